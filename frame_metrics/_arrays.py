@@ -1,0 +1,18 @@
+"""Names for the arrays that pass between the layers."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+Array: TypeAlias = NDArray[Any]
+Floats: TypeAlias = NDArray[np.float64]
+Ints: TypeAlias = NDArray[np.int64]
+Mask: TypeAlias = NDArray[np.bool_]
+
+
+def sum_by(codes: Ints, values: Array | None, size: int) -> Floats:
+    """Add up `values`, or count the rows, for each code below `size`."""
+    return np.bincount(codes, values, size).astype(np.float64, copy=False)

@@ -1,0 +1,86 @@
+"""The library's error and warning, and the checks on plain arguments."""
+
+from __future__ import annotations
+
+import math
+import sys
+import warnings
+from collections.abc import Iterable, Sequence
+from difflib import get_close_matches
+from numbers import Integral, Real
+from types import FrameType
+
+
+class MetricsError(ValueError):
+    """The input cannot be scored. The message names the cause and the way out."""
+
+    __module__ = "frame_metrics"
+
+
+class MetricsWarning(UserWarning):
+    """The input can be scored, but probably does not mean what was intended."""
+
+    __module__ = "frame_metrics"
+
+
+def warn(message: str) -> None:
+    """Warn at the caller's own line, however deep in the library the cause was found."""
+    frame: FrameType | None = sys._getframe()
+    level = 1
+    while frame and frame.f_globals.get("__name__", "").startswith("frame_metrics"):
+        frame, level = frame.f_back, level + 1
+    warnings.warn(message, MetricsWarning, stacklevel=level)
+
+
+def quote(value: object) -> str:
+    """Show a name or label so that 1 and "1" look different."""
+    return f'"{value}"' if isinstance(value, str) else str(value)
+
+
+def listing(values: Iterable[object], most: int = 8) -> str:
+    shown = [quote(value) for value in values]
+    rest = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + rest
+
+
+def unknown(kind: str, name: object, known: Iterable[object]) -> MetricsError:
+    """The error for a name that does not exist, with the nearest one that does."""
+    by_text = {str(candidate).casefold(): candidate for candidate in known}
+    nearest = get_close_matches(str(name).casefold(), by_text, n=1, cutoff=0.5)
+    if nearest:
+        hint = f"Did you mean {quote(by_text[nearest[0]])}?"
+    else:
+        hint = f"Choose from {listing(by_text.values(), 20)}." if by_text else "There are none."
+    return MetricsError(f"there is no {kind} {quote(name)}. {hint}")
+
+
+def require_choice(argument: str, value: object, choices: Sequence[object]) -> None:
+    if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
+        raise MetricsError(f"{argument} must be one of {listing(choices)}, not {quote(value)}.")
+
+
+def require_count(argument: str, value: object, least: int = 1) -> None:
+    if isinstance(value, bool) or not isinstance(value, Integral) or int(value) < least:
+        raise MetricsError(
+            f"{argument} must be a whole number of at least {least}, not {quote(value)}."
+        )
+
+
+def require_number(
+    argument: str,
+    value: object,
+    low: float = -math.inf,
+    high: float = math.inf,
+    *,
+    exclusive: bool = False,
+) -> None:
+    """Refuse anything but a finite number from `low` to `high`, or strictly between them."""
+    number = float(value) if isinstance(value, Real) and not isinstance(value, bool) else math.nan
+    inside = low < number < high if exclusive else low <= number <= high
+    if not (inside and math.isfinite(number)):
+        above, below = ("above", "below") if exclusive else ("at least", "at most")
+        ends = [
+            f"{word} {end:g}" for word, end in ((above, low), (below, high)) if abs(end) < 1e308
+        ]
+        bounds = f", {' and '.join(ends)}" if ends else ""
+        raise MetricsError(f"{argument} must be a finite number{bounds}, not {quote(value)}.")
