@@ -1,0 +1,106 @@
+"""Translate terms into polars expressions."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Hashable, Mapping
+from functools import partial
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._terms import ONE, Term, ratio, total
+
+Values = TypeVar("Values", pl.Expr, pl.Series)
+
+_FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "pow": operator.pow,
+    "eq": operator.eq,
+    "lt": operator.lt,
+    "le": operator.le,
+    "and": operator.and_,
+    "or": operator.or_,
+    "not": operator.invert,
+    "abs": pl.Expr.abs,
+    "sqrt": pl.Expr.sqrt,
+    "log": pl.Expr.log,
+    "log1p": pl.Expr.log1p,
+    "exp": pl.Expr.exp,
+    "floor": pl.Expr.floor,
+    "float32": lambda value: value.cast(pl.Float32).cast(pl.Float64),
+    "where": lambda condition, then, otherwise: pl.when(condition).then(then).otherwise(otherwise),
+    "always": lambda: pl.lit(True),
+    "sum": lambda value, rows: pl.when(rows).then(value).sum(),
+    "min": lambda value, rows: pl.when(rows).then(value).min(),
+    "max": lambda value, rows: pl.when(rows).then(value).max(),
+    "example": lambda value, rows: pl.when(rows).then(value).max(),
+}
+
+
+def to_polars(
+    term: Term, schema: Mapping[str, pl.DataType], column: Callable[[str], pl.Expr] = pl.col
+) -> pl.Expr:
+    """The expression of a term. No answer becomes null."""
+
+    def translate(term: Term) -> pl.Expr:
+        match term.op, term.args:
+            case "constant", (value,):
+                return pl.lit(None if math.isnan(value) else value, pl.Float64)
+            case "number", (alias,):
+                return column(alias).cast(pl.Float64)
+            case "present", (alias,):
+                return is_present(column(alias), schema[alias])
+            case "matches", (alias, label):
+                return is_label(column(alias), schema[alias], label)
+            case "bin", (value, edges):
+                # Of polars' own ways, search_sorted does not stream and cut makes text.
+                search = partial(_search, np.array(edges))
+                return translate(value).map_batches(search, pl.Int64, is_elementwise=True)
+            case "where", _ if mean := _as_mean(term):
+                return pl.when(translate(mean[1])).then(translate(mean[0])).mean()
+            case "sum", (value, rows) if value is ONE:
+                return translate(rows).cast(pl.Int64).sum().cast(pl.Float64)
+        return _FUNCTIONS[term.op](*map(translate, term.operands))
+
+    return translate(term)
+
+
+def _as_mean(term: Term) -> tuple[Term, ...] | None:
+    """The value and the condition, if a term is a sum over a count. That is one aggregate less."""
+    quotient = term.operands[2]
+    if quotient.op == "div" and (summed := quotient.operands[0]).op == "sum":
+        is_mean = term is ratio(summed, total(1, summed.operands[1]))
+        return summed.operands if is_mean else None
+    return None
+
+
+def is_present(values: Values, dtype: pl.DataType) -> Values:
+    return values.is_not_nan().fill_null(False) if dtype.is_float() else values.is_not_null()
+
+
+def is_label(values: Values, dtype: pl.DataType, label: Hashable) -> Values:
+    """Compare by value: the label need not fit the dtype or be among an Enum's categories."""
+    if isinstance(dtype, pl.Null) or (
+        isinstance(dtype, pl.Enum) and label not in dtype.categories.to_list()
+    ):
+        return values.is_null() & values.is_not_null()
+    if isinstance(label, int) and dtype.is_integer():
+        return values.eq_missing(int(label))
+    if isinstance(label, int | float):
+        return values.cast(pl.Float64).eq_missing(float(label))
+    return values.eq_missing(label)
+
+
+def as_key(values: Values, dtype: pl.DataType) -> Values:
+    """Values that group as they should: NaN with null."""
+    return values.fill_nan(None) if dtype.is_float() else values
+
+
+def _search(edges: np.ndarray, values: pl.Series) -> pl.Series:
+    return pl.Series(np.searchsorted(edges, values.to_numpy(), side="right"))

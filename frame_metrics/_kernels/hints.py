@@ -1,0 +1,48 @@
+"""Hints to the compiler and the processor, for use inside kernels. They change only the speed."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+from frame_metrics._arrays import Array
+
+# Rows between a prefetch and its use: about the time that memory takes to answer.
+LOOK_AHEAD = 24
+
+
+def use_widest_vectors() -> None:
+    """Let the calling kernel use 512-bit vectors, which LLVM otherwise avoids on Intel."""
+
+
+def prefetch(array: Array, index: int) -> None:
+    """Start loading `array.flat[index]` into the cache, to write it. Any index is harmless."""
+
+
+@cache
+def declare() -> None:
+    """Tell numba what the hints mean. Done on first use, so that an import does not load it."""
+    from numba import extending, types
+
+    extending.type_callable(use_widest_vectors)(lambda context: lambda: types.void)
+    extending.lower_builtin(use_widest_vectors)(_emit_vector_width)
+    extending.type_callable(prefetch)(lambda context: lambda array, index: types.void)
+    extending.lower_builtin(prefetch, types.Array, types.Integer)(_emit_prefetch)
+
+
+def _emit_vector_width(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    # llvmlite's own add() knows no attribute that has a value.
+    set.add(builder.function.attributes, '"prefer-vector-width"="512"')
+    return context.get_dummy_value()
+
+
+def _emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+    from llvmlite import ir
+
+    data = context.make_array(signature.args[0])(context, builder, values[0]).data
+    address = builder.bitcast(builder.gep(data, [values[1]]), ir.IntType(8).as_pointer())
+    for_writing, keep_near, is_data = map(ir.IntType(32), (1, 3, 1))
+    arguments = [address, for_writing, keep_near, is_data]
+    kind = ir.FunctionType(ir.VoidType(), [argument.type for argument in arguments])
+    builder.call(builder.module.declare_intrinsic("llvm.prefetch", [address.type], kind), arguments)
+    return context.get_dummy_value()

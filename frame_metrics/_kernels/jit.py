@@ -1,0 +1,82 @@
+"""Compile a function with numba when it is first called."""
+
+from __future__ import annotations
+
+import threading
+from collections.abc import Callable
+from typing import Any, Generic, ParamSpec, TypeVar
+
+import numpy as np
+
+from frame_metrics._arrays import Array
+from frame_metrics._kernels import hints
+from frame_metrics._settings import settings
+
+P = ParamSpec("P")
+R = TypeVar("R")
+
+_compiling = threading.RLock()
+_REORDERED_SUMS = {"reassoc", "contract"}
+
+
+def repays_kernel(rows: float) -> bool:
+    """Whether work on the scale of so many rows is worth loading numba for."""
+    return rows >= settings.kernel_rows
+
+
+def read_only(array: Array) -> Array:
+    """A contiguous, read-only view. numba compiles apart for writable and read-only arrays."""
+    view = np.ascontiguousarray(array).view()
+    view.flags.writeable = False
+    return view
+
+
+class Kernel(Generic[P, R]):
+    """A function that runs compiled and without the GIL.
+
+    A kernel may call others of its own module only: numba's cache watches that one file.
+    """
+
+    def __init__(self, function: Callable[P, R], **options: Any) -> None:
+        self._function = function
+        self._options = {"nogil": True, "error_model": "numpy", "fastmath": False, **options}
+        self._dispatcher: Any = None
+
+    def __call__(self, *args: P.args, **kwargs: P.kwargs) -> R:
+        result: R = (self._dispatcher or self._load())(*args, **kwargs)
+        return result
+
+    @property
+    def _numba_type_(self) -> Any:
+        """What numba takes this object for, when another kernel calls it."""
+        return self._load()._numba_type_
+
+    def _load(self) -> Any:
+        import numba
+
+        with _compiling:
+            hints.declare()
+            if self._dispatcher is None:
+                try:
+                    self._dispatcher = numba.njit(cache=True, **self._options)(self._function)
+                except RuntimeError:  # numba found no directory that it can write its cache to
+                    self._dispatcher = numba.njit(**self._options)(self._function)
+        return self._dispatcher
+
+
+def kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Compile with strict IEEE arithmetic."""
+    return Kernel(function)
+
+
+def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
+    """Compile with leave to reorder additions, so that sums vectorise. NaN and inf stay exact."""
+    return Kernel(function, fastmath=_REORDERED_SUMS)
+
+
+def lean_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
+    """Compile a function that allocates nothing, and so needs no atomic counts of references.
+
+    In loops over short slices those counts cost more than the work.
+    """
+    return lambda function: Kernel(function, _nrt=False, fastmath=set(fastmath) or False)
