@@ -1,0 +1,254 @@
+"""pandas DataFrames, in and out."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Hashable, Iterator, Mapping
+from functools import cached_property, partial
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from frame_metrics._columns import Column
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._errors import MetricsError, quote, unknown
+from frame_metrics._hosts import polars_frames
+from frame_metrics._hosts.pandas_results import as_dtype, as_list, take, to_pandas
+from frame_metrics._hosts.pandas_values import (
+    dtype_of,
+    factorize,
+    is_packed,
+    loses_local_time,
+    to_polars,
+    unpacked,
+)
+from frame_metrics._hosts.selection import Annotate, Compute, is_hashable
+
+
+class PandasSelection(polars_frames.EagerSelection):
+    def __init__(self, frame: pd.DataFrame) -> None:
+        super().__init__()
+        self._frame = frame
+        # For each key, the way from its polars values back to its pandas dtype.
+        self._restorers: dict[str, Callable[[pl.Series], Any]] = {}
+
+    def rows(self) -> MemoryRows:
+        rows = super().rows()
+        rows.decoders = {
+            alias: partial(as_list, restore) for alias, restore in self._restorers.items()
+        }
+        return rows
+
+    def table(self, compute: Compute) -> pd.DataFrame:
+        rows = self.rows()
+        keys, values = self._split_keys(rows, compute(rows))
+        columns = [self.restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
+        result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
+        names = [*(key.name for key in self.keys), *values.columns]
+        return result.set_axis(pd.Index(names, tupleize_cols=False), axis="columns")
+
+    def restore(self, key: Column, values: pl.Series) -> Any:
+        """Values of a key, in the dtype that the caller gave it."""
+        return self._restorers.get(key.alias, to_pandas)(values)
+
+    def annotated(self, compute: Annotate) -> pd.DataFrame:
+        added = compute(self.rows())
+        # Unlike copy(), this is shallow wherever pandas copies on write.
+        frame = self._frame.assign()
+        lower_levels = ("",) * (frame.columns.nlevels - 1)
+        for values in added:
+            frame[(values.name, *lower_levels) if lower_levels else values.name] = to_pandas(values)
+        return frame
+
+    def is_list(self, specs: object) -> bool:
+        if isinstance(specs, tuple):
+            # A tuple is a label where the frame has such labels, as in pandas.
+            return not any(isinstance(label, tuple) for label in self._frame.columns)
+        if isinstance(specs, pd.Index):
+            # Such as df.columns[:4], and not a key with a value for each row.
+            return specs.is_unique and bool(specs.isin(self._frame.columns).all())
+        return isinstance(specs, list)
+
+    def key(self, spec: object) -> Column:
+        if not isinstance(spec, pl.Expr):
+            values, name = self._key_values(spec)
+        elif (plain := spec.meta.undo_aliases()).meta.is_column():
+            # Taken by its label, so that it keeps its pandas dtype.
+            root = plain.meta.output_name()
+            label = self._labels.get(root, root)
+            values = self._labelled_values(label)
+            name = label if spec.meta.is_column() else polars_frames.name_of(spec)
+        else:
+            return super().key(spec)
+        values = unpacked(values) if is_packed(values.dtype) else values
+        alias, dtype = self._alias(), values.dtype
+        is_text = isinstance(dtype, pd.StringDtype) and dtype.storage != "python"
+        if is_text or dtype.kind in "biuf":
+            self._restorers[alias] = partial(as_dtype, dtype)
+            return self._keep(to_polars(values, name), name, alias)
+        try:
+            codes, levels = factorize(values)
+        except TypeError as error:
+            raise MetricsError(
+                f"column {quote(name)} cannot be grouped by ({error}). Convert it with astype(str)."
+            ) from None
+        if dtype == np.dtype(object):
+            levels = levels.astype(object)
+        self._restorers[alias] = partial(take, levels)
+        return self._keep(codes, name, alias)
+
+    def ordering(self, spec: object) -> Column:
+        if spec is not None and not isinstance(spec, pl.Expr) and is_hashable(spec):
+            dtype = self._labelled_values(spec).dtype
+            if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
+                # As values, levels that are numbers would lose their declared order.
+                return self.key(spec)
+        return super().ordering(spec)
+
+    def _key_values(self, spec: object) -> tuple[pd.Series[Any], Hashable]:
+        """The values and name of anything that groupby takes."""
+        index = self._frame.index
+        if isinstance(spec, pd.Grouper):
+            return self._grouper_values(spec)
+        if isinstance(spec, pd.Series) and not spec.index.equals(index):
+            spec = _aligned(spec, index)
+        elif callable(spec) or isinstance(spec, Mapping):
+            spec = index.map(spec)
+        elif is_hashable(spec):
+            return self._labelled_values(spec), spec
+        try:
+            values = spec.to_pandas() if isinstance(spec, pl.Series) else pd.Series(cast(Any, spec))
+        except (TypeError, ValueError, NotImplementedError):
+            raise MetricsError(
+                f"a key is a label or has one value for each row, unlike this "
+                f"{type(spec).__name__}. Give several keys as a list."
+            ) from None
+        if len(values) != len(index):
+            raise MetricsError(f"a key has {len(values):,} values for {len(index):,} rows.")
+        return values, f"key_{self._count}" if values.name is None else values.name
+
+    def _grouper_values(self, grouper: Any) -> tuple[pd.Series[Any], Hashable]:
+        if grouper.key is None:
+            index, level = self._frame.index, grouper.level or 0
+            if level not in (*index.names, *range(-index.nlevels, index.nlevels)):
+                raise unknown("index level", level, index.names)
+            values = pd.Series(index.get_level_values(level))
+        else:
+            values = self._labelled_values(grouper.key)
+        name = f"key_{self._count}" if values.name is None else values.name
+        if grouper.freq is None:
+            return values, name
+        codes, times = factorize(values)
+        if not isinstance(times, pd.DatetimeIndex | pd.TimedeltaIndex | pd.PeriodIndex):
+            raise MetricsError(
+                f"column {quote(name)} holds {values.dtype}, but a Grouper with a frequency needs "
+                "times. Convert it with pd.to_datetime."
+            )
+        # Binning the distinct times, in order, needs nothing private of pandas.
+        on_index = copy.copy(grouper)
+        on_index.key = on_index.level = None
+        sizes = pd.Series(0, index=times).groupby(on_index).size()
+        return pd.Series(take(sizes.index.repeat(sizes.to_numpy()), codes)), name
+
+    def _labelled_values(self, label: Hashable) -> pd.Series[Any]:
+        frame = self._frame
+        if label in frame.columns:
+            values = frame[label]
+            if isinstance(values, pd.Series):
+                return values
+            raise MetricsError(
+                f"the label {quote(label)} is shared by several columns, or is only part of one's. "
+                "Give each column a label of its own, or give the whole label."
+            )
+        levels = [name for name in frame.index.names if name is not None]
+        if levels.count(label) == 1:
+            return pd.Series(frame.index.get_level_values(frame.index.names.index(label)))
+        raise unknown("column", label, [*frame.columns, *levels])
+
+    def _add_label(self, label: Hashable, alias: str) -> Column:
+        return self._keep(to_polars(self._labelled_values(label), label), label, alias)
+
+    def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
+        names = expression.meta.root_names()
+        frame = pl.DataFrame({"": pl.repeat(None, len(self._frame), eager=True)})
+        if expression.meta.has_multiple_outputs():
+            names += self._selected_by(expression)
+            # Nulls hold the place and dtype of each column that is not read.
+            schema = self._outline.collect_schema()
+            frame = pl.DataFrame({name: _nulls(t, frame.height) for name, t in schema.items()})
+        frame = frame.with_columns(self._convert(name) for name in dict.fromkeys(names))
+        values = polars_frames.evaluate(frame, expression)
+        return self._keep(values, polars_frames.name_of(expression), alias)
+
+    def _expand(self, expression: pl.Expr) -> list[Any]:
+        for name in {*expression.meta.root_names()} & {*self._frame.index.names} - {*self._labels}:
+            raise MetricsError(
+                f"the index level {quote(name)} cannot share an expression with a selector. "
+                "Make it a column with reset_index()."
+            )
+        schema = self._outline.collect_schema()
+        for name in self._selected_by(expression):
+            if schema[name] == pl.Object and not expression.meta.is_column_selection():
+                # Its own refusal says more than polars would.
+                self._convert(name)
+        expanded = polars_frames.expand(self._outline, expression)
+        return [self._labels[spec] if isinstance(spec, str) else spec for spec in expanded]
+
+    def _selected_by(self, expression: pl.Expr) -> list[str]:
+        selectors = _selectors_in(expression)
+        return [name for part in selectors for name in polars_frames.expand(self._outline, part)]
+
+    def _convert(self, name: str) -> pl.Series:
+        label = self._labels.get(name, name)
+        values = self._labelled_values(label)
+        if loses_local_time(values):
+            raise MetricsError(
+                f"column {quote(label)} is in the time zone {values.dt.tz}, which a polars "
+                "expression cannot read. Name its zone with .dt.tz_convert, or use pandas' .dt."
+            )
+        converted = to_polars(values, label).alias(name)
+        # pandas' gaps are NaN, which an expression would take for the greatest number.
+        return converted.fill_nan(None) if converted.dtype.is_float() else converted
+
+    @cached_property
+    def _labels(self) -> dict[str, Hashable]:
+        """Each column's label, in order, under the distinct name that expressions know it by."""
+        columns = self._frame.columns.to_list()
+        texts = {label for label in columns if isinstance(label, str)}
+        labels: dict[str, Hashable] = {}
+        for label in columns:
+            name = str(label)
+            while name in labels or (name in texts and name != label):
+                name += "_"
+            labels[name] = label
+        return labels
+
+    @cached_property
+    def _outline(self) -> pl.LazyFrame:
+        """An empty frame with the dtype of each column, for selectors to match."""
+        columns = (values for _, values in self._frame.items())
+        return pl.LazyFrame(schema=dict(zip(self._labels, map(dtype_of, columns), strict=True)))
+
+
+def _aligned(key: pd.Series[Any], index: pd.Index[Any]) -> pd.Series[Any]:
+    if key.index.is_unique and (index.empty or (key.index.get_indexer(index) >= 0).any()):
+        return key.reindex(index)
+    raise MetricsError(
+        f"the Series {quote(key.name)} has another index than the frame, with duplicates or no "
+        "label in common, so it cannot be aligned. Pass its .to_numpy() to match by position."
+    )
+
+
+def _selectors_in(expression: pl.Expr) -> Iterator[pl.Expr]:
+    """The parts that pick columns by dtype, pattern or position, and so are not root names."""
+    if expression.meta.has_multiple_outputs():
+        if not (inputs := expression.meta.pop()):
+            yield expression
+        for part in inputs:
+            yield from _selectors_in(part)
+
+
+def _nulls(dtype: pl.DataType, length: int) -> pl.Series:
+    return pl.Series([None], dtype=dtype).new_from_index(0, length)

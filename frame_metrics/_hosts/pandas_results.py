@@ -1,0 +1,49 @@
+"""Convert one column of a result back to pandas."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+
+def to_pandas(values: pl.Series) -> Any:
+    if isinstance(values.dtype, pl.Int128 | pl.UInt128 | pl.Date):
+        # NumPy has no such dtypes.
+        return np.array(values.to_list(), object)
+    if values.has_nulls() and (values.dtype.is_integer() or values.dtype == pl.Boolean):
+        return take(pd.Index(values.drop_nulls().to_numpy()), _positions(values))
+    if values.dtype.is_float() or values.dtype.is_integer():
+        return values.to_numpy(writable=True)
+    # Arrow's memory is read-only.
+    return values.to_pandas().array.copy()
+
+
+def _positions(values: pl.Series) -> pl.Series:
+    """Each value's place among those that are not null."""
+    return (values.is_not_null().cum_sum().cast(pl.Int64) - 1).set(values.is_null(), None)
+
+
+def as_dtype(dtype: Any, values: pl.Series) -> Any:
+    if values.has_nulls() and dtype.kind in "biu":
+        # NumPy's integers have no room for the null key of a total.
+        nullable = to_pandas(values)
+        return nullable if isinstance(dtype, np.dtype) else nullable.astype(dtype)
+    is_foreign = isinstance(dtype, np.dtype) and not dtype.isnative
+    return values.to_pandas().astype(dtype.newbyteorder() if is_foreign else dtype).array.copy()
+
+
+def take(levels: pd.Index[Any], codes: pl.Series) -> pd.Series[Any]:
+    values: Any = levels.array
+    if codes.has_nulls() and isinstance(levels.dtype, np.dtype) and levels.dtype.kind in "biu":
+        values = pd.array(levels.to_numpy())
+    taken = values.take(codes.fill_null(-1).to_numpy(), allow_fill=True)
+    return pd.Series(taken, dtype=object if levels.dtype == np.dtype(object) else None)
+
+
+def as_list(restore: Callable[[pl.Series], Any], values: pl.Series) -> list[Any]:
+    restored = pd.Series(restore(values))
+    return restored.astype(object).where(restored.notna(), None).to_list()

@@ -1,0 +1,156 @@
+"""Convert one pandas column to polars, keeping what its values mean."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from contextlib import suppress
+from decimal import Decimal
+from numbers import Integral, Real
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pyarrow as pa
+
+from frame_metrics._errors import MetricsError, listing, quote
+
+_REFUSALS = (pa.ArrowException, OverflowError, TypeError, pl.exceptions.PolarsError)
+# polars knows time zones by name only. These names have their signs reversed.
+_NAMED_OFFSETS = {f"{hours:+03}:00": f"Etc/GMT{-hours:+}" for hours in range(-12, 15)}
+
+
+def to_polars(values: pd.Series[Any], name: Hashable) -> pl.Series:
+    dtype = values.dtype
+    if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
+        numbers = values.to_numpy()
+        is_known = dtype.isnative and dtype.itemsize <= 8
+        return pl.Series(numbers if is_known else numbers.astype(_native(dtype)))
+    if is_packed(dtype):
+        return to_polars(unpacked(values), name)
+    if isinstance(dtype, pd.CategoricalDtype):
+        return _from_levels(values.cat.codes.to_numpy(), dtype.categories, dtype.ordered, name)
+    if isinstance(dtype, pd.PeriodDtype | pd.IntervalDtype):
+        return _from_levels(*pd.factorize(values, sort=True), True, name)
+    try:
+        return pl.Series(_for_polars(_to_arrow(values)))
+    except UnicodeEncodeError as error:
+        raise MetricsError(
+            f"column {quote(name)} holds {error.object!r}, which is not valid text. "
+            "Read the file again with its own encoding."
+        ) from None
+    except _REFUSALS:
+        return _from_mixed(values, name)
+
+
+def dtype_of(values: pd.Series[Any]) -> pl.DataType:
+    """The dtype that a column would get, judged by its first values."""
+    sample = values.head(100)
+    if values.dtype == np.dtype(object) and sample.isna().all():
+        sample = values.dropna().head(100)
+    try:
+        return to_polars(sample, values.name).dtype
+    except MetricsError:
+        return pl.Object()
+
+
+def loses_local_time(values: pd.Series[Any]) -> bool:
+    """Whether these are times at an offset such as +05:30, which polars gets in UTC."""
+    offset = _fixed_offset(pa.array(values.head(0)).type) if values.dtype.kind == "M" else None
+    return offset is not None and offset not in _NAMED_OFFSETS
+
+
+def is_packed(dtype: object) -> bool:
+    return isinstance(dtype, pd.SparseDtype) or (
+        isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype)
+    )
+
+
+def unpacked(values: pd.Series[Any]) -> pd.Series[Any]:
+    """A sparse column as a dense one, and an Arrow dictionary as a categorical."""
+    if isinstance(values.dtype, pd.SparseDtype):
+        # Unlike to_dense, this widens integers whose gaps are NaN.
+        dense = np.asarray(values.array)
+        return pd.Series(dense, dtype=dense.dtype)
+    categorical: pd.Series[Any] = pa.array(values).to_pandas()
+    return categorical
+
+
+def factorize(values: pd.Series[Any]) -> tuple[pl.Series, pd.Index[Any]]:
+    """Sorted codes, null where a value is missing, and the value of each code."""
+    codes, levels = pd.factorize(values, sort=True)
+    if isinstance(levels, pd.CategoricalIndex) and not levels.ordered:
+        # pandas sorts by the list of categories even where that is declared to mean nothing.
+        ranks = pd.factorize(levels.astype(levels.categories.dtype), sort=True)[0]
+        codes, levels = np.append(ranks, -1)[codes], levels.take(np.argsort(ranks))
+    return _with_nulls(codes), levels
+
+
+def _with_nulls(codes: np.ndarray) -> pl.Series:
+    gaps = codes < 0
+    return pl.Series(pa.array(codes, mask=gaps) if gaps.any() else codes)
+
+
+def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
+    return np.dtype(np.float64) if dtype.itemsize > 8 else dtype.newbyteorder("=")
+
+
+def _to_arrow(values: pd.Series[Any]) -> Any:
+    array = pa.array(values, from_pandas=True)
+    # Among objects, Arrow takes text for bytes and numbers for times.
+    may_hide_a_mix = pa.types.is_binary(array.type) or pa.types.is_temporal(array.type)
+    if may_hide_a_mix and pd.api.types.infer_dtype(values).startswith("mixed"):
+        raise TypeError
+    return array
+
+
+def _for_polars(array: Any) -> Any:
+    """The same values, if polars has their Arrow type, or else the nearest that it has."""
+    kind = array.type
+    if pa.types.is_decimal256(kind):
+        return array.cast(pa.float64())
+    if offset := _fixed_offset(kind):
+        return array.cast(pa.timestamp(kind.unit, _NAMED_OFFSETS.get(offset, "UTC")))
+    return array
+
+
+def _fixed_offset(kind: Any) -> str | None:
+    zone = kind.tz if pa.types.is_timestamp(kind) else None
+    return zone if zone and zone[0] in "+-" else None
+
+
+def _from_levels(
+    codes: np.ndarray, levels: pd.Index[Any], is_ordered: bool | None, name: Hashable
+) -> pl.Series:
+    """Ordered text, periods and intervals become an Enum, and other text a Categorical."""
+    if len(levels) == 0:
+        return pl.Series([None] * len(codes))
+    if isinstance(levels, pd.PeriodIndex | pd.IntervalIndex):
+        levels, is_ordered = levels.astype(str), True
+    try:
+        converted = to_polars(pd.Series(levels), name)
+    except MetricsError:
+        # The level of another kind, such as "n/a" among numbers, may have been filtered out.
+        used = pd.Categorical.from_codes(codes, dtype=pd.CategoricalDtype(levels))
+        used = used.remove_unused_categories()
+        if len(used.categories) == len(levels):
+            raise
+        return _from_levels(used.codes, used.categories.infer_objects(), is_ordered, name)
+    if converted.dtype == pl.String:
+        converted = converted.cast(pl.Enum(converted) if is_ordered else pl.Categorical)
+    return converted.gather(_with_nulls(codes))
+
+
+def _from_mixed(values: pd.Series[Any], name: Hashable) -> pl.Series:
+    items = [None if is_gap else item for item, is_gap in zip(values, values.isna(), strict=True)]
+    examples = {type(item): item for item in items if item is not None}
+    if all(issubclass(kind, Integral) for kind in examples):
+        with suppress(*_REFUSALS):
+            return pl.Series([None if i is None else int(i) for i in items], dtype=pl.Int128)
+    if all(issubclass(kind, Real | Decimal | np.bool_) for kind in examples):
+        with suppress(OverflowError):
+            return pl.Series(np.array(items, np.float64))
+    raise MetricsError(
+        f"column {quote(name)} holds values that are not all numbers or all text, such as "
+        f"{listing(examples.values(), 3)}. Convert it first, with pd.to_numeric or astype(str)."
+    )

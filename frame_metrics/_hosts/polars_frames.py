@@ -1,0 +1,179 @@
+"""polars DataFrames and LazyFrames, in and out."""
+
+from __future__ import annotations
+
+import weakref
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._columns import Column, kind_of
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._engines.scan import Rehearsal, ScanRows, lazy_result
+from frame_metrics._errors import MetricsError, quote, unknown
+from frame_metrics._hosts.selection import Annotate, Compute, Selection
+
+
+class EagerSelection(Selection):
+    """Columns held in memory."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._columns: dict[str, pl.Series] = {}
+
+    def rows(self) -> MemoryRows:
+        return MemoryRows(self._columns, self._key_aliases())
+
+    def _keep(self, values: pl.Series, name: Hashable, alias: str) -> Column:
+        # Many methods of a Series would take a name such as "^a$" for a pattern.
+        self._columns[alias] = values = values.alias(alias)
+        is_text = kind_of(values.dtype) == "text"
+        return Column(alias, name, values.dtype, weakref.ref(values) if is_text else None)
+
+    def _unnest(self, column: Column) -> list[Column]:
+        values = self._columns[column.alias]
+        if isinstance(values.dtype, pl.List):
+            lengths = values.list.len().drop_nulls().unique().sort().to_list() or [1]
+            if len(lengths) > 1:
+                raise MetricsError(
+                    f"{column} holds lists of different lengths, such as {lengths[0]} and "
+                    f"{lengths[-1]}. Every embedding needs the same length."
+                )
+            values = values.list.to_array(lengths[0])
+        elements = values.arr.to_struct().struct.unnest()
+        return [self._keep(element, column.name, self._alias()) for element in elements]
+
+
+class DataFrameSelection(EagerSelection):
+    def __init__(self, frame: pl.DataFrame) -> None:
+        super().__init__()
+        self._frame = frame
+
+    def table(self, compute: Compute) -> pl.DataFrame:
+        return self._with_keys(compute)(self.rows())
+
+    def annotated(self, compute: Annotate) -> pl.DataFrame:
+        return self._frame.with_columns(compute(self.rows()).get_columns())
+
+    def _add_label(self, label: Hashable, alias: str) -> Column:
+        values = self._frame.get_column(label, default=None) if isinstance(label, str) else None
+        if values is None:
+            raise unknown("column", label, self._frame.columns)
+        return self._keep(values, label, alias)
+
+    def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
+        return self._keep(evaluate(self._frame, expression), name_of(expression), alias)
+
+    def _expand(self, expression: pl.Expr) -> list[Any]:
+        return expand(self._frame.lazy(), expression)
+
+
+class InputSelection(DataFrameSelection):
+    """The inputs of a bare expression, under stand-in labels. Features come as one struct."""
+
+    def __init__(self, frame: pl.DataFrame, names: Mapping[str, str]) -> None:
+        super().__init__(frame)
+        self._names = names
+        # The stand-in label of each alias.
+        self.labels: dict[str, str] = {}
+
+    def features(self, specs: object) -> tuple[Column, ...]:
+        fields = self._frame.get_column(str(specs)).struct.unnest()
+        return self._flattened([self._keep(field, field.name, self._alias()) for field in fields])
+
+    def _add_label(self, label: Hashable, alias: str) -> Column:
+        self.labels[alias] = str(label)
+        return self._keep(self._frame.get_column(str(label)), self._names[str(label)], alias)
+
+
+class LazySelection(Selection):
+    is_lazy = True
+
+    def __init__(self, frame: pl.LazyFrame) -> None:
+        super().__init__()
+        self._frame = frame
+        self._schema = frame.collect_schema()
+        self._expressions: dict[str, pl.Expr] = {}
+
+    def rows(self) -> ScanRows:
+        return ScanRows(self._selected(), self._key_aliases())
+
+    def table(self, compute: Compute) -> pl.LazyFrame:
+        return lazy_result(self._selected(), self._key_aliases(), self._with_keys(compute))
+
+    def annotated(self, compute: Annotate) -> pl.LazyFrame:
+        keys = self._key_aliases()
+        empty = pl.DataFrame(schema=self._selected().collect_schema())
+        added = compute(Rehearsal(empty.to_dict(), keys)).schema
+        columns = pl.struct(e.alias(alias) for alias, e in self._expressions.items()).map_batches(
+            lambda rows: compute(MemoryRows(rows.struct.unnest().to_dict(), keys)).to_struct(),
+            pl.Struct(added),
+        )
+        return self._frame.with_columns(columns.struct.unnest())
+
+    def _selected(self) -> pl.LazyFrame:
+        # with_columns stretches a constant, such as a baseline prediction, over the rows.
+        return self._frame.with_columns(**self._expressions).select(list(self._expressions))
+
+    def _add_label(self, label: Hashable, alias: str) -> Column:
+        if not isinstance(label, str) or label not in self._schema:
+            raise unknown("column", label, self._schema)
+        # By position, since pl.col would take "*" or "^a$" for a pattern.
+        self._expressions[alias] = pl.nth(self._schema.names().index(label))
+        return Column(alias, label, self._schema[label])
+
+    def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
+        with _naming_faults(expression, self._schema.names):
+            (dtype,) = self._frame.select(expression).collect_schema().dtypes()
+        self._expressions[alias] = expression
+        return Column(alias, name_of(expression), dtype)
+
+    def _expand(self, expression: pl.Expr) -> list[Any]:
+        return expand(self._frame, expression)
+
+    def _unnest(self, column: Column) -> list[Column]:
+        if not isinstance(column.dtype, pl.Array):
+            raise MetricsError(
+                f"{column} holds lists, whose length a LazyFrame does not know. "
+                f"Convert it with pl.col({quote(column.name)}).list.to_array(width)."
+            )
+        embeddings = self._expressions.pop(column.alias)
+        aliases = [self._alias() for _ in range(column.dtype.size)]
+        self._expressions |= {alias: embeddings.arr.get(i) for i, alias in enumerate(aliases)}
+        return [Column(alias, column.name, column.dtype.inner) for alias in aliases]  # type: ignore[arg-type]
+
+
+def name_of(expression: pl.Expr) -> str:
+    return expression.meta.output_name(raise_if_undetermined=False) or str(expression)
+
+
+def evaluate(frame: pl.DataFrame, expression: pl.Expr) -> pl.Series:
+    """An expression's value in each row of a frame."""
+    with _naming_faults(expression, lambda: frame.columns):
+        return frame.with_columns(value=expression).get_column("value")
+
+
+def expand(frame: pl.LazyFrame, expression: pl.Expr) -> list[Any]:
+    """The labels that a selector matches, or one expression for each output of another kind."""
+    with _naming_faults(expression, frame.collect_schema().names):
+        names = frame.select(expression).collect_schema().names()
+    if isinstance(expression, pl.selectors.Selector) or expression.meta.is_column_selection():
+        return names
+    if len(names) == 1:
+        return [expression]
+    # Renamed, since a field called "*" would be taken for a pattern.
+    fields = pl.struct(expression).struct.rename_fields([str(i) for i in range(len(names))])
+    return [fields.struct.field(str(index)).alias(name) for index, name in enumerate(names)]
+
+
+@contextmanager
+def _naming_faults(expression: pl.Expr, columns: Callable[[], Sequence[str]]) -> Iterator[None]:
+    try:
+        yield
+    except pl.exceptions.PolarsError as error:
+        for name in expression.meta.root_names():
+            if name not in columns():
+                raise unknown("column", name, columns()) from None
+        raise MetricsError(f"{expression} gives no column of this frame: {error}") from error

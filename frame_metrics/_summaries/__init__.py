@@ -1,0 +1,1 @@
+"""Rows to summaries, and the rules on missing values, weights and labels."""
