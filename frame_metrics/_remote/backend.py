@@ -1,0 +1,76 @@
+"""The few steps that narwhals does not offer, which each engine takes in its own words."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Mapping, Sequence
+from typing import Any, TypeAlias
+
+import narwhals as nw
+import polars as pl
+import pyarrow as pa
+
+Query: TypeAlias = nw.LazyFrame[Any]
+
+
+class Backend(ABC):
+    """One frame of the caller's. Every name that a method takes is an alias of this library."""
+
+    name: str
+    # How a caller adds a column in this engine, and takes some rows out of it.
+    adding: str
+    sampling: str
+    # Whether the engine by itself shares one partition of a window among its workers.
+    spreads_windows = False
+
+    def __init__(self, frame: Any) -> None:
+        self.frame = frame
+        self.names: list[str] = list(frame.columns)
+
+    @abstractmethod
+    def dtype(self, position: int) -> pl.DataType | None:
+        """What a column would be in polars, if polars can hold it. No row is read."""
+
+    @abstractmethod
+    def picked(self, positions: Mapping[str, int]) -> Query:
+        """Columns under aliases. By position, since both engines parse names and ignore case."""
+
+    @abstractmethod
+    def uploaded(self, table: pl.DataFrame) -> Query: ...
+
+    @abstractmethod
+    def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
+        """A left join in which null keys are equal. `is_small` is said of the right side."""
+
+    @abstractmethod
+    def numbered(self, query: Query, name: str) -> Query:
+        """With a column that tells the rows apart."""
+
+    @abstractmethod
+    def drawn(self, query: Query, size: int) -> Query:
+        """At most so many rows, at random."""
+
+    @abstractmethod
+    def with_step(self, query: Query, place: str, step: int, edges: str, value: str) -> Query:
+        """Move `place` on by `step` where the edge there, counted from 1, is at most `value`.
+
+        `edges` holds numbers between commas: one literal is built far sooner than thousands.
+        """
+
+    def collected(self, query: Query) -> pl.DataFrame:
+        return query.collect("polars").to_native()
+
+
+def as_query(frame: Any) -> Query:
+    query: Query = nw.from_native(frame)
+    return query
+
+
+def polars_dtype(arrow_type: pa.DataType) -> pl.DataType | None:
+    if pa.types.is_interval(arrow_type) or pa.types.is_union(arrow_type):
+        return None
+    if arrow_type.num_fields and not all(
+        polars_dtype(arrow_type.field(index).type) for index in range(arrow_type.num_fields)
+    ):
+        return None
+    return pl.Series(pa.nulls(0, arrow_type)).dtype

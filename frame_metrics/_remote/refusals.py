@@ -1,0 +1,40 @@
+"""The errors for what cannot run in Spark or DuckDB, each with what to do instead."""
+
+from __future__ import annotations
+
+from frame_metrics._errors import MetricsError
+from frame_metrics._remote.backend import Backend
+
+# By a word of the purpose for which the rows were asked.
+_WAYS_OUT = {
+    "distinct score": "Pass thresholds=100 for so many of the scores, or a list of thresholds.",
+    "distances": (
+        'The silhouette with distance="sqeuclidean" or "cosine" and no sample= runs there, as do '
+        "davies_bouldin, calinski_harabasz and inertia."
+    ),
+}
+
+
+def needs_rows(purpose: str, backend: Backend) -> MetricsError:
+    ways = [way for words, way in _WAYS_OUT.items() if words in purpose]
+    lead = f"{ways[0]} Or take" if ways else "Take"
+    return MetricsError(
+        f"{backend.name} sends back only summaries, and the rows themselves are needed for "
+        f"{purpose}. {lead} as many rows as fit in memory, and make the call on those: "
+        f"{backend.sampling}.metrics"
+    )
+
+
+def no_expressions(expression: object, backend: Backend) -> MetricsError:
+    return MetricsError(
+        f"a column of a {backend.name} frame is given by its name, not as an expression such as "
+        f"{expression}. Add the column there, with {backend.adding}, and pass its name."
+    )
+
+
+def require_same_rows(are_same: bool) -> None:
+    if not are_same:
+        raise MetricsError(
+            "the frame gave other rows when it was read a second time, as an unseeded sample or a "
+            "table that is being written does. Cache it, or save it as a table, first."
+        )

@@ -1,0 +1,138 @@
+"""Rows that stay in Spark or DuckDB."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Mapping, Sequence
+from typing import Self
+
+import narwhals as nw
+import numpy as np
+import polars as pl
+
+from frame_metrics._arrays import Floats
+from frame_metrics._columns import GROUP, Column
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._engines.queried import QueriedRows, cell_key_name, value_name
+from frame_metrics._engines.rows import CellKey, Cells
+from frame_metrics._errors import MetricsError
+from frame_metrics._remote.backend import Backend, Query
+from frame_metrics._remote.refusals import needs_rows
+from frame_metrics._remote.terms import Translation
+from frame_metrics._settings import settings
+from frame_metrics._summaries.checks import Forbid
+from frame_metrics._terms import ALWAYS, Term, combine
+
+# A table of labels is held to `max_cells` as if it were this wide, which at first allows a million
+# rows: its rows are sent over a network, and the driver is often the smallest machine.
+LABEL_ROW_CELLS = 200
+
+
+class RemoteRows(QueriedRows):
+    def __init__(
+        self, backend: Backend, query: Query, columns: Mapping[str, Column], keys: Sequence[str]
+    ) -> None:
+        super().__init__({alias: column.dtype for alias, column in columns.items()}, keys)
+        self.backend = backend
+        self.query = query
+        self._columns = columns
+
+    def _forget(self) -> None:
+        super()._forget()
+        # The rows whose labels are about to be refused, such as scores, if there can be any.
+        self._refused: Term | None = None
+
+    def in_memory(self, purpose: str) -> MemoryRows:
+        raise needs_rows(purpose, self.backend)
+
+    def with_group_values(self, values: Mapping[str, Floats]) -> Self:
+        table = pl.DataFrame({GROUP: np.arange(self.n_groups), **values})
+        return self.with_table(table)
+
+    def with_table(self, table: pl.DataFrame, on: Sequence[str] = ()) -> Self:
+        """Each row beside the rows of a small table that have its GROUP, if any, and its `on`."""
+        keys = self.keys if GROUP in table.columns else ()
+        if keys:
+            table = table.hstack(self.key_table[table[GROUP]])
+        table = table.drop(GROUP, strict=False)
+        rows = self.fresh()
+        rows.schema = {**table.schema, **self.schema}
+        uploaded = self.backend.uploaded(table)
+        rows.query = self.backend.joined(self.query, uploaded, [*keys, *on], is_small=True)
+        return rows
+
+    def reduced(
+        self,
+        by: Mapping[str, CellKey],
+        aggregates: Mapping[str, Term],
+        among: Term = ALWAYS,
+        query: Query | None = None,
+    ) -> Query:
+        """Aggregates of these rows, or of a query made from them, by group and further keys."""
+        refused = [self._refused] if self._refused is not None else []
+        terms = [key for key in by.values() if isinstance(key, Term)] + list(aggregates.values())
+        query = self.query if query is None else query
+        found = Translation(self.backend, self.filtered(query, among), self.schema, terms + refused)
+        cell_keys = {}
+        for name, key in by.items():
+            cell_keys[name] = found[key] if isinstance(key, Term) else self._label(key)
+            if isinstance(key, str) and refused:
+                cell_keys[name] = nw.when(~found[refused[0]].fill_null(False)).then(cell_keys[name])
+        query = found.query.with_columns(**cell_keys) if cell_keys else found.query
+        values = [found[term].alias(name) for name, term in aggregates.items()]
+        keys = [*self.keys, *by]
+        return query.group_by(keys).agg(values) if keys else query.select(values)
+
+    def filtered(self, query: Query, among: Term) -> Query:
+        if among is ALWAYS:
+            return query
+        found = Translation(self.backend, query, self.schema, [among])
+        return found.query.filter(found[among])
+
+    def collected(self, query: Query, aliases: Mapping[str, str] | None = None) -> pl.DataFrame:
+        """A small result, whose keys and the columns named in `aliases` have their dtypes."""
+        sources = {key: key for key in self.keys} | dict(aliases or {})
+        dtypes = {name: self.schema[alias] for name, alias in sources.items()}
+        return self.backend.collected(query).cast(dtypes)  # type: ignore[arg-type]
+
+    def numbered(self, query: Query) -> pl.DataFrame:
+        """A small result, with GROUP in place of its keys. It need not hold every group."""
+        table = self.collected(query)
+        return table.with_columns(pl.Series(GROUP, self.number_groups(table))).drop(self.keys)
+
+    def by_group(self, table: pl.DataFrame, name: str, absent: float) -> Floats:
+        values = np.full(self.n_groups, absent, np.float64)
+        values[table[GROUP].to_numpy()] = table[name].fill_null(absent).to_numpy()
+        return values
+
+    def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
+        """Scores given for labels would each make a cell, only to be refused. They make one."""
+        checks = [check for check in self._checks if isinstance(check, Forbid)]
+        faults = [check.rows for check in checks if check.column.alias in by]
+        self._refused = combine(operator.or_, faults) if faults else None
+        try:
+            return super().cells(by, aggregates)
+        finally:
+            self._refused = None
+
+    def _label(self, alias: str) -> nw.Expr:
+        is_float = alias in self._columns and self.schema[alias].is_float()
+        return nw.col(alias).fill_nan(None) if is_float else nw.col(alias)
+
+    def _fetch(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> pl.DataFrame:
+        cell_keys = {cell_key_name(index): key for index, key in enumerate(by)}
+        labels = {name: key for name, key in cell_keys.items() if isinstance(key, str)}
+        query = self.reduced(cell_keys, {value_name(i): term for i, term in enumerate(aggregates)})
+        if not labels:
+            return self.collected(query)
+        most = settings.max_cells // LABEL_ROW_CELLS
+        table = self.collected(query.head(most + 1), labels)
+        if table.height > most:
+            named = " and ".join(str(self._columns[alias]) for alias in labels.values())
+            raise MetricsError(
+                f"there are over {most:,} combinations of a group and the labels in {named}, too "
+                f"many to bring out of {self.backend.name}. If these are ids or scores, pass the "
+                "labels instead. Otherwise ask for fewer groups, or raise fm.config(max_cells=...)"
+                f", which allows one combination for every {LABEL_ROW_CELLS} cells."
+            )
+        return table

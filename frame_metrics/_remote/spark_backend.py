@@ -1,0 +1,51 @@
+"""PySpark DataFrames."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+from pyspark.errors import PySparkTypeError
+from pyspark.sql import functions
+from pyspark.sql.pandas.types import to_arrow_type
+
+from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
+
+
+class SparkBackend(Backend):
+    name = "Spark"
+    adding = 'frame.withColumn("name", ...)'
+    sampling = "pl.from_arrow(frame.sample(0.01).toArrow())"
+
+    def dtype(self, position: int) -> pl.DataType | None:
+        try:
+            return polars_dtype(to_arrow_type(self.frame.schema[position].dataType))
+        except PySparkTypeError:
+            return None
+
+    def picked(self, positions: Mapping[str, int]) -> Query:
+        plain = self.frame.toDF(*(f"at{position}" for position in range(len(self.names))))
+        return as_query(plain.select([plain[at].alias(alias) for alias, at in positions.items()]))
+
+    def uploaded(self, table: pl.DataFrame) -> Query:
+        return as_query(self.frame.sparkSession.createDataFrame(table.to_arrow()))
+
+    def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
+        twins = {key: f"their_{key}" for key in on}
+        ours, theirs = left.to_native(), right.rename(twins).to_native()
+        theirs = functions.broadcast(theirs) if is_small else theirs
+        equal = [functions.col(key).eqNullSafe(functions.col(twins[key])) for key in on]
+        both = ours.join(theirs, equal, "left") if on else ours.crossJoin(theirs)
+        return as_query(both.drop(*twins.values()))
+
+    def numbered(self, query: Query, name: str) -> Query:
+        return as_query(query.to_native().withColumn(name, functions.monotonically_increasing_id()))
+
+    def drawn(self, query: Query, size: int) -> Query:
+        return as_query(query.to_native().orderBy(functions.rand(0)).limit(size))
+
+    def with_step(self, query: Query, place: str, step: int, edges: str, value: str) -> Query:
+        listed = functions.split(functions.lit(edges), ",").cast("array<double>")
+        edge = functions.element_at(listed, (functions.col(place) + step).cast("int"))
+        moved = functions.col(place) + step * (edge <= functions.col(value)).cast("int")
+        return as_query(query.to_native().withColumn(place, moved))
