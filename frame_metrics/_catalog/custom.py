@@ -1,0 +1,90 @@
+"""Metrics that users write as polars expressions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from math import inf
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._arrays import Floats
+from frame_metrics._catalog.definition import CUSTOM, Definition, Direction, Options
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._columns import GROUP, Column, kind_of
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._engines.rows import Rows
+from frame_metrics._errors import MetricsError, require_choice
+from frame_metrics._summaries.checks import finite
+from frame_metrics._summaries.plan import Plan
+from frame_metrics._summaries.sample import Sample
+from frame_metrics._terms import summarized
+
+
+def custom_metric(
+    name: str, fn: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr], *, direction: Direction = "none"
+) -> Metric:
+    """Wrap your own formula, to use wherever a metric's name goes.
+
+    Args:
+        name: the name of its column in results.
+        fn: takes the truth, the prediction and the weight, and returns an aggregate of them.
+            It sees only the rows that count: none missing, none of zero weight. Numbers come as
+            Float64, and without `weight=` every weight is 1.
+        direction: "minimize", "maximize", "zero" (best at 0) or "none".
+
+    Examples:
+        >>> def within_one(truth, pred, weight):
+        ...     return (weight * ((truth - pred).abs() <= 1)).sum() / weight.sum()
+        >>> close = fm.custom_metric("close", within_one, direction="maximize")
+        >>> df = pl.DataFrame({"y": [1, 2, 3, 4], "p": [1, 3, 3, 9]})
+        >>> df.metrics.evaluate("y", "p", metrics=[close])["close"].item()
+        0.75
+    """
+    require_choice("direction", direction, ("minimize", "maximize", "zero", "none"))
+    if not callable(fn):
+        raise MetricsError("fn must be a function of (truth, pred, weight) that returns a pl.Expr.")
+    return Metric(name, Definition(name, CUSTOM, fn, _plan, direction, (-inf, inf), ""), {})
+
+
+def _plan(definition: Definition, sample: Sample, options: Options) -> Plan:
+    is_numeric = sample.truth.kind == "numbers"
+    checks = (finite(sample.truth, sample.used, "a truth"),) if is_numeric else ()
+    return Plan(sample, summarized(CustomOf(sample, definition)), checks)
+
+
+@dataclass(frozen=True)
+class CustomOf:
+    sample: Sample
+    definition: Definition
+
+    def compute(self, rows: Rows) -> Floats:
+        sample, held = self.sample, rows.in_memory("a custom metric")
+        columns = {
+            "truth": _values(held, sample.truth),
+            "pred": _values(held, sample.pred),
+            "weight": held.floats(sample.row_weight),
+        }
+        value = self.definition.function(*map(pl.col, columns))
+        if not isinstance(value, pl.Expr):
+            raise self._not_a_number(type(value).__name__)
+        frame = pl.DataFrame({GROUP: held.group_codes, **columns}).filter(held.values(sample.used))
+        table = frame.group_by(GROUP).agg(value=value)
+        if kind_of(table["value"].dtype) not in ("numbers", "nothing"):
+            raise self._not_a_number(str(table["value"].dtype))
+        values = np.full(rows.n_groups, np.nan)
+        values[table[GROUP].to_numpy()] = table["value"].cast(pl.Float64).to_numpy()
+        return values
+
+    def _not_a_number(self, given: str) -> MetricsError:
+        return MetricsError(
+            f'the custom metric "{self.definition.name}" gave a {given}, but must give an '
+            "expression of one number a group. End it with an aggregate such as .mean()."
+        )
+
+
+def _values(rows: MemoryRows, column: Column) -> pl.Series:
+    values = rows.columns[column.alias]
+    is_number = column.dtype.is_numeric() or column.kind == "nothing"
+    return values.cast(pl.Float64) if is_number else values

@@ -1,0 +1,101 @@
+"""What a metric declares about itself, and the register of all of them."""
+
+from __future__ import annotations
+
+import inspect
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, TypeVar, Unpack
+
+from frame_metrics._summaries.plan import Plan
+from frame_metrics._summaries.sample import Sample
+
+F = TypeVar("F", bound=Callable[..., Any])
+# "zero" is best at 0, and "none" has no better side.
+Direction: TypeAlias = Literal["minimize", "maximize", "zero", "none"]
+Options: TypeAlias = Mapping[str, Any]
+Planner: TypeAlias = Callable[["Definition", Sample, Options], Plan]
+
+REQUIRED = inspect.Parameter.empty
+
+
+@dataclass(frozen=True)
+class Family:
+    name: str
+    # What the first two arguments are called.
+    inputs: tuple[str, str]
+
+
+REGRESSION = Family("regression", ("truth", "pred"))
+LABELS = Family("labels", ("truth", "pred"))
+SCORES = Family("scores", ("truth", "score"))
+CLUSTERS = Family("clusters", ("truth", "cluster"))
+GEOMETRY = Family("geometry", ("features", "cluster"))
+CUSTOM = Family("custom", ("truth", "pred"))
+
+
+class Facts(TypedDict):
+    direction: Direction
+    range: tuple[float, float]
+    formula: str
+    no_answer: NotRequired[str]
+    aliases: NotRequired[tuple[str, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    name: str
+    family: Family
+    function: Callable[..., Any]
+    planner: Planner
+    direction: Direction
+    range: tuple[float, float]
+    formula: str
+    # When there is no answer, besides having no rows.
+    no_answer: str = ""
+    aliases: tuple[str, ...] = ()
+    # The options that the planner handles for the function, with their defaults.
+    shared_options: Options = field(default_factory=dict)
+    own_options: Options = field(default_factory=dict)
+
+    @property
+    def options(self) -> Options:
+        return {**self.own_options, **self.shared_options}
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def apply(self, summary: object, options: Options) -> Any:
+        """The function's value for a summary, given its own options."""
+        return self.function(summary, **{name: options[name] for name in self.own_options})
+
+
+DEFINITIONS: dict[str, Definition] = {}
+
+
+class Declare:
+    """A decorator that registers functions as metrics of one kind.
+
+    The function's name and docstring are the metric's, and its keywords are the metric's options.
+    """
+
+    def __init__(self, family: Family, planner: Planner, **shared_options: Any) -> None:
+        self._family, self._planner, self._shared_options = family, planner, shared_options
+
+    def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
+        def register(function: F) -> F:
+            _, *keywords = inspect.signature(function).parameters.values()
+            definition = Definition(
+                function.__name__,
+                self._family,
+                function,
+                self._planner,
+                shared_options=self._shared_options,
+                own_options={keyword.name: keyword.default for keyword in keywords},
+                **facts,
+            )
+            DEFINITIONS.update(dict.fromkeys((definition.name, *definition.aliases), definition))
+            return function
+
+        return register

@@ -1,0 +1,1 @@
+"""Score tables, threshold tables, curves and reports."""

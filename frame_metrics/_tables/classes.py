@@ -1,0 +1,208 @@
+"""Tables with a row for each label: confusion matrices, reports and class distributions."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._arrays import Array, Floats, Ints, sum_by
+from frame_metrics._catalog import labels as rates
+from frame_metrics._catalog.label_plans import averaged
+from frame_metrics._columns import GROUP
+from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.rows import Rows
+from frame_metrics._errors import MetricsError, listing, require_choice
+from frame_metrics._settings import require_room
+from frame_metrics._summaries import labels as label_rules
+from frame_metrics._summaries.confusion import TABLE
+from frame_metrics._summaries.counts import CLASSES, Counts, CountsOf
+from frame_metrics._summaries.sample import Sample
+from frame_metrics._tables.models import Models
+from frame_metrics._tables.scores import as_column
+
+AVERAGES = {"accuracy": "micro", "macro": "macro", "weighted": "weighted"}
+FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
+REPORTED = {"precision": rates.precision, "recall": rates.recall, "f1": rates.f1}
+
+
+def confusion_matrix(models: Models, labels: object, normalize: str | None, wide: bool) -> Any:
+    require_choice("normalize", normalize, (None, "actual", "predicted", "all"))
+    shown = _given_labels(models, labels) if labels is not None else _declared_labels(models)
+    if wide and shown is None and models.selection.is_lazy:
+        raise MetricsError(
+            "a wide matrix has a column for each label, which a LazyFrame cannot know before it is "
+            "read. Pass labels=[...], cast both columns to an Enum, or leave wide=False."
+        )
+    is_count = models.samples[0].weight is None and normalize is None
+
+    def matrix(counts: Counts) -> pl.DataFrame:
+        k, n = len(counts.labels), counts.n_groups
+        width = (k + 1 if wide else 3 * k) * len(models.samples)
+        require_room(n * k, width, _too_many_labels(models.samples[0], k))
+        place = (counts.group * k + counts.actual) * k + counts.predicted
+        cells = sum_by(place, counts.weight, n * k * k).reshape(n, k, k)
+        if normalize:
+            axis = {"actual": (2,), "predicted": (1,), "all": (1, 2)}[normalize]
+            cells = _shares(cells, axis)
+        values = cells.astype(np.int64) if is_count else cells
+        return (_wide if wide else _long)(values, counts.labels)
+
+    return _from_counts(models, matrix, shown, is_strict=labels is not None)
+
+
+def classification_report(models: Models) -> Any:
+    is_count = models.samples[0].weight is None
+
+    def report(counts: Counts) -> pl.DataFrame:
+        k, n, classes = len(counts.labels), counts.n_groups, counts.classes
+        height = k + len(AVERAGES)
+        require_room(n * height, 6 * len(models.samples), _too_many_labels(models.samples[0], k))
+        columns = {}
+        for name, rate in REPORTED.items():
+            columns[name] = np.full((n, height), np.nan)
+            columns[name][classes.group, classes.label] = classes.evaluate(rate(TABLE))
+            for row, average in enumerate(AVERAGES.values(), start=k):
+                columns[name][:, row] = classes.evaluate(averaged(rate, CLASSES, average))
+        support = np.zeros((n, height), np.int64 if is_count else np.float64)
+        support[classes.group, classes.label] = classes.tp + classes.fn
+        support[:, k:] = support.sum(axis=1, keepdims=True)
+        place = np.tile(np.arange(height), n)
+        return pl.DataFrame(
+            [
+                pl.Series(GROUP, np.repeat(np.arange(n), height)),
+                pl.Series("kind", ["class"] * k + list(AVERAGES)).gather(place),
+                counts.labels.extend_constant(None, len(AVERAGES)).gather(place).alias("label"),
+                *(as_column(name, values.ravel()) for name, values in columns.items()),
+                pl.Series("support", support.ravel()),
+            ]
+        )
+
+    return _from_counts(models, report)
+
+
+def class_distribution(models: Models) -> Any:
+    label_rules.require_labels(models.samples[0].truth)
+
+    def compute(rows: Rows, sample: Sample) -> pl.DataFrame:
+        rows.expect(checks=sample.checks)
+        cells = rows.cells((sample.truth.alias,), (sample.total_weight,))
+        weight = cells.values[sample.total_weight]
+        kept = np.flatnonzero(weight > 0)
+        codes, labels = factorize(cells.keys[0].gather(kept))
+        k, n = len(labels), rows.n_groups
+        require_room(n * k, 3, _too_many_labels(sample, k))
+        counts = sum_by(cells.group[kept] * k + codes, weight[kept], n * k).reshape(n, k)
+        return pl.DataFrame(
+            [
+                pl.Series(GROUP, np.repeat(np.arange(n), k)),
+                labels.gather(np.tile(np.arange(k), n)).alias("label"),
+                pl.Series("count", (counts if sample.weight else counts.astype(np.int64)).ravel()),
+                as_column("share", _shares(counts, (1,)).ravel()),
+            ]
+        )
+
+    return models.table(compute)
+
+
+def _from_counts(
+    models: Models,
+    tabulate: Callable[[Counts], pl.DataFrame],
+    shown: pl.Series | None = None,
+    is_strict: bool = False,
+) -> Any:
+    """A table from each model's counts, with the same labels for every group and model."""
+    dtype = _label_dtype(models)
+
+    def compute(rows: Rows) -> pl.DataFrame:
+        for sample in models.samples:
+            rows.expect(checks=sample.checks + label_rules.whole_labels(sample, FOR_SCORES))
+        counts = [rows.summary(CountsOf(sample)) for sample in models.samples]
+        seen = [label_rules.as_labels(own.labels, dtype) for own in counts]
+        labels = seen[0] if shown is None else shown
+        if shown is None and len(seen) > 1:
+            labels = label_rules.in_truth_order(models.samples[0].truth, pl.concat(seen))[1]
+        if (
+            is_strict
+            and len(seen[0])
+            and not any(own.is_in(labels.implode()).any() for own in seen)
+        ):
+            raise MetricsError(
+                f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
+            )
+        relabelled = (_relabelled(*pair, labels) for pair in zip(counts, seen, strict=True))
+        return models.stack([tabulate(own) for own in relabelled])
+
+    return models.selection.table(compute)
+
+
+def _label_dtype(models: Models) -> pl.DataType:
+    preds = [sample.pred for sample in models.samples]
+    return label_rules.common_dtype(models.samples[0].truth, *preds)
+
+
+def _declared_labels(models: Models) -> pl.Series | None:
+    dtype = _label_dtype(models)
+    return dtype.categories.cast(dtype) if isinstance(dtype, pl.Enum) else None
+
+
+def _given_labels(models: Models, labels: object) -> pl.Series:
+    values = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else []
+    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    if not values or len(set(values)) < len(values):
+        raise MetricsError(f"labels must be a list of distinct labels, not {labels!r}.")
+    for value in values:
+        label_rules.require_same_kind(models.samples[0].truth, value, "one of labels")
+    return pl.Series("label", values, strict=False)
+
+
+def _relabelled(counts: Counts, seen: pl.Series, labels: pl.Series) -> Counts:
+    """The counts coded by other labels. As in scikit-learn, rows of a label not among them go."""
+    place = {label: index for index, label in enumerate(labels.to_list())}
+    codes: Ints = np.array([place.get(label, -1) for label in seen.to_list()], np.int64)
+    actual, predicted = codes[counts.actual], codes[counts.predicted]
+    kept = (actual >= 0) & (predicted >= 0)
+    return replace(
+        counts,
+        group=counts.group[kept],
+        actual=actual[kept],
+        predicted=predicted[kept],
+        weight=counts.weight[kept],
+        labels=labels,
+    )
+
+
+@np.errstate(invalid="ignore")
+def _shares(values: Floats, axis: Sequence[int]) -> Floats:
+    return values / values.sum(axis=tuple(axis), keepdims=True)
+
+
+def _long(cells: Array, labels: pl.Series) -> pl.DataFrame:
+    group, actual, predicted = np.indices(cells.shape, np.uint32).reshape(3, -1)
+    return pl.DataFrame(
+        [
+            pl.Series(GROUP, group),
+            labels.gather(actual).alias("actual"),
+            labels.gather(predicted).alias("predicted"),
+            as_column("count", cells.ravel()),
+        ]
+    )
+
+
+def _wide(cells: Array, labels: pl.Series) -> pl.DataFrame:
+    names = [str(label) for label in labels.to_list()]
+    if "actual" in names:
+        raise MetricsError('the label "actual" clashes with the first column. Leave wide=False.')
+    group, actual = np.indices(cells.shape[:2], np.uint32).reshape(2, -1)
+    columns = {name: as_column(name, cells[:, :, i].ravel()) for i, name in enumerate(names)}
+    return pl.DataFrame({GROUP: group, "actual": labels.gather(actual), **columns})
+
+
+def _too_many_labels(sample: Sample, count: int) -> str:
+    return (
+        f"there are {count:,} labels. If {sample.truth} or the prediction holds ids, pass the "
+        "labels instead. Otherwise ask for fewer labels or groups."
+    )
