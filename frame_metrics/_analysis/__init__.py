@@ -1,0 +1,1 @@
+"""Intervals, comparison, slices, threshold choice and splits."""

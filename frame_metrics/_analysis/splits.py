@@ -1,0 +1,180 @@
+"""Training and test sets, and folds, of the caller's frame."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from numbers import Integral
+from typing import Any
+
+import numpy as np
+import pandas as pd
+import polars as pl
+
+from frame_metrics._analysis.dealing import Dealer, by_first_appearance
+from frame_metrics._arrays import Ints
+from frame_metrics._columns import Column
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._errors import MetricsError, quote, require_choice, require_count, require_number
+from frame_metrics._hosts.selection import Selection
+from frame_metrics._select import select
+
+FOLD, REPEAT = "fold", "repeat"
+IS_TEST = "<is test>"
+
+
+@dataclass(frozen=True)
+class Design:
+    """What a split must respect."""
+
+    frame: Any
+    selection: Selection
+    strata: Sequence[Column]
+    groups: Sequence[Column]
+    times: Sequence[Column]
+    # None where nothing is shuffled.
+    seed: int | None
+
+    @classmethod
+    def of(
+        cls,
+        frame: object,
+        shuffle: bool,
+        stratify: object,
+        group: object,
+        order_by: object,
+        seed: int,
+    ) -> Design:
+        require_choice("shuffle", shuffle, (True, False))
+        require_count("seed", seed, 0)
+        if not isinstance(frame, pd.DataFrame | pl.DataFrame | pl.LazyFrame):
+            raise MetricsError(
+                "split and folds follow the order of the rows, which only pandas and polars frames "
+                "have. In Spark or DuckDB, make a column of folds from a hash of a key."
+            )
+        selection = select(frame)
+        # Without any column, the rows would have no length.
+        selection.column(pl.int_range(pl.len()))
+        given = {"stratify": stratify, "group": group, "order_by": order_by}
+        strata, groups, times = (_keys(selection, *argument) for argument in given.items())
+        if times and (strata or groups):
+            raise MetricsError(
+                "order_by makes blocks in time, which cannot also be stratified or grouped. "
+                "To keep whole days or weeks together, order by the day or the week."
+            )
+        return cls(frame, selection, strata, groups, times, seed if shuffle and not times else None)
+
+    def deal(self, rows: MemoryRows, pattern: Ints, n_parts: int, repeat: int = 0) -> Ints:
+        strata, groups = _codes(rows, self.strata), _codes(rows, self.groups or self.times)
+        self._check(rows, groups, n_parts)
+        dealer = Dealer(pattern, None if self.seed is None else (self.seed, repeat))
+        if groups is None:
+            return dealer.rows(strata)
+        is_in_row_order = self.groups and self.seed is None
+        return dealer.groups(by_first_appearance(groups) if is_in_row_order else groups, strata)
+
+    def _check(self, rows: MemoryRows, groups: Ints | None, n_parts: int) -> None:
+        for time in self.times:
+            if not rows.values(time.present).all():
+                raise MetricsError(
+                    f"{time} has missing values, which have no place in time. Filter them out."
+                )
+        count = rows.length if groups is None else len(np.bincount(groups))
+        if count < n_parts:
+            keys = " and ".join(map(str, self.groups or self.times))
+            units = f"distinct values in {keys}" if keys else "rows"
+            raise MetricsError(
+                f"{n_parts} parts need at least {n_parts} {units}, but there are {count}."
+            )
+        for column in self.strata:
+            values = rows.coded(column.alias)[1].drop_nulls()
+            is_measure = column.dtype.is_float() and (values != values.floor()).any()
+            if is_measure and len(values) > rows.length / 2:
+                raise MetricsError(
+                    f"{column} has {len(values):,} distinct values in {rows.length:,} rows, too "
+                    f"many for strata. Bin it: stratify=pl.col({quote(column.name)}).qcut(5)."
+                )
+
+
+def split(design: Design, test_size: float) -> tuple[Any, Any]:
+    if isinstance(test_size, Integral):
+        require_count("test_size", test_size)
+    else:
+        require_number("test_size", test_size, 0, 1, exclusive=True)
+
+    def mark(rows: MemoryRows) -> pl.DataFrame:
+        if rows.is_rehearsal:
+            return pl.DataFrame(schema={IS_TEST: pl.Boolean})
+        # Rounding first, since 0.07 × 100 is a hair above 7.
+        size = test_size if test_size >= 1 else max(math.ceil(round(test_size * rows.length, 6)), 1)
+        if size >= rows.length:
+            raise MetricsError(
+                f"test_size={test_size} leaves none of the {rows.length:,} rows to train on."
+            )
+        pattern = np.diff(
+            (np.arange(rows.length + 1) * int(size) + rows.length // 2) // rows.length
+        )
+        return pl.DataFrame({IS_TEST: design.deal(rows, pattern, 2) == 1})
+
+    marked = design.selection.annotated(mark)
+    if isinstance(marked, pd.DataFrame):
+        is_test = marked[IS_TEST].to_numpy()
+        return design.frame[~is_test].copy(), design.frame[is_test].copy()
+    if design.selection.is_lazy:
+        rows = pl.struct(pl.exclude(IS_TEST)).hash()
+        guard = _SameSides()
+        checked = pl.struct(IS_TEST, row=rows).map_batches(guard.check, pl.Boolean)
+        marked = marked.with_columns(checked.alias(IS_TEST))
+    return marked.filter(~pl.col(IS_TEST)).drop(IS_TEST), marked.filter(IS_TEST).drop(IS_TEST)
+
+
+def folds(design: Design, k: int, repeats: int) -> Any:
+    require_count("k", k, 2)
+    require_count("repeats", repeats)
+    if repeats > 1 and design.seed is None:
+        raise MetricsError("without shuffling, and with order_by, all repeats would be the same.")
+    if repeats > 1 and REPEAT in columns_of(design.frame):
+        raise MetricsError(f"the frame has a column {quote(REPEAT)} already. Rename or drop it.")
+
+    def number(rows: MemoryRows, repeat: int) -> pl.DataFrame:
+        pattern = np.arange(rows.length) % k
+        fold = pattern if rows.is_rehearsal else design.deal(rows, pattern, k, repeat)
+        table = pl.DataFrame({FOLD: fold, REPEAT: np.full(rows.length, repeat)})
+        return table if repeats > 1 else table.drop(REPEAT)
+
+    copies = [design.selection.annotated(partial(number, repeat=r)) for r in range(repeats)]
+    return pd.concat(copies) if isinstance(design.frame, pd.DataFrame) else pl.concat(copies)
+
+
+def columns_of(frame: Any) -> list[Any]:
+    return list(frame.collect_schema() if isinstance(frame, pl.LazyFrame) else frame.columns)
+
+
+class _SameSides:
+    """Each half of a lazy split runs the query anew. In another row order, they would overlap."""
+
+    def __init__(self) -> None:
+        self._test_rows: dict[int, int] = {}
+
+    def check(self, marked: pl.Series) -> pl.Series:
+        is_test, hashes = marked.struct.unnest()
+        every, test = (int(rows.to_numpy().sum()) for rows in (hashes, hashes.filter(is_test)))
+        if self._test_rows.setdefault(every, test) != test:
+            raise MetricsError(
+                "the LazyFrame gave its rows in another order this time, as a join or group_by "
+                "may, so the training and test sets would overlap. Sort or collect it first."
+            )
+        return is_test
+
+
+def _keys(selection: Selection, argument: str, given: object) -> list[Column]:
+    specs = [] if given is None else selection.expand(given)
+    if given is not None and not specs:
+        raise MetricsError(f"{argument} holds no column. Name one, or leave it out.")
+    return [selection.key(spec) for spec in specs]
+
+
+def _codes(rows: MemoryRows, keys: Sequence[Column]) -> Ints | None:
+    return MemoryRows(rows.columns, [key.alias for key in keys]).groups

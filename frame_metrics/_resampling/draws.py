@@ -1,0 +1,97 @@
+"""Which rows are drawn together, and how often each resample draws them."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from frame_metrics._arrays import Array, Floats, Ints, sum_by
+from frame_metrics._columns import Column
+from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._kernels.jit import read_only
+from frame_metrics._kernels.threads import in_threads, spans
+from frame_metrics._summaries.sample import Sample
+
+# A kernel's sums for so many resamples stay in the processor's first cache.
+MOST_LANES = 512
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is resampled: a sample's used rows, or its clusters of them."""
+
+    # The used rows, sorted by group, and for each its group and its unit's place in that group.
+    rows: Ints
+    group: Ints
+    place: Ints
+    # For each group: its units, and how many equal ones would tell as much (Kish's formula).
+    count: Ints
+    effective: Floats
+
+    @classmethod
+    def of(cls, rows: MemoryRows, sample: Sample, cluster: Sequence[Column]) -> Units:
+        used = np.flatnonzero(rows.values(sample.used))
+        used = used[np.argsort(rows.group_codes[used], kind="stable")] if rows.keys else used
+        group = rows.group_codes[used]
+        unit, unit_group = np.arange(len(used)), group
+        if cluster:
+            coded = [rows.coded(column.alias) for column in cluster]
+            parts = [(codes[used], len(values)) for codes, values in coded]
+            unit, (unit_group, *_) = combine_codes([(group, rows.n_groups), *parts])
+        count = np.bincount(unit_group, minlength=rows.n_groups)
+        weight = sum_by(unit, rows.floats(sample.row_weight)[used], len(unit_group))
+        share = weight / sum_by(unit_group, weight, rows.n_groups)[unit_group]
+        effective = 1 / np.maximum(sum_by(unit_group, share**2, rows.n_groups), 1e-300)
+        return cls(used, group, unit - (np.cumsum(count) - count)[group], count, effective)
+
+
+class Draws:
+    """Each resample draws each unit a Poisson(1) number of times.
+
+    A unit reads its draws from one shuffled pool, starting at a random offset. The pool is 64 times
+    as long as that stretch, so the overlap of stretches adds under 2% to the Monte Carlo variance.
+    """
+
+    def __init__(self, resamples: int, seed: int, most_units: int) -> None:
+        random, size = np.random.default_rng(seed), 64 * max(resamples, 1024)
+        chances = np.cumsum([math.exp(-1) / math.factorial(k) for k in range(12)])
+        times = np.diff(np.round(chances * size).astype(np.int64), prepend=0)
+        pool = random.permutation(np.repeat(np.arange(len(times), dtype=np.uint8), times))
+        self._pool = np.append(pool, pool[:resamples])
+        self.offsets: Ints = (random.random(most_units) * len(pool)).astype(np.int64)
+
+    def times(self, offsets: Ints, resamples: range) -> Array:
+        """How often each resample draws each row."""
+        return self._pool[np.arange(resamples.start, resamples.stop)[:, None] + offsets]
+
+    def run(
+        self,
+        kernel: Callable[..., None],
+        resamples: range,
+        runs: Runs,
+        results: int,
+        *arguments: Any,
+    ) -> Floats:
+        """A kernel's results, each with a value for every run in the first resample, and so on."""
+
+        def work(lanes: slice) -> Floats:
+            out = np.empty((len(runs.ends) - 1, results, lanes.stop - lanes.start))
+            pool = self._pool[resamples.start + lanes.start :]
+            kernel(pool, read_only(runs.offsets), runs.ends, out, *arguments)
+            return out.transpose(1, 2, 0)
+
+        found = np.concatenate(in_threads(work, spans(len(resamples), MOST_LANES)), axis=1)
+        return found.reshape(results, -1)
+
+
+@dataclass(frozen=True)
+class Runs:
+    """Sorted rows: each one's offset into the pool, and where each cell's or group's rows end."""
+
+    offsets: Ints
+    ends: Ints
