@@ -1,0 +1,170 @@
+"""Several metrics in one call."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import cast
+
+from frame_metrics._accessor.base import Frame, OnFrame, Score
+from frame_metrics._accessor.types import (
+    Average,
+    By,
+    ColumnSpec,
+    Distance,
+    FeaturesSpec,
+    MetricsSpec,
+    Missing,
+    ModelsSpec,
+)
+from frame_metrics._analysis.intervals import Interval, intervals_for
+from frame_metrics._catalog.metric import resolve
+from frame_metrics._tables import clusters
+from frame_metrics._tables.scores import ScoreTable
+
+REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
+
+
+class ScoreMethods(OnFrame[Frame, Score]):
+    def evaluate(
+        self,
+        truth: ColumnSpec,
+        pred: ModelsSpec,
+        metrics: MetricsSpec,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        total: bool = False,
+        missing: Missing = "drop",
+        ci: Interval = None,
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
+        long: bool = False,
+    ) -> Frame:
+        """Any mix of metrics, sharing their passes over the rows.
+
+        Args:
+            truth: the true values, as a column label or a polars expression.
+            pred: the predictions, or a list or a {name: column} mapping of several models.
+            metrics: names from `fm.list_metrics()`, `fm.metric(...)` or `fm.custom_metric(...)`.
+            by: a key or a list of keys to group by.
+            weight: a column of weights. A weight of 2 equals two such rows.
+            total: also score all rows pooled, in a last row marked by `is_total`.
+            missing: "drop" leaves incomplete rows out, and "raise" refuses them.
+            ci: a level such as 0.95, or an `fm.Bootstrap`, to add `<metric>_low` and `_high`.
+            threshold: for the label metrics, a number or a column. `pred` then holds scores.
+            pos_label: the positive label, for every metric that has one.
+            average: how to average over classes, for every metric that does.
+            long: give `metric` and `value` columns instead of a column for each metric.
+
+        Returns:
+            `[*by, is_total, model, n, n_missing, *metrics]`, sorted by key and then by model.
+
+        Examples:
+            >>> df = pl.DataFrame({"shop": ["a", "a", "b"], "y": [1, 2, 4], "p": [2, 2, 1]})
+            >>> df.metrics.evaluate("y", "p", ["me", "mae"], by="shop").rows()
+            [('a', 2, 0, -0.5, 0.5), ('b', 1, 0, 3.0, 3.0)]
+        """
+        chosen = resolve(metrics, threshold=threshold, pos_label=pos_label, average=average)
+        models = self._models(truth, pred, by, weight, missing)
+        intervals = intervals_for(models, chosen, ci)
+        return cast(Frame, ScoreTable(models, chosen, total, long, intervals).result())
+
+    def regression_report(
+        self,
+        truth: ColumnSpec,
+        pred: ModelsSpec,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        total: bool = False,
+        missing: Missing = "drop",
+        ci: Interval = None,
+        long: bool = False,
+    ) -> Frame:
+        """`evaluate` with me, mae, rmse, wape, smape and r2.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [1, 2, 4], "p": [2, 2, 1]})
+            >>> df.metrics.regression_report("y", "p").columns
+            ['n', 'n_missing', 'me', 'mae', 'rmse', 'wape', 'smape', 'r2']
+        """
+        return self.evaluate(
+            truth,
+            pred,
+            REGRESSION_REPORT,
+            by=by,
+            weight=weight,
+            total=total,
+            missing=missing,
+            ci=ci,
+            long=long,
+        )
+
+    def cluster_scores(
+        self,
+        features: FeaturesSpec,
+        cluster: ModelsSpec,
+        truth: ColumnSpec = None,
+        metrics: MetricsSpec | None = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        total: bool = False,
+        missing: Missing = "drop",
+        noise: Hashable = None,
+        distance: Distance = "euclidean",
+        sample: int | None = None,
+        seed: int = 0,
+    ) -> Frame:
+        """Scores of one clustering, or of several, such as one for each k.
+
+        Args:
+            features: a list of columns, a selector, or one Array column of embeddings.
+            cluster: the cluster labels, or a list or a {name: column} mapping of them.
+            truth: known classes to compare the clusters with.
+            metrics: by default silhouette, davies_bouldin, dunn, calinski_harabasz and inertia,
+                and with a truth also homogeneity, completeness, v_measure and adjusted_rand.
+            noise: a cluster label to leave out of every score, such as -1.
+            distance: for silhouette and dunn.
+            sample: for silhouette and dunn, use at most this many rows of each group.
+            seed: fixes the sample.
+
+        `by`, `weight`, `total` and `missing` are as in `evaluate`.
+
+        Returns:
+            `[*by, is_total, model, n, n_missing, n_clusters, n_noise, *metrics]`.
+
+        Examples:
+            >>> df = pl.DataFrame({"x": [0, 1, 4, 5, 30], "c": [0, 0, 1, 1, -1]})
+            >>> df.metrics.cluster_scores(["x"], "c", metrics=["dunn"], noise=-1).to_dicts()
+            [{'n': 4, 'n_missing': 0, 'n_clusters': 2, 'n_noise': 1, 'dunn': 3.0}]
+        """
+        if metrics is None:
+            metrics = clusters.GEOMETRY_SCORES + (() if truth is None else clusters.CLASS_SCORES)
+        chosen = resolve(metrics, distance=distance, sample=sample, seed=seed)
+        models = self._models(truth, cluster, by, weight, missing, features)
+        return cast(Frame, clusters.cluster_scores(models, chosen, noise, total))
+
+    def silhouette_samples(
+        self,
+        features: FeaturesSpec,
+        cluster: ColumnSpec,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        noise: Hashable = None,
+        distance: Distance = "euclidean",
+    ) -> Frame:
+        """The input rows with a `silhouette` column, null for rows that are left out.
+
+        The arguments are as in `cluster_scores`.
+
+        Examples:
+            >>> df = pl.DataFrame({"x": [0, 1, 5], "c": [0, 0, 1]})
+            >>> df.metrics.silhouette_samples(["x"], "c")["silhouette"].to_list()
+            [0.8, 0.75, 0.0]
+        """
+        models = self._models(None, cluster, by, weight, missing, features)
+        return cast(Frame, clusters.silhouette_samples(models, noise, distance))

@@ -1,0 +1,180 @@
+"""Tables of scores against thresholds and bins."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Literal, cast
+
+from frame_metrics._accessor.base import Frame, OnFrame, Score
+from frame_metrics._accessor.types import (
+    By,
+    ColumnSpec,
+    MetricsSpec,
+    Missing,
+    ModelsSpec,
+    Thresholds,
+)
+from frame_metrics._catalog.metric import resolve
+from frame_metrics._tables.calibration import calibration_curve
+from frame_metrics._tables.thresholds import DEFAULT_METRICS, curve, threshold_table
+
+
+class ThresholdMethods(OnFrame[Frame, Score]):
+    def threshold_table(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        metrics: MetricsSpec = DEFAULT_METRICS,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """The confusion counts at each threshold. Positive means `score >= threshold`.
+
+        Args:
+            truth: the true labels.
+            score: the scores, or a list or a {name: column} mapping of several models.
+            thresholds: None for every distinct score. A list for each of its values in every
+                group. An int for at most so many of a group's distinct scores, evenly spaced by
+                rank from the highest to the lowest.
+            metrics: any label metrics, or [] for the counts alone.
+            pos_label: the positive label. Inferred for Boolean, {0, 1} and {-1, 1}.
+
+        `by`, `weight` and `missing` are as in `evaluate`.
+
+        Returns:
+            `[*by, model, threshold, tp, fp, fn, tn, *metrics]`, thresholds falling.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.3, 0.45, 0.6, 0.8]})
+            >>> df.metrics.threshold_table("y", "s", [0.5, 0.7], ["precision"]).rows()
+            [(0.7, 1, 0, 1, 2, 1.0), (0.5, 1, 1, 1, 1, 0.5)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, threshold_table(models, thresholds, resolve(metrics), pos_label))
+
+    def roc_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """The ROC curve: `threshold, fpr, tpr`. It starts at (0, 0), with the threshold `inf`.
+
+        The arguments are as in `threshold_table`.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1], "s": [0.3, 0.8]})
+            >>> df.metrics.roc_curve("y", "s").rows()
+            [(inf, 0.0, 0.0), (0.8, 0.0, 1.0), (0.3, 1.0, 1.0)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, curve(models, "roc", thresholds, pos_label))
+
+    def pr_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """The precision-recall curve: `threshold, recall, precision`.
+
+        The arguments are as in `threshold_table`.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1], "s": [0.3, 0.8]})
+            >>> df.metrics.pr_curve("y", "s").rows()
+            [(0.8, 1.0, 1.0), (0.3, 1.0, 0.5)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, curve(models, "pr", thresholds, pos_label))
+
+    def det_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """The detection error trade-off: `threshold, fpr, fnr`.
+
+        The arguments are as in `threshold_table`.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1], "s": [0.3, 0.8]})
+            >>> df.metrics.det_curve("y", "s").rows()
+            [(0.8, 0.0, 0.0), (0.3, 1.0, 0.0)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, curve(models, "det", thresholds, pos_label))
+
+    def gain_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """`threshold, share, gain, lift`: the rows flagged, the positives found, and their ratio.
+
+        The arguments are as in `threshold_table`.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1], "s": [0.3, 0.8]})
+            >>> df.metrics.gain_curve("y", "s").rows()
+            [(0.8, 0.5, 1.0, 2.0), (0.3, 1.0, 1.0, 1.0)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, curve(models, "gain", thresholds, pos_label))
+
+    def calibration_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        bins: int = 10,
+        strategy: Literal["uniform", "quantile"] = "uniform",
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+    ) -> Frame:
+        """The mean predicted probability against the observed share of positives, by bin.
+
+        Args:
+            bins: how many. They are numbered from 0, and empty ones are left out.
+            strategy: "uniform" for bins of equal width, "quantile" for bins of equal weight.
+
+        The other arguments are as in `threshold_table`.
+
+        Returns:
+            `[*by, model, bin, n, predicted, observed]`.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1, 1], "p": [0.125, 0.375, 0.75]})
+            >>> df.metrics.calibration_curve("y", "p", bins=2).rows()
+            [(0, 2, 0.25, 0.5), (1, 1, 0.75, 1.0)]
+        """
+        models = self._models(truth, score, by, weight, missing)
+        return cast(Frame, calibration_curve(models, bins, strategy, pos_label))

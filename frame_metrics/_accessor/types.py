@@ -1,0 +1,44 @@
+"""The types of the public arguments."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterable, Mapping, Sequence
+from typing import Any, Literal, TypeAlias, TypedDict
+
+import polars as pl
+
+from frame_metrics._analysis.intervals import Interval
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._tables.models import ClassScores
+
+ColumnSpec: TypeAlias = Hashable | pl.Expr
+# What is certain to be one model, so that a type checker knows when a score is a float.
+OneModel: TypeAlias = str | int | pl.Expr | ClassScores
+ModelsSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec] | Mapping[Any, Any]
+FeaturesSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
+# On pandas, also whatever groupby takes.
+By: TypeAlias = Any
+Missing: TypeAlias = Literal["drop", "raise"]
+Average: TypeAlias = Literal["binary", "macro", "micro", "weighted"]
+Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
+MetricsSpec: TypeAlias = str | Metric | Sequence[str | Metric]
+Thresholds: TypeAlias = int | Iterable[float] | None
+
+
+class ForExpression(TypedDict, total=False):
+    weight: ColumnSpec
+    missing: Missing
+
+
+class ForScore(ForExpression, total=False):
+    """The shared arguments with which one model's metric is a single score."""
+
+    by: None
+    total: Literal[False]
+    ci: None
+
+
+class ForTable(ForExpression, total=False):
+    by: By
+    total: bool
+    ci: Interval

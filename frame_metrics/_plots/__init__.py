@@ -1,0 +1,1 @@
+"""Tables in, Altair charts out. Only `table` can be imported without Altair."""

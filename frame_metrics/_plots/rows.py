@@ -1,0 +1,170 @@
+"""Rows cut down to what a chart can hold: a seeded sample, or means along a column."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._arrays import Ints
+from frame_metrics._columns import GROUP, Column
+from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._engines.rows import Check, Rows
+from frame_metrics._errors import MetricsError
+from frame_metrics._plots.table import MOST_MARKS, Table, as_position, as_text
+from frame_metrics._summaries.checks import finite, require_numbers
+from frame_metrics._summaries.sample import Sample
+from frame_metrics._tables.models import Models
+
+MOST_STEPS = 400
+
+
+def sample_of_errors(models: Models, x: Column | None) -> Table:
+    """`truth`, `pred` and `x` of some rows, and the size `n` of their group."""
+
+    def reduce(rows: MemoryRows, sample: Sample) -> pl.DataFrame:
+        chosen = _chosen(rows, sample, _budget(rows, len(models.samples)))
+        return chosen.with_columns(_errors(rows, sample, x, chosen["row"].to_numpy())).drop("row")
+
+    return _reduced(_along(models, x), reduce, _error_checks)
+
+
+def means_along(models: Models, x: Column) -> Table:
+    """The mean `truth` and `pred` at each `x`, or in bins of neighbouring values if it has many."""
+
+    def reduce(rows: MemoryRows, sample: Sample) -> pl.DataFrame:
+        used = np.flatnonzero(rows.values(sample.used))
+        most = min(_budget(rows, 2 * len(models.samples)), MOST_STEPS)
+        codes, values = rows.coded(x.alias)
+        steps = codes[used] if len(values) <= most else codes[used] * np.int64(most) // len(values)
+        frame = pl.DataFrame({GROUP: rows.group_codes[used], "step": steps})
+        means = (
+            frame.with_columns(_errors(rows, sample, x, used))
+            .group_by(GROUP, "step")
+            .agg(pl.col("truth", "pred").mean(), pl.col("x").min(), n=pl.len())
+        )
+        return means.sort(GROUP, "step").select(pl.exclude("step"), is_binned=len(values) > most)
+
+    return _reduced(_along(models, x), reduce, _error_checks)
+
+
+def sample_of_points(models: Models) -> Table:
+    """`x`, `y`, `cluster` and `truth` of some rows. More features are projected on a plane."""
+    if len(models.samples[0].features) < 2:
+        raise MetricsError("a scatter of clusters needs at least two features. Give another.")
+
+    def reduce(rows: MemoryRows, sample: Sample) -> pl.DataFrame:
+        chosen = _chosen(rows, sample, _budget(rows, len(models.samples)))
+        places = chosen["row"].to_numpy()
+        points = np.column_stack([_numbers(rows, own, places) for own in sample.features])
+        if points.shape[1] > 2:
+            points = _principal_plane(points)
+        labels = {"cluster": sample.pred, "truth": sample.given_truth}
+        for name, column in labels.items():
+            if column is not None:
+                codes, values = rows.coded(column.alias)
+                chosen = chosen.with_columns(ranked_labels(values, codes[places], name))
+        return chosen.drop("row").with_columns(x=points[:, 0], y=points[:, 1])
+
+    return _reduced(models, reduce, lambda sample: _finite(sample, sample.features))
+
+
+def sample_note(table: Table) -> str:
+    """What to tell the reader of a table of sampled rows."""
+    sizes = table.data.group_by(table.series).agg(pl.col("n").first(), shown=pl.len())
+    shown, total = sizes.group_by("model").agg(pl.col("shown", "n").sum()).max().row(0)[1:]
+    return f"A random sample: {shown:,} of {total:,} rows" if shown != total else ""
+
+
+def ranked_labels(labels: pl.Series, codes: Ints, name: str) -> list[pl.Series]:
+    """Labels as text, and their order by value, in which 10 comes after 9."""
+    if labels.dtype.is_float() and (labels.fill_nan(0) % 1 == 0).all():
+        # Whole numbers with a gap among them, as pandas holds them.
+        labels = labels.cast(pl.Int64, strict=False)
+    ranks = pl.Series(f"{name}_rank", codes, pl.Int64)
+    return [as_text(labels.gather(ranks)).alias(name), ranks]
+
+
+def table_of(models: Models, compute: Callable[[Rows, Sample], pl.DataFrame]) -> Table:
+    """A table whose own columns cannot clash with the caller's keys, such as `by="x"`."""
+
+    def marked(rows: Rows, sample: Sample) -> pl.DataFrame:
+        return compute(rows, sample).rename(lambda name: name if name == GROUP else f"<{name}>")
+
+    table = Table.of(models.table(marked), len(models.selection.keys))
+    return replace(table, data=table.data.rename(lambda name: name.strip("<>")))
+
+
+def _reduced(
+    models: Models,
+    reduce: Callable[[MemoryRows, Sample], pl.DataFrame],
+    checks: Callable[[Sample], Sequence[Check]],
+) -> Table:
+    def compute(rows: Rows, sample: Sample) -> pl.DataFrame:
+        rows.expect(checks=[*sample.checks, *checks(sample)])
+        return reduce(rows.in_memory("a chart of single rows"), sample)
+
+    return table_of(models, compute)
+
+
+def _along(models: Models, x: Column | None) -> Models:
+    if x is None:
+        return models
+    if x.dtype not in (pl.Date, pl.Datetime):
+        require_numbers(x, "an axis that holds no dates")
+    return models.with_samples(lambda sample: sample.including(x))
+
+
+def _error_checks(sample: Sample) -> list[Check]:
+    axes = [column for column in sample.others if column.kind == "numbers"]
+    return _finite(sample, [sample.truth, sample.pred, *axes])
+
+
+def _finite(sample: Sample, columns: Sequence[Column]) -> list[Check]:
+    for column in columns:
+        require_numbers(column, "this chart")
+    return [finite(column, sample.complete, "a point of a chart") for column in columns]
+
+
+def _budget(rows: Rows, marks_per_row: int) -> int:
+    return max(MOST_MARKS // (max(rows.n_groups, 1) * marks_per_row), 1)
+
+
+def _chosen(rows: MemoryRows, sample: Sample, most: int) -> pl.DataFrame:
+    """At most so many rows of each group. Models get the same rows, as far as they have them."""
+    used = np.flatnonzero(rows.values(sample.used))
+    groups = rows.group_codes[used]
+    sizes = np.bincount(groups)[groups]
+    lots = np.random.default_rng(0).random(rows.length)[used]
+    # Only rows whose lot has any real chance need sorting.
+    likely = np.flatnonzero(lots * sizes < 2 * most + 50)
+    frame = pl.DataFrame({GROUP: groups[likely], "row": used[likely], "n": sizes[likely]})
+    place = pl.lit(pl.Series(lots[likely])).alias("lot")
+    drawn = frame.with_columns(place).filter(pl.col("lot").rank("ordinal").over(GROUP) <= most)
+    return drawn.drop("lot").sort(GROUP, "row")
+
+
+def _errors(rows: MemoryRows, sample: Sample, x: Column | None, places: Ints) -> list[pl.Series]:
+    columns = [
+        _numbers(rows, sample.truth, places).alias("truth"),
+        _numbers(rows, sample.pred, places).alias("pred"),
+    ]
+    if x is not None:
+        columns.append(as_position(rows.columns[x.alias].gather(places)).alias("x"))
+    return columns
+
+
+def _numbers(rows: MemoryRows, column: Column, places: Ints) -> pl.Series:
+    return rows.columns[column.alias].gather(places).cast(pl.Float64)
+
+
+def _principal_plane(points: np.ndarray) -> np.ndarray:
+    if len(points) < 2:
+        return np.zeros((len(points), 2))
+    centred = points - points.mean(axis=0)
+    axes = np.linalg.svd(centred, full_matrices=False)[2][:2]
+    # An axis may point either way: fix it, so that facets are not mirrored.
+    signs = np.sign(axes[[0, 1], np.abs(axes).argmax(axis=1)])
+    return np.asarray(centred @ axes.T * signs)

@@ -1,0 +1,136 @@
+"""A result of any host, under names that Vega-Lite cannot take for paths."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import pandas as pd
+import polars as pl
+
+from frame_metrics._errors import MetricsError
+
+# About 150 bytes a mark keeps a chart under 1 MB.
+MOST_MARKS = 4000
+LABELS = ("model", "actual", "label", "baseline", "slice", "metric")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` has the keys as text in `key0`, `key1`, ..., and always a `model`."""
+
+    data: pl.DataFrame
+    key_names: Sequence[str]
+    # The last key as numbers or times, if it holds them.
+    positions: pl.Series | None = None
+    # Every model of the call, if some have no rows here, so that each keeps its colour.
+    models: Sequence[str] | None = None
+    # The confidence level of `low` and `high`.
+    level: float | None = None
+
+    @classmethod
+    def of(cls, result: Any, n_keys: int) -> Table:
+        if isinstance(result, pl.LazyFrame):
+            result = result.collect()
+        columns = [result[name] for name in result.columns]
+        keys, rest = columns[:n_keys], columns[n_keys:]
+        # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
+        labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
+        data = pl.DataFrame(
+            [as_text(key).alias(f"key{index}") for index, key in enumerate(keys)]
+            + [as_text(own) if own.name in labels else _as_polars(own) for own in rest]
+        )
+        data = data.drop("n_missing", strict=False)
+        if "model" not in data.columns:
+            data = data.with_columns(model=pl.repeat("", pl.len()))
+        if "is_total" in data.columns:
+            pooled = pl.when("is_total").then(pl.lit("(all)"))
+            data = data.with_columns(
+                pooled.otherwise(f"key{index}").alias(f"key{index}") for index in range(n_keys)
+            )
+        return cls(data, [str(key.name) for key in keys], _positions(keys[-1]) if keys else None)
+
+    @property
+    def series(self) -> list[str]:
+        """The columns that tell one line from another."""
+        return [*(f"key{index}" for index in range(len(self.key_names))), "model"]
+
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: pl.Expr | pl.Series) -> Table:
+        return replace(self, data=self.data.with_columns(*columns, **named))
+
+    def distinct(self, column: str) -> list[Any]:
+        return self.data[column].unique(maintain_order=True).to_list()
+
+    def thinned(self, *along: str, most: int = MOST_MARKS) -> Table:
+        if self.data.height <= most:
+            return self
+        lines = self.data.partition_by(self.series)
+        return replace(
+            self, data=pl.concat(thin(line, along, most // len(lines)) for line in lines)
+        )
+
+
+def thin(line: pl.DataFrame, along: Sequence[str], most: int) -> pl.DataFrame:
+    """A line's ends, and points evenly spaced along its length, so that corners survive."""
+    if line.height <= most:
+        return line
+    length = line.select(pl.sum_horizontal(pl.col(*along).diff().abs().fill_nan(0)).cum_sum())
+    step = (pl.first() / pl.first().max() * max(most - 2, 1)).fill_nan(0).floor()
+    is_last = pl.int_range(pl.len()) == pl.len() - 1
+    return line.filter(length.select(step.ne_missing(step.shift()) | is_last).to_series())
+
+
+def require_few(count: int, most: int, what: str, way_out: str) -> None:
+    if count > most:
+        raise MetricsError(
+            f"this chart would have {count:,} {what}, and at most {most:,} can be read. {way_out}"
+        )
+
+
+def as_text(column: Any) -> pl.Series:
+    """Labels as the caller would print them."""
+    if isinstance(column, pd.Series) and column.dtype.kind == "M":
+        column = pl.from_pandas(column.rename(str(column.name)))
+    if isinstance(column, pl.Series):
+        if column.dtype == pl.Datetime:
+            column = _as_dates_or_seconds(column)
+        if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
+            column = pl.Series(column.name, [v if v is None else str(v) for v in column.to_list()])
+        text: pl.Series = column.cast(pl.String)
+        return text.fill_null("(missing)")
+    codes, labels = pd.factorize(column)
+    texts = pl.Series(str(column.name), [*map(str, labels), "(missing)"])
+    return texts.gather(codes % len(texts))
+
+
+def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
+    clock = times.dt.replace_time_zone(None)
+    if (clock.dt.truncate("1d") == clock).all():
+        return clock.dt.date()
+    # The offset tells apart the two hours that a clock shows twice.
+    is_zoned = getattr(times.dtype, "time_zone", None)
+    return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if is_zoned else ""))
+
+
+def _as_polars(column: Any) -> pl.Series:
+    if isinstance(column, pl.Series):
+        return column
+    return as_text(column) if column.dtype.kind == "O" else pl.from_pandas(pd.Series(column))
+
+
+def _positions(key: Any) -> pl.Series | None:
+    if isinstance(key, pd.Series):
+        if isinstance(key.dtype, pd.PeriodDtype):
+            key = key.dt.to_timestamp()
+        key = _as_polars(key.dt.tz_localize(None) if key.dtype.kind == "M" else key)
+    series: pl.Series = key
+    is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
+    return as_position(series) if is_position and not series.has_nulls() else None
+
+
+def as_position(values: pl.Series) -> pl.Series:
+    """Floats, or times as the clock showed them, wherever the chart is viewed."""
+    if values.dtype == pl.Datetime:
+        return values.dt.replace_time_zone(None)
+    return values.cast(pl.Datetime if values.dtype == pl.Date else pl.Float64)
