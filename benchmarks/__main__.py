@@ -1,0 +1,55 @@
+"""Run the benchmarks and print their tables as Markdown."""
+
+import argparse
+import os
+import platform
+from importlib import import_module
+from importlib.metadata import version
+
+from benchmarks.harness import Bench, duration, print_table, times
+
+SECTIONS = ("speed", "shapes", "growth", "memory", "cold")
+PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
+
+
+def speed_rows(only):
+    for job, found in Bench("benchmarks.speed").outcomes(only):
+        verdict = "floor missed" if found.ratio < job.floor else "floor met"
+        verdict = "goal met" if job.goal and found.ratio >= job.goal else verdict
+        targets = " / ".join(f"{target:g}×" for target in (job.floor, job.goal) if target)
+        peer = found.peer + "".join(f"; {name} ran out of memory" for name in found.failed)
+        times_taken = duration(found.ours), duration(found.limit), peer, duration(found.theirs)
+        yield job.name, *times_taken, f"**{times(found.ratio)}**", targets, verdict
+
+
+def shape_rows(only):
+    for job, found in Bench("benchmarks.shapes").outcomes(only):
+        ratio = times(found.ratio) + " (a loss)" * (found.ratio < 1)
+        yield job.name, duration(found.ours), duration(found.theirs), ratio
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--section", action="append", choices=SECTIONS, help="default: all")
+    parser.add_argument("--only", default="", help="only the jobs whose name holds this text")
+    options = parser.parse_args()
+    versions = ", ".join(f"{name} {version(name)}" for name in PACKAGES.split())
+    machine = f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}"
+    print(f"{machine}, {versions}\n")
+    for section in options.section or SECTIONS:
+        print(f"## {section}\n")
+        if section == "speed":
+            header = (
+                "job, frame_metrics, limit, fastest peer, its time, ratio, floor / goal, verdict"
+            )
+            print_table(header.split(", "), speed_rows(options.only))
+        elif section == "shapes":
+            print_table(
+                ["job", "frame_metrics", "polarbearings", "ratio"], shape_rows(options.only)
+            )
+        else:
+            import_module(f"benchmarks.{section}").report()
+
+
+if __name__ == "__main__":
+    main()

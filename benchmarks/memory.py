@@ -1,0 +1,101 @@
+"""Peak resident memory, each job in a fresh process. It reads /proc, so it needs Linux."""
+
+import re
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+import polars as pl
+
+import frame_metrics as fm
+from benchmarks import data
+from benchmarks.growth import GRID, SIX
+from benchmarks.harness import capped_process, duration, print_table
+
+STREAMED = {
+    "six errors": lambda lf: lf.metrics.evaluate("y", "p", SIX, by="g"),
+    "classification_report": lambda lf: lf.metrics.classification_report(
+        "t", pl.col("s") > 0.5, by="g"
+    ),
+    "101 thresholds": lambda lf: lf.metrics.threshold_table("t", "s", GRID, by="g"),
+}
+HELD = {
+    "roc_auc, 20M rows, 1,000 groups": (
+        lambda: data.predictions(rows=20_000_000).select("g", "t", "s"),
+        lambda df: df.metrics.roc_auc("t", "s", by="g"),
+    ),
+    "weighted roc_auc, 20M rows, one group": (
+        lambda: data.predictions(1, "weights", 20_000_000).select("t", "s", "w"),
+        lambda df: df.metrics.roc_auc("t", "s", weight="w"),
+    ),
+    "silhouette, 200,000 rows, 16 features": (
+        lambda: data.blobs(16, 200_000)[0],
+        lambda df: df.metrics.silhouette(df.columns[:-1], "cluster"),
+    ),
+    "1,000 resamples of roc_auc, 100,000 rows": (
+        lambda: data.predictions(rows=100_000).select("t", "s"),
+        lambda df: df.metrics.roc_auc("t", "s", ci=fm.Bootstrap()),
+    ),
+}
+
+
+def _resident(field):
+    return int(re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+def _scan(name, folder):
+    """polars maps the files, and the kernel can drop those pages, so only the heap is counted."""
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.002):
+            peak[0] = max(peak[0], _resident("RssAnon"))
+
+    threading.Thread(target=watch).start()
+    start = time.perf_counter()
+    STREAMED[name](pl.scan_parquet(f"{folder}/*.parquet")).collect(engine="streaming")
+    done.set()
+    return time.perf_counter() - start, peak[0], _resident("VmHWM")
+
+
+def _write(name, path):
+    frame = HELD[name][0]()
+    frame.write_ipc(path)
+    return frame.estimated_size()
+
+
+def _hold(name, path):
+    frame = pl.read_ipc(path)
+    start = time.perf_counter()
+    HELD[name][1](frame)
+    return time.perf_counter() - start, _resident("VmHWM")
+
+
+def _alone(function, *args):
+    with capped_process() as process:
+        return process.submit(function, *args).result()
+
+
+def _megabytes(size):
+    return f"{size / 1e6:,.0f} MB"
+
+
+def _rows(folder):
+    part = Path(folder, "0.parquet")
+    data.predictions().write_parquet(part)
+    for copy in range(1, 20):
+        Path(folder, f"{copy}.parquet").hardlink_to(part)
+    for name in STREAMED:
+        seconds, heap, resident = _alone(_scan, name, folder)
+        peak = f"{_megabytes(resident)} ({_megabytes(heap)} heap)"
+        yield f"{name}, 100M rows of Parquet, 1,000 groups", "", duration(seconds), peak
+    for name in HELD:
+        size = _alone(_write, name, Path(folder, "frame.arrow"))
+        seconds, peak = _alone(_hold, name, Path(folder, "frame.arrow"))
+        yield name, _megabytes(size), duration(seconds), _megabytes(peak)
+
+
+def report():
+    with tempfile.TemporaryDirectory() as folder:
+        print_table(["job", "columns read", "first call", "peak of the process"], _rows(folder))
