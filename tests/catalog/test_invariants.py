@@ -1,0 +1,146 @@
+"""What must hold of every metric, whatever its formula."""
+
+from dataclasses import replace
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import frame_metrics as fm
+from tests.catalog.agreement import assert_columns, assert_values
+from tests.catalog.cases import CASES, PLAIN, repeated
+from tests.catalog.data import GROUPS, ROWS
+from tests.hosts import HOSTS, call
+
+each_case = pytest.mark.parametrize("case", CASES, ids=str)
+each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
+# These count rows or pairs of rows, so the unit of the weights matters.
+COUNTING = {"tp", "fp", "fn", "tn", "inertia", "calinski_harabasz", "silhouette"}
+COUNTING |= {"rand", "adjusted_rand", "fowlkes_mallows", "adjusted_mutual_info"}
+
+
+def scores(case, frame, host="polars", **shared):
+    metrics = [fm.metric(case.name, **case.options)]
+    method = "cluster_scores" if case.family == "geometry" else "evaluate"
+    return call(host, frame, method, *case.arguments, metrics=metrics, **shared)
+
+
+def values(case, frame, host="polars", **shared):
+    return scores(case, frame, host, **shared)[case.name].to_list()
+
+
+def some_weight(case):
+    return "times" if case.name == "adjusted_mutual_info" else "share"
+
+
+@each_case
+def test_a_group_scores_as_it_does_alone(case):
+    weight = some_weight(case)
+    alone = [values(case, rows, weight=weight)[0] for rows in GROUPS.values()]
+    assert_values(values(case, ROWS, by="g", weight=weight), alone)
+
+
+@each_metric
+@pytest.mark.parametrize("host", HOSTS)
+def test_the_total_pools_the_rows(case, host):
+    frame = ROWS.filter(pl.col("g").is_in(["a second", "gaps", "all missing"]))
+    table = scores(case, frame, host, by="g", total=True, weight="times")
+    assert_columns(table, is_total=[False, False, False, True])
+    assert table["n"][-1] == case.complete(frame, "times").height
+    if case.name != "mase":  # Its groups stay series of their own.
+        assert_values(table[case.name].tail(1), [case.expected(frame, "times")])
+
+
+@each_case
+def test_the_order_of_rows_does_not_matter(case):
+    shared = {"by": "g", "total": True, "weight": some_weight(case)}
+    assert_values(values(case, ROWS.reverse(), **shared), values(case, ROWS, **shared))
+
+
+@each_metric
+def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
+    frame = ROWS.filter(pl.col("times").sum().over("g") > 0).drop_nulls("times")
+    assert_values(
+        values(case, frame, by="g", total=True, weight="times"),
+        values(case, repeated(frame, "times"), by="g", total=True),
+    )
+
+
+@pytest.mark.parametrize("case", [case for case in CASES if case.name not in COUNTING], ids=str)
+def test_the_unit_of_the_weights_does_not_matter(case):
+    expected = values(case, ROWS, by="g", weight="times")
+    for unit in (0.1, 1e-9, 1e9 / 7):
+        assert_values(values(case, ROWS, by="g", weight=pl.col("times") * unit), expected, unit)
+
+
+@each_case
+def test_values_lie_in_the_declared_range(case):
+    low, high = case.definition.range
+    for weight in (None, some_weight(case)):
+        found = scores(case, ROWS, by="g", weight=weight)[case.name].drop_nulls()
+        assert found.is_between(low, high).all()
+
+
+@each_metric
+def test_a_metric_without_an_answer_says_when(case):
+    table = scores(case, ROWS, by="g").filter(pl.col("n") > 0)
+    assert not table[case.name].has_nulls() or case.definition.no_answer
+
+
+@pytest.mark.parametrize("case", [c for c in PLAIN if c.definition.direction != "none"], ids=str)
+def test_the_declared_direction_prefers_the_better_model(case):
+    rows = GROUPS["a first"].with_columns(x1=pl.col("cluster") * 9 + pl.col("x2") / 9)
+    truth = "cluster" if case.family == "geometry" else case.first
+    if case.name == "top_k_accuracy":
+        good = rows.with_columns(**{c: pl.col(truth) == k for k, c in case.second.items()})
+    else:
+        # All but three rows are right, since some ratios have no answer for a perfect model.
+        is_wrong = pl.int_range(pl.len()).is_in([(rows["is_true"] == 0).arg_max(), 1, 2])
+        wrong = pl.col(truth).reverse() if truth != "is_true" else 1 - pl.col(truth)
+        good = rows.with_columns(pl.when(is_wrong).then(wrong).otherwise(truth).alias("good"))
+        case = replace(case, second="good")
+        good = good.with_columns(good=truth) if case.family in ("regression", "geometry") else good
+    columns = case.second.values() if isinstance(case.second, dict) else [case.second]
+    bad = good.with_columns(pl.col(*columns).gather(np.random.default_rng(0).permutation(30)))
+    bad = bad.with_columns(pl.col("good") + 1) if case.name == "me" else bad
+    gain = {"maximize": lambda v: v, "minimize": lambda v: -v, "zero": lambda v: -abs(v)}
+    better, worse = (gain[case.definition.direction](values(case, f)[0]) for f in (good, bad))
+    assert better > worse
+
+
+@each_metric
+def test_missing_rows_can_be_refused(case):
+    whole = GROUPS["a first"]
+    assert_frame_equal(scores(case, whole, missing="raise"), scores(case, whole))
+    for column in (*case.columns, "times"):
+        holed = whole.with_columns(whole[column].clone().scatter(3, None))
+        options = {"missing": "raise", "weight": "times"}
+        for host in ("polars", "lazy"):
+            with pytest.raises(fm.MetricsError, match=f'"{column}" has missing values'):
+                scores(case, holed, host, **options)
+
+
+@each_metric
+def test_each_model_keeps_its_own_rows(case):
+    if isinstance(case.second, dict):
+        models = {"one": case.arguments[1], "other": case.arguments[1]}
+        frames = ROWS, ROWS
+    else:
+        holed = pl.when(pl.col("time") % 3 > 0).then(case.second)
+        models = {"one": case.second, "other": holed}
+        frames = ROWS, ROWS.with_columns(holed.alias(case.second))
+    table = getattr(ROWS.metrics, case.name)(case.first, models, by="g", **case.options)
+    assert_columns(table, model=["one", "other"] * len(GROUPS))
+    for model, frame in zip(models, frames, strict=True):
+        alone = scores(case, frame, by="g").select("n", "n_missing", case.name)
+        assert_columns(table.filter(model=model), **alone.to_dict())
+
+
+@each_metric
+def test_a_frame_without_rows(case):
+    for host in HOSTS:
+        assert_columns(
+            scores(case, ROWS.clear(), host), n=[0], **{case.name: [case.expected(ROWS.clear())]}
+        )
+        assert scores(case, ROWS.clear(), host, by="g").is_empty()

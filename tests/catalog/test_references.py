@@ -1,0 +1,104 @@
+"""Every metric agrees with its reference, group by group, on every way in."""
+
+from functools import cache
+
+import polars as pl
+import pytest
+
+import frame_metrics as fm
+from tests.catalog.agreement import assert_columns, assert_values
+from tests.catalog.cases import CASES, METRICS, PLAIN
+from tests.catalog.data import GROUPS, ROWS
+from tests.hosts import HOSTS, call
+
+WEIGHTS = (None, "times")
+each_case = pytest.mark.parametrize("case", CASES, ids=str)
+each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
+
+
+@cache
+def by_group(case, weight):
+    return [case.expected(rows, weight) for rows in GROUPS.values()]
+
+
+def expression(case, weight=None):
+    return getattr(fm, case.name)(*case.arguments, weight=weight, **case.options)
+
+
+def test_every_option_is_varied():
+    tested_apart = {"train", "sample", "seed"}
+    for definition in METRICS:
+        varied = {name for case in CASES if case.definition is definition for name in case.options}
+        assert varied == set(definition.options) - tested_apart, definition.name
+
+
+@each_case
+def test_hosts(case):
+    for weight in WEIGHTS:
+        n = [case.complete(rows, weight).height for rows in GROUPS.values()]
+        n_missing = [rows.height - count for rows, count in zip(GROUPS.values(), n, strict=True)]
+        if "noise" in case.options:
+            scored = (rows.filter(pl.col("cluster") != -1) for rows in GROUPS.values())
+            n = [case.complete(rows, weight).height for rows in scored]
+        is_count = case.name in ("tp", "fp", "fn", "tn") and not weight
+        for host in HOSTS:
+            table = call(
+                host, ROWS, case.name, *case.arguments, by="g", weight=weight, **case.options
+            )
+            assert table.columns == ["g", "n", "n_missing", case.name]
+            assert table.dtypes[1:] == [pl.Int64, pl.Int64, pl.Int64 if is_count else pl.Float64]
+            assert_values(table[case.name], by_group(case, weight), f"{host}, weight={weight}")
+            assert_columns(table, g=GROUPS, n=n, n_missing=n_missing)
+
+
+@each_case
+def test_expressions_in_agg(case):
+    scores = [expression(case, weight).alias(str(weight)) for weight in WEIGHTS]
+    query = ROWS.lazy().group_by("g").agg(scores).sort("g", nulls_last=True)
+    for engine in ("in-memory", "streaming"):
+        table = query.collect(engine=engine)
+        assert table.schema == query.collect_schema()
+        assert_columns(table, **{str(weight): by_group(case, weight) for weight in WEIGHTS})
+
+
+@each_metric
+def test_expressions_in_select_and_over(case):
+    expected = dict(zip(GROUPS, by_group(case, "times"), strict=True))
+    score = expression(case, "times")
+    assert_values(ROWS.select(score.over("g"))[case.name], map(expected.get, ROWS["g"]))
+    assert_values([rows.select(score).item() for rows in GROUPS.values()], expected.values())
+    assert_values(ROWS.clear().select(score)[case.name], [case.expected(ROWS.clear())])
+
+
+@each_metric
+def test_the_namespace_of_expressions_and_fm_on(case):
+    first, second = case.arguments
+    rows, expected = GROUPS["a first"], by_group(case, None)[0]
+    score = getattr(pl.col(first).metrics, case.name)(second, **case.options)
+    assert_values(rows.select(score)[case.name], [expected])
+    for frame in (rows, rows.to_pandas()):
+        value = getattr(fm.on(frame), case.name)(first, second, **case.options)
+        assert isinstance(value, float)
+        assert_values([value], [expected])
+
+
+@pytest.mark.parametrize(
+    "case",
+    [c for c in PLAIN if c.name in ("mae", "r2", "median_ae", "f1", "roc_auc", "rand", "dunn")],
+    ids=str,
+)
+def test_expressions_in_windows_of_time(case):
+    rows = GROUPS["a first"].sort("time")
+    spans = rows.group_by_dynamic("time", every="5i", period="10i").agg(expression(case))
+    windows = (rows.filter(pl.col("time").is_between(t, t + 9)) for t in spans["time"])
+    assert_values(spans[case.name], map(case.expected, windows))
+    rolled = rows.rolling("time", period="8i").agg(expression(case))
+    windows = (rows.filter(pl.col("time").is_between(t - 7, t)) for t in rows["time"])
+    assert_values(rolled[case.name], map(case.expected, windows))
+
+
+@pytest.mark.parametrize("definition", [d for d in METRICS if d.aliases], ids=lambda d: d.name)
+def test_aliases_name_their_own_column(definition):
+    (case,) = (case for case in PLAIN if case.definition is definition)
+    table = ROWS.metrics.evaluate(*case.arguments, definition.aliases, by="g")
+    assert_columns(table, **dict.fromkeys(definition.aliases, by_group(case, None)))

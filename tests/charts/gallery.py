@@ -1,0 +1,96 @@
+"""A frame and a call for every chart, and ways to read a chart back."""
+
+import io
+from xml.etree import ElementTree
+
+import numpy as np
+import polars as pl
+
+import frame_metrics  # noqa: F401
+
+HOSTS = {"polars": lambda frame: frame, "pandas": pl.DataFrame.to_pandas, "lazy": pl.DataFrame.lazy}
+SCORES, VALUES, FEATURES = ["score", "rival"], ["pred", "other"], ["u", "v"]
+
+# The positional and the named arguments of each chart.
+CALLS = {
+    "roc_curve": (("label", SCORES), {}),
+    "pr_curve": (("label", SCORES), {}),
+    "det_curve": (("label", SCORES), {}),
+    "gain_curve": (("label", SCORES), {}),
+    "calibration_curve": (("label", SCORES), {}),
+    "threshold_table": (("label", SCORES), {}),
+    "confusion_matrix": (("kind", "guess"), {}),
+    "class_distribution": (("kind",), {}),
+    "predictions": (("value", VALUES), {}),
+    "residuals": (("value", VALUES), {}),
+    "evaluate": (("value", VALUES, ["mae", "rmse"]), {}),
+    "compare": (("value", VALUES, "mae"), {}),
+    "worst_slices": (("value", VALUES, ["kind"], "mae"), {"min_rows": 10}),
+    "cv_summary": (("value", VALUES, ["mae"]), {}),
+    "folds": ((3,), {}),
+    "clusters": ((FEATURES, "k3", "kind"), {}),
+    "silhouette_samples": ((FEATURES, "k3"), {}),
+    "cluster_scores": ((FEATURES, ["k2", "k3"]), {"metrics": ["davies_bouldin", "inertia"]}),
+}
+GROUPED = [name for name in CALLS if name != "folds"]
+
+
+def example(n=120):
+    rng = np.random.default_rng(0)
+    label, kind, value = rng.random(n) < 0.4, rng.integers(3, size=n), rng.normal(50, 10, n)
+    kinds = pl.Series(["ant", "bee", "cat"])
+    return pl.DataFrame(
+        {
+            "segment": pl.Series(["north", "south"]).gather(np.arange(n) % 2),
+            "day": pl.Series(rng.integers(19000, 19010, n)).cast(pl.Date),
+            "fold": np.arange(n) % 3,
+            "label": label,
+            "score": 0.7 * rng.random(n) + 0.3 * label,
+            "rival": 0.9 * rng.random(n) + 0.1 * label,
+            "kind": kinds.gather(kind),
+            "guess": kinds.gather((kind + (rng.random(n) < 0.3)) % 3),
+            "value": value,
+            "pred": value + rng.normal(0, 1, n) + 9 * (kind == 1),
+            "other": value + rng.normal(0, 3, n),
+            "u": rng.normal(3 * kind, 1),
+            "v": rng.normal(0, 1, n),
+            "k2": kind // 2,
+            "k3": kind,
+        }
+    )
+
+
+def chart_of(frame, name, **options):
+    args, own = CALLS[name]
+    return getattr(frame.metrics.plot, name)(*args, **own, **options)
+
+
+def marks(chart):
+    """The chart's data, with the names that its marks share looked up."""
+    spec = chart.to_dict()
+    own, shared = (
+        pl.DataFrame(data.get("values") or spec["datasets"][data["name"]], infer_schema_length=None)
+        for data in (spec["data"], spec["transform"][0]["from"]["data"])
+    )
+    return own.join(shared, on="id", maintain_order="left")
+
+
+def svg(chart):
+    text = io.StringIO()
+    chart.save(text, format="svg")
+    return ElementTree.fromstring(text.getvalue())
+
+
+def texts(chart):
+    """What the rendered chart says."""
+    return [as_seen("".join(node.itertext())) for node in svg(chart).findall(".//{*}text")]
+
+
+def as_seen(text):
+    return text.replace("\N{WORD JOINER}", "")
+
+
+def drawn(chart):
+    """How many marks of data are rendered."""
+    groups = svg(chart).findall(".//{*}g[@class]")
+    return sum(len(group) for group in groups if "role-mark" in group.get("class"))

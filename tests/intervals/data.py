@@ -1,0 +1,61 @@
+"""Rows that every metric with an interval can score, and the call for each such metric."""
+
+import numpy as np
+import polars as pl
+
+import frame_metrics as fm
+from frame_metrics._catalog.definition import DEFINITIONS
+
+CLASSES = fm.class_scores({"x": "px", "y": "py", "z": "pz"})
+REFUSED = {"max_error", "mase"}
+OPTIONS = {"fbeta": {"beta": 2}, "d2_tweedie": {"power": 1.5}, "d2_pinball": {"quantile": 0.3}}
+COLUMNS = {
+    "regression": ("y", "p"),
+    "labels": ("label", "guess"),
+    "scores": ("label", "s"),
+    "clusters": ("kind", "seen"),
+}
+# Truth, prediction and metric: the whole catalog, and the other forms of its summaries.
+CALLS = {
+    **{
+        name: (
+            *(("kind", CLASSES) if name == "top_k_accuracy" else COLUMNS[definition.family.name]),
+            fm.metric(name, name="score", **OPTIONS.get(name, {})),
+        )
+        for name, definition in DEFINITIONS.items()
+        if name == definition.name and name not in REFUSED and definition.family.name != "geometry"
+    },
+    "r2 at an offset": (pl.col("y") + 1e6, pl.col("p") + 1e6, fm.metric("r2", name="score")),
+    "f1 at a threshold": ("label", "s", fm.metric("f1", name="score", threshold=0.5)),
+    "macro f1": ("kind", "seen", fm.metric("f1", name="score", average="macro")),
+    "quadratic kappa": ("kind", "seen", fm.metric("kappa", name="score", penalty="quadratic")),
+    "auc of pairs": ("kind", CLASSES, fm.metric("roc_auc", name="score", multi_class="ovo")),
+    "micro auc": ("kind", CLASSES, fm.metric("roc_auc", name="score", average="micro")),
+    "custom": ("y", "p", fm.custom_metric("score", lambda y, p, w: (y - p).abs().mean())),
+}
+
+
+def predictions(size=300, seed=0):
+    """Two groups, with gaps, tied scores and zero weights."""
+    rng = np.random.default_rng(seed)
+    y, label, kind = rng.gamma(3, size=size) + 0.1, rng.random(size) < 0.4, rng.integers(0, 3, size)
+    odds = rng.gamma(1 + 2 * np.eye(3)[kind])
+    names = np.array(["x", "y", "z"])
+    frame = pl.DataFrame(
+        {
+            "g": rng.choice(["a", "b"], size),
+            "day": rng.integers(0, 30, size),
+            "w": rng.choice([0, 1, 2, 3], size),
+            "y": y,
+            "p": y * rng.uniform(0.5, 1.5, size),
+            "q": y * rng.uniform(0.4, 1.6, size),
+            "label": label.astype(int),
+            "guess": (label ^ (rng.random(size) < 0.3)).astype(int),
+            "s": rng.beta(2 + label, 3).round(1),
+            "r": rng.beta(2 + label, 3),
+            "kind": names[kind],
+            "seen": names[odds.argmax(axis=1)],
+        }
+    ).hstack(pl.DataFrame(odds / odds.sum(axis=1, keepdims=True), ["px", "py", "pz"]))
+    gappy = ("p", "q", "guess", "s", "r", "seen")
+    return frame.with_columns(frame[name].scatter(rng.choice(size, 5), None) for name in gappy)

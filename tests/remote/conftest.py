@@ -1,0 +1,42 @@
+import duckdb
+import pytest
+
+from frame_metrics._remote.backend import Backend
+from tests.remote.sessions import ON_SPARK, spark_session
+
+
+@pytest.fixture(scope="package")
+def spark(tmp_path_factory):
+    with spark_session("local[2]", tmp_path_factory.mktemp("warehouse")) as session:
+        yield session
+
+
+@pytest.fixture
+def in_duckdb():
+    with duckdb.connect() as connection:
+        yield lambda frame: connection.from_arrow(frame.to_arrow())
+
+
+@pytest.fixture
+def in_spark(spark):
+    return lambda frame: spark.createDataFrame(frame.to_arrow())
+
+
+@pytest.fixture(params=["duckdb", pytest.param("spark", marks=ON_SPARK)])
+def put(request):
+    """Puts a polars frame into each engine."""
+    return request.getfixturevalue(f"in_{request.param}")
+
+
+@pytest.fixture
+def queries(monkeypatch):
+    """Each query that was run, as the engine's own frame, with the number of rows it sent back."""
+    run, collected = [], Backend.collected
+
+    def recorded(backend, query):
+        table = collected(backend, query)
+        run.append((query.to_native(), table.height))
+        return table
+
+    monkeypatch.setattr(Backend, "collected", recorded)
+    return run

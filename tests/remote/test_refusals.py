@@ -1,0 +1,96 @@
+"""Invalid input gives the errors of polars, and what cannot run is refused before any query."""
+
+import subprocess
+import sys
+from math import inf
+
+import duckdb
+import polars as pl
+import pytest
+
+import frame_metrics as fm
+from tests.remote.agreement import predictions
+
+INVALID = pl.DataFrame(
+    {"y": [0, 1, 1], "s": [0.0, 1.5, 1.0], "bad": [1.0, -2, inf], "kind": [*"abb"], "t": [1, 1, 2]}
+)
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda on: on.mae("Y", "s"),
+        lambda on: on.mae("bad", "s"),
+        lambda on: on.roc_auc("y", "s", weight="bad"),
+        lambda on: on.roc_auc("kind", "s"),
+        lambda on: on.msle("y", "bad"),
+        lambda on: on.log_loss("y", "s"),
+        lambda on: on.f1("y", "s"),
+        lambda on: on.mase("y", "s", order_by="t"),
+        lambda on: on.inertia(["bad"], "y"),
+    ],
+)
+def test_errors_are_those_of_polars(put, call):
+    with pytest.raises(fm.MetricsError) as expected:
+        call(INVALID.metrics)
+    with pytest.raises(fm.MetricsError) as found:
+        call(fm.on(put(INVALID)))
+    assert str(found.value) == str(expected.value)
+
+
+OWN = fm.custom_metric("own", lambda truth, pred, weight: truth.mean())
+
+
+@pytest.mark.parametrize(
+    ("call", "way_out"),
+    [
+        (lambda on: on.silhouette(["y", "p"], "cluster"), "sqeuclidean"),
+        (lambda on: on.dunn(["y", "p"], "cluster", distance="cosine"), "davies_bouldin"),
+        (lambda on: on.cluster_scores(["y"], "cluster", None, ["inertia", "dunn"]), "cosine"),
+        (lambda on: on.silhouette_samples(["y"], "cluster"), "fit in memory"),
+        (lambda on: on.roc_curve("label", "s"), "thresholds=100"),
+        (lambda on: on.best_threshold("label", "s", "f1"), "thresholds=100"),
+        (lambda on: on.evaluate("y", "p", ["median_ae", OWN]), "fit in memory"),
+        (lambda on: on.mae("y", pl.col("p") * 2), "Add the column"),
+        (lambda on: on.mae("y", "p", ci=0.9), "fit in memory"),
+        (lambda on: on.folds(), "hash of a key"),
+        (lambda on: on.worst_slices("y", "p", features=["g"], metric="mae"), "fit in memory"),
+    ],
+)
+def test_refused_before_any_query(put, queries, call, way_out):
+    with pytest.raises(fm.MetricsError, match=way_out):
+        call(fm.on(put(predictions())))
+    assert not queries
+
+
+def test_scores_for_labels_are_not_collected(put, queries):
+    frame = pl.DataFrame({"y": [0, 1] * 500, "s": [(i + 0.5) / 1000 for i in range(1000)]})
+    with pytest.raises(fm.MetricsError, match="threshold="):
+        fm.on(put(frame)).accuracy("y", "s")
+    assert [size for _, size in queries] == [1]
+
+
+def test_ids_for_labels_are_not_collected(put, queries):
+    frame = pl.DataFrame({"y": [0, 1] * 500, "id": range(1000)})
+    with fm.config(max_cells=2000), pytest.raises(fm.MetricsError, match=r'"id".*ids'):
+        fm.on(put(frame)).accuracy("y", "id")
+    assert [size for _, size in queries] == [11]
+
+
+def test_ragged_embeddings(put):
+    frame = pl.DataFrame({"x": [[1.0, 2.0], [3.0], None], "c": [0, 1, 1]})
+    with pytest.raises(fm.MetricsError, match="different lengths"):
+        fm.on(put(frame)).inertia("x", "c")
+
+
+def test_a_type_that_polars_lacks():
+    with pytest.raises(fm.MetricsError, match="interval"):
+        fm.on(duckdb.sql("SELECT 1 y, INTERVAL 1 DAY wait")).mae("y", "y", by="wait")
+
+
+def test_other_frames_import_no_engine():
+    code = (
+        "import sys, polars, frame_metrics; polars.DataFrame({'y': [1]}).metrics.mae('y', 'y');"
+        "assert not {'narwhals', 'duckdb', 'pyspark'} & set(sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
