@@ -8,6 +8,9 @@ import polars as pl
 
 from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
 
+# These reach polars as other values: as raw bytes, with the wrong sign, or without their offset.
+_ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
+
 
 class DuckDBBackend(Backend):
     name = "DuckDB"
@@ -17,6 +20,8 @@ class DuckDBBackend(Backend):
 
     def dtype(self, position: int) -> pl.DataType | None:
         native = self.frame.types[position]
+        if native.id in _ALTERED:
+            return None
         if native.id == "enum":
             return pl.Enum(native.children[0][1])
         empty = self.picked({"empty": position}).head(0).collect("pyarrow").to_native()

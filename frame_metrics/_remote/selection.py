@@ -61,8 +61,8 @@ class RemoteSelection(Selection):
         dtype = self._backend.dtype(names.index(label))
         if dtype is None:
             raise MetricsError(
-                f"column {quote(label)} has a type that polars cannot hold, such as an interval. "
-                "Cast it to numbers or text first."
+                f"column {quote(label)} has a type that polars cannot hold, such as an interval or "
+                "a variant. Cast it to numbers or text first."
             )
         self._positions[alias] = names.index(label)
         self._columns[alias] = Column(alias, label, dtype)

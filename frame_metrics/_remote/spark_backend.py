@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 from pyspark.errors import PySparkTypeError
-from pyspark.sql import functions
-from pyspark.sql.pandas.types import to_arrow_type
+from pyspark.sql import functions, types
+from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 
 from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
 
@@ -18,17 +18,17 @@ class SparkBackend(Backend):
     sampling = "pl.from_arrow(frame.sample(0.01).toArrow())"
 
     def dtype(self, position: int) -> pl.DataType | None:
-        try:
-            return polars_dtype(to_arrow_type(self.frame.schema[position].dataType))
-        except PySparkTypeError:
-            return None
+        return _as_polars(self.frame.schema[position].dataType)
 
     def picked(self, positions: Mapping[str, int]) -> Query:
         plain = self.frame.toDF(*(f"at{position}" for position in range(len(self.names))))
         return as_query(plain.select([plain[at].alias(alias) for alias, at in positions.items()]))
 
     def uploaded(self, table: pl.DataFrame) -> Query:
-        return as_query(self.frame.sparkSession.createDataFrame(table.to_arrow()))
+        arrow = table.to_arrow()
+        # Times without a zone would be put in the session's, where two can be the same moment.
+        schema = from_arrow_schema(arrow.schema, prefer_timestamp_ntz=True)
+        return as_query(self.frame.sparkSession.createDataFrame(arrow, schema))
 
     def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
         twins = {key: f"their_{key}" for key in on}
@@ -49,3 +49,22 @@ class SparkBackend(Backend):
         edge = functions.element_at(listed, (functions.col(place) + step).cast("int"))
         moved = functions.col(place) + step * (edge <= functions.col(value)).cast("int")
         return as_query(query.to_native().withColumn(place, moved))
+
+
+def _as_polars(kind: types.DataType) -> pl.DataType | None:
+    # Timestamps leave Spark in UTC. Its versions differ in how to_arrow_type is told so.
+    match kind:
+        case types.TimestampType():
+            return pl.Datetime("us", "UTC")
+        case types.ArrayType():
+            inner = _as_polars(kind.elementType)
+            return None if inner is None else pl.List(inner)
+        case types.StructType():
+            fields = {own.name: inner for own in kind if (inner := _as_polars(own.dataType))}
+            return pl.Struct(fields) if len(fields) == len(kind) else None
+        case types.MapType() | types.VariantType():
+            return None
+    try:
+        return polars_dtype(to_arrow_type(kind))
+    except PySparkTypeError:
+        return None

@@ -19,7 +19,15 @@ def in_duckdb():
 
 @pytest.fixture
 def in_spark(spark):
-    return lambda frame: spark.createDataFrame(frame.to_arrow())
+    from pyspark.sql.pandas.types import from_arrow_schema
+
+    def put(frame):
+        table = frame.to_arrow()
+        # Without a schema, Spark would put times that have no zone into that of the session.
+        schema = from_arrow_schema(table.schema, prefer_timestamp_ntz=True)
+        return spark.createDataFrame(table, schema)
+
+    return put
 
 
 @pytest.fixture(params=["duckdb", pytest.param("spark", marks=ON_SPARK)])

@@ -24,6 +24,7 @@ def spark_session(master, folder):
         "spark.ui.enabled": "false",
         "spark.ui.showConsoleProgress": "false",
         "spark.sql.shuffle.partitions": "2",
+        "spark.sql.session.timeZone": "Europe/Berlin",
         "spark.sql.warehouse.dir": str(folder),
         # This would record the Python line of every expression, at several calls to Java each.
         "spark.python.sql.dataFrameDebugging.enabled": "false",

@@ -1,5 +1,6 @@
 """Both engines give the values of polars, which other tests hold to independent definitions."""
 
+from datetime import UTC, date, datetime, timedelta
 from decimal import Decimal
 from math import inf
 
@@ -176,3 +177,32 @@ def test_duckdb_enums_and_uuids_as_keys():
 def test_wide_embeddings_make_a_query_that_can_be_planned(in_duckdb):
     frame = pl.DataFrame({"x": np.random.default_rng(0).random((60, 32)), "c": np.arange(60) % 4})
     assert_agrees(in_duckdb, frame, "silhouette", "x", "c", distance="cosine")
+
+
+MOMENTS = [datetime(2024, 3, day, 12, tzinfo=UTC) for day in (30, 31)]
+KEYS = {
+    "timestamp": MOMENTS,
+    # In the zone of the Spark session, clocks skipped from the first of these to the second.
+    "clock time": [datetime(2024, 3, 31, hour) for hour in (2, 3)],
+    "date": [date(2024, 3, 30), date(2024, 3, 31)],
+    "list": [[moment] for moment in MOMENTS],
+    "struct": [{"at": moment, "shop": "a"} for moment in MOMENTS],
+    "bytes": [b"a", b"b"],
+}
+
+
+@pytest.mark.parametrize("kind", KEYS)
+def test_keys_of_every_kind(put, kind):
+    frame = pl.DataFrame({"key": KEYS[kind] * 2, "y": [1, 2, 3, 6], "p": [1, 2, 4, 2]})
+    # A selector reads the type of every column, and D² joins the keys back to the rows.
+    found = fm.on(put(frame)).d2_absolute_error("y", pl.selectors.by_name("p"), by="key")
+    assert found["key"].to_list() == KEYS[kind]
+    assert found["d2_absolute_error"].to_list() == [0.5, 0]
+
+
+def test_timestamps_as_labels_and_as_order(put):
+    times = [MOMENTS[0] + timedelta(hours=hours) for hours in (2, 0, 3, 1)]
+    frame = pl.DataFrame({"at": times, "day": MOMENTS * 2, "y": [4, 1, 8, 2], "p": 4})
+    on = fm.on(put(frame))
+    assert on.mase("y", "p", order_by="at") == pytest.approx((9 / 4) / (7 / 3))
+    assert on.class_distribution("day").rows() == [(moment, 2, 0.5) for moment in MOMENTS]

@@ -83,9 +83,27 @@ def test_ragged_embeddings(put):
         fm.on(put(frame)).inertia("x", "c")
 
 
-def test_a_type_that_polars_lacks():
-    with pytest.raises(fm.MetricsError, match="interval"):
-        fm.on(duckdb.sql("SELECT 1 y, INTERVAL 1 DAY wait")).mae("y", "y", by="wait")
+@pytest.mark.parametrize(
+    "value",
+    ["INTERVAL 1 DAY", "1::BIGNUM", "1::BIT", "1::UHUGEINT", "1::VARIANT", "'12:00:00+02'::TIMETZ"],
+)
+def test_a_type_of_duckdb_that_polars_lacks(value):
+    on = fm.on(duckdb.sql(f"SELECT 1 y, {value} odd"))
+    assert on.mae("y", pl.selectors.integer())["mae"].to_list() == [0]
+    with pytest.raises(fm.MetricsError, match=r'"odd".*Cast it'):
+        on.mae("y", "y", by="odd")
+
+
+@pytest.mark.spark
+@pytest.mark.xdist_group("spark")
+@pytest.mark.parametrize(
+    "value", ["make_ym_interval(1)", "parse_json('1')", "array(map('a', current_timestamp()))"]
+)
+def test_a_type_of_spark_that_polars_lacks(spark, value):
+    on = fm.on(spark.sql(f"SELECT 1 y, {value} odd"))
+    assert on.mae("y", pl.selectors.integer())["mae"].to_list() == [0]
+    with pytest.raises(fm.MetricsError, match=r'"odd".*Cast it'):
+        on.mae("y", "y", by="odd")
 
 
 def test_other_frames_import_no_engine():
