@@ -10,6 +10,8 @@ from difflib import get_close_matches
 from numbers import Integral, Real
 from types import FrameType
 
+import numpy as np
+
 
 class MetricsError(ValueError):
     """The input cannot be scored. The message names the cause and the way out."""
@@ -57,6 +59,11 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> MetricsError:
 def require_choice(argument: str, value: object, choices: Sequence[object]) -> None:
     if not any(isinstance(value, type(choice)) and value == choice for choice in choices):
         raise MetricsError(f"{argument} must be one of {listing(choices)}, not {quote(value)}.")
+
+
+def require_flag(argument: str, value: object) -> None:
+    if not isinstance(value, bool | np.bool_):
+        raise MetricsError(f"{argument} must be True or False, not {quote(value)}.")
 
 
 def require_count(argument: str, value: object, least: int = 1) -> None:

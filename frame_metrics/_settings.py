@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass
 from typing import Self
 
-from frame_metrics._errors import MetricsError, require_choice, require_count
+from frame_metrics._errors import MetricsError, require_count, require_flag
 
 
 @dataclass
@@ -57,7 +57,7 @@ class config:
         for name, limit in changes.items():
             require_count(name, limit)
         if progress is not None:
-            require_choice("progress", progress, (True, False))
+            require_flag("progress", progress)
             changes["progress"] = progress
         self._before = {name: getattr(settings, name) for name in changes}
         vars(settings).update(changes)

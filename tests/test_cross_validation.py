@@ -162,3 +162,29 @@ def test_a_summary_by_group_skips_folds_without_rows(host):
 def test_refusals(frame, estimators, features, message):
     with pytest.raises(fm.MetricsError, match=message):
         frame.metrics.cross_validate(estimators, features, "y")
+
+
+@pytest.mark.parametrize("dtype", [pl.Int128, pl.Decimal(4, 1)])
+def test_a_truth_in_a_dtype_that_numpy_lacks(dtype):
+    frame = FOLDED.with_columns(y=pl.Series(CLASSES))
+    found = frame.cast({"y": dtype}).metrics.cross_validate({"nb": GaussianNB()}, FEATURES, "y")
+    assert found["nb"].to_list() == peer(cross_val_predict, GaussianNB(), frame).tolist()
+
+
+@pytest.mark.parametrize(
+    ("models", "truth", "cause"),
+    [
+        (LINE, pl.concat_list("y", "y"), "holds List"),
+        (LINE, pl.col("y").cast(pl.Int128) + pl.lit(2**70), "too large"),
+        ({"line": lambda features, truth: None}, "y", '"line" cannot be made anew'),
+    ],
+)
+def test_what_cannot_be_fitted(models, truth, cause):
+    with pytest.raises(fm.MetricsError, match=cause):
+        FOLDED.metrics.cross_validate(models, FEATURES, truth)
+
+
+@eager
+def test_an_error_of_the_estimator_names_it_and_the_text_among_its_features(host):
+    with pytest.raises(ValueError, match=r'(?s)convert.*"line" raised this.*text in "kind"'):
+        call(host, FOLDED, "cross_validate", LINE, ["a", "kind"], "y")

@@ -1,5 +1,7 @@
 """What a newcomer gets wrong: each error or warning leads to a call that is right."""
 
+from decimal import Decimal
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -38,6 +40,10 @@ ROWS = {
         (lambda m: m.evaluate("y", "score", ["pr_auc"]), 'mean "average_precision"'),
         (lambda m: m.evaluate("y", "score", [mean_squared_error]), 'by its name.*"mse"'),
         (lambda m: m.evaluate("y", "score", [len]), "fm.custom_metric"),
+        (lambda m: m.mae("y", "score", total="False"), "total must be True or False"),
+        (lambda m: m.evaluate("y", "y", ["mae"], total=pl.lit(True)), "total must be True or"),
+        (lambda m: m.evaluate("y", "score", ["mae"], long="no"), "long must be True or False"),
+        (lambda m: m.confusion_matrix("y", "y", wide="false"), "wide must be True or False"),
     ],
 )
 def test_errors_show_the_way_out(host, ask, way_out):
@@ -67,3 +73,30 @@ def test_gaps_of_pandas_are_null_in_expressions(dtype):
     assert frame.metrics.evaluate(late, "p", ["accuracy"]).values.tolist() == [[2, 1, 1]]
     assert frame.metrics.me(pl.col("delay").fill_null(4), "p") == 11
     assert frame.metrics.me("p", "p", by=late)["delay"].isna().tolist() == [False, False, True]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda truth, pred: (truth - pred).mean(),
+        lambda truth, pred, weight: np.mean(truth - pred),
+        lambda truth, pred, weight: (pl.col("points") * truth).sum(),
+        mean_squared_error,
+    ],
+)
+def test_a_custom_metric_that_fails_is_named(host, function):
+    own = fm.custom_metric("own", function)
+    with pytest.raises(fm.MetricsError, match=r'"own" failed.*\(truth, pred, weight\)'):
+        call(host, pl.DataFrame(ROWS), "evaluate", "y", "score", [own])
+
+
+def test_a_key_function_that_expects_the_frame():
+    with pytest.raises(fm.MetricsError, match="each label of the index"):
+        pd.DataFrame(ROWS).metrics.mae("y", "score", by=lambda frame: frame["kind"])
+
+
+def test_arguments_as_numpy_and_decimal_columns_give_them():
+    metrics = pl.DataFrame(ROWS).metrics
+    assert metrics.recall("y", "score", threshold=Decimal("0.85"), total=np.False_) == 0.5
+    assert metrics.threshold_table("y", "score", [Decimal("0.85")])["recall"].to_list() == [0.5]

@@ -126,3 +126,9 @@ def test_a_relation_is_refused():
 def test_refusals(method, options, message):
     with pytest.raises(fm.MetricsError, match=message):
         getattr(ROWS.metrics, method)(**options)
+
+
+def test_a_lazy_split_carries_python_objects_along():
+    frame = pl.DataFrame({"id": range(8), "note": [object() for _ in range(8)]})
+    for lazy, eager in zip(frame.lazy().metrics.split(), frame.metrics.split(), strict=True):
+        assert lazy.collect().rows() == eager.rows()

@@ -11,6 +11,7 @@ from frame_metrics._analysis.intervals import intervals_for
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import metric, resolve
+from frame_metrics._errors import require_flag
 from frame_metrics._tables.scores import ScoreTable, single_score
 
 
@@ -24,6 +25,7 @@ def _method(name: str) -> Callable[..., Any]:
     def method(*args: Any, **options: Any) -> Any:
         self, first, pred = bind(method, args, options, 3)
         by, weight, total, missing, ci = (options.pop(*item) for item in METHOD_ARGUMENTS.items())
+        require_flag("total", total)
         metrics = resolve(metric(name, **options))
         truth, features = (None, first) if family is GEOMETRY else (first, None)
         models = self._models(truth, pred, by, weight, missing, features)

@@ -167,7 +167,8 @@ class Plots:
         """A heat map with the number in each cell, and a facet for each model."""
         from frame_metrics._plots import classes
 
-        table = self._table("confusion_matrix", truth, pred, labels, normalize, **options)
+        long = {**options, "wide": False}
+        table = self._table("confusion_matrix", truth, pred, labels, normalize, **long)
         return classes.confusion_matrix(table, normalize)
 
     def class_distribution(self, truth: ColumnSpec, **options: Unpack[Shared]) -> Chart:
@@ -192,7 +193,7 @@ class Plots:
         name = str(models.samples[0].truth.name)
         if x is None:
             return errors.predictions(rows.sample_of_errors(models, None), name)
-        along = models.selection.column(x)
+        along = models.selection.axis(x)
         return errors.predictions_along(rows.means_along(models, along), name, str(along.name))
 
     def residuals(
@@ -208,7 +209,7 @@ class Plots:
         from frame_metrics._plots import errors
 
         models = take_models(select(self._frame, by), truth, pred, None, missing)
-        along = None if x is None else models.selection.column(x)
+        along = None if x is None else models.selection.axis(x)
         table = rows.sample_of_errors(models, along)
         return errors.residuals(table, None if along is None else str(along.name))
 
@@ -225,9 +226,8 @@ class Plots:
         """Scores along the last key: lines over numbers and times, and dots for segments."""
         from frame_metrics._plots import scores
 
-        table = self._table(
-            "evaluate", truth, pred, metrics, total=total, ci=ci, long=True, **options
-        )
+        long = {**options, "long": True}
+        table = self._table("evaluate", truth, pred, metrics, total=total, ci=ci, **long)
         return scores.evaluate(replace(table, level=_level(ci)))
 
     def compare(

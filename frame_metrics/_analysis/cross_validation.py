@@ -16,11 +16,13 @@ import polars as pl
 from frame_metrics._analysis import estimators
 from frame_metrics._analysis.splits import REPEAT, columns_of
 from frame_metrics._arrays import Ints, Mask
+from frame_metrics._catalog.options import checked
 from frame_metrics._columns import Column
 from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._errors import MetricsError, quote, require_choice
+from frame_metrics._errors import MetricsError, listing, quote, require_choice, require_flag
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._progress import track
+from frame_metrics._summaries.labels import require_labels
 from frame_metrics._summaries.sample import Sample
 
 
@@ -104,14 +106,17 @@ class Features:
         )
 
     @contextmanager
-    def naming_gaps(self, name: str, rows: MemoryRows) -> Iterator[None]:
-        """Estimators that refuse missing values seldom say where they are."""
+    def naming_causes(self, name: str, rows: MemoryRows) -> Iterator[None]:
+        """Estimators that refuse missing values or text seldom say where these are."""
         try:
             yield
         except MetricsError:
             raise
         except (ValueError, TypeError) as error:
             self.blame_gaps(name, rows, f"failed with {error!r}")
+            error.add_note(f"The estimator {quote(name)} raised this.")
+            if texts := [column.name for column in self.columns if column.kind == "text"]:
+                error.add_note(f"If it takes only numbers, encode the text in {listing(texts)}.")
             raise
 
     def blame_gaps(self, name: str, rows: MemoryRows, fault: str) -> None:
@@ -136,7 +141,9 @@ def cross_validate(
 ) -> Any:
     require_choice("method", method, ("predict", "predict_proba"))
     require_choice("missing", sample.missing, ("drop", "raise"))
-    require_choice("forward", forward, (True, False))
+    require_flag("forward", forward)
+    require_labels(sample.truth)
+    pos_label = checked("pos_label", pos_label)
     estimators.require_estimators(models, method)
     specs = selection.expand(features)
     columns = selection.features(specs)
@@ -149,8 +156,7 @@ def cross_validate(
         rows.expect(checks=(everything if sample.missing == "raise" else sample).checks)
         rows.settle()
         given = Features.of(frame, specs, columns, rows)
-        truth = rows.columns[sample.truth.alias]
-        truth = truth.cast(pl.String) if sample.truth.kind == "text" else truth
+        truth = estimators.as_target(sample.truth, rows.columns[sample.truth.alias])
         is_known, folds = rows.values(sample.used), rows.coded(folding.fold.alias)[0]
         rounds = folding.rounds(rows, forward)
         outputs = {name: {name: pos_label} for name in models}
@@ -169,7 +175,7 @@ def cross_validate(
             weights = (
                 {"sample_weight": rows.floats(sample.row_weight)[train]} if sample.weight else {}
             )
-            with given.naming_gaps(name, rows):
+            with given.naming_causes(name, rows):
                 model.fit(given.take(train), target.to_numpy(writable=True), **weights)
                 held_out = given.take(test)
                 answers[name].append(

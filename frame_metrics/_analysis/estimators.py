@@ -20,7 +20,13 @@ def require_estimators(estimators: object, method: str) -> None:
     for name, estimator in estimators.items():
         if not isinstance(name, str):
             raise MetricsError(f"an estimator's name must be text, not {name!r}.")
-        made = fresh(estimator)
+        try:
+            made = fresh(estimator)
+        except TypeError as error:
+            raise MetricsError(
+                f"the estimator {quote(name)} cannot be made anew ({error}). Pass an object with "
+                f"fit and {method}, or a function of no arguments that makes one."
+            ) from error
         for needed in ("fit", method):
             if not hasattr(made, needed):
                 raise MetricsError(f"the estimator {quote(name)} has no method {needed}.")
@@ -55,6 +61,22 @@ def _clone(value: Any) -> Any:
 def _is_fitted(estimator: object) -> bool:
     attributes = getattr(estimator, "__dict__", {})
     return any(name.endswith("_") and value is not None for name, value in attributes.items())
+
+
+def as_target(truth: Column, values: pl.Series) -> pl.Series:
+    """The truth in a dtype that NumPy has."""
+    if truth.kind == "text":
+        return values.cast(pl.String)
+    if values.dtype.is_decimal():
+        return values.cast(pl.Float64)
+    if not isinstance(values.dtype, pl.Int128 | pl.UInt128):
+        return values
+    narrow = values.cast(pl.Int64, strict=False)
+    if narrow.null_count() > values.null_count():
+        raise MetricsError(
+            f"{truth} holds integers too large for NumPy. Cast it to floats, or labels to text."
+        )
+    return narrow
 
 
 def probability_columns(

@@ -17,7 +17,7 @@ from frame_metrics._analysis.dealing import Dealer, by_first_appearance
 from frame_metrics._arrays import Ints
 from frame_metrics._columns import Column
 from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._errors import MetricsError, quote, require_choice, require_count, require_number
+from frame_metrics._errors import MetricsError, quote, require_count, require_flag, require_number
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._select import select
 
@@ -47,7 +47,7 @@ class Design:
         order_by: object,
         seed: int,
     ) -> Design:
-        require_choice("shuffle", shuffle, (True, False))
+        require_flag("shuffle", shuffle)
         require_count("seed", seed, 0)
         if not isinstance(frame, pd.DataFrame | pl.DataFrame | pl.LazyFrame):
             raise MetricsError(
@@ -123,7 +123,7 @@ def split(design: Design, test_size: float) -> tuple[Any, Any]:
         is_test = marked[IS_TEST].to_numpy()
         return design.frame[~is_test].copy(), design.frame[is_test].copy()
     if design.selection.is_lazy:
-        rows = pl.struct(pl.exclude(IS_TEST)).hash()
+        rows = pl.struct(pl.selectors.exclude(IS_TEST, pl.Object)).hash()
         guard = _SameSides()
         checked = pl.struct(IS_TEST, row=rows).map_batches(guard.check, pl.Boolean)
         marked = marked.with_columns(checked.alias(IS_TEST))

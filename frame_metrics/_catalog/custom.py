@@ -66,11 +66,19 @@ class CustomOf:
             "pred": _values(held, sample.pred),
             "weight": held.floats(sample.row_weight),
         }
-        value = self.definition.function(*map(pl.col, columns))
-        if not isinstance(value, pl.Expr):
-            raise self._not_a_number(type(value).__name__)
         frame = pl.DataFrame({GROUP: held.group_codes, **columns}).filter(held.values(sample.used))
-        table = frame.group_by(GROUP).agg(value=value)
+        try:
+            value = self.definition.function(*map(pl.col, columns))
+            table = frame.group_by(GROUP).agg(value=value) if isinstance(value, pl.Expr) else None
+        except Exception as error:
+            cause = str(error).partition("\n")[0]
+            raise MetricsError(
+                f'the custom metric "{self.definition.name}" failed with {type(error).__name__}: '
+                f"{cause}. Its function gets three polars expressions, "
+                "(truth, pred, weight), sees no other column, and returns an expression."
+            ) from error
+        if table is None:
+            raise self._not_a_number(type(value).__name__)
         if kind_of(table["value"].dtype) not in ("numbers", "nothing"):
             raise self._not_a_number(str(table["value"].dtype))
         values = np.full(rows.n_groups, np.nan)

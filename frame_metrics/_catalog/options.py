@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable
+from collections.abc import Callable
+from decimal import Decimal
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -16,6 +17,7 @@ from frame_metrics._errors import (
     require_count,
     require_number,
 )
+from frame_metrics._hosts.given_labels import as_label
 
 
 class Option(NamedTuple):
@@ -27,11 +29,6 @@ class Option(NamedTuple):
 def _choice(meaning: str, *choices: str | None) -> Option:
     annotation = f"Literal[{', '.join(quote(choice) for choice in choices)}]"
     return Option(annotation, meaning, lambda name, value: require_choice(name, value, choices))
-
-
-def _one_label(name: str, value: object) -> None:
-    if not isinstance(value, Hashable) or isinstance(value, tuple) or value != value:
-        raise MetricsError(f"{name} must be one label, not {value!r}.")
 
 
 def _threshold(name: str, value: object) -> None:
@@ -82,7 +79,7 @@ OPTIONS = {
         _threshold,
     ),
     "pos_label": Option(
-        "Hashable", "the positive label. Inferred for Boolean, {0, 1} and {-1, 1}.", _one_label
+        "Hashable", "the positive label. Inferred for Boolean, {0, 1} and {-1, 1}."
     ),
     "average": _AVERAGE._replace(check=_average),
     "beta": Option("float", "how much more the second part counts than the first.", _positive),
@@ -92,7 +89,7 @@ OPTIONS = {
     "multi_class": _choice("each class against the rest, or against each other.", "ovr", "ovo"),
     "bins": Option("int", "the number of bins of equal width.", require_count),
     "k": Option("int", "how many of the highest scores count as a hit.", require_count),
-    "noise": Option("Hashable", "a cluster label to leave out, such as -1.", _one_label),
+    "noise": Option("Hashable", "a cluster label to leave out, such as -1."),
     "distance": _choice("between points.", "euclidean", "sqeuclidean", "manhattan", "cosine"),
     "sample": Option(
         "int | None",
@@ -104,7 +101,10 @@ OPTIONS = {
 
 
 def checked(name: str, value: Any) -> Any:
-    """An option's value, as a plain Python object where it came as a NumPy scalar."""
+    """An option's value, as a plain Python object where it came as a NumPy scalar or a Decimal."""
+    if name in ("pos_label", "noise"):
+        return None if value is None else as_label(name, value)
     value = value.item() if isinstance(value, np.generic) else value
+    value = float(value) if isinstance(value, Decimal) else value
     OPTIONS[name].check(name, value)
     return value

@@ -99,7 +99,7 @@ class Rows(ABC):
     def key_values(self) -> list[tuple[Any, ...]]:
         """Each group's keys as the caller knows them."""
         columns = [
-            self.decoders[key.name](key) if key.name in self.decoders else key.to_list()
+            self.decoders[key.name](key) if key.name in self.decoders else _hashable(key)
             for key in (self.key_table if self.keys else ())
         ]
         return list(zip(*columns, strict=True)) if self.keys else [()]
@@ -179,6 +179,10 @@ class Rows(ABC):
         """A column's distinct values, in order. It costs a pass, so it is for error messages."""
         rows = self.fresh().pooled()
         return rows._aggregate((column.alias,), ()).keys[0].drop_nulls().to_list()
+
+
+def _hashable(values: pl.Series) -> list[Any]:
+    return [*map(repr, values.to_list())] if values.dtype.is_nested() else values.to_list()
 
 
 @lru_cache(maxsize=1024)

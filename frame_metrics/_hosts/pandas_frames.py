@@ -21,6 +21,7 @@ from frame_metrics._hosts.pandas_values import (
     factorize,
     is_packed,
     loses_local_time,
+    on_the_clock,
     to_polars,
     unpacked,
 )
@@ -90,7 +91,7 @@ class PandasSelection(polars_frames.EagerSelection):
             return self._keep(to_polars(values, name), name, alias)
         try:
             codes, levels = factorize(values)
-        except TypeError as error:
+        except (TypeError, NotImplementedError) as error:
             raise MetricsError(
                 f"column {quote(name)} cannot be grouped by ({error}). Convert it with astype(str)."
             ) from None
@@ -107,6 +108,11 @@ class PandasSelection(polars_frames.EagerSelection):
                 return self.key(spec)
         return super().ordering(spec)
 
+    def axis(self, spec: object) -> Column:
+        if spec is not None and not isinstance(spec, pl.Expr) and is_hashable(spec):
+            return self._keep(on_the_clock(self._labelled_values(spec), spec), spec, self._alias())
+        return super().axis(spec)
+
     def _key_values(self, spec: object) -> tuple[pd.Series[Any], Hashable]:
         """The values and name of anything that groupby takes."""
         index = self._frame.index
@@ -115,7 +121,7 @@ class PandasSelection(polars_frames.EagerSelection):
         if isinstance(spec, pd.Series) and not spec.index.equals(index):
             spec = _aligned(spec, index)
         elif callable(spec) or isinstance(spec, Mapping):
-            spec = index.map(spec)
+            spec = _mapped(index, spec)
         elif is_hashable(spec):
             return self._labelled_values(spec), spec
         try:
@@ -239,6 +245,16 @@ def _aligned(key: pd.Series[Any], index: pd.Index[Any]) -> pd.Series[Any]:
         f"the Series {quote(key.name)} has another index than the frame, with duplicates or no "
         "label in common, so it cannot be aligned. Pass its .to_numpy() to match by position."
     )
+
+
+def _mapped(index: pd.Index[Any], mapper: Any) -> pd.Index[Any]:
+    try:
+        return index.map(mapper)
+    except Exception as error:
+        raise MetricsError(
+            "a function used as a key is called on each label of the index, as in groupby, and "
+            f"failed with {error!r}. To compute a key from columns, pass the Series itself."
+        ) from error
 
 
 def _selectors_in(expression: pl.Expr) -> Iterator[pl.Expr]:

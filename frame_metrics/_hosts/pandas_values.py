@@ -7,6 +7,7 @@ from contextlib import suppress
 from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
+from uuid import UUID
 
 import numpy as np
 import pandas as pd
@@ -15,7 +16,14 @@ import pyarrow as pa
 
 from frame_metrics._errors import MetricsError, listing, quote
 
-_REFUSALS = (pa.ArrowException, OverflowError, TypeError, pl.exceptions.PolarsError)
+_REFUSALS = (
+    pa.ArrowException,
+    OverflowError,
+    TypeError,
+    NotImplementedError,
+    pl.exceptions.PolarsError,
+)
+_VIEWS = (pa.string_view(), pa.binary_view())
 # polars knows time zones by name only. These names have their signs reversed.
 _NAMED_OFFSETS = {f"{hours:+03}:00": f"Etc/GMT{-hours:+}" for hours in range(-12, 15)}
 
@@ -60,20 +68,30 @@ def loses_local_time(values: pd.Series[Any]) -> bool:
     return offset is not None and offset not in _NAMED_OFFSETS
 
 
+def on_the_clock(values: pd.Series[Any], name: Hashable) -> pl.Series:
+    """As `to_polars`, but for showing: times keep their hour where they cannot keep their zone."""
+    return to_polars(values.dt.tz_localize(None) if loses_local_time(values) else values, name)
+
+
 def is_packed(dtype: object) -> bool:
-    return isinstance(dtype, pd.SparseDtype) or (
-        isinstance(dtype, pd.ArrowDtype) and pa.types.is_dictionary(dtype.pyarrow_dtype)
-    )
+    """Whether values are held in a form that pandas cannot sort, or polars would misread."""
+    if not isinstance(dtype, pd.ArrowDtype):
+        return isinstance(dtype, pd.SparseDtype)
+    kind = dtype.pyarrow_dtype
+    return pa.types.is_dictionary(kind) or kind in _VIEWS or _is_uuid(kind)
 
 
 def unpacked(values: pd.Series[Any]) -> pd.Series[Any]:
-    """A sparse column as a dense one, and an Arrow dictionary as a categorical."""
+    """Sparse as dense, and of Arrow a dictionary as a categorical, and views and UUIDs as plain."""
     if isinstance(values.dtype, pd.SparseDtype):
         # Unlike to_dense, this widens integers whose gaps are NaN.
         dense = np.asarray(values.array)
         return pd.Series(dense, dtype=dense.dtype)
-    categorical: pd.Series[Any] = pa.array(values).to_pandas()
-    return categorical
+    array = pa.array(values)
+    plain: pd.Series[Any] = (
+        pd.Series(array.to_pylist(), dtype=object) if _is_uuid(array.type) else array.to_pandas()
+    )
+    return plain
 
 
 def factorize(values: pd.Series[Any]) -> tuple[pl.Series, pd.Index[Any]]:
@@ -91,6 +109,10 @@ def _with_nulls(codes: np.ndarray) -> pl.Series:
     return pl.Series(pa.array(codes, mask=gaps) if gaps.any() else codes)
 
 
+def _is_uuid(kind: Any) -> bool:
+    return getattr(kind, "extension_name", None) == "arrow.uuid"
+
+
 def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
     return np.dtype(np.float64) if dtype.itemsize > 8 else dtype.newbyteorder("=")
 
@@ -99,7 +121,8 @@ def _to_arrow(values: pd.Series[Any]) -> Any:
     array = pa.array(values, from_pandas=True)
     # Among objects, Arrow takes text for bytes and numbers for times.
     may_hide_a_mix = pa.types.is_binary(array.type) or pa.types.is_temporal(array.type)
-    if may_hide_a_mix and pd.api.types.infer_dtype(values).startswith("mixed"):
+    is_mixed = may_hide_a_mix and pd.api.types.infer_dtype(values).startswith("mixed")
+    if is_mixed or _is_uuid(array.type):
         raise TypeError
     return array
 
@@ -147,6 +170,8 @@ def _from_mixed(values: pd.Series[Any], name: Hashable) -> pl.Series:
     if all(issubclass(kind, Integral) for kind in examples):
         with suppress(*_REFUSALS):
             return pl.Series([None if i is None else int(i) for i in items], dtype=pl.Int128)
+    if all(issubclass(kind, UUID) for kind in examples):
+        return pl.Series([None if item is None else str(item) for item in items])
     if all(issubclass(kind, Real | Decimal | np.bool_) for kind in examples):
         with suppress(OverflowError):
             return pl.Series(np.array(items, np.float64))

@@ -111,6 +111,10 @@ class Selection(ABC):
             raise MetricsError(f"{column} holds Python objects. Convert it to group or sort by it.")
         return column
 
+    def axis(self, spec: object) -> Column:
+        """Take a column to draw along."""
+        return self.column(spec)
+
     def group_by(self, by: object) -> None:
         self.by = by
         specs = [] if by is None else self.expand(by)

@@ -15,6 +15,7 @@ from frame_metrics._engines.rows import Check, Rows
 from frame_metrics._errors import MetricsError
 from frame_metrics._plots.table import MOST_MARKS, Table, as_position, as_text
 from frame_metrics._summaries.checks import finite, require_numbers
+from frame_metrics._summaries.labels import require_labels
 from frame_metrics._summaries.sample import Sample
 from frame_metrics._tables.models import Models
 
@@ -64,6 +65,7 @@ def sample_of_points(models: Models) -> Table:
         labels = {"cluster": sample.pred, "truth": sample.given_truth}
         for name, column in labels.items():
             if column is not None:
+                require_labels(column)
                 codes, values = rows.coded(column.alias)
                 chosen = chosen.with_columns(ranked_labels(values, codes[places], name))
         return chosen.drop("row").with_columns(x=points[:, 0], y=points[:, 1])

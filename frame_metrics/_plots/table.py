@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._errors import MetricsError
+from frame_metrics._hosts.pandas_values import on_the_clock
 
 # About 150 bytes a mark keeps a chart under 1 MB.
 MOST_MARKS = 4000
@@ -91,7 +92,7 @@ def require_few(count: int, most: int, what: str, way_out: str) -> None:
 def as_text(column: Any) -> pl.Series:
     """Labels as the caller would print them."""
     if isinstance(column, pd.Series) and column.dtype.kind == "M":
-        column = pl.from_pandas(column.rename(str(column.name)))
+        column = _as_polars(column)
     if isinstance(column, pl.Series):
         if column.dtype == pl.Datetime:
             column = _as_dates_or_seconds(column)
@@ -116,15 +117,14 @@ def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
 def _as_polars(column: Any) -> pl.Series:
     if isinstance(column, pl.Series):
         return column
-    return as_text(column) if column.dtype.kind == "O" else pl.from_pandas(pd.Series(column))
+    if column.dtype.kind in "Oc":
+        return as_text(column)
+    values = on_the_clock(column, column.name).alias(str(column.name))
+    return values.fill_nan(None) if values.dtype.is_float() else values
 
 
 def _positions(key: Any) -> pl.Series | None:
-    if isinstance(key, pd.Series):
-        if isinstance(key.dtype, pd.PeriodDtype):
-            key = key.dt.to_timestamp()
-        key = _as_polars(key.dt.tz_localize(None) if key.dtype.kind == "M" else key)
-    series: pl.Series = key
+    series = _as_polars(key.dt.to_timestamp() if isinstance(key.dtype, pd.PeriodDtype) else key)
     is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
     return as_position(series) if is_position and not series.has_nulls() else None
 

@@ -11,6 +11,7 @@ from frame_metrics._arrays import Floats, Ints
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import CellKey, Rows
+from frame_metrics._settings import require_room
 from frame_metrics._summaries.labels import in_precision_of
 from frame_metrics._summaries.sample import Sample
 from frame_metrics._terms import Term
@@ -40,6 +41,7 @@ class CalibrationOf:
 
     @property
     def uniform_bin(self) -> Term:
+        require_room(self.bins, 4, f"there are {self.bins:,} bins. Ask for fewer.")
         edges = in_precision_of(self.sample.pred, np.arange(1, self.bins) / self.bins)
         return self.sample.pred.number.bin(np.nextafter(edges, np.inf).tolist())
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -15,7 +16,8 @@ from frame_metrics._catalog.label_plans import averaged
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, listing, require_choice
+from frame_metrics._errors import MetricsError, listing, require_choice, require_flag
+from frame_metrics._hosts.given_labels import as_label
 from frame_metrics._settings import require_room
 from frame_metrics._summaries import labels as label_rules
 from frame_metrics._summaries.confusion import TABLE
@@ -31,6 +33,7 @@ REPORTED = {"precision": rates.precision, "recall": rates.recall, "f1": rates.f1
 
 def confusion_matrix(models: Models, labels: object, normalize: str | None, wide: bool) -> Any:
     require_choice("normalize", normalize, (None, "actual", "predicted", "all"))
+    require_flag("wide", wide)
     shown = _given_labels(models, labels) if labels is not None else _declared_labels(models)
     if wide and shown is None and models.selection.is_lazy:
         raise MetricsError(
@@ -125,11 +128,7 @@ def _from_counts(
         labels = seen[0] if shown is None else shown
         if shown is None and len(seen) > 1:
             labels = label_rules.in_truth_order(models.samples[0].truth, pl.concat(seen))[1]
-        if (
-            is_strict
-            and len(seen[0])
-            and not any(own.is_in(labels.implode()).any() for own in seen)
-        ):
+        if is_strict and len(seen[0]) and {*labels}.isdisjoint(pl.concat(seen)):
             raise MetricsError(
                 f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
             )
@@ -151,11 +150,13 @@ def _declared_labels(models: Models) -> pl.Series | None:
 
 def _given_labels(models: Models, labels: object) -> pl.Series:
     values = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else []
-    values = [value.item() if isinstance(value, np.generic) else value for value in values]
+    values = [as_label("one of labels", value) for value in values]
     if not values or len(set(values)) < len(values):
         raise MetricsError(f"labels must be a list of distinct labels, not {labels!r}.")
     for value in values:
         label_rules.require_same_kind(models.samples[0].truth, value, "one of labels")
+        if isinstance(value, float | Decimal):
+            raise MetricsError(f"one of labels is {value}, but a fractional number is no label.")
     return pl.Series("label", values, strict=False)
 
 

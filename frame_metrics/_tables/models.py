@@ -9,7 +9,6 @@ from functools import lru_cache
 from numbers import Real
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from frame_metrics._catalog.definition import Definition
@@ -17,6 +16,7 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.rows import Rows
 from frame_metrics._errors import MetricsError, quote, require_choice
+from frame_metrics._hosts.given_labels import as_label
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._select import select
 from frame_metrics._summaries.checks import require_numbers
@@ -34,8 +34,7 @@ class ClassScores:
         if not isinstance(columns, Mapping) or len(columns) < 2:
             raise MetricsError("class_scores takes {label: column} for at least two labels.")
         self._columns = {
-            label.item() if isinstance(label, np.generic) else label: column
-            for label, column in columns.items()
+            as_label("a label of class_scores", label): column for label, column in columns.items()
         }
 
     def __repr__(self) -> str:

@@ -13,7 +13,7 @@ from frame_metrics._arrays import Array, Floats
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote
+from frame_metrics._errors import MetricsError, quote, require_flag
 from frame_metrics._summaries.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
 
@@ -38,6 +38,8 @@ class ScoreTable:
     counts: Mapping[str, Sequence[Plan]] = field(default_factory=dict)
 
     def result(self) -> Any:
+        require_flag("total", self.total)
+        require_flag("long", self.long)
         if not self.metrics:
             raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
         for metric in self.metrics:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from numbers import Integral, Real
 from typing import Any
 
@@ -160,7 +161,7 @@ def _from_steps(
 
 def _rising(thresholds: object) -> tuple[float, ...]:
     values = list(thresholds) if isinstance(thresholds, Iterable) else []
-    if not values or not all(isinstance(v, Real) and not math.isnan(v) for v in values):
+    if not values or not all(isinstance(v, Real | Decimal) and not math.isnan(v) for v in values):
         raise MetricsError(
             "thresholds takes None for every distinct score, a whole number for so many of them, "
             f"or a list of numbers such as [0.5], not {thresholds!r}."

@@ -2,7 +2,7 @@
 
 import io
 import re
-from datetime import datetime
+from datetime import date, datetime
 
 import numpy as np
 import pandas as pd
@@ -17,6 +17,7 @@ from tests.charts.gallery import CALLS, FEATURES, HOSTS, chart_of, example, mark
 
 FRAME = example()
 PLOT = FRAME.metrics.plot
+DAYS = [date(2024, 1, 1), date(2024, 1, 2)]
 
 
 @pytest.mark.parametrize("host", ["polars", "pandas"])
@@ -224,3 +225,29 @@ def test_a_score_without_an_interval_is_hollow(key):
         rows.metrics.plot.evaluate("y", "p", ["mae"], by=key, ci=0.95).save(svg, format="svg")
         assert len(re.findall(r'"circle"[^>]*fill="white"', svg.getvalue())) == hollows
         assert svg.getvalue().count("Hollow dots have none<") == hollows
+
+
+@pytest.mark.parametrize(
+    "days",
+    [
+        pd.Series(DAYS, dtype="date32[pyarrow]"),
+        pd.Series(pd.to_datetime(["2024-01-01T00:00+05:30", "2024-01-02T00:00+05:30"])),
+    ],
+)
+def test_arrow_dates_and_fixed_offsets_keep_their_day(days):
+    plot = pd.DataFrame({"day": days, "y": [1, 2], "p": [2, 4]}).metrics.plot
+    assert marks(plot.residuals("y", "p", by="day"))["key0"].to_list() == [*map(str, DAYS)]
+    midnights = [f"{day}T00:00:00.000Z" for day in DAYS]
+    assert marks(plot.evaluate("y", "p", ["mae"], by="day"))["at"].to_list() == midnights
+    assert marks(plot.residuals("y", "p", x="day"))["x"].to_list() == midnights
+
+
+def test_the_shape_of_a_table_is_nothing_to_its_chart():
+    for name, shape in (("confusion_matrix", {"wide": True}), ("evaluate", {"long": False})):
+        assert marks(chart_of(FRAME, name, **shape)).equals(marks(chart_of(FRAME, name)))
+
+
+def test_objects_for_clusters():
+    frame = pl.DataFrame({"a": [1, 2], "b": [3, 4], "c": [object(), object()]})
+    with pytest.raises(fm.MetricsError, match='"c" holds Object'):
+        frame.metrics.plot.clusters(["a", "b"], "c")

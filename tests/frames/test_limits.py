@@ -23,6 +23,7 @@ AT_REAL_SIZE = {
     'class_distribution("id", by="g")': CELLS,
     'threshold_table("y", "s", np.linspace(0, 1, 10_000), by="id")': CELLS,
     'roc_curve("y", "s", np.linspace(0, 1, 10_000), by="id")': CELLS,
+    'calibration_curve("y", "s", bins=10**10)': CELLS,
     'calibration_curve("y", "s", bins=10_000, by="id")': "answered",
     'worst_slices("y", "s", [f"x{i}" for i in range(30)], "mae", depth=6)': SLICES,
     'silhouette(["s", "id"], "y", sample=2_000)': "answered",

@@ -183,3 +183,25 @@ def test_a_key_that_clashes_can_be_renamed_as_the_error_says(df):
 def test_what_cannot_group_is_refused(df, by, message):
     with pytest.raises(fm.MetricsError, match=message):
         df.metrics.mae("y", "p", by=by)
+
+
+@pytest.mark.parametrize(
+    "keys",
+    [
+        pa.array(["b", "a", None, "b"], pa.string_view()),
+        pa.array([b"b", b"a", None, b"b"], pa.binary_view()),
+    ],
+)
+def test_arrow_views_as_polars_writes_them(keys):
+    frame = pd.DataFrame({"g": pd.arrays.ArrowExtensionArray(keys), "y": [1, 2, 4, 5], "p": 0})
+    found = frame.metrics.mae("y", "p", by="g")
+    assert found["g"][:2].to_list() == [keys[1].as_py(), keys[0].as_py()]
+    assert found["mae"].to_list() == [2, 3, 4]
+
+
+@pytest.mark.parametrize("value", [[1], {"a": 1}, pa.MonthDayNano([1, 2, 3])])
+def test_arrow_keys_that_have_no_order(value):
+    frame = pd.DataFrame({"g": pd.arrays.ArrowExtensionArray(pa.array([value] * 2)), "y": 1})
+    for ask in (lambda m: m.mae("y", "y", by="g"), lambda m: m.mae("g", "y")):
+        with pytest.raises(fm.MetricsError, match='column "g"'):
+            ask(frame.metrics)

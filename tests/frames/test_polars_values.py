@@ -196,3 +196,10 @@ def test_what_is_no_number_is_refused(run, values):
     ):
         with pytest.raises(fm.MetricsError, match='column "odd" holds'):
             run(call, frame)
+
+
+@pytest.mark.parametrize("key", [pl.concat_list("g"), pl.struct("g")])
+def test_nested_keys_find_their_training_rows(key):
+    frame = pl.DataFrame({"g": [0, 0, 1, 1], "t": [0, 1, 0, 1], "y": [1, 3, 1, 9], "p": 1})
+    found = frame.metrics.mase("y", "p", order_by="t", by=key, train=frame.with_columns(y="t"))
+    assert found["mase"].to_list() == [1, 4]
