@@ -10,6 +10,7 @@ import numpy as np
 from frame_metrics._arrays import Floats, Mask
 from frame_metrics._kernels.distances import EUCLIDEAN, MANHATTAN, SQUARED
 from frame_metrics._kernels.jit import repays_kernel
+from frame_metrics._kernels.threads import in_threads
 from frame_metrics._summaries.all_pairs import (
     SCIPY_BAND_ROWS,
     SortedRows,
@@ -24,6 +25,8 @@ from frame_metrics._summaries.points import Points
 
 Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
 
+# So many values stay in the processor's cache from one step of a computation to the next.
+CACHED_VALUES = 1 << 17
 # Cosine distance is half the squared distance between unit vectors.
 _METRICS = {
     "euclidean": EUCLIDEAN,
@@ -106,11 +109,16 @@ def _steps(rows: SortedRows) -> float:
 
 
 def _unit_vectors(features: Floats) -> Floats:
-    # Dividing by the largest entry first makes parallel vectors equal, and keeps squares in range.
-    scaled: Floats = np.abs(features)
-    np.divide(features, scaled.max(axis=1)[:, None], out=scaled)
-    scaled /= np.sqrt(np.einsum("ij,ij->i", scaled, scaled))[:, None]
-    return scaled
+    units, step = np.empty_like(features), max(CACHED_VALUES // features.shape[1], 256)
+
+    def scale(start: int) -> None:
+        block, out = features[start : start + step], units[start : start + step]
+        # Dividing by the largest entry first makes parallel vectors equal, and keeps squares small.
+        np.divide(block, np.abs(block).max(axis=1)[:, None], out=out)
+        out /= np.sqrt(np.einsum("ij,ij->i", out, out))[:, None]
+
+    in_threads(scale, range(0, len(features), step))
+    return units
 
 
 def _silhouette(points: Points, own: Floats, nearest: Floats) -> Floats:
