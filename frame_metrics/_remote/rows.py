@@ -17,6 +17,7 @@ from frame_metrics._engines.queried import QueriedRows, cell_key_name, value_nam
 from frame_metrics._engines.rows import CellKey, Cells
 from frame_metrics._errors import MetricsError
 from frame_metrics._remote.backend import Backend, Query
+from frame_metrics._remote.masking import masked_once
 from frame_metrics._remote.refusals import needs_rows
 from frame_metrics._remote.terms import Translation
 from frame_metrics._settings import settings
@@ -69,6 +70,7 @@ class RemoteRows(QueriedRows):
         query: Query | None = None,
     ) -> Query:
         """Aggregates of these rows, or of a query made from them, by group and further keys."""
+        aggregates = masked_once(aggregates)
         refused = [self._refused] if self._refused is not None else []
         terms = [key for key in by.values() if isinstance(key, Term)] + list(aggregates.values())
         query = self.query if query is None else query

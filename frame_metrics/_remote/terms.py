@@ -45,8 +45,12 @@ def _float32(value: nw.Expr) -> nw.Expr:
     return nw.when(value.abs() < FLOAT32_OVERFLOW).then(narrowed).otherwise(value * math.inf)
 
 
-def _extreme(value: nw.Expr, rows: nw.Expr) -> nw.Expr:
-    return nw.when(rows & ~value.is_nan()).then(value)
+def _masked(value: nw.Expr, rows: nw.Expr | None = None) -> nw.Expr:
+    return value if rows is None else nw.when(rows).then(value)
+
+
+def _extreme(value: nw.Expr, rows: nw.Expr | None = None) -> nw.Expr:
+    return _masked(value, ~value.is_nan() if rows is None else rows & ~value.is_nan())
 
 
 _COMPARISONS = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
@@ -69,9 +73,10 @@ _FUNCTIONS: dict[str, Callable[..., nw.Expr]] = {
     "float32": _float32,
     "where": lambda condition, then, otherwise: nw.when(condition).then(then).otherwise(otherwise),
     "always": lambda: nw.lit(True),
-    "sum": lambda value, rows: nw.when(rows).then(value).sum(),
-    "min": lambda value, rows: _extreme(value, rows).min(),
-    "max": lambda value, rows: _extreme(value, rows).max(),
+    "masked": _masked,
+    "sum": lambda *operands: _masked(*operands).sum(),
+    "min": lambda *operands: _extreme(*operands).min(),
+    "max": lambda *operands: _extreme(*operands).max(),
     "example": lambda value, rows: _extreme(value, rows).max(),
 }
 # These write their operands out more than once.
@@ -145,10 +150,9 @@ class Translation:
             case "number", (alias,):
                 return nw.col(alias).cast(nw.Float64)
             case "present", (alias,):
+                is_given = ~nw.col(alias).is_null()
                 is_float = self._schema[alias].is_float()
-                return ~(
-                    nw.col(alias).is_nan().fill_null(True) if is_float else nw.col(alias).is_null()
-                )
+                return is_given & ~nw.col(alias).is_nan() if is_float else is_given
             case "matches", (alias, label):
                 return _is_label(nw.col(alias), self._schema[alias], label).fill_null(False)
             case "sum", (value, rows) if value is ONE:
