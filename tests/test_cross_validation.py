@@ -3,6 +3,7 @@
 import numpy as np
 import polars as pl
 import pytest
+from sklearn import config_context
 from sklearn.datasets import load_iris
 from sklearn.ensemble import RandomForestRegressor
 from sklearn.impute import SimpleImputer
@@ -188,3 +189,17 @@ def test_what_cannot_be_fitted(models, truth, cause):
 def test_an_error_of_the_estimator_names_it_and_the_text_among_its_features(host):
     with pytest.raises(ValueError, match=r'(?s)convert.*"line" raised this.*text in "kind"'):
         call(host, FOLDED, "cross_validate", LINE, ["a", "kind"], "y")
+
+
+def test_weights_reach_a_pipeline_in_the_way_that_its_error_tells():
+    def predicted(estimator):
+        return FOLDED.metrics.cross_validate({"line": estimator}, FEATURES, "y", weight="a")["line"]
+
+    with pytest.raises(ValueError, match="set_fit_request"):
+        predicted(make_pipeline(SimpleImputer(), LinearRegression()))
+    with config_context(enable_metadata_routing=True):
+        weighted = LinearRegression().set_fit_request(sample_weight=True)
+        found = predicted(make_pipeline(SimpleImputer(), weighted))
+    weights = {"sample_weight": FOLDED["a"].to_numpy()}
+    expected = peer(cross_val_predict, LinearRegression(), FOLDED, params=weights)
+    np.testing.assert_allclose(found, expected, rtol=1e-9)

@@ -1,6 +1,7 @@
 """What a newcomer gets wrong: each error or warning leads to a call that is right."""
 
 from decimal import Decimal
+from fractions import Fraction
 
 import numpy as np
 import pandas as pd
@@ -100,3 +101,25 @@ def test_arguments_as_numpy_and_decimal_columns_give_them():
     metrics = pl.DataFrame(ROWS).metrics
     assert metrics.recall("y", "score", threshold=Decimal("0.85"), total=np.False_) == 0.5
     assert metrics.threshold_table("y", "score", [Decimal("0.85")])["recall"].to_list() == [0.5]
+
+
+@pytest.mark.parametrize(
+    ("ask", "cause"),
+    [
+        (lambda m: m.threshold_table("y", "score", np.array(0.5)), "list of numbers"),
+        (
+            lambda m: m.best_threshold("y", "score", maximize="f1", thresholds=np.array(0.5)),
+            "list of numbers",
+        ),
+        (lambda m: m.confusion_matrix("y", "y", np.array(1)), "list of distinct labels"),
+        (lambda m: m.evaluate("y", "score", np.array("mae")), "metric"),
+    ],
+)
+def test_an_array_of_no_dimensions_is_no_list(ask, cause):
+    with pytest.raises(fm.MetricsError, match=cause):
+        ask(pl.DataFrame(ROWS).metrics)
+
+
+def test_a_level_given_as_a_fraction():
+    metrics = pl.DataFrame({"y": range(30), "p": 9}).metrics
+    assert metrics.mae("y", "p", ci=Fraction(9, 10)).equals(metrics.mae("y", "p", ci=0.9))

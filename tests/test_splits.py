@@ -119,6 +119,7 @@ def test_a_relation_is_refused():
         ("folds", {"order_by": "day", "group": "y"}, "blocks in time"),
         ("folds", {"order_by": pl.col("day").replace(1, None)}, "missing"),
         ("folds", {"shuffle": False, "repeats": 2}, "the same"),
+        ("folds", {"repeats": 10**9}, "each repeat is a copy"),
         ("split", {"test_size": 1.0}, "below 1"),
         ("split", {"test_size": 1003}, "to train on"),
     ],

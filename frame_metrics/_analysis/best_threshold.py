@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
@@ -96,7 +96,7 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
     if goal.costs:
         prices = goal.costs.by_row.values()
         models = models.with_samples(lambda sample: sample.including(*prices))
-    if isinstance(thresholds, Iterable) and (thresholds := list(thresholds)) and goal.is_least_cost:
+    if np.iterable(thresholds) and (thresholds := list(thresholds)) and goal.is_least_cost:
         thresholds = [*thresholds, math.inf]
     requests = {sample: Steps.of(sample, thresholds, pos_label) for sample in models.samples}
 

@@ -62,6 +62,7 @@ class Bootstrap:
         require_number("the level of an interval", self.level, 0, 1, exclusive=True)
         require_count("resamples", self.resamples, 2)
         require_count("seed", self.seed, 0)
+        object.__setattr__(self, "level", float(self.level))
 
 
 def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:

@@ -25,6 +25,12 @@ from frame_metrics._progress import track
 from frame_metrics._summaries.labels import require_labels
 from frame_metrics._summaries.sample import Sample
 
+_WEIGHT_HINT = (
+    "weight= goes to fit as sample_weight. A scikit-learn Pipeline takes it after "
+    "sklearn.set_config(enable_metadata_routing=True), once each step that can use weights has "
+    "said whether it wants them: step.set_fit_request(sample_weight=True)."
+)
+
 
 @dataclass(frozen=True)
 class Folding:
@@ -115,6 +121,8 @@ class Features:
         except (ValueError, TypeError) as error:
             self.blame_gaps(name, rows, f"failed with {error!r}")
             error.add_note(f"The estimator {quote(name)} raised this.")
+            if "sample_weight" in str(error):
+                error.add_note(_WEIGHT_HINT)
             if texts := [column.name for column in self.columns if column.kind == "text"]:
                 error.add_note(f"If it takes only numbers, encode the text in {listing(texts)}.")
             raise

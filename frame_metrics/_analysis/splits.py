@@ -20,6 +20,7 @@ from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._errors import MetricsError, quote, require_count, require_flag, require_number
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._select import select
+from frame_metrics._settings import require_room
 
 FOLD, REPEAT = "fold", "repeat"
 IS_TEST = "<is test>"
@@ -137,8 +138,11 @@ def folds(design: Design, k: int, repeats: int) -> Any:
         raise MetricsError("without shuffling, and with order_by, all repeats would be the same.")
     if repeats > 1 and REPEAT in columns_of(design.frame):
         raise MetricsError(f"the frame has a column {quote(REPEAT)} already. Rename or drop it.")
+    width = len(columns_of(design.frame)) + 2
 
     def number(rows: MemoryRows, repeat: int) -> pl.DataFrame:
+        if repeats > 1:
+            require_room(rows.length * repeats, width, "each repeat is a copy of the frame.")
         pattern = np.arange(rows.length) % k
         fold = pattern if rows.is_rehearsal else design.deal(rows, pattern, k, repeat)
         table = pl.DataFrame({FOLD: fold, REPEAT: np.full(rows.length, repeat)})

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import Any, TypeAlias
 
+import numpy as np
 import polars as pl
 
 from frame_metrics._catalog import DEFINITIONS
@@ -84,7 +85,7 @@ def list_metrics() -> pl.DataFrame:
 
 def resolve(specs: MetricSpec | Iterable[MetricSpec], **shared: Any) -> list[Metric]:
     """Metrics with all their options: their own, else the shared ones given, else the defaults."""
-    is_many = isinstance(specs, Iterable) and not isinstance(specs, str)
+    is_many = np.iterable(specs) and not isinstance(specs, str)
     given = {
         option: checked(option, value) for option, value in shared.items() if value is not None
     }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import Any
@@ -149,7 +149,7 @@ def _declared_labels(models: Models) -> pl.Series | None:
 
 
 def _given_labels(models: Models, labels: object) -> pl.Series:
-    values = list(labels) if isinstance(labels, Iterable) and not isinstance(labels, str) else []
+    values = list(labels) if np.iterable(labels) and not isinstance(labels, str) else []
     values = [as_label("one of labels", value) for value in values]
     if not values or len(set(values)) < len(values):
         raise MetricsError(f"labels must be a list of distinct labels, not {labels!r}.")

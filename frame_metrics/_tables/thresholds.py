@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
@@ -160,7 +160,7 @@ def _from_steps(
 
 
 def _rising(thresholds: object) -> tuple[float, ...]:
-    values = list(thresholds) if isinstance(thresholds, Iterable) else []
+    values = list(thresholds) if np.iterable(thresholds) else []
     if not values or not all(isinstance(v, Real | Decimal) and not math.isnan(v) for v in values):
         raise MetricsError(
             "thresholds takes None for every distinct score, a whole number for so many of them, "
