@@ -11,6 +11,7 @@ import tempfile
 import time
 from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +20,7 @@ import polars as pl
 import frame_metrics as fm
 
 FILES = 10
+TURNS = 8
 ERRORS = ["me", "mae", "mse", "rmse", "wape", "max_error"]
 BY_HAND = """
     SELECT g, avg(y - p), avg(abs(y - p)), avg((y - p) * (y - p)), sqrt(avg((y - p) * (y - p))),
@@ -70,30 +72,33 @@ def spark_engine(files):
         yield frame, lambda: spark.sql(BY_HAND).collect(), lambda: evaluator.evaluate(frame)
 
 
-def timed(work, runs):
-    times = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        answer = work()
-        times.append(time.perf_counter() - start)
-    return min(times), answer
+def timed(work):
+    start = time.perf_counter()
+    answer = work()
+    return time.perf_counter() - start, answer
+
+
+def best_in_turns(*works):
+    """Taking turns spreads the machine's drift and the engine's warming over all sides."""
+    turns = [[timed(work)[0] for work in works] for _ in range(TURNS)]
+    return np.min(turns, axis=0)
 
 
 def measure(engine, files, auc):
     """Peak memory in MB, and with the expected `auc` also rows of the table."""
     with engine(files) as (frame, by_hand, evaluator):
-        runs = 1 if auc is None else 3
-        ours, table = timed(lambda: fm.on(frame).evaluate("y", "p", ERRORS, by="g"), runs)
-        ours_auc, found = timed(lambda: fm.on(frame).roc_auc("label", "score"), 1)
+        errors = partial(fm.on(frame).evaluate, "y", "p", ERRORS, by="g")
+        table = errors()
+        ours_auc, found = timed(lambda: fm.on(frame).roc_auc("label", "score"))
         peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
         if auc is None:
             return peak, []
-        theirs, expected = timed(by_hand, runs)
-        np.testing.assert_allclose(table.select("g", *ERRORS), expected, rtol=1e-9, atol=1e-12)
+        np.testing.assert_allclose(table.select("g", *ERRORS), by_hand(), rtol=1e-9, atol=1e-12)
         np.testing.assert_allclose(found, auc, rtol=1e-9)
+        ours, theirs = best_in_turns(errors, by_hand)
         beside = ""
         if evaluator:
-            seconds, binned = timed(evaluator, 1)
+            seconds, binned = timed(evaluator)
             beside = f"Spark's evaluator: {seconds:.1f} s, binned, off by {abs(binned - auc):.0e}"
         by_hand = f"by hand: {theirs:.2f} s; ours takes {ours / theirs:.2f}× (target: 1.5×)"
         return peak, [
