@@ -104,6 +104,13 @@ def test_a_lazy_split_of_rows_in_changing_order_is_refused():
         test.collect()
 
 
+def test_repeats_of_a_frame_that_forbids_duplicate_labels():
+    strict = pd.DataFrame({"y": range(4)}).set_flags(allows_duplicate_labels=False)
+    assert sorted(strict.metrics.folds(2)["fold"]) == [0, 0, 1, 1]
+    with pytest.raises(fm.MetricsError, match="allows_duplicate_labels=True"):
+        strict.metrics.folds(2, repeats=2)
+
+
 def test_a_relation_is_refused():
     relation = pytest.importorskip("duckdb").from_arrow(ROWS.to_arrow())
     with pytest.raises(fm.MetricsError, match="hash of a key"):

@@ -138,6 +138,12 @@ def folds(design: Design, k: int, repeats: int) -> Any:
         raise MetricsError("without shuffling, and with order_by, all repeats would be the same.")
     if repeats > 1 and REPEAT in columns_of(design.frame):
         raise MetricsError(f"the frame has a column {quote(REPEAT)} already. Rename or drop it.")
+    is_pandas = isinstance(design.frame, pd.DataFrame)
+    if repeats > 1 and is_pandas and not design.frame.flags.allows_duplicate_labels:
+        raise MetricsError(
+            "each repeat is a copy of the frame with its index, but the frame forbids duplicate "
+            "labels. Allow them with df.set_flags(allows_duplicate_labels=True)."
+        )
     width = len(columns_of(design.frame)) + 2
 
     def number(rows: MemoryRows, repeat: int) -> pl.DataFrame:
@@ -149,7 +155,7 @@ def folds(design: Design, k: int, repeats: int) -> Any:
         return table if repeats > 1 else table.drop(REPEAT)
 
     copies = [design.selection.annotated(partial(number, repeat=r)) for r in range(repeats)]
-    return pd.concat(copies) if isinstance(design.frame, pd.DataFrame) else pl.concat(copies)
+    return pd.concat(copies) if is_pandas else pl.concat(copies)
 
 
 def columns_of(frame: Any) -> list[Any]:
