@@ -10,6 +10,8 @@ from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
 
 # These reach polars as other values: as raw bytes, with the wrong sign, or without their offset.
 _ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
+# polars would turn seconds into milliseconds itself, and overflow 'infinity' into a time in 1969.
+_CASTS = {"timestamp_s": "::TIMESTAMP_MS"}
 
 
 class DuckDBBackend(Backend):
@@ -28,7 +30,11 @@ class DuckDBBackend(Backend):
         return polars_dtype(empty.schema.types[0])
 
     def picked(self, positions: Mapping[str, int]) -> Query:
-        columns = (f"#{position + 1} AS {alias}" for alias, position in positions.items())
+        types = self.frame.types
+        columns = (
+            f"#{position + 1}{_CASTS.get(types[position].id, '')} AS {alias}"
+            for alias, position in positions.items()
+        )
         return as_query(self.frame.select(", ".join(columns)))
 
     def uploaded(self, table: pl.DataFrame) -> Query:

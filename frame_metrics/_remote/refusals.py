@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import polars as pl
+
+from frame_metrics._columns import Column
 from frame_metrics._errors import MetricsError
 from frame_metrics._remote.backend import Backend
 
@@ -37,4 +40,16 @@ def require_same_rows(are_same: bool) -> None:
         raise MetricsError(
             "the frame gave other rows when it was read a second time, as an unseeded sample or a "
             "table that is being written does. Cache it, or save it as a table, first."
+        )
+
+
+def refuse_infinite_times(values: pl.Series, column: Column) -> None:
+    """DuckDB sends 'infinity' as the largest integer, which polars can neither show nor convert."""
+    if not isinstance(values.dtype, pl.Date | pl.Datetime):
+        return
+    infinity = 2**31 - 1 if values.dtype == pl.Date else 2**63 - 1
+    if (values.to_physical().abs() == infinity).any():
+        raise MetricsError(
+            f"{column} holds an infinite date or time, which polars cannot hold. Cast the column "
+            "to text, or keep the rows where it is finite, with isfinite()."
         )

@@ -18,7 +18,7 @@ from frame_metrics._engines.rows import CellKey, Cells
 from frame_metrics._errors import MetricsError
 from frame_metrics._remote.backend import Backend, Query
 from frame_metrics._remote.masking import masked_once
-from frame_metrics._remote.refusals import needs_rows
+from frame_metrics._remote.refusals import needs_rows, refuse_infinite_times
 from frame_metrics._remote.terms import Translation
 from frame_metrics._settings import settings
 from frame_metrics._summaries.checks import Forbid
@@ -95,7 +95,11 @@ class RemoteRows(QueriedRows):
         """A small result, whose keys and the columns named in `aliases` have their dtypes."""
         sources = {key: key for key in self.keys} | dict(aliases or {})
         dtypes = {name: self.schema[alias] for name, alias in sources.items()}
-        return self.backend.collected(query).cast(dtypes)  # type: ignore[arg-type]
+        table = self.backend.collected(query).cast(dtypes)  # type: ignore[arg-type]
+        for name, alias in sources.items():
+            if alias in self._columns:
+                refuse_infinite_times(table[name], self._columns[alias])
+        return table
 
     def numbered(self, query: Query) -> pl.DataFrame:
         """A small result, with GROUP in place of its keys. It need not hold every group."""

@@ -94,6 +94,20 @@ def test_a_type_of_duckdb_that_polars_lacks(value):
         on.mae("y", "y", by="odd")
 
 
+@pytest.mark.parametrize("end", ["infinity", "-infinity"])
+@pytest.mark.parametrize(
+    "kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_S", "TIMESTAMP_MS", "TIMESTAMP_NS"]
+)
+def test_an_infinite_time_of_duckdb(kind, end):
+    rows = f"VALUES (1, '{end}'), (2, '2020-01-01'), (3, NULL)"
+    relation = duckdb.sql(f"SELECT y, until::{kind} until FROM ({rows}) t(y, until)")
+    with pytest.raises(fm.MetricsError, match=r'"until".*isfinite'):
+        fm.on(relation).mae("y", "y", by="until")
+    with pytest.raises(fm.MetricsError, match=r'"until".*isfinite'):
+        fm.on(relation).confusion_matrix("until", "until")
+    assert fm.on(relation.filter("y > 1")).mae("y", "y", by="until")["n"].to_list() == [1, 1]
+
+
 @pytest.mark.spark
 @pytest.mark.xdist_group("spark")
 @pytest.mark.parametrize(
