@@ -10,7 +10,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import numpy as np
 
 from frame_metrics._arrays import Floats

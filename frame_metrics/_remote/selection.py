@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable
 from typing import Any, NoReturn
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._columns import Column

@@ -11,7 +11,7 @@ import operator
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
-import narwhals as nw
+import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._columns import kind_of

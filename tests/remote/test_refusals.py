@@ -100,7 +100,7 @@ def test_a_type_of_duckdb_that_polars_lacks(value):
 )
 def test_an_infinite_time_of_duckdb(kind, end):
     rows = f"VALUES (1, '{end}'), (2, '2020-01-01'), (3, NULL)"
-    relation = duckdb.sql(f"SELECT y, until::{kind} until FROM ({rows}) t(y, until)")
+    relation = duckdb.sql(f"SELECT y, until::{kind} AS until FROM ({rows}) t(y, until)")
     with pytest.raises(fm.MetricsError, match=r'"until".*isfinite'):
         fm.on(relation).mae("y", "y", by="until")
     with pytest.raises(fm.MetricsError, match=r'"until".*isfinite'):
