@@ -10,6 +10,7 @@ import numpy as np
 
 from frame_metrics._arrays import Array
 from frame_metrics._kernels import hints
+from frame_metrics._kernels.cache import keep_on_disk
 from frame_metrics._settings import settings
 
 P = ParamSpec("P")
@@ -34,7 +35,7 @@ def read_only(array: Array) -> Array:
 class Kernel(Generic[P, R]):
     """A function that runs compiled and without the GIL.
 
-    A kernel may call others of its own module only: numba's cache watches that one file.
+    It may use only what this package defines, since the cache watches no other sources.
     """
 
     def __init__(self, function: Callable[P, R], **options: Any) -> None:
@@ -57,10 +58,9 @@ class Kernel(Generic[P, R]):
         with _compiling:
             hints.declare()
             if self._dispatcher is None:
-                try:
-                    self._dispatcher = numba.njit(cache=True, **self._options)(self._function)
-                except RuntimeError:  # numba found no directory that it can write its cache to
-                    self._dispatcher = numba.njit(**self._options)(self._function)
+                dispatcher = numba.njit(**self._options)(self._function)
+                keep_on_disk(dispatcher, self._function)
+                self._dispatcher = dispatcher
         return self._dispatcher
 
 
