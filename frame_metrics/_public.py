@@ -1,6 +1,6 @@
 """The names that the package offers, and the classes behind `.metrics`."""
 
-from frame_metrics._accessor import expressions
+from frame_metrics._accessor import expressions, metrics_column  # noqa: F401
 from frame_metrics._accessor.accessor import FrameMetrics, on  # noqa: F401
 from frame_metrics._accessor.expressions import *  # noqa: F403
 from frame_metrics._analysis.bootstrap import Bootstrap

@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._errors import MetricsError
+from frame_metrics._forks import require_polars_threads
 from frame_metrics._hosts.pandas_frames import PandasSelection
 from frame_metrics._hosts.polars_frames import DataFrameSelection, LazySelection
 from frame_metrics._hosts.selection import Selection
@@ -17,6 +18,7 @@ from frame_metrics._hosts.selection import Selection
 
 def select(frame: object, by: object = None) -> Selection:
     """Start a call on a frame, with its keys."""
+    require_polars_threads()
     selection: Selection
     if isinstance(frame, pl.DataFrame):
         selection = DataFrameSelection(frame)

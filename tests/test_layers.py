@@ -23,6 +23,7 @@ LAYERS = [
     "_engines",
     "_kernels",
     "_progress",
+    "_forks",
     "_settings",
     "_columns",
     "_terms",

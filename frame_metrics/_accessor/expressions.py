@@ -16,6 +16,7 @@ from frame_metrics._accessor.signatures import (
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import metric, resolve
+from frame_metrics._forks import require_polars_threads
 from frame_metrics._tables.expression import ScoreExpression
 
 
@@ -27,6 +28,8 @@ class ExpressionMetrics:
 
 
 def _expression(name: str, first: object, pred: object, options: dict[str, Any]) -> pl.Expr:
+    # Here, since it is polars that evaluates the expression, and would hang.
+    require_polars_threads()
     weight, missing = (options.pop(*item) for item in EXPRESSION_ARGUMENTS.items())
     (chosen,) = resolve(metric(name, **options))
     truth, features = (None, first) if DEFINITIONS[name].family is GEOMETRY else (first, None)

@@ -12,6 +12,7 @@ from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import metric, resolve
 from frame_metrics._errors import require_flag
+from frame_metrics._forks import as_far_as_threads_allow
 from frame_metrics._tables.scores import ScoreTable, single_score
 
 
@@ -22,6 +23,7 @@ class MetricMethods(OnFrame[Frame, Score]):
 def _method(name: str) -> Callable[..., Any]:
     family = DEFINITIONS[name].family
 
+    @as_far_as_threads_allow
     def method(*args: Any, **options: Any) -> Any:
         self, first, pred = bind(method, args, options, 3)
         by, weight, total, missing, ci = (options.pop(*item) for item in METHOD_ARGUMENTS.items())

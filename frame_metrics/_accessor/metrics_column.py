@@ -1,0 +1,53 @@
+"""`df.metrics` on pandas, where the caller may mean a column or an attribute of that name."""
+
+from __future__ import annotations
+
+from typing import Any, NoReturn
+
+import pandas as pd
+
+from frame_metrics._accessor.accessor import FrameMetrics
+from frame_metrics._errors import MetricsError, warn
+
+_WAY_OUT = 'df.metrics is the accessor of frame_metrics. For the column, write df["metrics"].'
+
+
+class AccessorBesideColumn(FrameMetrics[pd.DataFrame, float]):
+    """The accessor of a frame with a column "metrics". It refuses to be taken for that column.
+
+    A plain object would let `df.metrics == "a"` be False, and `df["b"] = df.metrics` fill a column.
+    """
+
+    def _refuse(self, *args: object, **options: object) -> NoReturn:
+        raise MetricsError(_WAY_OUT)
+
+    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = _refuse
+    __len__ = __iter__ = __getitem__ = __setitem__ = __array__ = _refuse
+    __add__ = __sub__ = __mul__ = __truediv__ = _refuse
+
+    def __getattr__(self, name: str) -> Any:
+        try:
+            return super().__getattr__(name)  # type: ignore[misc]
+        except AttributeError as error:
+            raise AttributeError(f"{error} {_WAY_OUT}", name=name, obj=self) from None
+
+
+def assign(frame: pd.DataFrame, value: Any) -> None:
+    """`frame.metrics = value`, by pandas' rules for any other name."""
+    is_attribute = "metrics" in vars(frame) or "metrics" in frame._metadata
+    if not is_attribute and "metrics" in frame.columns:
+        frame["metrics"] = value
+        return
+    if not is_attribute and pd.api.types.is_list_like(value):
+        warn(
+            "df.metrics = ... makes no column, but an attribute that hides the accessor on this "
+            'frame. To make a column, write df["metrics"] = ...'
+        )
+    vars(frame)["metrics"] = value
+
+
+def delete(frame: pd.DataFrame) -> None:
+    """`del frame.metrics`, which in pandas removes an attribute and never a column."""
+    if "metrics" not in vars(frame):
+        raise AttributeError(_WAY_OUT)
+    del vars(frame)["metrics"]
