@@ -33,10 +33,15 @@ class Backend(ABC):
 
     @abstractmethod
     def picked(self, positions: Mapping[str, int]) -> Query:
-        """Columns under aliases. By position, since both engines parse names and ignore case."""
+        """Columns under aliases. By position, since both engines parse names and ignore case.
+
+        Their text groups, sorts and compares byte by byte, whatever its collation was. An Enum
+        also comes as such text, under `as_text(alias)`.
+        """
 
     @abstractmethod
-    def uploaded(self, table: pl.DataFrame) -> Query: ...
+    def uploaded(self, table: pl.DataFrame, like: Query) -> Query:
+        """A small table in the engine. A column that `like` also has can be joined with it."""
 
     @abstractmethod
     def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
@@ -64,6 +69,10 @@ class Backend(ABC):
 def as_query(frame: Any) -> Query:
     query: Query = nw.from_native(frame)
     return query
+
+
+def as_text(alias: str) -> str:
+    return f"{alias}_text"
 
 
 def polars_dtype(arrow_type: pa.DataType) -> pl.DataType | None:

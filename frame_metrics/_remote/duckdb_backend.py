@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 
 import polars as pl
+from duckdb.sqltypes import BIGINT, BOOLEAN, DOUBLE, VARCHAR, DuckDBPyType
 
-from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
+from frame_metrics._remote.backend import Backend, Query, as_query, as_text, polars_dtype
+from frame_metrics._remote.duckdb_literals import list_constant
+from frame_metrics._remote.duckdb_text import without_collation
 
 # These reach polars as other values: as raw bytes, with the wrong sign, or without their offset.
 _ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
@@ -26,30 +29,37 @@ class DuckDBBackend(Backend):
             return None
         if native.id == "enum":
             return pl.Enum(native.children[0][1])
-        empty = self.picked({"empty": position}).head(0).collect("pyarrow").to_native()
-        return polars_dtype(empty.schema.types[0])
+        empty = as_query(self.frame.select(self._column(position)).limit(0))
+        return polars_dtype(empty.collect("pyarrow").to_native().schema.types[0])
 
     def picked(self, positions: Mapping[str, int]) -> Query:
-        types = self.frame.types
-        columns = (
-            f"#{position + 1}{_CASTS.get(types[position].id, '')} AS {alias}"
-            for alias, position in positions.items()
-        )
-        return as_query(self.frame.select(", ".join(columns)))
+        types, columns = self.frame.types, []
+        for alias, position in positions.items():
+            column = self._column(position)
+            columns.append(without_collation(column, types[position]).alias(alias))
+            if types[position].id == "enum":
+                # An ENUM keeps its own order, but is compared with a label as collated text.
+                columns.append(without_collation(column, VARCHAR).alias(as_text(alias)))
+        return as_query(self.frame.select(*columns))
 
-    def uploaded(self, table: pl.DataFrame) -> Query:
-        # A relation does not give its connection away, but its queries can read a local by name.
-        frame_metrics_upload = table.to_arrow()  # noqa: F841
-        return as_query(self.frame.query("frame_metrics_rows", "FROM frame_metrics_upload"))
+    def _column(self, position: int) -> str:
+        return f"#{position + 1}{_CASTS.get(self.frame.types[position].id, '')}"
+
+    def uploaded(self, table: pl.DataFrame, like: Query) -> Query:
+        theirs = like.to_native()
+        known = dict(zip(theirs.columns, theirs.types, strict=True))
+        lists = []
+        for name, values in table.to_dict().items():
+            kind = known[name] if name in known else _number_type(values.dtype)
+            lists.append(list_constant(values, kind).alias(name))
+        # This is one row of the caller's connection, for which nothing is read.
+        one_row = self.frame.limit(0).aggregate("count(*)")
+        unnested = ", ".join(f'unnest("{name}") AS "{name}"' for name in table.columns)
+        return as_query(one_row.select(*lists).select(unnested))
 
     def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
         ours, theirs = left.to_native().set_alias("ours"), right.to_native().set_alias("theirs")
-        # UUIDs and ENUMs come back from polars as text.
-        types = dict(zip(ours.columns, ours.types, strict=True))
-        casts = {key: "::VARCHAR" if types[key].id in ("uuid", "enum") else "" for key in on}
-        equal = [
-            f"(ours.{k}{cast} IS NOT DISTINCT FROM theirs.{k}{cast})" for k, cast in casts.items()
-        ]
+        equal = [f"(ours.{key} IS NOT DISTINCT FROM theirs.{key})" for key in on]
         both = ours.join(theirs, " AND ".join(equal), "left") if on else ours.cross(theirs)
         added = (f"theirs.{name}" for name in theirs.columns if name not in on)
         return as_query(both.select(", ".join(["ours.*", *added])))
@@ -64,3 +74,10 @@ class DuckDBBackend(Backend):
         edge = f"(string_split('{edges}', ',')::DOUBLE[])[{place} + {step}]"
         moved = f"{place} + {step} * ({edge} <= {value})::INTEGER"
         return as_query(query.to_native().select(f"* REPLACE ({moved} AS {place})"))
+
+
+def _number_type(dtype: pl.DataType) -> DuckDBPyType:
+    if dtype.is_float():
+        return DOUBLE
+    assert dtype.is_integer() or dtype == pl.Boolean, "only keys and numbers are uploaded"
+    return BIGINT if dtype.is_integer() else BOOLEAN

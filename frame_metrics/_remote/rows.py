@@ -58,7 +58,7 @@ class RemoteRows(QueriedRows):
         table = table.drop(GROUP, strict=False)
         rows = self.fresh()
         rows.schema = {**table.schema, **self.schema}
-        uploaded = self.backend.uploaded(table)
+        uploaded = self.backend.uploaded(table, like=self.query)
         rows.query = self.backend.joined(self.query, uploaded, [*keys, *on], is_small=True)
         return rows
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import polars as pl
+import pyspark
 from pyspark.errors import PySparkTypeError
-from pyspark.sql import functions, types
+from pyspark.sql import Column, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 
 from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
@@ -17,14 +19,27 @@ class SparkBackend(Backend):
     adding = 'frame.withColumn("name", ...)'
     sampling = "pl.from_arrow(frame.sample(0.01).toArrow())"
 
+    def __init__(self, frame: Any) -> None:
+        if int(pyspark.__version__.split(".")[0]) < 4:
+            raise ImportError(
+                f"Spark frames need pyspark 4.0 or later, and this is {pyspark.__version__}. "
+                "Upgrade it, or take as many rows as fit in memory, and make the call on those: "
+                "frame.sample(0.01).toPandas().metrics"
+            )
+        super().__init__(frame)
+
     def dtype(self, position: int) -> pl.DataType | None:
-        return _as_polars(self.frame.schema[position].dataType)
+        return _as_polars(_with_plain_text(self.frame.schema[position].dataType))
 
     def picked(self, positions: Mapping[str, int]) -> Query:
         plain = self.frame.toDF(*(f"at{position}" for position in range(len(self.names))))
-        return as_query(plain.select([plain[at].alias(alias) for alias, at in positions.items()]))
+        columns = [
+            _without_collation(plain[at], self.frame.schema[at].dataType).alias(alias)
+            for alias, at in positions.items()
+        ]
+        return as_query(plain.select(columns))
 
-    def uploaded(self, table: pl.DataFrame) -> Query:
+    def uploaded(self, table: pl.DataFrame, like: Query) -> Query:
         arrow = table.to_arrow()
         # Times without a zone would be put in the session's, where two can be the same moment.
         schema = from_arrow_schema(arrow.schema, prefer_timestamp_ntz=True)
@@ -49,6 +64,28 @@ class SparkBackend(Backend):
         edge = functions.element_at(listed, (functions.col(place) + step).cast("int"))
         moved = functions.col(place) + step * (edge <= functions.col(value)).cast("int")
         return as_query(query.to_native().withColumn(place, moved))
+
+
+def _without_collation(column: Column, kind: types.DataType) -> Column:
+    """The cast also keeps Spark from padding a label to the length of a CHAR column."""
+    plain = _with_plain_text(kind)
+    return column.cast(plain) if plain != kind or plain == types.StringType() else column
+
+
+def _with_plain_text(kind: types.DataType) -> types.DataType:
+    match kind:
+        case types.StringType() | types.CharType() | types.VarcharType():
+            return types.StringType("UTF8_BINARY")
+        case types.ArrayType():
+            return types.ArrayType(_with_plain_text(kind.elementType), kind.containsNull)
+        case types.StructType():
+            return types.StructType(
+                [
+                    types.StructField(own.name, _with_plain_text(own.dataType), own.nullable)
+                    for own in kind
+                ]
+            )
+    return kind
 
 
 def _as_polars(kind: types.DataType) -> pl.DataType | None:

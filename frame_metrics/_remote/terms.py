@@ -15,7 +15,7 @@ import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._columns import kind_of
-from frame_metrics._remote.backend import Backend, Query
+from frame_metrics._remote.backend import Backend, Query, as_text
 from frame_metrics._terms import AGGREGATES, ONE, Term, total, walk
 
 # From here on a Float64 is whole, and rounds to an infinite Float32.
@@ -154,7 +154,7 @@ class Translation:
                 is_float = self._schema[alias].is_float()
                 return is_given & ~nw.col(alias).is_nan() if is_float else is_given
             case "matches", (alias, label):
-                return _is_label(nw.col(alias), self._schema[alias], label).fill_null(False)
+                return _is_label(alias, self._schema[alias], label).fill_null(False)
             case "sum", (value, rows) if value is ONE:
                 # Counting is quicker than adding, and rows left out share the count of the rest.
                 if rows.op == "not" and _is_presence(rows.args[0]):
@@ -191,11 +191,12 @@ def _is_presence(condition: Term) -> bool:
     return all(term.op in ("present", "and") for term in walk([condition]))
 
 
-def _is_label(values: nw.Expr, dtype: pl.DataType, label: Hashable) -> nw.Expr:
+def _is_label(alias: str, dtype: pl.DataType, label: Hashable) -> nw.Expr:
+    values = nw.col(as_text(alias) if isinstance(dtype, pl.Enum) else alias)
     if isinstance(dtype, pl.Null):
         return ~values.is_null()
     if kind_of(dtype) == "text":
-        return values.cast(nw.String) == nw.lit(str(label))
+        return values == nw.lit(str(label))
     if isinstance(label, int) and (dtype.is_integer() or dtype.is_decimal()):
         return values == int(label)
     if isinstance(label, int | float):
