@@ -15,6 +15,9 @@ from frame_metrics._hosts.pandas_frames import PandasSelection
 from frame_metrics._hosts.polars_frames import DataFrameSelection, LazySelection
 from frame_metrics._hosts.selection import Selection
 
+# Before pyspark 4, a frame of Spark Connect is of another class. It too must learn what is wrong.
+_SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.dataframe")
+
 
 def select(frame: object, by: object = None) -> Selection:
     """Start a call on a frame, with its keys."""
@@ -28,7 +31,7 @@ def select(frame: object, by: object = None) -> Selection:
         selection = PandasSelection(frame)
     elif _is_instance(frame, "duckdb", "DuckDBPyRelation"):
         selection = _remote_selection(frame, "duckdb", "DuckDBBackend")
-    elif _is_instance(frame, "pyspark.sql", "DataFrame"):
+    elif any(_is_instance(frame, module, "DataFrame") for module in _SPARK_MODULES):
         selection = _remote_selection(frame, "spark", "SparkBackend")
     else:
         raise MetricsError(
@@ -45,8 +48,8 @@ def _is_instance(frame: object, module: str, kind: str) -> bool:
 
 
 def _remote_selection(frame: object, engine: str, backend: str) -> Selection:
-    if not find_spec("narwhals"):
-        raise ImportError("Spark and DuckDB frames need narwhals: pip install narwhals")
+    if not (find_spec("narwhals") and find_spec("narwhals.stable.v2")):
+        raise ImportError("Spark and DuckDB frames need narwhals: pip install --upgrade narwhals")
     from frame_metrics._remote.selection import RemoteSelection
 
     module = import_module(f"frame_metrics._remote.{engine}_backend")

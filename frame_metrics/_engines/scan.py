@@ -11,6 +11,7 @@ from frame_metrics._arrays import Floats
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.polars_terms import as_key, to_polars
 from frame_metrics._engines.queried import QueriedRows, cell_key_name, value_name
+from frame_metrics._engines.readings import HASH_VALUES, ROW_COUNT, ROW_HASH, hashed_columns
 from frame_metrics._engines.rows import CellKey, Cells, Rows
 from frame_metrics._terms import Term
 
@@ -32,14 +33,18 @@ def lazy_result(
         return selection.map_batches(
             lambda frame: compute(MemoryRows(frame.to_dict(), keys)), schema=schema
         )
-    first = rehearsal.passes[0]
-    assert first is not None
-    return (
-        ScanRows(selection, keys)
-        .query(*first)
-        .map_batches(
-            lambda table: compute(ScanRows(selection, keys, {first: table})), schema=schema
-        )
+
+    def scan(fetched: dict[Pass, pl.DataFrame] | None = None) -> ScanRows:
+        rows = ScanRows(selection, keys, fetched)
+        if len(rehearsal.passes) > 1:
+            rows.readings.expect_several()
+        return rows
+
+    assert rehearsal.passes[0] is not None
+    planned, (by, aggregates) = scan(), rehearsal.passes[0]
+    first = by, planned.with_witnesses(aggregates)
+    return planned.query(*first).map_batches(
+        lambda table: compute(scan({first: table})), schema=schema
     )
 
 
@@ -70,14 +75,12 @@ class ScanRows(QueriedRows):
         super().__init__(frame.collect_schema(), keys)
         self._frame = frame
         self._fetched = fetched or {}
+        self._hashed = hashed_columns(self.schema)
 
     def query(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> pl.LazyFrame:
         cell_keys = [self._key(key).alias(cell_key_name(index)) for index, key in enumerate(by)]
         keys = [*map(self._key, self.keys), *cell_keys]
-        values = [
-            to_polars(term, self.schema).alias(value_name(index))
-            for index, term in enumerate(aggregates)
-        ]
+        values = [self._value(term).alias(value_name(i)) for i, term in enumerate(aggregates)]
         return self._frame.group_by(keys).agg(values) if keys else self._frame.select(values)
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
@@ -93,11 +96,30 @@ class ScanRows(QueriedRows):
         self.settle()
         if self.unpooled:
             return self.unpooled.in_memory(purpose).pooled()
-        return MemoryRows(self._frame.collect().to_dict(), self.keys)
+        frame = self._frame.collect()
+        if self.readings.have_begun:
+            held = self.fresh().pooled()
+            held._frame = frame.lazy()
+            # This pass over the collected rows is made only to compare them with the first read.
+            held._aggregate((), ())
+        return MemoryRows(frame.to_dict(), self.keys)
 
     def _fetch(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> pl.DataFrame:
         table = self._fetched.pop((by, aggregates), None)
         return self.query(by, aggregates).collect(engine="streaming") if table is None else table
+
+    def _value(self, term: Term) -> pl.Expr:
+        return pl.len() if term is ROW_COUNT else to_polars(term, self.schema, self._column)
+
+    def _column(self, alias: str) -> pl.Expr:
+        if alias != ROW_HASH:
+            return pl.col(alias)
+        # The codes of a Categorical can differ from one read to the next.
+        hashed = pl.struct(
+            pl.col(name).cast(pl.String) if self.schema[name] == pl.Categorical else pl.col(name)
+            for name in self._hashed
+        )
+        return hashed.hash() % HASH_VALUES / HASH_VALUES
 
     def _key(self, key: CellKey) -> pl.Expr:
         if isinstance(key, str):

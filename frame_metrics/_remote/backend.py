@@ -52,6 +52,14 @@ class Backend(ABC):
         """With a column that tells the rows apart."""
 
     @abstractmethod
+    def hashed(self, query: Query, name: str, columns: Sequence[str]) -> Query:
+        """With a hash of some columns, as one of HASH_VALUES steps from 0 to 1."""
+
+    @abstractmethod
+    def with_seconds(self, query: Query, name: str, time: str) -> Query:
+        """With the seconds from 1970 to a column of dates or times, as a float."""
+
+    @abstractmethod
     def drawn(self, query: Query, size: int) -> Query:
         """At most so many rows, at random."""
 
@@ -64,6 +72,9 @@ class Backend(ABC):
 
     def collected(self, query: Query) -> pl.DataFrame:
         return query.collect("polars").to_native()
+
+    def warn_if_used_up(self) -> None:  # noqa: B027
+        """Called when the frame gave no rows, which may be because it was read before."""
 
 
 def as_query(frame: Any) -> Query:

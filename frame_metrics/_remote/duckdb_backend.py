@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Mapping, Sequence
 
+import duckdb
 import polars as pl
 from duckdb.sqltypes import BIGINT, BOOLEAN, DOUBLE, VARCHAR, DuckDBPyType
 
+from frame_metrics._engines.readings import HASH_VALUES
+from frame_metrics._errors import MetricsError, warn
 from frame_metrics._remote.backend import Backend, Query, as_query, as_text, polars_dtype
 from frame_metrics._remote.duckdb_literals import list_constant
 from frame_metrics._remote.duckdb_text import without_collation
@@ -15,6 +19,12 @@ from frame_metrics._remote.duckdb_text import without_collation
 _ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
 # polars would turn seconds into milliseconds itself, and overflow 'infinity' into a time in 1969.
 _CASTS = {"timestamp_s": "::TIMESTAMP_MS"}
+# In a plan: Arrow data whose length DuckDB does not know. Before DuckDB 2, that is any Arrow data.
+_POSSIBLE_STREAM = re.compile(r"ARROW_SCAN.*~[01] row", re.DOTALL)
+_STREAM_ADVICE = (
+    "An Arrow stream, such as a RecordBatchReader, can be read only once. Save it as a table "
+    'first, with relation.create("name").'
+)
 
 
 class DuckDBBackend(Backend):
@@ -67,6 +77,13 @@ class DuckDBBackend(Backend):
     def numbered(self, query: Query, name: str) -> Query:
         return as_query(query.to_native().select(f"*, row_number() OVER () AS {name}"))
 
+    def hashed(self, query: Query, name: str, columns: Sequence[str]) -> Query:
+        step = f"hash({', '.join(columns)}) % {HASH_VALUES}"
+        return as_query(query.to_native().select(f"*, ({step})::DOUBLE / {HASH_VALUES} AS {name}"))
+
+    def with_seconds(self, query: Query, name: str, time: str) -> Query:
+        return as_query(query.to_native().select(f"*, epoch({time})::DOUBLE AS {name}"))
+
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().order("random()").limit(size))
 
@@ -74,6 +91,29 @@ class DuckDBBackend(Backend):
         edge = f"(string_split('{edges}', ',')::DOUBLE[])[{place} + {step}]"
         moved = f"{place} + {step} * ({edge} <= {value})::INTEGER"
         return as_query(query.to_native().select(f"* REPLACE ({moved} AS {place})"))
+
+    def collected(self, query: Query) -> pl.DataFrame:
+        try:
+            return super().collected(query)
+        except duckdb.InvalidInputException as error:
+            if "already been consumed" not in str(error):
+                raise
+            raise MetricsError(
+                "the relation's stream is used up, by an earlier query or because this call reads "
+                f"it more than once. {_STREAM_ADVICE}"
+            ) from error
+
+    def warn_if_used_up(self) -> None:
+        try:
+            plan = self.frame.explain()
+        except duckdb.InvalidInputException:
+            # DuckDB itself refuses to read this stream again, so it was empty from the start.
+            return
+        if _POSSIBLE_STREAM.search(plan):
+            warn(
+                "the relation gave no rows. If it reads a stream, an earlier query may have used "
+                f"that up. {_STREAM_ADVICE}"
+            )
 
 
 def _number_type(dtype: pl.DataType) -> DuckDBPyType:

@@ -11,9 +11,9 @@ import polars as pl
 
 from frame_metrics._arrays import Floats, Ints
 from frame_metrics._columns import GROUP
-from frame_metrics._remote.refusals import require_same_rows
+from frame_metrics._engines.readings import other_rows
 from frame_metrics._remote.rows import RemoteRows
-from frame_metrics._remote.terms import Translation, largest_of
+from frame_metrics._remote.terms import Translation, largest_of, only_in
 from frame_metrics._summaries.centroids import Centroids
 from frame_metrics._summaries.geometry import CentroidsOf, Distances, DistancesOf
 from frame_metrics._summaries.sample import Sample
@@ -78,9 +78,13 @@ class ClustersOf:
         moments = {f"moment{index}": sample.sum(step) for index, step in enumerate(steps)}
         sums = {"squared": sample.sum(squared), "distance": sample.sum(squared.sqrt()), **moments}
         table = known.table(**{label: known.label}, cluster=np.arange(len(known.group)))
-        query = rows.with_table(table, [label]).reduced({"cluster": "cluster"}, sums, sample.used)
-        found = rows.collected(query).sort("cluster")
-        require_same_rows(found["cluster"].to_list() == table["cluster"].to_list())
+        query = rows.with_table(table, [label]).reduced(
+            {"cluster": "cluster"}, sums | rows.witnesses
+        )
+        # Rows of no cluster, such as noise, are here only to be witnessed.
+        found = rows.collected(query).drop_nulls("cluster").sort("cluster")
+        if found["cluster"].to_list() != table["cluster"].to_list():
+            raise other_rows()
         return replace(
             known,
             shift=known.shift + found.select(*moments).to_numpy() / known.weight[:, None],
@@ -120,7 +124,8 @@ def linear_silhouette(request: DistancesOf, rows: RemoteRows) -> Distances:
         "own": greatest(mean, is_home),
         "nearest": least(mean, ~is_home),
     }
-    query = points.with_table(others).reduced({"point": "point"}, of_point, sample.used)
+    pairs = points.with_table(others)
+    query = pairs.reduced({"point": "point"}, only_in(sample.used, of_point) | pairs.witnesses)
 
     weight, mass, own, nearest = map(number, of_point)
     neighbours = mass - where(weight < 1, weight, 1)
@@ -128,7 +133,8 @@ def linear_silhouette(request: DistancesOf, rows: RemoteRows) -> Distances:
     contrast = (nearest - within) / largest_of([nearest, within])
     score = where((neighbours <= 0) | nearest.eq(within), 0, contrast)
     sums = {"scores": total(weight * score, ALWAYS), "weights": total(weight, ALWAYS)}
-    table = rows.numbered(rows.reduced({}, sums, query=query))
+    query = rows.reduced({}, sums | rows.summed_witnesses, query=query)
+    table = rows.numbered(query).filter(pl.col("weights") > 0)
     means = rows.by_group(table, "scores", np.nan) / rows.by_group(table, "weights", np.nan)
     n_clusters = np.bincount(found.group, minlength=rows.n_groups)
     return Distances(np.where(n_clusters > 1, means, np.nan), None, None)

@@ -53,14 +53,19 @@ def steps(request: StepsOf, rows: RemoteRows) -> pl.DataFrame:
     ladder = _ladder(request.ranking, rows, sizes, is_ranked=True)
     rank, last = nw.col("one_above") - 1, nw.col("one_total") - 1
     gaps, place = nw.col("gaps"), nw.col("place")
+    is_chosen = (place < request.most) & (((2 * place * last + gaps) / (2 * gaps)).floor() == rank)
+    # One step of each group reports its witnesses: the highest, or else that of the rows left out.
+    has_score = ~nw.col(SCORE).is_null()
+    reports = (has_score & (rank == 0)) | (nw.col("one_total") == 0)
+    witnesses = {name: nw.when(reports).then(nw.col(f"{name}_total")) for name in rows.witnesses}
     chosen = (
         ladder.cumulated(above=[*SIDES, "one"], below=SIDES)
         .with_columns(gaps=last.clip(1.0, float(max(request.most - 1, 1))))
         .with_columns(place=(rank * gaps / last.clip(1.0) + 0.5).floor())
-        .filter(place < request.most, ((2 * place * last + gaps) / (2 * gaps)).floor() == rank)
+        .filter(is_chosen | reports)
     )
     sums = (f"{side}_{way}" for way in ("above", "below") for side in SIDES)
-    table = rows.numbered(chosen.select(*rows.keys, SCORE, *sums))
+    table = rows.numbered(chosen.select(*rows.keys, SCORE, *sums, **witnesses)).drop_nulls(SCORE)
     table.columns = ["threshold", *COUNTS, GROUP]
     return table.select(
         pl.col(GROUP).cast(pl.UInt32),
@@ -79,7 +84,8 @@ def quantile(request: QuantileOf, rows: RemoteRows) -> Floats:
         end: greatest(number(SCORE), number("weight_below") <= target * slack)
         for end, slack in (("low", 1 - 1e-12), ("high", 1 + 1e-12))
     }
-    table = rows.numbered(rows.reduced({}, ends, query=ladder.cumulated(below=["weight"])))
+    cumulated = ladder.cumulated(below=["weight"])
+    table = rows.numbered(rows.reduced({}, ends | rows.summed_witnesses, query=cumulated))
     return rows.by_group(table, "low", np.nan) / 2 + rows.by_group(table, "high", np.nan) / 2
 
 
@@ -102,6 +108,7 @@ def _totals(ladder: Ladder) -> pl.DataFrame:
         "gap": greatest(abs(tp * negatives - fp * positives), ALWAYS),
     }
     rows, parts = ladder.rows, {name: name for name in ladder.parts}
+    aggregates |= rows.summed_witnesses
     return rows.numbered(rows.reduced(parts, aggregates, query=ladder.cumulated(above=SIDES)))
 
 

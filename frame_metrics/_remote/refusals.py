@@ -35,14 +35,6 @@ def no_expressions(expression: object, backend: Backend) -> MetricsError:
     )
 
 
-def require_same_rows(are_same: bool) -> None:
-    if not are_same:
-        raise MetricsError(
-            "the frame gave other rows when it was read a second time, as an unseeded sample or a "
-            "table that is being written does. Cache it, or save it as a table, first."
-        )
-
-
 def refuse_infinite_times(values: pl.Series, column: Column) -> None:
     """DuckDB sends 'infinity' as the largest integer, which polars can neither show nor convert."""
     if not isinstance(values.dtype, pl.Date | pl.Datetime):

@@ -14,19 +14,22 @@ from frame_metrics._arrays import Floats
 from frame_metrics._columns import GROUP, Column
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.queried import QueriedRows, cell_key_name, value_name
+from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import CellKey, Cells
 from frame_metrics._errors import MetricsError
 from frame_metrics._remote.backend import Backend, Query
 from frame_metrics._remote.masking import masked_once
 from frame_metrics._remote.refusals import needs_rows, refuse_infinite_times
-from frame_metrics._remote.terms import Translation
+from frame_metrics._remote.terms import Translation, only_in
 from frame_metrics._settings import settings
 from frame_metrics._summaries.checks import Forbid
-from frame_metrics._terms import ALWAYS, Term, combine
+from frame_metrics._terms import ALWAYS, Term, combine, number, present, total
 
 # A table of labels is held to `max_cells` as if it were this wide, which at first allows a million
 # rows: its rows are sent over a network, and the driver is often the smallest machine.
 LABEL_ROW_CELLS = 200
+# Where a join repeats the rows: which repeat of its row each one is, from 0.
+REPEAT = "nth_repeat"
 
 
 class RemoteRows(QueriedRows):
@@ -37,6 +40,8 @@ class RemoteRows(QueriedRows):
         self.backend = backend
         self.query = query
         self._columns = columns
+        # A condition that each row of the source meets once, however often a join repeats it.
+        self._once = ALWAYS
 
     def _forget(self) -> None:
         super()._forget()
@@ -56,11 +61,30 @@ class RemoteRows(QueriedRows):
         if keys:
             table = table.hstack(self.key_table[table[GROUP]])
         table = table.drop(GROUP, strict=False)
-        rows = self.fresh()
+        rows, shared = self.fresh(), [*keys, *on]
+        if table.select(shared).is_duplicated().any() if shared else table.height > 1:
+            repeat = pl.int_range(pl.len())
+            table = table.with_columns((repeat.over(shared) if shared else repeat).alias(REPEAT))
+            rows._once = ~present(REPEAT) | number(REPEAT).eq(0)
         rows.schema = {**table.schema, **self.schema}
         uploaded = self.backend.uploaded(table, like=self.query)
-        rows.query = self.backend.joined(self.query, uploaded, [*keys, *on], is_small=True)
+        rows.query = self.backend.joined(self.query, uploaded, shared, is_small=True)
         return rows
+
+    @property
+    def witnesses(self) -> dict[str, Term]:
+        """Aggregates to add to the first step of a query, which must then drop no row.
+
+        They show whether the query read the same rows as the call's first pass. `collected` looks
+        for them, and spends one more scan on a query that has none.
+        """
+        terms = enumerate(self.readings.witnesses())
+        return only_in(self._once, {f"witness{index}": term for index, term in terms})
+
+    @property
+    def summed_witnesses(self) -> dict[str, Term]:
+        """Aggregates that carry the witnesses through a later step of the query."""
+        return {name: total(number(name), ALWAYS) for name in self.witnesses}
 
     def reduced(
         self,
@@ -93,6 +117,19 @@ class RemoteRows(QueriedRows):
 
     def collected(self, query: Query, aliases: Mapping[str, str] | None = None) -> pl.DataFrame:
         """A small result, whose keys and the columns named in `aliases` have their dtypes."""
+        table = self._typed_result(query, aliases)
+        witnesses = dict(zip(self.witnesses, self.readings.witnesses(), strict=True))
+        if witnesses.keys() <= set(table.columns):
+            self.readings.confirm({term: float(table[n].sum()) for n, term in witnesses.items()})
+        else:
+            self._confirm_by_a_scan()
+        return table.drop(*witnesses, strict=False)
+
+    def _confirm_by_a_scan(self) -> None:
+        """A source that changed during a query will not have changed back after it."""
+        self.collected(self.reduced({}, self.witnesses))
+
+    def _typed_result(self, query: Query, aliases: Mapping[str, str] | None) -> pl.DataFrame:
         sources = {key: key for key in self.keys} | dict(aliases or {})
         dtypes = {name: self.schema[alias] for name, alias in sources.items()}
         table = self.backend.collected(query).cast(dtypes)  # type: ignore[arg-type]
@@ -128,12 +165,13 @@ class RemoteRows(QueriedRows):
     def _fetch(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> pl.DataFrame:
         cell_keys = {cell_key_name(index): key for index, key in enumerate(by)}
         labels = {name: key for name, key in cell_keys.items() if isinstance(key, str)}
-        query = self.reduced(cell_keys, {value_name(i): term for i, term in enumerate(aggregates)})
-        if not labels:
-            return self.collected(query)
+        values = {value_name(index): term for index, term in enumerate(aggregates)}
+        query = self.reduced(cell_keys, values | {"n_rows": ROW_COUNT})
         most = settings.max_cells // LABEL_ROW_CELLS
-        table = self.collected(query.head(most + 1), labels)
-        if table.height > most:
+        table = self._typed_result(query.head(most + 1) if labels else query, labels)
+        if not self.readings.have_begun and not table["n_rows"].sum():
+            self.backend.warn_if_used_up()
+        if labels and table.height > most:
             named = " and ".join(str(self._columns[alias]) for alias in labels.values())
             raise MetricsError(
                 f"there are over {most:,} combinations of a group and the labels in {named}, too "

@@ -16,7 +16,7 @@ import numpy as np
 from frame_metrics._arrays import Floats
 from frame_metrics._remote.backend import Query
 from frame_metrics._remote.rows import RemoteRows
-from frame_metrics._remote.terms import Translation
+from frame_metrics._remote.terms import Translation, only_in
 from frame_metrics._terms import Term
 
 SCORE, BUCKET = "score", "bucket"
@@ -45,20 +45,25 @@ class Ladder:
     def cumulated(self, above: Sequence[str] = (), below: Sequence[str] = ()) -> Query:
         """The keys, SCORE and the amounts, and for the named amounts `<name>_total` and either or
         both of `<name>_above`, from this score up, and `<name>_below`, short of this score.
+
+        The rows outside `among` make one more step, with a null SCORE and nothing in its amounts.
+        So no row is dropped, and the steps also hold `rows.witnesses`, each with its `_total`.
         """
         edges = self._edges()
+        score = Term("masked", self.score, self.among)
         # Adding zero turns -0.0 into 0.0.
-        by = {**self.parts, SCORE: self.score + 0} | (
-            {BUCKET: self.score.bin(edges)} if edges else {}
-        )
-        steps = self.rows.reduced(by, self.amounts, self.among)
-        keys, summed = [*self.rows.keys, *self.parts], list(dict.fromkeys([*above, *below]))
+        by = {**self.parts, SCORE: score + 0} | ({BUCKET: score.bin(edges)} if edges else {})
+        witnesses = self.rows.witnesses
+        steps = self.rows.reduced(by, only_in(self.among, self.amounts) | witnesses)
+        keys = [*self.rows.keys, *self.parts]
+        summed = list(dict.fromkeys([*above, *below, *witnesses]))
         if not edges:
-            return _within_groups(steps, keys, SCORE, above, below)
+            return _within_groups(steps, keys, SCORE, summed, above, below)
 
-        buckets = steps.group_by(*keys, BUCKET).agg(nw.col(*self.amounts).sum())
+        buckets = steps.group_by(*keys, BUCKET).agg(nw.col(*summed).sum())
         sides = [f"{name}_above" for name in above] + [f"{name}_below" for name in below]
-        offsets = _within_groups(buckets, keys, BUCKET, above, below, is_strict=True).select(
+        offsets = _within_groups(buckets, keys, BUCKET, summed, above, below, is_strict=True)
+        offsets = offsets.select(
             *keys,
             BUCKET,
             *(f"{name}_total" for name in summed),
@@ -67,7 +72,8 @@ class Ladder:
         inside = _running(steps, [*keys, BUCKET], SCORE, above, below)
         is_small = np.minimum(self.sizes, len(edges) + 1).sum() <= MOST_BROADCAST
         both = self.rows.backend.joined(inside, offsets, [*keys, BUCKET], is_small=bool(is_small))
-        return both.with_columns(nw.col(side) + nw.col(f"{side}_offset") for side in sides)
+        both = both.with_columns(nw.col(side) + nw.col(f"{side}_offset") for side in sides)
+        return _using_both(both, {name: f"{name}_total" for name in witnesses})
 
     def _edges(self) -> list[float]:
         """Scores that part the rows evenly, or none if the groups or the engine already do."""
@@ -83,6 +89,19 @@ class Ladder:
         return edges.unique().sort().to_list()
 
 
+def _using_both(query: Query, pairs: Mapping[str, str]) -> Query:
+    """The same values, written so that whoever uses one column of a pair uses the other too.
+
+    Spark drops unused columns from each side of a join, and the two sides share one scan of the
+    source only if they keep the same ones.
+    """
+    return query.with_columns(
+        nw.col(one) + 0 * nw.col(other)
+        for pair in pairs.items()
+        for one, other in (pair, pair[::-1])
+    )
+
+
 def _fair_share(size: float) -> float:
     """A group of this many rows is no more than a task's work, among Spark's usual 200."""
     return max(size / 200, BUCKET_ROWS)
@@ -92,15 +111,15 @@ def _within_groups(
     steps: Query,
     keys: Sequence[str],
     order: str,
+    summed: Sequence[str],
     above: Sequence[str],
     below: Sequence[str],
     is_strict: bool = False,
 ) -> Query:
-    """Running sums and totals, where a group has few steps."""
-    summed = list(dict.fromkeys([*above, *below]))
+    """Running sums, and the totals of `summed`, where a group has few steps."""
     if not keys:
         # Spark warns of a window without a key, however small, and sees through a constant one.
-        steps, keys = steps.with_columns(whole=nw.col(summed[0]) < 0), ["whole"]
+        steps, keys = steps.with_columns(whole=(nw.col(summed[0]) < 0).fill_null(False)), ["whole"]
     totals = {f"{name}_total": nw.col(name).sum().over(keys) for name in summed}
     return _running(steps.with_columns(**totals), keys, order, above, below, is_strict)
 

@@ -9,6 +9,7 @@ import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._columns import Column
+from frame_metrics._engines.readings import ROW_HASH, hashed_columns
 from frame_metrics._errors import MetricsError, quote, unknown
 from frame_metrics._hosts.polars_frames import expand
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
@@ -35,18 +36,27 @@ class RemoteSelection(Selection):
         # NaN is missing like null, and so one key with it.
         if keys := [key.alias for key in self.keys if key.dtype.is_float()]:
             query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
+        # The engine computes this only in a query that uses it.
+        if hashed := hashed_columns(self._schema()):
+            query = self._backend.hashed(query, ROW_HASH, hashed)
         rows = SummarizedRows(self._backend, query, self._columns, self._key_aliases())
         rows.expect(checks=self._checks)
         return rows
 
     def table(self, compute: Compute) -> pl.DataFrame:
         keyed = self._with_keys(compute)
-        schema = {alias: column.dtype for alias, column in self._columns.items()}
-        keyed(Screening(self._backend, schema, self._key_aliases()))
-        return keyed(self.rows())
+        screening = Screening(self._backend, self._schema(), self._key_aliases())
+        keyed(screening)
+        rows = self.rows()
+        if len(screening.passes) > 1:
+            rows.readings.expect_several()
+        return keyed(rows)
 
     def annotated(self, compute: Annotate) -> NoReturn:
         raise needs_rows("a result with a row for each of them", self._backend)
+
+    def _schema(self) -> dict[str, pl.DataType]:
+        return {alias: column.dtype for alias, column in self._columns.items()}
 
     def _add_label(self, label: Hashable, alias: str) -> Column:
         names = self._backend.names

@@ -11,6 +11,7 @@ from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 
+from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._remote.backend import Backend, Query, as_query, polars_dtype
 
 
@@ -55,6 +56,20 @@ class SparkBackend(Backend):
 
     def numbered(self, query: Query, name: str) -> Query:
         return as_query(query.to_native().withColumn(name, functions.monotonically_increasing_id()))
+
+    def hashed(self, query: Query, name: str, columns: Sequence[str]) -> Query:
+        step = functions.pmod(functions.xxhash64(*columns), functions.lit(HASH_VALUES))
+        return as_query(query.to_native().withColumn(name, step / HASH_VALUES))
+
+    def with_seconds(self, query: Query, name: str, time: str) -> Query:
+        frame = query.to_native()
+        if isinstance(frame.schema[time].dataType, types.TimestampType):
+            micros = f"unix_micros({time})"
+        else:
+            # Without a zone, so that the session's changes of the clocks play no part.
+            moment = f"CAST({time} AS TIMESTAMP_NTZ)"
+            micros = f"timestampdiff(MICROSECOND, TIMESTAMP_NTZ'1970-01-01', {moment})"
+        return as_query(frame.withColumn(name, functions.expr(micros) / 1e6))
 
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().orderBy(functions.rand(0)).limit(size))

@@ -35,7 +35,7 @@ def _query_for(request: object, rows: Rows) -> Callable[[Any, RemoteRows], Any] 
             return ranking.quantile
         case CalibrationOf(strategy="quantile"):
             return calibration.quantile_calibration
-        case NaiveErrorsOf() if not rows.unpooled:
+        case NaiveErrorsOf():
             return naive_forecast.naive_errors
         case CentroidsOf():
             return geometry.centroids
@@ -47,6 +47,7 @@ def _query_for(request: object, rows: Rows) -> Callable[[Any, RemoteRows], Any] 
 class SummarizedRows(RemoteRows):
     def summary(self, request: Summary[S]) -> S:
         if request not in self._summaries and (query := _query_for(request, self)):
+            self.readings.expect_several()
             self._summaries[request] = query(request, self)
             self.settle()
         return super().summary(request)
@@ -63,6 +64,7 @@ class Screening(Rehearsal):
 
     def summary(self, request: Summary[S]) -> S:
         if _query_for(request, self):
+            self.passes.append(None)
             return Rehearsal(self.columns, self.keys).summary(request)
         return super().summary(request)
 

@@ -15,6 +15,7 @@ import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._columns import kind_of
+from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._remote.backend import Backend, Query, as_text
 from frame_metrics._terms import AGGREGATES, ONE, Term, total, walk
 
@@ -26,6 +27,14 @@ FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 def largest_of(values: Sequence[Term]) -> Term:
     """The greatest of several numbers in a row. Only the engines know this term."""
     return Term("largest", *values)
+
+
+def only_in(rows: Term, aggregates: Mapping[str, Term]) -> dict[str, Term]:
+    """Sums and extremes, of only those of their rows that meet a further condition."""
+    return {
+        name: Term(term.op, term.operands[0], term.operands[1] & rows)
+        for name, term in aggregates.items()
+    }
 
 
 def _log1p(value: nw.Expr) -> nw.Expr:
@@ -155,6 +164,8 @@ class Translation:
                 return is_given & ~nw.col(alias).is_nan() if is_float else is_given
             case "matches", (alias, label):
                 return _is_label(alias, self._schema[alias], label).fill_null(False)
+            case "sum", _ if term is ROW_COUNT:
+                return nw.len().cast(nw.Float64)
             case "sum", (value, rows) if value is ONE:
                 # Counting is quicker than adding, and rows left out share the count of the rest.
                 if rows.op == "not" and _is_presence(rows.args[0]):

@@ -1,5 +1,7 @@
 """Awkward data, and the comparison of an engine with polars."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 from polars.testing import assert_frame_equal
@@ -37,9 +39,17 @@ def predictions(size=240):
     return frame.hstack(pl.DataFrame(shares, ["px", "py", "pz"]))
 
 
+def result_and_warnings(frame, method, args, kwargs):
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", fm.MetricsWarning)
+        result = getattr(fm.on(frame), method)(*args, **kwargs)
+    return result, {str(warning.message) for warning in caught}
+
+
 def assert_agrees(put, frame, method, *args, **kwargs):
-    expected = getattr(frame.metrics, method)(*args, **kwargs)
-    found = getattr(fm.on(put(frame)), method)(*args, **kwargs)
+    expected, expected_warnings = result_and_warnings(frame, method, args, kwargs)
+    found, found_warnings = result_and_warnings(put(frame), method, args, kwargs)
+    assert found_warnings == expected_warnings
     assert type(found) is type(expected)
     if isinstance(expected, float):
         np.testing.assert_allclose(found, expected, rtol=1e-9)

@@ -1,3 +1,5 @@
+import itertools
+
 import duckdb
 import pytest
 
@@ -13,8 +15,15 @@ def spark(tmp_path_factory):
 
 @pytest.fixture
 def in_duckdb():
+    names = (f"table{number}" for number in itertools.count())
+
+    def put(frame):
+        # Over Arrow data without rows, a call would warn that it may be a used-up stream.
+        connection.from_arrow(frame.to_arrow()).create(name := next(names))
+        return connection.table(name)
+
     with duckdb.connect() as connection:
-        yield lambda frame: connection.from_arrow(frame.to_arrow())
+        yield put
 
 
 @pytest.fixture

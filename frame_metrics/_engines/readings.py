@@ -1,0 +1,133 @@
+"""The check that a source gives the same rows each time that a call reads it.
+
+Every read also takes a few sums over all rows, its witnesses, and they must equal those of the
+first read. A call that knows it will read again takes the number of rows and a checksum. Any other
+call adds nothing to its first read: if a second one turns out to be needed, that repeats the sums
+of the first, which are all that the answer takes from it.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+import sys
+from collections.abc import Mapping, Sequence
+
+import polars as pl
+
+from frame_metrics._columns import kind_of
+from frame_metrics._errors import MetricsError
+from frame_metrics._terms import ALWAYS, ONE, Term, combine, number, present, total, where
+
+ROW_COUNT = total(1, ALWAYS)
+# A column that the engine supplies: a hash of each row's `hashed_columns`, from 0 to 1.
+ROW_HASH = "row_hash"
+HASH_VALUES = 2**20
+
+# Floats that a query has itself added up differ in their last bits from one read to the next, so
+# each row's part of a sum may be off by this share. Such errors add up as the root of their number.
+ROW_TOLERANCE = 1e-5
+# For the rounding of the witness's own sum.
+SUM_TOLERANCE = 1e-8
+
+WAY_OUT = "Collect or cache it, or save it as a table, first."
+
+
+class Readings:
+    """The reads that one call makes of one source."""
+
+    def __init__(self, schema: Mapping[str, pl.DataType]) -> None:
+        self._schema = schema
+        self._will_repeat = False
+        self._checksum: Term | None = None
+        self._first: dict[Term, float] = {}
+
+    @property
+    def have_begun(self) -> bool:
+        return bool(self._first)
+
+    def expect_several(self) -> None:
+        """Say before the first read that another will follow."""
+        self._will_repeat = True
+
+    def witnesses(self, aggregates: Sequence[Term] = ()) -> tuple[Term, ...]:
+        """The sums that the next read must take, if it is made for these aggregates."""
+        if self._first:
+            return tuple(dict.fromkeys([*self._first, *map(self._magnitude, self._first)]))
+        own_sums = tuple(term for term in aggregates if term.op == "sum")
+        if not self._will_repeat and any(map(_is_count, own_sums)):
+            return own_sums
+        self._checksum = _checksum(self._schema)
+        return ROW_COUNT, self._checksum
+
+    def confirm(self, found: Mapping[Term, float]) -> None:
+        """Take the witnesses of a read, and raise if it saw other rows than the first."""
+        if not self._first:
+            self._first = {term: value for term, value in found.items() if math.isfinite(value)}
+            return
+        rows_before, rows_now = _most_counted(self._first), _most_counted(found)
+        if rows_before and not rows_now:
+            raise no_rows_left()
+        share = ROW_TOLERANCE / math.sqrt(max(rows_before, 1)) + SUM_TOLERANCE
+        for term, before in self._first.items():
+            slack = 0 if _is_count(term) else share * found[self._magnitude(term)]
+            if not (math.isfinite(found[term]) and abs(found[term] - before) <= slack):
+                raise other_rows()
+
+    def _magnitude(self, witness: Term) -> Term:
+        """The sum without signs. A sum that cancels is no measure of its own rounding."""
+        if _is_count(witness) or witness is self._checksum:
+            return witness
+        value, rows = witness.operands
+        return total(abs(value), rows)
+
+
+def hashed_columns(schema: Mapping[str, pl.DataType]) -> list[str]:
+    """The columns of single values that are exact, and so must come back bit for bit."""
+    return [
+        alias
+        for alias, dtype in schema.items()
+        if not dtype.is_float()
+        and (kind_of(dtype) in ("numbers", "text") or dtype.is_temporal() or dtype == pl.Binary)
+    ]
+
+
+def other_rows() -> MetricsError:
+    return MetricsError(
+        "this call reads the frame more than once, and it gave other rows when it was read again, "
+        f"as an unseeded sample or a table that is being written does. {WAY_OUT}"
+    )
+
+
+def no_rows_left() -> MetricsError:
+    return MetricsError(
+        "this call reads the frame more than once, and it gave no rows when it was read again, "
+        f"as a stream such as an Arrow RecordBatchReader does. {WAY_OUT}"
+    )
+
+
+def _checksum(schema: Mapping[str, pl.DataType]) -> Term:
+    """Each row adds from 1 to 1.5, by all its values. A float moves that no more than it moves."""
+    floats = [alias for alias, dtype in schema.items() if dtype.is_float()]
+    # Unequal factors tell the columns apart.
+    parts = [_compressed(alias) * (place + 2) ** -0.5 for place, alias in enumerate(floats)]
+    if hashed_columns(schema):
+        parts.append(number(ROW_HASH))
+    mixed = combine(operator.add, parts or [ONE])
+    # A zigzag, which has no jumps. Unlike a plain sum, it shows which values share a row.
+    return total(abs(mixed - mixed.floor() - 0.5) + 1, ALWAYS)
+
+
+def _compressed(alias: str) -> Term:
+    """A float's logarithm, with its sign. It is finite also for infinities and missing values."""
+    value = number(alias)
+    size = (where(value.is_infinite(), sys.float_info.max, abs(value)) + 1).log()
+    return where(present(alias), where(value < 0, -size, size), math.pi)
+
+
+def _is_count(witness: Term) -> bool:
+    return witness.operands[0] is ONE
+
+
+def _most_counted(witnesses: Mapping[Term, float]) -> float:
+    return max(value for term, value in witnesses.items() if _is_count(term))
