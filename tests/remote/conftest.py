@@ -7,6 +7,12 @@ from frame_metrics._remote.backend import Backend
 from tests.remote.sessions import ON_SPARK, spark_session
 
 
+def pytest_itemcollected(item):
+    if item.get_closest_marker("spark"):
+        # pyspark 4.0 leaves the socket of each result for Python to close.
+        item.add_marker(pytest.mark.filterwarnings("ignore:unclosed <socket:ResourceWarning"))
+
+
 @pytest.fixture(scope="package")
 def spark(tmp_path_factory):
     with spark_session("local[2]", tmp_path_factory.mktemp("warehouse")) as session:

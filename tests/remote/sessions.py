@@ -1,9 +1,11 @@
 """A small Spark on this machine alone."""
 
 import os
-import shutil
+import re
+import subprocess
 import sys
 from contextlib import contextmanager
+from pathlib import Path
 from unittest.mock import patch
 
 import pytest
@@ -11,10 +13,22 @@ import pytest
 ON_SPARK = [pytest.mark.spark, pytest.mark.xdist_group("spark")]
 
 
+def java_version():
+    """Of the Java that Spark would start, or 0. On macOS, `java` exists also without one."""
+    home = os.environ.get("JAVA_HOME")
+    command = [Path(home, "bin", "java") if home else "java", "-version"]
+    try:
+        answer = subprocess.run(command, capture_output=True, text=True, check=False).stderr
+    except OSError:
+        return 0
+    found = re.search(r'version "(\d+)', answer)
+    return int(found[1]) if found else 0
+
+
 @contextmanager
 def spark_session(master, folder):
     sql = pytest.importorskip("pyspark.sql", reason="the Spark tests need pyspark")
-    if not (shutil.which("java") or os.environ.get("JAVA_HOME")):
+    if java_version() < 17:
         pytest.skip("the Spark tests need Java 17 or later")
     options = {
         "spark.driver.host": "127.0.0.1",
@@ -26,6 +40,8 @@ def spark_session(master, folder):
         "spark.sql.shuffle.partitions": "2",
         "spark.sql.session.timeZone": "Europe/Berlin",
         "spark.sql.warehouse.dir": str(folder),
+        # Spark 4.0 has the RTRIM collations only on request.
+        "spark.sql.collation.trim.enabled": "true",
         # This would record the Python line of every expression, at several calls to Java each.
         "spark.python.sql.dataFrameDebugging.enabled": "false",
         # The queries are many and short, so the optimizing compiler would never repay its time.

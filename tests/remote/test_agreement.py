@@ -127,6 +127,7 @@ def test_names_are_literal(put):
     assert_agrees(put, frame, "mae", "a.b", [names["p"], "^a$"], by="*", weight="c1; --")
 
 
+@pytest.mark.each_spark
 def test_extreme_numbers(put):
     """By group: an offset, tiny units, an infinite prediction, a zero truth, and excluded rows."""
     base, off = np.array([1.0, 2, 4, 7]), np.array([0.5, -0.25, 1, 0])
@@ -153,6 +154,7 @@ def test_decimals_booleans_and_exact_thresholds(put):
     assert_agrees(put, frame, "threshold_table", "y", "s", scores.tolist())
 
 
+@pytest.mark.each_spark
 def test_embeddings_at_a_large_offset(put):
     points = np.random.default_rng(0).normal(size=(60, 3)) + 1e9
     frame = pl.DataFrame({"x": points.tolist(), "c": np.arange(60) % 4 - 1})
@@ -192,6 +194,7 @@ KEYS = {
 
 
 @pytest.mark.parametrize("kind", KEYS)
+@pytest.mark.each_spark
 def test_keys_of_every_kind(put, kind):
     frame = pl.DataFrame({"key": KEYS[kind] * 2, "y": [1, 2, 3, 6], "p": [1, 2, 4, 2]})
     # A selector reads the type of every column, and D² joins the keys back to the rows.

@@ -82,6 +82,7 @@ def test_a_label_that_is_named(collated):
     assert on.calinski_harabasz(["y", "p"], "truth", noise="cat") == pytest.approx(expected)
 
 
+@pytest.mark.each_spark
 def test_keys(collated):
     """D² partitions a window by the keys, and joins them back to the rows."""
     found = fm.on(collated).d2_absolute_error("y", "p", by=["truth", "list", "struct", "deep"])
@@ -133,6 +134,7 @@ def test_a_label_of_an_enum_under_a_default_collation():
 @pytest.mark.spark
 @pytest.mark.xdist_group("spark")
 @pytest.mark.parametrize("keeps_types", ["false", "true"])
+@pytest.mark.each_spark
 def test_char_and_varchar_of_spark(spark, keeps_types):
     """A CHAR is the padded text that Spark sends, so a label without the padding is another."""
     padded = pl.DataFrame({"c": ["a ", "ab", "a "], "v": ["a", "ab", "a "], "s": [1, 2, 3]})

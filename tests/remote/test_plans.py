@@ -35,6 +35,7 @@ def final_plan(frame):
 
 @pytest.mark.spark
 @pytest.mark.xdist_group("spark")
+@pytest.mark.each_spark
 def test_one_huge_group_spreads_in_one_scan(spark, queries, tmp_path):
     frame = skewed()
     frame.write_parquet(tmp_path / "scores.parquet")

@@ -113,6 +113,7 @@ def test_an_infinite_time_of_duckdb(kind, end):
 @pytest.mark.parametrize(
     "value", ["make_ym_interval(1)", "parse_json('1')", "array(map('a', current_timestamp()))"]
 )
+@pytest.mark.each_spark
 def test_a_type_of_spark_that_polars_lacks(spark, value):
     on = fm.on(spark.sql(f"SELECT 1 y, {value} odd"))
     assert on.mae("y", pl.selectors.integer())["mae"].to_list() == [0]

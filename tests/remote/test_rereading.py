@@ -140,6 +140,7 @@ def test_a_ranking_in_buckets(changing_table, monkeypatch, name):
 @pytest.mark.spark
 @pytest.mark.xdist_group("spark")
 @pytest.mark.parametrize("name", ["auc", "two models", "r2 at an offset"])
+@pytest.mark.each_spark
 def test_a_file_that_is_written_under_spark(spark, tmp_path, monkeypatch, name):
     path, collected = tmp_path / "rows.csv", Backend.collected
 
