@@ -39,7 +39,8 @@ class Term:
         return term
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Term, (self.op, *self.args)
+        # NaN equals no copy of itself, so only `constant` can find that term again.
+        return (constant, self.args) if self.op == "constant" else (Term, (self.op, *self.args))
 
     def __repr__(self) -> str:
         return f"{self.op}({', '.join(map(repr, self.args))})"

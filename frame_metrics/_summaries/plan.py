@@ -23,10 +23,15 @@ class Plan:
     checks: tuple[Check, ...] = ()
     is_count: bool = False
 
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """Those on missing values and weights, and then the metric's own."""
+        return (*self.sample.checks, *self.checks)
+
     def announce(self, rows: Rows) -> None:
         """Put the checks and the sums on the first pass, which all plans of a call then share."""
         sums = (self.sample.n, self.sample.n_missing, *needs(self.value).sums)
-        rows.expect(sums, (*self.sample.checks, *self.checks))
+        rows.expect(sums, self.all_checks)
 
 
 @dataclass(frozen=True)

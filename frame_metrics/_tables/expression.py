@@ -8,7 +8,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -16,12 +15,11 @@ import polars as pl
 
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._engines.polars_terms import to_polars
-from frame_metrics._engines.rows import Check, first_found
 from frame_metrics._errors import MetricsError, require_choice
 from frame_metrics._hosts.polars_frames import InputSelection, name_of
 from frame_metrics._summaries.plan import Plan, run_plans
 from frame_metrics._summaries.ranking import COUNTS
+from frame_metrics._tables.aggregates import aggregated_score
 from frame_metrics._tables.models import ClassScores, take_models
 from frame_metrics._tables.scores import as_column
 from frame_metrics._terms import walk
@@ -98,24 +96,20 @@ class ScoreExpression:
         schema = {label: dtype for label, (_, dtype) in zip(self._inputs, typed, strict=True)}
         selection, plan = self._plan(pl.DataFrame(schema=schema))
         has_text = any(column.kind != "numbers" for column in plan.sample.columns)
-        # An error about text labels lists them, which takes the rows.
+        # An error about text labels lists them, and a check of class scores may look twice.
         names_labels = has_text and self._metric._options.get("pos_label") is None
-        if names_labels or any(term.op in ("summary", "per_row") for term in walk([plan.value])):
+        checks_need_rows = names_labels or bool(plan.sample.classes)
+        is_one_pass = not any(term.op in ("summary", "per_row") for term in walk([plan.value]))
+        if checks_need_rows or not is_one_pass:
             return self._from_lists(inputs)
-        translate = partial(
-            to_polars,
-            schema=selection.rows().schema,
-            column=lambda alias: inputs[selection.labels[alias]],
-        )
-        checks = plan.sample.checks + plan.checks
-        examples = [example for check in checks for example in check.examples]
-        parts = (translate(term).alias(str(i)) for i, term in enumerate([plan.value, *examples]))
-        finish = partial(_checked, checks, self._dtype)
-        return pl.struct(parts).map_batches(finish, self._dtype, is_elementwise=True)
+        columns = {alias: inputs[label] for alias, label in selection.labels.items()}
+        return aggregated_score(plan, columns, selection.rows().schema, self._dtype)
 
     def _from_lists(self, inputs: Mapping[str, pl.Expr]) -> pl.Expr:
         lists = pl.struct(expr.alias(label) for label, expr in inputs.items()).implode()
-        return lists.map_batches(self._score_lists, self._dtype, is_elementwise=True)
+        scores = lists.map_batches(self._score_lists, self._dtype, is_elementwise=True)
+        # Beside whole columns, polars 1.44 would otherwise copy the list for every row first.
+        return scores.first()
 
     def _score_lists(self, lists: pl.Series) -> pl.Series:
         sizes = lists.list.len().fill_null(0).to_numpy()
@@ -127,15 +121,6 @@ class ScoreExpression:
             rows = MemoryRows.grouped(rows.columns, groups, len(lists))
         rows.is_whole = False
         return as_column("", run_plans(rows, [plan])[0]).cast(self._dtype)
-
-
-def _checked(checks: Sequence[Check], dtype: pl.DataType, results: pl.Series) -> pl.Series:
-    """The scores, once the examples beside them show no fault."""
-    scores, *examples = results.struct.unnest()
-    found = (first_found(example.cast(pl.Float64).to_numpy()) for example in examples)
-    for check in checks:
-        check.judge([next(found) for _ in check.examples], None)
-    return scores.fill_nan(None).cast(dtype)
 
 
 def _as_expression(spec: object) -> pl.Expr:

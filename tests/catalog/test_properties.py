@@ -9,9 +9,10 @@ from hypothesis import strategies as st
 
 import frame_metrics as fm
 from tests.catalog.agreement import assert_values
-from tests.catalog.cases import CASES, CLASS_COLUMNS
+from tests.catalog.cases import CASES, CLASS_COLUMNS, despite_warnings
 from tests.hosts import HOSTS, call
 
+pytestmark = despite_warnings
 quick = settings(
     max_examples=20,
     derandomize=True,
@@ -81,12 +82,16 @@ def floor(case, unit):
 def check(cases, frame, weight, host, unit):
     keys = frame["g"].unique().sort(nulls_last=True)
     groups = [frame.filter(pl.col("g").eq_missing(key)) for key in keys]
-    if host == "expression":
+    if host in ("expression", "windows"):
         scores = [
             getattr(fm, case.name)(*case.arguments, weight=weight, **case.options).alias(str(case))
             for case in cases
         ]
-        table = frame.group_by("g").agg(scores).sort("g", nulls_last=True)
+        if host == "windows":
+            table = frame.with_row_index().rolling("index", period="4i").agg(scores)
+            groups = [frame[max(last - 3, 0) : last + 1] for last in range(frame.height)]
+        else:
+            table = frame.group_by("g").agg(scores).sort("g", nulls_last=True)
     else:
         metrics = [fm.metric(case.name, name=str(case), **case.options) for case in cases]
         method = "cluster_scores" if cases[0].family == "geometry" else "evaluate"
@@ -132,6 +137,6 @@ def test_awkward_frames(family, scale, data):
             cases,
             frame,
             random.choice([None, "times"]),
-            random.choice([*HOSTS, "expression"]),
+            random.choice([*HOSTS, "expression", "windows"]),
             unit,
         )

@@ -7,10 +7,11 @@ import pytest
 
 import frame_metrics as fm
 from tests.catalog.agreement import assert_columns, assert_values
-from tests.catalog.cases import CASES, METRICS, PLAIN
+from tests.catalog.cases import CASES, METRICS, PLAIN, despite_warnings
 from tests.catalog.data import GROUPS, ROWS
 from tests.hosts import HOSTS, call
 
+pytestmark = despite_warnings
 WEIGHTS = (None, "times")
 each_case = pytest.mark.parametrize("case", CASES, ids=str)
 each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
@@ -80,21 +81,6 @@ def test_the_namespace_of_expressions_and_fm_on(case):
         value = getattr(fm.on(frame), case.name)(first, second, **case.options)
         assert isinstance(value, float)
         assert_values([value], [expected])
-
-
-@pytest.mark.parametrize(
-    "case",
-    [c for c in PLAIN if c.name in ("mae", "r2", "median_ae", "f1", "roc_auc", "rand", "dunn")],
-    ids=str,
-)
-def test_expressions_in_windows_of_time(case):
-    rows = GROUPS["a first"].sort("time")
-    spans = rows.group_by_dynamic("time", every="5i", period="10i").agg(expression(case))
-    windows = (rows.filter(pl.col("time").is_between(t, t + 9)) for t in spans["time"])
-    assert_values(spans[case.name], map(case.expected, windows))
-    rolled = rows.rolling("time", period="8i").agg(expression(case))
-    windows = (rows.filter(pl.col("time").is_between(t - 7, t)) for t in rows["time"])
-    assert_values(rolled[case.name], map(case.expected, windows))
 
 
 @pytest.mark.parametrize("definition", [d for d in METRICS if d.aliases], ids=lambda d: d.name)
