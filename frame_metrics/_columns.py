@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from typing import Any
 from weakref import ReferenceType
 
 import polars as pl
@@ -24,6 +25,12 @@ class Column:
     dtype: pl.DataType = field(hash=False)
     # Text in memory, for error messages. Weak, since cached plans outlive the call.
     text: ReferenceType[pl.Series] | None = field(default=None, compare=False)
+    # The levels of an ordered pandas categorical of numbers or times, which no polars dtype holds.
+    levels: tuple[Hashable, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A weak reference cannot be pickled."""
+        return Column, (self.alias, self.name, self.dtype, None, self.levels)
 
     def __str__(self) -> str:
         return f"column {quote(self.name)}"
@@ -37,6 +44,11 @@ class Column:
         texts = values.cast(pl.String).drop_nulls()
         odd = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
         return next(iter((odd if len(odd) else texts).head(1)), None)
+
+    @property
+    def grades(self) -> tuple[Hashable, ...]:
+        """The values that an ordered type declares, lowest first, used or not."""
+        return tuple(self.dtype.categories) if isinstance(self.dtype, pl.Enum) else self.levels
 
     @property
     def number(self) -> Term:

@@ -7,7 +7,7 @@ from math import inf, log
 
 from frame_metrics._catalog.definition import REGRESSION, Declare, Definition, Options
 from frame_metrics._columns import Column
-from frame_metrics._summaries.naive_forecast import History, NaiveErrorsOf, NaiveScaleOf
+from frame_metrics._summaries.naive_forecast import History, NaiveErrorsOf, ScaledErrorOf
 from frame_metrics._summaries.plan import Plan
 from frame_metrics._summaries.sample import Sample
 from frame_metrics._summaries.sums import Sums
@@ -96,7 +96,7 @@ def wape(rows: Sums) -> Term:
 def mase(rows: Sums, *, order_by: Column, season: int = 1, train: History | None = None) -> Term:
     """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
     naive_errors = NaiveErrorsOf(rows.sample, order_by, season)
-    return ratio(mae(rows), summarized(NaiveScaleOf(naive_errors, train)))
+    return summarized(ScaledErrorOf(abs(rows.error), naive_errors, train))
 
 
 @regression_metric(direction="minimize", range=(0, inf), formula="median(|e|)")

@@ -17,6 +17,18 @@ _NUMBERS = (int, float, Decimal)
 _OTHERS = (str, bytes, dt.date, dt.time, dt.timedelta)
 
 
+def as_distinct_labels(given: Any) -> tuple[Hashable, ...]:
+    """The classes in a `labels=` argument, in its order."""
+    values = list(given) if np.iterable(given) and not isinstance(given, str) else []
+    labels = tuple(as_label("one of labels", value) for value in values)
+    if not labels or len(set(labels)) < len(labels):
+        raise MetricsError(f"labels must be a list of distinct labels, not {given!r}.")
+    for label in labels:
+        if isinstance(label, float | Decimal):
+            raise MetricsError(f"one of labels is {label}, but a fractional number is no label.")
+    return labels
+
+
 def as_label(argument: str, value: Any) -> Hashable:
     if isinstance(value, UUID | pd.Interval | pd.Period):
         return str(value)

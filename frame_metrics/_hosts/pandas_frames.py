@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Hashable, Iterator, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
-from typing import Any, cast
+from typing import Any, TypeGuard, cast
 
 import numpy as np
 import pandas as pd
@@ -101,15 +102,28 @@ class PandasSelection(polars_frames.EagerSelection):
         return self._keep(codes, name, alias)
 
     def ordering(self, spec: object) -> Column:
-        if spec is not None and not isinstance(spec, pl.Expr) and is_hashable(spec):
-            dtype = self._labelled_values(spec).dtype
-            if isinstance(dtype, pd.CategoricalDtype) and dtype.ordered:
-                # As values, levels that are numbers would lose their declared order.
-                return self.key(spec)
+        if _is_label(spec) and _is_ordered(self._labelled_values(spec)):
+            # As values, levels that are numbers would lose their declared order.
+            return self.key(spec)
         return super().ordering(spec)
 
+    def time(self, spec: object) -> Column:
+        if _is_label(spec):
+            values = self._labelled_values(spec)
+            if isinstance(values.dtype, pd.PeriodDtype):
+                # As labels they would lose their distances, and an absent one would not show.
+                return self._keep(to_polars(values.dt.start_time, spec), spec, self._alias())
+        return super().time(spec)
+
+    def time_key(self, spec: object) -> Column:
+        if not isinstance(spec, pl.Expr):
+            values, name = self._key_values(spec)
+            if not _is_ordered(values) and dtype_of(values) in (pl.String, pl.Categorical):
+                return self._keep(to_polars(values, name), name, self._alias())
+        return super().time_key(spec)
+
     def axis(self, spec: object) -> Column:
-        if spec is not None and not isinstance(spec, pl.Expr) and is_hashable(spec):
+        if _is_label(spec):
             return self._keep(on_the_clock(self._labelled_values(spec), spec), spec, self._alias())
         return super().axis(spec)
 
@@ -174,7 +188,11 @@ class PandasSelection(polars_frames.EagerSelection):
         raise unknown("column", label, [*frame.columns, *levels])
 
     def _add_label(self, label: Hashable, alias: str) -> Column:
-        return self._keep(to_polars(self._labelled_values(label), label), label, alias)
+        values = self._labelled_values(label)
+        column = self._keep(to_polars(values, label), label, alias)
+        if _is_ordered(values) and not column.grades:
+            return replace(column, levels=tuple(values.cat.categories))
+        return column
 
     def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
         names = expression.meta.root_names()
@@ -236,6 +254,14 @@ class PandasSelection(polars_frames.EagerSelection):
         """An empty frame with the dtype of each column, for selectors to match."""
         columns = (values for _, values in self._frame.items())
         return pl.LazyFrame(schema=dict(zip(self._labels, map(dtype_of, columns), strict=True)))
+
+
+def _is_label(spec: object) -> TypeGuard[Hashable]:
+    return spec is not None and not isinstance(spec, pl.Expr) and is_hashable(spec)
+
+
+def _is_ordered(values: pd.Series[Any]) -> bool:
+    return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
 
 
 def _aligned(key: pd.Series[Any], index: pd.Index[Any]) -> pd.Series[Any]:

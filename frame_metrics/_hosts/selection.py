@@ -111,6 +111,14 @@ class Selection(ABC):
             raise MetricsError(f"{column} holds Python objects. Convert it to group or sort by it.")
         return column
 
+    def time(self, spec: object) -> Column:
+        """Take the times of a series, with the distances between them."""
+        return self.ordering(spec)
+
+    def time_key(self, spec: object) -> Column:
+        """Take a key whose order is that of time. Text stays text, so that it can be checked."""
+        return self.key(spec)
+
     def axis(self, spec: object) -> Column:
         """Take a column to draw along."""
         return self.column(spec)

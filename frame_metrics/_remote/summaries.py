@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._engines.rows import Rows, Summary
+from frame_metrics._engines.rows import Summary
 from frame_metrics._engines.scan import Rehearsal
 from frame_metrics._remote import calibration, geometry, naive_forecast, ranking
 from frame_metrics._remote.backend import Backend
@@ -23,7 +23,7 @@ from frame_metrics._summaries.ranking import QuantileOf, RankingOf, StepsOf
 S = TypeVar("S")
 
 
-def _query_for(request: object, rows: Rows) -> Callable[[Any, RemoteRows], Any] | None:
+def _query_for(request: object) -> Callable[[Any, RemoteRows], Any] | None:
     match request:
         case RankingOf():
             return ranking.ranking
@@ -46,7 +46,7 @@ def _query_for(request: object, rows: Rows) -> Callable[[Any, RemoteRows], Any] 
 
 class SummarizedRows(RemoteRows):
     def summary(self, request: Summary[S]) -> S:
-        if request not in self._summaries and (query := _query_for(request, self)):
+        if request not in self._summaries and (query := _query_for(request)):
             self.readings.expect_several()
             self._summaries[request] = query(request, self)
             self.settle()
@@ -63,7 +63,7 @@ class Screening(Rehearsal):
         self._backend = backend
 
     def summary(self, request: Summary[S]) -> S:
-        if _query_for(request, self):
+        if _query_for(request):
             self.passes.append(None)
             return Rehearsal(self.columns, self.keys).summary(request)
         return super().summary(request)

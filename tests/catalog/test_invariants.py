@@ -9,10 +9,11 @@ from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
 from tests.catalog.agreement import assert_columns, assert_values
-from tests.catalog.cases import CASES, PLAIN, repeated
+from tests.catalog.cases import CASES, PLAIN, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
 from tests.hosts import HOSTS, call
 
+pytestmark = despite_warnings
 each_case = pytest.mark.parametrize("case", CASES, ids=str)
 each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
 # These count rows or pairs of rows, so the unit of the weights matters.
@@ -61,9 +62,13 @@ def test_the_order_of_rows_does_not_matter(case):
 @each_metric
 def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
     frame = ROWS.filter(pl.col("times").sum().over("g") > 0).drop_nulls("times")
+    written_out = repeated(frame, "times")
+    if case.name == "mase":  # A row without weight keeps its place in time, as a missing one does.
+        places = frame.filter(times=0).with_columns(y=pl.lit(None, pl.Float64))
+        written_out = pl.concat([written_out, places])
     assert_values(
         values(case, frame, by="g", total=True, weight="times"),
-        values(case, repeated(frame, "times"), by="g", total=True),
+        values(case, written_out, by="g", total=True),
     )
 
 
