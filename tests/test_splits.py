@@ -1,5 +1,7 @@
 """split and folds."""
 
+import contextlib
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -34,17 +36,19 @@ DESIGNS = [
 
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 def test_parts_are_even_and_the_same_on_every_host(design):
-    folded = ROWS.metrics.folds(seed=3, **design)
+    if design.get("shuffle", "order_by" not in design):
+        design = {**design, "seed": 3}
+    folded = ROWS.metrics.folds(**design)
     assert_frame_equal(folded.drop("fold"), ROWS)
     assert np.bincount(folded["fold"]) == pytest.approx([200] * 5, abs=20)
     for host in HOSTS[1:4]:
-        assert_frame_equal(call(host, ROWS, "folds", seed=3, **design), folded)
-    train, test = ROWS.metrics.split(seed=3, **design)
+        assert_frame_equal(call(host, ROWS, "folds", **design), folded)
+    train, test = ROWS.metrics.split(**design)
     assert_frame_equal(pl.concat([train, test]).sort("id"), ROWS)
     assert len(test) == pytest.approx(251, abs=15)
-    assert_frame_equal(ROWS.lazy().metrics.split(seed=3, **design)[1].collect(), test)
-    assert_frame_equal(ROWS.lazy().metrics.split(seed=3, **design)[0].collect(), train)
-    assert ROWS.to_pandas().metrics.split(seed=3, **design)[1].index.to_list() == [*test["id"]]
+    assert_frame_equal(ROWS.lazy().metrics.split(**design)[1].collect(), test)
+    assert_frame_equal(ROWS.lazy().metrics.split(**design)[0].collect(), train)
+    assert ROWS.to_pandas().metrics.split(**design)[1].index.to_list() == [*test["id"]]
     if whole := design.get("group", design.get("order_by")):
         assert folded.group_by(whole).agg(pl.col("fold").n_unique())["fold"].max() == 1
         assert train.join(test, on=whole).is_empty()
@@ -102,6 +106,69 @@ def test_a_lazy_split_of_rows_in_changing_order_is_refused():
     train.collect()
     with pytest.raises(fm.MetricsError, match="another order"):
         test.collect()
+
+
+def changing(rows, change):
+    """A query that gives other rows, or the same in another order, each time that it is read."""
+    return rows.lazy().map_batches(change, projection_pushdown=False)
+
+
+def shuffled(rows):
+    return rows[rng.permutation(len(rows))]
+
+
+def with_other_last_bits(rows):
+    return rows.with_columns(pl.col("x") * (1 + rng.integers(-4, 5, len(rows)) * 2.0**-52))
+
+
+@pytest.mark.parametrize("columns", [["id", "x"], ["x"]], ids=str)
+def test_another_order_is_refused_although_floats_differ_in_their_last_bits(columns):
+    query = changing(ROWS[columns], lambda rows: shuffled(with_other_last_bits(rows)))
+    train, test = query.metrics.split()
+    train.collect()
+    with pytest.raises(fm.MetricsError, match="another order"):
+        test.collect()
+
+
+@pytest.mark.parametrize("nested", [pl.col("x"), pl.struct("x", "y"), pl.concat_list("x")], ids=str)
+def test_last_bits_alone_are_no_other_order(nested):
+    query = changing(ROWS, with_other_last_bits).select("id", nested)
+    halves = [half.collect() for half in query.metrics.split()]
+    assert pl.concat(halves)["id"].sort().equals(ROWS["id"])
+
+
+@pytest.mark.parametrize("collect", [pl.collect_all, lambda halves: [h.collect() for h in halves]])
+def test_the_halves_of_a_lazy_group_by_never_overlap(collect):
+    events = pl.LazyFrame({"user": rng.integers(0, 2000, 200_000), "amount": rng.random(200_000)})
+    users = events.group_by("user").agg(pl.col("amount").mean())
+    assert sorted(pl.concat(collect(users.sort("user").metrics.split()))["user"]) == [*range(2000)]
+    with contextlib.suppress(fm.MetricsError):
+        assert sorted(pl.concat(collect(users.metrics.split()))["user"]) == [*range(2000)]
+
+
+def test_the_halves_of_an_unseeded_sample_are_refused():
+    train, test = changing(ROWS, lambda rows: shuffled(rows)[:500]).metrics.split()
+    train.collect()
+    for _ in range(2):
+        with pytest.raises(fm.MetricsError, match="other rows this time"):
+            test.collect()
+
+
+def test_both_halves_can_be_collected_again_after_their_file_has_changed(tmp_path):
+    ROWS.write_csv(path := tmp_path / "rows.csv")
+    train, test = pl.scan_csv(path).metrics.split()
+    pl.collect_all([train, test])
+    ROWS.head(100).write_csv(path)
+    with pytest.warns(fm.MetricsWarning, match="Collect the other half again"):
+        trained_on = train.collect()
+    assert sorted([*trained_on["id"], *test.collect()["id"]]) == [*range(100)]
+
+
+def test_lazy_folds_that_change_between_two_readings_give_a_warning():
+    folded = changing(ROWS, shuffled).metrics.folds()
+    folded.filter(pl.col("fold") != 0).collect()
+    with pytest.warns(fm.MetricsWarning, match="another order.*not those that it gave before"):
+        folded.filter(pl.col("fold") == 0).collect()
 
 
 def test_repeats_of_a_frame_that_forbids_duplicate_labels():

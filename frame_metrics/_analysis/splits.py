@@ -14,13 +14,22 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._analysis.dealing import Dealer, by_first_appearance
+from frame_metrics._analysis.rereading import FoldGuard, SplitGuard
 from frame_metrics._arrays import Ints
 from frame_metrics._columns import Column
 from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._errors import MetricsError, quote, require_count, require_flag, require_number
+from frame_metrics._errors import (
+    MetricsError,
+    quote,
+    require_count,
+    require_flag,
+    require_number,
+    warn_of_no_effect,
+)
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._select import select
 from frame_metrics._settings import require_room
+from frame_metrics._summaries.times import is_unordered_text, read_text_times
 
 FOLD, REPEAT = "fold", "repeat"
 IS_TEST = "<is test>"
@@ -58,14 +67,18 @@ class Design:
         selection = select(frame)
         # Without any column, the rows would have no length.
         selection.column(pl.int_range(pl.len()))
-        given = {"stratify": stratify, "group": group, "order_by": order_by}
-        strata, groups, times = (_keys(selection, *argument) for argument in given.items())
+        strata = [selection.key(spec) for spec in _specs(selection, "stratify", stratify)]
+        groups = [selection.key(spec) for spec in _specs(selection, "group", group)]
+        times = [selection.time_key(spec) for spec in _specs(selection, "order_by", order_by)]
         if times and (strata or groups):
             raise MetricsError(
                 "order_by makes blocks in time, which cannot also be stratified or grouped. "
                 "To keep whole days or weeks together, order by the day or the week."
             )
-        return cls(frame, selection, strata, groups, times, seed if shuffle and not times else None)
+        is_shuffled = shuffle and not times
+        if seed and not is_shuffled:
+            warn_of_no_effect("seed", "with order_by= or shuffle=False, nothing is shuffled")
+        return cls(frame, selection, strata, groups, times, seed if is_shuffled else None)
 
     def deal(self, rows: MemoryRows, pattern: Ints, n_parts: int, repeat: int = 0) -> Ints:
         strata, groups = _codes(rows, self.strata), _codes(rows, self.groups or self.times)
@@ -82,6 +95,8 @@ class Design:
                 raise MetricsError(
                     f"{time} has missing values, which have no place in time. Filter them out."
                 )
+            if is_unordered_text(time):
+                read_text_times(time, rows.columns[time.alias])
         count = rows.length if groups is None else len(np.bincount(groups))
         if count < n_parts:
             keys = " and ".join(map(str, self.groups or self.times))
@@ -123,12 +138,11 @@ def split(design: Design, test_size: float) -> tuple[Any, Any]:
     if isinstance(marked, pd.DataFrame):
         is_test = marked[IS_TEST].to_numpy()
         return design.frame[~is_test].copy(), design.frame[is_test].copy()
+    for_train = for_test = marked
     if design.selection.is_lazy:
-        rows = pl.struct(pl.selectors.exclude(IS_TEST, pl.Object)).hash()
-        guard = _SameSides()
-        checked = pl.struct(IS_TEST, row=rows).map_batches(guard.check, pl.Boolean)
-        marked = marked.with_columns(checked.alias(IS_TEST))
-    return marked.filter(~pl.col(IS_TEST)).drop(IS_TEST), marked.filter(IS_TEST).drop(IS_TEST)
+        guard = SplitGuard()
+        for_train, for_test = (guard.watch(marked, IS_TEST, half) for half in ("training", "test"))
+    return for_train.filter(~pl.col(IS_TEST)).drop(IS_TEST), for_test.filter(IS_TEST).drop(IS_TEST)
 
 
 def folds(design: Design, k: int, repeats: int) -> Any:
@@ -155,6 +169,8 @@ def folds(design: Design, k: int, repeats: int) -> Any:
         return table if repeats > 1 else table.drop(REPEAT)
 
     copies = [design.selection.annotated(partial(number, repeat=r)) for r in range(repeats)]
+    if design.selection.is_lazy:
+        copies = [FoldGuard().watch(copy, FOLD) for copy in copies]
     return pd.concat(copies) if is_pandas else pl.concat(copies)
 
 
@@ -162,28 +178,11 @@ def columns_of(frame: Any) -> list[Any]:
     return list(frame.collect_schema() if isinstance(frame, pl.LazyFrame) else frame.columns)
 
 
-class _SameSides:
-    """Each half of a lazy split runs the query anew. In another row order, they would overlap."""
-
-    def __init__(self) -> None:
-        self._test_rows: dict[int, int] = {}
-
-    def check(self, marked: pl.Series) -> pl.Series:
-        is_test, hashes = marked.struct.unnest()
-        every, test = (int(rows.to_numpy().sum()) for rows in (hashes, hashes.filter(is_test)))
-        if self._test_rows.setdefault(every, test) != test:
-            raise MetricsError(
-                "the LazyFrame gave its rows in another order this time, as a join or group_by "
-                "may, so the training and test sets would overlap. Sort or collect it first."
-            )
-        return is_test
-
-
-def _keys(selection: Selection, argument: str, given: object) -> list[Column]:
+def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
     specs = [] if given is None else selection.expand(given)
     if given is not None and not specs:
         raise MetricsError(f"{argument} holds no column. Name one, or leave it out.")
-    return [selection.key(spec) for spec in specs]
+    return specs
 
 
 def _codes(rows: MemoryRows, keys: Sequence[Column]) -> Ints | None:
