@@ -34,6 +34,10 @@ def warn(message: str) -> None:
     warnings.warn(message, MetricsWarning, stacklevel=level)
 
 
+def warn_of_no_effect(argument: str, reason: str) -> None:
+    warn(f"{argument}= has no effect: {reason}.")
+
+
 def quote(value: object) -> str:
     """Show a name or label so that 1 and "1" look different."""
     return f'"{value}"' if isinstance(value, str) else str(value)

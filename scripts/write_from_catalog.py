@@ -18,7 +18,7 @@ METHODS_HEAD = f"""# {NOTICE}
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501
 # fmt: off
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Unpack, overload
 
 from frame_metrics._accessor import types as t
@@ -29,7 +29,7 @@ class MetricMethods(OnFrame[Frame, Score]):
 EXPRESSIONS_HEAD = f"""# {NOTICE}
 # ruff: noqa: E501, RUF022
 # fmt: off
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Unpack
 
 import polars as pl
@@ -58,8 +58,9 @@ FAMILIES = {
     ),
     "scores": (
         "Scores",
-        "`score` is higher for the positive class. All but `gini`, `ks` and `ece` also take "
-        "`fm.class_scores({label: column})`, and `top_k_accuracy` takes only that.",
+        "`score` is higher for the positive class. All also take "
+        "`fm.class_scores({label: column})`, and `top_k_accuracy` takes only that. With it, "
+        "`pos_label` scores one class against the rest, and `gini`, `ks` and `ece` need one.",
     ),
     "clusters": ("Clusters against classes", "H is entropy and I mutual information, in nats."),
     "geometry": ("Cluster geometry", "k is the number of clusters, and n the total weight."),

@@ -69,7 +69,9 @@ def test_groups_without_an_answer_are_left_out(host):
             "p": [0, 1, 1, 1, 0, 0],
         }
     )
-    assert call(host, df, "disparity", "y", "p", "metric", "recall", by="g").rows() == [
+    with pytest.warns(fm.MetricsWarning, match=r"recall has no answer for \(1(.0)?, 9\), "):
+        table = call(host, df, "disparity", "y", "p", "metric", "recall", by="g")
+    assert table.rows() == [
         (1, "recall", 0, 1, 1, 0, 7, 8),
         (2, "recall", 1, 1, None, None, 7, 7),
         (None, "recall", *[None] * 6),
@@ -77,6 +79,15 @@ def test_groups_without_an_answer_are_left_out(host):
     assert call(host, df.clear(), "disparity", "y", "p", "metric", "recall").rows() == [
         ("recall", *[None] * 6)
     ]
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_group_that_a_model_never_selects_is_named(host):
+    regions = pl.Series(["north", "south", "west"] * 2, dtype=pl.Categorical)
+    df = pl.DataFrame({"g": regions, "y": [1, 1, 1, 0, 0, 0], "a": 1, "b": [1, 1, 0, 1, 0, 0]})
+    message = 'precision of the model "b" has no answer for "west", as when nothing is predicted'
+    with pytest.warns(fm.MetricsWarning, match=message):
+        call(host, df, "disparity", "y", ["a", "b"], "g", ["precision", "recall"])
 
 
 def test_groups_keep_their_dtype(people):

@@ -19,6 +19,7 @@ from frame_metrics._analysis.best_threshold import Goal, best_threshold
 from frame_metrics._analysis.costs import Costs
 from frame_metrics._analysis.disparity import disparity
 from frame_metrics._catalog.metric import Metric, resolve
+from frame_metrics._tables.models import has_class_scores
 
 
 class ChoiceMethods(OnFrame[Frame, Score]):
@@ -99,5 +100,11 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             >>> df.metrics.disparity("y", "p", across="sex", metrics=["recall"]).rows()
             [('recall', 0.5, 1.0, 0.5, 0.5, 'f', 'm')]
         """
-        chosen = resolve(metrics, threshold=threshold, pos_label=pos_label, average=average)
+        chosen = resolve(
+            metrics,
+            has_class_scores(pred),
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         return cast(Frame, disparity(self._frame, truth, pred, across, chosen, by, weight, missing))

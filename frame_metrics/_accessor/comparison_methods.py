@@ -10,6 +10,7 @@ from frame_metrics._accessor.types import Average, By, ColumnSpec, Missing, Mode
 from frame_metrics._analysis.bootstrap import Bootstrap
 from frame_metrics._analysis.comparison import Comparison
 from frame_metrics._catalog.metric import Metric, resolve
+from frame_metrics._tables.models import has_class_scores
 
 
 class ComparisonMethods(OnFrame[Frame, Score]):
@@ -49,6 +50,12 @@ class ComparisonMethods(OnFrame[Frame, Score]):
             >>> found.select("model", "difference", is_better=pl.col("high") < 0).rows()
             [('new', -24.5, True)]
         """
-        (chosen,) = resolve([metric], threshold=threshold, pos_label=pos_label, average=average)
+        (chosen,) = resolve(
+            [metric],
+            has_class_scores(pred),
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         models = self._models(truth, pred, by, weight, missing)
         return cast(Frame, Comparison(models, chosen, baseline, ci).result())

@@ -18,6 +18,7 @@ from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import metric, resolve
 from frame_metrics._forks import require_polars_threads
 from frame_metrics._tables.expression import ScoreExpression
+from frame_metrics._tables.models import has_class_scores
 
 
 class ExpressionMetrics:
@@ -31,7 +32,7 @@ def _expression(name: str, first: object, pred: object, options: dict[str, Any])
     # Here, since it is polars that evaluates the expression, and would hang.
     require_polars_threads()
     weight, missing = (options.pop(*item) for item in EXPRESSION_ARGUMENTS.items())
-    (chosen,) = resolve(metric(name, **options))
+    (chosen,) = resolve(metric(name, **options), has_class_scores(pred))
     truth, features = (None, first) if DEFINITIONS[name].family is GEOMETRY else (first, None)
     return ScoreExpression(chosen, truth, pred, weight, missing, features).build()
 

@@ -1,7 +1,7 @@
 # Written by scripts/write_from_catalog.py. Change the catalog, not this file.
 # ruff: noqa: E501, RUF022
 # fmt: off
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Unpack
 
 import polars as pl
@@ -101,7 +101,7 @@ def jaccard(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.Colum
     """The overlap of the positives and the predicted positives, over their union."""
 def mcc(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Matthews correlation between the truth and the prediction."""
-def kappa(truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def kappa(truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Cohen's kappa: agreement beyond chance."""
 def youden_j(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Youden's J, or informedness."""

@@ -13,6 +13,7 @@ from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import metric, resolve
 from frame_metrics._errors import require_flag
 from frame_metrics._forks import as_far_as_threads_allow
+from frame_metrics._tables.models import has_class_scores
 from frame_metrics._tables.scores import ScoreTable, single_score
 
 
@@ -28,7 +29,7 @@ def _method(name: str) -> Callable[..., Any]:
         self, first, pred = bind(method, args, options, 3)
         by, weight, total, missing, ci = (options.pop(*item) for item in METHOD_ARGUMENTS.items())
         require_flag("total", total)
-        metrics = resolve(metric(name, **options))
+        metrics = resolve(metric(name, **options), has_class_scores(pred))
         truth, features = (None, first) if family is GEOMETRY else (first, None)
         models = self._models(truth, pred, by, weight, missing, features)
         is_single = models.names is None and by is None and not total and ci is None

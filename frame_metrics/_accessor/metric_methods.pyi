@@ -2,7 +2,7 @@
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501
 # fmt: off
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from typing import Any, Literal, Unpack, overload
 
 from frame_metrics._accessor import types as t
@@ -274,10 +274,10 @@ class MetricMethods(OnFrame[Frame, Score]):
     def mcc(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Matthews correlation between the truth and the prediction."""
     @overload
-    def kappa(self, truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def kappa(self, truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Cohen's kappa: agreement beyond chance."""
     @overload
-    def kappa(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, penalty: Literal[None, "linear", "quadratic"] = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def kappa(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Cohen's kappa: agreement beyond chance."""
     @overload
     def youden_j(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:

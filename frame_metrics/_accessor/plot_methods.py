@@ -22,6 +22,7 @@ from frame_metrics._analysis.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals import Interval
 from frame_metrics._analysis.splits import Design
 from frame_metrics._catalog.metric import Metric, resolve
+from frame_metrics._errors import warn_of_no_effect
 from frame_metrics._plots import profiles, rows
 from frame_metrics._plots.table import Table
 from frame_metrics._select import select
@@ -337,6 +338,8 @@ class Plots:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
         from frame_metrics._plots import groupings
 
+        if seed and sample is None:
+            warn_of_no_effect("seed", "no rows are drawn without sample=")
         models = take_models(select(self._frame, by), None, cluster, weight, missing, features)
         return groupings.silhouettes(profiles.silhouettes(models, noise, distance, sample, seed))
 

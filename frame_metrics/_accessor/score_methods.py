@@ -19,6 +19,7 @@ from frame_metrics._accessor.types import (
 from frame_metrics._analysis.intervals import Interval, intervals_for
 from frame_metrics._catalog.metric import resolve
 from frame_metrics._tables import clusters
+from frame_metrics._tables.models import has_class_scores
 from frame_metrics._tables.scores import ScoreTable
 
 REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
@@ -65,7 +66,13 @@ class ScoreMethods(OnFrame[Frame, Score]):
             >>> df.metrics.evaluate("y", "p", ["me", "mae"], by="shop").rows()
             [('a', 2, 0, -0.5, 0.5), ('b', 1, 0, 3.0, 3.0)]
         """
-        chosen = resolve(metrics, threshold=threshold, pos_label=pos_label, average=average)
+        chosen = resolve(
+            metrics,
+            has_class_scores(pred),
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         models = self._models(truth, pred, by, weight, missing)
         intervals = intervals_for(models, chosen, ci)
         return cast(Frame, ScoreTable(models, chosen, total, long, intervals).result())
@@ -127,7 +134,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
                 and with a truth also homogeneity, completeness, v_measure and adjusted_rand.
             noise: a cluster label to leave out of every score, such as -1.
             distance: for silhouette and dunn.
-            sample: for silhouette and dunn, use at most this many rows of each group.
+            sample: for silhouette and dunn, use at most this many rows of each group. That
+                estimates the silhouette, but gives only an upper bound of dunn.
             seed: fixes the sample.
 
         `by`, `weight`, `total` and `missing` are as in `evaluate`.
@@ -142,7 +150,9 @@ class ScoreMethods(OnFrame[Frame, Score]):
         """
         if metrics is None:
             metrics = clusters.GEOMETRY_SCORES + (() if truth is None else clusters.CLASS_SCORES)
-        chosen = resolve(metrics, distance=distance, sample=sample, seed=seed)
+        # An option left at its default was not asked for, and may go unused.
+        given_distance = None if distance == "euclidean" else distance
+        chosen = resolve(metrics, distance=given_distance, sample=sample, seed=seed or None)
         models = self._models(truth, cluster, by, weight, missing, features)
         return cast(Frame, clusters.cluster_scores(models, chosen, noise, total))
 

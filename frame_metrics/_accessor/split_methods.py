@@ -19,9 +19,10 @@ from frame_metrics._analysis.cross_validation import Folding, cross_validate
 from frame_metrics._analysis.cv_summary import cv_summary
 from frame_metrics._analysis.splits import Design, folds, split
 from frame_metrics._catalog.metric import resolve
-from frame_metrics._errors import MetricsError
+from frame_metrics._errors import MetricsError, warn_of_no_effect
 from frame_metrics._select import select
 from frame_metrics._summaries.sample import Sample
+from frame_metrics._tables.models import has_class_scores
 
 
 class SplitMethods(OnFrame[Frame, Score]):
@@ -123,6 +124,8 @@ class SplitMethods(OnFrame[Frame, Score]):
             raise MetricsError(
                 "cross_validate fits models on rows in memory. Call collect() first."
             )
+        if pos_label is not None and method == "predict":
+            warn_of_no_effect("pos_label", 'only method="predict_proba" has a positive label')
         weights = None if weight is None else selection.column(weight)
         sample = Sample(selection.column(truth), weight=weights, missing=missing)
         folding = Folding.of(self._frame, selection, fold)
@@ -167,7 +170,13 @@ class SplitMethods(OnFrame[Frame, Score]):
             >>> df.metrics.cv_summary("y", "p", ["mae"]).rows()
             [('mae', 2.0, 1.0, 3, 2.25)]
         """
-        chosen = resolve(metrics, threshold=threshold, pos_label=pos_label, average=average)
+        chosen = resolve(
+            metrics,
+            has_class_scores(pred),
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         models = self._models(truth, pred, by, weight, missing)
         folding = Folding.of(self._frame, models.selection, fold)
         return cast(Frame, cv_summary(models, chosen, folding))

@@ -131,7 +131,9 @@ class Rankings:
         # Half of the cuts come from each class, so that a rare class is resolved as finely.
         shares = np.arange(1, SCORE_BINS // 2) / (SCORE_BINS // 2)
         cuts = [np.quantile(scores[side], shares, method="lower") for side in (positive, ~positive)]
-        bins = np.searchsorted(np.sort(np.concatenate(cuts)), scores)
+        edges = np.sort(np.concatenate(cuts))
+        # A score so common that it is several cuts gets a bin between them, apart from lower ones.
+        bins = (np.searchsorted(edges, scores) + np.searchsorted(edges, scores, side="right")) // 2
         self.states: Ints | None = positive * SCORE_BINS + bins
         self.columns = np.ones((len(scores), 1))
         self._is_weighted = weights is not None

@@ -14,7 +14,7 @@ from frame_metrics._arrays import Floats, Ints
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError
+from frame_metrics._errors import MetricsError, listing, quote, warn
 from frame_metrics._hosts.selection import refuse_clashes
 from frame_metrics._select import select
 from frame_metrics._summaries.plan import Plan, run_plans
@@ -59,9 +59,14 @@ def disparity(
         everything = [plan for own in plans for plan in own]
         values = dict(zip(everything, run_plans(rows, everything), strict=True))
         segments = _segments(rows, len(outer))
+        answers = {plan: _answers(rows, plan, values[plan]) for plan in everything}
+        for place, own in enumerate(plans):
+            model = models.names[place] if models.names else None
+            for metric, plan in zip(metrics, own, strict=True):
+                _warn_of_groups_left_out(rows, answers[plan], metric, model)
         tables = [
             pl.concat(
-                _ends(metric.name, _answers(rows, plan, values[plan]), segments, bool(outer))
+                _ends(metric.name, answers[plan], segments, bool(outer))
                 for metric, plan in zip(metrics, own, strict=True)
             ).sort(GROUP, maintain_order=True)
             for own in plans
@@ -87,6 +92,21 @@ def _segments(rows: Rows, n_keys: int) -> Ints:
 def _answers(rows: Rows, plan: Plan, values: Floats) -> Floats:
     # A count is 0 in a group whose rows are all missing, but that group is at neither end.
     return np.where(rows.total(plan.sample.n) > 0, values, np.nan)
+
+
+def _warn_of_groups_left_out(rows: Rows, values: Floats, metric: Metric, model: str | None) -> None:
+    """The group that a model never selects has no precision, and may be the one it wrongs most."""
+    unanswered = np.flatnonzero(np.isnan(values))
+    if not len(unanswered):
+        return
+    keys = rows.key_values()
+    groups = [keys[group][0] if len(rows.keys) == 1 else keys[group] for group in unanswered]
+    subject = metric.name if model is None else f"{metric.name} of the model {quote(model)}"
+    causes = " or ".join(filter(None, [metric._definition.no_answer, "all rows are missing"]))
+    warn(
+        f"{subject} has no answer for {listing(groups)}, as when {causes}. The disparity is "
+        "that of the other groups. To see every group, use evaluate with by=."
+    )
 
 
 def _ends(metric: str, values: Floats, segments: Ints, is_grouped: bool) -> pl.DataFrame:

@@ -46,8 +46,7 @@ class SliceTable:
     def result(self) -> Any:
         for argument in ("depth", "min_rows", "top"):
             require_count(argument, getattr(self, argument))
-        for sample in self.models.samples:
-            require_testable(self.metric, sample)
+        require_testable(self.metric, self.models.samples)
         plans = [plan for (plan,) in self.models.plans([self.metric])]
         return self.models.selection.table(lambda rows: self._compute(rows, plans))
 

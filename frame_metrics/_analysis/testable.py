@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 import polars as pl
@@ -33,7 +33,7 @@ RATIOS = (
 _INSTEAD = {"regression": "mae or rmse", "labels": "recall or precision", "scores": "roc_auc"}
 
 
-def require_testable(metric: Metric, sample: Sample) -> None:
+def require_testable(metric: Metric, samples: Sequence[Sample]) -> None:
     definition = metric._definition
     if definition not in [DEFINITIONS[name] for name in (*RATIOS, *RANKINGS)]:
         instead = _INSTEAD.get(definition.family.name, "mae, accuracy or log_loss")
@@ -45,7 +45,9 @@ def require_testable(metric: Metric, sample: Sample) -> None:
     is_averaged = (
         definition.family is LABELS and metric._options.get("average", "binary") != "binary"
     )
-    if is_averaged or (definition.name in RANKINGS and sample.classes):
+    if definition.name in RANKINGS and metric._options["pos_label"] is None:
+        is_averaged = any(sample.classes for sample in samples)
+    if is_averaged:
         raise MetricsError(
             f"worst_slices cannot test {metric.name} averaged over classes, since slices hold "
             "different classes. Search by accuracy or log_loss, or for one class with pos_label=."

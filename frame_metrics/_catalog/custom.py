@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from math import inf
+from typing import Any, SupportsIndex
 
 import numpy as np
 import polars as pl
@@ -15,7 +17,7 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP, Column, kind_of
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, require_choice
+from frame_metrics._errors import MetricsError, require_choice, warn
 from frame_metrics._summaries.checks import finite
 from frame_metrics._summaries.plan import Plan
 from frame_metrics._summaries.sample import Sample
@@ -45,7 +47,17 @@ def custom_metric(
     require_choice("direction", direction, ("minimize", "maximize", "zero", "none"))
     if not callable(fn):
         raise MetricsError("fn must be a function of (truth, pred, weight) that returns a pl.Expr.")
-    return Metric(name, Definition(name, CUSTOM, fn, _plan, direction, (-inf, inf), ""), {})
+    return CustomMetric(name, Definition(name, CUSTOM, fn, _plan, direction, (-inf, inf), ""), {})
+
+
+custom_metric.__module__ = "frame_metrics"
+
+
+class CustomMetric(Metric):
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        definition = self._definition
+        make = partial(custom_metric, direction=definition.direction)
+        return make, (self.name, definition.function)
 
 
 def _plan(definition: Definition, sample: Sample, options: Options) -> Plan:
@@ -81,6 +93,11 @@ class CustomOf:
             raise self._not_a_number(type(value).__name__)
         if kind_of(table["value"].dtype) not in ("numbers", "nothing"):
             raise self._not_a_number(str(table["value"].dtype))
+        if sample.weight and "weight" not in value.meta.root_names() and not rows.is_rehearsal:
+            warn(
+                f'the custom metric "{self.definition.name}" does not use its third argument, so '
+                "weight= only leaves out the rows whose weight is zero or missing."
+            )
         values = np.full(rows.n_groups, np.nan)
         values[table[GROUP].to_numpy()] = table["value"].cast(pl.Float64).to_numpy()
         return values

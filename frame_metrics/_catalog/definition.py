@@ -5,7 +5,7 @@ from __future__ import annotations
 import inspect
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any, Literal, NotRequired, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import Any, Literal, NotRequired, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
 
 from frame_metrics._summaries.plan import Plan
 from frame_metrics._summaries.sample import Sample
@@ -15,6 +15,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 Direction: TypeAlias = Literal["minimize", "maximize", "zero", "none"]
 Options: TypeAlias = Mapping[str, Any]
 Planner: TypeAlias = Callable[["Definition", Sample, Options], Plan]
+# From a metric's options, and whether a model has a score for each class: the options that
+# cannot change its value, each with the reason.
+IdleOptions: TypeAlias = Callable[[Options, bool], Mapping[str, str]]
 
 REQUIRED = inspect.Parameter.empty
 
@@ -25,6 +28,10 @@ class Family:
     # What the first two arguments are called.
     inputs: tuple[str, str]
 
+    def __reduce__(self) -> str:
+        """A copy is the constant of that name in this module."""
+        return self.name.upper()
+
 
 REGRESSION = Family("regression", ("truth", "pred"))
 LABELS = Family("labels", ("truth", "pred"))
@@ -32,6 +39,10 @@ SCORES = Family("scores", ("truth", "score"))
 CLUSTERS = Family("clusters", ("truth", "cluster"))
 GEOMETRY = Family("geometry", ("features", "cluster"))
 CUSTOM = Family("custom", ("truth", "pred"))
+
+
+def _none_idle(options: Options, has_class_scores: bool) -> Mapping[str, str]:
+    return {}
 
 
 class Facts(TypedDict):
@@ -57,6 +68,17 @@ class Definition:
     # The options that the planner handles for the function, with their defaults.
     shared_options: Options = field(default_factory=dict)
     own_options: Options = field(default_factory=dict)
+    idle_options: IdleOptions = _none_idle
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Definitions are told apart by identity, so a copy of a registered one is that one."""
+        return (
+            (_registered, (self.name,)) if self.is_registered else super().__reduce_ex__(protocol)
+        )
+
+    @property
+    def is_registered(self) -> bool:
+        return DEFINITIONS.get(self.name) is self
 
     @property
     def options(self) -> Options:
@@ -74,14 +96,25 @@ class Definition:
 DEFINITIONS: dict[str, Definition] = {}
 
 
+def _registered(name: str) -> Definition:
+    return DEFINITIONS[name]
+
+
 class Declare:
     """A decorator that registers functions as metrics of one kind.
 
     The function's name and docstring are the metric's, and its keywords are the metric's options.
     """
 
-    def __init__(self, family: Family, planner: Planner, **shared_options: Any) -> None:
+    def __init__(
+        self,
+        family: Family,
+        planner: Planner,
+        idle_options: IdleOptions = _none_idle,
+        **shared_options: Any,
+    ) -> None:
         self._family, self._planner, self._shared_options = family, planner, shared_options
+        self._idle_options = idle_options
 
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
         def register(function: F) -> F:
@@ -93,6 +126,7 @@ class Declare:
                 self._planner,
                 shared_options=self._shared_options,
                 own_options={keyword.name: keyword.default for keyword in keywords},
+                idle_options=self._idle_options,
                 **facts,
             )
             DEFINITIONS.update(dict.fromkeys((definition.name, *definition.aliases), definition))

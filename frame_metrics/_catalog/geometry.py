@@ -49,9 +49,19 @@ def _plan_of_distances(definition: Definition, sample: Sample, options: Options)
     return Plan(sample, summarized(Formula(request, definition.function)), checks)
 
 
+def _idle_options(options: Options, has_class_scores: bool) -> dict[str, str]:
+    return {"seed": "draws no rows without sample="} if options["sample"] is None else {}
+
+
 centroid_metric = Declare(GEOMETRY, _plan_of_centroids, noise=None)
 distance_metric = Declare(
-    GEOMETRY, _plan_of_distances, noise=None, distance="euclidean", sample=None, seed=0
+    GEOMETRY,
+    _plan_of_distances,
+    _idle_options,
+    noise=None,
+    distance="euclidean",
+    sample=None,
+    seed=0,
 )
 
 

@@ -4,7 +4,13 @@ from __future__ import annotations
 
 from math import inf
 
-from frame_metrics._catalog.label_plans import classes_metric, count_metric, or_zero, rate_metric
+from frame_metrics._catalog.label_plans import (
+    classes_metric,
+    count_metric,
+    graded_metric,
+    or_zero,
+    rate_metric,
+)
 from frame_metrics._summaries.confusion import Classes, Confusion
 from frame_metrics._terms import Term, ratio, where
 
@@ -153,7 +159,7 @@ def mcc(classes: Classes) -> Term:
     return ratio(covariance, (actual_spread * predicted_spread).sqrt())
 
 
-@classes_metric(
+@graded_metric(
     direction="maximize",
     range=(-1, 1),
     formula="1 − disagreement / disagreement by chance",

@@ -17,7 +17,7 @@ from frame_metrics._errors import (
     require_count,
     require_number,
 )
-from frame_metrics._hosts.given_labels import as_label
+from frame_metrics._hosts.given_labels import as_distinct_labels, as_label
 
 
 class Option(NamedTuple):
@@ -71,7 +71,9 @@ OPTIONS = {
     ),
     "power": Option("float", "0 is normal, 1 Poisson, 2 gamma, 3 inverse Gaussian.", _power),
     "order_by": Option("ColumnSpec", "the column that puts each group's rows in time order."),
-    "season": Option("int", "how many rows back the naive forecast looks.", require_count),
+    "season": Option(
+        "int", "how many rows back the naive forecast looks, missing ones too.", require_count
+    ),
     "train": Option("Any", "a frame with the same truth, order and keys, to take the scale from."),
     "threshold": Option(
         "float | ColumnSpec | None",
@@ -86,6 +88,7 @@ OPTIONS = {
     "penalty": _choice(
         "how a mistake grows with the labels' distance.", None, "linear", "quadratic"
     ),
+    "labels": Option("Iterable[Hashable] | None", "the grades, in order, whether used or not."),
     "multi_class": _choice("each class against the rest, or against each other.", "ovr", "ovo"),
     "bins": Option("int", "the number of bins of equal width.", require_count),
     "k": Option("int", "how many of the highest scores count as a hit.", require_count),
@@ -93,7 +96,7 @@ OPTIONS = {
     "distance": _choice("between points.", "euclidean", "sqeuclidean", "manhattan", "cosine"),
     "sample": Option(
         "int | None",
-        "use at most this many rows of each group, drawn at random.",
+        "use at most this many rows of each group, drawn at random. For dunn, an upper bound.",
         lambda name, value: None if value is None else require_count(name, value, 2),
     ),
     "seed": Option("int", "fixes the sample.", lambda name, value: require_count(name, value, 0)),
@@ -104,6 +107,8 @@ def checked(name: str, value: Any) -> Any:
     """An option's value, as a plain Python object where it came as a NumPy scalar or a Decimal."""
     if name in ("pos_label", "noise"):
         return None if value is None else as_label(name, value)
+    if name == "labels":
+        return None if value is None else as_distinct_labels(value)
     value = value.item() if isinstance(value, np.generic) else value
     value = float(value) if isinstance(value, Decimal) else value
     OPTIONS[name].check(name, value)

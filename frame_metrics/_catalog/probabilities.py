@@ -15,7 +15,7 @@ from frame_metrics._engines.rows import Check
 from frame_metrics._errors import MetricsError
 from frame_metrics._summaries.calibration import Calibration, CalibrationOf
 from frame_metrics._summaries.checks import probability, require_numbers
-from frame_metrics._summaries.class_scores import ClassColumns
+from frame_metrics._summaries.class_scores import ClassColumns, against_the_rest
 from frame_metrics._summaries.labels import positive_rows
 from frame_metrics._summaries.plan import Formula, Plan
 from frame_metrics._summaries.sample import Sample
@@ -60,11 +60,13 @@ def _mean(sample: Sample, value: Term) -> Term:
 
 
 def _plan_of_loss(definition: Definition, sample: Sample, options: Options) -> Plan:
+    sample = against_the_rest(sample, options["pos_label"])
     rows = Probabilities(sample, options["pos_label"], definition.name)
     return Plan(sample, _mean(sample, definition.function(rows)), rows.checks)
 
 
 def _plan_of_bins(definition: Definition, sample: Sample, options: Options) -> Plan:
+    sample = against_the_rest(sample, options["pos_label"])
     positive, checks = binary_probabilities(sample, options["pos_label"], definition.name)
     formula = Formula(CalibrationOf(sample, positive, options["bins"]), definition.function)
     return Plan(sample, summarized(formula), checks)

@@ -8,7 +8,12 @@ from frame_metrics._arrays import Floats
 from frame_metrics._catalog.definition import SCORES, Declare, Definition, Options
 from frame_metrics._errors import MetricsError, require_choice
 from frame_metrics._summaries.checks import require_numbers
-from frame_metrics._summaries.class_scores import ClassColumns, ClassRankings, ClassRankingsOf
+from frame_metrics._summaries.class_scores import (
+    ClassColumns,
+    ClassRankings,
+    ClassRankingsOf,
+    against_the_rest,
+)
 from frame_metrics._summaries.labels import positive_rows
 from frame_metrics._summaries.plan import Formula, Plan
 from frame_metrics._summaries.ranking import Ranking, RankingOf
@@ -19,6 +24,7 @@ ONE_CLASS = "the truth has one class"
 
 
 def _plan(definition: Definition, sample: Sample, options: Options) -> Plan:
+    sample = against_the_rest(sample, options["pos_label"])
     if sample.classes and "average" in options:
         return _plan_of_classes(definition, sample, options)
     require_numbers(sample.pred, definition.name)
@@ -43,9 +49,21 @@ def _plan_of_classes(definition: Definition, sample: Sample, options: Options) -
     return Plan(sample, summarized(Formula(request, mean)), columns.checks)
 
 
+def _idle_options(options: Options, has_class_scores: bool) -> dict[str, str]:
+    if not has_class_scores:
+        reason = "averages over classes only when given fm.class_scores"
+    elif options["pos_label"] is not None:
+        reason = "scores one class against the rest when given pos_label="
+    else:
+        return {}
+    return {option: reason for option in ("average", "multi_class") if option in options}
+
+
 ranking_metric = Declare(SCORES, _plan, pos_label=None)
-averaged_ranking_metric = Declare(SCORES, _plan, pos_label=None, average="macro")
-paired_ranking_metric = Declare(SCORES, _plan, pos_label=None, multi_class="ovr", average="macro")
+averaged_ranking_metric = Declare(SCORES, _plan, _idle_options, pos_label=None, average="macro")
+paired_ranking_metric = Declare(
+    SCORES, _plan, _idle_options, pos_label=None, multi_class="ovr", average="macro"
+)
 
 
 @paired_ranking_metric(

@@ -9,14 +9,18 @@ from frame_metrics._columns import GROUP
 from frame_metrics._remote.rows import RemoteRows
 from frame_metrics._remote.running import Ladder
 from frame_metrics._summaries.calibration import Calibration, CalibrationOf
-from frame_metrics._terms import ALWAYS, greatest, least, number, total, where
+from frame_metrics._terms import ALWAYS, greatest, least, number, total
 
 
 def quantile_calibration(request: CalibrationOf, rows: RemoteRows) -> Calibration:
     sample, score = request.sample, request.sample.pred.number
     lightest = least(sample.row_weight, sample.used)
     rows.expect([sample.n, sample.total_weight, lightest])
-    span = rows.total(sample.total_weight) - np.minimum(rows.total(lightest), 1)
+    of_group = {
+        "whole": rows.total(sample.total_weight),
+        "one_row": np.minimum(rows.total(lightest), 1),
+    }
+    carried = {f"{name}_of_group": greatest(number(name), ALWAYS) for name in of_group}
     sums = {
         "n": sample.n,
         "weight": sample.total_weight,
@@ -24,16 +28,13 @@ def quantile_calibration(request: CalibrationOf, rows: RemoteRows) -> Calibratio
         "observed": sample.sum(1, request.positive),
     }
     ladder = Ladder(
-        rows.with_group_values({"span": span}),
+        rows.with_group_values(of_group),
         score,
         sample.counted,
         rows.total(sample.n),
-        {**sums, "span_of_group": greatest(number("span"), ALWAYS)},
+        {**sums, **carried},
     )
-    below = number("weight_below")
-    # The slack keeps weights like 0.1 on the same side of an edge as whole ones.
-    place = below * request.bins / number("span_of_group") * (1 - 1e-12)
-    bins = where(below > 0, (-(-place).floor() - 1).clip(0, request.bins - 1), 0)
+    bins = request.quantile_bin(*map(number, ("weight_below", "weight", *carried)))
     added = {name: total(number(name), ALWAYS) for name in sums}
     query = rows.reduced({"bin": bins}, added, query=ladder.cumulated(below=["weight"]))
     table = rows.numbered(query).filter(pl.col("weight") > 0).sort(GROUP, "bin")

@@ -14,7 +14,7 @@ from frame_metrics._engines.rows import CellKey, Rows
 from frame_metrics._settings import require_room
 from frame_metrics._summaries.labels import in_precision_of
 from frame_metrics._summaries.sample import Sample
-from frame_metrics._terms import Term
+from frame_metrics._terms import Term, number, where
 
 
 @dataclass(frozen=True)
@@ -63,7 +63,6 @@ class CalibrationOf:
         return Calibration(rows.n_groups, cells.group[kept], bins, *values)
 
     def _with_quantile_bin(self, rows: MemoryRows) -> MemoryRows:
-        """Edges are interpolated quantiles. Only the weight below a score decides its bin."""
         used = rows.values(self.sample.used)
         frame = pl.DataFrame(
             {
@@ -77,14 +76,32 @@ class CalibrationOf:
         steps = (
             frame.with_row_index()
             .sort(GROUP, "score")
-            .with_columns(
-                below=weight.cum_sum().shift(1, fill_value=0).over(GROUP),
-                span=weight.sum().over(GROUP) - one_row,
+            .with_columns(below=weight.cum_sum().shift(1, fill_value=0).over(GROUP))
+            .select(
+                "index",
+                below=pl.col("below").min().over(GROUP, "score"),
+                tied=weight.sum().over(GROUP, "score"),
+                whole=weight.sum().over(GROUP),
+                one_row=one_row,
             )
+            .sort("index")
         )
-        place = pl.col("below").min().over(GROUP, "score") * self.bins / pl.col("span")
-        # The slack keeps weights like 0.1 on the same side of an edge as whole ones.
-        bins = ((place * (1 - 1e-12)).ceil() - 1).fill_nan(0).fill_null(0).clip(0, self.bins - 1)
-        in_row_order = steps.select("index", bin=bins.cast(pl.Int64)).sort("index")["bin"]
-        columns = {**rows.columns, "bin": in_row_order}
+        bins = self.quantile_bin(*map(number, ("below", "tied", "whole", "one_row")))
+        in_row_order = MemoryRows(steps.to_dict(), ()).floats(bins).astype(np.int64)
+        columns = {**rows.columns, "bin": pl.Series(in_row_order)}
         return MemoryRows.grouped(columns, rows.group_codes, rows.n_groups)
+
+    def quantile_bin(self, below: Term, tied: Term, whole: Term, one_row: Term) -> Term:
+        """A score's bin, from the weights below it, at it, in its group and of a single row.
+
+        Edges are interpolated quantiles, and tied scores go where the first of them would.
+        But a score that fills a whole bin takes that bin, apart from the scores below it.
+        """
+        # Where the first and the last of the tied rows lie, counted in bins.
+        first = below * self.bins / (whole - one_row)
+        last = (below + tied - one_row) * self.bins / (whole - one_row)
+        # The slack keeps weights like 0.1 on the same side of an edge as whole ones.
+        next_edge = -(-first * (1 - 1e-12)).floor()
+        fills_a_bin = last * (1 + 1e-12) >= next_edge + 1
+        place = where(fills_a_bin, next_edge, next_edge - 1).clip(0, self.bins - 1)
+        return where(below > 0, place, 0)

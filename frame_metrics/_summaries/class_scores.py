@@ -3,21 +3,34 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
 from itertools import permutations
 
 import numpy as np
 
 from frame_metrics._arrays import Floats
-from frame_metrics._columns import Column
 from frame_metrics._engines.rows import Check, Rows
-from frame_metrics._errors import MetricsError, listing
-from frame_metrics._summaries.checks import Forbid, probability, require_numbers
+from frame_metrics._errors import MetricsError, listing, quote
+from frame_metrics._summaries.checks import probability, require_numbers
 from frame_metrics._summaries.labels import require_labels, require_same_kind
+from frame_metrics._summaries.probability_sums import AddUpToOne
 from frame_metrics._summaries.ranking import Ranking, RankingOf, ScoredRows
 from frame_metrics._summaries.sample import Sample
 from frame_metrics._terms import Term, combine, example, matches, where
+
+
+def against_the_rest(sample: Sample, pos_label: Hashable) -> Sample:
+    """With a positive label, a score for each class comes down to that class's own."""
+    if pos_label is None or not sample.classes:
+        return sample
+    columns = dict(sample.classes)
+    if pos_label not in columns:
+        raise MetricsError(
+            f"pos_label={quote(pos_label)} has no column in class_scores, whose labels are "
+            f"{listing(columns)}. Pass one of those, or leave it out to score all classes."
+        )
+    return replace(sample, given_pred=columns[pos_label], classes=()).including(*columns.values())
 
 
 class ClassColumns:
@@ -42,18 +55,10 @@ class ClassColumns:
     @property
     def probability_checks(self) -> tuple[Check, ...]:
         sample = self.sample
-        columns: list[Column] = [column for _, column in sample.classes]
-        added = combine(operator.add, self.scores)
-        # Probabilities that were saved to two decimals may each be off by 0.005.
-        slack = min(0.005 * len(columns), 0.1) + 1e-6
-        message = (
-            f"and the other class scores add up to {{}} in a row, but {self.purpose} needs "
-            "probabilities that add up to 1. Give every class, or divide each by their sum."
-        )
         return (
             *self.checks,
-            *(probability(column, sample.used, self.purpose) for column in columns),
-            Forbid(columns[0], (abs(added - 1) > slack) & sample.used, message, added),
+            *(probability(column, sample.used, self.purpose) for _, column in sample.classes),
+            AddUpToOne(sample, self.purpose),
         )
 
 

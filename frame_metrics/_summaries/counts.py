@@ -30,6 +30,23 @@ class Counts:
     predicted: Ints
     weight: Floats
     labels: pl.Series
+    # Whether the labels are the grades of a scale, one step apart even where one is not used.
+    is_scale: bool = False
+
+    def relabelled(self, labels: pl.Series) -> Counts:
+        """Coded by other labels. As in scikit-learn, the rows of a label not among them go."""
+        place = {label: index for index, label in enumerate(labels.to_list())}
+        codes = np.array([place.get(label, -1) for label in self.labels.to_list()], np.int64)
+        actual, predicted = codes[self.actual], codes[self.predicted]
+        kept = (actual >= 0) & (predicted >= 0)
+        return Counts(
+            self.n_groups,
+            self.group[kept],
+            actual[kept],
+            predicted[kept],
+            self.weight[kept],
+            labels,
+        )
 
     @cached_property
     def classes(self) -> ClassCounts:
@@ -130,10 +147,13 @@ class ClassCounts:
         return self._disagreement(name, int(power)) if power else getattr(self, name)
 
     def _disagreement(self, name: str, power: int) -> Floats:
-        """Each class's part. As in scikit-learn, neighbours among a group's labels are 1 apart."""
+        """Each class's part."""
         counts = self._counts
+        # Without a scale, neighbours among a group's labels are 1 apart, as in scikit-learn.
+        rank = np.arange(len(self.group)) - np.searchsorted(self.group, self.group)
+        place = self.label if counts.is_scale else rank
         if name == "observed":
-            distance = np.abs(self._actual - self._predicted).astype(np.float64)
+            distance = np.abs(place[self._actual] - place[self._predicted]).astype(np.float64)
             return sum_by(self._actual, counts.weight * distance**power, len(self.group))
         actual, predicted = self.tp + self.fn, self.tp + self.fp
         if power == 1:
@@ -142,14 +162,12 @@ class ClassCounts:
                 pl.col("a", "p").cum_sum().over("group").name.suffix("_below"),
                 pl.col("a", "p").cum_sum(reverse=True).shift(-1, fill_value=0).over("group"),
             )
-            return (
-                running["a_below"] * running["p"] + running["p_below"] * running["a"]
-            ).to_numpy()
+            across = running["a_below"] * running["p"] + running["p_below"] * running["a"]
+            return across.to_numpy() * (np.roll(place, -1) - place)
 
         def of_group(values: Floats) -> Floats:
             return sum_by(self.group, values, counts.n_groups)[self.group]
 
-        place = np.arange(len(self.group)) - np.searchsorted(self.group, self.group)
         offset = place - of_group(predicted * place) / of_group(predicted)
         return actual * (of_group(predicted) * offset**2 + of_group(predicted * offset**2))
 

@@ -11,7 +11,7 @@ import numpy as np
 from frame_metrics._arrays import Array, Floats, Ints, sum_by
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import Check, Rows
-from frame_metrics._errors import MetricsError
+from frame_metrics._errors import MetricsError, warn
 from frame_metrics._settings import settings
 from frame_metrics._summaries.centroids import Centroids, centroids
 from frame_metrics._summaries.checks import Forbid, finite, require_numbers
@@ -106,6 +106,12 @@ class DistancesOf:
     def of_points(self, rows: Rows) -> tuple[Points, Pairs]:
         points = rows.summary(PointsOf(self.sample))
         if self.most_rows is not None:
+            if self.dunn and np.bincount(points.group).max(initial=0) > self.most_rows:
+                warn(
+                    f"dunn of {self.most_rows:,} sampled rows is only an upper bound, often many "
+                    "times the exact value: a sample misses the closest and the furthest pairs. "
+                    "Ask for dunn without sample=, or leave it out of the metrics."
+                )
             points = _drawn(points, self.most_rows, self.seed)
         largest = np.bincount(points.group).max(initial=0)
         if largest > settings.max_pairwise_rows and not is_linear(self.distance, dunn=self.dunn):

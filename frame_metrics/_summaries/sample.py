@@ -40,7 +40,8 @@ class Sample:
         if self.given_pred is None:
             raise MetricsError(
                 "this needs one column of predictions. fm.class_scores(...) is for log_loss, "
-                "brier, roc_auc, average_precision and top_k_accuracy."
+                "brier, roc_auc, average_precision and top_k_accuracy, and with pos_label= for "
+                "gini, ks and ece."
             )
         return self.given_pred
 

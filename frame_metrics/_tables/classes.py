@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from decimal import Decimal
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Array, Floats, Ints, sum_by
+from frame_metrics._arrays import Array, Floats, sum_by
 from frame_metrics._catalog import labels as rates
 from frame_metrics._catalog.label_plans import averaged
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._errors import MetricsError, listing, require_choice, require_flag
-from frame_metrics._hosts.given_labels import as_label
+from frame_metrics._hosts.given_labels import as_distinct_labels
 from frame_metrics._settings import require_room
 from frame_metrics._summaries import labels as label_rules
 from frame_metrics._summaries.confusion import TABLE
@@ -132,7 +131,10 @@ def _from_counts(
             raise MetricsError(
                 f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
             )
-        relabelled = (_relabelled(*pair, labels) for pair in zip(counts, seen, strict=True))
+        relabelled = (
+            replace(own, labels=cast).relabelled(labels)
+            for own, cast in zip(counts, seen, strict=True)
+        )
         return models.stack([tabulate(own) for own in relabelled])
 
     return models.selection.table(compute)
@@ -149,31 +151,10 @@ def _declared_labels(models: Models) -> pl.Series | None:
 
 
 def _given_labels(models: Models, labels: object) -> pl.Series:
-    values = list(labels) if np.iterable(labels) and not isinstance(labels, str) else []
-    values = [as_label("one of labels", value) for value in values]
-    if not values or len(set(values)) < len(values):
-        raise MetricsError(f"labels must be a list of distinct labels, not {labels!r}.")
+    values = as_distinct_labels(labels)
     for value in values:
         label_rules.require_same_kind(models.samples[0].truth, value, "one of labels")
-        if isinstance(value, float | Decimal):
-            raise MetricsError(f"one of labels is {value}, but a fractional number is no label.")
     return pl.Series("label", values, strict=False)
-
-
-def _relabelled(counts: Counts, seen: pl.Series, labels: pl.Series) -> Counts:
-    """The counts coded by other labels. As in scikit-learn, rows of a label not among them go."""
-    place = {label: index for index, label in enumerate(labels.to_list())}
-    codes: Ints = np.array([place.get(label, -1) for label in seen.to_list()], np.int64)
-    actual, predicted = codes[counts.actual], codes[counts.predicted]
-    kept = (actual >= 0) & (predicted >= 0)
-    return replace(
-        counts,
-        group=counts.group[kept],
-        actual=actual[kept],
-        predicted=predicted[kept],
-        weight=counts.weight[kept],
-        labels=labels,
-    )
 
 
 @np.errstate(invalid="ignore")

@@ -15,7 +15,7 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.options import checked
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError
+from frame_metrics._errors import MetricsError, warn_of_no_effect
 from frame_metrics._summaries.geometry import DistancesOf, PointsOf, feature_checks, without_noise
 from frame_metrics._summaries.pairs import Distance
 from frame_metrics._summaries.plan import Plan
@@ -32,6 +32,9 @@ def cluster_scores(models: Models, metrics: Sequence[Metric], noise: Hashable, p
     for metric in metrics:
         if metric._definition.family not in (CLUSTERS, GEOMETRY):
             raise MetricsError(f"{metric.name} is no cluster metric. Ask for it in evaluate.")
+    is_geometry = [metric._definition.family is GEOMETRY for metric in metrics]
+    if metrics and all(is_geometry) and models.samples[0].given_truth is not None:
+        warn_of_no_effect("truth", "none of the metrics compares clusters with classes")
     models = models.with_samples(lambda sample: without_noise(sample, checked("noise", noise)))
     points = [replace(sample, given_truth=None) for sample in models.samples]
     counts = {

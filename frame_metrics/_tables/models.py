@@ -28,8 +28,6 @@ from frame_metrics._summaries.sample import Sample
 class ClassScores:
     """What `fm.class_scores` returns: one model's columns of scores, one for each label."""
 
-    __module__ = "frame_metrics"
-
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         if not isinstance(columns, Mapping) or len(columns) < 2:
             raise MetricsError("class_scores takes {label: column} for at least two labels.")
@@ -39,6 +37,9 @@ class ClassScores:
 
     def __repr__(self) -> str:
         return f"class_scores({self._columns!r})"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return class_scores, (self._columns,)
 
 
 def class_scores(columns: Mapping[Any, Any]) -> ClassScores:
@@ -50,6 +51,15 @@ def class_scores(columns: Mapping[Any, Any]) -> ClassScores:
         1.0
     """
     return ClassScores(columns)
+
+
+class_scores.__module__ = "frame_metrics"
+
+
+def has_class_scores(pred: object) -> bool:
+    """Whether one of a call's models has a score for each class."""
+    models = pred.values() if isinstance(pred, Mapping) else [pred]
+    return any(isinstance(model, ClassScores) for model in models)
 
 
 @dataclass(frozen=True)
@@ -108,7 +118,7 @@ class Models:
         if options.get("train") is not None:
             options["train"] = self._history(options["train"], options["order_by"])
         if "order_by" in options:
-            options["order_by"] = self.selection.ordering(options["order_by"])
+            options["order_by"] = self.selection.time(options["order_by"])
         if "distance" in options:
             alike = (other for other in together if other._options == metric._options)
             options["together"] = frozenset(other._definition.name for other in alike)
@@ -116,7 +126,7 @@ class Models:
 
     def _history(self, frame: object, order_by: object) -> History:
         past = select(frame, self.selection.by)
-        order = past.ordering(order_by)
+        order = past.time(order_by)
         sample = Sample(past.column(self.truth_spec), missing=self.samples[0].missing)
         return History(past.rows, sample.including(order), order)
 

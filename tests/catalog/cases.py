@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 
 import numpy as np
+import pytest
 
 import frame_metrics as fm
 from frame_metrics._catalog.definition import DEFINITIONS
@@ -19,6 +20,11 @@ COLUMNS = {
 POSITIVE = ("y_above_0", "p_above_0")
 MULTICLASS = ("kind", "guess")
 CLASS_SCORES = ("kind", CLASS_COLUMNS)
+# The common rows have gaps in time and text for grades. These warnings have tests of their own.
+despite_warnings = pytest.mark.filterwarnings(
+    "ignore:.*is unevenly spaced:frame_metrics.MetricsWarning",
+    "ignore:the penalty ranks the text:frame_metrics.MetricsWarning",
+)
 # What a metric cannot do without.
 NEEDS = {"mase": {"order_by": "time"}, "fbeta": {"beta": 2}}
 OWN_COLUMNS = {
@@ -71,7 +77,11 @@ class Case:
         rows = self.complete(frame, weight)
         rows = repeated(rows, weight) if weight else rows
         options = {name: rows[column].to_list() for name, column in self.column_options.items()}
+        if "order_by" in options:
+            options["every_time"] = frame[self.options["order_by"]].drop_nulls().to_list()
         first, second = (_values(rows, columns) for columns in (self.first, self.second))
+        if isinstance(self.second, dict) and "pos_label" in self.options:
+            second = [scores[self.options["pos_label"]] for scores in second]
         return reference(self.family, self.name, first, second, **self.options | options)
 
 
@@ -115,11 +125,14 @@ def _variants(definition):
         yield MULTICLASS, {}
     if "penalty" in options:
         yield from ((MULTICLASS, {"penalty": penalty}) for penalty in ("linear", "quadratic"))
+        for penalty in ("linear", "quadratic"):
+            yield MULTICLASS, {"penalty": penalty, "labels": ("d", "a", "unused", "e", "b", "c")}
     if family == "scores" and "pos_label" in options:
         yield (
             ("kind", "score" if name in ("log_loss", "brier", "ece") else "logit"),
             {"pos_label": "b"},
         )
+        yield CLASS_SCORES, {"pos_label": "b"}
     if name in ("log_loss", "brier"):
         yield CLASS_SCORES, {}
         yield ("is_true", {1: "score", 0: "complement"}), {}

@@ -73,6 +73,15 @@ def test_features_as_a_selector_or_an_array(host):
         assert_columns(table, calinski_harabasz=expected)
 
 
+def test_a_sampled_dunn_says_that_it_is_an_upper_bound(host):
+    arguments = "dunn", PIXELS[20:28], ["k4"]
+    exact = call(host, digits(), *arguments, sample=len(digits()))
+    with pytest.warns(fm.MetricsWarning, match="dunn of 100 sampled rows is only an upper bound"):
+        sampled = call(host, digits(), *arguments, sample=100)
+    assert sampled["dunn"][0] > exact["dunn"][0]
+
+
+@pytest.mark.filterwarnings("ignore:dunn of 100 sampled rows")
 def test_a_sample_is_fixed_by_its_seed(host):
     def sampled(frame, host=host, **options):
         arguments = "cluster_scores", PIXELS[20:28], "k4", None, ["silhouette", "dunn"]

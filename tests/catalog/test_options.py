@@ -22,7 +22,9 @@ each_host = pytest.mark.parametrize("host", HOSTS)
 def test_a_custom_metric_follows_the_rules(host, weight):
     metrics = [
         fm.custom_metric("mean", lambda y, p, w: (w * (y - p).abs()).sum() / w.sum()),
-        fm.custom_metric("worst", lambda y, p, w: (y - p).abs().max(), direction="minimize"),
+        fm.custom_metric(
+            "worst", lambda y, p, w: (y - p).abs().filter(w > 0).max(), direction="minimize"
+        ),
     ]
     table = call(host, ROWS, "evaluate", "y", "p", metrics, by="g", total=True, weight=weight)
     for name, twin in [("mean", "mae"), ("worst", "max_error")]:

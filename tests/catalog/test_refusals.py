@@ -7,7 +7,7 @@ import pytest
 
 import frame_metrics as fm
 from tests.catalog.agreement import assert_columns
-from tests.catalog.cases import CASES, PLAIN, POSITIVE, Case
+from tests.catalog.cases import CLASS_SCORES, PLAIN, POSITIVE, Case
 from tests.catalog.data import GROUPS
 from tests.hosts import HOSTS, call
 
@@ -90,7 +90,7 @@ def test_a_zero_truth_is_inside_the_domain_below_a_power_of_two(power):
 
 
 def test_class_scores_must_cover_the_labels_and_add_up():
-    case = next(c for c in CASES if c.name == "log_loss" and isinstance(c.second, dict))
+    case = Case("log_loss", *CLASS_SCORES)
     assert_refused(with_value("kind", "z"), case, '"kind" holds .*columns only for "a"')
     assert_refused(ROWS.with_columns(pl.col("of_a") + 0.03), case, "add up to 1")
     assert_refused(ROWS, Case("log_loss", "kind", {1: "of_a", 2: "of_b"}), "can never equal")

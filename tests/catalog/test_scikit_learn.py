@@ -9,7 +9,7 @@ import pytest
 from sklearn import metrics as sk
 
 from tests.catalog.agreement import assert_values
-from tests.catalog.cases import CASES
+from tests.catalog.cases import CASES, despite_warnings
 from tests.catalog.data import ordinary
 from tests.hosts import HOSTS, call
 
@@ -80,6 +80,7 @@ def has_twin(case):
     return case.options.get("quantile") not in (0, 1) and case.options.get("k", 2) < 4
 
 
+@despite_warnings
 @pytest.mark.filterwarnings("ignore:y_pred contains classes not in y_true")
 @pytest.mark.parametrize("case", [*filter(has_twin, CASES)], ids=str)
 def test_agreement(case):

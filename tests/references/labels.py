@@ -101,8 +101,8 @@ def mcc(y, p):
 
 
 @_of_classes
-def kappa(y, p, penalty=None):
-    rank = {label: place for place, label in enumerate(sorted({*y, *p}))}
+def kappa(y, p, penalty=None, labels=None):
+    rank = {label: place for place, label in enumerate(labels or sorted({*y, *p}))}
     power = {None: 0, "linear": 1, "quadratic": 2}[penalty]
 
     def cost(pairs):

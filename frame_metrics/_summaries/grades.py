@@ -1,0 +1,95 @@
+"""Labels as the grades of a scale, on which a mistake is some steps long."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._engines.rows import Rows
+from frame_metrics._errors import MetricsError, listing, warn
+from frame_metrics._summaries import labels
+from frame_metrics._summaries.counts import Counts, CountsOf
+from frame_metrics._summaries.sample import Sample
+from frame_metrics._terms import Term
+
+
+@dataclass(frozen=True)
+class GradedCountsOf:
+    """The counts, coded by the steps of a scale if it has any grades."""
+
+    sample: Sample
+    grades: tuple[Hashable, ...]
+
+    def compute(self, rows: Rows) -> Counts:
+        counts = rows.summary(CountsOf(self.sample))
+        if not self.grades:
+            return counts
+        # A label that an ordered type does not declare comes after those that it does.
+        scale = dict.fromkeys([*self.grades, *counts.labels.to_list()])
+        return replace(counts.relabelled(pl.Series(list(scale), dtype=pl.Object)), is_scale=True)
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The grades that a call names or its columns declare, and the check that they are enough."""
+
+    sample: Sample
+    grades: tuple[Hashable, ...]
+    is_given: bool
+
+    @classmethod
+    def of(cls, sample: Sample, given: tuple[Hashable, ...] | None) -> Scale:
+        if given is not None:
+            for grade in given:
+                labels.require_same_kind(sample.truth, grade, "one of labels")
+            return cls(sample, given, is_given=True)
+        of_truth, of_pred = sample.truth.grades, sample.pred.grades
+        declared = of_pred if set(of_pred) > set(of_truth) else of_truth
+        return cls(sample, declared, is_given=False)
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return ()
+
+    def judge(self, found: Sequence[float | None], rows: Rows | None) -> None:
+        assert rows is not None
+        used = self._labels_by_group(rows)
+        seen = used["label"].unique().sort().to_list()
+        columns = f"{self.sample.truth} and {self.sample.pred}"
+        way_out = "Pass every grade in order, as labels=[...]."
+        if self.grades:
+            if strays := [label for label in seen if label not in self.grades]:
+                fault = f"{columns} hold {listing(strays)}, not among {listing(self.grades)}."
+                if self.is_given:
+                    raise MetricsError(f"{fault} {way_out}")
+                warn(f"{fault} These are ranked above all declared grades. {way_out}")
+        elif self.sample.truth.kind == "text" and len(seen) > 2:
+            warn(
+                f"the penalty ranks the text in {columns} by the alphabet: {listing(seen)}. "
+                f"{way_out}"
+            )
+        elif self.sample.truth.kind == "numbers" and (uneven := _unevenly_spaced(used)):
+            warn(
+                f"the penalty takes the labels {listing(uneven)} in {columns} to be one step "
+                f"apart, since no row of their group has a grade between them. {way_out}"
+            )
+
+    def _labels_by_group(self, rows: Rows) -> pl.DataFrame:
+        """Read off the cells that the counts are made of, so that it takes no pass of its own."""
+        sample = self.sample
+        dtype = labels.common_dtype(sample.truth, sample.pred)
+        cells = rows.cells((sample.truth.alias, sample.pred.alias), (sample.total_weight,))
+        kept = np.flatnonzero(cells.values[sample.total_weight] > 0)
+        both = pl.concat([labels.as_labels(key.gather(kept), dtype) for key in cells.keys])
+        return pl.DataFrame({"group": np.tile(cells.group[kept], 2), "label": both}).unique()
+
+
+def _unevenly_spaced(used: pl.DataFrame) -> list[Any]:
+    """The labels of the first group in which the steps between neighbours differ, if any."""
+    steps = pl.col("label").cast(pl.Float64).diff()
+    uneven = used.sort("group", "label").filter((steps.max() > steps.min()).over("group"))
+    return uneven.filter(pl.col("group") == pl.col("group").min())["label"].to_list()

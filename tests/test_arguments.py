@@ -1,0 +1,251 @@
+"""Each argument of each call changes the result, or says that it does not."""
+
+import inspect
+import warnings
+from itertools import combinations
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from sklearn.linear_model import LogisticRegression
+from sklearn.metrics import log_loss, roc_auc_score
+
+import frame_metrics as fm
+from tests.catalog.cases import CLASS_COLUMNS, PLAIN
+from tests.catalog.data import ordinary
+
+SCORES = fm.class_scores(CLASS_COLUMNS)
+row = pl.int_range(pl.len())
+WHOLE = ordinary(240, 1).with_columns(
+    g=row % 2,
+    fold=row % 3,
+    block=row // 80,
+    band=row % 4,
+    late=row >= 150,
+    noisy=pl.col("score") / 2 + 0.1,
+)
+# Predictions are worse in some slices, so that there are slices to find.
+WHOLE = WHOLE.with_columns(
+    pl.col("p") + 9 * (pl.col("band") == 0) + 30 * (pl.col("band") == 0) * (pl.col("fold") == 0),
+    tricky=pl.when((pl.col("band") == 0) | (pl.col("fold") == 0))
+    .then(1 - pl.col("is_true"))
+    .otherwise("is_true")
+    * 0.8,
+)
+# One row lacks everything but its keys, so that `missing` has something to refuse.
+ROWS = WHOLE.with_columns(pl.when(row > 0).then(pl.exclude("g", "fold", "block", "band", "time")))
+
+
+def outcome(call, **arguments):
+    """A result that can be compared, and the warnings that came with it."""
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always")
+        try:
+            result = call(**arguments)
+        except fm.MetricsError as error:
+            result = error
+    return _comparable(result), [str(warning.message) for warning in caught]
+
+
+def _comparable(result):
+    if isinstance(result, tuple):
+        return [_comparable(part) for part in result]
+    if isinstance(result, pl.DataFrame):
+        return result.with_columns(pl.selectors.float().round_sig_figs(9)).to_dicts()
+    if isinstance(result, float):
+        return f"{result:.9g}"
+    return result if isinstance(result, Exception) else result.to_dict()
+
+
+def assert_is_heard(call, arguments, name, value):
+    before, _ = outcome(call, **arguments)
+    assert not isinstance(before, Exception), before
+    after, said = outcome(call, **arguments | {name: value})
+    is_idle = any(message.startswith(f"{name}= has no effect") for message in said)
+    assert (after == before) == is_idle, f"{name}={value!r} beside {arguments}: {said}"
+
+
+SHARED = {"by": "g", "weight": "times", "total": True, "missing": "raise", "ci": 0.9}
+OPTIONS = {
+    "zeros": "skip",
+    "quantile": 0.2,
+    "delta": 2.5,
+    "power": 1.5,
+    "order_by": row,
+    "season": 3,
+    "train": ordinary(30, 2).with_columns(pl.col("time").rank()),
+    "threshold": 0.35,
+    "pos_label": "c",
+    "average": "weighted",
+    "beta": 0.5,
+    "penalty": "linear",
+    "labels": [*"badce"],
+    "multi_class": "ovo",
+    "bins": 3,
+    "k": 1,
+    "noise": 0,
+    "distance": "manhattan",
+    "sample": 50,
+    "seed": 5,
+}
+
+
+def inputs_of(case, options):
+    """Each pair of columns that the options go with. Four classes make no two options alike."""
+    if case.family == "labels":
+        return [("kind", "score" if "threshold" in options else "guess")]
+    if case.family == "scores":
+        return [("kind", "score"), ("kind", SCORES)]
+    return [("y_above_0", "p_above_0")] if "power" in case.definition.options else [case.arguments]
+
+
+@pytest.mark.parametrize("case", PLAIN, ids=str)
+def test_the_options_of_a_metric_beside_any_of_its_others(case):
+    names, heard = list(case.definition.options), set()
+    method = getattr(ROWS.metrics, case.name)
+    for size in range(len(names) + 1):
+        for others in combinations(names, size):
+            options = case.options | {name: OPTIONS[name] for name in others}
+            for inputs in inputs_of(case, options):
+                arguments = dict(zip(case.definition.family.inputs, inputs, strict=True)) | options
+                if isinstance(outcome(method, **arguments)[0], Exception):
+                    continue
+                for name in set(names) - set(others):
+                    # J is the same for either of two classes, so their average is J too.
+                    is_the_same = case.name == "youden_j" and name == "average"
+                    if not (is_the_same and "threshold" in options):
+                        assert_is_heard(method, arguments, name, OPTIONS[name])
+                    heard.add(name)
+                heard |= {"pos_label"} & set(others)
+    assert heard == set(names)
+
+
+@pytest.mark.parametrize("case", PLAIN, ids=str)
+def test_the_shared_arguments_of_a_metric(case):
+    arguments = dict(zip(case.definition.family.inputs, case.arguments, strict=True)) | case.options
+    # A weight of zero on the worst row, which is all that a maximum can show of weights.
+    rows = ROWS.with_columns(times=pl.col("times") * ((pl.col("y") - pl.col("p")).abs() < 20))
+    rows = rows.with_columns(pl.col("times") * (row % 8 == 1) if case.name == "dunn" else "times")
+    rows = rows.filter(pl.col("y").ne_missing(0)) if case.name == "mape" else rows
+
+    def expression(**given):
+        return rows.select(getattr(fm, case.name)(**given))
+
+    for name, value in SHARED.items():
+        assert_is_heard(getattr(rows.metrics, case.name), arguments, name, value)
+        if name in ("weight", "missing"):
+            assert_is_heard(expression, arguments, name, value)
+
+
+ERRORS = {"truth": "y", "pred": "p"}
+LABELS = {"truth": "kind", "pred": "guess"}
+RANKS = {"truth": "is_true", "score": "score"}
+POINTS = {"features": ["x1", "x2"], "cluster": "cluster"}
+TWO = {"truth": "is_true", "pred": ["score", "noisy"]}
+SLICES = {"features": ["band", "fold"], "min_rows": 10}
+FIT = {"estimators": {"m": LogisticRegression()}, "features": ["band"], "truth": "is_true"}
+# For each table, the calls to which each further argument is added.
+CALLS = {
+    "evaluate": [
+        ERRORS | {"metrics": ["mae"]},
+        {"truth": "is_true", "pred": "score", "metrics": ["roc_auc"]},
+        {"truth": "is_true", "pred": "is_flagged", "metrics": ["precision", "roc_auc"]},
+    ],
+    "regression_report": [ERRORS],
+    "cluster_scores": [POINTS | {"metrics": metrics} for metrics in (None, ["inertia"])],
+    "silhouette_samples": [POINTS],
+    "threshold_table": [RANKS],
+    **{f"{kind}_curve": [RANKS] for kind in ("roc", "pr", "det", "gain", "calibration")},
+    "confusion_matrix": [LABELS],
+    "classification_report": [LABELS],
+    "class_distribution": [{"truth": "kind"}],
+    "best_threshold": [RANKS | {"maximize": "f1"}],
+    "disparity": [
+        ERRORS | {"across": "fold", "metrics": ["mae"]},
+        {"truth": "is_true", "pred": "is_flagged", "across": "fold", "metrics": ["precision"]},
+    ],
+    "compare": [
+        {"truth": "y", "pred": ["p", "x1"], "metric": "mae"},
+        TWO | {"metric": "precision", "threshold": 0.5},
+    ],
+    "worst_slices": [
+        ERRORS | SLICES | {"metric": "mae"},
+        {"truth": "is_true", "pred": "tricky", "metric": "recall", "threshold": 0.5} | SLICES,
+    ],
+    "split": [{}, {"order_by": "time"}],
+    "folds": [{}, {"shuffle": False}],
+    "cross_validate": [FIT, FIT | {"method": "predict_proba"}],
+    "cv_summary": [
+        ERRORS | {"metrics": ["mae"]},
+        {"truth": "is_true", "pred": "is_flagged", "metrics": ["precision"]},
+    ],
+    "predictions": [ERRORS],
+    "residuals": [ERRORS],
+    "clusters": [POINTS],
+}
+CHANGES = SHARED | OPTIONS
+CHANGES |= {"threshold": 1.5, "pos_label": 0, "average": "macro", "long": True, "truth": "kind"}
+CHANGES |= {"thresholds": 3, "metrics": ["mcc"], "strategy": "quantile", "labels": ["b", "a"]}
+CHANGES |= {"normalize": "all", "wide": True, "maximize": "mcc", "minimize": "fpr", "top": 1}
+CHANGES |= {"at_least": {"precision": 0.99}, "at_most": {"fpr": 0}, "cost": {"fp": 1}, "depth": 1}
+CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "block", "x": "time"}
+CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
+CHANGES |= {"method": "predict_proba", "forward": True}
+# What a chart takes of its table's arguments beyond its own signature.
+NOT_DRAWN = {"long", "wide", "total"}
+
+
+@pytest.mark.parametrize("name", CALLS)
+def test_the_arguments_of_a_table_and_its_chart(name):
+    methods = [getattr(space, name, None) for space in (ROWS.metrics, ROWS.metrics.plot)]
+    table, chart = methods
+    for method in filter(None, methods):
+        optional = optional_arguments(method)
+        if method is chart and "options" in inspect.signature(chart).parameters:
+            optional |= optional_arguments(table) - NOT_DRAWN
+        for arguments in CALLS[name][: 1 if method is chart else None]:
+            if method is chart and name == "silhouette_samples":
+                arguments = arguments | {"sample": 100}
+            changes = CHANGES | {"baseline": arguments.get("pred", [None])[-1]}
+            for argument in optional:
+                is_already_so = arguments.get(argument) == changes[argument]
+                is_implied = argument == "shuffle" and "order_by" in arguments
+                if not (is_already_so or is_implied):
+                    assert_is_heard(method, arguments, argument, changes[argument])
+
+
+def optional_arguments(method):
+    parameters = inspect.signature(method).parameters.values()
+    return {own.name for own in parameters if own.default is not own.empty}
+
+
+def test_every_call_is_listed():
+    names = {*dir(ROWS.metrics), *dir(ROWS.metrics.plot)} - {*dir(fm), "plot"}
+    assert {name for name in names if not name.startswith("_")} == set(CALLS)
+
+
+def test_an_option_that_no_metric_uses_is_named():
+    with pytest.warns(fm.MetricsWarning, match="average= has no effect: wape has no such option"):
+        ROWS.metrics.evaluate("y", "p", ["wape"], average="macro")
+    with pytest.warns(fm.MetricsWarning, match="threshold= has no effect: tp has its own"):
+        ROWS.metrics.evaluate("is_true", "score", fm.metric("tp", threshold=0.2), threshold=0.5)
+    with pytest.warns(fm.MetricsWarning, match="multi_class= has no effect"):
+        fm.roc_auc("is_true", "score", multi_class="ovo")
+
+
+def test_a_custom_metric_that_ignores_its_weights_says_so():
+    plain = fm.custom_metric("plain", lambda truth, pred, weight: (truth - pred).mean())
+    with pytest.warns(fm.MetricsWarning, match='"plain" does not use its third argument'):
+        ROWS.metrics.evaluate("y", "p", [plain], weight="share")
+
+
+def test_pos_label_picks_a_class_of_class_scores():
+    is_b, of_b = WHOLE["kind"] == "b", WHOLE["of_b"]
+    table = WHOLE.metrics.evaluate("kind", SCORES, ["roc_auc", "log_loss"], pos_label="b", ci=0.9)
+    expected = roc_auc_score(is_b, of_b), log_loss(is_b, of_b)
+    np.testing.assert_allclose(table.select("roc_auc", "log_loss").row(0), expected)
+    alone = WHOLE.metrics.evaluate("kind", "of_b", ["roc_auc", "log_loss"], pos_label="b", ci=0.9)
+    assert_frame_equal(table, alone)
+    with pytest.raises(fm.MetricsError, match='pos_label="zzz" has no column in class_scores'):
+        WHOLE.metrics.roc_auc("kind", SCORES, pos_label="zzz")
