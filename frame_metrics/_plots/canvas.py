@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import json
-import re
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
 
@@ -11,6 +9,7 @@ import polars as pl
 import polars.selectors as cs
 
 from frame_metrics._plots.table import MOST_MARKS, Table, require_few
+from frame_metrics._plots.text import inert, with_inert_text
 
 try:
     import altair as alt
@@ -71,8 +70,9 @@ def position(table: Table, field: str, title: str) -> alt.X:
 def tooltips(table: Table, titles: Mapping[str, str]) -> list[alt.Tooltip]:
     keys = dict(zip(table.series, table.key_names, strict=False))
     model = {} if table.distinct("model") == [""] else {"model": "Model"}
-    # Vega shows "title" as a heading, loads "image" as an address, and drops a repeated title.
-    taken = ["title", "image"]
+    # Vega shows "title" as a heading, loads "image" as an address, drops a repeated title, and
+    # puts the field's name for an empty one.
+    taken = ["title", "image", ""]
     tips = []
     for field, title in {**keys, **model, **titles}.items():
         while title in taken:
@@ -92,10 +92,13 @@ def _tooltip(values: pl.Series, title: str) -> alt.Tooltip:
     return alt.Tooltip(f"{values.name}:N", title=title)
 
 
-def guide(**position: Any) -> Any:
+def guide(**position: float) -> Any:
     """A dashed line at fixed values, once in each facet. As the first layer it hides the grid."""
-    rule = alt.Chart().mark_rule(color="gray", strokeDash=[4, 4]).transform_aggregate(n="count()")
-    return rule.encode(**{channel: alt.datum(value) for channel, value in position.items()})
+    rule = alt.Chart().mark_rule(color="gray", strokeDash=[4, 4], aria=False)
+    # As fields. With a constant on a scale, VegaFusion drops the other layers' values from it.
+    fields = {f"{channel}_guide": repr(value) for channel, value in position.items()}
+    rule = rule.transform_aggregate(n="count()").transform_calculate(**fields)
+    return rule.encode(**{channel: f"{channel}_guide:Q" for channel in position})
 
 
 def draw(
@@ -130,32 +133,32 @@ def draw(
         subtitle = f"With {100 * table.level:g}% confidence intervals"
         if (table.data["low"].fill_nan(None).is_null() & table.data["value"].is_finite()).any():
             subtitle += ". Hollow dots have none"
-    heading = alt.Title(title, subtitle=subtitle or alt.Undefined, anchor="start")
-    layered = alt.layer(*layers).properties(width=size[0], height=size[1])
+    heading = alt.Title(inert(title), subtitle=inert(subtitle) or alt.Undefined, anchor="start")
+    layered = _layered(layers).properties(width=size[0], height=size[1])
     marks, names = _without_repeats(table.data)
     # Values given inline pass by Altair's data transformers, and so by its row limit.
     layered.data = alt.InlineData(values=_records(marks))
     chart: Chart = layered
     if parts:
-        order = table.distinct("facet")
-        columns = max(min(2 if len(order) == 4 else 3, WIDTH // size[0]), 1)
+        columns = max(min(2 if len(table.distinct("facet")) == 4 else 3, WIDTH // size[0]), 1)
+        # By first appearance. A list of the names would be pasted into an expression.
+        order = alt.EncodingSortField("id", op="min")
         facet = alt.Facet("facet:N", title=None, sort=order, header=alt.Header(labelFontSize=12))
         # A shared axis would be drawn under the gaps of the last row too.
         chart = layered.facet(facet, columns=columns).resolve_axis(x="independent")
         if panel and len(table.distinct(panel)) > 1:
             chart = chart.resolve_scale(**dict.fromkeys(free, "independent"))
     source = alt.LookupData(alt.InlineData(values=_records(names)), "id", names.columns[1:])
-    return _safe_in_html(chart.transform_lookup("id", from_=source).properties(title=heading))
+    return chart.transform_lookup("id", from_=source).properties(title=heading)
 
 
-def _safe_in_html(chart: Chart) -> Chart:
-    """Altair writes a chart into a <script> unescaped, so a label could end it and run as code.
-
-    An invisible word joiner after the "<" disarms it, wherever the chart is embedded later.
-    """
-    spec = json.dumps(chart.to_dict(validate=False))
-    safe = re.sub("<(?=/script|!--)", "<\u2060", spec, flags=re.IGNORECASE)
-    return chart if safe == spec else type(chart).from_dict(json.loads(safe))
+def _layered(layers: Sequence[Any]) -> alt.LayerChart:
+    """The layers as one chart, with the text of their titles and scales made inert."""
+    layered = alt.LayerChart(alt.NamedData("later"), layers)
+    # As Altair writes a part of a chart: without the theme, and without calling on VegaFusion.
+    spec = layered.to_dict(validate=False, context={"top_level": False, "pre_transform": False})
+    safe = with_inert_text(spec)
+    return layered if safe == spec else alt.LayerChart.from_dict(safe)
 
 
 def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
@@ -168,7 +171,8 @@ def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _records(data: pl.DataFrame) -> list[dict[str, Any]]:
     """Rows that JSON can hold: it has no infinity, and no times."""
-    return data.with_columns(
+    records = data.with_columns(
         pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(10)),
         (cs.date() | cs.datetime()).cast(pl.Datetime).dt.strftime("%Y-%m-%dT%H:%M:%S%.3fZ"),
     ).to_dicts()
+    return with_inert_text(records)

@@ -73,13 +73,13 @@ def thresholds(table: Table, metrics: Sequence[str]) -> Chart:
     finite = table.data.filter(pl.col("threshold").is_finite())
     series = finite.partition_by(table.series) or [finite]
     most = MOST_MARKS // (len(metrics) * len(series))
-    lines = [
-        thin(own.select(*table.series, "threshold", value=own[name]), ["value"], most).with_columns(
-            metric=pl.repeat(name, pl.len())
-        )
-        for own in series
-        for name in metrics
-    ]
+
+    def line(own: pl.DataFrame, metric: str) -> pl.DataFrame:
+        # The four counts are always in the table, under their own names.
+        points = own.select(*table.series, "threshold", value=table.scores.get(metric, metric))
+        return thin(points, ["value"], most).with_columns(metric=pl.repeat(metric, pl.len()))
+
+    lines = [line(own, metric) for own in series for metric in metrics]
     table = replace(table, data=pl.concat(lines, how="vertical_relaxed"))
     is_one_model = len(table.distinct("model")) == 1
     base: Any = alt.Chart().encode(

@@ -80,7 +80,9 @@ def compare(table: Table, metric: str) -> Chart:
 
 def cluster_scores(table: Table) -> Chart:
     counts = [*table.series, "n", "n_clusters", "n_noise"]
-    table = replace(table, data=table.data.unpivot(index=counts, variable_name="metric"))
+    long = table.data.unpivot(index=counts, variable_name="metric")
+    names = {column: metric for metric, column in table.scores.items()}
+    table = replace(table, data=long.with_columns(pl.col("metric").replace(names)))
     line = alt.Chart().mark_line(point=True, color="#0072B2")
     line = line.encode(
         alt.X("n_clusters:O", title="Number of clusters", axis=alt.Axis(labelAngle=0)),
@@ -112,7 +114,8 @@ def _dots(
     )
     if field != "model":
         offsets = alt.Scale(domain=models, padding=1)
-        base = base.encode(alt.YOffset("model:N", scale=offsets))
+        # The domain sets the order. Without a sort, Vega-Lite pastes the names into an expression.
+        base = base.encode(alt.YOffset("model:N", scale=offsets, sort="ascending"))
     # An axis fitted to a single value has a single, rounded, tick.
     is_lone = len(rows) * len(models) == 1 and "low" not in table.data.columns
     x = alt.X("value:Q", title=_value_title(table), scale=alt.Scale(zero=is_lone, padding=10))

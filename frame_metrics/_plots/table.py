@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import pandas as pd
@@ -15,6 +15,8 @@ from frame_metrics._hosts.pandas_values import on_the_clock
 # About 150 bytes a mark keeps a chart under 1 MB.
 MOST_MARKS = 4000
 LABELS = ("model", "actual", "label", "baseline", "slice", "metric")
+# In the tables that have a column for each metric, those columns follow one of these.
+LAST_COUNTS = ("tn", "n_noise")
 
 
 @dataclass(frozen=True)
@@ -29,17 +31,23 @@ class Table:
     models: Sequence[str] | None = None
     # The confidence level of `low` and `high`.
     level: float | None = None
+    # Where each metric has a column, the name of that column by the name of the metric.
+    scores: Mapping[str, str] = field(default_factory=dict)
 
     @classmethod
     def of(cls, result: Any, n_keys: int) -> Table:
         if isinstance(result, pl.LazyFrame):
             result = result.collect()
-        columns = [result[name] for name in result.columns]
-        keys, rest = columns[:n_keys], columns[n_keys:]
+        given = list(result.columns)
+        key_names = [str(name) for name in given[:n_keys]]
+        scores = {name: f"score{index}" for index, name in enumerate(_metrics(given[n_keys:]))}
+        # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
+        keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
+        rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
         # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
         labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
         data = pl.DataFrame(
-            [as_text(key).alias(f"key{index}") for index, key in enumerate(keys)]
+            [as_text(key) for key in keys]
             + [as_text(own) if own.name in labels else _as_polars(own) for own in rest]
         )
         data = data.drop("n_missing", strict=False)
@@ -50,7 +58,7 @@ class Table:
             data = data.with_columns(
                 pooled.otherwise(f"key{index}").alias(f"key{index}") for index in range(n_keys)
             )
-        return cls(data, [str(key.name) for key in keys], _positions(keys[-1]) if keys else None)
+        return cls(data, key_names, _positions(keys[-1]) if keys else None, scores=scores)
 
     @property
     def series(self) -> list[str]:
@@ -70,6 +78,14 @@ class Table:
         return replace(
             self, data=pl.concat(thin(line, along, most // len(lines)) for line in lines)
         )
+
+
+def _metrics(columns: Sequence[str]) -> Sequence[str]:
+    """The columns of a result that are named after metrics."""
+    for place, name in enumerate(columns):
+        if name in LAST_COUNTS:
+            return columns[place + 1 :]
+    return []
 
 
 def thin(line: pl.DataFrame, along: Sequence[str], most: int) -> pl.DataFrame:

@@ -29,7 +29,7 @@ FLAGS = [
 def browser(tmp_path_factory):
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
-        pytest.fail("this test needs chromium and chromedriver on PATH")
+        pytest.skip("needs chromium and chromedriver on the PATH")
     options = webdriver.ChromeOptions()
     options.binary_location = chromium
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
@@ -68,7 +68,7 @@ def test_the_tooltip_of_a_roc_curve(browser, tmp_path):
     }
 
 
-@pytest.mark.parametrize("key", ["a.b[0]", "image", "title", "Value"])
+@pytest.mark.parametrize("key", ["a.b[0]", "image", "title", "Value", "__proto__", 'C:\\new "x"\\'])
 def test_markup_in_a_tooltip_stays_text(browser, tmp_path, key):
     label = "</script><b>bold</b>"
     frame = pl.DataFrame({key: [label], "y": [1], "p": [3]})

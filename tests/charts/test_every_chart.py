@@ -40,7 +40,7 @@ def test_hosts_draw_the_same(name):
 
 @pytest.mark.parametrize("name", GROUPED)
 def test_names_stay_text(name):
-    key = "".join(ODD)
+    key = "".join(ODD) + "\n\u2028\\"
     frame = FRAME.with_columns(pl.col("segment").replace({"north": ODD[1], "south": ODD[2]}))
     chart = chart_of(frame.rename({"segment": key}), name, by=key)
     shown = texts(chart)
