@@ -4,19 +4,26 @@ import numpy as np
 import polars as pl
 import pytest
 from sklearn import config_context
+from sklearn.base import BaseEstimator, clone
 from sklearn.datasets import load_iris
-from sklearn.ensemble import RandomForestRegressor
+from sklearn.ensemble import (
+    RandomForestRegressor,
+    StackingClassifier,
+    StackingRegressor,
+    VotingClassifier,
+)
 from sklearn.impute import SimpleImputer
-from sklearn.linear_model import LinearRegression
+from sklearn.linear_model import LinearRegression, RidgeClassifier
 from sklearn.metrics import log_loss, r2_score
 from sklearn.model_selection import (
+    GridSearchCV,
     PredefinedSplit,
     TimeSeriesSplit,
     cross_val_predict,
     cross_val_score,
 )
 from sklearn.naive_bayes import GaussianNB
-from sklearn.pipeline import make_pipeline
+from sklearn.pipeline import Pipeline, make_pipeline
 
 import frame_metrics as fm
 from tests.hosts import HOSTS, call
@@ -76,6 +83,75 @@ def test_labels_and_probabilities(host):
     found = call(host, df, "cross_validate", bayes, FEATURES, "is_x", "fold", "predict_proba")
     expected = peer(cross_val_predict, GaussianNB(), df, "is_x", method="predict_proba")
     np.testing.assert_allclose(found["nb"], expected[:, 1])
+
+
+def search(*candidates):
+    """A search that cannot know its methods before it has chosen the last step."""
+    undecided = Pipeline([("last", "passthrough")])
+    return GridSearchCV(undecided, {"last": candidates}, scoring=lambda *given: 0, cv=2)
+
+
+STACK = StackingClassifier([("nb", GaussianNB())], cv=2)
+LATE_METHODS = {
+    "a stack of regressors": (StackingRegressor([*LINE.items()], cv=2), "y", "predict"),
+    "a stack of classifiers": (STACK, "kind", "predict"),
+    "a stack's probabilities": (STACK, "kind", "predict_proba"),
+    "a stack in a pipeline": (make_pipeline(SimpleImputer(), STACK), "kind", "predict_proba"),
+    "a search": (search(LinearRegression()), "y", "predict"),
+    "a search's probabilities": (search(GaussianNB()), "kind", "predict_proba"),
+}
+
+
+@pytest.mark.parametrize("case", LATE_METHODS)
+def test_estimators_that_show_their_method_only_once_fitted(case):
+    estimator, truth, method = LATE_METHODS[case]
+    assert not hasattr(estimator, method)
+    found = FOLDED.metrics.cross_validate({"m": estimator}, FEATURES, truth, method=method)
+    found = found.drop(FOLDED.columns).to_numpy().squeeze()
+    expected = peer(cross_val_predict, Declaring(estimator), FOLDED, truth, method=method)
+    assert found.ravel().tolist() == pytest.approx(expected.ravel().tolist())
+
+
+class Declaring(BaseEstimator):
+    """cross_val_predict itself takes only estimators that show their methods from the start."""
+
+    def __init__(self, inner):
+        self.inner = inner
+
+    def fit(self, features, truth):
+        self.fitted_ = clone(self.inner).fit(features, truth)
+        self.classes_ = np.unique(truth)
+        return self
+
+    def predict(self, features):
+        return self.fitted_.predict(features)
+
+    def predict_proba(self, features):
+        return self.fitted_.predict_proba(features)
+
+
+def test_a_plain_object_may_gain_its_method_by_fitting():
+    class Wrapper:
+        def fit(self, features, truth):
+            self.predict = LinearRegression().fit(features, truth).predict
+
+    found = FOLDED.metrics.cross_validate({"m": Wrapper}, FEATURES, "y")
+    np.testing.assert_allclose(found["m"], peer(cross_val_predict, LinearRegression(), FOLDED))
+
+
+@pytest.mark.parametrize(
+    "estimator",
+    [
+        LinearRegression(),
+        search(RidgeClassifier()),
+        VotingClassifier([("nb", GaussianNB())], voting="hard"),
+        StackingClassifier([("nb", GaussianNB())], RidgeClassifier(), cv=2),
+    ],
+    ids=["a regressor", "a search", "a vote", "a stack"],
+)
+def test_an_estimator_that_never_shows_the_method(estimator):
+    with pytest.raises(fm.MetricsError, match='"m" has no method predict_proba'):
+        FOLDED.metrics.cross_validate({"m": estimator}, FEATURES, "kind", method="predict_proba")
 
 
 def test_a_class_that_was_not_trained_on_has_probability_zero():

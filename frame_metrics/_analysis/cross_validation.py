@@ -185,6 +185,7 @@ def cross_validate(
             )
             with given.naming_causes(name, rows):
                 model.fit(given.take(train), target.to_numpy(writable=True), **weights)
+                estimators.require_method(name, model, method)
                 held_out = given.take(test)
                 answers[name].append(
                     estimators.predictions(name, model, held_out)

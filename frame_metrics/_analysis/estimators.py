@@ -27,14 +27,31 @@ def require_estimators(estimators: object, method: str) -> None:
                 f"the estimator {quote(name)} cannot be made anew ({error}). Pass an object with "
                 f"fit and {method}, or a function of no arguments that makes one."
             ) from error
-        for needed in ("fit", method):
-            if not hasattr(made, needed):
-                raise MetricsError(f"the estimator {quote(name)} has no method {needed}.")
+        require_method(name, made, "fit")
+        if not _may_gain_by_fitting(made, method):
+            require_method(name, made, method)
         if getattr(made, "warm_start", False) and _is_fitted(made):
             raise MetricsError(
                 f"the estimator {quote(name)} is fitted and would start from what it has seen. "
                 "Pass an unfitted one, or a function that makes one."
             )
+
+
+def require_method(name: str, estimator: object, method: str) -> None:
+    try:
+        getattr(estimator, method)
+    except AttributeError as error:
+        raise MetricsError(f"the estimator {quote(name)} has no method {method}.") from error
+
+
+def _may_gain_by_fitting(estimator: object, method: str) -> bool:
+    """A stack or a search shows a method only once it knows the model that will answer.
+
+    In scikit-learn's style its class then declares the method, or passes on any name. Of an object
+    in another style nothing is known.
+    """
+    kind = type(estimator)
+    return hasattr(kind, method) or hasattr(kind, "__getattr__") or not hasattr(kind, "get_params")
 
 
 def fresh(estimator: Any) -> Any:
