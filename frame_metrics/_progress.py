@@ -30,5 +30,17 @@ def track(steps: Iterable[T], total: int, description: str | None) -> Iterator[T
 
 
 def _is_watched() -> bool:
-    in_terminal = sys.stderr is not None and sys.stderr.isatty()
-    return settings.progress and (in_terminal or "ipykernel" in sys.modules)
+    return settings.progress and (_in_terminal() or _in_notebook())
+
+
+def _in_terminal() -> bool:
+    try:
+        return sys.stderr.isatty()
+    except (AttributeError, ValueError):  # It is None, closed, or a logger that can only write.
+        return False
+
+
+def _in_notebook() -> bool:
+    """Whether a kernel runs this process. Tools that only drive notebooks import ipykernel too."""
+    get_shell = getattr(sys.modules.get("IPython"), "get_ipython", None)
+    return get_shell is not None and getattr(get_shell(), "kernel", None) is not None

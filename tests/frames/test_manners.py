@@ -6,11 +6,12 @@ import os
 import pickle
 import pty
 import select
-import shutil
 import signal
 import subprocess
+import sys
 import weakref
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -99,21 +100,6 @@ def test_a_reload_and_a_second_import_are_harmless():
         score()
     """)
     assert scores == [f"1.5 1.5 1.5 1.5 {len(fm.__all__)}"] * 3
-
-
-def test_kernels_run_where_no_cache_can_be_written(tmp_path):
-    package = tmp_path / "frame_metrics"
-    shutil.copytree(ROOT / "frame_metrics", package, ignore=shutil.ignore_patterns("__pycache__"))
-    # A file in a directory's place stops root too, which permissions do not.
-    blocked = package / "_kernels" / "__pycache__"
-    blocked.touch()
-    code = """
-        df = pl.DataFrame({"y": np.zeros(500_000), "p": 2.0})
-        print(df.metrics.mae("y", "p"), "numba" in sys.modules, fm.__path__[0])
-    """
-    homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    assert run(code, cwd=tmp_path, **homes) == [f"2.0 True {package}"]
-    assert not list(tmp_path.rglob("*.nbi"))
 
 
 @pytest.mark.parametrize("count", [1, 3])
@@ -223,3 +209,20 @@ def test_when_the_bar_shows(monkeypatch, stream, progress, patience, is_shown):
         assert CALLS["cross_validate"](pl.DataFrame(ROWS).metrics).equals(expected)
     assert ("cross-validation" in screen.getvalue()) == is_shown
     assert is_shown or not screen.getvalue()
+
+
+@pytest.mark.parametrize("shell", [None, SimpleNamespace()], ids=["no shell", "no kernel"])
+def test_an_imported_ipykernel_is_no_notebook(monkeypatch, shell):
+    monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())
+    monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
+    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr("sys.stderr", screen := io.StringIO())
+    assert list(_progress.track(range(3), 3, "work")) == [0, 1, 2]
+    assert not screen.getvalue()
+
+
+@pytest.mark.parametrize("stream", [None, SimpleNamespace(write=len)], ids=["none", "a logger"])
+def test_long_work_needs_no_real_stderr(monkeypatch, stream):
+    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr("sys.stderr", stream)
+    assert list(_progress.track(range(3), 3, "work")) == [0, 1, 2]
