@@ -10,19 +10,20 @@ from __future__ import annotations
 
 import math
 import operator
-import sys
 from collections.abc import Mapping, Sequence
 
 import polars as pl
 
 from frame_metrics._columns import kind_of
 from frame_metrics._errors import MetricsError
-from frame_metrics._terms import ALWAYS, ONE, Term, combine, number, present, total, where
+from frame_metrics._terms import ALWAYS, ONE, Term, combine, number, total, where
 
 ROW_COUNT = total(1, ALWAYS)
 # A column that the engine supplies: a hash of each row's `hashed_columns`, from 0 to 1.
 ROW_HASH = "row_hash"
 HASH_VALUES = 2**20
+# More floats than this share their logarithms, or an embedding's checksum would take long to plan.
+MOST_LOGARITHMS = 8
 
 # Floats that a query has itself added up differ in their last bits from one read to the next, so
 # each row's part of a sum may be off by this share. Such errors add up as the root of their number.
@@ -108,21 +109,26 @@ def no_rows_left() -> MetricsError:
 
 def _checksum(schema: Mapping[str, pl.DataType]) -> Term:
     """Each row adds from 1 to 1.5, by all its values. A float moves that no more than it moves."""
-    floats = [alias for alias, dtype in schema.items() if dtype.is_float()]
-    # Unequal factors tell the columns apart.
-    parts = [_compressed(alias) * (place + 2) ** -0.5 for place, alias in enumerate(floats)]
+    floats = [number(alias) for alias, dtype in schema.items() if dtype.is_float()]
+    bundles = (floats[start::MOST_LOGARITHMS] for start in range(MOST_LOGARITHMS))
+    parts = [_compressed(_weighted_sum(bundle)) for bundle in bundles if bundle]
     if hashed_columns(schema):
         parts.append(number(ROW_HASH))
-    mixed = combine(operator.add, parts or [ONE])
+    mixed = _weighted_sum(parts or [ONE])
     # A zigzag, which has no jumps. Unlike a plain sum, it shows which values share a row.
     return total(abs(mixed - mixed.floor() - 0.5) + 1, ALWAYS)
 
 
-def _compressed(alias: str) -> Term:
-    """A float's logarithm, with its sign. It is finite also for infinities and missing values."""
-    value = number(alias)
-    size = (where(value.is_infinite(), sys.float_info.max, abs(value)) + 1).log()
-    return where(present(alias), where(value < 0, -size, size), math.pi)
+def _weighted_sum(values: Sequence[Term]) -> Term:
+    """Unequal factors tell the columns apart."""
+    weighted = [value * (place + 1) ** -0.5 for place, value in enumerate(values)]
+    return combine(operator.add, weighted)
+
+
+def _compressed(value: Term) -> Term:
+    """A logarithm with the value's sign. It is finite also for infinities and missing values."""
+    size = (abs(value) + 1).log()
+    return where(size < math.inf, where(value < 0, -size, size), math.pi)
 
 
 def _is_count(witness: Term) -> bool:

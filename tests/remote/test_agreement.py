@@ -162,8 +162,9 @@ def test_embeddings_at_a_large_offset(put):
 
 
 def test_a_training_frame(in_duckdb):
-    found = fm.on(in_duckdb(FRAME)).mase("y", "p", order_by="t", train=in_duckdb(FRAME[:99]))
-    assert found == pytest.approx(FRAME.metrics.mase("y", "p", order_by="t", train=FRAME[:99]))
+    past = FRAME.filter(pl.col("t") < 99)
+    found = fm.on(in_duckdb(FRAME)).mase("y", "p", order_by="t", train=in_duckdb(past))
+    assert found == pytest.approx(FRAME.metrics.mase("y", "p", order_by="t", train=past))
 
 
 def test_duckdb_enums_and_uuids_as_keys():

@@ -182,6 +182,14 @@ def test_each_collect_of_a_lazy_result_stands_alone():
         assert result.collect()["mcc"].to_list() == pytest.approx(expected)
 
 
+def test_one_of_many_columns_that_changes(changing_table):
+    later = FIRST.with_columns(pl.col("pz").shuffle(seed=0))
+    table, _ = changing_table(later, changes_at=1)
+    copies = table.select("*, y + 1 AS y1, p + 1 AS p1, s + 1 AS s1")
+    with refused("other pairs"):
+        fm.on(copies).inertia(["y1", "p1", "s1", "y", "p", "s", "px", "py", "pz"], "kind")
+
+
 def test_an_unseeded_sample_of_a_fixed_size():
     with duckdb.connect() as connection:
         rows = connection.from_arrow(drawn(0, 2000).to_arrow())
