@@ -4,10 +4,12 @@ Each simulated data set is one group. A true value is the score of one very larg
 """
 
 import argparse
+import warnings
 from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
+from scipy.stats import norm
 
 import frame_metrics as fm
 from benchmarks.harness import print_table
@@ -16,32 +18,105 @@ POPULATION = 4_000_000
 DAY_ROWS = 20
 
 
-def simulate(rows, seed, *, clustered=False):
-    """Two equally good models of each kind. Clustered rows share a day's luck, model by model."""
-    rng = np.random.default_rng(seed)
+@dataclass(frozen=True)
+class Design:
+    """Two equally good models of each kind, which see one normal signal through noise."""
 
-    def noise():
-        own = rng.normal(size=rows)
-        of_day = np.repeat(rng.normal(size=-(-rows // DAY_ROWS)), DAY_ROWS)[:rows]
-        return 0.8 * own + 0.6 * of_day if clustered else own
+    rows: int
+    # Whether the rows share a day's luck, model by model.
+    in_days: bool = False
+    positive_share: float = 0.31
+    # The size of the models' noise, and the guess from which they flag a row.
+    noise: float = 1.0
+    alarm: float = 0.5
+    # The standard deviation of the weights' logarithms.
+    weight_spread: float = 0.0
+    # One negative in so many is kept, and weighs as much as all of them.
+    thinning: int = 1
 
-    signal, shared = noise(), noise()
-    late = signal > 0.5
-    columns = {"y": 10 + 2 * signal, "late": late, "kind": np.digitize(signal, [-0.5, 0.5])}
-    for model in "ab":
-        guess = signal + 0.6 * shared + 0.8 * noise()
-        columns[f"amount_{model}"] = 10 + guess
-        columns[f"score_{model}"] = 1 / (1 + np.exp(1 - 2 * guess))
-        columns[f"kind_{model}"] = np.digitize(guess, [-0.5, 0.5])
-    return pl.DataFrame(columns).with_columns(
-        day=pl.int_range(rows) // DAY_ROWS, w=pl.Series(rng.lognormal(0, 0.5, rows))
-    )
+    @property
+    def ci(self):
+        return fm.Bootstrap(cluster="day") if self.in_days else 0.95
+
+    @property
+    def weighting(self):
+        return {"weight": "w"} if self.weight_spread or self.thinning > 1 else {}
+
+    def population(self, rows=POPULATION):
+        return self._draw(rows, seed=0)
+
+    def data_sets(self, count):
+        drawn = self._draw(count * self.rows, seed=1)
+        return drawn.with_columns(set=pl.int_range(pl.len()) // self.rows)
+
+    def _draw(self, rows, seed):
+        rng = np.random.default_rng(seed)
+
+        def normal():
+            own = rng.normal(size=rows)
+            of_day = np.repeat(rng.normal(size=-(-rows // DAY_ROWS)), DAY_ROWS)[:rows]
+            return 0.8 * own + 0.6 * of_day if self.in_days else own
+
+        signal, shared = self._thinned(normal()), normal()
+        cut = norm.isf(self.positive_share)
+        late = signal > cut
+        columns = {
+            "y": 10 + 2 * signal,
+            "late": late,
+            "kind": np.digitize(signal, [-0.5, cut]),
+            "day": np.arange(rows) // DAY_ROWS,
+            "w": rng.lognormal(0, self.weight_spread, rows) * np.where(late, 1, self.thinning),
+        }
+        for model in "ab":
+            guess = signal + self.noise * (0.6 * shared + 0.8 * normal())
+            columns[f"amount_{model}"] = 10 + guess
+            columns[f"score_{model}"] = 1 / (1 + np.exp(2 * (self.alarm - guess) / self.noise))
+            columns[f"kind_{model}"] = np.digitize(guess, [-0.5, self.alarm])
+        return pl.DataFrame(columns)
+
+    def _thinned(self, signal):
+        """The signal at the same quantiles of what is left when the negatives are thinned."""
+        if self.thinning == 1:
+            return signal
+        negatives = 1 - self.positive_share
+        kept_negatives = negatives / self.thinning
+        kept_below = norm.cdf(signal) * (kept_negatives + self.positive_share)
+        all_below = np.where(
+            kept_below < kept_negatives,
+            kept_below * self.thinning,
+            kept_below - kept_negatives + negatives,
+        )
+        return norm.ppf(all_below)
+
+
+DESIGNS = {
+    "30 rows": Design(30),
+    "50 rows": Design(50),
+    "200 rows": Design(200),
+    "1,000 rows": Design(1_000),
+    "10 days": Design(10 * DAY_ROWS, in_days=True),
+    "50 days": Design(50 * DAY_ROWS, in_days=True),
+    "rare class": Design(300, positive_share=0.04, alarm=2.5),
+    "uneven weights": Design(200, weight_spread=1.5),
+    "thinned negatives": Design(200, positive_share=0.02, noise=0.5, alarm=2.3, thinning=50),
+}
+
+
+@dataclass(frozen=True)
+class Coverage:
+    # The share of data sets that get an interval, and of those intervals that hold the true value.
+    given: float
+    held: float | None
+
+    def __str__(self):
+        if self.held is None:
+            return "none"
+        return percent(self.held) + ("" if self.given == 1 else f" of {percent(self.given)}")
 
 
 @dataclass(frozen=True)
 class Case:
     metric: str
-    method: str
     truth: str
     pred: str
     options: tuple = ()
@@ -49,73 +124,77 @@ class Case:
     def __str__(self):
         return self.metric + "".join(f", {name}={value}" for name, value in self.options)
 
-    def true_value(self, population):
+    def true_value(self, design, population):
         score = getattr(population.metrics, self.metric)
-        return score(self.truth, f"{self.pred}_a", **dict(self.options))
+        return score(self.truth, f"{self.pred}_a", **design.weighting, **dict(self.options))
 
-    def coverage(self, sets, ci, true_value):
-        """Among the data sets that get an interval."""
+    def coverage(self, design, sets, true_value, ci=None):
         score = getattr(sets.metrics, self.metric)
-        found = score(self.truth, f"{self.pred}_a", by="set", ci=ci, **dict(self.options))
+        found = score(self.truth, f"{self.pred}_a", **self._arguments(design, ci))
         ends = f"{self.metric}_low", f"{self.metric}_high"
-        return found.select(pl.lit(true_value).is_between(*ends).mean()).item()
+        holds = found.select(pl.lit(true_value).is_between(*ends)).to_series()
+        return Coverage(holds.is_not_null().mean(), holds.mean())
 
-    def false_alarms(self, sets, ci):
+    def false_alarms(self, design, sets, ci=None):
+        """Among the data sets that get a p-value."""
         models = [f"{self.pred}_a", f"{self.pred}_b"]
-        found = sets.metrics.compare(
-            self.truth, models, self.metric, ci=ci, by="set", **dict(self.options)
-        )
+        found = sets.metrics.compare(self.truth, models, self.metric, **self._arguments(design, ci))
         return (found["p_value"] < 0.05).mean()
 
+    def _arguments(self, design, ci):
+        return {"by": "set", "ci": ci or design.ci, **design.weighting, **dict(self.options)}
 
-AT_HALF, WEIGHTED = (("threshold", 0.5),), (("weight", "w"),)
+
+AT_HALF = (("threshold", 0.5),)
 CASES = [
-    *(Case(name, "bootstrap", "y", "amount") for name in ("me", "mae", "rmse", "median_ae", "r2")),
-    Case("mae", "bootstrap", "y", "amount", WEIGHTED),
-    Case("accuracy", "Wilson", "kind", "kind"),
-    Case("recall", "Wilson", "late", "score", AT_HALF),
-    Case("f1", "bootstrap", "late", "score", AT_HALF),
-    Case("mcc", "bootstrap", "kind", "kind"),
-    Case("f1", "bootstrap", "kind", "kind", (("average", "macro"),)),
-    Case("roc_auc", "DeLong", "late", "score"),
-    Case("roc_auc", "bootstrap", "late", "score", WEIGHTED),
-    *(Case(name, "bootstrap", "late", "score") for name in ("average_precision", "ks")),
-    *(Case(name, "bootstrap", "late", "score") for name in ("log_loss", "brier", "ece")),
-    *(Case(name, "bootstrap", "kind", "kind") for name in ("adjusted_rand", "v_measure")),
+    *(Case(name, "y", "amount") for name in ("me", "mae", "rmse", "median_ae", "r2")),
+    Case("accuracy", "kind", "kind"),
+    *(Case(name, "late", "score", AT_HALF) for name in ("precision", "recall", "f1")),
+    Case("mcc", "kind", "kind"),
+    Case("f1", "kind", "kind", (("average", "macro"),)),
+    *(Case(name, "late", "score") for name in ("roc_auc", "average_precision", "ks")),
+    *(Case(name, "late", "score") for name in ("log_loss", "brier", "ece")),
+    *(Case(name, "kind", "kind") for name in ("adjusted_rand", "v_measure")),
 ]
-# Rows in a data set, whether they are clustered in days, and the `ci` to ask for.
-DESIGNS = {
-    "50 rows": (50, False, 0.95),
-    "200 rows": (200, False, 0.95),
-    "1,000 rows": (1_000, False, 0.95),
-    "50 days": (50 * DAY_ROWS, True, fm.Bootstrap(cluster="day")),
-    "50 days, no cluster=": (50 * DAY_ROWS, True, 0.95),
-}
 
 
-def data_sets(count, rows, clustered):
-    return simulate(count * rows, 1, clustered=clustered).with_columns(
-        set=pl.int_range(pl.len()) // rows
-    )
+def percent(share):
+    return "none" if share is None else f"{100 * share:.1f}"
+
+
+def measure(design, count, ci=None):
+    """For each case, its coverage and its share of false alarms."""
+    population, sets = design.population(), design.data_sets(count)
+    return [
+        (
+            case.coverage(design, sets, case.true_value(design, population), ci),
+            case.false_alarms(design, sets, ci),
+        )
+        for case in CASES
+    ]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=2_000)
     count = parser.parse_args().sets
-    population = simulate(POPULATION, 0)
-    designs = [(data_sets(count, rows, days), ci) for rows, days, ci in DESIGNS.values()]
+    # The table itself shows where no interval is given.
+    warnings.simplefilter("ignore", fm.MetricsWarning)
 
-    def row(case):
-        true_value = case.true_value(population)
-        rates = [(case.coverage(*d, true_value), case.false_alarms(*d)) for d in designs]
-        return (
-            case,
-            case.method,
-            *(f"{100 * held:.1f} / {100 * alarms:.1f}" for held, alarms in rates),
-        )
+    columns = [measure(design, count) for design in DESIGNS.values()]
+    rows = list(zip(CASES, *columns, strict=True))
+    header = ["metric", *DESIGNS]
+    print("Coverage")
+    print_table(header, ([case, *(held for held, _ in cells)] for case, *cells in rows))
+    print("False alarms")
+    print_table(header, ([case, *(percent(rate) for _, rate in cells)] for case, *cells in rows))
 
-    print_table(["metric", "method", *DESIGNS], map(row, CASES))
+    misused = measure(DESIGNS["50 days"], count, ci=0.95)
+    held, alarms = [coverage.held for coverage, _ in misused], [rate for _, rate in misused]
+    print(
+        f"50 days without cluster=: coverage {percent(min(held))} to {percent(max(held))}, "
+        f"false alarms {percent(min(alarms))} to {percent(max(alarms))}"
+    )
 
 
 if __name__ == "__main__":

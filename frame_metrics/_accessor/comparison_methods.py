@@ -42,7 +42,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         Returns:
             `[*by, model, baseline, n, value, baseline_value, difference, low, high, p_value]` for
             each model but the baseline. `difference` is value − baseline_value. `p_value` is
-            two-sided, and not corrected for the number of groups or models.
+            two-sided, and not corrected for the number of groups or models. It is below 1 − level
+            where the interval leaves out 0. A call that can give no interval at all warns.
 
         Examples:
             >>> df = pl.DataFrame({"y": range(100), "old": 0, "new": 50})

@@ -35,7 +35,7 @@ def _method(name: str) -> Callable[..., Any]:
         is_single = models.names is None and by is None and not total and ci is None
         if is_single and not models.selection.is_lazy:
             return single_score(models, metrics[0])
-        intervals = intervals_for(models, metrics, ci)
+        intervals = intervals_for(models, metrics, ci, total)
         return ScoreTable(models, metrics, total, intervals=intervals).result()
 
     return describe(method, name, ("self", *family.inputs), METHOD_ARGUMENTS, METHOD_RESULT)

@@ -74,7 +74,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
             average=average,
         )
         models = self._models(truth, pred, by, weight, missing)
-        intervals = intervals_for(models, chosen, ci)
+        intervals = intervals_for(models, chosen, ci, total)
         return cast(Frame, ScoreTable(models, chosen, total, long, intervals).result())
 
     def regression_report(

@@ -10,10 +10,12 @@ from typing import Any
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.definition import GEOMETRY
 from frame_metrics._catalog.metric import Metric
-from frame_metrics._engines.rows import Rows
+from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._errors import MetricsError, require_count, require_number
 from frame_metrics._hosts.selection import Selection
+from frame_metrics._resampling.draws import Units
 from frame_metrics._resampling.scores import Resampled, Resampler
+from frame_metrics._resampling.unseen import UnseenRows
 from frame_metrics._summaries.plan import Plan
 from frame_metrics._summaries.ranking import COUNTS
 from frame_metrics._terms import ONE, total
@@ -65,6 +67,10 @@ class Bootstrap:
         object.__setattr__(self, "level", float(self.level))
 
 
+def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
+    return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
+
+
 def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:
     specs = [] if bootstrap.cluster is None else selection.expand(bootstrap.cluster)
     if not specs and bootstrap.cluster is not None:
@@ -84,7 +90,12 @@ def is_count(metric: Metric) -> bool:
 
 
 def resampled_scores(
-    resampler: Resampler, rows: Rows, metrics: Sequence[Metric], plans: Sequence[Plan]
+    resampler: Resampler,
+    rows: MemoryRows,
+    units: Units,
+    metrics: Sequence[Metric],
+    plans: Sequence[Plan],
+    unseen: UnseenRows | None,
 ) -> Iterator[Resampled]:
     """Resamples differ in size, so each one's counts are scaled to the group's number of rows."""
     used = total(ONE, plans[0].sample.used)
@@ -92,7 +103,9 @@ def resampled_scores(
     shares = [
         replace(p, value=p.value / used) if c else p for p, c in zip(plans, counts, strict=True)
     ]
-    for part in resampler.scores(rows, shares):
-        for scores in compress(part.scores, counts):
-            scores *= rows.total(used)[part.groups, None]
+    for part in resampler.scores(rows, units, shares, unseen):
+        for scores, effects in compress(zip(part.scores, part.unseen_effects, strict=True), counts):
+            sizes = rows.total(used)[part.groups]
+            scores *= sizes[:, None]
+            effects *= sizes[:, None, None]
         yield part

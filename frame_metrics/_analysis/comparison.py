@@ -9,20 +9,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis import delong
+from frame_metrics._analysis import delong, percentiles
 from frame_metrics._analysis.bootstrap import (
     Bootstrap,
+    as_bootstrap,
     require_resamplable,
-    resampled_scores,
     resampler_for,
 )
-from frame_metrics._analysis.intervals import allows_formula, as_bootstrap
+from frame_metrics._analysis.ends import Ends, warn_if_all_withheld
+from frame_metrics._analysis.methods import comparison_method
+from frame_metrics._analysis.percentiles import Percentiles, Scored
 from frame_metrics._arrays import Floats
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.rows import Rows
 from frame_metrics._errors import MetricsError, unknown
-from frame_metrics._resampling.spread import Spread
 from frame_metrics._summaries.plan import run_plans
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
@@ -48,10 +49,7 @@ class Comparison:
         self._others = replace(models, samples=paired[1:], names=[names[i] for i in order[1:]])
         self._metric, self._level = metric, as_bootstrap(ci).level
         self._resampler = resampler_for(models.selection, as_bootstrap(ci))
-        is_auc = delong.is_binary_auc(metric, self._plans[0])
-        self._by_delong = (
-            is_auc and allows_formula(models, ci) and not any(s.classes for s in paired)
-        )
+        self._method = comparison_method(metric, [plan.sample for plan in self._plans], ci)
 
     def result(self) -> Any:
         return self._others.selection.table(self._compute)
@@ -59,38 +57,43 @@ class Comparison:
     @np.errstate(invalid="ignore")
     def _compute(self, rows: Rows) -> pl.DataFrame:
         base, *values = run_plans(rows, self._plans)
-        tests = (self._delong if self._by_delong else self._bootstrap)(rows, base, values)
+        tests = self._tests(rows, base, values)
+        n = rows.total(self._plans[0].sample.n).astype(np.int64)
+        warn_if_all_withheld(
+            f"the difference in {self._metric.name}",
+            [ends for ends, _ in tests],
+            [~np.isnan(value - base) & (n > 0) for value in values],
+        )
         heads = {
             GROUP: np.arange(rows.n_groups),
             "baseline": pl.repeat(self._baseline, rows.n_groups, dtype=pl.String, eager=True),
-            "n": rows.total(self._plans[0].sample.n).astype(np.int64),
+            "n": n,
         }
         names = "value", "baseline_value", "difference", "low", "high", "p_value"
         columns = [
-            (value, base, value - base, *test) for value, test in zip(values, tests, strict=True)
+            (value, base, value - base, *self._within_range(ends), p_value)
+            for value, (ends, p_value) in zip(values, tests, strict=True)
         ]
         return self._others.stack(
             [pl.DataFrame(heads).hstack([*map(as_column, names, own)]) for own in columns]
         )
 
-    def _delong(self, rows: Rows, base: Floats, values: Sequence[Floats]) -> Floats:
-        """For each model: low, high and p-value."""
-        from scipy.special import ndtr
+    def _tests(
+        self, rows: Rows, base: Floats, values: Sequence[Floats]
+    ) -> list[tuple[Ends, Floats]]:
+        """For each model: the ends of its difference, and the p-value."""
+        metric, method, (base_plan, *plans) = self._metric, self._method, self._plans
+        others = list(zip(plans, values, strict=True))
+        if isinstance(method, Percentiles):
+            baseline = Scored(metric, method, base_plan, base)
+            models = [Scored(metric, method, plan, value) for plan, value in others]
+            return percentiles.tests(self._resampler, rows, baseline, models, self._level)
+        return [
+            delong.test(rows, metric, plan, base_plan, value - base, self._level)
+            for plan, value in others
+        ]
 
-        tests = np.empty((len(values), 3, rows.n_groups))
-        for test, plan, value in zip(tests, self._plans[1:], values, strict=True):
-            error = delong.paired_standard_error(rows, self._metric, plan, self._plans[0])
-            test[:2] = delong.normal_interval(value - base, error, self._level)
-            test[2] = 2 * ndtr(-np.abs(value - base) / np.where(error > 0, error, np.nan))
-            test[2, (error == 0) & (value == base)] = 1
-        return tests
-
-    def _bootstrap(self, rows: Rows, base: Floats, values: Sequence[Floats]) -> Floats:
-        tests = np.full((len(values), 3, rows.n_groups), np.nan)
-        metrics = [self._metric] * len(self._plans)
-        for part in resampled_scores(self._resampler, rows, metrics, self._plans):
-            for test, value, scores in zip(tests, values, part.scores[1:], strict=True):
-                difference, moved = (value - base)[part.groups], scores - part.scores[0]
-                spread = Spread(difference, moved, part.effective_units, base[part.groups])
-                test[:, part.groups] = *spread.interval(self._level), spread.p_value()
-        return tests
+    def _within_range(self, ends: Ends) -> tuple[Floats, Floats]:
+        least, greatest = self._metric._definition.range
+        widest = greatest - least
+        return np.clip(ends.low, -widest, widest), np.clip(ends.high, -widest, widest)

@@ -1,43 +1,120 @@
-"""DeLong's standard error of an AUC, and of the difference of two on the same rows."""
+"""The interval of an AUC, and the test of two on the same rows, from DeLong's variance."""
 
 from __future__ import annotations
 
-from statistics import NormalDist
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Floats, Ints, sum_by
+from frame_metrics._analysis import wilson
+from frame_metrics._analysis.disagreement import differing_rows
+from frame_metrics._analysis.ends import Ends
+from frame_metrics._arrays import Array, Floats, Ints, sum_by
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
+from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._summaries.plan import Plan, needs
 from frame_metrics._summaries.ranking import COUNTS, RankingOf, ScoredRows
+from frame_metrics._summaries.sample import Sample
 
-# How far each of these moves when the AUC moves by 1.
+# How far each of these moves when the AUC moves by 1. Both are 1 where the AUC is.
 _SLOPES = {DEFINITIONS["roc_auc"]: 1, DEFINITIONS["gini"]: 2}
-# A class's variance means little with fewer rows.
+# A class's variance means little with fewer rows, and a test has nothing else to go on.
 FEWEST_IN_A_CLASS = 5
+# Newcombe's variance counts as much as DeLong's from so many misplaced rows of the smaller class.
+ROWS_OF_PRIOR = 5
+MOST_ITERATIONS = 50
 
 
-def is_binary_auc(metric: Metric, plan: Plan) -> bool:
-    return metric._definition in _SLOPES and not plan.sample.classes
+def is_binary_auc(metric: Metric, sample: Sample) -> bool:
+    return metric._definition in _SLOPES and not sample.classes
 
 
-def standard_error(rows: Rows, metric: Metric, plan: Plan) -> Floats:
-    steps = _scored(rows, plan).steps()
+@np.errstate(all="ignore")
+def interval(rows: Rows, metric: Metric, plan: Plan, value: Floats, level: float) -> Ends:
+    """A score interval: the AUCs whose own variance puts the observed one within reach.
+
+    Newcombe's formula says how the variance changes with the AUC, and DeLong's estimate sets its
+    scale. That estimate rests on the misplaced rows, so with few of them the formula's scale stays.
+    """
+    slope = _SLOPES[metric._definition]
+    auc = np.clip((value + (slope - 1)) / slope, 0, 1)
+    positives, negatives = _classes_of(_scored(rows.in_memory("DeLong's interval"), plan))
+    sizes = positives.count, negatives.count
+    by_formula = auc * (1 - auc) / _equivalent_trials(auc, *sizes)
+    observed_scale = (positives.variance + negatives.variance) / by_formula
+    misplaced = (np.minimum(*sizes) - 1) * np.minimum(auc, 1 - auc)
+    trust = misplaced / (misplaced + ROWS_OF_PRIOR)
+    blended_scale = 1 + trust * (observed_scale - 1)
+    # Few rows tend to understate a variance, so one above the formula's is taken in full.
+    scale = np.where(misplaced > 0, np.maximum(blended_scale, observed_scale), 1)
+    low = _lower_end(auc, scale, sizes, level)
+    high = 1 - _lower_end(1 - auc, scale, sizes, level)
+    return Ends(slope * low - (slope - 1), slope * high - (slope - 1))
+
+
+@np.errstate(all="ignore")
+def test(
+    rows: Rows, metric: Metric, plan: Plan, baseline: Plan, difference: Floats, level: float
+) -> tuple[Ends, Floats]:
+    """The ends of a difference and its p-value, by Student's t with Welch's degrees of freedom."""
+    from scipy.special import stdtr, stdtrit
+
+    held = rows.in_memory("DeLong's interval")
+    classes = _classes_of_difference(_scored(held, plan), _scored(held, baseline))
+    variance = classes[0].variance + classes[1].variance
+    is_few = np.minimum(classes[0].count, classes[1].count) < FEWEST_IN_A_CLASS
+    # Equal placements leave a trace of rounding, far below the effect of one pair of rows.
+    is_constant = variance < 1e-28
+    error = np.where(is_few | is_constant, np.nan, _SLOPES[metric._definition] * np.sqrt(variance))
+
+    differs = differing_rows(held, plan.sample, baseline.sample) & held.values(plan.sample.used)
+    differing = sum_by(held.group_codes, differs, rows.n_groups)
+    by_welch = variance**2 / sum(own.variance**2 / (own.count - 1) for own in classes)
+    freedom = np.minimum(by_welch, np.maximum(differing - 1, 1))
+
+    reach = stdtrit(freedom, (1 + level) / 2) * error
+    p_value = 2 * stdtr(freedom, -np.abs(difference) / error)
+    p_value[is_constant & ~is_few & (difference == 0)] = 1
+    withheld = {
+        f"DeLong's test needs at least {FEWEST_IN_A_CLASS} rows of each class in a group.": is_few,
+        "the difference is the same in every row, as for models that rank alike.": is_constant,
+    }
+    return Ends(difference - reach, difference + reach, withheld), p_value
+
+
+@dataclass(frozen=True)
+class _Class:
+    """For each group: a class's rows, and their part of DeLong's variance."""
+
+    count: Floats
+    variance: Floats
+
+    @classmethod
+    def of(cls, group: Ints, n_groups: int, placements: Floats, times: Array) -> _Class:
+        """A placement is the share of the other class that a row beats. `times` rows have it."""
+        count = sum_by(group, times, n_groups)
+        mean = sum_by(group, times * placements, n_groups) / count
+        squares = sum_by(group, times * (placements - mean[group]) ** 2, n_groups)
+        return cls(count, squares / (count - 1) / count)
+
+
+def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
+    steps = scored.steps()
     group = steps[GROUP].to_numpy().astype(np.int64)
     tp, fp, fn, tn = (steps[name].to_numpy() for name in COUNTS)
     is_later = np.diff(group, prepend=-1) == 0
     hits, misses = (count - np.roll(count, 1) * is_later for count in (tp, fp))
-    with np.errstate(all="ignore"):
-        sides = ((tn + misses / 2) / (fp + tn), hits), ((tp - hits / 2) / (tp + fn), misses)
-    return _from_placements(metric, group, rows.n_groups, *sides)
+    return (
+        _Class.of(group, scored.n_groups, (tn + misses / 2) / (fp + tn), hits),
+        _Class.of(group, scored.n_groups, (tp - hits / 2) / (tp + fn), misses),
+    )
 
 
-def paired_standard_error(rows: Rows, metric: Metric, plan: Plan, baseline: Plan) -> Floats:
-    own, other = _scored(rows, plan), _scored(rows, baseline)
+def _classes_of_difference(own: ScoredRows, other: ScoredRows) -> tuple[_Class, _Class]:
     group = np.zeros(len(own.scores), np.int64) if own.groups is None else own.groups
     table = pl.DataFrame(
         {GROUP: group, "positive": own.positive, "own": own.scores, "other": other.scores}
@@ -50,32 +127,31 @@ def paired_standard_error(rows: Rows, metric: Metric, plan: Plan, baseline: Plan
 
     others = pl.len().over(GROUP) - pl.len().over(GROUP, "positive")
     moved = table.select((below("own") - below("other")) / others).to_series().to_numpy()
-    positive = table["positive"].to_numpy()
-    sides = (moved, positive), (moved, ~positive)
-    return _from_placements(metric, table[GROUP].to_numpy(), rows.n_groups, *sides)
+    group, positive = table[GROUP].to_numpy(), table["positive"].to_numpy()
+    return (
+        _Class.of(group, own.n_groups, moved, positive),
+        _Class.of(group, own.n_groups, moved, ~positive),
+    )
 
 
-def normal_interval(value: Floats, error: Floats, level: float) -> tuple[Floats, Floats]:
-    reach = NormalDist().inv_cdf((1 + level) / 2) * np.where(error > 0, error, np.nan)
-    return value - reach, value + reach
+def _equivalent_trials(auc: Floats, positives: Floats, negatives: Floats) -> Floats:
+    """The trials of a proportion that would have Newcombe's variance of an AUC."""
+    mean_size = (positives + negatives) / 2
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return positives * negatives / (1 + (mean_size - 1) * shape)
 
 
-def _scored(rows: Rows, plan: Plan) -> ScoredRows:
+def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: float) -> Floats:
+    """Wilson's end, for the trials that hold at that end. They change little, so this converges."""
+    end = auc
+    for _ in range(MOST_ITERATIONS):
+        previous, end = end, wilson.lower_end(auc, _equivalent_trials(end, *sizes) / scale, level)
+        if not (np.abs(end - previous) > 1e-14).any():
+            break
+    return end
+
+
+def _scored(rows: MemoryRows, plan: Plan) -> ScoredRows:
     (formula,) = needs(plan.value).summaries
     ranking: RankingOf = formula.summary  # type: ignore[attr-defined]
-    return ranking.scored(rows.in_memory("DeLong's interval"))
-
-
-@np.errstate(all="ignore")
-def _from_placements(
-    metric: Metric, group: Ints, n_groups: int, *sides: tuple[np.ndarray, np.ndarray]
-) -> Floats:
-    """Each side is a class: its rows' shares of the other class beaten, and their numbers."""
-    variance = np.zeros(n_groups)
-    for placements, times in sides:
-        count = sum_by(group, times, n_groups)
-        mean = sum_by(group, times * placements, n_groups) / count
-        squares = sum_by(group, times * (placements - mean[group]) ** 2, n_groups)
-        variance += np.where(count >= FEWEST_IN_A_CLASS, squares / (count - 1) / count, np.nan)
-    # Equal placements leave a trace of rounding, far below the effect of one pair of rows.
-    return _SLOPES[metric._definition] * np.sqrt(np.where(variance < 1e-28, 0, variance))
+    return ranking.scored(rows)

@@ -2,23 +2,29 @@
 
 from __future__ import annotations
 
+import copy
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
-from frame_metrics._arrays import Array, Floats, Ints, sum_by
+from frame_metrics._arrays import Array, Floats, Ints, Mask, sum_by
 from frame_metrics._columns import Column
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
+from frame_metrics._resampling.unseen import MOST_CLASSES
 from frame_metrics._summaries.sample import Sample
 
 # A kernel's sums for so many resamples stay in the processor's first cache.
 MOST_LANES = 512
+# The most made-up rows that a group can have.
+SPARE_ROWS = MOST_CLASSES**2
+# An end of a 95% interval allows for 3.7 rows of a kind never seen, so a score is tried with 4.
+SPARE_COPIES = 4
 
 
 @dataclass(frozen=True)
@@ -49,12 +55,21 @@ class Units:
         effective = 1 / np.maximum(sum_by(unit_group, share**2, rows.n_groups), 1e-300)
         return cls(used, group, unit - (np.cumsum(count) - count)[group], count, effective)
 
+    def count_with(self, condition: Mask) -> Ints:
+        """For each group, its units that have a row which meets a condition on all the rows."""
+        first_unit = np.cumsum(self.count) - self.count
+        has_row = np.zeros(self.count.sum(), np.bool_)
+        has_row[(first_unit[self.group] + self.place)[condition[self.rows]]] = True
+        unit_group = np.repeat(np.arange(len(self.count)), self.count)
+        return np.bincount(unit_group[has_row], minlength=len(self.count))
+
 
 class Draws:
     """Each resample draws each unit a Poisson(1) number of times.
 
     A unit reads its draws from one shuffled pool, starting at a random offset. The pool is 64 times
     as long as that stretch, so the overlap of stretches adds under 2% to the Monte Carlo variance.
+    The pool ends in zeros, from which made-up rows read, so that no resample draws them.
     """
 
     def __init__(self, resamples: int, seed: int, most_units: int) -> None:
@@ -62,8 +77,23 @@ class Draws:
         chances = np.cumsum([math.exp(-1) / math.factorial(k) for k in range(12)])
         times = np.diff(np.round(chances * size).astype(np.int64), prepend=0)
         pool = random.permutation(np.repeat(np.arange(len(times), dtype=np.uint8), times))
-        self._pool = np.append(pool, pool[:resamples])
+        stretch = max(resamples, SPARE_ROWS + 1)
+        self._first_zero = len(pool) + stretch
+        zeros = np.zeros(SPARE_ROWS + stretch, np.uint8)
+        self._pool = np.concatenate([pool, pool[:stretch], zeros])
         self.offsets: Ints = (random.random(most_units) * len(pool)).astype(np.int64)
+
+    def spare_offsets(self, places: Ints) -> Ints:
+        """The offsets of made-up rows, from their places in their groups."""
+        return self._first_zero + SPARE_ROWS - 1 - places
+
+    def one_spare_at_a_time(self) -> Self:
+        """Draws that take every real row once. Resample k + 1 adds the made-up row in place k."""
+        draws = copy.copy(self)
+        draws._pool = np.zeros_like(self._pool)
+        draws._pool[: self._first_zero] = 1
+        draws._pool[self._first_zero + SPARE_ROWS] = SPARE_COPIES
+        return draws
 
     def times(self, offsets: Ints, resamples: range) -> Array:
         """How often each resample draws each row."""

@@ -50,9 +50,9 @@ class ResampledRows(Rows):
         # The most cells that one resample has had.
         self.width = original.n_groups
 
-    def of(self, resamples: range) -> Self:
+    def of(self, draws: Draws, resamples: range) -> Self:
         rows = self.fresh()
-        rows._resamples = resamples
+        rows._draws, rows._resamples = draws, resamples
         return rows
 
     @property

@@ -2,59 +2,135 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
+
 import numpy as np
 
-from frame_metrics._arrays import Array, Floats
+from frame_metrics._arrays import Array, Floats, Mask
 
 # If more resamples than this have no answer, the score rests on about four rows or fewer.
 MOST_UNANSWERED = 0.015
 # Resamples that differ by less than this share of the score differ by rounding alone.
 ROUNDING = 1e-10
+# A percentile with fewer resamples beyond it than this is extrapolated instead.
+FEWEST_BEYOND = 5
+# Enough to find a p-value to about ten digits.
+HALVINGS = 40
+
+# The share of normal values that are at most one standard deviation above their mean.
+ONE_DEVIATE = 0.8413
+
+DOWN, UP = -1, 1
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """What plain percentiles overlook in small samples. Each fades as the sample grows."""
+
+    # The resamples lie one bias above the estimate. An interval spans these multiples of that move.
+    biases: tuple[float, float]
+    # For each estimate, how far one row of an unseen kind could lower it, and raise it.
+    unseen_fall: Floats
+    unseen_rise: Floats
+    # Whether the score is a size of errors, whose noise grows in proportion to it.
+    is_error_size: bool = False
+    # For a distance that is truly 0: about how many standard errors above 0 noise alone puts it.
+    size_of_noise: float | None = None
 
 
 class Spread:
-    """Percentiles of the resamples, widened for few units and moved against their bias."""
+    """Corrected percentiles of the resamples. The p-value is read off the same ends."""
 
     @np.errstate(all="ignore")
     def __init__(
-        self, estimate: Floats, resamples: Floats, units: Floats, baseline: Floats | None = None
+        self,
+        estimate: Floats,
+        resamples: Floats,
+        freedom: Floats,
+        corrections: Corrections,
+        baseline: Floats | None = None,
     ) -> None:
         """A row of `resamples` for each estimate. With a `baseline` score, they are differences."""
+        from scipy.special import ndtri
+
         self._sorted = np.sort(resamples, axis=1)
         self._answers = np.count_nonzero(~np.isnan(resamples), axis=1)
-        self._freedom = units - 1
-        self._estimate = estimate
+        self._estimate, self._freedom, self._corrections = estimate, freedom, corrections
         self._noise = ROUNDING * np.abs(estimate if baseline is None else baseline)
-        # Resamples lie one bias above the estimate. Most estimates lie another above the truth,
-        # but not those adjusted for chance, so the interval spans both. A difference also spans
-        # no move at all, or resamples in which two models tie would count against the tie.
-        moves = np.outer([1, 2] if baseline is None else [0, 2], estimate - self._quantile(0.5))
-        self._shifts = moves.min(axis=0), moves.max(axis=0)
-        is_answered = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
-        self._is_sound = is_answered & np.isfinite(estimate)
+        self.is_answered: Mask = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
+
+        median = self._quantile(0.5)
+        moves = np.outer(corrections.biases, estimate - median)
+        self._shift = {DOWN: moves.min(axis=0), UP: moves.max(axis=0)}
+
+        last_tail = min(FEWEST_BEYOND / (resamples.shape[1] + 1), 0.25)
+        self._last_deviate = -ndtri(last_tail)
+        below, above = median - self._quantile(last_tail), self._quantile(1 - last_tail) - median
+        # A side may be short by chance, so it goes on at least as steeply as the mean of both.
+        self._slope = {
+            side: np.maximum(length, (below + above) / 2) / self._last_deviate
+            for side, length in ((DOWN, below), (UP, above))
+        }
 
     @np.errstate(all="ignore")
     def interval(self, level: float) -> tuple[Floats, Floats]:
-        from scipy.special import ndtr, stdtrit
+        """NaN where there is none."""
+        from scipy.special import stdtrit
 
-        tail = ndtr(stdtrit(self._freedom, (1 - level) / 2))
-        low, high = self._quantile(tail), self._quantile(1 - tail)
-        is_sound = self._is_sound & (high - low > self._noise)
-        down, up = self._shifts
-        return np.where(is_sound, low + down, np.nan), np.where(is_sound, high + up, np.nan)
+        tail = (1 - level) / 2
+        deviate = -stdtrit(self._freedom, tail)
+        width = self._percentile(UP, deviate) - self._percentile(DOWN, deviate)
+        unseen = self._corrections.unseen_fall + self._corrections.unseen_rise
+        is_sound = self.is_answered & np.isfinite(self._estimate) & (width + unseen > self._noise)
+        low, high = (
+            self._estimate + side * self._reach(side, deviate, tail) for side in (DOWN, UP)
+        )
+        return np.where(is_sound, low, np.nan), np.where(is_sound, high, np.nan)
 
     @np.errstate(all="ignore")
-    def p_value(self) -> Floats:
+    def p_value(self, has_interval: Mask) -> Floats:
         """One less the level at which the interval just reaches zero."""
-        from scipy.special import ndtri, stdtr
+        from scipy.special import stdtr
 
-        down, up = (shift[:, None] for shift in self._shifts)
-        beyond = np.minimum((self._sorted + down <= 0).sum(1), (self._sorted + up >= 0).sum(1))
-        tail = np.minimum((beyond + 0.5) / (self._answers + 1), 0.5)
-        width = self._quantile(1) - self._quantile(0)
-        without_spread = np.where(np.abs(self._estimate) <= self._noise, 1, np.nan)
-        found = np.where(width > self._noise, 2 * stdtr(self._freedom, ndtri(tail)), without_spread)
-        return np.where(self._is_sound, found, np.nan)
+        distance = np.abs(self._estimate)
+        # The deviate is searched as a hyperbolic sine, to span 0 to 1e13 in few steps.
+        short, far = np.zeros(len(distance)), np.full(len(distance), 30.0)
+        for _ in range(HALVINGS):
+            middle = (short + far) / 2
+            deviate = np.sinh(middle)
+            tail = np.maximum(stdtr(self._freedom, -deviate), np.finfo(float).tiny)
+            down, up = (self._reach(side, deviate, tail) for side in (DOWN, UP))
+            reaches_zero = np.where(self._estimate > 0, down, up) >= distance
+            short, far = np.where(reaches_zero, short, middle), np.where(reaches_zero, middle, far)
+        found = np.where(has_interval, 2 * stdtr(self._freedom, -np.sinh(short)), np.nan)
+        is_tie = self.is_answered & np.isfinite(distance) & (distance <= self._noise)
+        return np.where(is_tie, 1.0, found)
+
+    def _reach(self, side: int, deviate: Array, tail: Floats | float) -> Floats:
+        """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
+        corrections = self._corrections
+        end = self._percentile(side, deviate) + self._shift[side]
+        reach = np.maximum(side * (end - self._estimate), 0)
+        if corrections.is_error_size and side == UP:
+            # A sample that lacks the large errors shows too small a spread as well. So the end is
+            # the score whose own, greater spread reaches the estimate, and at most twice as far.
+            reach /= 1 - np.fmin(reach / self._estimate, 0.5)
+        if corrections.size_of_noise is not None and side == DOWN:
+            # The resamples scatter around the noise that was seen, so they seldom come near 0.
+            standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2
+            may_be_noise = self._estimate <= (corrections.size_of_noise + deviate) * standard_error
+            reach = np.where(may_be_noise, self._estimate, reach)
+        # A kind of row that is expected k times goes unseen with a chance of exp(−k).
+        unseen_rows = -np.log(tail)
+        effect = corrections.unseen_rise if side == UP else corrections.unseen_fall
+        return np.hypot(reach, unseen_rows * effect)
+
+    def _percentile(self, side: int, deviate: Array) -> Floats:
+        """The one that normal resamples would have so many standard deviations from their mean."""
+        from scipy.special import ndtr
+
+        within = np.minimum(deviate, self._last_deviate)
+        return self._quantile(ndtr(side * within)) + side * (deviate - within) * self._slope[side]
 
     def _quantile(self, share: Array | float) -> Floats:
         last = np.maximum(self._answers - 1, 0)

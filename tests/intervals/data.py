@@ -28,7 +28,11 @@ CALLS = {
     "r2 at an offset": (pl.col("y") + 1e6, pl.col("p") + 1e6, fm.metric("r2", name="score")),
     "f1 at a threshold": ("label", "s", fm.metric("f1", name="score", threshold=0.5)),
     "macro f1": ("kind", "seen", fm.metric("f1", name="score", average="macro")),
-    "quadratic kappa": ("kind", "seen", fm.metric("kappa", name="score", penalty="quadratic")),
+    "quadratic kappa": (
+        "kind",
+        "seen",
+        fm.metric("kappa", name="score", penalty="quadratic", labels=["x", "y", "z"]),
+    ),
     "auc of pairs": ("kind", CLASSES, fm.metric("roc_auc", name="score", multi_class="ovo")),
     "micro auc": ("kind", CLASSES, fm.metric("roc_auc", name="score", average="micro")),
     "custom": ("y", "p", fm.custom_metric("score", lambda y, p, w: (y - p).abs().mean())),

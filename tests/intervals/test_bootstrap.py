@@ -110,12 +110,6 @@ def test_no_interval_without_enough_to_go_on(host):
     assert call(host, frame.clear(), "mae", "y", "p", ci=0.95).row(0) == (0, 0, None, None, None)
 
 
-def test_no_interval_from_a_few_positives_or_clusters():
-    frame = pl.DataFrame({"y": [1, 1] + [0] * 198, "p": [1] + [0] * 199, "day": [*range(8)] * 25})
-    assert frame.metrics.recall("y", "p", ci=fm.Bootstrap())["recall_low"].item() is None
-    assert frame.metrics.me("day", "p", ci=fm.Bootstrap(cluster="day"))["me_low"].item() is None
-
-
 @pytest.mark.parametrize(
     ("ask", "reason"),
     [

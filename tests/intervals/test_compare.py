@@ -56,8 +56,16 @@ def test_the_p_value_agrees_with_the_interval():
 @pytest.mark.parametrize(("truth", "pred", "metric"), CALLS.values(), ids=CALLS)
 def test_a_model_does_not_differ_from_itself(truth, pred, metric):
     ci = 0.95 if metric._definition.name == "roc_auc" else fm.Bootstrap(resamples=20)
-    found = FRAME.metrics.compare(truth, {"a": pred, "b": pred}, metric, ci=ci)
-    assert found.select("difference", "low", "high", "p_value").row(0) == (0, None, None, 1)
+    twins = {"a": pred, "b": pred}
+    if metric._definition.family.name == "labels" or metric._definition.name == "top_k_accuracy":
+        # Two models may yet differ on a row that was not seen.
+        found = FRAME.metrics.compare(truth, twins, metric, ci=ci)
+        assert found["low"].item() < 0 < found["high"].item()
+    else:
+        with pytest.warns(fm.MetricsWarning, match="gets no interval: the difference is the same"):
+            found = FRAME.metrics.compare(truth, twins, metric, ci=ci)
+        assert found.select("low", "high").row(0) == (None, None)
+    assert found.select("difference", "p_value").row(0) == (0, 1)
 
 
 def test_two_lucky_rows_are_no_evidence():
