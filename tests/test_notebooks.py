@@ -45,3 +45,15 @@ def test_it_runs_and_gives_its_saved_results(path):
     NotebookClient(notebook, timeout=600, resources={"metadata": {"path": FOLDER}}).execute()
     assert results(notebook) == saved
     assert not any("Warning" in output.get("text", "") for output in outputs(notebook))
+
+
+@pytest.mark.slow
+def test_long_work_shows_a_bar_in_a_notebook():
+    code = (
+        "from frame_metrics import _progress\n"
+        "_progress.PATIENCE_SECONDS = -1\n"
+        "steps = list(_progress.track(range(3), 3, 'long work'))"
+    )
+    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
+    NotebookClient(notebook, timeout=600).execute()
+    assert "long work" in str(outputs(notebook))

@@ -61,24 +61,34 @@ def run(*command, cwd):
 
 @pytest.fixture
 def source(tmp_path):
-    """A git repository of what a build needs."""
+    """A copy of what a build needs."""
     folder = tmp_path / "source"
     ignored = shutil.ignore_patterns("__pycache__")
     shutil.copytree(ROOT / "frame_metrics", folder / "frame_metrics", ignore=ignored)
     for name in ("pyproject.toml", "README.md", "LICENSE"):
         shutil.copy(ROOT / name, folder)
-    author = "-c", "user.name=test", "-c", "user.email=test@example.invalid"
-    for step in (("init",), ("add", "."), (*author, "commit", "-m", "Build")):
-        run("git", *step, cwd=folder)
     return folder
 
 
-@pytest.mark.parametrize("route", ["wheel", "git"])
+def commit(folder):
+    # Signing, if the user's own settings ask for it, would need their key.
+    settings = "user.name=test", "user.email=test@example.invalid", "commit.gpgsign=false"
+    options = [word for setting in settings for word in ("-c", setting)]
+    for step in (("init",), ("add", "."), ("commit", "-m", "Build")):
+        run("git", *options, *step, cwd=folder)
+
+
+NEEDS_GIT = pytest.mark.skipif(not shutil.which("git"), reason="needs git on the PATH")
+
+
+@pytest.mark.parametrize("route", ["wheel", pytest.param("git", marks=NEEDS_GIT)])
 def test_readme_example_runs_from_a_clean_install(route, source, tmp_path):
     run(sys.executable, "-m", "venv", "env", cwd=tmp_path)
     python = tmp_path / "env" / ("Scripts" if sys.platform == "win32" else "bin") / "python"
-    target = f"git+{source.as_uri()}"
-    if route == "wheel":
+    if route == "git":
+        commit(source)
+        target = f"git+{source.as_uri()}"
+    else:
         run(python, "-m", "pip", "wheel", "--no-deps", "-w", "dist", source, cwd=tmp_path)
         (target,) = (tmp_path / "dist").glob("*.whl")
     run(python, "-m", "pip", "install", "--no-compile", target, cwd=tmp_path)
