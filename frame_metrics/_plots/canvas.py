@@ -154,7 +154,7 @@ def draw(
 
 def _layered(layers: Sequence[Any]) -> alt.LayerChart:
     """The layers as one chart, with the text of their titles and scales made inert."""
-    layered = alt.LayerChart(alt.NamedData("later"), layers)
+    layered = alt.LayerChart(data=alt.NamedData("later"), layer=layers)
     # As Altair writes a part of a chart: without the theme, and without calling on VegaFusion.
     spec = layered.to_dict(validate=False, context={"top_level": False, "pre_transform": False})
     safe = with_inert_text(spec)

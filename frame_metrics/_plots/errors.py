@@ -29,7 +29,7 @@ def predictions(table: Table, truth: str) -> Chart:
 def predictions_along(table: Table, truth: str, x: str) -> Chart:
     data = table.data
     is_binned, is_mean = data["is_binned"].any(), (data["n"] > 1).any()
-    model = pl.col("model").replace("", "Predicted")
+    model = pl.col("model").replace({"": "Predicted", "Actual": "Actual (model)"})
     lines = pl.concat(
         data.with_columns(line=line, value=pl.col(value), is_truth=value == "truth")
         for line, value in ((pl.lit("Actual"), "truth"), (model, "pred"))

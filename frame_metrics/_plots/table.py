@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
-from frame_metrics._errors import MetricsError
+from frame_metrics._errors import MetricsError, quote
 from frame_metrics._hosts.pandas_values import on_the_clock
 
 # About 150 bytes a mark keeps a chart under 1 MB.
@@ -54,9 +54,9 @@ class Table:
         if "model" not in data.columns:
             data = data.with_columns(model=pl.repeat("", pl.len()))
         if "is_total" in data.columns:
-            pooled = pl.when("is_total").then(pl.lit("(all)"))
             data = data.with_columns(
-                pooled.otherwise(f"key{index}").alias(f"key{index}") for index in range(n_keys)
+                _standing_in(data[f"key{index}"], data["is_total"], "(all)")
+                for index in range(n_keys)
             )
         return cls(data, key_names, _positions(keys[-1]) if keys else None, scores=scores)
 
@@ -115,10 +115,16 @@ def as_text(column: Any) -> pl.Series:
         if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
             column = pl.Series(column.name, [v if v is None else str(v) for v in column.to_list()])
         text: pl.Series = column.cast(pl.String)
-        return text.fill_null("(missing)")
-    codes, labels = pd.factorize(column)
-    texts = pl.Series(str(column.name), [*map(str, labels), "(missing)"])
-    return texts.gather(codes % len(texts))
+    else:
+        codes, labels = pd.factorize(column)
+        texts = pl.Series(str(column.name), [*map(str, labels), None], pl.String)
+        text = texts.gather(codes % len(texts))
+    return _standing_in(text, text.is_null(), "(missing)")
+
+
+def _standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:
+    """Put a word in some rows. A label that reads the same is quoted, so that it stays apart."""
+    return texts.replace(word, quote(word)).set(where, word) if where.any() else texts
 
 
 def _as_dates_or_seconds(times: pl.Series) -> pl.Series:

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.charts.gallery import FEATURES, as_seen, chart_of, marks, svg, texts
+from tests.charts.gallery import FEATURES, HOSTS, as_seen, chart_of, marks, svg, texts
 from tests.charts.named import FRAME, charts_named
 
 # What ends or escapes a string, a path, a script or a line, in any language on the way.
@@ -72,6 +72,17 @@ def test_a_metric_named_like_a_field_of_the_chart(name):
         found, plain = marks(draw(fm.metric(metric, name=name))), marks(draw(metric))
         assert found["value"].equals(plain["value"])
         assert set(found["metric"]) == {name}
+
+
+@pytest.mark.parametrize("host", ["polars", "pandas"])
+def test_names_that_read_like_the_chart_s_own_words_stay_apart(host):
+    frame = pl.DataFrame({"g": ["(all)", "(missing)", None], "x": 1, "y": 0, "p": [1, 2, 6]})
+    plot = HOSTS[host](frame).metrics.plot
+    found = marks(plot.evaluate("y", "p", "mae", by="g", total=True))
+    expected = [('"(all)"', 1), ('"(missing)"', 2), ("(missing)", 6), ("(all)", 3)]
+    assert found.select("key0", "value").rows() == expected
+    found = marks(plot.predictions("y", {"Actual": "p"}, "x"))
+    assert found.select("line", "value").rows() == [("Actual", 0), ("Actual (model)", 3)]
 
 
 def test_charts_with_such_names_can_be_combined_and_themed():
