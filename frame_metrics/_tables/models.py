@@ -82,8 +82,9 @@ class Models:
             raise MetricsError(
                 'a metric or label called "model" clashes with the column of models.'
             )
+        # As a Series: given an expression, polars would take a label such as "*" for a pattern.
         named = [
-            table.insert_column(1, pl.lit(name, pl.String).alias("model"))
+            table.insert_column(1, pl.Series("model", [name]).new_from_index(0, table.height))
             for name, table in zip(self.names, map(pl.DataFrame.clone, tables), strict=True)
         ]
         stacked = pl.concat(named, how="vertical_relaxed")

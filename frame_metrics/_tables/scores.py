@@ -52,11 +52,12 @@ class ScoreTable:
         table = self._of_groups(rows, plans)
         if not self.total:
             return table
+        # As a Series: given an expression, polars would take a metric called "*" for a pattern.
         if not rows.keys:
-            return table.insert_column(1, pl.lit(True).alias("is_total"))
+            return table.insert_column(1, pl.Series("is_total", [True] * table.height, pl.Boolean))
         pooled = self._of_groups(rows.pooled(), plans).with_columns(pl.lit(None).alias(GROUP))
         both = pl.concat([table, pooled], how="vertical_relaxed")
-        return both.insert_column(1, pl.col(GROUP).is_null().alias("is_total"))
+        return both.insert_column(1, both[GROUP].is_null().alias("is_total"))
 
     def _of_groups(self, rows: Rows, plans: Sequence[Sequence[Plan]]) -> pl.DataFrame:
         everything = [plan for own in (*plans, *self.counts.values()) for plan in own]

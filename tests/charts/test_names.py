@@ -57,9 +57,18 @@ def test_control_characters_are_drawn_as_their_signs():
 @pytest.mark.parametrize("host", ["polars", "pandas"])
 @pytest.mark.parametrize("name", ["^a$", "*", ""])
 def test_a_name_that_is_a_pattern_to_polars(name, host):
-    for case in ("a key as rows", "a key of times", "a feature", "metrics as colours"):
+    for case in ("a key as rows", "a key of times", "metrics as colours", "a metric of clusters"):
         found, plain = (marks(charts_named(own, host)[case]()) for own in (name, "aQ"))
         assert found.select(pl.selectors.float()).equals(plain.select(pl.selectors.float()))
+
+
+@pytest.mark.parametrize("by", [None, "segment"])
+def test_such_a_name_survives_the_columns_for_models_and_totals(by):
+    def table(name):
+        metric = fm.metric("mae", name=name)
+        return FRAME.metrics.evaluate("value", ["pred", "other"], metric, by=by, total=True)
+
+    assert table("*").rows() == table("^a$").rows() == table("plain").rows()
 
 
 @pytest.mark.parametrize("name", ["label", "actual", "metric", "value", "key0"])
