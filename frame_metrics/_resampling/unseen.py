@@ -13,7 +13,9 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
+from frame_metrics._arrays import Ints, sum_by
 from frame_metrics._columns import GROUP, Column
+from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._summaries import labels
 from frame_metrics._summaries.sample import Sample
@@ -23,13 +25,52 @@ from frame_metrics._terms import matches
 MOST_CLASSES = 4
 
 # Columns of the tables below. ROW is a real row of the class, which lends its other columns.
-CLASS, ROW, WEIGHT = "<class>", "<row>", "<weight>"
+CLASS, ROW = "<class>", "<row>"
+# What a row of the class weighs if picked by its weight, and how many such rows the class equals.
+WEIGHT, SIZE = "<weight>", "<size>"
 # The places, each below MOST_CLASSES, of a made-up row's class and prediction in its group.
 TRUTH_PLACE, PREDICTION_PLACE = "<truth place>", "<prediction place>"
 
-# Takes the rows, with a column CLASS, their chosen classes, and each model's sample.
-# Gives GROUP, PREDICTION_PLACE, and a value under the alias of every column of predictions.
-Predictions: TypeAlias = Callable[[MemoryRows, pl.DataFrame, Sequence[Sample]], pl.DataFrame]
+
+@dataclass(frozen=True)
+class _Classes:
+    """The true classes of every group."""
+
+    # Each row's class, numbered through all the groups.
+    of_row: Ints
+    # GROUP, CLASS, ROW, WEIGHT and TRUTH_PLACE of the classes that get made-up rows.
+    chosen: pl.DataFrame
+
+    @classmethod
+    def of(cls, rows: MemoryRows, sample: Sample, pos_label: Hashable) -> _Classes:
+        if pos_label is None:
+            codes, distinct = factorize(rows.columns[sample.truth.alias])
+            labelled = codes, len(distinct)
+        else:
+            labelled = rows.values(matches(sample.truth.alias, pos_label)).astype(np.int64), 2
+        of_row, (group, _) = combine_codes([(rows.group_codes, rows.n_groups), labelled])
+        count = len(group)
+        first_row = np.full(count, rows.length)
+        np.minimum.at(first_row, of_row, np.arange(rows.length))
+        if sample.weight:
+            weights = rows.floats(sample.row_weight)
+            total, squares = sum_by(of_row, weights, count), sum_by(of_row, weights**2, count)
+        else:
+            total = squares = sum_by(of_row, None, count)
+        weight = squares / total
+        classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: weight}
+        return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: total / weight})))
+
+    def typical(self, values: pl.DataFrame, aggregate: pl.Expr) -> pl.DataFrame:
+        """An aggregate of the rows' values in each chosen class, as one of the predictions."""
+        found = values.with_columns(pl.Series(CLASS, self.of_row)).group_by(CLASS).agg(aggregate)
+        places = self.chosen.select(GROUP, CLASS, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE))
+        return places.join(found, on=CLASS).drop(CLASS)
+
+
+# Takes the rows, their classes and each model's sample. Gives GROUP, PREDICTION_PLACE, and a
+# value under the alias of every column of predictions.
+Predictions: TypeAlias = Callable[[MemoryRows, _Classes, Sequence[Sample]], pl.DataFrame]
 
 
 @dataclass(frozen=True)
@@ -42,17 +83,11 @@ class UnseenRows:
 
     def table(self, rows: MemoryRows, samples: Sequence[Sample]) -> pl.DataFrame:
         """GROUP, ROW and both places of each made-up row, and its own values under aliases."""
-        truth, weight = samples[0].truth, samples[0].weight
-        if self.pos_label is None:
-            class_codes = rows.coded(truth.alias)[0]
-        else:
-            class_codes = rows.values(matches(truth.alias, self.pos_label))
-        columns = {**rows.columns, CLASS: pl.Series(class_codes)}
-        classified = MemoryRows.grouped(columns, rows.group_codes, rows.n_groups)
-        classes = _chosen_classes(classified, samples[0])
-        predictions = self.predictions(classified, classes, samples)
+        classes = _Classes.of(rows, samples[0], self.pos_label)
+        predictions = self.predictions(rows, classes, samples)
+        weight = samples[0].weight
         own_weight = [pl.col(WEIGHT).alias(weight.alias)] if weight else []
-        truths = classes.select(GROUP, ROW, TRUTH_PLACE, *own_weight)
+        truths = classes.chosen.select(GROUP, ROW, TRUTH_PLACE, *own_weight)
         return truths.join(predictions, on=GROUP).sort(GROUP, TRUTH_PLACE, PREDICTION_PLACE)
 
 
@@ -65,12 +100,14 @@ def can_make_up_rows(samples: Sequence[Sample]) -> bool:
     return truth.alias not in predicted
 
 
-def each_label(rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]) -> pl.DataFrame:
+def each_label(rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]) -> pl.DataFrame:
     """For predicted labels: the label of each class."""
     truth, predicted = samples[0].truth, _predicted_columns(samples)
     dtype = labels.common_dtype(truth, *predicted)
-    true_labels = labels.as_labels(rows.columns[truth.alias].gather(classes[ROW]), dtype)
-    found = classes.select(GROUP, ROW, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE), true_labels)
+    true_labels = labels.as_labels(rows.columns[truth.alias].gather(classes.chosen[ROW]), dtype)
+    found = classes.chosen.select(
+        GROUP, ROW, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE), true_labels
+    )
     only_classes = found.filter(pl.len().over(GROUP) == 1)
     if only_classes.height:
         found = pl.concat([found, _wrong_label(rows, only_classes, predicted)])
@@ -85,19 +122,19 @@ def each_label(rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample
 
 
 def either_side_of_threshold(
-    rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]
+    rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]
 ) -> pl.DataFrame:
     """For scores at a threshold: one below any threshold, and one above."""
     scores = {column.alias: [-np.inf, np.inf] for column in _predicted_columns(samples)}
     sides = pl.DataFrame({PREDICTION_PLACE: [0, 1], **scores})
-    return classes.select(GROUP).unique().join(sides, how="cross")
+    return classes.chosen.select(GROUP).unique().join(sides, how="cross")
 
 
 def each_class_first_and_last(
-    rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]
+    rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]
 ) -> pl.DataFrame:
     """For ranks among class scores: the first class on top of all others, and then below them."""
-    first_classes = classes.filter(pl.col(TRUTH_PLACE) == 0)
+    first_classes = classes.chosen.filter(pl.col(TRUTH_PLACE) == 0)
     truth = samples[0].truth
     is_first = {
         column.alias: rows.floats(matches(truth.alias, label))[first_classes[ROW].to_numpy()]
@@ -112,67 +149,45 @@ def each_class_first_and_last(
     )
 
 
-def median_scores(
-    rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]
-) -> pl.DataFrame:
+def median_scores(rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]) -> pl.DataFrame:
     """For scores: each class's median. An extreme score would widen large samples' intervals."""
     scores = _scores(rows, samples)
-    return _of_each_class(rows, classes, scores, pl.col(scores.columns).quantile(0.5, "nearest"))
+    return classes.typical(scores, pl.col(scores.columns).quantile(0.5, "nearest"))
 
 
-def high_scores(rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]) -> pl.DataFrame:
+def high_scores(rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]) -> pl.DataFrame:
     """For scores of which the top ones matter most: each class's upper quartile."""
     scores = _scores(rows, samples)
     upper_quartile = pl.col(scores.columns).quantile(0.75, "nearest")
-    return _of_each_class(rows, classes, scores, upper_quartile)
+    return classes.typical(scores, upper_quartile)
 
 
 def commonest_clusters(
-    rows: MemoryRows, classes: pl.DataFrame, samples: Sequence[Sample]
+    rows: MemoryRows, classes: _Classes, samples: Sequence[Sample]
 ) -> pl.DataFrame:
     """For clusters: the one that holds most of each class."""
     coded = {column.alias: rows.coded(column.alias) for column in _predicted_columns(samples)}
     codes = pl.DataFrame({alias: codes for alias, (codes, _) in coded.items()})
-    found = _of_each_class(rows, classes, codes, pl.col(*coded).mode().min())
+    found = classes.typical(codes, pl.col(*coded).mode().min())
     return found.with_columns(
         clusters.gather(found[alias]).alias(alias) for alias, (_, clusters) in coded.items()
     )
 
 
-def _chosen_classes(rows: MemoryRows, sample: Sample) -> pl.DataFrame:
-    """GROUP, CLASS, ROW, WEIGHT and TRUTH_PLACE. The rarest class has the first place."""
-    weight = pl.col(WEIGHT)
-    classes = (
-        pl.DataFrame({GROUP: rows.group_codes, CLASS: rows.columns[CLASS]})
-        .with_columns(pl.Series(WEIGHT, rows.floats(sample.row_weight)))
-        .with_row_index(ROW)
-        .group_by(GROUP, CLASS)
-        .agg(pl.col(ROW).min(), total=weight.sum(), squares=(weight**2).sum())
-        # What a row weighs if picked by its weight, and how many such rows the class amounts to.
-        .with_columns((pl.col("squares") / pl.col("total")).alias(WEIGHT))
-        .with_columns(size=pl.col("total") / weight)
-    )
+def _chosen(classes: pl.DataFrame) -> pl.DataFrame:
+    """Each group's classes that get made-up rows, with their TRUTH_PLACE."""
     place = pl.int_range(pl.len()).over(GROUP)
-    # In single precision, so that the order of a sum cannot break a tie.
-    size, heaviness = pl.col("size").cast(pl.Float32), weight.cast(pl.Float32)
+    # In single precision, so that the rounding of a sum cannot break a tie.
+    size, heaviness = pl.col(SIZE).cast(pl.Float32), pl.col(WEIGHT).cast(pl.Float32)
     by_rarity = classes.sort(GROUP, size, ROW).with_columns(is_rare=place < MOST_CLASSES // 2)
-    order = GROUP, ~pl.col("is_rare"), pl.when(~pl.col("is_rare")).then(-heaviness)
-    chosen = by_rarity.sort(order, maintain_order=True).with_columns(place.alias(TRUTH_PLACE))
-    return chosen.filter(pl.col(TRUTH_PLACE) < MOST_CLASSES)
+    rare_then_heavy = GROUP, ~pl.col("is_rare"), pl.when(~pl.col("is_rare")).then(-heaviness)
+    ordered = by_rarity.sort(rare_then_heavy, maintain_order=True)
+    return ordered.with_columns(place.alias(TRUTH_PLACE)).filter(pl.col(TRUTH_PLACE) < MOST_CLASSES)
 
 
 def _scores(rows: MemoryRows, samples: Sequence[Sample]) -> pl.DataFrame:
     columns = _predicted_columns(samples)
     return pl.DataFrame({column.alias: rows.floats(column.number) for column in columns})
-
-
-def _of_each_class(
-    rows: MemoryRows, classes: pl.DataFrame, values: pl.DataFrame, typical: pl.Expr
-) -> pl.DataFrame:
-    keys = pl.DataFrame({GROUP: rows.group_codes, CLASS: rows.columns[CLASS]})
-    found = keys.hstack(values).group_by(GROUP, CLASS).agg(typical)
-    places = classes.select(GROUP, CLASS, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE))
-    return places.join(found, on=[GROUP, CLASS]).drop(CLASS)
 
 
 def _wrong_label(

@@ -35,7 +35,7 @@ CALLS = {
     ),
     "auc of pairs": ("kind", CLASSES, fm.metric("roc_auc", name="score", multi_class="ovo")),
     "micro auc": ("kind", CLASSES, fm.metric("roc_auc", name="score", average="micro")),
-    "custom": ("y", "p", fm.custom_metric("score", lambda y, p, w: (y - p).abs().mean())),
+    "custom": ("y", "p", fm.custom_metric("score", lambda y, p, w: (w * (y - p).abs()).mean())),
 }
 
 
