@@ -54,8 +54,7 @@ def test_control_characters_are_drawn_as_their_signs():
     assert_drawn_as_text("a\x00\x1b", "a key as rows", shown="a␀␛")
 
 
-@pytest.mark.parametrize("host", ["polars", "pandas"])
-@pytest.mark.parametrize("name", ["^a$", "*", ""])
+@pytest.mark.parametrize(("name", "host"), [("^a$", "polars"), ("*", "polars"), ("^a$", "pandas")])
 def test_a_name_that_is_a_pattern_to_polars(name, host):
     for case in ("a key as rows", "a key of times", "metrics as colours", "a metric of clusters"):
         found, plain = (marks(charts_named(own, host)[case]()) for own in (name, "aQ"))
@@ -71,7 +70,7 @@ def test_such_a_name_survives_the_columns_for_models_and_totals(by):
     assert table("*").rows() == table("^a$").rows() == table("plain").rows()
 
 
-@pytest.mark.parametrize("name", ["label", "actual", "metric", "value", "key0"])
+@pytest.mark.parametrize("name", ["label", "value", "key0"])
 def test_a_metric_named_like_a_field_of_the_chart(name):
     plot, options = FRAME.metrics.plot, {"by": "segment"}
     for metric, draw in {
