@@ -54,9 +54,10 @@ class Ladder:
         # Adding zero turns -0.0 into 0.0.
         by = {**self.parts, SCORE: score + 0} | ({BUCKET: score.bin(edges)} if edges else {})
         witnesses = self.rows.witnesses
-        steps = self.rows.reduced(by, only_in(self.among, self.amounts) | witnesses)
+        # To share a scan, the steps and their buckets must also list their sums in one order.
+        steps = self.rows.reduced(by, witnesses | only_in(self.among, self.amounts))
         keys = [*self.rows.keys, *self.parts]
-        summed = list(dict.fromkeys([*above, *below, *witnesses]))
+        summed = list(dict.fromkeys([*witnesses, *above, *below]))
         if not edges:
             return _within_groups(steps, keys, SCORE, summed, above, below)
 

@@ -64,6 +64,17 @@ def test_one_huge_group_spreads_in_one_scan(spark, queries, tmp_path):
         assert "Python" not in plan
 
 
+@pytest.mark.spark
+@pytest.mark.xdist_group("spark")
+@pytest.mark.each_spark
+def test_thresholds_of_a_huge_group_take_one_scan(spark, queries, tmp_path):
+    skewed().write_parquet(tmp_path / "scores.parquet")
+    fm.on(spark.read.parquet(str(tmp_path))).threshold_table("y", "s", 5)
+    # The sums, the sample, and the query that holds its own witnesses.
+    assert len(queries) == 3
+    assert final_plan(queries[-1][0]).count("FileScan") == 1
+
+
 def test_buckets_are_even_despite_ties_and_skew(in_duckdb, monkeypatch):
     steps, reduced = [], RemoteRows.reduced
 
