@@ -35,7 +35,7 @@ KEYED = {
     "calibration_curve": lambda m, by="g": m.calibration_curve("y", "s", bins=4, by=by),
     "best_threshold": lambda m, by="g": m.best_threshold("y", "s", maximize="f1", by=by),
     "cluster_scores": lambda m, by="g": m.cluster_scores(["x", "s"], "p", truth="y", by=by),
-    "ci": lambda m, by="g": m.mae("x", "s", by=by, ci=fm.Bootstrap(resamples=20, cluster="f")),
+    "ci": lambda m, by="g": m.mae("x", "s", by=by, ci=fm.Bootstrap(resamples=20, cluster="row")),
     "compare": lambda m, by="g": m.compare("y", ["s", "p"], metric="roc_auc", by=by),
     "cv_summary": lambda m, by="g": m.cv_summary("x", "s", ["mae"], fold="f", by=by),
     "disparity": lambda m, by="g": m.disparity("x", "s", "f", ["mae"], by=by),
