@@ -34,6 +34,11 @@ DESIGNS = [
 ]
 
 
+@pytest.fixture(autouse=True)
+def _same_draws_in_any_order_of_tests():
+    rng.bit_generator.state = np.random.default_rng(1).bit_generator.state
+
+
 @pytest.mark.parametrize("design", DESIGNS, ids=str)
 def test_parts_are_even_and_the_same_on_every_host(design):
     if design.get("shuffle", "order_by" not in design):

@@ -24,6 +24,7 @@ from frame_metrics._hosts.selection import Selection
 from frame_metrics._progress import track
 from frame_metrics._summaries.labels import require_labels
 from frame_metrics._summaries.sample import Sample
+from frame_metrics._summaries.times import is_unordered_text, read_text_times
 
 _WEIGHT_HINT = (
     "weight= goes to fit as sample_weight. A scikit-learn Pipeline takes it after "
@@ -44,7 +45,7 @@ class Folding:
         repeat = selection.column(REPEAT) if REPEAT in columns_of(frame) else None
         is_numbered = repeat is not None and repeat.dtype.is_integer() and repeat.name != str(fold)
         try:
-            return cls(selection.key(fold), repeat if is_numbered else None)
+            return cls(selection.time_key(fold), repeat if is_numbered else None)
         except MetricsError as error:
             raise MetricsError(f"{error} To add a column of folds, use .metrics.folds().") from None
 
@@ -64,6 +65,8 @@ class Folding:
         """The rows of a repeat and the code of a fold, for each fit."""
         folds, repeats = rows.coded(self.fold.alias)[0], self.repeats(rows)
         has_fold = rows.values(self.fold.present)
+        if forward and is_unordered_text(self.fold):
+            read_text_times(self.fold, rows.columns[self.fold.alias])
         rounds = []
         for repeat in np.unique(repeats) if rows.length else [0]:
             members = np.flatnonzero(has_fold & (repeats == repeat))

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
+from sklearn.dummy import DummyRegressor
 
 import frame_metrics as fm
 from tests.catalog.agreement import assert_columns
@@ -125,3 +126,14 @@ def test_a_series_as_order_by_is_checked_too():
     days = pd.Series([f"{dt.date(2023, month, 15):%m/%d/%Y}" for month in range(1, 9)], name="day")
     with pytest.warns(fm.MetricsWarning, match='"day" holds text such as "01/15/2023"'):
         pd.DataFrame({"y": range(8)}).metrics.split(order_by=days)
+
+
+@pytest.mark.parametrize("dtype", ["object", "string", "category"])
+def test_folds_named_by_text_do_not_silently_train_on_the_future(dtype):
+    df = pd.DataFrame(
+        {"x": 0, "y": [1, 2, 3], "fold": pd.Series(["Jan", "Feb", "Mar"], dtype=dtype)}
+    )
+    arguments = {"mean": DummyRegressor()}, ["x"], "y"
+    assert df.metrics.cross_validate(*arguments)["mean"].to_list() == [2.5, 2, 1.5]
+    with pytest.warns(fm.MetricsWarning, match='"fold" holds text such as "Feb"'):
+        df.metrics.cross_validate(*arguments, forward=True)
