@@ -54,12 +54,13 @@ class _Classes:
         np.minimum.at(first_row, of_row, np.arange(rows.length))
         if sample.weight:
             weights = rows.floats(sample.row_weight)
-            total, squares = sum_by(of_row, weights, count), sum_by(of_row, weights**2, count)
+            total = sum_by(of_row, weights, count)
+            # Kish's formula, on shares because the squares of weights may overflow or vanish.
+            size = 1 / sum_by(of_row, (weights / total[of_row]) ** 2, count)
         else:
-            total = squares = sum_by(of_row, None, count)
-        weight = squares / total
-        classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: weight}
-        return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: total / weight})))
+            total = size = sum_by(of_row, None, count)
+        classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: total / size}
+        return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: size})))
 
     def typical(self, values: pl.DataFrame, aggregate: pl.Expr) -> pl.DataFrame:
         """An aggregate of the rows' values in each chosen class, as one of the predictions."""

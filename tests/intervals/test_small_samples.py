@@ -144,6 +144,13 @@ def test_unseen_rows_are_the_same_for_any_type_of_label(no, yes, truth_dtype, pr
     assert_frame_equal(found, expected)
 
 
+@pytest.mark.parametrize("scale", [1e-200, 1e200])
+def test_the_scale_of_the_weights_changes_nothing(scale):
+    expected = thinned(0).metrics.f1("y", "p", weight="w", ci=0.95)
+    found = thinned(0).metrics.f1("y", "p", weight=pl.col("w") * scale, ci=0.95)
+    assert_frame_equal(found, expected)
+
+
 def test_the_heavy_class_is_found_among_many():
     """Nine classes are light, and a tenth has 90% of the weight and no mistake."""
     truth = np.repeat(np.arange(10), [20] * 9 + [30])
