@@ -36,7 +36,9 @@ def quantile_calibration(request: CalibrationOf, rows: RemoteRows) -> Calibratio
     )
     bins = request.quantile_bin(*map(number, ("weight_below", "weight", *carried)))
     added = {name: total(number(name), ALWAYS) for name in sums}
-    query = rows.reduced({"bin": bins}, added, query=ladder.cumulated(below=["weight"]))
+    query = rows.reduced(
+        {"bin": bins}, added | rows.summed_witnesses, query=ladder.cumulated(below=["weight"])
+    )
     table = rows.numbered(query).filter(pl.col("weight") > 0).sort(GROUP, "bin")
     group, codes = (table[name].to_numpy().astype(np.int64) for name in (GROUP, "bin"))
     return Calibration(

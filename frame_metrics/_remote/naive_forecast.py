@@ -28,7 +28,8 @@ def naive_errors(request: NaiveErrorsOf, rows: RemoteRows) -> tuple[Floats, Floa
         "highest": greatest(sample.truth.number, sample.used),
         "weight": total(sample.row_weight, sample.used),
     }
-    series = rows.reduced({"moment": time.alias}, at_a_time, time.present)
+    # Rows without a time stay for the witnesses. They sort to one end, and have no truth.
+    series = rows.reduced({"moment": time.alias}, at_a_time | rows.witnesses)
     series = _with_clock(series, request, rows)
 
     def before(name: str, steps: int = 1) -> nw.Expr:
@@ -50,6 +51,7 @@ def naive_errors(request: NaiveErrorsOf, rows: RemoteRows) -> tuple[Floats, Floa
         "weights": nw.when(~error.is_null()).then(weight).sum(),
         "unclear": nw.when(nw.col("truth") != nw.col("highest")).then(nw.col("moment")).min(),
         **{name: found[term] for name, term in extremes.items()},
+        **{name: nw.col(name).sum() for name in rows.witnesses},
     }
     series = found.query
     table = rows.numbered(
@@ -81,7 +83,9 @@ def _clock_of_distinct_times(
     series: Query, request: NaiveErrorsOf, rows: RemoteRows
 ) -> pl.DataFrame | None:
     time = request.order_by
-    distinct = rows.backend.collected(series.select("moment").unique().head(MOST_TEXTS + 1))
+    distinct = rows.backend.collected(
+        series.select("moment").drop_nulls().unique().head(MOST_TEXTS + 1)
+    )
     moments = values = distinct["moment"].cast(time.dtype)
     if times.is_unordered_text(time):
         if (read := times.read_text_times(time, moments)) is None:
