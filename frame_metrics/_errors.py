@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 import sys
+import traceback
 import warnings
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
 from numbers import Integral, Real
-from types import FrameType
 
 import numpy as np
 
@@ -27,11 +27,13 @@ class MetricsWarning(UserWarning):
 
 def warn(message: str) -> None:
     """Warn at the caller's own line, however deep in the library the cause was found."""
-    frame: FrameType | None = sys._getframe()
-    level = 1
-    while frame and frame.f_globals.get("__name__", "").startswith("frame_metrics"):
-        frame, level = frame.f_back, level + 1
-    warnings.warn(message, MetricsWarning, stacklevel=level)
+    # The outermost frame counts, since decorators such as NumPy's put frames between our own.
+    outermost = max(
+        level
+        for level, (frame, _) in enumerate(traceback.walk_stack(sys._getframe()), start=1)
+        if frame.f_globals.get("__name__", "").partition(".")[0] == "frame_metrics"
+    )
+    warnings.warn(message, MetricsWarning, stacklevel=outermost + 1)
 
 
 def warn_of_no_effect(argument: str, reason: str) -> None:

@@ -68,8 +68,8 @@ def test_every_testable_metric_knows_its_direction(flights, name):
     truth, pred = ("y", "p") if family == "regression" else ("late", "score")
     if name == "top_k_accuracy":
         pred = fm.class_scores({True: "score", False: 1 - pl.col("score")})
-    metric = fm.metric(name, **options)
-    found = flights.metrics.worst_slices(truth, pred, FEATURES, metric, threshold=0.5)
+    metric, threshold = fm.metric(name, **options), 0.5 if family == "labels" else None
+    found = flights.metrics.worst_slices(truth, pred, FEATURES, metric, threshold=threshold)
     assert found["slice"][0] == PLANTED
 
 

@@ -48,7 +48,7 @@ class Bootstrap:
             independent and so are drawn together.
 
     Examples:
-        >>> df = pl.DataFrame({"day": [*range(50)] * 2, "y": range(100), "p": 50})
+        >>> df = pl.DataFrame({"day": [*range(50)] * 2, "y": range(100), "p": 0})
         >>> df.metrics.mae("y", "p", ci=fm.Bootstrap(0.9, cluster="day")).columns
         ['n', 'n_missing', 'mae', 'mae_low', 'mae_high']
     """

@@ -97,7 +97,8 @@ def _answers(rows: Rows, plan: Plan, values: Floats) -> Floats:
 def _warn_of_groups_left_out(rows: Rows, values: Floats, metric: Metric, model: str | None) -> None:
     """The group that a model never selects has no precision, and may be the one it wrongs most."""
     unanswered = np.flatnonzero(np.isnan(values))
-    if not len(unanswered):
+    # Without any answer the result is null, and hides nothing.
+    if len(unanswered) in (0, len(values)):
         return
     keys = rows.key_values()
     groups = [keys[group][0] if len(rows.keys) == 1 else keys[group] for group in unanswered]

@@ -108,6 +108,10 @@ def checked(name: str, value: Any) -> Any:
     if name in ("pos_label", "noise"):
         return None if value is None else as_label(name, value)
     if name == "labels":
+        if isinstance(value, set | frozenset):
+            raise MetricsError(
+                "labels is a set, which has no order. List the grades, lowest first."
+            )
         return None if value is None else as_distinct_labels(value)
     value = value.item() if isinstance(value, np.generic) else value
     value = float(value) if isinstance(value, Decimal) else value

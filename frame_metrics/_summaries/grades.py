@@ -61,6 +61,11 @@ class Scale:
         seen = used["label"].unique().sort().to_list()
         columns = f"{self.sample.truth} and {self.sample.pred}"
         way_out = "Pass every grade in order, as labels=[...]."
+        if not self.is_given and len(seen) > 2 and _orders_conflict(self.sample):
+            warn(
+                f"{columns} declare their grades in different orders, and the penalty follows "
+                f"{listing(self.grades)}. {way_out}"
+            )
         if self.grades:
             if strays := [label for label in seen if label not in self.grades]:
                 fault = f"{columns} hold {listing(strays)}, not among {listing(self.grades)}."
@@ -86,6 +91,15 @@ class Scale:
         kept = np.flatnonzero(cells.values[sample.total_weight] > 0)
         both = pl.concat([labels.as_labels(key.gather(kept), dtype) for key in cells.keys])
         return pl.DataFrame({"group": np.tile(cells.group[kept], 2), "label": both}).unique()
+
+
+def _orders_conflict(sample: Sample) -> bool:
+    """Whether the two columns rank the grades that they share differently."""
+    of_truth, of_pred = sample.truth.grades, sample.pred.grades
+    shared = set(of_truth) & set(of_pred)
+    return [grade for grade in of_truth if grade in shared] != [
+        grade for grade in of_pred if grade in shared
+    ]
 
 
 def _unevenly_spaced(used: pl.DataFrame) -> list[Any]:

@@ -12,7 +12,7 @@ from frame_metrics._arrays import Floats, sum_by
 from frame_metrics._columns import GROUP, Column
 from frame_metrics._engines.memory import MemoryRows
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote
+from frame_metrics._errors import MetricsError, listing, quote, warn
 from frame_metrics._summaries import times
 from frame_metrics._summaries.checks import finite, require_numbers
 from frame_metrics._summaries.sample import Sample
@@ -146,4 +146,9 @@ class _HistoryErrorsOf:
         errors, weights = past.summary(NaiveErrorsOf(sample, self.history.order_by, self.season))
         place = {keys: index for index, keys in enumerate(past.key_values())}
         places = [place.get(keys, -1) for keys in rows.key_values()]
+        if places and max(places) < 0:
+            warn(
+                f"train has none of the series, such as {listing(rows.key_values()[0])}, so mase "
+                "has no answer. Give the keys the same dtype and spelling in both frames."
+            )
         return np.append(errors, 0)[places], np.append(weights, 0)[places]

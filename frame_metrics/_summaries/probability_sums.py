@@ -79,9 +79,9 @@ class AddUpToOne:
             if not untried:
                 raise MetricsError(
                     f"{self.sample.classes[0][1]} and the other class scores add up to "
-                    f"{added:.6g} in a row, which the rounding of its values does not explain, "
-                    f"but {self.purpose} needs probabilities that add up to 1. Give every class, "
-                    "or divide each by their sum."
+                    f"{added:.6g} in a row, which rounding to two or more decimals does not "
+                    f"explain, but {self.purpose} needs probabilities that add up to 1. "
+                    "Give every class, or divide each by their sum."
                 )
             tried.add(untried[0])
             unexcused &= ~self._is_excused_by(untried[0])

@@ -9,13 +9,14 @@ from functools import lru_cache
 from numbers import Real
 from typing import Any
 
+import numpy as np
 import polars as pl
 
 from frame_metrics._catalog.definition import Definition
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._columns import GROUP
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote, require_choice
+from frame_metrics._errors import MetricsError, quote, require_choice, warn
 from frame_metrics._hosts.given_labels import as_label
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._select import select
@@ -126,6 +127,11 @@ class Models:
         return options
 
     def _history(self, frame: object, order_by: object) -> History:
+        if any(map(_holds_values, self.selection.expand(self.selection.by))):
+            warn(
+                "by= holds values, so the rows of train get their series by index or by position, "
+                "not from a column of their own. Name a column that both frames have."
+            )
         past = select(frame, self.selection.by)
         order = past.time(order_by)
         sample = Sample(past.column(self.truth_spec), missing=self.samples[0].missing)
@@ -168,6 +174,11 @@ def is_several(selection: Selection, pred: object) -> bool:
     return not isinstance(pred, str) and (
         isinstance(pred, Mapping | pl.selectors.Selector) or selection.is_list(pred)
     )
+
+
+def _holds_values(key: object) -> bool:
+    """Whether a key is a Series or an array, which belongs to the rows of one frame."""
+    return hasattr(key, "dtype") and np.ndim(key) == 1  # type: ignore[arg-type]
 
 
 def _name_of(sample: Sample) -> Hashable:

@@ -72,3 +72,11 @@ def test_a_label_that_is_no_grade_never_drops_out():
     first = [min(grade, 2) for grade in FIRST]
     right = cohen_kappa_score(first, SECOND, weights="linear", labels=[1, 2, 3, 5])
     assert found == pytest.approx(right)
+
+
+def test_grades_need_one_order():
+    with pytest.raises(fm.MetricsError, match="a set, which has no order"):
+        NUMBERS.metrics.kappa("a", "b", penalty="linear", labels=set(GRADES))
+    df = TEXT.cast({"a": SCALE, "b": pl.Enum([*"21345"])})
+    with pytest.warns(fm.MetricsWarning, match='different orders, .* follows "1", "2"'):
+        assert df.metrics.kappa("a", "b", penalty="linear") == pytest.approx(expected("linear"))

@@ -12,7 +12,11 @@ from tests.catalog.agreement import assert_values
 from tests.catalog.cases import CASES, CLASS_COLUMNS, despite_warnings
 from tests.hosts import HOSTS, call
 
-pytestmark = despite_warnings
+pytestmark = [
+    despite_warnings,
+    # So few random labels may well have none in common.
+    pytest.mark.filterwarnings("ignore:.* share no label"),
+]
 quick = settings(
     max_examples=20,
     derandomize=True,

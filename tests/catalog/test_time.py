@@ -55,6 +55,19 @@ def test_a_series_without_a_scale_stays_out_of_the_total(host):
     assert_columns(table, mase=[0.5, None, None, None, 0.5])
 
 
+def test_keys_that_cannot_match_those_of_the_training_frame_give_a_warning():
+    df = weeks().with_columns(id=1)
+    with pytest.warns(fm.MetricsWarning, match="none of the series, such as 1, .* same dtype"):
+        df.metrics.mase("y", "p", order_by="t", by="id", train=df.cast({"id": pl.String}))
+
+
+def test_a_key_given_as_values_does_not_silently_name_the_training_series():
+    df = pd.DataFrame({"id": [1, 1, 2, 2], "t": [3, 4, 3, 4], "y": 0, "p": 1})
+    train = pd.DataFrame({"id": [2, 2, 1, 1], "t": [1, 2, 1, 2], "y": [0, 10, 0, 1]})
+    with pytest.warns(fm.MetricsWarning, match="by= holds values"):
+        df.metrics.mase("y", "p", order_by="t", by=df["id"], train=train)
+
+
 @pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
 @pytest.mark.parametrize("name", EVEN)
 def test_even_times_give_no_warning(host, name):

@@ -78,3 +78,10 @@ def test_a_lazy_call_warns_when_it_is_collected():
     query = ROWS.head(5).lazy().metrics.mae("y", "p", ci=0.95)
     with pytest.warns(fm.MetricsWarning, match="10 rows"):
         query.collect()
+
+
+def test_the_warning_points_at_the_callers_line():
+    df = pl.DataFrame({"y": range(5), "p": 1.0, "q": 2.0})
+    with pytest.warns(fm.MetricsWarning, match="no interval") as caught:
+        df.metrics.compare("y", ["p", "q"], "mae")
+    assert caught[0].filename == __file__
