@@ -3,12 +3,12 @@
 from frame_metrics._accessor import expressions, metrics_column  # noqa: F401
 from frame_metrics._accessor.accessor import FrameMetrics, on  # noqa: F401
 from frame_metrics._accessor.expressions import *  # noqa: F403
-from frame_metrics._analysis.bootstrap import Bootstrap
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.custom import custom_metric
 from frame_metrics._catalog.metric import list_metrics, metric
-from frame_metrics._errors import MetricsError, MetricsWarning
-from frame_metrics._settings import config
-from frame_metrics._tables.models import class_scores
+from frame_metrics._core.errors import MetricsError, MetricsWarning
+from frame_metrics._core.settings import config
+from frame_metrics._families.scores.class_scores import class_scores
 
 __all__ = [
     "Bootstrap",

@@ -9,7 +9,7 @@ from typing import Any
 import pandas as pd
 import polars as pl
 
-from frame_metrics._forks import watch_forks
+from frame_metrics._core.forks import watch_forks
 
 
 @cache

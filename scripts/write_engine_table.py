@@ -10,7 +10,7 @@ import duckdb
 
 import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import GEOMETRY, REQUIRED
+from frame_metrics._declaration.definition import GEOMETRY, REQUIRED
 
 PAGE = Path(__file__).parents[1] / "docs" / "spark-and-duckdb.md"
 START, END = "<!-- Written by scripts/write_engine_table.py -->\n", "<!-- End of table -->\n"

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from frame_metrics._accessor.signatures import ARGUMENTS
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import REQUIRED
+from frame_metrics._declaration.definition import REQUIRED
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "Written by scripts/write_from_catalog.py. Change the catalog, not this file."

@@ -18,8 +18,8 @@ from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
 from frame_metrics._catalog.names import own_name
-from frame_metrics._forks import as_far_as_threads_allow
-from frame_metrics._select import select
+from frame_metrics._core.forks import as_far_as_threads_allow
+from frame_metrics._hosts.select import select
 
 
 class FrameMetrics(

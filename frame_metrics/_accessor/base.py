@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
-from frame_metrics._select import select
+from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH, Role
+from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import Models, take_models
 
 # The caller's kind of frame, and what one score of it is: a float, or a LazyFrame.
@@ -17,12 +19,23 @@ class OnFrame(Generic[Frame, Score]):
         self._frame = frame
 
     def _models(
+        self, truth: object, pred: object, by: object, weight: object, missing: str
+    ) -> Models:
+        return self._take({TRUTH: truth, PREDICTION: pred}, by, weight, missing)
+
+    def _clusterings(
         self,
+        features: object,
+        cluster: object,
         truth: object,
-        pred: object,
         by: object,
         weight: object,
         missing: str,
-        features: object = None,
     ) -> Models:
-        return take_models(select(self._frame, by), truth, pred, weight, missing, features)
+        known = {} if truth is None else {TRUTH: truth}
+        return self._take({**known, PREDICTION: cluster, FEATURES: features}, by, weight, missing)
+
+    def _take(
+        self, given: Mapping[Role, object], by: object, weight: object, missing: str
+    ) -> Models:
+        return take_models(select(self._frame, by), given, weight, missing)

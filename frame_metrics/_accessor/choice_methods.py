@@ -15,11 +15,11 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
-from frame_metrics._analysis.best_threshold import Goal, best_threshold
-from frame_metrics._analysis.costs import Costs
 from frame_metrics._analysis.disparity import disparity
-from frame_metrics._catalog.metric import Metric, resolve
-from frame_metrics._tables.models import has_class_scores
+from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
+from frame_metrics._analysis.thresholds.costs import Costs
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import resolve
 
 
 class ChoiceMethods(OnFrame[Frame, Score]):
@@ -102,7 +102,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         """
         chosen = resolve(
             metrics,
-            has_class_scores(pred),
+            pred,
             threshold=threshold,
             pos_label=pos_label,
             average=average,

@@ -7,10 +7,10 @@ from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import Average, By, ColumnSpec, Missing, ModelsSpec
-from frame_metrics._analysis.bootstrap import Bootstrap
-from frame_metrics._analysis.comparison import Comparison
-from frame_metrics._catalog.metric import Metric, resolve
-from frame_metrics._tables.models import has_class_scores
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+from frame_metrics._analysis.intervals.comparison import Comparison
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import resolve
 
 
 class ComparisonMethods(OnFrame[Frame, Score]):
@@ -53,7 +53,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         """
         (chosen,) = resolve(
             [metric],
-            has_class_scores(pred),
+            pred,
             threshold=threshold,
             pos_label=pos_label,
             average=average,

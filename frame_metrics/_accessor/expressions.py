@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
 
-from frame_metrics._accessor.signatures import (
-    EXPRESSION_ARGUMENTS,
-    EXPRESSION_RESULT,
-    bind,
-    describe,
-)
+from frame_metrics._accessor.help import AS_EXPRESSION_METHOD, AS_FUNCTION
+from frame_metrics._accessor.signatures import describe, positional
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import GEOMETRY
-from frame_metrics._catalog.metric import metric, resolve
-from frame_metrics._forks import require_polars_threads
+from frame_metrics._catalog.metric import metric
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.forks import require_polars_threads
+from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.expression import ScoreExpression
-from frame_metrics._tables.models import has_class_scores
 
 
 class ExpressionMetrics:
@@ -28,31 +24,28 @@ class ExpressionMetrics:
         self._expression = expression
 
 
-def _expression(name: str, first: object, pred: object, options: dict[str, Any]) -> pl.Expr:
+def _expression(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr:
     # Here, since it is polars that evaluates the expression, and would hang.
     require_polars_threads()
-    weight, missing = (options.pop(*item) for item in EXPRESSION_ARGUMENTS.items())
-    (chosen,) = resolve(metric(name, **options), has_class_scores(pred))
-    truth, features = (None, first) if DEFINITIONS[name].family is GEOMETRY else (first, None)
-    return ScoreExpression(chosen, truth, pred, weight, missing, features).build()
+    weight, missing = (options.pop(*item) for item in AS_FUNCTION.shared.items())
+    given = dict(zip(DEFINITIONS[name].family.roles, columns, strict=True))
+    (chosen,) = resolve(metric(name, **options), given[PREDICTION])
+    return ScoreExpression(chosen, given, weight, missing).build()
 
 
 def _function(name: str) -> Callable[..., pl.Expr]:
     def function(*args: Any, **options: Any) -> pl.Expr:
-        first, pred = bind(function, args, options, 2)
-        return _expression(name, first, pred, options)
+        return _expression(name, positional(function, args, options), options)
 
-    inputs = DEFINITIONS[name].family.inputs
-    return describe(function, name, inputs, EXPRESSION_ARGUMENTS, EXPRESSION_RESULT)
+    return describe(function, name, AS_FUNCTION)
 
 
 def _method(name: str) -> Callable[..., pl.Expr]:
     def method(*args: Any, **options: Any) -> pl.Expr:
-        self, pred = bind(method, args, options, 2)
-        return _expression(name, self._expression, pred, options)
+        self, *others = positional(method, args, options)
+        return _expression(name, [self._expression, *others], options)
 
-    inputs = "self", DEFINITIONS[name].family.inputs[1]
-    return describe(method, name, inputs, EXPRESSION_ARGUMENTS, EXPRESSION_RESULT)
+    return describe(method, name, AS_EXPRESSION_METHOD)
 
 
 for _name in DEFINITIONS:

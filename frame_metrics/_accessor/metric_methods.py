@@ -6,14 +6,15 @@ from collections.abc import Callable
 from typing import Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
-from frame_metrics._accessor.signatures import METHOD_ARGUMENTS, METHOD_RESULT, bind, describe
-from frame_metrics._analysis.intervals import intervals_for
+from frame_metrics._accessor.help import AS_METHOD
+from frame_metrics._accessor.signatures import describe, positional
+from frame_metrics._analysis.intervals.score_intervals import intervals_for
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import GEOMETRY
-from frame_metrics._catalog.metric import metric, resolve
-from frame_metrics._errors import require_flag
-from frame_metrics._forks import as_far_as_threads_allow
-from frame_metrics._tables.models import has_class_scores
+from frame_metrics._catalog.metric import metric
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import require_flag
+from frame_metrics._core.forks import as_far_as_threads_allow
+from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.scores import ScoreTable, single_score
 
 
@@ -26,19 +27,19 @@ def _method(name: str) -> Callable[..., Any]:
 
     @as_far_as_threads_allow
     def method(*args: Any, **options: Any) -> Any:
-        self, first, pred = bind(method, args, options, 3)
-        by, weight, total, missing, ci = (options.pop(*item) for item in METHOD_ARGUMENTS.items())
+        self, *columns = positional(method, args, options)
+        given = dict(zip(family.roles, columns, strict=True))
+        by, weight, total, missing, ci = (options.pop(*item) for item in AS_METHOD.shared.items())
         require_flag("total", total)
-        metrics = resolve(metric(name, **options), has_class_scores(pred))
-        truth, features = (None, first) if family is GEOMETRY else (first, None)
-        models = self._models(truth, pred, by, weight, missing, features)
+        metrics = resolve(metric(name, **options), given[PREDICTION])
+        models = self._take(given, by, weight, missing)
         is_single = models.names is None and by is None and not total and ci is None
         if is_single and not models.selection.is_lazy:
             return single_score(models, metrics[0])
         intervals = intervals_for(models, metrics, ci, total)
         return ScoreTable(models, metrics, total, intervals=intervals).result()
 
-    return describe(method, name, ("self", *family.inputs), METHOD_ARGUMENTS, METHOD_RESULT)
+    return describe(method, name, AS_METHOD)
 
 
 for _name in DEFINITIONS:

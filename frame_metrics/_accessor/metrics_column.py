@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 import pandas as pd
 
 from frame_metrics._accessor.accessor import FrameMetrics
-from frame_metrics._errors import MetricsError, warn
+from frame_metrics._core.errors import MetricsError, warn
 
 _WAY_OUT = 'df.metrics is the accessor of frame_metrics. For the column, write df["metrics"].'
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal, TypedDict, Unpack
+from typing import TYPE_CHECKING, Any, Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -18,44 +18,20 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
-from frame_metrics._analysis.bootstrap import Bootstrap
-from frame_metrics._analysis.intervals import Interval
-from frame_metrics._analysis.splits import Design
-from frame_metrics._catalog.metric import Metric, resolve
-from frame_metrics._errors import warn_of_no_effect
-from frame_metrics._plots import profiles, rows
-from frame_metrics._plots.table import Table
-from frame_metrics._select import select
-from frame_metrics._tables.models import take_models
-from frame_metrics._tables.thresholds import DEFAULT_METRICS
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+from frame_metrics._analysis.intervals.score_intervals import Interval
+from frame_metrics._analysis.validation.splits import Design
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import warn_of_no_effect
+from frame_metrics._display import profiles, rows
+from frame_metrics._display.table import Table
+from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
+from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
-    from frame_metrics._plots.canvas import Chart
-
-
-class Shared(TypedDict, total=False):
-    by: By
-    weight: ColumnSpec
-    missing: Missing
-
-
-class ForCurve(Shared, total=False):
-    pos_label: Hashable
-
-
-class ForMetric(ForCurve, total=False):
-    threshold: float | ColumnSpec
-
-
-class ForMetrics(ForMetric, total=False):
-    average: Average | None
-
-
-class ForClusters(Shared, total=False):
-    noise: Hashable
-    distance: Distance
-    sample: int | None
-    seed: int
+    from frame_metrics._display.canvas import Chart
 
 
 class PlotMethods(OnFrame[Frame, Score]):
@@ -68,7 +44,7 @@ class PlotMethods(OnFrame[Frame, Score]):
 class Plots:
     """Charts of one frame. Models are colours, and groups are facets."""
 
-    def __init__(self, tables: object, frame: object) -> None:
+    def __init__(self, tables: OnFrame[Any, Any], frame: object) -> None:
         self._tables = tables
         self._frame = frame
 
@@ -81,25 +57,43 @@ class Plots:
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        **options: Unpack[ForCurve],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("roc_curve", truth, score, thresholds, **options)
-        return curves.roc(table, self._table("evaluate", truth, score, "roc_auc", **options))
+        shared = {"by": by, "weight": weight, "missing": missing, "pos_label": pos_label}
+        table = self._table("roc_curve", truth, score, thresholds, **shared)
+        return curves.roc(table, self._table("evaluate", truth, score, "roc_auc", **shared))
 
     def pr_curve(
         self,
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        **options: Unpack[ForCurve],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """Precision against recall, in steps."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("pr_curve", truth, score, thresholds, **options)
+        table = self._table(
+            "pr_curve",
+            truth,
+            score,
+            thresholds,
+            by=by,
+            weight=weight,
+            missing=missing,
+            pos_label=pos_label,
+        )
         return curves.curve(table, "Precision-recall curve", "recall", "precision", steps=True)
 
     def det_curve(
@@ -107,12 +101,25 @@ class Plots:
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        **options: Unpack[ForCurve],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """The false negative rate against the false positive rate."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("det_curve", truth, score, thresholds, **options)
+        table = self._table(
+            "det_curve",
+            truth,
+            score,
+            thresholds,
+            by=by,
+            weight=weight,
+            missing=missing,
+            pos_label=pos_label,
+        )
         return curves.curve(table, "Detection error trade-off", "fpr", "fnr")
 
     def gain_curve(
@@ -120,12 +127,25 @@ class Plots:
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        **options: Unpack[ForCurve],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """The share of positives found against the share of rows flagged."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("gain_curve", truth, score, thresholds, **options)
+        table = self._table(
+            "gain_curve",
+            truth,
+            score,
+            thresholds,
+            by=by,
+            weight=weight,
+            missing=missing,
+            pos_label=pos_label,
+        )
         return curves.gain(table)
 
     def calibration_curve(
@@ -134,12 +154,26 @@ class Plots:
         score: ModelsSpec,
         bins: int = 10,
         strategy: Literal["uniform", "quantile"] = "uniform",
-        **options: Unpack[ForCurve],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """The observed share of positives against the predicted probability, by bin."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("calibration_curve", truth, score, bins, strategy, **options)
+        table = self._table(
+            "calibration_curve",
+            truth,
+            score,
+            bins,
+            strategy,
+            by=by,
+            weight=weight,
+            missing=missing,
+            pos_label=pos_label,
+        )
         return curves.curve(table, "Calibration", "predicted", "observed", diagonal=True)
 
     def threshold_table(
@@ -147,14 +181,28 @@ class Plots:
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        metrics: MetricsSpec = DEFAULT_METRICS,
-        **options: Unpack[ForCurve],
+        metrics: MetricsSpec = IN_THRESHOLD_TABLE,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
     ) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
-        from frame_metrics._plots import curves
+        from frame_metrics._display import curves
 
-        table = self._table("threshold_table", truth, score, thresholds, metrics, **options)
-        names = [metric.name for metric in resolve(metrics)] or ["tp", "fp", "fn", "tn"]
+        table = self._table(
+            "threshold_table",
+            truth,
+            score,
+            thresholds,
+            metrics,
+            by=by,
+            weight=weight,
+            missing=missing,
+            pos_label=pos_label,
+        )
+        names = [metric.name for metric in resolve(metrics)] or list(COUNTS)
         return curves.thresholds(table, names)
 
     def confusion_matrix(
@@ -163,20 +211,41 @@ class Plots:
         pred: ModelsSpec,
         labels: Iterable[Hashable] | None = None,
         normalize: Literal["actual", "predicted", "all"] | None = None,
-        **options: Unpack[Shared],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
     ) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
-        from frame_metrics._plots import classes
+        from frame_metrics._display import classes
 
-        long = {**options, "wide": False}
-        table = self._table("confusion_matrix", truth, pred, labels, normalize, **long)
+        table = self._table(
+            "confusion_matrix",
+            truth,
+            pred,
+            labels,
+            normalize,
+            wide=False,
+            by=by,
+            weight=weight,
+            missing=missing,
+        )
         return classes.confusion_matrix(table, normalize)
 
-    def class_distribution(self, truth: ColumnSpec, **options: Unpack[Shared]) -> Chart:
+    def class_distribution(
+        self,
+        truth: ColumnSpec,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+    ) -> Chart:
         """A bar for each label's share of the rows."""
-        from frame_metrics._plots import classes
+        from frame_metrics._display import classes
 
-        return classes.class_distribution(self._table("class_distribution", truth, **options))
+        return classes.class_distribution(
+            self._table("class_distribution", truth, by=by, weight=weight, missing=missing)
+        )
 
     def predictions(
         self,
@@ -188,10 +257,10 @@ class Plots:
         missing: Missing = "drop",
     ) -> Chart:
         """A sample of predictions against the truth, or the means of both along `x`."""
-        from frame_metrics._plots import errors
+        from frame_metrics._display import errors
 
-        models = take_models(select(self._frame, by), truth, pred, None, missing)
-        name = str(models.samples[0].truth.name)
+        models = self._tables._models(truth, pred, by, None, missing)
+        name = str(models.inputs[0].truth.name)
         if x is None:
             return errors.predictions(rows.sample_of_errors(models, None), name)
         along = models.selection.axis(x)
@@ -207,9 +276,9 @@ class Plots:
         missing: Missing = "drop",
     ) -> Chart:
         """A sample of truth − prediction, against the prediction or against `x`."""
-        from frame_metrics._plots import errors
+        from frame_metrics._display import errors
 
-        models = take_models(select(self._frame, by), truth, pred, None, missing)
+        models = self._tables._models(truth, pred, by, None, missing)
         along = None if x is None else models.selection.axis(x)
         table = rows.sample_of_errors(models, along)
         return errors.residuals(table, None if along is None else str(along.name))
@@ -222,13 +291,31 @@ class Plots:
         *,
         total: bool = False,
         ci: Interval = None,
-        **options: Unpack[ForMetrics],
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
     ) -> Chart:
         """Scores along the last key: lines over numbers and times, and dots for segments."""
-        from frame_metrics._plots import scores
+        from frame_metrics._display import scores
 
-        long = {**options, "long": True}
-        table = self._table("evaluate", truth, pred, metrics, total=total, ci=ci, **long)
+        table = self._table(
+            "evaluate",
+            truth,
+            pred,
+            metrics,
+            total=total,
+            ci=ci,
+            long=True,
+            by=by,
+            weight=weight,
+            missing=missing,
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         return scores.evaluate(replace(table, level=_level(ci)))
 
     def compare(
@@ -238,15 +325,32 @@ class Plots:
         metric: str | Metric,
         baseline: Hashable = None,
         ci: float | Bootstrap = 0.95,
-        **options: Unpack[ForMetrics],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
     ) -> Chart:
         """Each model's difference from the baseline, with its interval and a line at zero."""
-        from frame_metrics._plots import scores
+        from frame_metrics._display import scores
 
         table = self._table(
-            "compare", truth, pred, metric=metric, baseline=baseline, ci=ci, **options
+            "compare",
+            truth,
+            pred,
+            metric=metric,
+            baseline=baseline,
+            ci=ci,
+            by=by,
+            weight=weight,
+            missing=missing,
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
         )
-        names = take_models(select(self._frame), truth, pred).names
+        names = self._tables._models(truth, pred, None, None, missing).names
         return scores.compare(replace(table, models=names, level=_level(ci)), _name(metric))
 
     def worst_slices(
@@ -258,13 +362,30 @@ class Plots:
         depth: int = 2,
         min_rows: int = 50,
         top: int = 10,
-        **options: Unpack[ForMetric],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
     ) -> Chart:
         """Each slice's score beside that of the other rows."""
-        from frame_metrics._plots import scores
+        from frame_metrics._display import scores
 
         table = self._table(
-            "worst_slices", truth, pred, features, metric, depth, min_rows, top, **options
+            "worst_slices",
+            truth,
+            pred,
+            features,
+            metric,
+            depth,
+            min_rows,
+            top,
+            by=by,
+            weight=weight,
+            missing=missing,
+            threshold=threshold,
+            pos_label=pos_label,
         )
         return scores.worst_slices(table, _name(metric))
 
@@ -274,12 +395,30 @@ class Plots:
         pred: ModelsSpec,
         metrics: MetricsSpec,
         fold: ColumnSpec = "fold",
-        **options: Unpack[ForMetrics],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
     ) -> Chart:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
-        from frame_metrics._plots import scores
+        from frame_metrics._display import scores
 
-        table = self._table("cv_summary", truth, pred, metrics, fold, **options)
+        table = self._table(
+            "cv_summary",
+            truth,
+            pred,
+            metrics,
+            fold,
+            by=by,
+            weight=weight,
+            missing=missing,
+            threshold=threshold,
+            pos_label=pos_label,
+            average=average,
+        )
         return scores.cv_summary(table)
 
     def folds(
@@ -293,7 +432,7 @@ class Plots:
         seed: int = 0,
     ) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
-        from frame_metrics._plots import groupings
+        from frame_metrics._display import groupings
 
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
         table, step = profiles.fold_runs(design, k, repeats)
@@ -312,10 +451,10 @@ class Plots:
 
         Two features are the axes. More are projected on their first two principal components.
         """
-        from frame_metrics._plots import groupings
+        from frame_metrics._display import groupings
 
-        models = take_models(select(self._frame, by), truth, cluster, None, missing, features)
-        first = models.samples[0]
+        models = self._tables._clusterings(features, cluster, truth, by, None, missing)
+        first = models.inputs[0]
         return groupings.clusters(
             rows.sample_of_points(models),
             [str(feature.name) for feature in first.features],
@@ -336,11 +475,11 @@ class Plots:
         seed: int = 0,
     ) -> Chart:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
-        from frame_metrics._plots import groupings
+        from frame_metrics._display import groupings
 
         if seed and sample is None:
             warn_of_no_effect("seed", "no rows are drawn without sample=")
-        models = take_models(select(self._frame, by), None, cluster, weight, missing, features)
+        models = self._tables._clusterings(features, cluster, None, by, weight, missing)
         return groupings.silhouettes(profiles.silhouettes(models, noise, distance, sample, seed))
 
     def cluster_scores(
@@ -349,12 +488,32 @@ class Plots:
         cluster: ModelsSpec,
         truth: ColumnSpec = None,
         metrics: MetricsSpec | None = None,
-        **options: Unpack[ForClusters],
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        noise: Hashable = None,
+        distance: Distance = "euclidean",
+        sample: int | None = None,
+        seed: int = 0,
     ) -> Chart:
         """Each score against the number of clusters."""
-        from frame_metrics._plots import scores
+        from frame_metrics._display import scores
 
-        table = self._table("cluster_scores", features, cluster, truth, metrics, **options)
+        table = self._table(
+            "cluster_scores",
+            features,
+            cluster,
+            truth,
+            metrics,
+            by=by,
+            weight=weight,
+            missing=missing,
+            noise=noise,
+            distance=distance,
+            sample=sample,
+            seed=seed,
+        )
         return scores.cluster_scores(table)
 
 

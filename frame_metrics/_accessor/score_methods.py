@@ -16,13 +16,11 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
 )
-from frame_metrics._analysis.intervals import Interval, intervals_for
-from frame_metrics._catalog.metric import resolve
+from frame_metrics._analysis.intervals.score_intervals import Interval, intervals_for
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._families.regression.metrics import IN_REGRESSION_REPORT
 from frame_metrics._tables import clusters
-from frame_metrics._tables.models import has_class_scores
 from frame_metrics._tables.scores import ScoreTable
-
-REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
 
 
 class ScoreMethods(OnFrame[Frame, Score]):
@@ -68,7 +66,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
         """
         chosen = resolve(
             metrics,
-            has_class_scores(pred),
+            pred,
             threshold=threshold,
             pos_label=pos_label,
             average=average,
@@ -99,7 +97,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
         return self.evaluate(
             truth,
             pred,
-            REGRESSION_REPORT,
+            IN_REGRESSION_REPORT,
             by=by,
             weight=weight,
             total=total,
@@ -149,11 +147,11 @@ class ScoreMethods(OnFrame[Frame, Score]):
             [{'n': 4, 'n_missing': 0, 'n_clusters': 2, 'n_noise': 1, 'dunn': 3.0}]
         """
         if metrics is None:
-            metrics = clusters.GEOMETRY_SCORES + (() if truth is None else clusters.CLASS_SCORES)
+            metrics = clusters.default_scores(has_truth=truth is not None)
         # An option left at its default was not asked for, and may go unused.
         given_distance = None if distance == "euclidean" else distance
         chosen = resolve(metrics, distance=given_distance, sample=sample, seed=seed or None)
-        models = self._models(truth, cluster, by, weight, missing, features)
+        models = self._clusterings(features, cluster, truth, by, weight, missing)
         return cast(Frame, clusters.cluster_scores(models, chosen, noise, total))
 
     def silhouette_samples(
@@ -176,5 +174,5 @@ class ScoreMethods(OnFrame[Frame, Score]):
             >>> df.metrics.silhouette_samples(["x"], "c")["silhouette"].to_list()
             [0.8, 0.75, 0.0]
         """
-        models = self._models(None, cluster, by, weight, missing, features)
+        models = self._clusterings(features, cluster, None, by, weight, missing)
         return cast(Frame, clusters.silhouette_samples(models, noise, distance))

@@ -15,14 +15,13 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
 )
-from frame_metrics._analysis.cross_validation import Folding, cross_validate
-from frame_metrics._analysis.cv_summary import cv_summary
-from frame_metrics._analysis.splits import Design, folds, split
-from frame_metrics._catalog.metric import resolve
-from frame_metrics._errors import MetricsError, warn_of_no_effect
-from frame_metrics._select import select
-from frame_metrics._summaries.sample import Sample
-from frame_metrics._tables.models import has_class_scores
+from frame_metrics._analysis.validation.cross_validation import Folding, cross_validate
+from frame_metrics._analysis.validation.cv_summary import cv_summary
+from frame_metrics._analysis.validation.splits import Design, folds, split
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError, warn_of_no_effect
+from frame_metrics._evaluation.inputs import TRUTH, Inputs
+from frame_metrics._hosts.select import select
 
 
 class SplitMethods(OnFrame[Frame, Score]):
@@ -127,14 +126,14 @@ class SplitMethods(OnFrame[Frame, Score]):
         if pos_label is not None and method == "predict":
             warn_of_no_effect("pos_label", 'only method="predict_proba" has a positive label')
         weights = None if weight is None else selection.column(weight)
-        sample = Sample(selection.column(truth), weight=weights, missing=missing)
+        inputs = Inputs(((TRUTH, selection.column(truth)),), weight=weights, missing=missing)
         folding = Folding.of(self._frame, selection, fold)
         result = cross_validate(
             self._frame,
             selection,
             estimators,
             features,
-            sample,
+            inputs,
             folding,
             method,
             forward,
@@ -172,7 +171,7 @@ class SplitMethods(OnFrame[Frame, Score]):
         """
         chosen = resolve(
             metrics,
-            has_class_scores(pred),
+            pred,
             threshold=threshold,
             pos_label=pos_label,
             average=average,

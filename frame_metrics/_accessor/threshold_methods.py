@@ -14,9 +14,10 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
-from frame_metrics._catalog.metric import resolve
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 from frame_metrics._tables.calibration import calibration_curve
-from frame_metrics._tables.thresholds import DEFAULT_METRICS, curve, threshold_table
+from frame_metrics._tables.thresholds import curve, threshold_table
 
 
 class ThresholdMethods(OnFrame[Frame, Score]):
@@ -25,7 +26,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         truth: ColumnSpec,
         score: ModelsSpec,
         thresholds: Thresholds = None,
-        metrics: MetricsSpec = DEFAULT_METRICS,
+        metrics: MetricsSpec = IN_THRESHOLD_TABLE,
         *,
         by: By = None,
         weight: ColumnSpec = None,

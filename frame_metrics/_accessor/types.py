@@ -7,9 +7,9 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import polars as pl
 
-from frame_metrics._analysis.intervals import Interval
+from frame_metrics._analysis.intervals.score_intervals import Interval
 from frame_metrics._catalog.metric import Metric
-from frame_metrics._tables.models import ClassScores
+from frame_metrics._families.scores.class_scores import ClassScores
 
 ColumnSpec: TypeAlias = Hashable | pl.Expr
 # What is certain to be one model, so that a type checker knows when a score is a float.

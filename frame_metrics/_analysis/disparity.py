@@ -10,14 +10,15 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from frame_metrics._arrays import Floats, Ints
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._columns import GROUP
-from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, listing, quote, warn
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
+from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import refuse_clashes
-from frame_metrics._select import select
-from frame_metrics._summaries.plan import Plan, run_plans
 from frame_metrics._tables.models import take_models
 
 ENDS = ("min_group", "max_group")
@@ -28,7 +29,7 @@ def disparity(
     truth: object,
     pred: object,
     across: object,
-    metrics: Sequence[Metric],
+    metrics: Sequence[ChosenMetric],
     by: object,
     weight: object,
     missing: str,
@@ -49,21 +50,21 @@ def disparity(
     names = [key.name for key in selection.keys]
     refuse_clashes(names, ())
     refuse_clashes(names[: len(outer)], ENDS)
-    models = take_models(selection, truth, pred, weight, missing)
+    models = take_models(selection, {TRUTH: truth, PREDICTION: pred}, weight, missing)
     plans = models.plans(metrics)
     stand_ins = {f"<across {place}>": name for place, name in enumerate(names[len(outer) :])}
     for place, stand_in in enumerate(stand_ins, len(outer)):
         selection.keys[place] = replace(selection.keys[place], name=stand_in)
 
-    def compute(rows: Rows) -> pl.DataFrame:
+    def compute(evaluation: Evaluation) -> pl.DataFrame:
         everything = [plan for own in plans for plan in own]
-        values = dict(zip(everything, run_plans(rows, everything), strict=True))
-        segments = _segments(rows, len(outer))
-        answers = {plan: _answers(rows, plan, values[plan]) for plan in everything}
+        values = dict(zip(everything, run_plans(evaluation, everything), strict=True))
+        segments = _segments(evaluation, len(outer))
+        answers = {plan: _answers(evaluation, plan, values[plan]) for plan in everything}
         for place, own in enumerate(plans):
             model = models.names[place] if models.names else None
             for metric, plan in zip(metrics, own, strict=True):
-                _warn_of_groups_left_out(rows, answers[plan], metric, model)
+                _warn_of_groups_left_out(evaluation, answers[plan], metric, model)
         tables = [
             pl.concat(
                 _ends(metric.name, answers[plan], segments, bool(outer))
@@ -81,29 +82,35 @@ def disparity(
     return gather(table, stand_ins)
 
 
-def _segments(rows: Rows, n_keys: int) -> Ints:
+def _segments(evaluation: Evaluation, n_keys: int) -> Ints:
     """For each group, the first group that shares its first `n_keys` keys."""
     if not n_keys:
-        return np.zeros(rows.n_groups, np.int64)
-    runs = rows.key_table.select(pl.struct(rows.keys[:n_keys]).rle_id()).to_series().to_numpy()
+        return np.zeros(evaluation.n_groups, np.int64)
+    runs = (
+        evaluation.key_table.select(pl.struct(evaluation.keys[:n_keys]).rle_id())
+        .to_series()
+        .to_numpy()
+    )
     return np.searchsorted(runs, runs)
 
 
-def _answers(rows: Rows, plan: Plan, values: Floats) -> Floats:
+def _answers(evaluation: Evaluation, plan: Plan, values: Floats) -> Floats:
     # A count is 0 in a group whose rows are all missing, but that group is at neither end.
-    return np.where(rows.total(plan.sample.n) > 0, values, np.nan)
+    return np.where(evaluation.group_values(plan.inputs.n) > 0, values, np.nan)
 
 
-def _warn_of_groups_left_out(rows: Rows, values: Floats, metric: Metric, model: str | None) -> None:
+def _warn_of_groups_left_out(
+    evaluation: Evaluation, values: Floats, metric: ChosenMetric, model: str | None
+) -> None:
     """The group that a model never selects has no precision, and may be the one it wrongs most."""
     unanswered = np.flatnonzero(np.isnan(values))
     # Without any answer the result is null, and hides nothing.
     if len(unanswered) in (0, len(values)):
         return
-    keys = rows.key_values()
-    groups = [keys[group][0] if len(rows.keys) == 1 else keys[group] for group in unanswered]
+    keys = evaluation.key_values()
+    groups = [keys[group][0] if len(evaluation.keys) == 1 else keys[group] for group in unanswered]
     subject = metric.name if model is None else f"{metric.name} of the model {quote(model)}"
-    causes = " or ".join(filter(None, [metric._definition.no_answer, "all rows are missing"]))
+    causes = " or ".join(filter(None, [metric.definition.no_answer, "all rows are missing"]))
     warn(
         f"{subject} has no answer for {listing(groups)}, as when {causes}. The disparity is "
         "that of the other groups. To see every group, use evaluate with by=."

@@ -1,20 +1,21 @@
-"""Every metric: its formula, direction, range and description. Importing a family registers it."""
+"""Every family and every metric, by name."""
 
-from importlib import import_module
+from frame_metrics._declaration.definition import DECLARED
+from frame_metrics._declaration.family import family_named
 
-from frame_metrics._catalog.definition import DEFINITIONS
+# A line for each folder of `_families`, in the order of the listing and the reference.
+FAMILIES = (
+    family_named("regression"),
+    family_named("labels"),
+    family_named("scores"),
+    family_named("clusters"),
+    family_named("geometry"),
+)
 
-# Take it from here, not from `definition`: a thread then waits until every family is in it.
-__all__ = ["DEFINITIONS"]
-
-# In the order of the listing and the reference.
-for _family in [
-    "regression",
-    "deviance",
-    "labels",
-    "rankings",
-    "probabilities",
-    "clusters",
-    "geometry",
-]:
-    import_module(f"{__name__}.{_family}")
+# Under their names and their aliases.
+DEFINITIONS = {
+    name: definition
+    for family in FAMILIES
+    for definition in DECLARED[family].values()
+    for name in (definition.name, *definition.aliases)
+}

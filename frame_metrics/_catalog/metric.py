@@ -1,20 +1,17 @@
-"""A metric with its options fixed, and the look-up of metrics by name."""
+"""`fm.metric`, a metric with its options fixed, and the listing of all metrics."""
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any, SupportsIndex, TypeAlias
 
-import numpy as np
 import polars as pl
 
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import REQUIRED, Definition, Options
 from frame_metrics._catalog.names import unknown_metric
-from frame_metrics._catalog.options import checked
-from frame_metrics._errors import MetricsError, listing, quote, warn_of_no_effect
+from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._declaration.definition import Definition
+from frame_metrics._declaration.options import Options
 
 MetricSpec: TypeAlias = "str | Metric"
 
@@ -30,11 +27,11 @@ class Metric:
         self._options = {}
         for option, value in options.items():
             if option not in definition.options:
-                takes = listing(definition.options) or "none"
+                takes = listing(definition.defaults) or "none"
                 raise MetricsError(
                     f"{definition.name} has no option {quote(option)}. It takes {takes}."
                 )
-            self._options[option] = checked(option, value)
+            self._options[option] = definition.options[option].read(value)
 
     def __repr__(self) -> str:
         options = "".join(f", {option}={value!r}" for option, value in self._options.items())
@@ -42,7 +39,7 @@ class Metric:
 
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         """As the public call that makes it, which every later release can repeat."""
-        if not self._definition.is_registered:
+        if not self._definition.is_declared:
             return super().__reduce_ex__(protocol)
         return partial(metric, self._definition.name, name=self.name, **self._options), ()
 
@@ -89,64 +86,3 @@ def list_metrics() -> pl.DataFrame:
         "description": pl.String,
     }
     return pl.DataFrame(rows, schema, orient="row")  # type: ignore[arg-type]
-
-
-def resolve(
-    specs: MetricSpec | Iterable[MetricSpec], has_class_scores: bool = False, **shared: Any
-) -> list[Metric]:
-    """Metrics with all their options: their own, else the shared ones given, else the defaults.
-
-    An option that cannot change any result gets a warning. For some, that depends on whether a
-    model of the call has a score for each class.
-    """
-    is_many = np.iterable(specs) and not isinstance(specs, str)
-    listed: Any = specs if is_many else [specs]
-    given = {
-        option: checked(option, value) for option, value in shared.items() if value is not None
-    }
-    chosen = [spec if isinstance(spec, Metric) else metric(spec) for spec in listed]
-    metrics = [_completed(own, given) for own in chosen]
-    if len({metric.name for metric in metrics}) < len(metrics):
-        ((name, _),) = Counter(metric.name for metric in metrics).most_common(1)
-        raise MetricsError(
-            f"two metrics are called {quote(name)}. Tell them apart with fm.metric(..., name=...)."
-        )
-    if metrics:
-        _warn_of_idle_options(chosen, metrics, given, has_class_scores)
-    return metrics
-
-
-def _completed(chosen: Metric, shared: Options) -> Metric:
-    definition = chosen._definition
-    completed = Metric(chosen.name, definition, {})
-    for option, default in definition.options.items():
-        completed._options[option] = chosen._options.get(option, shared.get(option, default))
-        if completed._options[option] is REQUIRED:
-            raise MetricsError(
-                f"{definition.name} needs {option}=. In a list of metrics, write "
-                f'fm.metric("{definition.name}", {option}=...).'
-            )
-    return completed
-
-
-def _warn_of_idle_options(
-    chosen: Sequence[Metric], completed: Sequence[Metric], shared: Options, has_class_scores: bool
-) -> None:
-    """A metric's own option must matter to that metric, and a shared one to at least one."""
-    excuses: dict[str, list[str]] = {option: [] for option in shared}
-    for own, whole in zip(chosen, completed, strict=True):
-        defaults = own._definition.options
-        idle = own._definition.idle_options(whole._options, has_class_scores)
-        for option, reason in idle.items():
-            if own._options.get(option, defaults[option]) != defaults[option]:
-                warn_of_no_effect(option, f"{own.name} {reason}")
-        for option, found in excuses.items():
-            if option not in defaults:
-                found.append(f"{own.name} has no such option")
-            elif option in own._options:
-                found.append(f"{own.name} has its own")
-            elif option in idle:
-                found.append(f"{own.name} {idle[option]}")
-    for option, found in excuses.items():
-        if len(found) == len(chosen):
-            warn_of_no_effect(option, "; ".join(found))

@@ -3,27 +3,10 @@
 from __future__ import annotations
 
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._errors import MetricsError, quote, unknown
+from frame_metrics._core.errors import MetricsError, quote, unknown
 
 # By spelling alone, the nearest name to several of these is that of a different metric.
-_ELSEWHERE = {
-    "mean_absolute_error": "mae",
-    "median_absolute_error": "median_ae",
-    "mean_squared_error": "mse",
-    "root_mean_squared_error": "rmse",
-    "mean_squared_log_error": "msle",
-    "root_mean_squared_log_error": "rmsle",
-    "mean_absolute_percentage_error": "mape",
-    "mean_pinball_loss": "pinball",
-    "matthews_corrcoef": "mcc",
-    "cohen_kappa": "kappa",
-    "brier_score_loss": "brier",
-    "pr_auc": "average_precision",
-    "auprc": "average_precision",
-    "nmi": "normalized_mutual_info",
-    "ami": "adjusted_mutual_info",
-    "ari": "adjusted_rand",
-}
+_ELSEWHERE = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
 
 
 def own_name(name: str) -> str | None:

@@ -1,1 +1,1 @@
-"""The places where rows are aggregated: in memory, in a polars scan, or in a remote engine."""
+"""Where rows are aggregated: in memory, in a polars query, in Spark or DuckDB, or resampled."""

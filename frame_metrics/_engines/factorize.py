@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Array, Ints
+from frame_metrics._core.arrays import Array, Ints
 from frame_metrics._engines.polars_terms import as_key
 from frame_metrics._kernels import codes as kernels
 from frame_metrics._kernels.jit import repays_kernel

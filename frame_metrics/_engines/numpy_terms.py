@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from frame_metrics._arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.terms import Term
 from frame_metrics._kernels.codes import bin_codes
-from frame_metrics._terms import Term
 
 _ARITHMETIC = {
     "add": np.add,

@@ -11,7 +11,7 @@ from typing import TypeVar
 import numpy as np
 import polars as pl
 
-from frame_metrics._terms import ONE, Term, ratio, total
+from frame_metrics._core.terms import ONE, Term, ratio, total
 
 Values = TypeVar("Values", pl.Expr, pl.Series)
 

@@ -1,18 +1,21 @@
-"""Rows that stay in a query engine, which sends back one small table for each pass."""
+"""What engines share whose rows stay in a query, and which fetch a small table for each pass."""
 
 from __future__ import annotations
 
+import copy
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Ints
-from frame_metrics._columns import GROUP
+from frame_metrics._core.arrays import Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import Term
+from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.readings import Readings, other_rows
-from frame_metrics._engines.rows import CellKey, Cells, Rows
-from frame_metrics._terms import Term
 
 
 def cell_key_name(index: int) -> str:
@@ -23,25 +26,35 @@ def value_name(index: int) -> str:
     return f"value{index}"
 
 
-class QueriedRows(Rows):
+class QueryEngine(Engine):
     def __init__(self, schema: Mapping[str, pl.DataType], keys: Sequence[str]) -> None:
-        super().__init__(schema, keys)
+        self.schema, self.keys = schema, tuple(keys)
         self._key_table: pl.DataFrame | None = None
-        # Shared by every copy of these rows, pooled or with more columns.
+        # Shared by every copy of this engine, pooled or with more columns.
         self.readings = Readings(schema)
 
     @abstractmethod
-    def _fetch(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> pl.DataFrame:
+    def _fetch(self, request: Pass) -> pl.DataFrame:
         """The keys, cell keys and values of every cell, in any order. NaN keys come as null."""
 
     @property
     def key_table(self) -> pl.DataFrame:
         if self._key_table is None:
-            self.settle()
-        if self._key_table is None:
-            self._aggregate((), ())
+            self.aggregate(Pass((), ()))
         assert self._key_table is not None
         return self._key_table
+
+    @property
+    def knows_groups(self) -> bool:
+        return self._key_table is not None
+
+    def pooled(self) -> Self:
+        engine = copy.copy(self)
+        engine.keys = ()
+        return engine
+
+    def expect_rereading(self) -> None:
+        self.readings.expect_several()
 
     def number_groups(self, table: pl.DataFrame) -> Ints:
         """The group of each row of a table with the keys. The first table must hold every group."""
@@ -58,16 +71,17 @@ class QueriedRows(Rows):
             raise other_rows()
         return groups.to_numpy().astype(np.int64)
 
-    def with_witnesses(self, aggregates: tuple[Term, ...]) -> tuple[Term, ...]:
-        """All that the next pass fetches, if it is made for these aggregates."""
-        return tuple(dict.fromkeys((*aggregates, *self.readings.witnesses(aggregates))))
+    def with_controls(self, request: Pass) -> Pass:
+        """All that the next reading fetches, if it is made for this pass."""
+        everything = (*request.aggregates, *self.readings.controls(request.aggregates))
+        return replace(request, aggregates=tuple(dict.fromkeys(everything)))
 
-    def _aggregate(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
-        witnesses, fetched = self.readings.witnesses(aggregates), self.with_witnesses(aggregates)
-        table = self._fetch(by, fetched)
-        values = {term: table.get_column(value_name(index)) for index, term in enumerate(fetched)}
-        self.readings.confirm({term: float(values[term].sum()) for term in witnesses})
-        return self._as_cells(table, by, aggregates)
+    def aggregate(self, request: Pass) -> Cells:
+        controls, fetched = self.readings.controls(request.aggregates), self.with_controls(request)
+        table = self._fetch(fetched)
+        names = {term: value_name(index) for index, term in enumerate(fetched.aggregates)}
+        self.readings.confirm({term: float(table[names[term]].sum()) for term in controls})
+        return self._as_cells(table, request.by, request.aggregates)
 
     def _as_cells(
         self, table: pl.DataFrame, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]

@@ -1,6 +1,6 @@
 """The check that a source gives the same rows each time that a call reads it.
 
-Every read also takes a few sums over all rows, its witnesses, and they must equal those of the
+Every read also takes a few control sums over all rows, and these controls must equal those of the
 first read. A call that knows it will read again takes the number of rows and a checksum. Any other
 call adds nothing to its first read: if a second one turns out to be needed, that repeats the sums
 of the first, which are all that the answer takes from it.
@@ -14,9 +14,9 @@ from collections.abc import Mapping, Sequence
 
 import polars as pl
 
-from frame_metrics._columns import kind_of
-from frame_metrics._errors import MetricsError
-from frame_metrics._terms import ALWAYS, ONE, Term, combine, number, total, where
+from frame_metrics._core.columns import kind_of
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.terms import ALWAYS, ONE, Term, combine, number, total, where
 
 ROW_COUNT = total(1, ALWAYS)
 # A column that the engine supplies: a hash of each row's `hashed_columns`, from 0 to 1.
@@ -28,7 +28,7 @@ MOST_LOGARITHMS = 8
 # Floats that a query has itself added up differ in their last bits from one read to the next, so
 # each row's part of a sum may be off by this share. Such errors add up as the root of their number.
 ROW_TOLERANCE = 1e-5
-# For the rounding of the witness's own sum.
+# For the rounding of the control's own sum.
 SUM_TOLERANCE = 1e-8
 
 WAY_OUT = "Collect or cache it, or save it as a table, first."
@@ -51,7 +51,7 @@ class Readings:
         """Say before the first read that another will follow."""
         self._will_repeat = True
 
-    def witnesses(self, aggregates: Sequence[Term] = ()) -> tuple[Term, ...]:
+    def controls(self, aggregates: Sequence[Term] = ()) -> tuple[Term, ...]:
         """The sums that the next read must take, if it is made for these aggregates."""
         if self._first:
             return tuple(dict.fromkeys([*self._first, *map(self._magnitude, self._first)]))
@@ -62,7 +62,7 @@ class Readings:
         return ROW_COUNT, self._checksum
 
     def confirm(self, found: Mapping[Term, float]) -> None:
-        """Take the witnesses of a read, and raise if it saw other rows than the first."""
+        """Take the controls of a read, and raise if it saw other rows than the first."""
         if not self._first:
             self._first = {term: value for term, value in found.items() if math.isfinite(value)}
             return
@@ -75,11 +75,11 @@ class Readings:
             if not (math.isfinite(found[term]) and abs(found[term] - before) <= slack):
                 raise other_rows()
 
-    def _magnitude(self, witness: Term) -> Term:
+    def _magnitude(self, control: Term) -> Term:
         """The sum without signs. A sum that cancels is no measure of its own rounding."""
-        if _is_count(witness) or witness is self._checksum:
-            return witness
-        value, rows = witness.operands
+        if _is_count(control) or control is self._checksum:
+            return control
+        value, rows = control.operands
         return total(abs(value), rows)
 
 
@@ -131,9 +131,9 @@ def _compressed(value: Term) -> Term:
     return where(size < math.inf, where(value < 0, -size, size), math.pi)
 
 
-def _is_count(witness: Term) -> bool:
-    return witness.operands[0] is ONE
+def _is_count(control: Term) -> bool:
+    return control.operands[0] is ONE
 
 
-def _most_counted(witnesses: Mapping[Term, float]) -> float:
-    return max(value for term, value in witnesses.items() if _is_count(term))
+def _most_counted(controls: Mapping[Term, float]) -> float:
+    return max(value for term, value in controls.items() if _is_count(term))

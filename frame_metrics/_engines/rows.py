@@ -1,217 +1,161 @@
-"""What every engine offers: a call's rows, aggregated by group."""
+"""Rows held in memory: their columns as arrays, and the group of each."""
 
 from __future__ import annotations
 
 import copy
-from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, Protocol, Self, TypeAlias, TypeVar
+from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Floats, Ints, sum_by
-from frame_metrics._columns import Column
+from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import ALWAYS, COLUMN_LEAVES, Term, number, substitute, walk
 from frame_metrics._engines.factorize import combine_codes, factorize
-from frame_metrics._terms import Term
+from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._engines.polars_terms import is_label
+from frame_metrics._kernels.threads import in_threads, spans
 
-if TYPE_CHECKING:
-    from frame_metrics._engines.memory import MemoryRows
-
-S = TypeVar("S", covariant=True)
-# A further key within the groups: a column's alias, or a term such as a bin.
-CellKey: TypeAlias = str | Term
+BLOCK_ROWS = 1 << 17
 
 
-class Summary(Protocol[S]):
-    """A hashable request for something about the rows. Equal requests are computed once."""
-
-    def compute(self, rows: Rows) -> S: ...
-
-
-class Check(Protocol):
-    """A rule on the rows. Its `example` aggregates travel with the first pass over them."""
-
-    def __hash__(self) -> int: ...
-
-    @property
-    def examples(self) -> tuple[Term, ...]: ...
-
-    def judge(self, found: Sequence[float | None], rows: Rows | None) -> None:
-        """Raise if the examples show a fault. A bare expression has no `rows` to look into."""
-
-
-@dataclass(frozen=True)
-class Cells:
-    """Aggregates for each combination of group and further keys that occurs, in sorted order."""
-
-    group: Ints
-    keys: Sequence[pl.Series]
-    values: Mapping[Term, Floats]
-
-
-class Rows(ABC):
+class Rows:
     """The columns that a call uses, under their aliases, in groups numbered in key order."""
 
-    # Whether these are all of the caller's rows. A bare expression may be given some groups only.
-    is_whole = True
-    # Whether this is a run on no rows, made to learn the schema of a lazy result.
-    is_rehearsal = False
-
-    def __init__(self, schema: Mapping[str, pl.DataType], keys: Sequence[str]) -> None:
-        self.schema = schema
+    def __init__(self, columns: Mapping[str, pl.Series], keys: Sequence[str] = ()) -> None:
+        self.columns = columns
+        self.schema = {alias: values.dtype for alias, values in columns.items()}
         self.keys = tuple(keys)
-        # For keys that a host passed as codes: the values that they stand for.
-        self.decoders: Mapping[str, Callable[[pl.Series], Any]] = {}
-        self.unpooled: Self | None = None
-        self._forget()
+        self.length = len(next(iter(columns.values())))
+        self._arrays: dict[Term, Array] = {}
+        self._coded: dict[str, tuple[Ints, pl.Series]] = {}
+        self._grouping: tuple[Ints, pl.DataFrame] | None = None
 
-    def _forget(self) -> None:
-        self._expected: dict[Term, None] = {}
-        self._checks: dict[Check, None] = {}
-        self._totals: dict[Term, Floats] = {}
-        self._cells: dict[tuple[Any, ...], Cells] = {}
-        self._summaries: dict[Summary[Any], Any] = {}
-
-    @abstractmethod
-    def _aggregate(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
-        """Make one pass. Every group is in the result, even if no row meets a condition."""
-
-    @property
-    @abstractmethod
-    def key_table(self) -> pl.DataFrame:
-        """A row of keys for each group."""
-
-    @abstractmethod
-    def with_group_values(self, values: Mapping[str, Floats]) -> Self:
-        """These rows with more columns, each holding one value a group."""
-
-    @abstractmethod
-    def in_memory(self, purpose: str) -> MemoryRows:
-        """The rows themselves, checked, for work that no aggregate can do."""
+    @classmethod
+    def grouped(cls, columns: Mapping[str, pl.Series], groups: Ints, n_groups: int) -> Self:
+        """Rows whose groups have numbers in place of keys. A group may be empty."""
+        rows = cls(columns, [GROUP])
+        rows._grouping = groups, pl.DataFrame({GROUP: np.arange(n_groups)})
+        return rows
 
     @property
     def n_groups(self) -> int:
         return self.key_table.height if self.keys else 1
 
-    def key_values(self) -> list[tuple[Any, ...]]:
-        """Each group's keys as the caller knows them."""
-        columns = [
-            self.decoders[key.name](key) if key.name in self.decoders else _hashable(key)
-            for key in (self.key_table if self.keys else ())
-        ]
-        return list(zip(*columns, strict=True)) if self.keys else [()]
+    @property
+    def groups(self) -> Ints | None:
+        """Each row's group, or None where all are one group."""
+        return self._group()[0] if self.keys else None
 
-    def fresh(self) -> Self:
-        """The same rows and groups, with nothing remembered about them."""
-        rows = copy.copy(self)
-        rows._forget()
-        return rows
+    @property
+    def group_codes(self) -> Ints:
+        return self._group()[0] if self.keys else np.zeros(self.length, np.int64)
+
+    @property
+    def key_table(self) -> pl.DataFrame:
+        return self._group()[1]
+
+    def coded(self, alias: str) -> tuple[Ints, pl.Series]:
+        """A column as sorted codes, and the value of each code."""
+        if alias not in self._coded:
+            self._coded[alias] = factorize(self.columns[alias])
+        return self._coded[alias]
+
+    def values(self, term: Term) -> Array:
+        """A term's value in each row. Integer and Boolean columns keep their type."""
+        if self.length > BLOCK_ROWS and term.operands and term.op != "bin":
+            return self._values_by_block(*self.without_masks((term,)))
+        values = Evaluator(self.leaf)(term)
+        return values if values.ndim else np.full(self.length, values)
+
+    def floats(self, term: Term) -> Floats:
+        return self.values(term).astype(np.float64, copy=False)
 
     def pooled(self) -> Self:
-        """All rows as one group. What the groups have already summed is added up, not reread."""
-        rows = self.fresh()
-        rows.keys, rows.unpooled = (), self
+        """The same rows as one group."""
+        rows = copy.copy(self)
+        rows.keys = ()
         return rows
 
-    def expect(self, aggregates: Iterable[Term] = (), checks: Iterable[Check] = ()) -> None:
-        """Have the next pass, whatever it is for, compute these aggregates and run these checks."""
-        self._expected.update(dict.fromkeys(aggregates))
-        if self.unpooled is None:
-            for check in checks:
-                self._checks[check] = None
-                self._expected.update(dict.fromkeys(_examples(check)))
+    def with_group_values(self, values: Mapping[str, Floats]) -> Self:
+        """With more columns, each of which holds one value a group."""
+        added = {alias: pl.Series(column[self.group_codes]) for alias, column in values.items()}
+        rows = copy.copy(self)
+        rows.columns, rows._arrays = {**self.columns, **added}, dict(self._arrays)
+        rows.schema = {**self.schema, **dict.fromkeys(added, pl.Float64())}
+        return rows
 
-    def settle(self) -> None:
-        """Make the pass for what is expected, if anything is."""
-        if self._expected or self._checks:
-            self.cells((), ())
+    def leaf(self, term: Term) -> Array:
+        """The array of a term that reads a column. It is a scalar if all rows are alike."""
+        if term not in self._arrays:
+            self._arrays[term] = self._load(term)
+        return self._arrays[term]
 
-    def total(self, aggregate: Term) -> Floats:
-        """An aggregate's value in each group."""
-        if aggregate not in self._totals:
-            self._expected[aggregate] = None
-            self.settle()
-        return self._totals[aggregate]
+    def without_masks(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
+        """The terms, finding missing numbers as they go, so that no mask of them is built."""
+        replacements = []
+        for leaf in _presence_leaves(terms):
+            values = self.columns[leaf.args[0]]
+            if values.dtype.is_float() or (values.dtype.is_integer() and values.has_nulls()):
+                replacements.append((leaf, Term("is_number", number(leaf.args[0]))))
+            elif not values.has_nulls():
+                replacements.append((leaf, ALWAYS))
+        return _substituted(terms, tuple(replacements))
 
-    def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
-        if (by, aggregates) in self._cells:
-            return self._cells[by, aggregates]
-        riders, checks = self._take_expected(), self._checks
-        self._checks = {}
-        if self.unpooled and (grouped := self.unpooled._cells.get((by, aggregates))):
-            cells = _pool(grouped, aggregates)
-            self.expect(riders)
-        elif by or riders:
-            cells = self._aggregate(by, tuple(dict.fromkeys((*aggregates, *riders))))
-            for term in riders:
-                values = cells.values[term]
-                self._totals[term] = (
-                    _roll_up(term, values, cells.group, self.n_groups) if by else values
-                )
-        else:
-            cells = Cells(np.arange(self.n_groups), (), {})
-        if by:
-            self._cells[by, aggregates] = cells
-        for check in checks:
-            found = [first_found(self._totals[term]) for term in _examples(check)]
-            check.judge(found, self)
-        return cells
+    def _values_by_block(self, term: Term) -> Array:
+        """Blocks keep the intermediate arrays in the cache, and let threads share the work."""
+        leaves = {leaf: self.leaf(leaf) for leaf in walk([term]) if leaf.op in COLUMN_LEAVES}
 
-    def _take_expected(self) -> list[Term]:
-        """The expected aggregates that need a pass."""
-        expected, self._expected = self._expected, {}
-        if self.unpooled:
-            for term in expected.keys() & self.unpooled._totals.keys():
-                values = self.unpooled._totals[term]
-                self._totals[term] = _roll_up(term, values, np.zeros(len(values), np.int64), 1)
-        return [term for term in expected if term not in self._totals]
+        def of_block(block: slice) -> Array:
+            def cut(leaf: Term) -> Array:
+                return leaves[leaf][block] if leaves[leaf].ndim else leaves[leaf]
 
-    def summary(self, request: Summary[S]) -> S:
-        if request not in self._summaries:
-            self._summaries[request] = request.compute(self)
-        result: S = self._summaries[request]
-        return result
+            return Evaluator(cut)(term)
 
-    def labels(self, column: Column) -> list[Any]:
-        """A column's distinct values, in order. It costs a pass, so it is for error messages."""
-        rows = self.fresh().pooled()
-        return rows._aggregate((column.alias,), ()).keys[0].drop_nulls().to_list()
+        values = np.empty(self.length, of_block(slice(0)).dtype)
 
+        def fill(span: slice) -> None:
+            for start in range(span.start, span.stop, BLOCK_ROWS):
+                block = slice(start, min(start + BLOCK_ROWS, span.stop))
+                values[block] = of_block(block)
 
-def _hashable(values: pl.Series) -> list[Any]:
-    return [*map(repr, values.to_list())] if values.dtype.is_nested() else values.to_list()
-
-
-@lru_cache(maxsize=1024)
-def _examples(check: Check) -> tuple[Term, ...]:
-    """Building these terms anew would be a fifth of a small call."""
-    return check.examples
-
-
-def first_found(examples: Floats) -> float | None:
-    value = float(examples[0] if len(examples) == 1 else np.fmax.reduce(examples, initial=np.nan))
-    return None if value != value else value
-
-
-def _roll_up(aggregate: Term, values: Floats, codes: Ints, size: int) -> Floats:
-    if aggregate.op == "example":
+        in_threads(fill, spans(self.length))
         return values
-    if aggregate.op == "sum":
-        return sum_by(codes, values, size)
-    extremes = np.full(size, np.nan)
-    (np.fmin if aggregate.op == "min" else np.fmax).at(extremes, codes, values)
-    return extremes
+
+    def _load(self, term: Term) -> Any:
+        values = self.columns[term.args[0]]
+        dtype = self.schema[term.args[0]]
+        if term.op == "matches":
+            return is_label(values, dtype, term.args[1]).to_numpy()
+        if term.op == "present":
+            if dtype.is_float():
+                numbers = self.leaf(number(term.args[0]))
+                return np.asarray(numbers == numbers)
+            return values.is_not_null().to_numpy() if values.has_nulls() else np.True_
+        is_ready = isinstance(dtype, pl.Float64) or (
+            isinstance(dtype, pl.Int64 | pl.Boolean) and not values.has_nulls()
+        )
+        return (values if is_ready else values.cast(pl.Float64)).to_numpy()
+
+    def _group(self) -> tuple[Ints, pl.DataFrame]:
+        if self._grouping is None:
+            coded = [self.coded(key) for key in self.keys]
+            codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
+            keys = zip(self.keys, coded, members, strict=True)
+            table = {key: uniques.gather(member) for key, (_, uniques), member in keys}
+            self._grouping = codes, pl.DataFrame(table)
+        return self._grouping
 
 
-def _pool(cells: Cells, aggregates: Sequence[Term]) -> Cells:
-    coded = [factorize(key) for key in cells.keys]
-    codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
-    size = len(members[0])
-    return Cells(
-        np.zeros(size, np.int64),
-        [uniques.gather(member) for (_, uniques), member in zip(coded, members, strict=True)],
-        {term: _roll_up(term, cells.values[term], codes, size) for term in aggregates},
-    )
+@lru_cache(maxsize=128)
+def _presence_leaves(terms: tuple[Term, ...]) -> list[Term]:
+    return [term for term in walk(terms) if term.op == "present"]
+
+
+@lru_cache(maxsize=128)
+def _substituted(
+    terms: tuple[Term, ...], replacements: tuple[tuple[Term, Term], ...]
+) -> tuple[Term, ...]:
+    return tuple(substitute(term, dict(replacements)) for term in terms)

@@ -21,7 +21,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Floats
+from frame_metrics._core.arrays import Floats
 
 # The sliding mean is then of 16th roots, and keeps nine digits after a spike 1e80 times as large.
 ROOTS = 4

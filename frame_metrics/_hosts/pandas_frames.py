@@ -12,9 +12,10 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from frame_metrics._columns import Column
-from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._errors import MetricsError, quote, unknown
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._hosts import polars_frames
 from frame_metrics._hosts.pandas_results import as_dtype, as_list, take, to_pandas
 from frame_metrics._hosts.pandas_values import (
@@ -36,16 +37,13 @@ class PandasSelection(polars_frames.EagerSelection):
         # For each key, the way from its polars values back to its pandas dtype.
         self._restorers: dict[str, Callable[[pl.Series], Any]] = {}
 
-    def rows(self) -> MemoryRows:
-        rows = super().rows()
-        rows.decoders = {
-            alias: partial(as_list, restore) for alias, restore in self._restorers.items()
-        }
-        return rows
+    def evaluation(self) -> Evaluation:
+        decoders = {alias: partial(as_list, restore) for alias, restore in self._restorers.items()}
+        return Evaluation(MemoryEngine(self.rows()), decoders=decoders)
 
     def table(self, compute: Compute) -> pd.DataFrame:
-        rows = self.rows()
-        keys, values = self._split_keys(rows, compute(rows))
+        evaluation = self.evaluation()
+        keys, values = self._split_keys(evaluation, compute(evaluation))
         columns = [self.restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
         result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
         names = [*(key.name for key in self.keys), *values.columns]
@@ -55,7 +53,7 @@ class PandasSelection(polars_frames.EagerSelection):
         """Values of a key, in the dtype that the caller gave it."""
         return self._restorers.get(key.alias, to_pandas)(values)
 
-    def annotated(self, compute: Annotate) -> pd.DataFrame:
+    def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pd.DataFrame:
         added = compute(self.rows())
         # Unlike copy(), this is shallow wherever pandas copies on write.
         frame = self._frame.assign()

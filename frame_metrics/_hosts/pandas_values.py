@@ -14,7 +14,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 
-from frame_metrics._errors import MetricsError, listing, quote
+from frame_metrics._core.errors import MetricsError, listing, quote
 
 _REFUSALS = (
     pa.ArrowException,
@@ -53,11 +53,11 @@ def to_polars(values: pd.Series[Any], name: Hashable) -> pl.Series:
 
 def dtype_of(values: pd.Series[Any]) -> pl.DataType:
     """The dtype that a column would get, judged by its first values."""
-    sample = values.head(100)
-    if values.dtype == np.dtype(object) and sample.isna().all():
-        sample = values.dropna().head(100)
+    first = values.head(100)
+    if values.dtype == np.dtype(object) and first.isna().all():
+        first = values.dropna().head(100)
     try:
-        return to_polars(sample, values.name).dtype
+        return to_polars(first, values.name).dtype
     except MetricsError:
         return pl.Object()
 

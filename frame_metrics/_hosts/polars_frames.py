@@ -9,10 +9,11 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._columns import Column, kind_of
-from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._engines.scan import Rehearsal, ScanRows, lazy_result
-from frame_metrics._errors import MetricsError, quote, unknown
+from frame_metrics._core.columns import Column, kind_of
+from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._engines.lazy import LazyEngine, lazy_result
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
 
 
@@ -23,8 +24,11 @@ class EagerSelection(Selection):
         super().__init__()
         self._columns: dict[str, pl.Series] = {}
 
-    def rows(self) -> MemoryRows:
-        return MemoryRows(self._columns, self._key_aliases())
+    def rows(self) -> Rows:
+        return Rows(self._columns, self._key_aliases())
+
+    def evaluation(self) -> Evaluation:
+        return Evaluation.of_rows(self.rows())
 
     def _keep(self, values: pl.Series, name: Hashable, alias: str) -> Column:
         # Many methods of a Series would take a name such as "^a$" for a pattern.
@@ -52,9 +56,9 @@ class DataFrameSelection(EagerSelection):
         self._frame = frame
 
     def table(self, compute: Compute) -> pl.DataFrame:
-        return self._with_keys(compute)(self.rows())
+        return self._with_keys(compute)(self.evaluation())
 
-    def annotated(self, compute: Annotate) -> pl.DataFrame:
+    def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.DataFrame:
         return self._frame.with_columns(compute(self.rows()).get_columns())
 
     def _add_label(self, label: Hashable, alias: str) -> Column:
@@ -97,21 +101,24 @@ class LazySelection(Selection):
         self._schema = frame.collect_schema()
         self._expressions: dict[str, pl.Expr] = {}
 
-    def rows(self) -> ScanRows:
-        return ScanRows(self._selected(), self._key_aliases())
+    def evaluation(self) -> Evaluation:
+        return Evaluation(LazyEngine(self._selected(), self._key_aliases()))
 
     def table(self, compute: Compute) -> pl.LazyFrame:
-        return lazy_result(self._selected(), self._key_aliases(), self._with_keys(compute))
-
-    def annotated(self, compute: Annotate) -> pl.LazyFrame:
-        keys = self._key_aliases()
-        empty = pl.DataFrame(schema=self._selected().collect_schema())
-        added = compute(Rehearsal(empty.to_dict(), keys)).schema
-        columns = pl.struct(e.alias(alias) for alias, e in self._expressions.items()).map_batches(
-            lambda rows: compute(MemoryRows(rows.struct.unnest().to_dict(), keys)).to_struct(),
-            pl.Struct(added),
+        keyed = self._with_keys(compute)
+        return lazy_result(
+            self._selected(), self._key_aliases(), lambda engine: keyed(Evaluation(engine))
         )
-        return self._frame.with_columns(columns.struct.unnest())
+
+    def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.LazyFrame:
+        assert schema is not None
+        keys = self._key_aliases()
+        selected = pl.struct(own.alias(alias) for alias, own in self._expressions.items())
+        added = selected.map_batches(
+            lambda batch: compute(Rows(batch.struct.unnest().to_dict(), keys)).to_struct(),
+            pl.Struct(schema),
+        )
+        return self._frame.with_columns(added.struct.unnest())
 
     def _selected(self) -> pl.LazyFrame:
         # with_columns stretches a constant, such as a baseline prediction, over the rows.

@@ -9,15 +9,16 @@ from typing import Any, TypeAlias, TypeGuard
 
 import polars as pl
 
-from frame_metrics._columns import GROUP, Column
-from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
 
 # Computes a result whose first column is GROUP. The host puts the keys in its place.
-Compute: TypeAlias = Callable[[Rows], pl.DataFrame]
+Compute: TypeAlias = Callable[[Evaluation], pl.DataFrame]
 # Computes new columns with one value for each row.
-Annotate: TypeAlias = Callable[[MemoryRows], pl.DataFrame]
+Annotate: TypeAlias = Callable[[Rows], pl.DataFrame]
 
 
 class Selection(ABC):
@@ -47,15 +48,16 @@ class Selection(ABC):
         """The elements of a column of embeddings."""
 
     @abstractmethod
-    def rows(self) -> Rows: ...
+    def evaluation(self) -> Evaluation:
+        """A new evaluation of the columns taken so far."""
 
     @abstractmethod
     def table(self, compute: Compute) -> Any:
         """The result as a frame of the caller's kind, keys first."""
 
     @abstractmethod
-    def annotated(self, compute: Annotate) -> Any:
-        """The caller's rows with more columns."""
+    def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> Any:
+        """The caller's rows with more columns. A LazyFrame must be told their `schema`."""
 
     def column(self, spec: object) -> Column:
         """Take one column, given by label or as a polars expression."""
@@ -130,6 +132,15 @@ class Selection(ABC):
             raise MetricsError(f"by={by} matches no column.")
         self.keys = [self.key(spec) for spec in specs]
 
+    def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
+        """Take what the caller gave for one role of one model."""
+        if role.is_many:
+            return ColumnSet(tuple(enumerate(self.features(spec))))
+        if isinstance(spec, ColumnsByLabel) and role == PREDICTION:
+            labelled = tuple((label, self.column(own)) for label, own in spec._columns.items())
+            return ColumnSet(labelled, type(spec))
+        return self.column(spec)
+
     def _alias(self) -> str:
         self._count += 1
         return f"c{self._count}"
@@ -137,18 +148,22 @@ class Selection(ABC):
     def _key_aliases(self) -> list[str]:
         return [key.alias for key in self.keys]
 
-    def _split_keys(self, rows: Rows, result: pl.DataFrame) -> tuple[list[pl.Series], pl.DataFrame]:
+    def _split_keys(
+        self, evaluation: Evaluation, result: pl.DataFrame
+    ) -> tuple[list[pl.Series], pl.DataFrame]:
         """Each result row's keys, and the rest of it."""
         values = result.drop(GROUP)
         refuse_clashes([key.name for key in self.keys], values.columns)
         groups = result.get_column(GROUP)
-        return [rows.key_table.get_column(key.alias).gather(groups) for key in self.keys], values
+        return [
+            evaluation.key_table.get_column(key.alias).gather(groups) for key in self.keys
+        ], values
 
     def _with_keys(self, compute: Compute) -> Compute:
         """The computation, giving a polars frame under the caller's key names."""
 
-        def keyed(rows: Rows) -> pl.DataFrame:
-            keys, values = self._split_keys(rows, compute(rows))
+        def keyed(evaluation: Evaluation) -> pl.DataFrame:
+            keys, values = self._split_keys(evaluation, compute(evaluation))
             named = {str(key.name): codes for codes, key in zip(keys, self.keys, strict=True)}
             return pl.DataFrame(named | values.to_dict()) if named else values
 

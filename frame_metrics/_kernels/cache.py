@@ -17,9 +17,16 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any
 
+# Where in the package a kernel may be defined.
+KERNEL_SOURCES = ("_kernels/[a-z]*.py", "_*/*/kernels.py", "_*/*/kernels/[a-z]*.py")
+
 # A kernel is shaped by more than its own file: by the options in jit.py, by hints.py, by constants.
 # Read at import, so that a process which outlives an upgrade does not file old kernels as new.
-_SOURCES = [path.read_bytes() for path in sorted(Path(__file__).parent.glob("[a-z]*.py"))]
+_SOURCES = [
+    path.read_bytes()
+    for pattern in KERNEL_SOURCES
+    for path in sorted(Path(__file__).parents[1].glob(pattern))
+]
 
 
 def keep_on_disk(dispatcher: Any, function: Callable[..., Any]) -> None:

@@ -7,7 +7,7 @@ from typing import TypeVar
 
 import numpy as np
 
-from frame_metrics._arrays import Array, Floats, Ints, Mask
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._kernels.jit import kernel, lean_kernel, read_only, repays_kernel
 from frame_metrics._kernels.threads import in_threads, spans
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from functools import cache
 from typing import Any
 
-from frame_metrics._arrays import Array
+from frame_metrics._core.arrays import Array
 
 # Rows between a prefetch and its use: about the time that memory takes to answer.
 LOOK_AHEAD = 24

@@ -8,10 +8,10 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from frame_metrics._arrays import Array
+from frame_metrics._core.arrays import Array
+from frame_metrics._core.settings import settings
 from frame_metrics._kernels import hints
 from frame_metrics._kernels.cache import keep_on_disk
-from frame_metrics._settings import settings
 
 P = ParamSpec("P")
 R = TypeVar("R")
@@ -35,7 +35,7 @@ def read_only(array: Array) -> Array:
 class Kernel(Generic[P, R]):
     """A function that runs compiled and without the GIL.
 
-    It may use only what this package defines, since the cache watches no other sources.
+    It may use only what the files of kernels define, since the cache watches no other sources.
     """
 
     def __init__(self, function: Callable[P, R], **options: Any) -> None:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from frame_metrics._arrays import Array, Floats, Ints
+from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._kernels.hints import LOOK_AHEAD, prefetch
 from frame_metrics._kernels.jit import lean_kernel
 
@@ -77,20 +77,31 @@ def merge(outputs: Ints, more: Floats, totals: Floats) -> None:
 def _merged(opcode: int, old: float, new: float) -> float:
     if opcode == SUM:
         return old + new
-    return new if np.isnan(old) or (new < old if opcode == MIN else new > old) else old
+    is_beyond = new < old if opcode == MIN else new > old
+    return new if is_beyond or np.isnan(old) else old
 
 
 @lean_kernel()
-def _shortcut(opcode: int, a: int, b: int, c: int, in_a: int, in_b: int, n: int, own: int) -> int:
+def _shortcut(
+    opcode: int, a: int, b: int, c: int, trues_in_a: int, trues_in_b: int, n: int, own: int
+) -> int:
     """The register that already holds an instruction's result, or else its own."""
+    a_never, a_always = trues_in_a == 0, trues_in_a == n
+    b_never, b_always = trues_in_b == 0, trues_in_b == n
     if opcode == AND:
-        return a if in_a == 0 or in_b == n else b if in_b == 0 or in_a == n else own
-    if opcode == OR:
-        return a if in_a == n or in_b == 0 else b if in_b == n or in_a == 0 else own
-    if opcode == NOT:
-        return TRUE if in_a == 0 else FALSE if in_a == n else own
-    if opcode == WHERE:
-        return b if in_a == n else c if in_a == 0 else own
+        if a_never or b_always:
+            return a
+        if b_never or a_always:
+            return b
+    elif opcode == OR:
+        if a_always or b_never:
+            return a
+        if b_always or a_never:
+            return b
+    elif opcode == NOT and (a_never or a_always):
+        return TRUE if a_never else FALSE
+    elif opcode == WHERE and (a_never or a_always):
+        return b if a_always else c
     return own
 
 
@@ -204,7 +215,9 @@ def _accumulate(
         if opcode != SUM:
             for i in range(n):
                 if registers[condition, i]:
-                    row = 0 if opcode == EXAMPLE else groups[i] if differing else group
+                    row = groups[i] if differing else group
+                    if opcode == EXAMPLE:
+                        row = 0
                     totals[row, output] = _merged(opcode, totals[row, output], registers[value, i])
             continue
         if trues[condition] < n:

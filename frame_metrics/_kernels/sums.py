@@ -8,11 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frame_metrics._arrays import Array, Floats, Ints
+from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._core.terms import ALWAYS, COLUMN_LEAVES, Term, walk
 from frame_metrics._kernels import machine
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
-from frame_metrics._terms import ALWAYS, COLUMN_LEAVES, Term, walk
 
 # numba compiles once for each length of a tuple, so the columns are padded to one of these.
 COLUMN_COUNTS = (16, 256)

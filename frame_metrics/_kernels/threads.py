@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import polars as pl
 
-from frame_metrics._progress import track
+from frame_metrics._core.progress import track
 
 T = TypeVar("T")
 R = TypeVar("R")

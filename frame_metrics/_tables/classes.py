@@ -9,25 +9,31 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Array, Floats, sum_by
-from frame_metrics._catalog import labels as rates
-from frame_metrics._catalog.label_plans import averaged
-from frame_metrics._columns import GROUP
+from frame_metrics._core.arrays import Array, Floats, sum_by
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, listing, require_choice, require_flag
+from frame_metrics._core.given_labels import as_distinct_labels
+from frame_metrics._core.settings import require_room
 from frame_metrics._engines.factorize import factorize
-from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, listing, require_choice, require_flag
-from frame_metrics._hosts.given_labels import as_distinct_labels
-from frame_metrics._settings import require_room
-from frame_metrics._summaries import labels as label_rules
-from frame_metrics._summaries.confusion import TABLE
-from frame_metrics._summaries.counts import CLASSES, Counts, CountsOf
-from frame_metrics._summaries.sample import Sample
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.averages import averaged
+from frame_metrics._families.labels.class_counts import CLASSES, ClassCounts
+from frame_metrics._families.labels.confusion import TABLE
+from frame_metrics._families.labels.counts import Counts, CountsOf
+from frame_metrics._families.labels.rules import (
+    as_labels,
+    common_dtype,
+    in_truth_order,
+    require_labels,
+    require_same_kind,
+    whole_labels,
+)
+from frame_metrics._families.labels.tables import AVERAGES, IN_CLASSIFICATION_REPORT
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 
-AVERAGES = {"accuracy": "micro", "macro": "macro", "weighted": "weighted"}
 FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
-REPORTED = {"precision": rates.precision, "recall": rates.recall, "f1": rates.f1}
 
 
 def confusion_matrix(models: Models, labels: object, normalize: str | None, wide: bool) -> Any:
@@ -39,12 +45,12 @@ def confusion_matrix(models: Models, labels: object, normalize: str | None, wide
             "a wide matrix has a column for each label, which a LazyFrame cannot know before it is "
             "read. Pass labels=[...], cast both columns to an Enum, or leave wide=False."
         )
-    is_count = models.samples[0].weight is None and normalize is None
+    is_count = models.inputs[0].weight is None and normalize is None
 
     def matrix(counts: Counts) -> pl.DataFrame:
         k, n = len(counts.labels), counts.n_groups
-        width = (k + 1 if wide else 3 * k) * len(models.samples)
-        require_room(n * k, width, _too_many_labels(models.samples[0], k))
+        width = (k + 1 if wide else 3 * k) * len(models.inputs)
+        require_room(n * k, width, _too_many_labels(models.inputs[0], k))
         place = (counts.group * k + counts.actual) * k + counts.predicted
         cells = sum_by(place, counts.weight, n * k * k).reshape(n, k, k)
         if normalize:
@@ -57,14 +63,14 @@ def confusion_matrix(models: Models, labels: object, normalize: str | None, wide
 
 
 def classification_report(models: Models) -> Any:
-    is_count = models.samples[0].weight is None
+    is_count = models.inputs[0].weight is None
 
     def report(counts: Counts) -> pl.DataFrame:
-        k, n, classes = len(counts.labels), counts.n_groups, counts.classes
+        k, n, classes = len(counts.labels), counts.n_groups, ClassCounts(counts)
         height = k + len(AVERAGES)
-        require_room(n * height, 6 * len(models.samples), _too_many_labels(models.samples[0], k))
+        require_room(n * height, 6 * len(models.inputs), _too_many_labels(models.inputs[0], k))
         columns = {}
-        for name, rate in REPORTED.items():
+        for name, rate in IN_CLASSIFICATION_REPORT.items():
             columns[name] = np.full((n, height), np.nan)
             columns[name][classes.group, classes.label] = classes.evaluate(rate(TABLE))
             for row, average in enumerate(AVERAGES.values(), start=k):
@@ -87,22 +93,22 @@ def classification_report(models: Models) -> Any:
 
 
 def class_distribution(models: Models) -> Any:
-    label_rules.require_labels(models.samples[0].truth)
+    require_labels(models.inputs[0].truth)
 
-    def compute(rows: Rows, sample: Sample) -> pl.DataFrame:
-        rows.expect(checks=sample.checks)
-        cells = rows.cells((sample.truth.alias,), (sample.total_weight,))
-        weight = cells.values[sample.total_weight]
+    def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
+        evaluation.schedule(checks=inputs.checks)
+        cells = evaluation.cells((inputs.truth.alias,), (inputs.total_weight,))
+        weight = cells.values[inputs.total_weight]
         kept = np.flatnonzero(weight > 0)
         codes, labels = factorize(cells.keys[0].gather(kept))
-        k, n = len(labels), rows.n_groups
-        require_room(n * k, 3, _too_many_labels(sample, k))
+        k, n = len(labels), evaluation.n_groups
+        require_room(n * k, 3, _too_many_labels(inputs, k))
         counts = sum_by(cells.group[kept] * k + codes, weight[kept], n * k).reshape(n, k)
         return pl.DataFrame(
             [
                 pl.Series(GROUP, np.repeat(np.arange(n), k)),
                 labels.gather(np.tile(np.arange(k), n)).alias("label"),
-                pl.Series("count", (counts if sample.weight else counts.astype(np.int64)).ravel()),
+                pl.Series("count", (counts if inputs.weight else counts.astype(np.int64)).ravel()),
                 as_column("share", _shares(counts, (1,)).ravel()),
             ]
         )
@@ -119,14 +125,14 @@ def _from_counts(
     """A table from each model's counts, with the same labels for every group and model."""
     dtype = _label_dtype(models)
 
-    def compute(rows: Rows) -> pl.DataFrame:
-        for sample in models.samples:
-            rows.expect(checks=sample.checks + label_rules.whole_labels(sample, FOR_SCORES))
-        counts = [rows.summary(CountsOf(sample)) for sample in models.samples]
-        seen = [label_rules.as_labels(own.labels, dtype) for own in counts]
+    def compute(evaluation: Evaluation) -> pl.DataFrame:
+        for inputs in models.inputs:
+            evaluation.schedule(checks=inputs.checks + whole_labels(inputs, FOR_SCORES))
+        counts = [evaluation.summary(CountsOf(inputs)) for inputs in models.inputs]
+        seen = [as_labels(own.labels, dtype) for own in counts]
         labels = seen[0] if shown is None else shown
         if shown is None and len(seen) > 1:
-            labels = label_rules.in_truth_order(models.samples[0].truth, pl.concat(seen))[1]
+            labels = in_truth_order(models.inputs[0].truth, pl.concat(seen))[1]
         if is_strict and len(seen[0]) and {*labels}.isdisjoint(pl.concat(seen)):
             raise MetricsError(
                 f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
@@ -141,8 +147,8 @@ def _from_counts(
 
 
 def _label_dtype(models: Models) -> pl.DataType:
-    preds = [sample.pred for sample in models.samples]
-    return label_rules.common_dtype(models.samples[0].truth, *preds)
+    preds = [inputs.pred for inputs in models.inputs]
+    return common_dtype(models.inputs[0].truth, *preds)
 
 
 def _declared_labels(models: Models) -> pl.Series | None:
@@ -153,7 +159,7 @@ def _declared_labels(models: Models) -> pl.Series | None:
 def _given_labels(models: Models, labels: object) -> pl.Series:
     values = as_distinct_labels(labels)
     for value in values:
-        label_rules.require_same_kind(models.samples[0].truth, value, "one of labels")
+        require_same_kind(models.inputs[0].truth, value, "one of labels")
     return pl.Series("label", values, strict=False)
 
 
@@ -183,8 +189,8 @@ def _wide(cells: Array, labels: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({GROUP: group, "actual": labels.gather(actual), **columns})
 
 
-def _too_many_labels(sample: Sample, count: int) -> str:
+def _too_many_labels(inputs: Inputs, count: int) -> str:
     return (
-        f"there are {count:,} labels. If {sample.truth} or the prediction holds ids, pass the "
+        f"there are {count:,} labels. If {inputs.truth} or the prediction holds ids, pass the "
         "labels instead. Otherwise ask for fewer labels or groups."
     )

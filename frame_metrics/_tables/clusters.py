@@ -3,43 +3,55 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Floats, sum_by
-from frame_metrics._catalog.definition import CLUSTERS, GEOMETRY
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._catalog.options import checked
-from frame_metrics._engines.memory import MemoryRows
+from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.errors import MetricsError, warn_of_no_effect
+from frame_metrics._core.terms import summarized, total
+from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, warn_of_no_effect
-from frame_metrics._summaries.geometry import DistancesOf, PointsOf, feature_checks, without_noise
-from frame_metrics._summaries.pairs import Distance
-from frame_metrics._summaries.plan import Plan
-from frame_metrics._summaries.sample import Sample
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import TRUTH, Inputs
+from frame_metrics._evaluation.plan import Plan
+from frame_metrics._families.clusters import metrics as against_classes
+from frame_metrics._families.clusters.family import CLUSTER_LABELS
+from frame_metrics._families.geometry import metrics as geometry
+from frame_metrics._families.geometry.family import DISTANCE, NOISE_LABEL
+from frame_metrics._families.geometry.pairs import Distance
+from frame_metrics._families.geometry.summaries import (
+    DistancesOf,
+    PointsOf,
+    feature_checks,
+    without_noise,
+)
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import ScoreTable, as_column
-from frame_metrics._terms import summarized, total
-
-GEOMETRY_SCORES = ("silhouette", "davies_bouldin", "dunn", "calinski_harabasz", "inertia")
-CLASS_SCORES = ("homogeneity", "completeness", "v_measure", "adjusted_rand")
 
 
-def cluster_scores(models: Models, metrics: Sequence[Metric], noise: Hashable, pooled: bool) -> Any:
+def default_scores(*, has_truth: bool) -> tuple[str, ...]:
+    return geometry.IN_CLUSTER_SCORES + (against_classes.IN_CLUSTER_SCORES if has_truth else ())
+
+
+def cluster_scores(
+    models: Models, metrics: Sequence[ChosenMetric], noise: Hashable, pooled: bool
+) -> Any:
     for metric in metrics:
-        if metric._definition.family not in (CLUSTERS, GEOMETRY):
+        if CLUSTER_LABELS not in metric.definition.family.arguments:
             raise MetricsError(f"{metric.name} is no cluster metric. Ask for it in evaluate.")
-    is_geometry = [metric._definition.family is GEOMETRY for metric in metrics]
-    if metrics and all(is_geometry) and models.samples[0].given_truth is not None:
+    needs_truth = [metric.name for metric in metrics if TRUTH in metric.definition.family.roles]
+    if needs_truth and TRUTH not in models.given:
+        raise MetricsError(f"{needs_truth[0]} compares clusters with classes. Pass truth=.")
+    if metrics and not needs_truth and TRUTH in models.given:
         warn_of_no_effect("truth", "none of the metrics compares clusters with classes")
-    models = models.with_samples(lambda sample: without_noise(sample, checked("noise", noise)))
-    points = [replace(sample, given_truth=None) for sample in models.samples]
+    models = models.with_inputs(lambda inputs: without_noise(inputs, NOISE_LABEL.read(noise)))
+    points = [inputs.without(TRUTH) for inputs in models.inputs]
     counts = {
-        "n_clusters": [Plan(sample, summarized(_ClusterCountOf(sample))) for sample in points],
-        "n_noise": [Plan(s, total(1, s.complete & ~s.scope)) for s in models.samples],
+        "n_clusters": [Plan(inputs, summarized(_ClusterCountOf(inputs))) for inputs in points],
+        "n_noise": [Plan(own, total(1, own.complete & ~own.scope)) for own in models.inputs],
     }
     return ScoreTable(models, metrics, total=pooled, counts=counts).result()
 
@@ -47,24 +59,27 @@ def cluster_scores(models: Models, metrics: Sequence[Metric], noise: Hashable, p
 def silhouette_samples(models: Models, noise: Hashable, distance: Distance) -> Any:
     if models.names is not None:
         raise MetricsError("silhouette_samples takes one column of clusters. Call it for each.")
-    sample = without_noise(models.samples[0], checked("noise", noise))
-    checks = sample.checks + feature_checks(sample, "silhouette", checked("distance", distance))
-    request = DistancesOf(sample, distance, None, 0, silhouette=True, dunn=False)
+    inputs = without_noise(models.inputs[0], NOISE_LABEL.read(noise))
+    checks = inputs.checks + feature_checks(inputs, "silhouette", DISTANCE.read(distance))
+    request = DistancesOf(inputs, distance, None, 0, silhouette=True, dunn=False)
 
-    def compute(rows: MemoryRows) -> pl.DataFrame:
-        rows.expect(checks=checks)
+    column = "silhouette"
+
+    def compute(rows: Rows) -> pl.DataFrame:
+        evaluation = Evaluation.of_rows(rows)
+        evaluation.schedule(checks=checks)
         values = np.full(rows.length, np.nan)
-        values[PointsOf(sample).kept(rows)] = request.of_points(rows)[1].silhouette
-        return as_column("silhouette", values).to_frame()
+        values[PointsOf(inputs).kept(rows)] = request.of_points(evaluation)[1].silhouette
+        return as_column(column, values).to_frame()
 
-    return models.selection.annotated(compute)
+    return models.selection.annotated(compute, pl.Schema({column: pl.Float64}))
 
 
 @dataclass(frozen=True)
 class _ClusterCountOf:
-    sample: Sample
+    inputs: Inputs
 
-    def compute(self, rows: Rows) -> Floats:
-        weight = self.sample.total_weight
-        cells = rows.cells((self.sample.pred.alias,), (weight,))
-        return sum_by(cells.group, cells.values[weight] > 0, rows.n_groups)
+    def compute(self, evaluation: Evaluation) -> Floats:
+        weight = self.inputs.total_weight
+        cells = evaluation.cells((self.inputs.pred.alias,), (weight,))
+        return sum_by(cells.group, cells.values[weight] > 0, evaluation.n_groups)

@@ -6,51 +6,43 @@ rows in a list and scores all the lists in one call, so Python never runs once f
 
 from __future__ import annotations
 
+import copy
 import re
 from collections.abc import Mapping, Sequence
-from typing import Any
+from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._engines.memory import MemoryRows
-from frame_metrics._errors import MetricsError, require_choice
+from frame_metrics._core.errors import MetricsError, require_choice
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, Role
+from frame_metrics._evaluation.native import aggregated_score, runs_natively
+from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._hosts.polars_frames import InputSelection, name_of
-from frame_metrics._summaries.plan import Plan, run_plans
-from frame_metrics._summaries.ranking import COUNTS
-from frame_metrics._tables.aggregates import aggregated_score
-from frame_metrics._tables.models import ClassScores, take_models
+from frame_metrics._tables.models import take_models
 from frame_metrics._tables.scores import as_column
-from frame_metrics._terms import walk
 
 
 class ScoreExpression:
     def __init__(
-        self,
-        metric: Metric,
-        truth: object,
-        pred: object,
-        weight: object,
-        missing: str,
-        features: object,
+        self, metric: ChosenMetric, given: Mapping[Role, object], weight: object, missing: str
     ) -> None:
         require_choice("missing", missing, ("drop", "raise"))
+        # Every input gets a stand-in label, under which the plan finds it in a frame later.
         self._inputs: dict[str, pl.Expr] = {}
-        self._arguments: dict[str, Any] = {
-            "truth": None if features is not None else self._take(truth),
-            "pred": self._take_prediction(pred),
-            "weight": None if weight is None else self._take(weight),
-            "missing": missing,
-            "features": None if features is None else self._take_features(features),
-        }
-        self._metric = Metric(metric.name, metric._definition, self._take_options(metric._options))
-        is_count = metric._definition.name in COUNTS and weight is None
-        self._dtype = pl.Int64() if is_count else pl.Float64()
+        self._given = {role: self._take_role(role, spec) for role, spec in given.items()}
+        self._weight = None if weight is None else self._take(weight)
+        self._missing = missing
+        self._metric = self._with_options_taken(metric)
+        is_whole = metric.is_whole_number(is_weighted=weight is not None)
+        self._dtype = pl.Int64() if is_whole else pl.Float64()
 
     def build(self) -> pl.Expr:
         # Before polars 2 an expression cannot learn its inputs' dtypes, which native sums need.
-        if hasattr(pl, "pipe_with_dtype") and self._arguments["features"] is None:
+        if hasattr(pl, "pipe_with_dtype") and not any(role.is_many for role in self._given):
             score = pl.pipe_with_dtype(list(self._inputs.values()), self._with_dtypes)
         else:
             score = self._from_lists(self._inputs)
@@ -62,45 +54,43 @@ class ScoreExpression:
         self._inputs[label] = _as_expression(spec)
         return label
 
-    def _take_prediction(self, pred: object) -> object:
-        if isinstance(pred, ClassScores):
-            return ClassScores({label: self._take(spec) for label, spec in pred._columns.items()})
-        return self._take(pred)
+    def _take_role(self, role: Role, spec: object) -> object:
+        if role.is_many:
+            specs = spec if isinstance(spec, list | tuple) else [spec]
+            if not specs:
+                raise MetricsError(f"{role.name} holds no column. Give at least one.")
+            return self._take(pl.struct([_as_expression(own) for own in specs]))
+        if isinstance(spec, ColumnsByLabel) and role == PREDICTION:
+            taken = copy.copy(spec)
+            taken._columns = {label: self._take(own) for label, own in spec._columns.items()}
+            return taken
+        return self._take(spec)
 
-    def _take_features(self, features: object) -> str:
-        specs = features if isinstance(features, list | tuple) else [features]
-        if not specs:
-            raise MetricsError("features holds no column. Give at least one.")
-        return self._take(pl.struct([_as_expression(spec) for spec in specs]))
-
-    def _take_options(self, options: Mapping[str, Any]) -> dict[str, Any]:
-        if options.get("train") is not None:
+    def _with_options_taken(self, metric: ChosenMetric) -> ChosenMetric:
+        definition = metric.definition
+        for name in metric.frame_options:
             raise MetricsError(
-                "an expression cannot match its groups to train=. Use df.metrics.mase."
+                f"an expression cannot match its groups to {name}=. "
+                f"Use df.metrics.{definition.name}."
             )
-        return {
-            name: self._take(value)
-            if name == "order_by" or (name == "threshold" and isinstance(value, str | pl.Expr))
-            else value
-            for name, value in options.items()
+        options = {
+            name: self._take(value) if definition.options[name].is_column(value) else value
+            for name, value in metric.options.items()
         }
+        return replace(metric, options=options)
 
     def _plan(self, frame: pl.DataFrame) -> tuple[InputSelection, Plan]:
         names = {label: name_of(expression) for label, expression in self._inputs.items()}
         selection = InputSelection(frame, names)
-        ((plan,),) = take_models(selection, **self._arguments).plans([self._metric])
+        models = take_models(selection, self._given, self._weight, self._missing)
+        ((plan,),) = models.plans([self._metric])
         return selection, plan
 
     def _with_dtypes(self, typed: Sequence[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:
         inputs = {label: expr for label, (expr, _) in zip(self._inputs, typed, strict=True)}
         schema = {label: dtype for label, (_, dtype) in zip(self._inputs, typed, strict=True)}
         selection, plan = self._plan(pl.DataFrame(schema=schema))
-        has_text = any(column.kind != "numbers" for column in plan.sample.columns)
-        # An error about text labels lists them, and a check of class scores may look twice.
-        names_labels = has_text and self._metric._options.get("pos_label") is None
-        checks_need_rows = names_labels or bool(plan.sample.classes)
-        is_one_pass = not any(term.op in ("summary", "per_row") for term in walk([plan.value]))
-        if checks_need_rows or not is_one_pass:
+        if not runs_natively(plan):
             return self._from_lists(inputs)
         columns = {alias: inputs[label] for alias, label in selection.labels.items()}
         return aggregated_score(plan, columns, selection.rows().schema, self._dtype)
@@ -118,9 +108,9 @@ class ScoreExpression:
         rows = selection.rows()
         if len(lists) != 1:
             groups = np.repeat(np.arange(len(lists)), sizes)
-            rows = MemoryRows.grouped(rows.columns, groups, len(lists))
-        rows.is_whole = False
-        return as_column("", run_plans(rows, [plan])[0]).cast(self._dtype)
+            rows = Rows.grouped(rows.columns, groups, len(lists))
+        evaluation = Evaluation.of_rows(rows, Checking.THOSE_FOR_ANY_PART)
+        return as_column("", run_plans(evaluation, [plan])[0]).cast(self._dtype)
 
 
 def _as_expression(spec: object) -> pl.Expr:

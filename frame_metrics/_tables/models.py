@@ -5,75 +5,34 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import lru_cache
-from numbers import Real
 from typing import Any
 
-import numpy as np
 import polars as pl
 
-from frame_metrics._catalog.definition import Definition
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._columns import GROUP
-from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote, require_choice, warn
-from frame_metrics._hosts.given_labels import as_label
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, quote, require_choice
+from frame_metrics._declaration.binding import bind
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.options import Call
+from frame_metrics._evaluation.checks import require_numbers
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs, Role
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
-from frame_metrics._select import select
-from frame_metrics._summaries.checks import require_numbers
-from frame_metrics._summaries.naive_forecast import History
-from frame_metrics._summaries.plan import Plan
-from frame_metrics._summaries.sample import Sample
-
-
-class ClassScores:
-    """What `fm.class_scores` returns: one model's columns of scores, one for each label."""
-
-    def __init__(self, columns: Mapping[Any, Any]) -> None:
-        if not isinstance(columns, Mapping) or len(columns) < 2:
-            raise MetricsError("class_scores takes {label: column} for at least two labels.")
-        self._columns = {
-            as_label("a label of class_scores", label): column for label, column in columns.items()
-        }
-
-    def __repr__(self) -> str:
-        return f"class_scores({self._columns!r})"
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return class_scores, (self._columns,)
-
-
-def class_scores(columns: Mapping[Any, Any]) -> ClassScores:
-    """One model's scores for several classes, so that they are not taken for several models.
-
-    Examples:
-        >>> df = pl.DataFrame({"y": ["cat", "dog"], "p_cat": [0.8, 0.4], "p_dog": [0.2, 0.6]})
-        >>> df.metrics.roc_auc("y", fm.class_scores({"cat": "p_cat", "dog": "p_dog"}))
-        1.0
-    """
-    return ClassScores(columns)
-
-
-class_scores.__module__ = "frame_metrics"
-
-
-def has_class_scores(pred: object) -> bool:
-    """Whether one of a call's models has a score for each class."""
-    models = pred.values() if isinstance(pred, Mapping) else [pred]
-    return any(isinstance(model, ClassScores) for model in models)
 
 
 @dataclass(frozen=True)
 class Models:
     selection: Selection
-    samples: Sequence[Sample]
+    inputs: Sequence[Inputs]
     # None where the caller gave one prediction, and so gets no `model` column.
     names: Sequence[str] | None
-    # How the caller named the truth, to find it in a training frame too.
-    truth_spec: object = None
+    # What the caller gave for each role, to find it in another frame too.
+    given: Mapping[Role, object]
 
-    def with_samples(self, change: Callable[[Sample], Sample]) -> Models:
-        return replace(self, samples=[change(sample) for sample in self.samples])
+    def with_inputs(self, change: Callable[[Inputs], Inputs]) -> Models:
+        return replace(self, inputs=[change(inputs) for inputs in self.inputs])
 
     def stack(self, tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         """One table from each model's: by group, then by model as given."""
@@ -92,82 +51,47 @@ class Models:
         is_grouped = len(named) > 1 and self.selection.keys
         return stacked.sort(GROUP, maintain_order=True) if is_grouped else stacked
 
-    def table(self, compute: Callable[[Rows, Sample], pl.DataFrame]) -> Any:
+    def table(self, compute: Callable[[Evaluation, Inputs], pl.DataFrame]) -> Any:
         """The caller's kind of frame, from a table for each model that starts with GROUP."""
         return self.selection.table(
-            lambda rows: self.stack([compute(rows, sample) for sample in self.samples])
+            lambda evaluation: self.stack([compute(evaluation, inputs) for inputs in self.inputs])
         )
 
-    def plans(self, metrics: Sequence[Metric]) -> list[list[Plan]]:
-        """For each model, a plan for each metric."""
-        options = [self._bound_options(metric, metrics) for metric in metrics]
-        return [
-            [
-                # A training frame must not be kept alive by the cache.
-                (_plan.__wrapped__ if own.get("train") else _plan)(
-                    metric._definition, sample, tuple(own.items())
-                )
-                for metric, own in zip(metrics, options, strict=True)
-            ]
-            for sample in self.samples
-        ]
+    def bound(self, metrics: Sequence[ChosenMetric]) -> list[list[BoundMetric]]:
+        """For each model, each metric on its columns."""
+        by_metric = []
+        for metric in metrics:
+            call = Call(self.selection, self.given, self.inputs[0].missing, metric.options)
+            by_metric.append(bind(metric, call, self.inputs, metrics))
+        return [list(of_model) for of_model in zip(*by_metric, strict=True)]
 
-    def _bound_options(self, metric: Metric, together: Sequence[Metric]) -> dict[str, Any]:
-        """A metric's options, with columns and frames as the lower layers know them."""
-        options = dict(metric._options)
-        if not isinstance(options.get("threshold"), Real | None):
-            options["threshold"] = self.selection.column(options["threshold"])
-        if options.get("train") is not None:
-            options["train"] = self._history(options["train"], options["order_by"])
-        if "order_by" in options:
-            options["order_by"] = self.selection.time(options["order_by"])
-        if "distance" in options:
-            alike = (other for other in together if other._options == metric._options)
-            options["together"] = frozenset(other._definition.name for other in alike)
-        return options
-
-    def _history(self, frame: object, order_by: object) -> History:
-        if any(map(_holds_values, self.selection.expand(self.selection.by))):
-            warn(
-                "by= holds values, so the rows of train get their series by index or by position, "
-                "not from a column of their own. Name a column that both frames have."
-            )
-        past = select(frame, self.selection.by)
-        order = past.time(order_by)
-        sample = Sample(past.column(self.truth_spec), missing=self.samples[0].missing)
-        return History(past.rows, sample.including(order), order)
+    def plans(self, metrics: Sequence[ChosenMetric]) -> list[list[Plan]]:
+        return [[metric.plan for metric in of_model] for of_model in self.bound(metrics)]
 
 
 def take_models(
-    selection: Selection,
-    truth: object,
-    pred: object,
-    weight: object = None,
-    missing: str = "drop",
-    features: object = None,
+    selection: Selection, given: Mapping[Role, object], weight: object = None, missing: str = "drop"
 ) -> Models:
-    """Take a call's columns. `pred` is one prediction, a list of them, or a mapping by name."""
+    """Take a call's columns. The PREDICTION is one model, a list of them, or a mapping by name."""
     require_choice("missing", missing, ("drop", "raise"))
-    is_geometry = features is not None
-    truth_column = None if truth is None and is_geometry else selection.column(truth)
+    shared = {
+        role: selection.columns_in(role, spec) for role, spec in given.items() if role != PREDICTION
+    }
     weight_column = None if weight is None else selection.column(weight)
     if weight_column:
         require_numbers(weight_column, "a weight")
-    feature_columns = selection.features(features) if is_geometry else ()
 
-    def sample(spec: object) -> Sample:
-        if isinstance(spec, ClassScores):
-            classes = tuple((label, selection.column(c)) for label, c in spec._columns.items())
-            return Sample(truth_column, None, weight_column, missing, classes, feature_columns)
-        column = selection.column(spec)
-        return Sample(truth_column, column, weight_column, missing, (), feature_columns)
+    def inputs_of(model: object) -> Inputs:
+        own = {**shared, PREDICTION: selection.columns_in(PREDICTION, model)}
+        return Inputs(tuple((role, own[role]) for role in given), weight_column, missing)
 
+    pred = given[PREDICTION]
     if not is_several(selection, pred):
-        return Models(selection, [sample(pred)], None, truth)
+        return Models(selection, [inputs_of(pred)], None, given)
     specs = list(pred.values()) if isinstance(pred, Mapping) else selection.expand(pred)
-    samples = [sample(spec) for spec in specs]
-    labels = list(pred) if isinstance(pred, Mapping) else [_name_of(s) for s in samples]
-    return Models(selection, samples, _distinct_names(labels), truth)
+    inputs = [inputs_of(spec) for spec in specs]
+    labels = list(pred) if isinstance(pred, Mapping) else [_name_of(own) for own in inputs]
+    return Models(selection, inputs, _distinct_names(labels), given)
 
 
 def is_several(selection: Selection, pred: object) -> bool:
@@ -176,15 +100,14 @@ def is_several(selection: Selection, pred: object) -> bool:
     )
 
 
-def _holds_values(key: object) -> bool:
-    """Whether a key is a Series or an array, which belongs to the rows of one frame."""
-    return hasattr(key, "dtype") and np.ndim(key) == 1  # type: ignore[arg-type]
-
-
-def _name_of(sample: Sample) -> Hashable:
-    if sample.given_pred is None:
-        raise MetricsError('name each model of class scores: {"name": fm.class_scores(...), ...}.')
-    return sample.given_pred.name
+def _name_of(inputs: Inputs) -> Hashable:
+    pred = inputs.given(PREDICTION)
+    if isinstance(pred, ColumnSet) and pred.kind:
+        maker = pred.kind._maker
+        raise MetricsError(
+            f'name each model of {maker.replace("_", " ")}: {{"name": fm.{maker}(...), ...}}.'
+        )
+    return inputs.pred.name
 
 
 def _distinct_names(labels: Sequence[Hashable]) -> list[str]:
@@ -197,8 +120,3 @@ def _distinct_names(labels: Sequence[Hashable]) -> list[str]:
             f'two models are called {quote(name)}. Name them in a mapping: {{"name": column, ...}}.'
         )
     return names
-
-
-@lru_cache(maxsize=256)
-def _plan(definition: Definition, sample: Sample, options: tuple[tuple[str, Any], ...]) -> Plan:
-    return definition.planner(definition, sample, dict(options))

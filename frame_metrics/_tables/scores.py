@@ -9,18 +9,19 @@ from typing import Any, TypeAlias
 import numpy as np
 import polars as pl
 
-from frame_metrics._arrays import Array, Floats
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._columns import GROUP
-from frame_metrics._engines.rows import Rows
-from frame_metrics._errors import MetricsError, quote, require_flag
-from frame_metrics._summaries.plan import Plan, run_plans
+from frame_metrics._core.arrays import Array, Floats
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, quote, require_flag
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
 
 Bounds: TypeAlias = tuple[Floats, Floats]
-# Given the rows and, for each model, each metric's plan and values: their (low, high).
+# Given, for each model, each metric and its values: their (low, high).
 Intervals: TypeAlias = Callable[
-    [Rows, Sequence[Sequence[Plan]], Sequence[Sequence[Floats]]],
+    [Evaluation, Sequence[Sequence[BoundMetric]], Sequence[Sequence[Floats]]],
     Sequence[Sequence[Bounds]],
 ]
 
@@ -30,7 +31,7 @@ RESERVED = ("is_total", "model", "n", "n_missing", "n_clusters", "n_noise")
 @dataclass(frozen=True)
 class ScoreTable:
     models: Models
-    metrics: Sequence[Metric]
+    metrics: Sequence[ChosenMetric]
     total: bool = False
     long: bool = False
     intervals: Intervals | None = None
@@ -45,49 +46,57 @@ class ScoreTable:
         for metric in self.metrics:
             if metric.name in RESERVED:
                 raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
-        plans = self.models.plans(self.metrics)
-        return self.models.selection.table(lambda rows: self.compute(rows, plans))
+        bound = self.models.bound(self.metrics)
+        return self.models.selection.table(lambda evaluation: self.compute(evaluation, bound))
 
-    def compute(self, rows: Rows, plans: Sequence[Sequence[Plan]]) -> pl.DataFrame:
-        table = self._of_groups(rows, plans)
+    def compute(
+        self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]
+    ) -> pl.DataFrame:
+        table = self._of_groups(evaluation, bound)
         if not self.total:
             return table
         # As a Series: given an expression, polars would take a metric called "*" for a pattern.
-        if not rows.keys:
+        if not evaluation.keys:
             return table.insert_column(1, pl.Series("is_total", [True] * table.height, pl.Boolean))
-        pooled = self._of_groups(rows.pooled(), plans).with_columns(pl.lit(None).alias(GROUP))
+        pooled = self._of_groups(evaluation.pooled(), bound).with_columns(pl.lit(None).alias(GROUP))
         both = pl.concat([table, pooled], how="vertical_relaxed")
         return both.insert_column(1, both[GROUP].is_null().alias("is_total"))
 
-    def _of_groups(self, rows: Rows, plans: Sequence[Sequence[Plan]]) -> pl.DataFrame:
+    def _of_groups(
+        self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]
+    ) -> pl.DataFrame:
+        plans = [[metric.plan for metric in of_model] for of_model in bound]
         everything = [plan for own in (*plans, *self.counts.values()) for plan in own]
-        value = dict(zip(everything, run_plans(rows, everything), strict=True))
+        value = dict(zip(everything, run_plans(evaluation, everything), strict=True))
         values = [[value[plan] for plan in own] for own in plans]
-        bounds = self.intervals(rows, plans, values) if self.intervals else None
+        bounds = self.intervals(evaluation, bound, values) if self.intervals else None
         tables = []
         for model, own in enumerate(plans):
             # Metrics may read different columns. These are the rows that all of them have.
             counts = {
-                GROUP: np.arange(rows.n_groups),
-                "n": np.min([rows.total(plan.sample.n) for plan in own], axis=0),
-                "n_missing": np.max([rows.total(plan.sample.n_missing) for plan in own], axis=0),
+                GROUP: np.arange(evaluation.n_groups),
+                "n": np.min([evaluation.group_values(plan.inputs.n) for plan in own], axis=0),
+                "n_missing": np.max(
+                    [evaluation.group_values(plan.inputs.n_missing) for plan in own], axis=0
+                ),
                 **{name: value[of_model[model]] for name, of_model in self.counts.items()},
             }
             heads = {name: column.astype(np.int64) for name, column in counts.items()}
             shape = self._long if self.long else self._wide
-            tables.append(shape(heads, own, values[model], bounds[model] if bounds else None))
+            tables.append(shape(heads, values[model], bounds[model] if bounds else None))
         return self.models.stack(tables)
 
     def _wide(
         self,
         heads: Mapping[str, Array],
-        plans: Sequence[Plan],
         values: Sequence[Floats],
         bounds: Sequence[Bounds] | None,
     ) -> pl.DataFrame:
         columns = [pl.Series(*head) for head in heads.items()]
-        for index, (metric, plan) in enumerate(zip(self.metrics, plans, strict=True)):
-            scores = values[index].astype(np.int64) if plan.is_count else values[index]
+        is_weighted = self.models.inputs[0].weight is not None
+        for index, metric in enumerate(self.metrics):
+            is_whole = metric.is_whole_number(is_weighted=is_weighted)
+            scores = values[index].astype(np.int64) if is_whole else values[index]
             columns.append(as_column(metric.name, scores))
             if bounds:
                 columns.append(as_column(f"{metric.name}_low", bounds[index][0]))
@@ -97,7 +106,6 @@ class ScoreTable:
     def _long(
         self,
         heads: Mapping[str, Array],
-        plans: Sequence[Plan],
         values: Sequence[Floats],
         bounds: Sequence[Bounds] | None,
     ) -> pl.DataFrame:
@@ -119,7 +127,7 @@ def as_column(name: str, values: Array) -> pl.Series:
     return pl.Series(name, values, nan_to_null=True)
 
 
-def single_score(models: Models, metric: Metric) -> float:
+def single_score(models: Models, metric: ChosenMetric) -> float:
     """One metric of one model over all rows, without the cost of a table."""
     (plans,) = models.plans([metric])
-    return float(run_plans(models.selection.rows(), plans)[0][0])
+    return float(run_plans(models.selection.evaluation(), plans)[0][0])

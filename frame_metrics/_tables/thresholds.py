@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from numbers import Integral, Real
@@ -12,35 +12,21 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._catalog import labels as rates
-from frame_metrics._catalog.definition import LABELS
-from frame_metrics._catalog.label_plans import label_formula
-from frame_metrics._catalog.metric import Metric
-from frame_metrics._catalog.options import checked
-from frame_metrics._columns import GROUP
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, quote, require_count
+from frame_metrics._core.settings import require_room
+from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.polars_terms import to_polars
-from frame_metrics._engines.rows import Check, Rows
-from frame_metrics._errors import MetricsError, quote, require_count
-from frame_metrics._settings import require_room
-from frame_metrics._summaries.checks import require_numbers
-from frame_metrics._summaries.confusion import TABLE
-from frame_metrics._summaries.labels import in_precision_of, positive_rows
-from frame_metrics._summaries.ranking import COUNTS, ListedStepsOf, RankingOf, StepsOf, group_spans
-from frame_metrics._summaries.sample import Sample
+from frame_metrics._evaluation.checks import require_numbers
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.labels.options import POS_LABEL
+from frame_metrics._families.labels.rules import in_precision_of, positive_rows
+from frame_metrics._families.labels.tables import CURVES
+from frame_metrics._families.scores.ranking import ListedStepsOf, RankingOf, StepsOf, group_spans
 from frame_metrics._tables.models import Models
-from frame_metrics._terms import Term, ratio
 
-DEFAULT_METRICS = ("precision", "recall", "fpr", "f1", "accuracy")
-CURVES: Mapping[str, Mapping[str, Term]] = {
-    "roc": {"fpr": rates.fpr(TABLE), "tpr": rates.recall(TABLE)},
-    "pr": {"recall": rates.recall(TABLE), "precision": rates.precision(TABLE)},
-    "det": {"fpr": rates.fpr(TABLE), "fnr": rates.fnr(TABLE)},
-    "gain": {
-        "share": rates.selection_rate(TABLE),
-        "gain": rates.recall(TABLE),
-        "lift": ratio(rates.recall(TABLE), rates.selection_rate(TABLE)),
-    },
-}
 FEWER_THRESHOLDS = (
     "it has a row for each threshold in each group. Ask for fewer, as thresholds=100."
 )
@@ -54,32 +40,34 @@ class Steps:
     checks: tuple[Check, ...]
 
     @classmethod
-    def of(cls, sample: Sample, thresholds: object, pos_label: Hashable) -> Steps:
-        require_numbers(sample.pred, "a threshold")
-        positive, checks = positive_rows(sample, checked("pos_label", pos_label))
-        ranking, checks = RankingOf(sample, positive, sample.pred.number), sample.checks + checks
+    def of(cls, inputs: Inputs, thresholds: object, pos_label: Hashable) -> Steps:
+        require_numbers(inputs.pred, "a threshold")
+        positive, checks = positive_rows(inputs, POS_LABEL.read(pos_label))
+        ranking, checks = RankingOf(inputs, positive, inputs.pred.number), inputs.checks + checks
         if thresholds is None:
             return cls(StepsOf(ranking), checks)
         if isinstance(thresholds, Integral):
             require_count("thresholds", thresholds)
             return cls(StepsOf(ranking, int(thresholds)), checks)
         rising = _rising(thresholds)
-        return cls(ListedStepsOf(ranking, rising, in_precision_of(sample.pred, rising)), checks)
+        return cls(ListedStepsOf(ranking, rising, in_precision_of(inputs.pred, rising)), checks)
 
-    def compute(self, rows: Rows, cells_a_step: int) -> pl.DataFrame:
+    def compute(self, evaluation: Evaluation, cells_a_step: int) -> pl.DataFrame:
         """GROUP, threshold, tp, fp, fn and tn."""
-        rows.expect(checks=self.checks)
+        evaluation.schedule(checks=self.checks)
         if isinstance(self.request, ListedStepsOf):
-            cells = self.request.cells(rows)
-            require_room(rows.n_groups * len(self.request.edges), cells_a_step, FEWER_THRESHOLDS)
-            return self.request.cumulate(cells, rows.n_groups)
-        steps = rows.summary(self.request)
+            cells = self.request.cells(evaluation)
+            require_room(
+                evaluation.n_groups * len(self.request.edges), cells_a_step, FEWER_THRESHOLDS
+            )
+            return self.request.cumulate(cells, evaluation.n_groups)
+        steps = evaluation.summary(self.request)
         require_room(steps.height, cells_a_step, FEWER_THRESHOLDS)
         return steps
 
 
 def threshold_table(
-    models: Models, thresholds: object, metrics: Sequence[Metric], pos_label: Hashable
+    models: Models, thresholds: object, metrics: Sequence[ChosenMetric], pos_label: Hashable
 ) -> Any:
     columns = metric_columns(metrics)
     return _from_steps(
@@ -97,27 +85,26 @@ def curve(models: Models, kind: str, thresholds: object, pos_label: Hashable) ->
     return _from_steps(models, thresholds, pos_label, 1 + len(axes), finish)
 
 
-def metric_columns(metrics: Sequence[Metric]) -> list[pl.Expr]:
+def metric_columns(metrics: Sequence[ChosenMetric]) -> list[pl.Expr]:
     """Label metrics as expressions over the columns tp, fp, fn and tn."""
-    for metric in metrics:
-        options = metric._options
-        if metric._definition.family is not LABELS:
-            raise MetricsError(
-                f"{metric.name} is no label metric, so it has no value at a threshold. "
-                "Ask for it in evaluate."
-            )
-        if options["threshold"] is not None or options["pos_label"] is not None:
-            raise MetricsError(
-                f"{metric.name} has a threshold or pos_label of its own, "
-                "but here the table sets them."
-            )
-        if metric.name in ("threshold", *COUNTS) and metric.name != metric._definition.name:
-            raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
-    return [
-        to_polars(label_formula(metric._definition, TABLE, metric._options), {}).alias(metric.name)
-        for metric in metrics
-        if metric.name not in COUNTS
-    ]
+    columns = {metric.name: _at_each_threshold(metric) for metric in metrics}
+    return [column.alias(name) for name, column in columns.items() if name not in COUNTS]
+
+
+def _at_each_threshold(metric: ChosenMetric) -> pl.Expr:
+    definition, options = metric.definition, metric.options
+    if definition.kind.at_threshold is None:
+        raise MetricsError(
+            f"{metric.name} is no label metric, so it has no value at a threshold. "
+            "Ask for it in evaluate."
+        )
+    if options["threshold"] is not None or options["pos_label"] is not None:
+        raise MetricsError(
+            f"{metric.name} has a threshold or pos_label of its own, but here the table sets them."
+        )
+    if metric.name in ("threshold", *COUNTS) and metric.name != definition.name:
+        raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
+    return to_polars(definition.kind.at_threshold(definition.function_with(options), options), {})
 
 
 def with_nothing_flagged(steps: pl.DataFrame) -> pl.DataFrame:
@@ -132,12 +119,14 @@ def with_nothing_flagged(steps: pl.DataFrame) -> pl.DataFrame:
     return pl.concat([starts, steps]).sort(GROUP, maintain_order=True)
 
 
-def with_every_group(table: pl.DataFrame, rows: Rows, zero: Sequence[str]) -> pl.DataFrame:
+def with_every_group(
+    table: pl.DataFrame, evaluation: Evaluation, zero: Sequence[str]
+) -> pl.DataFrame:
     """Give a group whose rows are all missing one row: 0 in the `zero` columns, else null."""
     first, _ = group_spans(table)
-    if not rows.keys or len(first) == rows.n_groups:
+    if not evaluation.keys or len(first) == evaluation.n_groups:
         return table
-    absent = np.setdiff1d(np.arange(rows.n_groups), table[GROUP].gather(first).to_numpy())
+    absent = np.setdiff1d(np.arange(evaluation.n_groups), table[GROUP].gather(first).to_numpy())
     empty = pl.DataFrame({GROUP: absent}).with_columns(pl.lit(0).alias(name) for name in zero)
     empty = empty.cast({name: table.schema[name] for name in empty.columns})
     return pl.concat([table, empty], how="diagonal").sort(GROUP, maintain_order=True)
@@ -150,11 +139,11 @@ def _from_steps(
     width: int,
     finish: Callable[[pl.DataFrame], pl.DataFrame],
 ) -> Any:
-    steps = {sample: Steps.of(sample, thresholds, pos_label) for sample in models.samples}
+    steps = {inputs: Steps.of(inputs, thresholds, pos_label) for inputs in models.inputs}
 
-    def compute(rows: Rows, sample: Sample) -> pl.DataFrame:
-        table = steps[sample].compute(rows, width * len(models.samples))
-        return finish(with_every_group(table, rows, COUNTS))
+    def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
+        table = steps[inputs].compute(evaluation, width * len(models.inputs))
+        return finish(with_every_group(table, evaluation, COUNTS))
 
     return models.table(compute)
 

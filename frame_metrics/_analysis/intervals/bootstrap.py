@@ -1,0 +1,74 @@
+"""`fm.Bootstrap`, and the choice between it and a metric's formula."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from frame_metrics._analysis.intervals.resampler import Resampler
+from frame_metrics._core.errors import MetricsError, require_count, require_number
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.intervals import ClosedForm, NoInterval, Resample
+from frame_metrics._hosts.selection import Selection
+
+
+@dataclass(frozen=True)
+class Bootstrap:
+    """Pass this as `ci=` to force the bootstrap, or to resample whole clusters of rows.
+
+    Args:
+        level: the share of intervals that should hold the true value.
+        resamples: how many to draw.
+        seed: fixes the result for the same rows in the same order.
+        cluster: a key or a list of keys, such as a day or a customer, whose rows are not
+            independent and so are drawn together.
+
+    Examples:
+        >>> df = pl.DataFrame({"day": [*range(50)] * 2, "y": range(100), "p": 0})
+        >>> df.metrics.mae("y", "p", ci=fm.Bootstrap(0.9, cluster="day")).columns
+        ['n', 'n_missing', 'mae', 'mae_low', 'mae_high']
+    """
+
+    __module__ = "frame_metrics"
+
+    level: float = 0.95
+    resamples: int = 1000
+    seed: int = 0
+    cluster: Any = None
+
+    def __post_init__(self) -> None:
+        require_number("the level of an interval", self.level, 0, 1, exclusive=True)
+        require_count("resamples", self.resamples, 2)
+        require_count("seed", self.seed, 0)
+        object.__setattr__(self, "level", float(self.level))
+
+
+def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
+    return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
+
+
+def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:
+    specs = [] if bootstrap.cluster is None else selection.expand(bootstrap.cluster)
+    if not specs and bootstrap.cluster is not None:
+        raise MetricsError(f"cluster={bootstrap.cluster} matches no column.")
+    cluster = [selection.key(spec) for spec in specs]
+    return Resampler(int(bootstrap.resamples), int(bootstrap.seed), cluster)
+
+
+def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
+    policy = metric.definition.interval
+    if isinstance(policy, NoInterval):
+        raise MetricsError(f"{metric.name} has no valid interval: {policy.reason}")
+    return policy
+
+
+def method_for(
+    policy: Resample | ClosedForm, models: Sequence[BoundMetric], ci: float | Bootstrap
+) -> Resample | ClosedForm:
+    """The formula, if there is one and it holds for all these models, or else the bootstrap."""
+    if isinstance(policy, Resample):
+        return policy
+    is_plain = not isinstance(ci, Bootstrap) and models[0].inputs.weight is None
+    return policy if is_plain and all(map(policy.applies, models)) else policy.otherwise

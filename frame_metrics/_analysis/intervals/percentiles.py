@@ -1,0 +1,199 @@
+"""Intervals and tests from the bootstrap's percentiles."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from frame_metrics._analysis.intervals.resampler import (
+    FEWEST_EFFECTIVE_UNITS,
+    FEWEST_UNITS,
+    Resampled,
+    Resampler,
+)
+from frame_metrics._analysis.intervals.spread import Corrections, Spread
+from frame_metrics._analysis.intervals.units import Units
+from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.terms import ONE, total
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.disagreement import differing_rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+
+# A difference also spans no move, or resamples in which two models tie would count against the tie.
+BIASES_OF_A_DIFFERENCE = 0.0, 2.0
+
+
+@dataclass(frozen=True)
+class Scored:
+    """One metric of one model, with its value in each group."""
+
+    metric: BoundMetric
+    method: Resample
+    value: Floats
+
+    @property
+    def inputs(self) -> Inputs:
+        return self.metric.plan.inputs
+
+    @property
+    def unseen(self) -> UnseenRows | None:
+        return self.method.unseen(self.metric.options) if self.method.unseen else None
+
+    def corrections(self, unseen_effects: Floats) -> Corrections:
+        method, noise = self.method, self.method.size_of_noise
+        fall = -unseen_effects.min(axis=(1, 2), initial=0)
+        rise = unseen_effects.max(axis=(1, 2), initial=0)
+        size_of_noise = noise(self.metric.options) if noise else None
+        return Corrections(method.biases, fall, rise, method.is_error_size, size_of_noise)
+
+
+def intervals(
+    resampler: Resampler, evaluation: Evaluation, together: Sequence[Scored], level: float
+) -> list[Ends]:
+    """For metrics that read the same inputs and have the same unseen rows."""
+    rows = evaluation.rows("the bootstrap")
+    metrics, inputs = [own.metric for own in together], together[0].inputs
+    units = resampler.units(rows, inputs)
+    unseen = together[0].unseen if can_make_up_rows([inputs]) else None
+    ends = np.full((len(together), 2, evaluation.n_groups), np.nan)
+    is_answered = np.zeros((len(together), evaluation.n_groups), np.bool_)
+    for part in _resampled(resampler, rows, units, metrics, unseen):
+        freedom = units.effective[part.groups] - 1
+        for index, own in enumerate(together):
+            corrections = own.corrections(part.unseen_effects[index])
+            spread = Spread(own.value[part.groups], part.scores[index], freedom, corrections)
+            ends[index][:, part.groups] = spread.interval(level)
+            is_answered[index, part.groups] = spread.is_answered
+    return [
+        Ends(low, high, _reasons(resampler, units, "score", own.value, answered))
+        for own, (low, high), answered in zip(together, ends, is_answered, strict=True)
+    ]
+
+
+def tests(
+    resampler: Resampler,
+    evaluation: Evaluation,
+    baseline: Scored,
+    models: Sequence[Scored],
+    level: float,
+) -> list[tuple[Ends, Floats]]:
+    """For each model: the ends of its difference from the baseline, and the p-value."""
+    rows = evaluation.rows("the bootstrap")
+    everyone = [baseline, *models]
+    units = resampler.units(rows, baseline.inputs)
+    unseen = baseline.unseen if can_make_up_rows([own.inputs for own in everyone]) else None
+    if unseen and baseline.method.is_right_or_wrong:
+        # A made-up disagreement allows for the real ones being few.
+        freedom = [units.effective - 1] * len(models)
+    else:
+        freedom = [_freedom_of_differing(rows, units, own, baseline) for own in models]
+    differences = [own.value - baseline.value for own in models]
+    found = np.full((len(models), 3, evaluation.n_groups), np.nan)
+    is_answered = np.zeros((len(models), evaluation.n_groups), np.bool_)
+    metrics = [own.metric for own in everyone]
+    for part in _resampled(resampler, rows, units, metrics, unseen):
+        base_scores, *scores = part.scores
+        for index, difference in enumerate(differences):
+            spread = Spread(
+                difference[part.groups],
+                scores[index] - base_scores,
+                freedom[index][part.groups],
+                _corrections_of_difference(baseline.method, part, index + 1),
+                baseline.value[part.groups],
+            )
+            low, high = spread.interval(level)
+            found[index][:, part.groups] = low, high, spread.p_value(low < high)
+            is_answered[index, part.groups] = spread.is_answered
+    return [
+        (Ends(low, high, _reasons(resampler, units, "difference", difference, answered)), p_value)
+        for difference, (low, high, p_value), answered in zip(
+            differences, found, is_answered, strict=True
+        )
+    ]
+
+
+def _resampled(
+    resampler: Resampler,
+    rows: Rows,
+    units: Units,
+    metrics: Sequence[BoundMetric],
+    unseen: UnseenRows | None,
+) -> Iterator[Resampled]:
+    """Resamples differ in size, so each one's counts are scaled to the group's number of rows."""
+    used = total(ONE, metrics[0].plan.inputs.used)
+    plans = [
+        replace(metric.plan, value=metric.plan.value / used) if metric.is_count else metric.plan
+        for metric in metrics
+    ]
+    sizes = np.bincount(units.group, minlength=rows.n_groups)
+    for part in resampler.scores(rows, units, plans, unseen):
+        for metric, scores, effects in zip(metrics, part.scores, part.unseen_effects, strict=True):
+            if metric.is_count:
+                scores *= sizes[part.groups, None]
+                effects *= sizes[part.groups, None, None]
+        yield part
+
+
+def _corrections_of_difference(method: Resample, part: Resampled, model: int) -> Corrections:
+    """The baseline is the first of the resampled plans, and `model` the place of the other."""
+    effects, base_effects = part.unseen_effects[model], part.unseen_effects[0]
+    fall, rise = _greatest_lead(base_effects, effects), _greatest_lead(effects, base_effects)
+    if method.unseen and not method.is_right_or_wrong:
+        # Two close models can be right and wrong on one row, but hardly score it far apart.
+        apart = _unshared_variance(part.scores[model], part.scores[0])
+        fall, rise = apart * fall, apart * rise
+    return Corrections(BIASES_OF_A_DIFFERENCE, fall, rise)
+
+
+def _freedom_of_differing(rows: Rows, units: Units, model: Scored, baseline: Scored) -> Floats:
+    """Degrees of freedom from the units on which two models differ."""
+    differing = units.count_with(differing_rows(rows, model.inputs, baseline.inputs))
+    # One degree goes to their mean, and one to their share of the units unless that is all of them.
+    freedom = differing - 1 - (differing < units.count)
+    return np.minimum(np.maximum(freedom, 1), units.effective - 1)
+
+
+def _greatest_lead(effects: Floats, rival_effects: Floats) -> Floats:
+    """The most that a model gains on a rival from one row, which each may predict its own way."""
+    by_true_class = effects.max(axis=2) - rival_effects.min(axis=2)
+    return by_true_class.max(axis=1, initial=0)
+
+
+@np.errstate(all="ignore")
+def _unshared_variance(scores: Floats, rival_scores: Floats) -> Floats:
+    """For each group: 0 if two models' resamples move together, and 1 if independently."""
+    is_answered = np.isfinite(scores - rival_scores)
+    own, rival = (np.where(is_answered, found, 0.0) for found in (scores, rival_scores))
+    for found in (own, rival):
+        found -= is_answered * (found.sum(axis=1) / is_answered.sum(axis=1))[:, None]
+    share = ((own - rival) ** 2).sum(axis=1) / (own**2 + rival**2).sum(axis=1)
+    return np.minimum(np.nan_to_num(share), 1)
+
+
+def _reasons(
+    resampler: Resampler, units: Units, noun: str, estimate: Floats, is_answered: Mask
+) -> dict[str, Mask]:
+    unit = "clusters" if resampler.cluster else "rows"
+    too_few = f"the bootstrap needs at least {FEWEST_UNITS} {unit} in a group."
+    too_uneven = (
+        f"a few {unit} hold most of the weight, so that all amount to fewer than "
+        f"{FEWEST_EFFECTIVE_UNITS} equal ones."
+    )
+    too_rare = (
+        f"the {noun} rests on so few {unit}, such as those of a rare class, that many resamples "
+        "have no answer."
+    )
+    return {
+        f"the {noun} is infinite.": np.isinf(estimate),
+        too_few: units.count < FEWEST_UNITS,
+        too_uneven: units.effective < FEWEST_EFFECTIVE_UNITS,
+        too_rare: ~is_answered,
+        f"the {noun} is the same in nearly every resample.": is_answered,
+    }

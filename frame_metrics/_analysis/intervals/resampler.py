@@ -1,0 +1,158 @@
+"""Plans' scores in every resample, a few groups and resamples at a time."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.intervals.units import Units
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.progress import track
+from frame_metrics._declaration.unseen import (
+    MOST_CLASSES,
+    PREDICTION_PLACE,
+    ROW,
+    TRUTH_PLACE,
+    UnseenRows,
+)
+from frame_metrics._engines.contract import Engine
+from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS, Draws
+from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine, repeated_rows
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.plan import Plan, evaluate_term, needs, with_fixed_anchors
+from frame_metrics._kernels.jit import repays_kernel
+
+# With fewer units, or fewer that carry the weight, no bootstrap keeps its level.
+FEWEST_UNITS = 10
+FEWEST_EFFECTIVE_UNITS = 5
+
+# What is held at once: scores of groups in resamples, cells, and rows written out.
+MOST_SCORES = 1 << 20
+MOST_CELLS = 1 << 20
+MOST_REPEATED_ROWS = 1 << 18
+# Rows times resamples in one step, which is then short enough for Ctrl-C.
+MOST_DRAWS = 1 << 29
+FEWEST_LANES = 32
+
+
+@dataclass(frozen=True)
+class Resampled:
+    groups: Ints
+    # For each plan, a row for each of the groups and a column for each resample.
+    scores: Sequence[Floats]
+    # For each plan, how far one made-up row moves the score: by group, true class and prediction.
+    unseen_effects: Sequence[Floats]
+
+
+@dataclass(frozen=True)
+class Resampler:
+    resamples: int
+    seed: int
+    cluster: Sequence[Column]
+
+    def units(self, rows: Rows, inputs: Inputs) -> Units:
+        return Units.of(rows, inputs, self.cluster)
+
+    def scores(
+        self, rows: Rows, units: Units, plans: Sequence[Plan], unseen: UnseenRows | None
+    ) -> Iterator[Resampled]:
+        """The same resamples for plans that use the same rows. Small groups are left out."""
+        is_enough = units.effective >= FEWEST_EFFECTIVE_UNITS
+        groups = np.flatnonzero((units.count >= FEWEST_UNITS) & is_enough)
+        draws = Draws(self.resamples, self.seed, units.count.max(initial=0))
+        is_compiled = repays_kernel(len(units.rows) * self.resamples / 4)
+        size = max(MOST_SCORES // self.resamples, 1)
+        batches = [groups[start : start + size] for start in range(0, len(groups), size)]
+        for batch in track(batches, len(batches), "bootstrap"):
+            original = _rows_of(batch, rows, units, draws)
+            if unseen:
+                made_up = unseen.table(original, [plan.inputs for plan in plans])
+                original = _with_made_up_rows(original, made_up, draws)
+            scorer = _Scorer(original, plans, draws, is_compiled)
+            scores = scorer.scores(draws, self.resamples)
+            effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
+            if unseen:
+                effects = scorer.unseen_effects(draws).reshape(effects.shape)
+            yield Resampled(batch, list(scores), list(effects))
+
+
+class _Scorer:
+    """Plans' scores on some groups' rows, however those are drawn."""
+
+    def __init__(
+        self, original: Rows, plans: Sequence[Plan], draws: Draws, is_compiled: bool
+    ) -> None:
+        # A variance is the same around any anchor. The baseline of a D² is least at its anchor, so
+        # moving that with the resample would change it only to second order.
+        self._original, self._values = with_fixed_anchors(original, [plan.value for plan in plans])
+        self._engine: Callable[[Draws, range], Engine] = self._written_out
+        self._step_size = max(MOST_REPEATED_ROWS // original.length, 1)
+        if is_compiled:
+            engine = ResampledEngine(self._original, draws)
+            self._scores_of(engine)
+            if not engine.has_written_rows:
+                by_time = max(MOST_DRAWS // original.length, FEWEST_LANES)
+                self._engine = engine.of
+                self._step_size = max(min(MOST_CELLS // engine.most_cells, by_time), 1)
+
+    def _written_out(self, draws: Draws, resamples: range) -> Engine:
+        return MemoryEngine(repeated_rows(self._original, draws, resamples))
+
+    def scores(self, draws: Draws, resamples: int) -> Floats:
+        """By plan, group and resample."""
+        steps = self._steps(resamples)
+        return self._in_steps(draws, track(steps, len(steps), "resamples"))
+
+    @np.errstate(invalid="ignore")
+    def unseen_effects(self, draws: Draws) -> Floats:
+        """By plan, group and made-up row. One that leaves the score no answer has no effect."""
+        scores = self._in_steps(draws.one_spare_at_a_time(), self._steps(SPARE_ROWS + 1))
+        effects = (scores[..., 1:] - scores[..., :1]) / SPARE_COPIES
+        return np.where(np.isfinite(effects), effects, 0.0)
+
+    def _steps(self, resamples: int) -> list[range]:
+        every = range(resamples)
+        return [every[start : start + self._step_size] for start in every[:: self._step_size]]
+
+    def _in_steps(self, draws: Draws, steps: Iterable[range]) -> Floats:
+        found = np.concatenate(
+            [self._scores_of(self._engine(draws, step)) for step in steps], axis=1
+        )
+        return found.reshape(len(self._values), -1, self._original.n_groups).transpose(0, 2, 1)
+
+    def _scores_of(self, engine: Engine) -> Floats:
+        evaluation = Evaluation(engine, Checking.NONE)
+        evaluation.schedule(term for value in self._values for term in needs(value).sums)
+        found = [evaluate_term(evaluation, value) for value in self._values]
+        return np.reshape(found, (len(self._values), engine.n_groups))
+
+
+def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:
+    """The used rows of some groups, with their offsets."""
+    span = slice(*np.searchsorted(units.group, [groups[0], groups[-1] + 1]))
+    places = np.searchsorted(groups, units.group[span])
+    kept = groups[places] == units.group[span]
+    columns = {
+        alias: values.gather(units.rows[span][kept]) for alias, values in rows.columns.items()
+    }
+    columns[OFFSET] = pl.Series(draws.offsets[units.place[span][kept]])
+    return Rows.grouped(columns, places[kept], len(groups))
+
+
+def _with_made_up_rows(rows: Rows, made_up: pl.DataFrame, draws: Draws) -> Rows:
+    places = made_up[TRUTH_PLACE] * MOST_CLASSES + made_up[PREDICTION_PLACE]
+    made_up = made_up.with_columns(pl.Series(OFFSET, draws.spare_offsets(places.to_numpy())))
+    columns = {}
+    for alias, real in rows.columns.items():
+        added = made_up[alias] if alias in made_up.columns else real.gather(made_up[ROW])
+        # Made-up scores and weights are Float64, whatever the real ones are.
+        columns[alias] = pl.concat([real.cast(added.dtype), added], rechunk=True)
+    groups = np.append(rows.group_codes, made_up[GROUP].to_numpy())
+    return Rows.grouped(columns, groups, rows.n_groups)

@@ -1,0 +1,138 @@
+"""From a score's resamples to its interval and p-value."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from frame_metrics._core.arrays import Array, Floats, Mask
+
+# If more resamples than this have no answer, the score rests on about four rows or fewer.
+MOST_UNANSWERED = 0.015
+# Resamples that differ by less than this share of the score differ by rounding alone.
+ROUNDING = 1e-10
+# A percentile with fewer resamples beyond it than this is extrapolated instead.
+FEWEST_BEYOND = 5
+# Enough to find a p-value to about ten digits.
+HALVINGS = 40
+
+# The share of normal values that are at most one standard deviation above their mean.
+ONE_DEVIATE = 0.8413
+
+DOWN, UP = -1, 1
+
+
+@dataclass(frozen=True)
+class Corrections:
+    """What plain percentiles overlook in small samples. Each fades as the sample grows."""
+
+    # This and the last two are as `Resample` explains them.
+    biases: tuple[float, float]
+    # For each estimate, how far one row of an unseen kind could lower it, and raise it.
+    unseen_fall: Floats
+    unseen_rise: Floats
+    is_error_size: bool = False
+    size_of_noise: float | None = None
+
+
+class Spread:
+    """Corrected percentiles of the resamples. The p-value is read off the same ends."""
+
+    @np.errstate(all="ignore")
+    def __init__(
+        self,
+        estimate: Floats,
+        resamples: Floats,
+        freedom: Floats,
+        corrections: Corrections,
+        baseline: Floats | None = None,
+    ) -> None:
+        """A row of `resamples` for each estimate. With a `baseline` score, they are differences."""
+        from scipy.special import ndtri
+
+        self._sorted = np.sort(resamples, axis=1)
+        self._answers = np.count_nonzero(~np.isnan(resamples), axis=1)
+        self._estimate, self._freedom, self._corrections = estimate, freedom, corrections
+        self._noise = ROUNDING * np.abs(estimate if baseline is None else baseline)
+        self.is_answered: Mask = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
+
+        median = self._quantile(0.5)
+        moves = np.outer(corrections.biases, estimate - median)
+        self._shift = {DOWN: moves.min(axis=0), UP: moves.max(axis=0)}
+
+        last_tail = min(FEWEST_BEYOND / (resamples.shape[1] + 1), 0.25)
+        self._last_deviate = -ndtri(last_tail)
+        below, above = median - self._quantile(last_tail), self._quantile(1 - last_tail) - median
+        # A side may be short by chance, so it goes on at least as steeply as the mean of both.
+        self._slope = {
+            side: np.maximum(length, (below + above) / 2) / self._last_deviate
+            for side, length in ((DOWN, below), (UP, above))
+        }
+
+    @np.errstate(all="ignore")
+    def interval(self, level: float) -> tuple[Floats, Floats]:
+        """NaN where there is none."""
+        from scipy.special import stdtrit
+
+        tail = (1 - level) / 2
+        deviate = -stdtrit(self._freedom, tail)
+        width = self._percentile(UP, deviate) - self._percentile(DOWN, deviate)
+        unseen = self._corrections.unseen_fall + self._corrections.unseen_rise
+        is_sound = self.is_answered & np.isfinite(self._estimate) & (width + unseen > self._noise)
+        low, high = (
+            self._estimate + side * self._reach(side, deviate, tail) for side in (DOWN, UP)
+        )
+        return np.where(is_sound, low, np.nan), np.where(is_sound, high, np.nan)
+
+    @np.errstate(all="ignore")
+    def p_value(self, has_interval: Mask) -> Floats:
+        """One less the level at which the interval just reaches zero."""
+        from scipy.special import stdtr
+
+        distance = np.abs(self._estimate)
+        # The deviate is searched as a hyperbolic sine, to span 0 to 1e13 in few steps.
+        short, far = np.zeros(len(distance)), np.full(len(distance), 30.0)
+        for _ in range(HALVINGS):
+            middle = (short + far) / 2
+            deviate = np.sinh(middle)
+            tail = np.maximum(stdtr(self._freedom, -deviate), np.finfo(float).tiny)
+            down, up = (self._reach(side, deviate, tail) for side in (DOWN, UP))
+            reaches_zero = np.where(self._estimate > 0, down, up) >= distance
+            short, far = np.where(reaches_zero, short, middle), np.where(reaches_zero, middle, far)
+        found = np.where(has_interval, 2 * stdtr(self._freedom, -np.sinh(short)), np.nan)
+        is_tie = self.is_answered & np.isfinite(distance) & (distance <= self._noise)
+        return np.where(is_tie, 1.0, found)
+
+    def _reach(self, side: int, deviate: Array, tail: Floats | float) -> Floats:
+        """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
+        corrections = self._corrections
+        end = self._percentile(side, deviate) + self._shift[side]
+        reach = np.maximum(side * (end - self._estimate), 0)
+        if corrections.is_error_size and side == UP:
+            # A sample that lacks the large errors shows too small a spread as well. So the end is
+            # the score whose own, greater spread reaches the estimate, and at most twice as far.
+            reach /= 1 - np.fmin(reach / self._estimate, 0.5)
+        if corrections.size_of_noise is not None and side == DOWN:
+            # The resamples scatter around the noise that was seen, so they seldom come near 0.
+            standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2
+            may_be_noise = self._estimate <= (corrections.size_of_noise + deviate) * standard_error
+            reach = np.where(may_be_noise, self._estimate, reach)
+        # A kind of row that is expected k times goes unseen with a chance of exp(−k).
+        unseen_rows = -np.log(tail)
+        effect = corrections.unseen_rise if side == UP else corrections.unseen_fall
+        return np.hypot(reach, unseen_rows * effect)
+
+    def _percentile(self, side: int, deviate: Array) -> Floats:
+        """The one that normal resamples would have so many standard deviations from their mean."""
+        from scipy.special import ndtr
+
+        within = np.minimum(deviate, self._last_deviate)
+        return self._quantile(ndtr(side * within)) + side * (deviate - within) * self._slope[side]
+
+    def _quantile(self, share: Array | float) -> Floats:
+        last = np.maximum(self._answers - 1, 0)
+        place = np.clip(share * (self._answers + 1) - 1, 0, last)
+        rows = np.arange(len(place))
+        below, above = (self._sorted[rows, end(place).astype(int)] for end in (np.floor, np.ceil))
+        return np.where(below == above, below, below + (above - below) * (place % 1))

@@ -1,0 +1,51 @@
+"""What the bootstrap draws: single rows, or clusters of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.columns import Column
+from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.inputs import Inputs
+
+
+@dataclass(frozen=True)
+class Units:
+    """What is resampled: a model's used rows, or its clusters of them."""
+
+    # The used rows, sorted by group, and for each its group and its unit's place in that group.
+    rows: Ints
+    group: Ints
+    place: Ints
+    # For each group: its units, and how many equal ones would tell as much (Kish's formula).
+    count: Ints
+    effective: Floats
+
+    @classmethod
+    def of(cls, rows: Rows, inputs: Inputs, cluster: Sequence[Column]) -> Units:
+        used = np.flatnonzero(rows.values(inputs.used))
+        used = used[np.argsort(rows.group_codes[used], kind="stable")] if rows.keys else used
+        group = rows.group_codes[used]
+        unit, unit_group = np.arange(len(used)), group
+        if cluster:
+            coded = [rows.coded(column.alias) for column in cluster]
+            parts = [(codes[used], len(values)) for codes, values in coded]
+            unit, (unit_group, *_) = combine_codes([(group, rows.n_groups), *parts])
+        count = np.bincount(unit_group, minlength=rows.n_groups)
+        weight = sum_by(unit, rows.floats(inputs.row_weight)[used], len(unit_group))
+        share = weight / sum_by(unit_group, weight, rows.n_groups)[unit_group]
+        effective = 1 / np.maximum(sum_by(unit_group, share**2, rows.n_groups), 1e-300)
+        return cls(used, group, unit - (np.cumsum(count) - count)[group], count, effective)
+
+    def count_with(self, condition: Mask) -> Ints:
+        """For each group, its units that have a row which meets a condition on all the rows."""
+        first_unit = np.cumsum(self.count) - self.count
+        has_row = np.zeros(self.count.sum(), np.bool_)
+        has_row[(first_unit[self.group] + self.place)[condition[self.rows]]] = True
+        unit_group = np.repeat(np.arange(len(self.count)), self.count)
+        return np.bincount(unit_group[has_row], minlength=len(self.count))

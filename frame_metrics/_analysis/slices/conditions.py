@@ -1,0 +1,138 @@
+"""The conditions on one feature that slices are made of."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Ints, Mask
+from frame_metrics._core.columns import Column
+from frame_metrics._engines.factorize import factorize
+
+QUANTILE_BINS = 10
+# A feature with no more values than this, such as an hour, is cut at each of them.
+FEW_VALUES = 32
+# Up to this many bins, every run of them is a condition. Beyond, single bins and both tails are.
+FEW_BINS = 12
+
+
+@dataclass(frozen=True)
+class Conditions:
+    """Each row is in one bin. A condition is the bins from its `start` to before its `stop`."""
+
+    name: str
+    bins: Ints
+    n_bins: int
+    start: Ints
+    stop: Ints
+    # The lowest value of each bin that is not for missing or rare values.
+    levels: pl.Series
+    # Whether each of those bins holds one value only.
+    is_exact: bool
+
+    @classmethod
+    def of(cls, column: Column, values: pl.Series, min_rows: int) -> Conditions:
+        values = values.fill_nan(None) if values.dtype.is_float() else values
+        is_ordered = values.dtype.is_numeric() or values.dtype.is_temporal()
+        bins, levels, is_exact = _ranges(values) if is_ordered else _categories(values, min_rows)
+        count = len(levels)
+        start = np.arange(count)
+        stop = start + 1
+        if is_ordered:
+            start, stop = np.triu_indices(count + 1, 1)
+            is_plain = (start == 0) | (stop == count) | (stop - start == 1) | (count <= FEW_BINS)
+            # All bins together would only say that the value is not missing.
+            is_plain &= (stop - start < count) | (count == 1)
+            start, stop = start[is_plain], stop[is_plain]
+        start, stop = np.append(start, count), np.append(stop, count + 1)
+        # After the levels come a bin for missing values and one for rare ones.
+        running = np.append(0, np.bincount(bins, minlength=count + 2).cumsum())
+        sizes = running[stop] - running[start]
+        kept = (sizes >= min_rows) & (sizes <= len(bins) - min_rows)
+        return cls(str(column.name), bins, count + 2, start[kept], stop[kept], levels, is_exact)
+
+    def __len__(self) -> int:
+        return len(self.start)
+
+    @cached_property
+    def membership(self) -> Any:
+        """A sparse matrix of conditions by bins."""
+        from scipy.sparse import csr_array
+
+        widths = self.stop - self.start
+        ends = np.append(0, widths.cumsum())
+        bins = np.arange(ends[-1]) + np.repeat(self.start - ends[:-1], widths)
+        return csr_array((np.ones(len(bins)), bins, ends), shape=(len(self), self.n_bins))
+
+    @cached_property
+    def overlaps(self) -> Mask | None:
+        """Which conditions share rows, or None where no two do."""
+        if (self.stop - self.start == 1).all():
+            return None
+        return (self.start[:, None] < self.stop) & (self.start < self.stop[:, None])
+
+    def rows(self, condition: int) -> Mask:
+        return (self.bins >= self.start[condition]) & (self.bins < self.stop[condition])
+
+    def text(self, condition: int) -> str:
+        start, stop = int(self.start[condition]), int(self.stop[condition])
+        if start == len(self.levels):
+            return f"{self.name} is missing"
+        if self.is_exact and stop - start == 1:
+            return f"{self.name} = {self._level(start)}"
+        if stop == len(self.levels):
+            return f"{self.name} >= {self._level(start)}"
+        upper = f"<= {self._level(stop - 1)}" if self.is_exact else f"< {self._level(stop)}"
+        lower = f"{self._level(start)} <= " if start > 0 else ""
+        return f"{lower}{self.name} {upper}"
+
+    def _level(self, index: int) -> str:
+        if self.levels.dtype.is_float():
+            # NumPy shows a Float32 in its own precision.
+            return str(self.levels.to_numpy()[index] + 0).removesuffix(".0")
+        text = str(self.levels[index])
+        if isinstance(self.levels.dtype, pl.Datetime):
+            # pandas holds dates as midnights.
+            return text.removesuffix(" 00:00:00")
+        return text if text and text == text.strip() else f'"{text}"'
+
+
+def _categories(values: pl.Series, min_rows: int) -> tuple[Ints, pl.Series, bool]:
+    codes, levels = factorize(values)
+    is_missing = levels.is_null().to_numpy()
+    is_common = (np.bincount(codes) >= min_rows) & ~is_missing
+    bins = np.where(is_common, is_common.cumsum() - 1, is_common.sum() + ~is_missing)
+    return bins[codes], levels.filter(is_common), True
+
+
+def _ranges(values: pl.Series) -> tuple[Ints, pl.Series, bool]:
+    rising = values.drop_nulls().sort()
+    levels = rising.unique(maintain_order=True)
+    is_exact = len(levels) <= FEW_VALUES
+    if not is_exact:
+        levels = _quantile_cuts(rising, levels)
+    bins = levels.search_sorted(values, side="right").to_numpy().astype(np.int64) - 1
+    return np.where(values.is_null().to_numpy(), len(levels), bins), levels, is_exact
+
+
+def _quantile_cuts(rising: pl.Series, distinct: pl.Series) -> pl.Series:
+    cuts = rising.gather(np.arange(QUANTILE_BINS) * len(rising) // QUANTILE_BINS)
+    # A value that fills a whole bin, such as a frequent zero, is cut off from those above it too.
+    above = distinct.search_sorted(cuts.filter(cuts.is_duplicated()), side="right")
+    cuts = pl.concat([cuts, distinct.gather(above.filter(above < len(distinct)))]).unique().sort()
+    if not cuts.dtype.is_float():
+        return cuts
+    exact = cuts.to_list()
+    plain = [exact[0], *map(_plain_cut, exact, exact[1:], [*exact[2:], distinct[-1]])]
+    return pl.Series(plain).cast(cuts.dtype).unique().sort()
+
+
+def _plain_cut(previous: float, cut: float, following: float) -> float:
+    """A number near the cut that has few digits."""
+    room = min(cut - previous, following - cut) / 10
+    return round(cut, -math.floor(math.log10(2 * room))) if 0 < room < math.inf else cut

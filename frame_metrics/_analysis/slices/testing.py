@@ -1,0 +1,47 @@
+"""From what a metric declares about slices to the test that the search uses."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._analysis.slices.contrasts import Contrast, Proportions, Rankings, Ratios
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.slices import NoSlices, RankedRows, SliceTest
+from frame_metrics._engines.rows import Rows
+
+
+def slice_test(metric: ChosenMetric) -> SliceTest:
+    policy = metric.definition.slices
+    if isinstance(policy, NoSlices):
+        raise MetricsError(
+            f"worst_slices cannot test {metric.name}: it is no mean loss, rate of errors or AUC, "
+            "so a slice could stand out by its size or its mix of truths alone. "
+            f"Search by {policy.instead}, then score the slices found with evaluate."
+        )
+    return policy
+
+
+def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contrast | None:
+    """The test for rows that are all used, or None where they give the metric no answer."""
+    evidence = slice_test(metric).evidence(bound, rows)
+    if isinstance(evidence, RankedRows):
+        if evidence.positive.all() or not evidence.positive.any():
+            return None
+        return Rankings(evidence.positive, evidence.scores, evidence.weights)
+    values, bases = evidence.values, evidence.bases
+    if n_infinite := np.sum(~np.isfinite(values)):
+        ways_out = ", ".join(filter(None, ["Filter those rows out", evidence.if_infinite]))
+        raise MetricsError(
+            f"{metric.name} of {bound.plan.inputs.pred} is infinite in {n_infinite:,} of "
+            f"the rows, so slices cannot be compared. {ways_out}."
+        )
+    if not bases.any():
+        return None
+    direction = metric.definition.direction
+    losses = bases - values if direction == "maximize" else values
+    is_share = ((bases == 0) | (bases == 1)) & ((losses == 0) | (losses == bases))
+    if is_share.all():
+        return Proportions(losses, bases)
+    return Ratios(losses, bases, is_signed=direction == "zero")

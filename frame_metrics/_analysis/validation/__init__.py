@@ -1,0 +1,1 @@
+"""Splits, folds and cross-validation."""

@@ -1,0 +1,71 @@
+"""Scores of out-of-fold predictions: over the folds, and pooled."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.validation.cross_validation import Folding
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._tables.models import Models
+
+
+def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding) -> Any:
+    if not metrics:
+        raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
+    for option in (option for metric in metrics for option in metric.frame_options):
+        raise MetricsError(
+            f"each fold has its own training rows, so cv_summary takes no {option}=."
+        )
+    plans = models.with_inputs(lambda inputs: inputs.including(folding.fold)).plans(metrics)
+    everything = [plan for own in plans for plan in own]
+
+    def compute(evaluation: Evaluation) -> pl.DataFrame:
+        rows = evaluation.rows("a summary of folds")
+        repeats, folds = folding.repeats(rows), rows.coded(folding.fold.alias)[0]
+        of_folds = _scores(rows, everything, repeats, folds)
+        of_repeats = _scores(rows, everything, repeats)
+        groups = pl.DataFrame({GROUP: np.arange(rows.n_groups)})
+        value = pl.col("value")
+
+        def summarise(metric: ChosenMetric, plan: Plan) -> pl.DataFrame:
+            spread = (
+                of_folds[plan]
+                .group_by(GROUP)
+                .agg(mean=value.mean(), std=value.std(), n_folds=pl.len().cast(pl.Int64))
+            )
+            pooled = of_repeats[plan].group_by(GROUP).agg(pooled=value.mean())
+            return (
+                groups.with_columns(metric=pl.lit(metric.name))
+                .join(spread, on=GROUP, how="left")
+                .join(pooled, on=GROUP, how="left")
+                .with_columns(pl.col("n_folds").fill_null(0), pl.col(pl.Float64).fill_nan(None))
+            )
+
+        tables = (pl.concat(map(summarise, metrics, own)) for own in plans)
+        return models.stack([table.sort(GROUP, maintain_order=True) for table in tables])
+
+    return models.selection.table(compute)
+
+
+def _scores(rows: Rows, plans: Sequence[Plan], *keys: Ints) -> dict[Plan, pl.DataFrame]:
+    """GROUP and value, for each part of a group that has rows and an answer."""
+    parts = [(codes, int(codes.max(initial=0)) + 1) for codes in (rows.group_codes, *keys)]
+    codes, (group, *_) = combine_codes(parts)
+    cells = Evaluation.of_rows(Rows.grouped(rows.columns, codes, len(group)))
+
+    def answered(plan: Plan, values: Floats) -> pl.DataFrame:
+        has_answer = (cells.group_values(plan.inputs.n) > 0) & ~np.isnan(values)
+        return pl.DataFrame({GROUP: group[has_answer], "value": values[has_answer]})
+
+    return dict(zip(plans, map(answered, plans, run_plans(cells, plans)), strict=True))

@@ -1,0 +1,91 @@
+"""Deal rows into parts: the folds of a cross-validation, or a training and a test set."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from frame_metrics._core.arrays import Ints
+from frame_metrics._core.progress import track
+
+# Cutting a row of groups misses a part's size by up to one group. Beyond this share of the
+# part, placing each group where it fits is worth its time.
+TOLERATED_MISS = 0.01
+
+
+@dataclass(frozen=True)
+class Dealer:
+    """Gives each row a part. Without a seed, it keeps to the order of the rows or groups."""
+
+    # For a list of all rows, the part of each place, spread so that any stretch is a fair sample.
+    pattern: Ints
+    seed: tuple[int, int] | None
+
+    def rows(self, strata: Ints | None) -> Ints:
+        order = self._order(len(self.pattern))
+        if strata is None:
+            dealt = np.sort(self.pattern)
+        else:
+            ranks = by_first_appearance(strata[order])
+            by_stratum = np.argsort(ranks, kind="stable")
+            order = order[by_stratum]
+            dealt = self.pattern[np.lexsort((self.pattern, ranks[by_stratum]))]
+        parts = np.empty_like(dealt)
+        parts[order] = dealt
+        return parts
+
+    def groups(self, groups: Ints, strata: Ints | None) -> Ints:
+        """There must be at least as many groups as parts."""
+        sizes, targets = np.bincount(groups), np.bincount(self.pattern)
+        order = self._order(len(sizes))
+        is_lumpy = self.seed is not None and sizes.max() > TOLERATED_MISS * targets.min()
+        if strata is None and not is_lumpy:
+            parts = np.empty(len(sizes), np.int64)
+            parts[order] = _cut(sizes[order], targets)
+            return parts[groups]
+        # Large groups go first, but those of a like size stay shuffled, so that seeds differ.
+        order = order[np.argsort(-np.frexp(sizes[order])[1], kind="stable")]
+        strata = np.zeros_like(groups) if strata is None else by_first_appearance(strata)
+        return _place(order, groups, strata, targets)[groups]
+
+    def _order(self, length: int) -> Ints:
+        if self.seed is None:
+            return np.arange(length)
+        # NumPy keeps this stream the same in every version, which it does not for shuffling.
+        return np.argsort(np.random.PCG64(self.seed).random_raw(length))
+
+
+def by_first_appearance(codes: Ints) -> Ints:
+    first = np.full(codes.max() + 1, len(codes))
+    np.minimum.at(first, codes, np.arange(len(codes)))
+    return np.argsort(np.argsort(first))[codes]
+
+
+def _cut(sizes: Ints, targets: Ints) -> Ints:
+    """Cut a row of groups as near to the targets as whole groups allow. No part stays empty."""
+    place = np.arange(len(sizes))
+    parts = np.searchsorted(np.cumsum(targets), np.cumsum(sizes) - sizes / 2)
+    parts[0] = 0
+    unbroken = place + np.minimum.accumulate(parts - place)
+    return np.maximum(unbroken, place + len(targets) - len(sizes))
+
+
+def _place(order: Ints, groups: Ints, strata: Ints, targets: Ints) -> Ints:
+    """Put each group in turn where it least upsets the parts' shares of the strata."""
+    totals = np.bincount(strata)
+    cells, counts = np.unique(groups * len(totals) + strata, return_counts=True)
+    owners, kinds = np.divmod(cells, len(totals))
+    bounds = np.searchsorted(owners, np.arange(len(order) + 1))
+    shares = counts / totals[kinds]
+    held, filled = np.zeros((len(totals), len(targets))), np.zeros(len(targets))
+    parts = np.empty(len(order), np.int64)
+    for done, group in enumerate(track(order, len(order), "splitting")):
+        own = slice(bounds[group], bounds[group + 1])
+        upset = shares[own] @ (2 * held[kinds[own]] + shares[own, None]) / targets
+        if len(order) - done <= len(targets) - np.count_nonzero(filled):
+            upset[filled > 0] = np.inf
+        part = parts[group] = np.lexsort((filled / targets, upset))[0]
+        held[kinds[own], part] += shares[own]
+        filled[part] += counts[own].sum()
+    return parts

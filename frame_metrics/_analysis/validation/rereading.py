@@ -1,0 +1,141 @@
+"""Parts of a LazyFrame follow the order of its rows, and each collect() reads them anew.
+
+A join or a group_by may give its rows in another order each time, and an unseeded sample other
+rows. A training set from one reading then overlaps the test set from another.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.errors import MetricsError, warn
+
+# Float aggregates differ in their last bits between runs, by up to this share of their size.
+_ROUNDING = {"float64": 1e-12, "float32": 1e-6, "float16": 1e-3}
+_WAY_OUT = "Sort the LazyFrame by a key and seed any sample in it, or collect it first."
+
+
+@dataclass(frozen=True)
+class Reading:
+    """A digest of which rows a query gave, and of which part each went to."""
+
+    # Sums of the rows' hashes, without their floats: plain, and weighed by the part.
+    rows: int
+    parts: int
+    # For each float column the same two sums, and by how much rounding may move them.
+    float_rows: Floats
+    float_parts: Floats
+    rounding: Floats
+
+    @classmethod
+    def of(cls, digest: pl.Series) -> Reading:
+        part, hashes, *floats = (column.to_numpy() for column in digest.struct.unnest())
+        weights = part.astype(np.uint64) + np.uint64(1)
+        shares = weights / weights.max(initial=1)
+        sums = np.zeros((3, len(floats)))
+        for place, column in enumerate(floats):
+            # Divided by their number, so that even the largest floats have a finite sum.
+            values = np.where(np.isfinite(column), column, 0).astype(np.float64) / len(column)
+            rounding = _ROUNDING[column.dtype.name] * np.abs(values).sum()
+            sums[:, place] = values.sum(), (values * shares).sum(), rounding
+        return cls(int(hashes.sum()), int((hashes * weights).sum()), *sums)
+
+    def has_rows_of(self, other: Reading) -> bool:
+        moved = np.abs(self.float_rows - other.float_rows)
+        return self.rows == other.rows and bool((moved <= self.rounding).all())
+
+    def has_parts_of(self, other: Reading) -> bool:
+        moved = np.abs(self.float_parts - other.float_parts)
+        is_same = self.parts == other.parts and bool((moved <= self.rounding).all())
+        return is_same and self.has_rows_of(other)
+
+
+class SplitGuard:
+    """Refuses a half of a split that does not fit the other half."""
+
+    def __init__(self) -> None:
+        # One entry, in a dict since setdefault is atomic: collect_all runs both halves at once.
+        self._first: dict[None, Reading] = {}
+        self._collected: set[str] = set()
+
+    def watch(self, marked: pl.LazyFrame, mark: str, half: str) -> pl.LazyFrame:
+        check = partial(self._check, half)
+        return marked.with_columns(_digest(marked, mark).map_batches(check, pl.Boolean).alias(mark))
+
+    def _check(self, half: str, digest: pl.Series) -> pl.Series:
+        reading = Reading.of(digest)
+        first = self._first.setdefault(None, reading)
+        if not reading.has_rows_of(first) and half in self._collected:
+            warn(
+                f"the LazyFrame has other rows than when this {half} set was last collected. "
+                "Collect the other half again too, or the two will overlap."
+            )
+            self._first[None], self._collected = reading, set()
+        elif not reading.has_parts_of(first):
+            raise MetricsError(
+                f"the LazyFrame gave {_change(reading, first)}, so the training and test sets "
+                f"would overlap. {_WAY_OUT}"
+            )
+        self._collected.add(half)
+        return digest.struct[0]
+
+
+class FoldGuard:
+    """Warns where the folds are not those of the last collect(), which may still be in use."""
+
+    def __init__(self) -> None:
+        self._last: Reading | None = None
+
+    def watch(self, folded: pl.LazyFrame, fold: str) -> pl.LazyFrame:
+        checked = _digest(folded, fold).map_batches(self._check, pl.Int64)
+        return folded.with_columns(checked.alias(fold))
+
+    def _check(self, digest: pl.Series) -> pl.Series:
+        last, self._last = self._last, Reading.of(digest)
+        if last is not None and not self._last.has_parts_of(last):
+            warn(
+                f"the LazyFrame gave {_change(self._last, last)}, so these folds are not those "
+                f"that it gave before, and would overlap them. {_WAY_OUT}"
+            )
+        return digest.struct[0]
+
+
+def _change(reading: Reading, earlier: Reading) -> str:
+    if reading.has_rows_of(earlier):
+        return "its rows in another order this time, as a join or group_by may"
+    return "other rows this time, as an unseeded sample or a changing file does"
+
+
+def _digest(frame: pl.LazyFrame, part: str) -> pl.Expr:
+    """For each row: its part, a hash of what is exact in it, and each of its floats."""
+    # A constant to start with, since a frame may have only floats.
+    exact = [pl.col(part).is_null()]
+    floats: list[pl.Expr] = []
+    for place, (name, dtype) in enumerate(frame.collect_schema().items()):
+        if name != part:
+            for values, is_float in _leaves(pl.nth(place), dtype):
+                (floats if is_float else exact).append(values)
+    return _struct([pl.col(part), _struct(exact).hash(), *floats])
+
+
+def _leaves(values: pl.Expr, dtype: pl.DataType) -> Iterator[tuple[pl.Expr, bool]]:
+    """The plain columns within a column, and whether each holds floats."""
+    if isinstance(dtype, pl.Struct):
+        for place, field in enumerate(dtype.fields):
+            yield from _leaves(values.struct[place], field.dtype)  # type: ignore[arg-type]
+    elif isinstance(dtype, pl.List) and dtype.inner.is_float():
+        yield values.list.sum(), True
+    elif isinstance(dtype, pl.Array) and dtype.inner.is_float():
+        yield values.arr.sum(), True
+    elif not isinstance(dtype, pl.Object):
+        yield values, dtype.is_float()
+
+
+def _struct(fields: list[pl.Expr]) -> pl.Expr:
+    return pl.struct(field.alias(str(place)) for place, field in enumerate(fields))

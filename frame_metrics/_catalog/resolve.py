@@ -1,0 +1,85 @@
+"""From the metrics that a call names to their definitions, with a value for every option."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+import numpy as np
+
+from frame_metrics._catalog import FAMILIES
+from frame_metrics._catalog.metric import Metric, MetricSpec, metric
+from frame_metrics._core.errors import MetricsError, quote, warn_of_no_effect
+from frame_metrics._declaration.definition import REQUIRED, ChosenMetric, Forms
+from frame_metrics._declaration.options import Options
+from frame_metrics._evaluation.inputs import ColumnsByLabel
+
+
+def resolve(
+    specs: MetricSpec | Iterable[MetricSpec], pred: object = None, **shared: Any
+) -> list[ChosenMetric]:
+    """Metrics with all their options: their own, else the shared ones given, else the defaults.
+
+    An option that cannot change any result gets a warning. For some, that depends on the form of
+    `pred`, the call's models.
+    """
+    is_many = np.iterable(specs) and not isinstance(specs, str)
+    listed: Any = specs if is_many else [specs]
+    asked = [spec if isinstance(spec, Metric) else metric(spec) for spec in listed]
+    given = {name: _read(name, value, asked) for name, value in shared.items() if value is not None}
+    chosen = [_completed(own, given) for own in asked]
+    if len({own.name for own in chosen}) < len(chosen):
+        ((name, _),) = Counter(own.name for own in chosen).most_common(1)
+        raise MetricsError(
+            f"two metrics are called {quote(name)}. Tell them apart with fm.metric(..., name=...)."
+        )
+    if chosen:
+        _warn_of_idle_options(asked, chosen, given, _forms_of(pred))
+    return chosen
+
+
+def _read(name: str, value: object, asked: Sequence[Metric]) -> Any:
+    """A shared option is checked even if none of the call's metrics has it."""
+    families = [*(own._definition.family for own in asked), *FAMILIES]
+    return next(option for family in families if (option := family.option(name))).read(value)
+
+
+def _completed(asked: Metric, shared: Options) -> ChosenMetric:
+    definition, options = asked._definition, {}
+    for name, default in definition.defaults.items():
+        options[name] = asked._options.get(name, shared.get(name, default))
+        if options[name] is REQUIRED:
+            raise MetricsError(
+                f"{definition.name} needs {name}=. In a list of metrics, write "
+                f'fm.metric("{definition.name}", {name}=...).'
+            )
+    return ChosenMetric(asked.name, definition, options)
+
+
+def _forms_of(pred: object) -> Forms:
+    models = pred.values() if isinstance(pred, Mapping) else [pred]
+    return {type(model) for model in models if isinstance(model, ColumnsByLabel)}
+
+
+def _warn_of_idle_options(
+    asked: Sequence[Metric], chosen: Sequence[ChosenMetric], shared: Options, forms: Forms
+) -> None:
+    """A metric's own option must matter to that metric, and a shared one to at least one."""
+    why_unused: dict[str, list[str]] = {option: [] for option in shared}
+    for own, completed in zip(asked, chosen, strict=True):
+        defaults, find_idle = own._definition.defaults, own._definition.kind.idle_options
+        idle = find_idle(completed.options, forms) if find_idle else {}
+        for option, reason in idle.items():
+            if own._options.get(option, defaults[option]) != defaults[option]:
+                warn_of_no_effect(option, f"{own.name} {reason}")
+        for option, reasons in why_unused.items():
+            if option not in defaults:
+                reasons.append(f"{own.name} has no such option")
+            elif option in own._options:
+                reasons.append(f"{own.name} has its own")
+            elif option in idle:
+                reasons.append(f"{own.name} {idle[option]}")
+    for option, reasons in why_unused.items():
+        if len(reasons) == len(asked):
+            warn_of_no_effect(option, "; ".join(reasons))

@@ -1,0 +1,1 @@
+"""What every layer uses: terms, columns, errors and settings."""

@@ -1,0 +1,72 @@
+"""A column of the caller's frame, as the layers below the accessor know it."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import Any
+from weakref import ReferenceType
+
+import polars as pl
+
+from frame_metrics._core.errors import quote
+from frame_metrics._core.terms import Term, number, present
+
+# The column of a result that says which group a row belongs to. Null marks the pooled total.
+GROUP = "<group>"
+
+
+@dataclass(frozen=True)
+class Column:
+    """The engines see only `alias`, so the caller's names never become patterns or SQL."""
+
+    alias: str
+    name: Hashable
+    dtype: pl.DataType = field(hash=False)
+    # Text in memory, for error messages. Weak, since cached plans outlive the call.
+    text: ReferenceType[pl.Series] | None = field(default=None, compare=False)
+    # The levels of an ordered pandas categorical of numbers or times, which no polars dtype holds.
+    levels: tuple[Hashable, ...] = ()
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A weak reference cannot be pickled."""
+        return Column, (self.alias, self.name, self.dtype, None, self.levels)
+
+    def __str__(self) -> str:
+        return f"column {quote(self.name)}"
+
+    @property
+    def example(self) -> str | None:
+        """One of its texts, if possible one that shows why it was not read as numbers."""
+        values = None if self.text is None else self.text()
+        if values is None:
+            return None
+        texts = values.cast(pl.String).drop_nulls()
+        odd = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
+        return next(iter((odd if len(odd) else texts).head(1)), None)
+
+    @property
+    def grades(self) -> tuple[Hashable, ...]:
+        """The values that an ordered type declares, lowest first, used or not."""
+        return tuple(self.dtype.categories) if isinstance(self.dtype, pl.Enum) else self.levels
+
+    @property
+    def number(self) -> Term:
+        return number(self.alias)
+
+    @property
+    def present(self) -> Term:
+        return present(self.alias)
+
+    @property
+    def kind(self) -> str:
+        return kind_of(self.dtype)
+
+
+def kind_of(dtype: pl.DataType) -> str:
+    """What values of a dtype can equal: "numbers", "text", "nothing" (all null), or their like."""
+    if dtype.is_numeric() or isinstance(dtype, pl.Boolean):
+        return "numbers"
+    if isinstance(dtype, pl.String | pl.Categorical | pl.Enum):
+        return "text"
+    return "nothing" if isinstance(dtype, pl.Null) else f"{dtype.base_type()} values"

@@ -1,0 +1,78 @@
+"""Process-wide settings: the progress bar and the limits."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Self
+
+from frame_metrics._core.errors import MetricsError, require_count, require_flag
+
+
+@dataclass
+class Settings:
+    progress: bool = True
+    max_pairwise_rows: int = 500_000
+    max_cells: int = 200_000_000
+    max_slices: int = 5_000_000
+    # Loading numba costs about half a second, which smaller inputs do not repay.
+    # Tests set this to 0 to force every kernel.
+    kernel_rows: int = 500_000
+
+
+# Not a context variable: a LazyFrame's work runs on polars' own threads.
+settings = Settings()
+
+
+class config:
+    """Change settings for the process, or for a `with` block.
+
+    Args:
+        progress: show a bar for work that lasts over two seconds. On at first.
+        max_pairwise_rows: the most rows in a group for exact pairwise distances. 500,000 at first.
+        max_cells: the most cells (rows times columns) in a result. 200 million at first.
+        max_slices: the most slices that `worst_slices` may search. 5 million at first.
+
+    Examples:
+        >>> with fm.config(progress=False):
+        ...     pl.DataFrame({"y": [1, 2], "p": [1, 3]}).metrics.mae("y", "p")
+        0.5
+    """
+
+    __module__ = "frame_metrics"
+
+    def __init__(
+        self,
+        *,
+        progress: bool | None = None,
+        max_pairwise_rows: int | None = None,
+        max_cells: int | None = None,
+        max_slices: int | None = None,
+    ) -> None:
+        limits = {
+            "max_pairwise_rows": max_pairwise_rows,
+            "max_cells": max_cells,
+            "max_slices": max_slices,
+        }
+        changes = {name: limit for name, limit in limits.items() if limit is not None}
+        for name, limit in changes.items():
+            require_count(name, limit)
+        if progress is not None:
+            require_flag("progress", progress)
+            changes["progress"] = progress
+        self._before = {name: getattr(settings, name) for name in changes}
+        vars(settings).update(changes)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        vars(settings).update(self._before)
+
+
+def require_room(rows: int, columns: int, cause: str) -> None:
+    """Refuse a result above the limit before anything of its size is built."""
+    if rows * columns > settings.max_cells:
+        raise MetricsError(
+            f"the result would have {rows * columns:,} cells, above the limit of "
+            f"{settings.max_cells:,}: {cause} To raise the limit, call fm.config(max_cells=...)."
+        )

@@ -1,0 +1,178 @@
+"""What a metric declares about itself, and the decorator with which it does so."""
+
+from __future__ import annotations
+
+import inspect
+import math
+from collections import defaultdict
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, partial
+from typing import Any, Literal, NotRequired, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
+
+from frame_metrics._core.terms import Term
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.family import Example, Family
+from frame_metrics._declaration.intervals import IntervalPolicy
+from frame_metrics._declaration.options import FrameOption, Option, Options
+from frame_metrics._declaration.slices import SlicePolicy
+from frame_metrics._evaluation.inputs import ColumnsByLabel
+from frame_metrics._evaluation.plan import Plan
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# "zero" is best at 0, and "none" has no better side.
+Direction: TypeAlias = Literal["minimize", "maximize", "zero", "none"]
+# A "count" is a number of rows: whole unless they are weighted, and greater in a larger group.
+Result: TypeAlias = Literal["number", "count"]
+# The forms of several columns, such as class scores, in which a call's predictions are given.
+Forms: TypeAlias = Collection[type[ColumnsByLabel]]
+
+# The default of an option that has none.
+REQUIRED = inspect.Parameter.empty
+
+# Each family's metrics by name, in the order of their declaration.
+DECLARED: dict[Family, dict[str, Definition]] = defaultdict(dict)
+
+
+class Facts(TypedDict):
+    """The keywords of a declaration. `Definition` explains them."""
+
+    direction: Direction
+    range: tuple[float, float]
+    formula: str
+    interval: IntervalPolicy
+    slices: SlicePolicy
+    example: float
+    result: NotRequired[Result]
+    no_answer: NotRequired[str]
+    aliases: NotRequired[tuple[str, ...]]
+    elsewhere: NotRequired[tuple[str, ...]]
+
+
+@dataclass(frozen=True, eq=False)
+class Kind:
+    """The metrics of a family that are functions of the same summary, and their decorator.
+
+    A decorated function's name and docstring are the metric's, and its keywords are its options.
+    """
+
+    family: Family
+    planner: Callable[[BoundMetric], Plan]
+    # The options that the planner handles for every function, with their defaults.
+    options: Options = field(default_factory=dict)
+    # The options that cannot change the value, given all of them. Each comes with the reason.
+    idle_options: Callable[[Options, Forms], Mapping[str, str]] | None = None
+    # If its metrics are functions of a threshold's four counts: from a metric's function and
+    # options, a term over the columns of a threshold table.
+    at_threshold: Callable[[Callable[[Any], Any], Options], Term] | None = None
+    # If one pass can serve several of its metrics: from a metric and all those of its kind in the
+    # call, what its planner must know of them.
+    shared_work: Callable[[ChosenMetric, Sequence[ChosenMetric]], Hashable] | None = None
+    # If the family's does not suit.
+    example: Example | None = None
+
+    def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
+        def declare(function: F) -> F:
+            name = function.__name__
+            _, *keywords = inspect.signature(function).parameters.values()
+            own_options = {keyword.name: keyword.default for keyword in keywords}
+            _require_policies(name, facts)
+            definition = Definition(name, self, function, own_options, **facts)
+            for option in definition.defaults:
+                if self.family.option(option) is None:
+                    raise TypeError(f"{name} takes {option}=, which its family does not declare.")
+            DECLARED[self.family][name] = definition
+            return function
+
+        return declare
+
+
+@dataclass(frozen=True, eq=False)
+class Definition:
+    name: str
+    kind: Kind
+    function: Callable[..., Any]
+    # The function's keywords, with their defaults.
+    own_options: Options
+    direction: Direction
+    range: tuple[float, float]
+    # As the help and the reference show it.
+    formula: str
+    interval: IntervalPolicy
+    slices: SlicePolicy
+    # Its value, to three decimals, in the example of its kind or family.
+    example: float = math.nan
+    result: Result = "number"
+    # When there is no answer, besides having no rows.
+    no_answer: str = ""
+    aliases: tuple[str, ...] = ()
+    # Its names in other libraries. They are not accepted, but an error points from them to it.
+    elsewhere: tuple[str, ...] = ()
+
+    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+        """Definitions are told apart by identity, so a copy of a declared one is that one."""
+        if self.is_declared:
+            return _declared, (self.family, self.name)
+        return super().__reduce_ex__(protocol)
+
+    @property
+    def family(self) -> Family:
+        return self.kind.family
+
+    @property
+    def is_declared(self) -> bool:
+        """A user's custom metric is not."""
+        return DECLARED[self.family].get(self.name) is self
+
+    @cached_property
+    def defaults(self) -> Options:
+        """Every option that it takes."""
+        return {**self.own_options, **self.kind.options}
+
+    @cached_property
+    def options(self) -> Mapping[str, Option]:
+        return {
+            option.name: option for option in self.family.options if option.name in self.defaults
+        }
+
+    @property
+    def description(self) -> str:
+        return inspect.getdoc(self.function) or ""
+
+    def function_with(self, options: Options) -> partial[Any]:
+        """The function, taking only its summary."""
+        return partial(self.function, **{name: options[name] for name in self.own_options})
+
+
+@dataclass(frozen=True, eq=False)
+class ChosenMetric:
+    """A metric that a call asks for, with a value for every option."""
+
+    # That of its column in the result.
+    name: str
+    definition: Definition
+    options: Options
+
+    @property
+    def frame_options(self) -> list[str]:
+        """The options that were given another frame."""
+        return [
+            name
+            for name, option in self.definition.options.items()
+            if isinstance(option, FrameOption) and self.options[name] is not None
+        ]
+
+    def is_whole_number(self, *, is_weighted: bool) -> bool:
+        return self.definition.result == "count" and not is_weighted
+
+
+def _require_policies(name: str, facts: Mapping[str, object]) -> None:
+    if not isinstance(facts.get("interval"), IntervalPolicy):
+        raise TypeError(f"{name} needs interval=: a method, or NoInterval with the reason.")
+    if not isinstance(facts.get("slices"), SlicePolicy):
+        raise TypeError(f"{name} needs slices=: a test, or NoSlices with the metrics to use.")
+
+
+def _declared(family: Family, name: str) -> Definition:
+    return DECLARED[family][name]

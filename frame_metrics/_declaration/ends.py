@@ -1,0 +1,40 @@
+"""What every interval method returns, and the warning for a metric that gets no interval at all."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.errors import warn
+
+
+@dataclass(frozen=True)
+class Ends:
+    """An interval for each group, NaN where there is none."""
+
+    low: Floats
+    high: Floats
+    # Reasons to give none, each with the groups that it holds for. The first that holds counts.
+    withheld: Mapping[str, Mask] = field(default_factory=dict)
+
+    def reasons(self, among: Mask) -> list[str]:
+        found, unexplained = [], among & np.isnan(self.low)
+        for reason, holds in self.withheld.items():
+            if (unexplained & holds).any():
+                found.append(reason)
+            unexplained = unexplained & ~holds
+        return found
+
+
+def warn_if_all_withheld(subject: str, ends: Sequence[Ends], answered: Sequence[Mask]) -> None:
+    """Each model has its ends, and the groups in which it has rows and a score."""
+    if any((own.low < own.high).any() for own in ends):
+        return
+    reasons = dict.fromkeys(
+        reason for own, among in zip(ends, answered, strict=True) for reason in own.reasons(among)
+    )
+    if reasons:
+        warn(f"{subject} gets no interval: {' Elsewhere, '.join(reasons)}")

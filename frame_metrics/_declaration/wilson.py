@@ -1,0 +1,71 @@
+"""Wilson's interval, for the metrics that are a share of some rows or a count of them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from statistics import NormalDist
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.terms import Term
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.intervals import ClosedForm
+from frame_metrics._declaration.options import Options
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.plan import run_plans
+
+# Wilson's own lower end for one hit makes a 95% interval cover as little as 84%.
+FEW_HITS = 3
+
+
+@dataclass(frozen=True, kw_only=True)
+class Wilson(ClosedForm):
+    # The number of rows of which the metric is a share, as a function like the metric's own.
+    # By default those are all the rows.
+    among: Callable[..., Term] | None = None
+    # Whether the metric is such a share with these options.
+    when: Callable[[Options], bool] = lambda options: True
+
+    def applies(self, metric: BoundMetric) -> bool:
+        return self.when(metric.options)
+
+    def interval(
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
+    ) -> Ends:
+        if self.among:
+            (trials,) = run_plans(evaluation, [metric.with_function(self.among).plan])
+            return Ends(*_modified_wilson(value, trials, level))
+        n = evaluation.group_values(metric.plan.inputs.n)
+        whole = np.maximum(n, 1) if metric.is_count else 1
+        low, high = _modified_wilson(value / whole, np.where(n > 0, n, np.nan), level)
+        return Ends(low * whole, high * whole)
+
+
+@np.errstate(all="ignore")
+def lower_end(share: Floats, trials: Floats, level: float) -> Floats:
+    """Wilson's lower end. The upper one is 1 less the lower end of 1 − share."""
+    added = NormalDist().inv_cdf((1 + level) / 2) ** 2 / trials
+    reach = np.sqrt(added * share * (1 - share) + added**2 / 4)
+    # As a quotient, the end is exactly 0 where the share is.
+    return share**2 / (share + added / 2 + reach)
+
+
+def _modified_wilson(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
+    low = _modified_lower_end(share, trials, level)
+    high = 1 - _modified_lower_end(1 - share, trials, level)
+    return low, high
+
+
+def _modified_lower_end(share: Floats, trials: Floats, level: float) -> Floats:
+    """After a few hits Wilson's end is too high, and the exact one-sided bound takes its place."""
+    low, hits = lower_end(share, trials, level), share * trials
+    is_few = (hits > 0) & (np.round(hits) <= FEW_HITS)
+    if is_few.any():
+        from scipy.special import betaincinv
+
+        exact = betaincinv(hits[is_few], (trials - hits)[is_few] + 1, 1 - level)
+        low[is_few] = np.minimum(low[is_few], exact)
+    return low

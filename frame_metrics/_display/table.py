@@ -1,0 +1,158 @@
+"""A result of any host, under names that Vega-Lite cannot take for paths."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+import pandas as pd
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._hosts.pandas_values import on_the_clock
+
+# About 150 bytes a mark keeps a chart under 1 MB.
+MOST_MARKS = 4000
+LABELS = ("model", "actual", "label", "baseline", "slice", "metric")
+# In the tables that have a column for each metric, those columns follow one of these.
+LAST_COUNTS = ("tn", "n_noise")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` has the keys as text in `key0`, `key1`, ..., and always a `model`."""
+
+    data: pl.DataFrame
+    key_names: Sequence[str]
+    # The last key as numbers or times, if it holds them.
+    positions: pl.Series | None = None
+    # Every model of the call, if some have no rows here, so that each keeps its colour.
+    models: Sequence[str] | None = None
+    # The confidence level of `low` and `high`.
+    level: float | None = None
+    # Where each metric has a column, the name of that column by the name of the metric.
+    scores: Mapping[str, str] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, result: Any, n_keys: int) -> Table:
+        if isinstance(result, pl.LazyFrame):
+            result = result.collect()
+        given = list(result.columns)
+        key_names = [str(name) for name in given[:n_keys]]
+        scores = {name: f"score{index}" for index, name in enumerate(_metrics(given[n_keys:]))}
+        # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
+        keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
+        rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
+        # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
+        labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
+        data = pl.DataFrame(
+            [as_text(key) for key in keys]
+            + [as_text(own) if own.name in labels else _as_polars(own) for own in rest]
+        )
+        data = data.drop("n_missing", strict=False)
+        if "model" not in data.columns:
+            data = data.with_columns(model=pl.repeat("", pl.len()))
+        if "is_total" in data.columns:
+            data = data.with_columns(
+                _standing_in(data[f"key{index}"], data["is_total"], "(all)")
+                for index in range(n_keys)
+            )
+        return cls(data, key_names, _positions(keys[-1]) if keys else None, scores=scores)
+
+    @property
+    def series(self) -> list[str]:
+        """The columns that tell one line from another."""
+        return [*(f"key{index}" for index in range(len(self.key_names))), "model"]
+
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: pl.Expr | pl.Series) -> Table:
+        return replace(self, data=self.data.with_columns(*columns, **named))
+
+    def distinct(self, column: str) -> list[Any]:
+        return self.data[column].unique(maintain_order=True).to_list()
+
+    def thinned(self, *along: str, most: int = MOST_MARKS) -> Table:
+        if self.data.height <= most:
+            return self
+        lines = self.data.partition_by(self.series)
+        return replace(
+            self, data=pl.concat(thin(line, along, most // len(lines)) for line in lines)
+        )
+
+
+def _metrics(columns: Sequence[str]) -> Sequence[str]:
+    """The columns of a result that are named after metrics."""
+    for place, name in enumerate(columns):
+        if name in LAST_COUNTS:
+            return columns[place + 1 :]
+    return []
+
+
+def thin(line: pl.DataFrame, along: Sequence[str], most: int) -> pl.DataFrame:
+    """A line's ends, and points evenly spaced along its length, so that corners survive."""
+    if line.height <= most:
+        return line
+    length = line.select(pl.sum_horizontal(pl.col(*along).diff().abs().fill_nan(0)).cum_sum())
+    step = (pl.first() / pl.first().max() * max(most - 2, 1)).fill_nan(0).floor()
+    is_last = pl.int_range(pl.len()) == pl.len() - 1
+    return line.filter(length.select(step.ne_missing(step.shift()) | is_last).to_series())
+
+
+def require_few(count: int, most: int, what: str, way_out: str) -> None:
+    if count > most:
+        raise MetricsError(
+            f"this chart would have {count:,} {what}, and at most {most:,} can be read. {way_out}"
+        )
+
+
+def as_text(column: Any) -> pl.Series:
+    """Labels as the caller would print them."""
+    if isinstance(column, pd.Series) and column.dtype.kind == "M":
+        column = _as_polars(column)
+    if isinstance(column, pl.Series):
+        if column.dtype == pl.Datetime:
+            column = _as_dates_or_seconds(column)
+        if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
+            column = pl.Series(column.name, [v if v is None else str(v) for v in column.to_list()])
+        text: pl.Series = column.cast(pl.String)
+    else:
+        codes, labels = pd.factorize(column)
+        texts = pl.Series(str(column.name), [*map(str, labels), None], pl.String)
+        text = texts.gather(codes % len(texts))
+    return _standing_in(text, text.is_null(), "(missing)")
+
+
+def _standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:
+    """Put a word in some rows. A label that reads the same is quoted, so that it stays apart."""
+    return texts.replace(word, quote(word)).set(where, word) if where.any() else texts
+
+
+def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
+    clock = times.dt.replace_time_zone(None)
+    if (clock.dt.truncate("1d") == clock).all():
+        return clock.dt.date()
+    # The offset tells apart the two hours that a clock shows twice.
+    is_zoned = getattr(times.dtype, "time_zone", None)
+    return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if is_zoned else ""))
+
+
+def _as_polars(column: Any) -> pl.Series:
+    if isinstance(column, pl.Series):
+        return column
+    if column.dtype.kind in "Oc":
+        return as_text(column)
+    values = on_the_clock(column, column.name).alias(str(column.name))
+    return values.fill_nan(None) if values.dtype.is_float() else values
+
+
+def _positions(key: Any) -> pl.Series | None:
+    series = _as_polars(key.dt.to_timestamp() if isinstance(key.dtype, pd.PeriodDtype) else key)
+    is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
+    return as_position(series) if is_position and not series.has_nulls() else None
+
+
+def as_position(values: pl.Series) -> pl.Series:
+    """Floats, or times as the clock showed them, wherever the chart is viewed."""
+    if values.dtype == pl.Datetime:
+        return values.dt.replace_time_zone(None)
+    return values.cast(pl.Datetime if values.dtype == pl.Date else pl.Float64)

@@ -1,0 +1,123 @@
+"""DuckDB relations. The SQL here holds aliases and numbers, and nothing of the caller's."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+
+import duckdb
+import polars as pl
+from duckdb.sqltypes import BIGINT, BOOLEAN, DOUBLE, VARCHAR, DuckDBPyType
+
+from frame_metrics._core.errors import MetricsError, warn
+from frame_metrics._engines.readings import HASH_VALUES
+from frame_metrics._engines.remote.backend import Backend, Query, as_query, as_text, polars_dtype
+from frame_metrics._engines.remote.duckdb_literals import list_constant
+from frame_metrics._engines.remote.duckdb_text import without_collation
+
+# These reach polars as other values: as raw bytes, with the wrong sign, or without their offset.
+_ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
+# polars would turn seconds into milliseconds itself, and overflow 'infinity' into a time in 1969.
+_CASTS = {"timestamp_s": "::TIMESTAMP_MS"}
+# In a plan: Arrow data whose length DuckDB does not know. Before DuckDB 2, that is any Arrow data.
+_POSSIBLE_STREAM = re.compile(r"ARROW_SCAN.*~[01] row", re.DOTALL)
+_STREAM_ADVICE = (
+    "An Arrow stream, such as a RecordBatchReader, can be read only once. Save it as a table "
+    'first, with relation.create("name").'
+)
+
+
+class DuckDBBackend(Backend):
+    name = "DuckDB"
+    adding = 'relation.select("*, ... AS name")'
+    sampling = 'relation.order("random()").limit(20_000).pl()'
+    spreads_windows = True
+
+    def dtype(self, position: int) -> pl.DataType | None:
+        native = self.frame.types[position]
+        if native.id in _ALTERED:
+            return None
+        if native.id == "enum":
+            return pl.Enum(native.children[0][1])
+        empty = as_query(self.frame.select(self._column(position)).limit(0))
+        return polars_dtype(empty.collect("pyarrow").to_native().schema.types[0])
+
+    def picked(self, positions: Mapping[str, int]) -> Query:
+        types, columns = self.frame.types, []
+        for alias, position in positions.items():
+            column = self._column(position)
+            columns.append(without_collation(column, types[position]).alias(alias))
+            if types[position].id == "enum":
+                # An ENUM keeps its own order, but is compared with a label as collated text.
+                columns.append(without_collation(column, VARCHAR).alias(as_text(alias)))
+        return as_query(self.frame.select(*columns))
+
+    def _column(self, position: int) -> str:
+        return f"#{position + 1}{_CASTS.get(self.frame.types[position].id, '')}"
+
+    def uploaded(self, table: pl.DataFrame, like: Query) -> Query:
+        theirs = like.to_native()
+        known = dict(zip(theirs.columns, theirs.types, strict=True))
+        lists = []
+        for name, values in table.to_dict().items():
+            kind = known[name] if name in known else _number_type(values.dtype)
+            lists.append(list_constant(values, kind).alias(name))
+        # This is one row of the caller's connection, for which nothing is read.
+        one_row = self.frame.limit(0).aggregate("count(*)")
+        unnested = ", ".join(f'unnest("{name}") AS "{name}"' for name in table.columns)
+        return as_query(one_row.select(*lists).select(unnested))
+
+    def joined(self, left: Query, right: Query, on: Sequence[str], *, is_small: bool) -> Query:
+        ours, theirs = left.to_native().set_alias("ours"), right.to_native().set_alias("theirs")
+        equal = [f"(ours.{key} IS NOT DISTINCT FROM theirs.{key})" for key in on]
+        both = ours.join(theirs, " AND ".join(equal), "left") if on else ours.cross(theirs)
+        added = (f"theirs.{name}" for name in theirs.columns if name not in on)
+        return as_query(both.select(", ".join(["ours.*", *added])))
+
+    def numbered(self, query: Query, name: str) -> Query:
+        return as_query(query.to_native().select(f"*, row_number() OVER () AS {name}"))
+
+    def hashed(self, query: Query, name: str, columns: Sequence[str]) -> Query:
+        step = f"hash({', '.join(columns)}) % {HASH_VALUES}"
+        return as_query(query.to_native().select(f"*, ({step})::DOUBLE / {HASH_VALUES} AS {name}"))
+
+    def with_seconds(self, query: Query, name: str, time: str) -> Query:
+        return as_query(query.to_native().select(f"*, epoch({time})::DOUBLE AS {name}"))
+
+    def drawn(self, query: Query, size: int) -> Query:
+        return as_query(query.to_native().order("random()").limit(size))
+
+    def with_step(self, query: Query, place: str, step: int, edges: str, value: str) -> Query:
+        edge = f"(string_split('{edges}', ',')::DOUBLE[])[{place} + {step}]"
+        moved = f"{place} + {step} * ({edge} <= {value})::INTEGER"
+        return as_query(query.to_native().select(f"* REPLACE ({moved} AS {place})"))
+
+    def collected(self, query: Query) -> pl.DataFrame:
+        try:
+            return super().collected(query)
+        except duckdb.InvalidInputException as error:
+            if "already been consumed" not in str(error):
+                raise
+            raise MetricsError(
+                "the relation's stream is used up, by an earlier query or because this call reads "
+                f"it more than once. {_STREAM_ADVICE}"
+            ) from error
+
+    def warn_if_used_up(self) -> None:
+        try:
+            plan = self.frame.explain()
+        except duckdb.InvalidInputException:
+            # DuckDB itself refuses to read this stream again, so it was empty from the start.
+            return
+        if _POSSIBLE_STREAM.search(plan):
+            warn(
+                "the relation gave no rows. If it reads a stream, an earlier query may have used "
+                f"that up. {_STREAM_ADVICE}"
+            )
+
+
+def _number_type(dtype: pl.DataType) -> DuckDBPyType:
+    if dtype.is_float():
+        return DOUBLE
+    assert dtype.is_integer() or dtype == pl.Boolean, "only keys and numbers are uploaded"
+    return BIGINT if dtype.is_integer() else BOOLEAN

@@ -1,0 +1,215 @@
+"""Translate terms into narwhals expressions.
+
+No operation may fail on any row, since an engine is free to evaluate it on rows that a condition
+excludes. narwhals already guards division, roots and logarithms.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections import Counter, defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+import narwhals.stable.v2 as nw
+import polars as pl
+
+from frame_metrics._core.columns import kind_of
+from frame_metrics._core.terms import AGGREGATES, ONE, Term, total, walk
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.remote.backend import Backend, Query, as_text
+
+# From here on a Float64 is whole, and rounds to an infinite Float32.
+ALL_WHOLE = 2.0**52
+FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
+
+
+def largest_of(values: Sequence[Term]) -> Term:
+    """The greatest of several numbers in a row. Only the engines know this term."""
+    return Term("largest", *values)
+
+
+def only_in(rows: Term, aggregates: Mapping[str, Term]) -> dict[str, Term]:
+    """Sums and extremes, of only those of their rows that meet a further condition."""
+    return {
+        name: Term(term.op, term.operands[0], term.operands[1] & rows)
+        for name, term in aggregates.items()
+    }
+
+
+def _log1p(value: nw.Expr) -> nw.Expr:
+    """The quotient makes up for what 1 + value rounds away."""
+    rounded = value + 1.0
+    corrected = rounded.log() * (value / (rounded - 1.0))
+    return nw.when((rounded == 1.0) | (value == math.inf)).then(value).otherwise(corrected)
+
+
+def _floor(value: nw.Expr) -> nw.Expr:
+    # Spark's floor is an Int64.
+    return nw.when(value.abs() < ALL_WHOLE).then(value.floor().cast(nw.Float64)).otherwise(value)
+
+
+def _float32(value: nw.Expr) -> nw.Expr:
+    narrowed = value.cast(nw.Float32).cast(nw.Float64)
+    return nw.when(value.abs() < FLOAT32_OVERFLOW).then(narrowed).otherwise(value * math.inf)
+
+
+def _masked(value: nw.Expr, rows: nw.Expr | None = None) -> nw.Expr:
+    return value if rows is None else nw.when(rows).then(value)
+
+
+def _extreme(value: nw.Expr, rows: nw.Expr | None = None) -> nw.Expr:
+    return _masked(value, ~value.is_nan() if rows is None else rows & ~value.is_nan())
+
+
+_COMPARISONS = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
+_FUNCTIONS: dict[str, Callable[..., nw.Expr]] = {
+    "add": operator.add,
+    "sub": operator.sub,
+    "mul": operator.mul,
+    "div": operator.truediv,
+    "pow": operator.pow,
+    "and": operator.and_,
+    "or": operator.or_,
+    "not": operator.invert,
+    "abs": nw.Expr.abs,
+    "sqrt": nw.Expr.sqrt,
+    "log": nw.Expr.log,
+    "log1p": _log1p,
+    "exp": nw.Expr.exp,
+    "largest": nw.max_horizontal,
+    "floor": _floor,
+    "float32": _float32,
+    "where": lambda condition, then, otherwise: nw.when(condition).then(then).otherwise(otherwise),
+    "always": lambda: nw.lit(True),
+    "masked": _masked,
+    "sum": lambda *operands: _masked(*operands).sum(),
+    "min": lambda *operands: _extreme(*operands).min(),
+    "max": lambda *operands: _extreme(*operands).max(),
+    "example": lambda value, rows: _extreme(value, rows).max(),
+}
+# These write their operands out more than once.
+_REPEATING = {
+    *_COMPARISONS,
+    *(AGGREGATES - {"sum"}),
+    "div",
+    "sqrt",
+    "log",
+    "log1p",
+    "floor",
+    "float32",
+}
+
+
+class Translation:
+    """The expressions of some terms, and the query on which they hold.
+
+    A query is a tree, where terms share their parts. So each shared part becomes a column, and the
+    query stays as small as the terms.
+    """
+
+    def __init__(
+        self,
+        backend: Backend,
+        query: Query,
+        schema: Mapping[str, pl.DataType],
+        roots: Sequence[Term],
+    ) -> None:
+        self._backend, self._schema = backend, schema
+        self._expressions: dict[Term, nw.Expr] = {}
+        self.query = query
+        for stage in _stages(roots):
+            self._add_columns(stage)
+
+    def __getitem__(self, term: Term) -> nw.Expr:
+        if term not in self._expressions:
+            self._expressions[term] = self._translate(term)
+        return self._expressions[term]
+
+    def _add_columns(self, terms: Sequence[Term]) -> None:
+        # Columns are only ever added, so their count gives names that are free.
+        taken = len(self.query.columns)
+        names = {term: f"part{taken + index}" for index, term in enumerate(terms)}
+        columns: dict[str, nw.Expr] = {}
+        for term, name in names.items():
+            if term.op == "bin":
+                columns |= {name: nw.lit(0, nw.Int64), f"{name}_of": self[term.args[0]]}
+            else:
+                columns[name] = self[term]
+        self.query = self.query.with_columns(**columns)
+        for term, name in names.items():
+            self._expressions[term] = nw.col(name)
+            if term.op == "bin":
+                self._search(name, term.args[1])
+
+    def _search(self, place: str, edges: Sequence[float]) -> None:
+        """Bisect. Both engines put NaN above infinity, which makes it the padding."""
+        depth = len(edges).bit_length()
+        padded = [*map(repr, map(float, edges)), *["NaN"] * (2**depth - 1 - len(edges))]
+        listed = ",".join(padded)
+        for power in reversed(range(depth)):
+            self.query = self._backend.with_step(self.query, place, 2**power, listed, f"{place}_of")
+        is_number = ~nw.col(f"{place}_of").is_nan()
+        self.query = self.query.with_columns(nw.when(is_number).then(nw.col(place)).alias(place))
+
+    def _translate(self, term: Term) -> nw.Expr:
+        match term.op, term.args:
+            case "constant", (value,):
+                return nw.lit(value, nw.Float64)
+            case "number", (alias,):
+                return nw.col(alias).cast(nw.Float64)
+            case "present", (alias,):
+                is_given = ~nw.col(alias).is_null()
+                is_float = self._schema[alias].is_float()
+                return is_given & ~nw.col(alias).is_nan() if is_float else is_given
+            case "matches", (alias, label):
+                return _is_label(alias, self._schema[alias], label).fill_null(False)
+            case "sum", _ if term is ROW_COUNT:
+                return nw.len().cast(nw.Float64)
+            case "sum", (value, rows) if value is ONE:
+                # Counting is quicker than adding, and rows left out share the count of the rest.
+                if rows.op == "not" and _is_presence(rows.args[0]):
+                    return nw.len().cast(nw.Float64) - self[total(1, rows.args[0])]
+                return nw.when(self[rows]).then(1).count().cast(nw.Float64)
+            case op, (left, right) if op in _COMPARISONS:
+                holds: nw.Expr = _COMPARISONS[op](self[left], self[right])
+                # Both engines take NaN for the greatest number, and for equal to itself.
+                is_known = right.op == "constant" and not math.isnan(right.args[0])
+                return holds if is_known else holds & ~self[right].is_nan()
+        return _FUNCTIONS[term.op](*(self[operand] for operand in term.operands))
+
+
+def _stages(roots: Sequence[Term]) -> list[list[Term]]:
+    """The terms that get a column, each in a later stage than those that it is made of."""
+    terms = list(walk(roots))
+    uses = Counter(roots)
+    for term in terms:
+        uses.update(term.operands * (2 if term.op in _REPEATING else 1))
+    depth: dict[Term, int] = {}
+    stages = defaultdict(list)
+    for term in terms:
+        depth[term] = max((depth[operand] for operand in term.operands), default=0)
+        is_shared = uses[term] > 1 and term.op not in ("constant", "number", *AGGREGATES)
+        # narwhals will not aggregate a condition that reads no column.
+        if is_shared or term.op in ("bin", "always"):
+            depth[term] += 1
+            stages[depth[term]].append(term)
+    return [stages[level] for level in sorted(stages)]
+
+
+def _is_presence(condition: Term) -> bool:
+    """Such a condition is never null, so each row meets either it or its opposite."""
+    return all(term.op in ("present", "and") for term in walk([condition]))
+
+
+def _is_label(alias: str, dtype: pl.DataType, label: Hashable) -> nw.Expr:
+    values = nw.col(as_text(alias) if isinstance(dtype, pl.Enum) else alias)
+    if isinstance(dtype, pl.Null):
+        return ~values.is_null()
+    if kind_of(dtype) == "text":
+        return values == nw.lit(str(label))
+    if isinstance(label, int) and (dtype.is_integer() or dtype.is_decimal()):
+        return values == int(label)
+    if isinstance(label, int | float):
+        return values.cast(nw.Float64) == float(label)
+    return values == nw.lit(label)  # type: ignore[arg-type]

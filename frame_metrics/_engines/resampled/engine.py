@@ -1,0 +1,108 @@
+"""Many resamples of some groups at once. Group g of resample b is the group b × groups + g."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable, Hashable, Mapping
+from typing import Any, Self, TypeVar
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.columns import GROUP
+from frame_metrics._engines.contract import Cells, Engine, Pass
+from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.resampled import kernels
+from frame_metrics._engines.resampled.draws import Draws, Runs
+from frame_metrics._engines.rows import Rows
+from frame_metrics._kernels.jit import read_only
+
+T = TypeVar("T")
+
+OFFSET = "<offset>"
+_KINDS = {"sum": kernels.SUM, "min": kernels.LEAST, "max": kernels.GREATEST}
+
+
+def repeated_rows(original: Rows, draws: Draws, resamples: range) -> Rows:
+    """The definition: each row written out as often as it is drawn."""
+    times = draws.times(original.columns[OFFSET].to_numpy(), resamples)
+    resample, row = np.divmod(np.repeat(np.arange(times.size), times.ravel()), original.length)
+    return Rows.grouped(
+        {alias: values.gather(row) for alias, values in original.columns.items()},
+        resample * original.n_groups + original.group_codes[row],
+        len(resamples) * original.n_groups,
+    )
+
+
+class ResampledEngine(Engine):
+    """The same aggregates from kernels, over original rows that are sorted and summed only once.
+
+    It starts with no resample at all. A run on that prepares the rows, and shows what each
+    resample will cost. Then `of` gives the engine for some resamples.
+    """
+
+    family_module = "resampled"
+
+    def __init__(self, original: Rows, draws: Draws) -> None:
+        self.original = original
+        self.schema, self.keys = original.schema, (GROUP,)
+        self._draws, self._resamples = draws, range(0)
+        self._prepared: dict[Hashable, Any] = {}
+        # The most cells that one resample has had, and whether a summary has asked for the rows.
+        self.most_cells = original.n_groups
+        self.has_written_rows = False
+
+    def of(self, draws: Draws, resamples: range) -> Self:
+        engine = copy.copy(self)
+        engine._draws, engine._resamples = draws, resamples
+        return engine
+
+    @property
+    def key_table(self) -> pl.DataFrame:
+        return pl.DataFrame({GROUP: np.arange(self.n_groups)})
+
+    @property
+    def n_groups(self) -> int:
+        return len(self._resamples) * self.original.n_groups
+
+    def rows(self, purpose: str, way_out: str = "") -> Rows:
+        self.has_written_rows = True
+        return repeated_rows(self.original, self._draws, self._resamples)
+
+    def pooled(self) -> Engine:
+        return MemoryEngine(self.rows("a total").pooled())
+
+    def with_group_values(self, values: Mapping[str, Floats]) -> Engine:
+        return MemoryEngine(self.rows("a second pass").with_group_values(values))
+
+    def aggregate(self, request: Pass) -> Cells:
+        # Rows of one cell and one offset are always drawn together, so they are added up first.
+        by_offset = Pass((*request.by, OFFSET), request.aggregates)
+        parts = self.prepared(by_offset, lambda: MemoryEngine(self.original).aggregate(by_offset))
+        *keys, offsets = parts.keys
+        labels = pl.DataFrame({str(i): key for i, key in enumerate([parts.group, *keys])})
+        sizes = labels.to_struct().rle().struct.field("len").to_numpy()
+        runs = Runs(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))
+        self.most_cells = max(self.most_cells, len(sizes))
+        values = {
+            term: self.run(kernels.aggregate, runs, 1, parts.values[term], _KINDS[term.op])[0]
+            for term in request.aggregates
+        }
+        first, count = runs.ends[:-1], len(self._resamples)
+        group = np.arange(count)[:, None] * self.original.n_groups + parts.group[first]
+        return Cells(group.ravel(), [key.gather(np.tile(first, count)) for key in keys], values)
+
+    def prepared(self, key: Hashable, prepare: Callable[[], T]) -> T:
+        """Work on the original rows, such as sorting them, done once for all the resamples."""
+        if key not in self._prepared:
+            self._prepared[key] = prepare()
+        result: T = self._prepared[key]
+        return result
+
+    def run(self, kernel: Callable[..., None], runs: Runs, results: int, *arguments: Any) -> Floats:
+        """Each of a kernel's results, with a value for every run in every resample."""
+        if not self._resamples:
+            return np.empty((results, 0))
+        fixed = (read_only(own) if isinstance(own, np.ndarray) else own for own in arguments)
+        return self._draws.run(kernel, self._resamples, runs, results, *fixed)

@@ -1,0 +1,1 @@
+"""One call's work on an engine: what it reads, in which passes, and under which checks."""

@@ -1,0 +1,247 @@
+"""One call's work on one engine: it gathers aggregates into passes, runs checks, and remembers.
+
+Whatever is asked for with `schedule` waits for the next pass, so that all the metrics and checks of
+a call share it. `cells`, `group_values`, `summary` and `rows` give results. Each may therefore make
+a pass, and raise the error of a check that was waiting.
+"""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from enum import Enum, auto
+from functools import lru_cache
+from typing import Any, ClassVar, Protocol, TypeVar
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.terms import Term, combine
+from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
+from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.implementations import implementation
+from frame_metrics._evaluation.pooling import pooled_cells, rolled_up
+
+S = TypeVar("S", covariant=True)
+
+
+class Summary(Protocol[S]):
+    """A hashable request for something about the rows. Equal requests are computed once."""
+
+    def compute(self, evaluation: Evaluation) -> S: ...
+
+
+class Check:
+    """A hashable rule on the rows. Its `examples` are aggregates that go with the next pass."""
+
+    # Whether it can be judged on some of the groups. That a label occurs somewhere cannot.
+    holds_for_any_part: ClassVar[bool] = True
+    # Whether its verdict needs more than the examples, so that `judge` must get an evaluation.
+    looks_further: ClassVar[bool] = False
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return ()
+
+    def refused_rows(self, by: Sequence[CellKey]) -> Term | None:
+        """The rows that it refuses for their value in one of these keys, as `Pass.refused`."""
+        return None
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        """Raise or warn if the examples show a fault. Native aggregates have no evaluation."""
+        raise NotImplementedError
+
+
+class Checking(Enum):
+    """Which checks an evaluation runs."""
+
+    ALL = auto()
+    # polars may give a bare expression some of the groups at a time.
+    THOSE_FOR_ANY_PART = auto()
+    # For rows that have passed them before: a total, a slice, a resample.
+    NONE = auto()
+
+    def includes(self, check: Check) -> bool:
+        if self is Checking.THOSE_FOR_ANY_PART:
+            return check.holds_for_any_part
+        return self is Checking.ALL
+
+
+class Evaluation:
+    def __init__(
+        self,
+        engine: Engine,
+        checking: Checking = Checking.ALL,
+        decoders: Mapping[str, Callable[[pl.Series], Any]] | None = None,
+    ) -> None:
+        """`decoders` has, for each key that a host passed as codes, the way back to its values."""
+        self.engine = engine
+        self._checking = checking
+        self._decoders = decoders or {}
+        # In a total: the evaluation of the groups that it pools.
+        self.of_groups: Evaluation | None = None
+        self._waiting_aggregates: dict[Term, None] = {}
+        self._waiting_checks: dict[Check, None] = {}
+        self._group_values: dict[Term, Floats] = {}
+        self._cells: dict[Pass, Cells] = {}
+        self._summaries: dict[Summary[Any], Any] = {}
+
+    @classmethod
+    def of_rows(cls, rows: Rows, checking: Checking = Checking.ALL) -> Evaluation:
+        return cls(MemoryEngine(rows), checking)
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self.engine.keys
+
+    @property
+    def key_table(self) -> pl.DataFrame:
+        self._find_groups()
+        return self.engine.key_table
+
+    @property
+    def n_groups(self) -> int:
+        self._find_groups()
+        return self.engine.n_groups
+
+    def key_values(self) -> list[tuple[Any, ...]]:
+        """Each group's keys as the caller knows them. Groups that are only numbered have none."""
+        if self.keys in ((), (GROUP,)):
+            return [()] * self.n_groups
+        decoders = dict.fromkeys(self.keys, _hashable) | dict(self._decoders)
+        columns = [decoders[key.name](key) for key in self.key_table]
+        return list(zip(*columns, strict=True))
+
+    def pooled(self) -> Evaluation:
+        """All rows as one group. What the groups have already summed is added up, not reread."""
+        total = type(self)(self.engine.pooled(), Checking.NONE)
+        total.of_groups = self
+        return total
+
+    def with_group_values(self, values: Mapping[str, Floats]) -> Evaluation:
+        """For a second pass, over more columns that each hold one value a group."""
+        return type(self)(self.engine.with_group_values(values), Checking.NONE)
+
+    def schedule(self, aggregates: Iterable[Term] = (), checks: Iterable[Check] = ()) -> None:
+        """Have the next pass, whatever it is for, compute these aggregates and run these checks."""
+        self._waiting_aggregates.update(dict.fromkeys(aggregates))
+        for check in filter(self._checking.includes, checks):
+            self._waiting_checks[check] = None
+            self._waiting_aggregates.update(dict.fromkeys(_examples(check)))
+
+    def run_pending(self) -> None:
+        """Make the pass for what is scheduled, if anything is."""
+        if self._waiting_aggregates or self._waiting_checks:
+            self.cells((), ())
+
+    def check_now(self, checks: Iterable[Check]) -> None:
+        self.schedule(checks=checks)
+        self.run_pending()
+
+    def group_values(self, aggregate: Term) -> Floats:
+        """An aggregate's value in each group."""
+        if aggregate not in self._group_values:
+            self._waiting_aggregates[aggregate] = None
+            self.run_pending()
+        return self._group_values[aggregate]
+
+    def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
+        """Aggregates for each combination of group and further keys that occurs."""
+        request = Pass(by, aggregates)
+        if request in self._cells:
+            return self._cells[request]
+        if self.of_groups and request in self.of_groups._cells:
+            self._cells[request] = pooled_cells(self.of_groups._cells[request], aggregates)
+            return self._cells[request]
+
+        checks, self._waiting_checks = list(self._waiting_checks), {}
+        cells = self._make_pass(request, checks)
+        if by:
+            self._cells[request] = cells
+        for check in checks:
+            check.judge([first_found(self._group_values[term]) for term in _examples(check)], self)
+        return cells
+
+    def summary(self, request: Summary[S]) -> S:
+        if request not in self._summaries:
+            self._summaries[request] = self._compute(request)
+        result: S = self._summaries[request]
+        return result
+
+    def rows(self, purpose: str, way_out: str = "") -> Rows:
+        """The rows themselves, checked, for work that no aggregate can do.
+
+        Spark and DuckDB refuse with an error that has the purpose, and the way out if there is one.
+        """
+        rows = self.engine.rows(purpose, way_out)
+        self.run_pending()
+        return rows
+
+    def labels(self, column: Column) -> list[Any]:
+        """A column's distinct values, in order. It costs a pass, so it is for error messages."""
+        cells = self.engine.pooled().aggregate(Pass((column.alias,), ()))
+        return cells.keys[0].drop_nulls().to_list()
+
+    def _compute(self, request: Summary[S]) -> S:
+        engines_own = implementation(request, type(self.engine))
+        if engines_own is None:
+            return request.compute(self)
+        self.engine.expect_rereading()
+        result: S = engines_own(request, self, self.engine)
+        self.run_pending()
+        return result
+
+    def _find_groups(self) -> None:
+        """An engine that needs a pass to find them should make the scheduled one."""
+        if self.keys and not self.engine.knows_groups:
+            self.run_pending()
+
+    def _make_pass(self, request: Pass, checks: Sequence[Check]) -> Cells:
+        """With the scheduled aggregates, whose values it remembers by group."""
+        scheduled = self._take_scheduled()
+        if not request.by and not scheduled:
+            return Cells(np.arange(self.n_groups), (), {})
+        aggregates = tuple(dict.fromkeys((*request.aggregates, *scheduled)))
+        refused = _refused_rows(checks, request.by) if request.by else None
+        cells = self.engine.aggregate(Pass(request.by, aggregates, refused))
+        for term in scheduled:
+            values = cells.values[term]
+            if request.by:
+                values = rolled_up(term, values, cells.group, self.n_groups)
+            self._group_values[term] = values
+        return cells
+
+    def _take_scheduled(self) -> list[Term]:
+        """The scheduled aggregates that need a pass."""
+        waiting, self._waiting_aggregates = self._waiting_aggregates, {}
+        if self.of_groups:
+            for term in waiting.keys() & self.of_groups._group_values.keys():
+                values = self.of_groups._group_values[term]
+                one_group = np.zeros(len(values), np.int64)
+                self._group_values[term] = rolled_up(term, values, one_group, 1)
+        return [term for term in waiting if term not in self._group_values]
+
+
+def first_found(examples: Floats) -> float | None:
+    """One of the values of an `example` aggregate, if any row met its condition."""
+    value = float(examples[0] if len(examples) == 1 else np.fmax.reduce(examples, initial=np.nan))
+    return None if math.isnan(value) else value
+
+
+def _refused_rows(checks: Sequence[Check], by: Sequence[CellKey]) -> Term | None:
+    conditions = [own for check in checks if (own := check.refused_rows(by)) is not None]
+    return combine(operator.or_, conditions) if conditions else None
+
+
+def _hashable(values: pl.Series) -> list[Any]:
+    return [*map(repr, values.to_list())] if values.dtype.is_nested() else values.to_list()
+
+
+@lru_cache(maxsize=1024)
+def _examples(check: Check) -> tuple[Term, ...]:
+    """Building these terms anew would be a fifth of a small call."""
+    return check.examples

@@ -1,0 +1,149 @@
+"""How one metric comes about for one model, and the passes that this takes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.terms import AGGREGATES, Term, constant, number, substitute, walk, where
+from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation, Summary
+from frame_metrics._evaluation.inputs import Inputs
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """The term that gives a metric's value in each group, and the rules that it relies on."""
+
+    inputs: Inputs
+    value: Term
+    checks: tuple[Check, ...] = ()
+
+    @property
+    def all_checks(self) -> tuple[Check, ...]:
+        """Those on missing values and weights, and then the metric's own."""
+        return (*self.inputs.checks, *self.checks)
+
+    def schedule(self, evaluation: Evaluation) -> None:
+        """Put the checks and the sums on the first pass, which all plans of a call then share."""
+        sums = (self.inputs.n, self.inputs.n_missing, *needs(self.value).sums)
+        evaluation.schedule(sums, self.all_checks)
+
+
+@dataclass(frozen=True)
+class Formula:
+    """A function of a summary that gives one number a group, NaN for no answer."""
+
+    summary: Summary[Any]
+    function: Callable[[Any], Floats]
+
+    def compute(self, evaluation: Evaluation) -> Floats:
+        summary = evaluation.summary(self.summary)
+        with np.errstate(all="ignore"):
+            return self.function(summary)
+
+
+class Needs(NamedTuple):
+    summaries: tuple[Summary[Floats], ...]
+    sums: tuple[Term, ...]
+    # Aggregates of row terms that hold a value of their group.
+    second_sums: tuple[Term, ...]
+
+
+@lru_cache(maxsize=1024)
+def needs(value: Term) -> Needs:
+    """What a term asks of the rows, short of the careful side of a refinement."""
+    terms = list(walk([value], lambda term: term.operands[: 2 if term.op == "refined" else None]))
+    aggregates = [term for term in terms if term.op in AGGREGATES]
+    second = tuple(term for term in aggregates if _anchors([term]))
+    return Needs(
+        tuple(term.args[0] for term in terms if term.op == "summary"),
+        tuple(term for term in aggregates if term not in second),
+        second,
+    )
+
+
+def run_plans(evaluation: Evaluation, plans: Sequence[Plan]) -> list[Floats]:
+    """Each plan's value in each group."""
+    for plan in plans:
+        plan.schedule(evaluation)
+    # Sums can travel with the pass of another summary, so those go first.
+    for plan in plans:
+        for summary in needs(plan.value).summaries:
+            evaluation.summary(summary)
+    evaluation.run_pending()
+    return [evaluate_term(evaluation, plan.value) for plan in plans]
+
+
+def evaluate_term(evaluation: Evaluation, value: Term) -> Floats:
+    """A term's value in each group, with whatever passes and summaries that takes."""
+    _, sums, second_sums = needs(value)
+    evaluation.schedule(sums)
+    second = evaluation.summary(_SecondPass(second_sums)) if second_sums else {}
+
+    return Evaluator(partial(_resolve, evaluation, second))(value)
+
+
+def is_one_pass(value: Term) -> bool:
+    """Whether a term is arithmetic on aggregates of the rows, and needs nothing more."""
+    return not any(term.op in ("summary", "per_row") for term in walk([value]))
+
+
+def of_each_row(rows: Rows, value: Term) -> Floats:
+    """What a term over sums would be if each row were a group of its own."""
+    in_one_row = Evaluator(lambda total: rows.floats(where(total.args[1], total.args[0], 0)))
+    return np.broadcast_to(in_one_row(value), rows.length)
+
+
+def _resolve(evaluation: Evaluation, second: dict[Term, Floats], term: Term) -> Floats:
+    if term.op == "summary":
+        return evaluation.summary(term.args[0])
+    if term.op == "refined":
+        quick, trusted, careful = term.operands
+        return evaluate_term(
+            evaluation, quick if evaluate_term(evaluation, trusted).all() else careful
+        )
+    return second[term] if term in second else evaluation.group_values(term)
+
+
+@dataclass(frozen=True)
+class _SecondPass:
+    """Aggregates of terms that hold a value of their group, its anchor, such as its mean."""
+
+    aggregates: tuple[Term, ...]
+
+    def compute(self, evaluation: Evaluation) -> dict[Term, Floats]:
+        anchors = {
+            term: evaluate_term(evaluation, term.args[0]) for term in _anchors(self.aggregates)
+        }
+        if evaluation.keys:
+            aliases = {term: f"anchor{index}" for index, term in enumerate(anchors)}
+            columns = {aliases[term]: values for term, values in anchors.items()}
+            evaluation = evaluation.with_group_values(columns)
+            known = {term: number(alias) for term, alias in aliases.items()}
+        else:
+            known = {term: constant(values[0]) for term, values in anchors.items()}
+        flat = {term: substitute(term, known) for term in self.aggregates}
+        evaluation.schedule(flat.values())
+        return {term: evaluation.group_values(flat[term]) for term in self.aggregates}
+
+
+def _anchors(aggregates: Sequence[Term]) -> list[Term]:
+    terms = walk(aggregates, lambda term: () if term.op == "per_row" else term.operands)
+    return [term for term in terms if term.op == "per_row"]
+
+
+def with_fixed_anchors(rows: Rows, values: Sequence[Term]) -> tuple[Rows, list[Term]]:
+    """The terms, reading from new columns what a second pass would take from their group."""
+    anchors = [term for term in walk(values) if term.op == "per_row"]
+    aliases = {term: f"anchor{index}" for index, term in enumerate(anchors)}
+    known = {term: number(alias) for term, alias in aliases.items()}
+    evaluation = Evaluation.of_rows(rows, Checking.NONE)
+    columns = {aliases[term]: evaluate_term(evaluation, term.args[0]) for term in anchors}
+    return rows.with_group_values(columns), [substitute(value, known) for value in values]

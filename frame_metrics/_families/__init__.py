@@ -1,0 +1,1 @@
+"""The metrics. A family is a folder with its formulas, summaries and their other forms."""

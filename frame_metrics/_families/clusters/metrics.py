@@ -1,0 +1,174 @@
+"""Metrics of clusters against known classes. H is entropy and I mutual information, in nats."""
+
+from __future__ import annotations
+
+from math import inf
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.slices import NoSlices
+from frame_metrics._declaration.unseen import UnseenRows
+from frame_metrics._families.clusters.contingency import Contingency, Partition
+from frame_metrics._families.clusters.family import cluster_metric, whole_row_metric
+from frame_metrics._families.clusters.unseen import commonest_clusters
+
+# What `cluster_scores` shows of them, given a truth.
+IN_CLUSTER_SCORES = ("homogeneity", "completeness", "v_measure", "adjusted_rand")
+
+ONE_ROW = "there is one row"
+
+BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(commonest_clusters))
+NOT_A_MEAN = NoSlices(instead="mae, accuracy or log_loss")
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="I / H(classes); 1 for one class",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.667,
+)
+def homogeneity(table: Contingency) -> Floats:
+    """How far each cluster holds one class only."""
+    return _explained(table, table.classes)
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="I / H(clusters); 1 for one cluster",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.421,
+)
+def completeness(table: Contingency) -> Floats:
+    """How far each class lies in one cluster only."""
+    return _explained(table, table.clusters)
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="(1 + β) h c / (β h + c)",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.516,
+)
+def v_measure(table: Contingency, *, beta: float = 1.0) -> Floats:
+    """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
+    h, c = homogeneity(table), completeness(table)
+    return np.where(h + c == 0, 0.0, (1 + beta) * h * c / (beta * h + c))
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="pairs treated alike / all pairs",
+    no_answer=ONE_ROW,
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.667,
+)
+def rand(table: Contingency) -> Floats:
+    """Rand index: the share of pairs of rows that both labellings join, or both part."""
+    disputed = table.classes.pairs + table.clusters.pairs - 2 * table.cells.pairs
+    return 1 - disputed / table.all_pairs
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(-1, 1),
+    formula="(rand − expected) / (1 − expected)",
+    no_answer=ONE_ROW,
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    elsewhere=("ari",),
+    example=0.242,
+)
+def adjusted_rand(table: Contingency) -> Floats:
+    """Rand index adjusted for chance: 0 for random clusters, 1 for the classes themselves."""
+    a, b, pairs = table.classes.pairs, table.clusters.pairs, table.all_pairs
+    adjusted = 2 * (table.cells.pairs * pairs - a * b) / (a * (pairs - b) + b * (pairs - a))
+    return np.where(table.is_identical & (pairs > 0), 1.0, adjusted)
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, inf),
+    formula="I",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.462,
+)
+def mutual_info(table: Contingency) -> Floats:
+    """Mutual information between classes and clusters, in nats."""
+    return table.mutual_info
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="I / mean(H(classes), H(clusters))",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    elsewhere=("nmi",),
+    example=0.516,
+)
+def normalized_mutual_info(table: Contingency) -> Floats:
+    """Mutual information as a share of the mean entropy."""
+    return np.where(table.is_identical, 1.0, table.mutual_info / _mean_entropy(table))
+
+
+@whole_row_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="(I − expected I) / (mean H − expected I)",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    elsewhere=("ami",),
+    example=0.299,
+)
+def adjusted_mutual_info(table: Contingency) -> Floats:
+    """Mutual information adjusted for chance. Weights must be whole numbers."""
+    expected = table.expected_mutual_info
+    adjusted = (table.mutual_info - expected) / (_mean_entropy(table) - expected)
+    return np.where(table.is_identical, 1.0, adjusted)
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="pairs joined by both / √(pairs in a class × pairs in a cluster)",
+    no_answer="no two rows share a class, or no two share a cluster",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.471,
+)
+def fowlkes_mallows(table: Contingency) -> Floats:
+    """The geometric mean of precision and recall over pairs of rows."""
+    return table.cells.pairs / np.sqrt(table.classes.pairs * table.clusters.pairs)
+
+
+@cluster_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="rows in their cluster's commonest class / all",
+    interval=BOOTSTRAP,
+    slices=NOT_A_MEAN,
+    example=0.833,
+)
+def purity(table: Contingency) -> Floats:
+    """The accuracy of naming each cluster after its commonest class."""
+    return table.majority / table.cells.total
+
+
+def _explained(table: Contingency, parts: Partition) -> Floats:
+    is_certain = (parts.count == 1) | table.is_identical
+    return np.where(is_certain, 1.0, np.minimum(table.mutual_info / parts.entropy, 1.0))
+
+
+def _mean_entropy(table: Contingency) -> Floats:
+    return (table.classes.entropy + table.clusters.entropy) / 2

@@ -1,0 +1,1 @@
+"""Metrics of how compact and how separate clusters are."""

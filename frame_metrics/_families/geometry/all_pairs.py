@@ -1,0 +1,182 @@
+"""One pass over all the pairs in each group, in memory linear in the rows."""
+
+from __future__ import annotations
+
+import threading
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._families.geometry.kernels import distances
+from frame_metrics._families.geometry.points import Clusters, Points, cuts, edges, group_runs
+from frame_metrics._kernels.threads import in_threads
+
+# A step is one feature of one pair. A core takes some ten billion a second.
+TASK_STEPS = 1e9
+SCIPY_BAND_ROWS = 64
+
+
+@dataclass(frozen=True)
+class SortedRows:
+    """The rows in the order of their clusters, padded with zero features as the kernels need.
+
+    Attributes:
+        order: the input row that each came from.
+        cluster_edges: the row at which each cluster starts, and at which the last one ends.
+        group_start, group_end: for each cluster, the rows at which its group starts and ends.
+    """
+
+    order: Ints
+    features: Floats
+    weight: Floats
+    cluster: Ints
+    clusters: Clusters
+    cluster_edges: Ints
+    group_start: Ints
+    group_end: Ints
+
+
+@dataclass(frozen=True)
+class Totals:
+    """What a pass finds. Euclidean extremes are squared, as the kernels leave them.
+
+    Attributes:
+        own: each row's weighted sum of distances within its cluster.
+        nearest: each row's least mean distance to another cluster.
+        least, most: by cluster, values whose extremes over a group are its least distance
+            between clusters and its greatest within one.
+    """
+
+    own: Floats
+    nearest: Floats
+    least: Floats
+    most: Floats
+
+    @staticmethod
+    def empty(rows: int, clusters: int) -> Totals:
+        return Totals(
+            np.zeros(rows), np.full(rows, np.inf), np.full(clusters, np.inf), np.zeros(clusters)
+        )
+
+
+def sort_rows(points: Points) -> SortedRows:
+    clusters, (rows, depth) = points.clusters, points.features.shape
+    # NumPy sorts 16-bit keys in linear time.
+    keys = clusters.of_row.astype(np.min_scalar_type(len(clusters.size)))
+    order = np.argsort(keys, kind="stable")
+    features = np.zeros((rows, depth + -depth % distances.DEPTH))
+    features[:, :depth] = points.features[order]
+    bounds, (first, last) = edges(clusters.size), group_runs(clusters.group)
+    weight = np.ones(rows) if points.weight is None else points.weight[order]
+    cluster = clusters.of_row[order]
+    return SortedRows(
+        order, features, weight, cluster, clusters, bounds, bounds[first], bounds[last]
+    )
+
+
+def scipy_totals(rows: SortedRows, metric: int) -> Totals:
+    """Measure each band of rows against all the groups that it touches, and mask the others."""
+    from scipy.spatial.distance import cdist
+
+    totals, clusters = Totals.empty(len(rows.order), len(rows.clusters.size)), rows.clusters
+    least, most = np.empty(len(rows.order)), np.empty(len(rows.order))
+
+    for start in range(0, len(rows.order), SCIPY_BAND_ROWS):
+        band = slice(start, start + SCIPY_BAND_ROWS)
+        home = rows.cluster[band]
+        low, high = rows.group_start[home[0]], rows.group_end[home[-1]]
+        others = np.arange(rows.cluster[low], rows.cluster[high - 1] + 1)
+        starts = rows.cluster_edges[others] - low
+        same = home[:, None] == others
+        rival = (clusters.group[home, None] == clusters.group[others]) & ~same
+
+        sides = rows.features[band], rows.features[low:high]
+        found = cdist(*sides, "cityblock" if metric == distances.MANHATTAN else "sqeuclidean")
+        least[band] = np.minimum.reduceat(found, starts, 1).min(1, where=rival, initial=np.inf)
+        most[band] = np.maximum.reduceat(found, starts, 1)[same]
+        if metric == distances.EUCLIDEAN:
+            np.sqrt(found, out=found)
+        found *= rows.weight[low:high]
+        sums = np.add.reduceat(found, starts, 1)
+        totals.own[band] = sums[same]
+        totals.nearest[band] = (sums / clusters.weight[others]).min(1, where=rival, initial=np.inf)
+
+    np.minimum.at(totals.least, rows.cluster, least)
+    np.maximum.at(totals.most, rows.cluster, most)
+    return totals
+
+
+def compiled_totals(rows: SortedRows, metric: int, *, sums: bool, extremes: bool) -> Totals:
+    """Measure each band of rows against the later rows of its groups, so each pair once."""
+    panels = distances.to_panels(rows.features)
+    merger = _Merger(rows)
+
+    def work(band: tuple[int, int]) -> None:
+        start, stop = band
+        first, last = rows.cluster[start], rows.cluster[stop - 1]
+        reach = rows.group_end[last] - start
+        part, column_sums = Totals.empty(reach, last + 1 - first), np.zeros(reach)
+        distances.sweep(
+            rows.features, panels, rows.weight, rows.cluster, rows.cluster_edges,
+            rows.clusters.weight, rows.group_end, start, stop, metric, sums, extremes,
+            distances.new_tile(), part.own, part.nearest, column_sums, np.zeros(stop - start),
+            part.least, part.most,
+        )  # fmt: skip
+        merger.add(start, stop, part, column_sums)
+
+    in_threads(work, _bands(rows), "silhouette" if sums else "dunn")
+    return merger.totals
+
+
+def _bands(rows: SortedRows) -> list[tuple[int, int]]:
+    """Runs of rows of like cost, each of whole clusters or within one."""
+    cluster, bounds = rows.cluster, rows.cluster_edges
+    later_rows = rows.group_end[cluster] - np.arange(len(cluster)) + distances.LANES
+    later_clusters = rows.cluster[rows.group_end - 1][cluster] + 1 - cluster
+    # A small cluster pays for a whole tile, and the end of every cluster for a step out of it.
+    waste = np.maximum(distances.HEIGHT / rows.clusters.size, 1)[cluster]
+    costs = waste * (later_rows * (rows.features.shape[1] + 8) + 100 * later_clusters)
+    wanted = cuts(costs, TASK_STEPS)[:-1]
+    home = cluster[wanted]
+    inside = (wanted - bounds[home]) // distances.LANES * distances.LANES
+    split = home[inside > 0]
+    found = np.concatenate([bounds[home] + inside, bounds[split], bounds[split + 1], bounds[-1:]])
+    return list(pairwise(np.unique(found).tolist()))
+
+
+class _Merger:
+    """Folds in the bands as they end, so that few are held, and in order, so that sums repeat."""
+
+    def __init__(self, rows: SortedRows) -> None:
+        self.totals = Totals.empty(len(rows.order), len(rows.clusters.size))
+        self._rows = rows
+        self._lock = threading.Lock()
+        self._waiting: dict[int, tuple[int, Totals, Floats]] = {}
+        self._next_row = 0
+        # The sums to the later rows from a cluster that spans several bands.
+        self._carried = np.zeros(len(rows.order))
+
+    def add(self, start: int, stop: int, part: Totals, column_sums: Floats) -> None:
+        with self._lock:
+            self._waiting[start] = stop, part, column_sums
+            while self._next_row in self._waiting:
+                self._fold(self._next_row, *self._waiting.pop(self._next_row))
+
+    def _fold(self, start: int, stop: int, part: Totals, column_sums: Floats) -> None:
+        rows, totals, carried = self._rows, self.totals, self._carried
+        home, end = rows.cluster[start], start + len(column_sums)
+        homes = slice(home, home + len(part.least))
+        totals.own[start:stop] += part.own[: stop - start]
+        np.minimum(totals.nearest[start:end], part.nearest, out=totals.nearest[start:end])
+        np.minimum(totals.least[homes], part.least, out=totals.least[homes])
+        np.maximum(totals.most[homes], part.most, out=totals.most[homes])
+        carried[start:end] += column_sums
+        home_start, home_stop = rows.cluster_edges[home : home + 2]
+        if home_start < start and stop == home_stop:
+            totals.own[home_start:stop] += carried[home_start:stop]
+            means = carried[stop:end] / rows.clusters.weight[home]
+            np.minimum(totals.nearest[stop:end], means, out=totals.nearest[stop:end])
+            carried[stop:end] = 0
+        self._next_row = stop

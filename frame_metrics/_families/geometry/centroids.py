@@ -1,0 +1,111 @@
+"""The centre and spread of each cluster, and the scores that need nothing more."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._families.geometry.kernels.centres import worst_ratios
+from frame_metrics._families.geometry.moments import TASK_STEPS, moments
+from frame_metrics._families.geometry.points import Points, cuts, group_runs
+from frame_metrics._kernels.jit import read_only, repays_kernel
+from frame_metrics._kernels.threads import in_threads
+
+# Centres closer than this share of their clusters' scatter differ by rounding alone.
+COINCIDENT = 1e-14
+
+
+@dataclass(frozen=True)
+class Centroids:
+    """One entry for each (group, cluster) that has rows, sorted by group.
+
+    Each method gives one float for each group, and NaN for no answer. A group without rows has
+    no clusters, no weight and no other answer.
+
+    Attributes:
+        weight: the cluster's total weight.
+        centre: (clusters, features), the weighted mean from any origin that its group shares.
+        squared, distance: the weighted sums of squared and plain distances to the centre.
+    """
+
+    group: Ints
+    n_groups: int
+    weight: Floats
+    centre: Floats
+    squared: Floats
+    distance: Floats
+
+    def n_clusters(self) -> Floats:
+        return self._sum(None)
+
+    def total_weight(self) -> Floats:
+        return self._sum(self.weight)
+
+    def inertia(self) -> Floats:
+        """The weighted sum of squared distances from the rows to their clusters' centres."""
+        return np.where(self.n_clusters() > 0, self._sum(self.squared), np.nan)
+
+    def between(self) -> Floats:
+        """The weighted sum of squared distances from the clusters' centres to the group's."""
+        first, _ = group_runs(self.group)
+        total, squared = self.total_weight()[self.group], np.zeros(len(self.group))
+        for values in self.centre.T:
+            # Measured from one of them, equal centres give exactly zero.
+            steps = values - values[first]
+            squared += (steps - self._sum(self.weight * steps)[self.group] / total) ** 2
+        return np.where(self.n_clusters() > 0, self._sum(self.weight * squared), np.nan)
+
+    def worst_similarity(self) -> Floats:
+        """The Davies-Bouldin index: inf if two centres coincide, NaN below two clusters."""
+        worst = _worst_ratios(self.centre, self.distance / self.weight, self.group)
+        worst[worst > 1 / COINCIDENT] = np.inf
+        count = self.n_clusters()
+        return self._sum(worst) / np.where(count > 1, count, np.nan)
+
+    def _sum(self, values: Floats | None) -> Floats:
+        return sum_by(self.group, values, self.n_groups)
+
+
+def centroids(points: Points) -> Centroids:
+    clusters, found = points.clusters, moments(points)
+    # The origin is the point nearest to zero in the box around a group's anchors. It takes off
+    # an offset that they share, and moves no centre further from zero.
+    _, starts, run = np.unique(clusters.group, return_index=True, return_inverse=True)
+    box = np.minimum.reduceat(found.anchor, starts), np.maximum.reduceat(found.anchor, starts)
+    origin = np.clip(0.0, *box)[run]
+    # Dividing last gives whole numbers the same centre, whichever member is the anchor.
+    weight = clusters.weight[:, None]
+    centre = ((found.anchor - origin) * weight + found.moment) / weight
+    return Centroids(
+        clusters.group, points.n_groups, clusters.weight, centre, found.squared, found.distance
+    )
+
+
+def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
+    """Each cluster's greatest sum of scatters over distance, with the others of its group."""
+    first, last = group_runs(group)
+    count, worst = last - first, np.zeros(len(group))
+    costs = count * (centre.shape[1] + 8.0)
+
+    if repays_kernel(costs.sum() / 100):
+        arrays = read_only(centre), read_only(scatter), read_only(first), read_only(last)
+
+        def work(span: tuple[int, int]) -> None:
+            worst_ratios(*arrays, *span, worst)
+
+        in_threads(work, list(pairwise(cuts(costs, TASK_STEPS).tolist())), "davies_bouldin")
+        return worst
+
+    # Step through each group's clusters in a ring, dropping the groups that have come full circle.
+    home = np.arange(len(group))
+    for step in range(1, count.max(initial=0)):
+        home = home[count[home] > step]
+        other = first[home] + (home - first[home] + step) % count[home]
+        gap = np.linalg.norm(centre[home] - centre[other], axis=1)
+        both = scatter[home] + scatter[other]
+        ratio = np.divide(both, gap, out=np.full(len(home), np.inf), where=gap > 0)
+        worst[home] = np.maximum(worst[home], ratio)
+    return worst

@@ -1,0 +1,1 @@
+"""Compiled loops over points and pairs of points."""

@@ -1,0 +1,85 @@
+"""The rows of a cluster metric as arrays, and the clusters that occur in them."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._kernels.threads import thread_count
+
+
+@dataclass(frozen=True)
+class Points:
+    """Labelled points. Missing, noise and zero-weight rows are already removed.
+
+    Attributes:
+        features: (rows, features), finite, in C or Fortran order. There may be no rows.
+        group: codes below `n_groups`, in any order. A group may have no rows.
+        cluster: codes below `n_labels`, shared by all groups. A group may lack some.
+        weight: all above zero, or None for ones.
+    """
+
+    features: Floats
+    group: Ints
+    n_groups: int
+    cluster: Ints
+    n_labels: int
+    weight: Floats | None
+
+    @cached_property
+    def clusters(self) -> Clusters:
+        keys = self.cluster if self.n_groups == 1 else self.group * self.n_labels + self.cluster
+        if self.n_groups * self.n_labels <= 4 * len(keys):
+            counts = np.bincount(keys)
+            occurring = np.flatnonzero(counts)
+            size = counts[occurring]
+            of_row = keys if counts.all() else (np.cumsum(counts > 0) - 1)[keys]
+        else:
+            occurring, of_row, size = np.unique(keys, return_inverse=True, return_counts=True)
+        group = occurring // max(self.n_labels, 1)
+        weight = size if self.weight is None else sum_by(of_row, self.weight, len(size))
+        return Clusters(
+            of_row=of_row.astype(np.int64, copy=False),
+            group=group.astype(np.int64, copy=False),
+            size=size,
+            weight=weight.astype(np.float64),
+        )
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Each (group, cluster) that has rows, numbered in that order.
+
+    Attributes:
+        of_row: the number of each row's cluster.
+        group, size, weight: each cluster's group, count of rows and total weight.
+    """
+
+    of_row: Ints
+    group: Ints
+    size: Ints
+    weight: Floats
+
+
+def edges(sizes: Ints) -> Ints:
+    """Where consecutive runs of these sizes start, and where the last one ends."""
+    return np.concatenate([[0], np.cumsum(sizes)])
+
+
+def group_runs(group: Ints) -> tuple[Ints, Ints]:
+    """For each of these sorted codes, where its run of equals starts and where it ends."""
+    bounds = edges(np.bincount(group))
+    return bounds[group], bounds[group + 1]
+
+
+def cuts(costs: Floats, most: float) -> Ints:
+    """Edges that part a sequence into tasks of like cost: several a thread, up to `most` each."""
+    total = np.cumsum(costs)
+    if not len(total):
+        return np.zeros(1, np.int64)
+    share = min(max(total[-1] / (8 * thread_count()), most / 100), most)
+    inner = np.searchsorted(total, np.arange(share, total[-1], share))
+    return np.unique(np.concatenate([[0], inner, [len(total)]]))

@@ -1,0 +1,1 @@
+"""Metrics of predicted labels, or of scores at a threshold."""

@@ -1,0 +1,127 @@
+"""Each class's four counts against all the others, and formulas over them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.terms import ALWAYS, Term, summarized, total
+from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._evaluation.evaluation import Evaluation, Summary
+from frame_metrics._families.labels.confusion import TABLE, Confusion
+from frame_metrics._families.labels.counts import Counts
+
+
+class ClassCounts:
+    """One entry for each class that occurs in a group, sorted by group and label."""
+
+    def __init__(self, counts: Counts) -> None:
+        self._counts = counts
+        both = np.concatenate([counts.actual, counts.predicted])
+        codes, (self.group, self.label) = combine_codes(
+            [(np.tile(counts.group, 2), counts.n_groups), (both, len(counts.labels))]
+        )
+        self._actual, self._predicted = np.split(codes, 2)
+        size, wrong = len(self.group), self._actual != self._predicted
+        self.tp = sum_by(self._actual, counts.weight * ~wrong, size)
+        self.fp = sum_by(self._predicted, counts.weight * wrong, size)
+        self.fn = sum_by(self._actual, counts.weight * wrong, size)
+
+    @cached_property
+    def tn(self) -> Floats:
+        group, weight, n_groups = self._counts.group, self._counts.weight, self._counts.n_groups
+        tn = sum_by(group, weight, n_groups)[self.group] - self.tp - self.fp - self.fn
+        # That difference cancels only for the two classes of a group's heaviest cell, since every
+        # other class has that cell among its true negatives. Theirs are added up instead.
+        greatest, heaviest = np.zeros(n_groups), np.zeros(n_groups, np.int64)
+        np.maximum.at(greatest, group, weight)
+        cells = np.flatnonzero(weight == greatest[group])
+        heaviest[group[cells]] = cells
+        for side in (self._actual, self._predicted):
+            own = side[heaviest[group]]
+            is_apart = (self._actual != own) & (self._predicted != own)
+            tn[own] = sum_by(group, weight * is_apart, n_groups)[group]
+        return tn
+
+    def evaluate(self, formula: Term) -> Floats:
+        """A formula over `TABLE` for each class, or over `CLASSES` for each group."""
+        return Evaluator(self._resolve)(formula)
+
+    def _resolve(self, term: Term) -> Floats:
+        if term.op == "sum":
+            values = np.broadcast_to(self.evaluate(term.args[0]), self.group.shape)
+            return sum_by(self.group, values, self._counts.n_groups)
+        if term.op == "summary":
+            request: _Disagreement = term.args[0]
+            measure = self._by_chance if request.is_by_chance else self._observed
+            return sum_by(self.group, measure(request.power), self._counts.n_groups)
+        return getattr(self, term.args[0])
+
+    @cached_property
+    def _place(self) -> Ints:
+        """Without a scale, neighbours among a group's labels are 1 apart, as in scikit-learn."""
+        if self._counts.is_scale:
+            return self.label
+        return np.arange(len(self.group)) - np.searchsorted(self.group, self.group)
+
+    def _observed(self, power: int) -> Floats:
+        """Each class's part of the disagreement over the rows."""
+        place = self._place
+        distance = np.abs(place[self._actual] - place[self._predicted]).astype(np.float64)
+        return sum_by(self._actual, self._counts.weight * distance**power, len(self.group))
+
+    def _by_chance(self, power: int) -> Floats:
+        """Each class's part of the disagreement over all pairs of a truth and a prediction."""
+        place, actual, predicted = self._place, self.tp + self.fn, self.tp + self.fp
+        if power == 1:
+            # Two labels are as far apart as there are gaps between them, so count by gap.
+            both = pl.col("actual", "predicted")
+            table = pl.DataFrame({"group": self.group, "actual": actual, "predicted": predicted})
+            below = table.select(both.cum_sum().over("group"))
+            above = table.select(both.cum_sum(reverse=True).shift(-1, fill_value=0).over("group"))
+            across = below["actual"] * above["predicted"] + below["predicted"] * above["actual"]
+            return across.to_numpy() * (np.roll(place, -1) - place)
+
+        def of_group(values: Floats) -> Floats:
+            return sum_by(self.group, values, self._counts.n_groups)[self.group]
+
+        offset = place - of_group(predicted * place) / of_group(predicted)
+        return actual * (of_group(predicted) * offset**2 + of_group(predicted * offset**2))
+
+
+@dataclass(frozen=True)
+class _Disagreement:
+    """Stands for a group's sum of |actual − predicted| ** power, for a power of 1 or 2."""
+
+    power: int
+    is_by_chance: bool
+
+
+class _Classes:
+    """The terms that `ClassCounts.evaluate` knows."""
+
+    def sum(self, value: Callable[[Confusion], Term]) -> Term:
+        return total(value(TABLE), ALWAYS)
+
+    def disagreement(self, power: int) -> tuple[Term, Term]:
+        if power == 0:
+            return self.sum(lambda c: c.fn), self.sum(lambda c: c.positives * c.unflagged)
+        observed = summarized(_Disagreement(power, is_by_chance=False))
+        return observed, summarized(_Disagreement(power, is_by_chance=True))
+
+
+CLASSES = _Classes()
+
+
+@dataclass(frozen=True)
+class ClassCountsOf:
+    counts: Summary[Counts]
+
+    def compute(self, evaluation: Evaluation) -> ClassCounts:
+        return ClassCounts(evaluation.summary(self.counts))

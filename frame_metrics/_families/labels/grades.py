@@ -1,0 +1,106 @@
+"""Labels as the grades of a scale, on which a mistake is some steps long."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError, listing, warn
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.counts import Counts, CountsOf
+from frame_metrics._families.labels.rules import as_labels, common_dtype, require_same_kind
+
+
+@dataclass(frozen=True)
+class GradedCountsOf:
+    """The counts, coded by the steps of a scale if it has any grades."""
+
+    inputs: Inputs
+    grades: tuple[Hashable, ...]
+
+    def compute(self, evaluation: Evaluation) -> Counts:
+        counts = evaluation.summary(CountsOf(self.inputs))
+        if not self.grades:
+            return counts
+        # A label that an ordered type does not declare comes after those that it does.
+        scale = dict.fromkeys([*self.grades, *counts.labels.to_list()])
+        return replace(counts.relabelled(pl.Series(list(scale), dtype=pl.Object)), is_scale=True)
+
+
+@dataclass(frozen=True)
+class Scale(Check):
+    """The grades that a call names or its columns declare, and the check that they are enough."""
+
+    looks_further = True
+
+    inputs: Inputs
+    grades: tuple[Hashable, ...]
+    is_given: bool
+
+    @classmethod
+    def of(cls, inputs: Inputs, given: tuple[Hashable, ...] | None) -> Scale:
+        if given is not None:
+            for grade in given:
+                require_same_kind(inputs.truth, grade, "one of labels")
+            return cls(inputs, given, is_given=True)
+        of_truth, of_pred = inputs.truth.grades, inputs.pred.grades
+        declared = of_pred if set(of_pred) > set(of_truth) else of_truth
+        return cls(inputs, declared, is_given=False)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        used = self._labels_by_group(evaluation)
+        seen = used["label"].unique().sort().to_list()
+        columns = f"{self.inputs.truth} and {self.inputs.pred}"
+        way_out = "Pass every grade in order, as labels=[...]."
+        if not self.is_given and len(seen) > 2 and _orders_conflict(self.inputs):
+            warn(
+                f"{columns} declare their grades in different orders, and the penalty follows "
+                f"{listing(self.grades)}. {way_out}"
+            )
+        if self.grades:
+            if strays := [label for label in seen if label not in self.grades]:
+                fault = f"{columns} hold {listing(strays)}, not among {listing(self.grades)}."
+                if self.is_given:
+                    raise MetricsError(f"{fault} {way_out}")
+                warn(f"{fault} These are ranked above all declared grades. {way_out}")
+        elif self.inputs.truth.kind == "text" and len(seen) > 2:
+            warn(
+                f"the penalty ranks the text in {columns} by the alphabet: {listing(seen)}. "
+                f"{way_out}"
+            )
+        elif self.inputs.truth.kind == "numbers" and (uneven := _unevenly_spaced(used)):
+            warn(
+                f"the penalty takes the labels {listing(uneven)} in {columns} to be one step "
+                f"apart, since no row of their group has a grade between them. {way_out}"
+            )
+
+    def _labels_by_group(self, evaluation: Evaluation) -> pl.DataFrame:
+        """Read off the cells that the counts are made of, so that it takes no pass of its own."""
+        inputs = self.inputs
+        dtype = common_dtype(inputs.truth, inputs.pred)
+        cells = evaluation.cells((inputs.truth.alias, inputs.pred.alias), (inputs.total_weight,))
+        kept = np.flatnonzero(cells.values[inputs.total_weight] > 0)
+        both = pl.concat([as_labels(key.gather(kept), dtype) for key in cells.keys])
+        return pl.DataFrame({"group": np.tile(cells.group[kept], 2), "label": both}).unique()
+
+
+def _orders_conflict(inputs: Inputs) -> bool:
+    """Whether the two columns rank the grades that they share differently."""
+    of_truth, of_pred = inputs.truth.grades, inputs.pred.grades
+    shared = set(of_truth) & set(of_pred)
+    return [grade for grade in of_truth if grade in shared] != [
+        grade for grade in of_pred if grade in shared
+    ]
+
+
+def _unevenly_spaced(used: pl.DataFrame) -> list[Any]:
+    """The labels of the first group in which the steps between neighbours differ, if any."""
+    steps = pl.col("label").cast(pl.Float64).diff()
+    uneven = used.sort("group", "label").filter((steps.max() > steps.min()).over("group"))
+    return uneven.filter(pl.col("group") == pl.col("group").min())["label"].to_list()

@@ -1,0 +1,343 @@
+"""Metrics of predicted labels, or of scores at a threshold."""
+
+from __future__ import annotations
+
+from math import inf
+
+from frame_metrics._core.terms import Term, ratio, where
+from frame_metrics._families.labels.averages import or_zero
+from frame_metrics._families.labels.confusion import Classes, Confusion
+from frame_metrics._families.labels.family import (
+    classes_metric,
+    count_metric,
+    graded_metric,
+    rate_metric,
+)
+from frame_metrics._families.labels.policies import (
+    BOOTSTRAP,
+    NOT_A_RATE,
+    Rate,
+    ShareCorrect,
+    wilson,
+)
+
+NONE_FLAGGED = "nothing is predicted positive"
+NO_POSITIVE = "no truth is positive"
+NO_NEGATIVE = "no truth is negative"
+NO_POSITIVE_AT_ALL = "neither column has a positive"
+
+
+@count_metric(
+    direction="maximize",
+    range=(0, inf),
+    formula="positive, and predicted so",
+    result="count",
+    interval=wilson(),
+    slices=NOT_A_RATE,
+    example=3,
+)
+def tp(c: Confusion) -> Term:
+    """True positives."""
+    return c.tp
+
+
+@count_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="negative, but predicted positive",
+    result="count",
+    interval=wilson(),
+    slices=NOT_A_RATE,
+    example=2,
+)
+def fp(c: Confusion) -> Term:
+    """False positives, or false alarms."""
+    return c.fp
+
+
+@count_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="positive, but predicted negative",
+    result="count",
+    interval=wilson(),
+    slices=NOT_A_RATE,
+    example=1,
+)
+def fn(c: Confusion) -> Term:
+    """False negatives, or misses."""
+    return c.fn
+
+
+@count_metric(
+    direction="maximize",
+    range=(0, inf),
+    formula="negative, and predicted so",
+    result="count",
+    interval=wilson(),
+    slices=NOT_A_RATE,
+    example=3,
+)
+def tn(c: Confusion) -> Term:
+    """True negatives."""
+    return c.tn
+
+
+@classes_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="correct / all",
+    interval=wilson(),
+    slices=ShareCorrect(),
+    example=0.667,
+)
+def accuracy(classes: Classes) -> Term:
+    """The share of rows predicted correctly."""
+    return ratio(classes.sum(lambda c: c.tp), classes.sum(lambda c: c.positives))
+
+
+@classes_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="mean of the classes' recalls",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    example=0.675,
+)
+def balanced_accuracy(classes: Classes) -> Term:
+    """Accuracy as if every class in the truth were equally common."""
+    in_truth = classes.sum(lambda c: where(c.positives > 0, 1, 0))
+    return ratio(classes.sum(lambda c: or_zero(recall(c))), in_truth)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="tp / (tp + fp)",
+    no_answer=NONE_FLAGGED,
+    aliases=("ppv",),
+    interval=wilson(among=lambda c: c.flagged),
+    slices=Rate(among=lambda c: c.flagged),
+    example=0.6,
+)
+def precision(c: Confusion) -> Term:
+    """The share of predicted positives that are positive."""
+    return ratio(c.tp, c.flagged)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="tp / (tp + fn)",
+    no_answer=NO_POSITIVE,
+    aliases=("sensitivity", "tpr"),
+    interval=wilson(among=lambda c: c.positives),
+    slices=Rate(among=lambda c: c.positives),
+    example=0.75,
+)
+def recall(c: Confusion) -> Term:
+    """The share of positives that are found."""
+    return ratio(c.tp, c.positives)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="tn / (tn + fp)",
+    no_answer=NO_NEGATIVE,
+    aliases=("tnr",),
+    interval=wilson(among=lambda c: c.negatives),
+    slices=Rate(among=lambda c: c.negatives),
+    example=0.6,
+)
+def specificity(c: Confusion) -> Term:
+    """The share of negatives that are left alone."""
+    return ratio(c.tn, c.negatives)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="tn / (tn + fn)",
+    no_answer="nothing is predicted negative",
+    interval=wilson(among=lambda c: c.unflagged),
+    slices=Rate(among=lambda c: c.unflagged),
+    example=0.75,
+)
+def npv(c: Confusion) -> Term:
+    """Negative predictive value: the share of predicted negatives that are negative."""
+    return ratio(c.tn, c.unflagged)
+
+
+@rate_metric(
+    direction="minimize",
+    range=(0, 1),
+    formula="fp / (tp + fp)",
+    no_answer=NONE_FLAGGED,
+    interval=wilson(among=lambda c: c.flagged),
+    slices=Rate(among=lambda c: c.flagged),
+    example=0.4,
+)
+def fdr(c: Confusion) -> Term:
+    """False discovery rate: the share of predicted positives that are false alarms."""
+    return ratio(c.fp, c.flagged)
+
+
+@rate_metric(
+    direction="minimize",
+    range=(0, 1),
+    formula="fp / (fp + tn)",
+    no_answer=NO_NEGATIVE,
+    interval=wilson(among=lambda c: c.negatives),
+    slices=Rate(among=lambda c: c.negatives),
+    example=0.4,
+)
+def fpr(c: Confusion) -> Term:
+    """False positive rate: the share of negatives that raise an alarm."""
+    return ratio(c.fp, c.negatives)
+
+
+@rate_metric(
+    direction="minimize",
+    range=(0, 1),
+    formula="fn / (fn + tp)",
+    no_answer=NO_POSITIVE,
+    interval=wilson(among=lambda c: c.positives),
+    slices=Rate(among=lambda c: c.positives),
+    example=0.25,
+)
+def fnr(c: Confusion) -> Term:
+    """False negative rate: the share of positives that are missed."""
+    return ratio(c.fn, c.positives)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="2tp / (2tp + fp + fn)",
+    no_answer=NO_POSITIVE_AT_ALL,
+    interval=BOOTSTRAP,
+    slices=Rate(among=lambda c: c.positives + c.flagged),
+    example=0.667,
+)
+def f1(c: Confusion) -> Term:
+    """The harmonic mean of precision and recall."""
+    return fbeta(c, beta=1)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="(1 + β²)tp / ((1 + β²)tp + fp + β²fn)",
+    no_answer=NO_POSITIVE_AT_ALL,
+    interval=BOOTSTRAP,
+    slices=Rate(among=lambda c, beta: beta**2 * c.positives + c.flagged),
+    example=0.714,
+)
+def fbeta(c: Confusion, *, beta: float) -> Term:
+    """A harmonic mean of precision and recall, in which recall counts `beta` times as much."""
+    return ratio((1 + beta**2) * c.tp, beta**2 * c.positives + c.flagged)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, 1),
+    formula="tp / (tp + fp + fn)",
+    no_answer=NO_POSITIVE_AT_ALL,
+    interval=wilson(among=lambda c: c.positives + c.fp),
+    slices=Rate(among=lambda c: c.positives + c.fp),
+    example=0.5,
+)
+def jaccard(c: Confusion) -> Term:
+    """The overlap of the positives and the predicted positives, over their union."""
+    return ratio(c.tp, c.positives + c.fp)
+
+
+@classes_metric(
+    direction="maximize",
+    range=(-1, 1),
+    formula="(tp tn − fp fn) / √((tp + fp)(tp + fn)(tn + fp)(tn + fn))",
+    no_answer="either column has one class",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    elsewhere=("matthews_corrcoef",),
+    example=0.35,
+)
+def mcc(classes: Classes) -> Term:
+    """Matthews correlation between the truth and the prediction."""
+    actual_spread = classes.sum(lambda c: c.positives * c.negatives)
+    predicted_spread = classes.sum(lambda c: c.flagged * c.unflagged)
+    covariance = classes.sum(lambda c: c.tp * c.tn - c.fp * c.fn)
+    return ratio(covariance, (actual_spread * predicted_spread).sqrt())
+
+
+@graded_metric(
+    direction="maximize",
+    range=(-1, 1),
+    formula="1 − disagreement / disagreement by chance",
+    no_answer="both columns hold one and the same class",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    elsewhere=("cohen_kappa",),
+    example=0.341,
+)
+def kappa(classes: Classes, *, penalty: str | None = None) -> Term:
+    """Cohen's kappa: agreement beyond chance."""
+    power = {None: 0, "linear": 1, "quadratic": 2}[penalty]
+    observed, over_pairs = classes.disagreement(power)
+    return 1 - ratio(observed * classes.sum(lambda c: c.positives), over_pairs)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(-1, 1),
+    formula="recall − fpr",
+    no_answer="the truth has one class",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    example=0.35,
+)
+def youden_j(c: Confusion) -> Term:
+    """Youden's J, or informedness."""
+    return ratio(c.tp * c.tn - c.fp * c.fn, c.positives * c.negatives)
+
+
+@rate_metric(
+    direction="none",
+    range=(0, 1),
+    formula="(tp + fp) / all",
+    interval=wilson(),
+    slices=NOT_A_RATE,
+    example=0.556,
+)
+def selection_rate(c: Confusion) -> Term:
+    """The share of rows predicted positive."""
+    return ratio(c.flagged, c.everything)
+
+
+@rate_metric(
+    direction="maximize",
+    range=(0, inf),
+    formula="recall / fpr",
+    no_answer="there is no false positive, or no truth is positive",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    example=1.875,
+)
+def positive_likelihood_ratio(c: Confusion) -> Term:
+    """By how much a positive prediction multiplies the odds of being positive."""
+    return ratio(c.tp * c.negatives, c.fp * c.positives)
+
+
+@rate_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="fnr / specificity",
+    no_answer="there is no true negative, or no truth is positive",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    example=0.417,
+)
+def negative_likelihood_ratio(c: Confusion) -> Term:
+    """By how much a negative prediction multiplies the odds of being positive."""
+    return ratio(c.fn * c.negatives, c.tn * c.positives)

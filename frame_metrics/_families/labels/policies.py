@@ -1,0 +1,78 @@
+"""The interval methods and slice tests from which label metrics choose."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import polars as pl
+
+from frame_metrics._core.terms import Term, matches
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.slices import (
+    NoSlices,
+    RowParts,
+    SliceTest,
+    averaged_over_classes,
+    parts_of_mean,
+)
+from frame_metrics._declaration.wilson import Wilson
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.plan import of_each_row
+from frame_metrics._families.labels.averages import is_binary
+from frame_metrics._families.labels.confusion import Confusion
+from frame_metrics._families.labels.family import counts_at_threshold, is_yes_or_no
+from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.unseen import unseen_rows
+
+BOOTSTRAP = Resample(unseen=unseen_rows, is_right_or_wrong=True)
+NOT_A_RATE = NoSlices(instead="recall or precision")
+
+
+def wilson(among: Callable[[Confusion], Term] | None = None) -> Wilson:
+    """For a share of some rows, by default all. An average over classes is no such share."""
+    return Wilson(among=among, when=is_binary, otherwise=BOOTSTRAP)
+
+
+@dataclass(frozen=True)
+class Rate(SliceTest):
+    """A quotient of counts, whose denominator is `among`."""
+
+    among: Callable[..., Term]
+
+    def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
+        if not is_binary(metric.options):
+            raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
+
+    def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
+        counts = _counts_of_rows(metric)
+        denominator = metric.with_function(self.among).function(counts)
+        return parts_of_mean(
+            of_each_row(rows, metric.function(counts)), of_each_row(rows, denominator)
+        )
+
+
+class ShareCorrect(SliceTest):
+    """The share of rows whose two labels are equal, among any number of classes."""
+
+    def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
+        if is_yes_or_no(metric.options):
+            return Rate(lambda c: c.everything).evidence(metric, rows)
+        inputs = metric.inputs
+        dtype = common_dtype(inputs.truth, inputs.pred)
+        truth, pred = (as_labels(rows.columns[c.alias], dtype) for c in (inputs.truth, inputs.pred))
+        is_correct = (truth == pred).cast(pl.Float64).to_numpy()
+        return parts_of_mean(is_correct, rows.floats(inputs.row_weight))
+
+
+def _counts_of_rows(metric: BoundMetric) -> Confusion:
+    """The four counts as sums over the rows."""
+    inputs, pos_label = metric.inputs, metric.options["pos_label"]
+    if metric.options["threshold"] is not None:
+        return counts_at_threshold(metric)[0]
+    positive, flagged = (
+        column.number.eq(1) if pos_label is None else matches(column.alias, pos_label)
+        for column in (inputs.truth, inputs.pred)
+    )
+    return Confusion.of_rows(inputs, positive, flagged)

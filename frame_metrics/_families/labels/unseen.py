@@ -1,0 +1,74 @@
+"""The predictions of the rows that the bootstrap makes up for label metrics."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._declaration.options import Options
+from frame_metrics._declaration.unseen import (
+    PREDICTION_PLACE,
+    ROW,
+    TRUTH_PLACE,
+    TrueClasses,
+    UnseenRows,
+    predicted_columns,
+)
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.averages import is_binary
+from frame_metrics._families.labels.rules import as_labels, common_dtype
+
+
+def unseen_rows(options: Options) -> UnseenRows:
+    if options["threshold"] is not None:
+        return UnseenRows(either_side_of_threshold, options["pos_label"])
+    return UnseenRows(each_label, options["pos_label"] if is_binary(options) else None)
+
+
+def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
+    """For predicted labels: the label of each class."""
+    truth, predicted = all_inputs[0].truth, predicted_columns(all_inputs)
+    dtype = common_dtype(truth, *predicted)
+    true_labels = as_labels(rows.columns[truth.alias].gather(classes.chosen[ROW]), dtype)
+    found = classes.chosen.select(
+        GROUP, ROW, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE), true_labels
+    )
+    only_classes = found.filter(pl.len().over(GROUP) == 1)
+    if only_classes.height:
+        found = pl.concat([found, _wrong_label(rows, only_classes, predicted)])
+
+    def as_prediction(column: Column) -> pl.Series:
+        """A label that a column's dtype cannot hold is one that the model cannot predict."""
+        real = rows.columns[column.alias].gather(found[ROW])
+        label = found["label"].cast(pl.String) if column.kind == "text" else found["label"]
+        return label.cast(real.dtype, strict=False).fill_null(real).alias(column.alias)
+
+    return found.select(GROUP, PREDICTION_PLACE, *map(as_prediction, predicted))
+
+
+def either_side_of_threshold(
+    rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
+) -> pl.DataFrame:
+    """For scores at a threshold: one below any threshold, and one above."""
+    scores = {column.alias: [-np.inf, np.inf] for column in predicted_columns(all_inputs)}
+    sides = pl.DataFrame({PREDICTION_PLACE: [0, 1], **scores})
+    return classes.chosen.select(GROUP).unique().join(sides, how="cross")
+
+
+def _wrong_label(
+    rows: Rows, only_classes: pl.DataFrame, predicted: Sequence[Column]
+) -> pl.DataFrame:
+    """For groups whose truth is one class: another label that some model gives there."""
+    dtype = only_classes.schema["label"]
+    groups = pl.DataFrame({GROUP: rows.group_codes})
+    given = pl.concat(
+        groups.with_columns(given=as_labels(rows.columns[column.alias], dtype)).unique()
+        for column in predicted
+    )
+    wrong = only_classes.join(given, on=GROUP).filter(pl.col("given") != pl.col("label"))
+    first_wrong = wrong.sort("given").unique(GROUP, keep="first")
+    return first_wrong.select(GROUP, ROW, pl.col(PREDICTION_PLACE) + 1, label="given")

@@ -1,0 +1,1 @@
+"""Errors of numeric predictions."""

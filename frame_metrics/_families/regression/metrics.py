@@ -1,0 +1,391 @@
+"""Errors of numeric predictions. In formulas, y is the truth, p the prediction and e = y − p."""
+
+from __future__ import annotations
+
+from math import inf, log
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, summarized, where
+from frame_metrics._declaration.intervals import NoInterval, Resample
+from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
+from frame_metrics._families.regression.deviance import unit_deviance
+from frame_metrics._families.regression.family import regression_metric
+from frame_metrics._families.regression.naive_forecast import History, NaiveErrorsOf, ScaledErrorOf
+from frame_metrics._families.regression.sums import Sums
+
+IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
+
+ERROR_SIZE = Resample(is_error_size=True)
+NOT_A_MEAN = NoSlices(instead="mae or rmse")
+
+
+@regression_metric(
+    direction="zero",
+    range=(-inf, inf),
+    formula="mean(e)",
+    interval=Resample(),
+    slices=MeanOfRows(),
+    example=-0.25,
+)
+def me(group: Sums) -> Term:
+    """Mean error, or bias. Negative means that the model predicts too much."""
+    return group.mean(group.error)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(|e|)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    elsewhere=("mean_absolute_error",),
+    example=1.25,
+)
+def mae(group: Sums) -> Term:
+    """Mean absolute error, in the units of the truth."""
+    return group.mean(abs(group.error))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(e²)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    elsewhere=("mean_squared_error",),
+    example=2.75,
+)
+def mse(group: Sums) -> Term:
+    """Mean squared error."""
+    return group.mean(group.error**2)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="√mean(e²)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(of=mse),
+    elsewhere=("root_mean_squared_error",),
+    example=1.658,
+)
+def rmse(group: Sums) -> Term:
+    """Root mean squared error, in the units of the truth."""
+    return mse(group).sqrt()
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean((ln(1 + y) − ln(1 + p))²)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    elsewhere=("mean_squared_log_error",),
+    example=0.144,
+)
+def msle(group: Sums) -> Term:
+    """Mean squared logarithmic error. Both columns must be above -1."""
+    group.require(group.truth, group.truth > -1, "above -1")
+    group.require(group.pred, group.pred > -1, "above -1")
+    lesser = where(group.truth < group.pred, group.truth, group.pred)
+    # One logarithm of a quotient, since two of large values would cancel.
+    return group.mean((abs(group.error) / (1 + lesser)).log1p() ** 2)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="√msle",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(of=msle),
+    elsewhere=("root_mean_squared_log_error",),
+    example=0.38,
+)
+def rmsle(group: Sums) -> Term:
+    """Root mean squared logarithmic error. Both columns must be above -1."""
+    return msle(group).sqrt()
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(|e| / |y|)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(if_infinite='or use fm.metric("mape", zeros="skip")'),
+    elsewhere=("mean_absolute_percentage_error",),
+    example=0.49,
+)
+def mape(group: Sums, *, zeros: str = "keep") -> Term:
+    """Mean absolute percentage error, as a fraction. An error on a zero truth makes it infinite."""
+    relative = where(group.error.eq(0), 0, abs(group.error) / abs(group.truth))
+    return group.mean(relative, ~group.truth.eq(0) if zeros == "skip" else ALWAYS)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, 2),
+    formula="mean(2|e| / (|y| + |p|))",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=0.348,
+)
+def smape(group: Sums) -> Term:
+    """Symmetric mean absolute percentage error, as a fraction. 0/0 counts as 0."""
+    relative = abs(group.error) / (abs(group.truth) + abs(group.pred))
+    return 2 * group.mean(where(group.error.eq(0), 0, where(abs(group.error) < inf, relative, 1)))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="Σ|e| / Σ|y|",
+    no_answer="every truth is zero",
+    interval=ERROR_SIZE,
+    slices=RatioOfSums(
+        lambda group: group.sum(abs(group.error)), lambda group: group.sum(abs(group.truth))
+    ),
+    example=0.278,
+)
+def wape(group: Sums) -> Term:
+    """Weighted absolute percentage error: all errors as a fraction of all truths."""
+    return ratio(group.sum(abs(group.error)), group.sum(abs(group.truth)))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mae / mean(|y − y a season earlier|)",
+    no_answer="the naive forecast is perfect, or the series is no longer than a season",
+    interval=NoInterval(
+        "its scale comes from neighbours in time, which resampling pulls apart. Use mae, with "
+        "fm.Bootstrap(cluster=...) to resample whole periods."
+    ),
+    slices=NOT_A_MEAN,
+    example=0.341,
+)
+def mase(group: Sums, *, order_by: Column, season: int = 1, train: History | None = None) -> Term:
+    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
+    naive_errors = NaiveErrorsOf(group.inputs, order_by, season)
+    return summarized(ScaledErrorOf(abs(group.error), naive_errors, train))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="median(|e|)",
+    interval=ERROR_SIZE,
+    slices=NOT_A_MEAN,
+    elsewhere=("median_absolute_error",),
+    example=1,
+)
+def median_ae(group: Sums) -> Term:
+    """Median absolute error, which outliers do not move."""
+    return group.quantile(abs(group.error), 0.5)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="max(|e|)",
+    interval=NoInterval(
+        "no resample can exceed the greatest error seen, so the interval would miss every greater "
+        "one. Use median_ae or rmse."
+    ),
+    slices=NOT_A_MEAN,
+    example=3,
+)
+def max_error(group: Sums) -> Term:
+    """The greatest absolute error."""
+    return group.max(abs(group.error))
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − mean(e²) / var(y)",
+    no_answer="the truth is constant",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.476,
+)
+def r2(group: Sums) -> Term:
+    """Coefficient of determination. 0 is as good as predicting the mean."""
+    return 1 - ratio(mse(group), group.variance(group.truth))
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − var(e) / var(y)",
+    no_answer="the truth is constant",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.488,
+)
+def explained_variance(group: Sums) -> Term:
+    """Like R², but blind to a constant bias."""
+    unexplained = where(mse(group).eq(inf), inf, group.variance(group.error))
+    return 1 - ratio(unexplained, group.variance(group.truth))
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-1, 1),
+    formula="2 cov(y, p) / (var(y) + var(p) + mean(e)²)",
+    no_answer="both columns are the same constant, or a prediction is infinite",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.676,
+)
+def ccc(group: Sums) -> Term:
+    """Lin's concordance correlation: how closely the points lie on the line p = y."""
+    spread = group.variance(group.truth) + group.variance(group.pred) + me(group) ** 2
+    return where(
+        mse(group).eq(inf), NO_ANSWER, ratio(2 * group.covariance(group.truth, group.pred), spread)
+    )
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(max(q e, (q − 1) e))",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    elsewhere=("mean_pinball_loss",),
+    example=0.625,
+)
+def pinball(group: Sums, *, quantile: float = 0.5) -> Term:
+    """Pinball loss, for predictions of a quantile."""
+    return group.mean(_pinball_loss(group.error, quantile))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(e²/2 up to |e| = δ, then δ(|e| − δ/2))",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=0.875,
+)
+def huber(group: Sums, *, delta: float = 1.0) -> Term:
+    """Huber loss: squared for small errors, linear for large ones."""
+    size = abs(group.error)
+    return group.mean(where(size <= delta, size**2 / 2, delta * (size - delta / 2)))
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(ln cosh e)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=0.794,
+)
+def log_cosh(group: Sums) -> Term:
+    """Log-cosh loss, a smooth relative of the Huber loss."""
+    size, square = abs(group.error), group.error**2
+    # cosh overflows for large errors, and the closed form cancels for small ones.
+    series = square * (1 / 2 - square * (1 / 12 - square / 45))
+    return group.mean(where(size < 0.01, series, size + (-2 * size).exp().log1p() - log(2)))
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − mae / mae of the median",
+    no_answer="the truth is constant",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.375,
+)
+def d2_absolute_error(group: Sums) -> Term:
+    """The share of the absolute error explained. 0 is as good as predicting the median."""
+    return d2_pinball(group)
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − pinball / pinball of the truth's quantile",
+    no_answer="the truth is constant, or the quantile is 0 or 1",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.375,
+)
+def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
+    """The share of the pinball loss explained. 0 is as good as predicting the truth's quantile."""
+    baseline_error = group.truth - per_row(group.quantile(group.truth, quantile))
+    baseline = group.mean(_pinball_loss(baseline_error, quantile))
+    return 1 - ratio(pinball(group, quantile=quantile), baseline)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(2(y ln(y/p) − y + p))",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=0.726,
+)
+def poisson_deviance(group: Sums) -> Term:
+    """Mean Poisson deviance, for counts. It needs y ≥ 0 and p > 0."""
+    return tweedie_deviance(group, power=1)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(2(ln(p/y) + y/p − 1))",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=0.21,
+)
+def gamma_deviance(group: Sums) -> Term:
+    """Mean gamma deviance, for positive amounts. It needs y > 0 and p > 0."""
+    return tweedie_deviance(group, power=2)
+
+
+@regression_metric(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(2 ∫ (y − t) / t^power dt, from p to y)",
+    interval=ERROR_SIZE,
+    slices=MeanOfRows(),
+    example=2.75,
+)
+def tweedie_deviance(group: Sums, *, power: float = 0.0) -> Term:
+    """Mean Tweedie deviance. Unless the power is 0 it needs p > 0; from 1, y ≥ 0; from 2, y > 0."""
+    if power != 0:
+        group.require(group.pred, group.pred > 0, "above 0")
+    if power >= 2:
+        group.require(group.truth, group.truth > 0, "above 0")
+    elif power >= 1:
+        group.require(group.truth, group.truth >= 0, "of at least 0")
+    return group.mean(unit_deviance(group.truth, group.pred, power))
+
+
+@regression_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − deviance / deviance of the mean",
+    no_answer="the truth is constant",
+    interval=Resample(),
+    slices=NOT_A_MEAN,
+    example=0.476,
+)
+def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
+    """The share of the Tweedie deviance explained. 0 is as good as predicting the mean."""
+    mean = group.mean(group.truth)
+    # At a large offset the mean is rounded, which adds the deviance of the true mean from it.
+    rounding = group.mean(group.truth - per_row(mean)) ** 2
+    surplus = rounding / mean**power if power else rounding
+    baseline = group.mean(unit_deviance(group.truth, per_row(mean), power)) - surplus
+    explained = 1 - ratio(tweedie_deviance(group, power=power), baseline)
+    is_constant = group.is_constant(group.truth)
+    return where(is_constant | (mean <= 0) if power else is_constant, NO_ANSWER, explained)
+
+
+def _pinball_loss(error: Term, quantile: float) -> Term:
+    # A side that costs nothing costs nothing for an infinite error too.
+    under, over = (slope * error if slope else 0 for slope in (quantile, quantile - 1))
+    return where(error >= 0, under, over)

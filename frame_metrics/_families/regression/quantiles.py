@@ -1,0 +1,52 @@
+"""A weighted quantile of a row term in each group."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import ALWAYS, Term
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.regression.kernels import splitting_scores
+from frame_metrics._families.scores.ranking import RankingOf, ScoredRows
+
+
+@dataclass(frozen=True)
+class QuantileOf:
+    """The value that splits the weight at `share`. Between two values, it is their midpoint."""
+
+    inputs: Inputs
+    value: Term
+    share: float
+
+    @property
+    def shares(self) -> tuple[float, float]:
+        # The slack is for weights like 0.1, whose running sum misses an exact split by a rounding.
+        return self.share * (1 - 1e-12), self.share * (1 + 1e-12)
+
+    def compute(self, evaluation: Evaluation) -> Floats:
+        lower, upper = _splitting(self.scored(evaluation.rows("a quantile")), self.shares)
+        return lower / 2 + upper / 2
+
+    def scored(self, rows: Rows) -> ScoredRows:
+        """The values as a ranking in which every row is positive."""
+        return RankingOf(self.inputs, ALWAYS, self.value).scored(rows)
+
+
+def _splitting(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
+    """For each share and group, the highest value with at most that share of the weight below."""
+    if scored.repays_kernel:
+        return splitting_scores(scored.pieces(), shares)
+    steps = scored.steps_in_numpy()
+    group, below = steps[GROUP], steps["fn"]
+    everything = sum_by(group, steps["hits"], scored.n_groups)[group]
+    found = np.full((2, scored.n_groups), np.nan)
+    for highest, share in zip(found, shares, strict=True):
+        candidates = np.where(below <= share * everything, steps["threshold"], np.nan)
+        np.fmax.at(highest, group, candidates)
+    return found

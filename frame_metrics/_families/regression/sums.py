@@ -1,0 +1,82 @@
+"""Sums, extremes and spread of row terms: what regression formulas are made of."""
+
+from __future__ import annotations
+
+from frame_metrics._core.terms import (
+    ALWAYS,
+    Operand,
+    Term,
+    greatest,
+    least,
+    per_row,
+    ratio,
+    refined,
+    summarized,
+    where,
+)
+from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
+from frame_metrics._evaluation.evaluation import Check
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.regression.quantiles import QuantileOf
+
+# Sums of squares lose about sqrt(n) roundings. Where the spread is at least this share of them
+# for each such rounding, their difference keeps ten digits.
+TRUSTED_SPREAD = 4e-6
+
+
+class Sums:
+    """One model's rows in a group. Every aggregate is weighted, and leaves missing rows out."""
+
+    def __init__(self, inputs: Inputs, purpose: str) -> None:
+        require_numbers(inputs.truth, purpose)
+        require_numbers(inputs.pred, purpose)
+        self.inputs = inputs
+        self.purpose = purpose
+        self.truth = inputs.truth.number
+        self.pred = inputs.pred.number
+        self.error = self.truth - self.pred
+        self.checks: list[Check] = [finite(inputs.truth, inputs.used, "a truth")]
+
+    def require(self, value: Term, inside: Term, domain: str) -> None:
+        """Refuse the truth or the prediction wherever it is not `inside` a domain."""
+        column = self.inputs.truth if value is self.truth else self.inputs.pred
+        message = (
+            f"holds {{}}, but {self.purpose} needs values {domain}. "
+            "Clip the column, or choose a metric without logarithms or powers."
+        )
+        self.checks.append(Forbid(column, ~inside & self.inputs.used, message))
+
+    def sum(self, value: Operand, among: Term = ALWAYS) -> Term:
+        return self.inputs.sum(value, among)
+
+    def mean(self, value: Term, among: Term = ALWAYS) -> Term:
+        return ratio(self.sum(value, among), self.sum(1, among))
+
+    def max(self, value: Term) -> Term:
+        return greatest(value, self.inputs.used)
+
+    def is_constant(self, value: Term) -> Term:
+        return least(value, self.inputs.used).eq(self.max(value))
+
+    def quantile(self, value: Term, share: float) -> Term:
+        return summarized(QuantileOf(self.inputs, value, share))
+
+    def variance(self, value: Term) -> Term:
+        return self.covariance(value, value)
+
+    def covariance(self, a: Term, b: Term) -> Term:
+        """Exactly 0 for a constant. It takes a second pass only where an offset makes it needed."""
+        off_a, off_b = (value - per_row(self.mean(value)) for value in (a, b))
+        is_constant = self.is_constant(off_a) | self.is_constant(off_b)
+        careful = where(is_constant, 0, self._raw_covariance(off_a, off_b))
+        is_single = self.inputs.n.eq(1) & (self.sum(1) > 0)
+        trusted = (self._is_well_spread(a) & self._is_well_spread(b)) | self.sum(1).eq(0)
+        quick = where(is_single, 0, self._raw_covariance(a, b))
+        return refined(quick, trusted | is_single, careful)
+
+    def _raw_covariance(self, a: Term, b: Term) -> Term:
+        return self.mean(a * b) - self.mean(a) * self.mean(b)
+
+    def _is_well_spread(self, value: Term) -> Term:
+        floor = TRUSTED_SPREAD * self.inputs.n.sqrt() * self.mean(value * value)
+        return self._raw_covariance(value, value) >= floor

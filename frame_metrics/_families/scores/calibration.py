@@ -1,0 +1,109 @@
+"""Predicted probability against observed frequency, by bin."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.settings import require_room
+from frame_metrics._core.terms import Term, number, where
+from frame_metrics._engines.contract import CellKey
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.rules import in_precision_of
+
+
+@dataclass(frozen=True)
+class Calibration:
+    """One entry for each bin that has weight. `predicted` and `observed` are weighted sums."""
+
+    n_groups: int
+    group: Ints
+    bin: Ints
+    n: Floats
+    weight: Floats
+    predicted: Floats
+    observed: Floats
+
+
+@dataclass(frozen=True)
+class CalibrationOf:
+    """As in scikit-learn, a probability on the edge between two bins is in the lower one."""
+
+    inputs: Inputs
+    positive: Term
+    bins: int
+    strategy: str = "uniform"
+
+    @property
+    def uniform_bin(self) -> Term:
+        require_room(self.bins, 4, f"there are {self.bins:,} bins. Ask for fewer.")
+        edges = in_precision_of(self.inputs.pred, np.arange(1, self.bins) / self.bins)
+        return self.inputs.pred.number.bin(np.nextafter(edges, np.inf).tolist())
+
+    def compute(self, evaluation: Evaluation) -> Calibration:
+        inputs = self.inputs
+        key: CellKey = self.uniform_bin
+        if self.strategy == "quantile":
+            binned = self._with_quantile_bin(evaluation.rows("quantile bins"))
+            evaluation, key = Evaluation.of_rows(binned), "bin"
+        sums = (
+            inputs.n,
+            inputs.total_weight,
+            inputs.sum(inputs.pred.number),
+            inputs.sum(1, self.positive),
+        )
+        cells = evaluation.cells((key,), sums)
+        kept = np.flatnonzero(cells.values[inputs.total_weight] > 0)
+        bins = cells.keys[0].gather(kept).to_numpy().astype(np.int64)
+        values = (cells.values[term][kept] for term in sums)
+        return Calibration(evaluation.n_groups, cells.group[kept], bins, *values)
+
+    def _with_quantile_bin(self, rows: Rows) -> Rows:
+        used = rows.values(self.inputs.used)
+        frame = pl.DataFrame(
+            {
+                GROUP: rows.group_codes,
+                "score": rows.floats(self.inputs.pred.number),
+                "weight": np.where(used, rows.floats(self.inputs.row_weight), 0.0),
+            }
+        )
+        weight = pl.col("weight")
+        one_row = pl.when(weight > 0).then(weight).min().clip(upper_bound=1).over(GROUP)
+        steps = (
+            frame.with_row_index()
+            .sort(GROUP, "score")
+            .with_columns(below=weight.cum_sum().shift(1, fill_value=0).over(GROUP))
+            .select(
+                "index",
+                below=pl.col("below").min().over(GROUP, "score"),
+                tied=weight.sum().over(GROUP, "score"),
+                whole=weight.sum().over(GROUP),
+                one_row=one_row,
+            )
+            .sort("index")
+        )
+        bins = self.quantile_bin(*map(number, ("below", "tied", "whole", "one_row")))
+        in_row_order = Rows(steps.to_dict()).floats(bins).astype(np.int64)
+        columns = {**rows.columns, "bin": pl.Series(in_row_order)}
+        return Rows.grouped(columns, rows.group_codes, rows.n_groups)
+
+    def quantile_bin(self, below: Term, tied: Term, whole: Term, one_row: Term) -> Term:
+        """A score's bin, from the weights below it, at it, in its group and of a single row.
+
+        Edges are interpolated quantiles, and tied scores go where the first of them would.
+        But a score that fills a whole bin takes that bin, apart from the scores below it.
+        """
+        # Where the first and the last of the tied rows lie, counted in bins.
+        first = below * self.bins / (whole - one_row)
+        last = (below + tied - one_row) * self.bins / (whole - one_row)
+        # The slack keeps weights like 0.1 on the same side of an edge as whole ones.
+        next_edge = -(-first * (1 - 1e-12)).floor()
+        fills_a_bin = last * (1 + 1e-12) >= next_edge + 1
+        place = where(fills_a_bin, next_edge, next_edge - 1).clip(0, self.bins - 1)
+        return where(below > 0, place, 0)

@@ -1,0 +1,166 @@
+"""The interval of an AUC, and the test of two on the same rows, from DeLong's variance."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
+from frame_metrics._core.columns import GROUP
+from frame_metrics._declaration import wilson
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.intervals import ClosedFormWithTest
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.disagreement import differing_rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.scores.family import binary_ranking, scores_every_class
+from frame_metrics._families.scores.ranking import ScoredRows
+
+# A class's variance means little with fewer rows, and a test has nothing else to go on.
+FEWEST_IN_A_CLASS = 5
+# Newcombe's variance counts as much as DeLong's from so many misplaced rows of the smaller class.
+ROWS_OF_PRIOR = 5
+MOST_ITERATIONS = 50
+
+
+@dataclass(frozen=True, kw_only=True)
+class DeLong(ClosedFormWithTest):
+    # How far the metric moves when the AUC moves by 1. It must be 1 where the AUC is.
+    slope: float
+
+    def applies(self, metric: BoundMetric) -> bool:
+        return not scores_every_class(metric)
+
+    @np.errstate(all="ignore")
+    def interval(
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
+    ) -> Ends:
+        """A score interval: the AUCs whose own variance puts the observed one within reach.
+
+        Newcombe's formula says how the variance changes with the AUC, and DeLong's estimate sets
+        its scale. That estimate rests on the misplaced rows, so with few of them the formula's own
+        scale stays.
+        """
+        slope = self.slope
+        auc = np.clip((value + (slope - 1)) / slope, 0, 1)
+        positives, negatives = _classes_of(_scored(evaluation.rows("DeLong's interval"), metric))
+        sizes = positives.count, negatives.count
+        by_formula = auc * (1 - auc) / _equivalent_trials(auc, *sizes)
+        observed_scale = (positives.variance + negatives.variance) / by_formula
+        misplaced = (np.minimum(*sizes) - 1) * np.minimum(auc, 1 - auc)
+        trust = misplaced / (misplaced + ROWS_OF_PRIOR)
+        blended_scale = 1 + trust * (observed_scale - 1)
+        # Few rows tend to understate a variance, so one above the formula's is taken in full.
+        scale = np.where(misplaced > 0, np.maximum(blended_scale, observed_scale), 1)
+        low = _lower_end(auc, scale, sizes, level)
+        high = 1 - _lower_end(1 - auc, scale, sizes, level)
+        return Ends(slope * low - (slope - 1), slope * high - (slope - 1))
+
+    @np.errstate(all="ignore")
+    def test(
+        self,
+        evaluation: Evaluation,
+        model: BoundMetric,
+        baseline: BoundMetric,
+        difference: Floats,
+        level: float,
+    ) -> tuple[Ends, Floats]:
+        """By Student's t, with Welch's degrees of freedom."""
+        from scipy.special import stdtr, stdtrit
+
+        rows = evaluation.rows("DeLong's interval")
+        classes = _classes_of_difference(_scored(rows, model), _scored(rows, baseline))
+        variance = classes[0].variance + classes[1].variance
+        is_few = np.minimum(classes[0].count, classes[1].count) < FEWEST_IN_A_CLASS
+        # Equal placements leave a trace of rounding, far below the effect of one pair of rows.
+        is_constant = variance < 1e-28
+        error = np.where(is_few | is_constant, np.nan, self.slope * np.sqrt(variance))
+
+        inputs = model.plan.inputs
+        differs = differing_rows(rows, inputs, baseline.plan.inputs) & rows.values(inputs.used)
+        differing = sum_by(rows.group_codes, differs, rows.n_groups)
+        by_welch = variance**2 / sum(own.variance**2 / (own.count - 1) for own in classes)
+        freedom = np.minimum(by_welch, np.maximum(differing - 1, 1))
+
+        reach = stdtrit(freedom, (1 + level) / 2) * error
+        p_value = 2 * stdtr(freedom, -np.abs(difference) / error)
+        p_value[is_constant & ~is_few & (difference == 0)] = 1
+        too_few = f"DeLong's test needs at least {FEWEST_IN_A_CLASS} rows of each class in a group."
+        withheld = {
+            too_few: is_few,
+            "the difference is the same in every row, as for models that rank alike.": is_constant,
+        }
+        return Ends(difference - reach, difference + reach, withheld), p_value
+
+
+@dataclass(frozen=True)
+class _Class:
+    """For each group: a class's rows, and their part of DeLong's variance."""
+
+    count: Floats
+    variance: Floats
+
+    @classmethod
+    def of(cls, group: Ints, n_groups: int, placements: Floats, times: Array) -> _Class:
+        """A placement is the share of the other class that a row beats. `times` rows have it."""
+        count = sum_by(group, times, n_groups)
+        mean = sum_by(group, times * placements, n_groups) / count
+        squares = sum_by(group, times * (placements - mean[group]) ** 2, n_groups)
+        return cls(count, squares / (count - 1) / count)
+
+
+def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
+    steps = scored.steps()
+    group = steps[GROUP].to_numpy().astype(np.int64)
+    tp, fp, fn, tn = (steps[name].to_numpy() for name in COUNTS)
+    is_later = np.diff(group, prepend=-1) == 0
+    hits, misses = (count - np.roll(count, 1) * is_later for count in (tp, fp))
+    return (
+        _Class.of(group, scored.n_groups, (tn + misses / 2) / (fp + tn), hits),
+        _Class.of(group, scored.n_groups, (tp - hits / 2) / (tp + fn), misses),
+    )
+
+
+def _classes_of_difference(own: ScoredRows, other: ScoredRows) -> tuple[_Class, _Class]:
+    group = np.zeros(len(own.scores), np.int64) if own.groups is None else own.groups
+    table = pl.DataFrame(
+        {GROUP: group, "positive": own.positive, "own": own.scores, "other": other.scores}
+    ).filter(True if own.used is None else own.used)
+
+    def below(score: str) -> pl.Expr:
+        """The rows of the other class with a lower score. A tie counts half."""
+        rank = pl.col(score).rank()
+        return rank.over(GROUP) - rank.over(GROUP, "positive")
+
+    others = pl.len().over(GROUP) - pl.len().over(GROUP, "positive")
+    moved = table.select((below("own") - below("other")) / others).to_series().to_numpy()
+    group, positive = table[GROUP].to_numpy(), table["positive"].to_numpy()
+    return (
+        _Class.of(group, own.n_groups, moved, positive),
+        _Class.of(group, own.n_groups, moved, ~positive),
+    )
+
+
+def _equivalent_trials(auc: Floats, positives: Floats, negatives: Floats) -> Floats:
+    """The trials of a proportion that would have Newcombe's variance of an AUC."""
+    mean_size = (positives + negatives) / 2
+    shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
+    return positives * negatives / (1 + (mean_size - 1) * shape)
+
+
+def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: float) -> Floats:
+    """Wilson's end, for the trials that hold at that end. They change little, so this converges."""
+    end = auc
+    for _ in range(MOST_ITERATIONS):
+        previous, end = end, wilson.lower_end(auc, _equivalent_trials(end, *sizes) / scale, level)
+        if not (np.abs(end - previous) > 1e-14).any():
+            break
+    return end
+
+
+def _scored(rows: Rows, metric: BoundMetric) -> ScoredRows:
+    return binary_ranking(metric)[0].scored(rows)

@@ -1,0 +1,1 @@
+"""Compiled loops that sort scores and walk down them."""

@@ -1,0 +1,163 @@
+"""Rankings, steps and calibration bins, read off the running sums in the engine."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import narwhals.stable.v2 as nw
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.settings import require_room
+from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, least, number, total, where
+from frame_metrics._engines.remote.engine import RemoteEngine
+from frame_metrics._engines.remote.running_sums import SCORE, ScoreSteps
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.implementations import implements
+from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.scores.calibration import Calibration, CalibrationOf
+from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
+from frame_metrics._families.scores.ranking import Ranking, RankingOf, StepsOf
+
+SIDES = ("hits", "misses")
+PART = "ranking"
+
+
+@implements(RankingOf, RemoteEngine)
+def ranking(request: RankingOf, evaluation: Evaluation, engine: RemoteEngine) -> Ranking:
+    return _ranking(
+        engine, _totals(_score_steps(request, engine, evaluation.group_values(request.inputs.n)))
+    )
+
+
+@implements(ClassRankingsOf, RemoteEngine)
+def class_rankings(
+    request: ClassRankingsOf, evaluation: Evaluation, engine: RemoteEngine
+) -> ClassRankings:
+    """All rankings in one scan, in which each row is repeated for each of them."""
+    requests, sizes = request.requests, evaluation.group_values(request.inputs.n)
+    repeated = engine.with_table(pl.DataFrame({"turn": np.arange(len(requests))}))
+    in_turn = RankingOf(
+        request.inputs,
+        _in_turn([one.positive for one in requests]),
+        _in_turn([one.score for one in requests]),
+        _in_turn([one.among for one in requests]),
+    )
+    if request.average == "micro":
+        table = _totals(_score_steps(in_turn, repeated, sizes * len(requests)))
+        return ClassRankings([_ranking(engine, table)], [np.ones(engine.n_groups)])
+    table = _totals(replace(_score_steps(in_turn, repeated, sizes), parts={PART: number("turn")}))
+    parts = (table.filter(pl.col(PART) == turn) for turn in range(len(requests)))
+    return request.weigh([_ranking(engine, part) for part in parts])
+
+
+@implements(StepsOf, RemoteEngine, when=lambda request: request.most is not None)
+def steps(request: StepsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.DataFrame:
+    """Each group's highest and lowest score, and those evenly by rank between them."""
+    assert request.most is not None
+    inputs = request.ranking.inputs
+    sizes = evaluation.group_values(inputs.n)
+    require_room(int(np.minimum(sizes, request.most).sum()), 5, "ask for fewer thresholds.")
+    score_steps = _score_steps(request.ranking, engine, sizes, is_ranked=True)
+    rank, last = nw.col("one_above") - 1, nw.col("one_total") - 1
+    gaps, place = nw.col("gaps"), nw.col("place")
+    is_chosen = (place < request.most) & (((2 * place * last + gaps) / (2 * gaps)).floor() == rank)
+    # One step of each group reports its controls: the highest, or else that of the rows left out.
+    has_score = ~nw.col(SCORE).is_null()
+    reports = (has_score & (rank == 0)) | (nw.col("one_total") == 0)
+    controls = {name: nw.when(reports).then(nw.col(f"{name}_total")) for name in engine.controls}
+    chosen = (
+        score_steps.cumulated(above=[*SIDES, "one"], below=SIDES)
+        .with_columns(gaps=last.clip(1.0, float(max(request.most - 1, 1))))
+        .with_columns(place=(rank * gaps / last.clip(1.0) + 0.5).floor())
+        .filter(is_chosen | reports)
+    )
+    sums = (f"{side}_{way}" for way in ("above", "below") for side in SIDES)
+    table = engine.numbered(chosen.select(*engine.keys, SCORE, *sums, **controls)).drop_nulls(SCORE)
+    table.columns = ["threshold", *COUNTS, GROUP]
+    return table.select(
+        pl.col(GROUP).cast(pl.UInt32),
+        "threshold",
+        pl.col(COUNTS).cast(pl.Float64 if inputs.weight else pl.Int64),
+    ).sort(GROUP, "threshold", descending=[False, True])
+
+
+@implements(CalibrationOf, RemoteEngine, when=lambda request: request.strategy == "quantile")
+def quantile_calibration(
+    request: CalibrationOf, evaluation: Evaluation, engine: RemoteEngine
+) -> Calibration:
+    inputs, score = request.inputs, request.inputs.pred.number
+    lightest = least(inputs.row_weight, inputs.used)
+    evaluation.schedule([inputs.n, inputs.total_weight, lightest])
+    of_group = {
+        "whole": evaluation.group_values(inputs.total_weight),
+        "one_row": np.minimum(evaluation.group_values(lightest), 1),
+    }
+    carried = {f"{name}_of_group": greatest(number(name), ALWAYS) for name in of_group}
+    sums = {
+        "n": inputs.n,
+        "weight": inputs.total_weight,
+        "predicted": inputs.sum(score),
+        "observed": inputs.sum(1, request.positive),
+    }
+    score_steps = ScoreSteps(
+        engine.with_group_values(of_group),
+        score,
+        inputs.counted,
+        evaluation.group_values(inputs.n),
+        {**sums, **carried},
+    )
+    bins = request.quantile_bin(*map(number, ("weight_below", "weight", *carried)))
+    added = {name: total(number(name), ALWAYS) for name in sums}
+    query = engine.reduced(
+        {"bin": bins}, added | engine.summed_controls, query=score_steps.cumulated(below=["weight"])
+    )
+    table = engine.numbered(query).filter(pl.col("weight") > 0).sort(GROUP, "bin")
+    group, codes = (table[name].to_numpy().astype(np.int64) for name in (GROUP, "bin"))
+    return Calibration(
+        engine.n_groups, group, codes, **{name: table[name].to_numpy() for name in sums}
+    )
+
+
+def _score_steps(
+    request: RankingOf, engine: RemoteEngine, sizes: Floats, is_ranked: bool = False
+) -> ScoreSteps:
+    weight = request.inputs.row_weight
+    amounts = {"hits": total(weight, request.positive), "misses": total(weight, ~request.positive)}
+    amounts |= {"one": greatest(ONE, ALWAYS)} if is_ranked else {}
+    return ScoreSteps(engine, request.score, request.inputs.used & request.among, sizes, amounts)
+
+
+def _totals(score_steps: ScoreSteps) -> pl.DataFrame:
+    hits, misses, tp, fp, positives, negatives = (
+        number(f"{side}{way}") for way in ("", "_above", "_total") for side in SIDES
+    )
+    aggregates = {
+        "positives": total(hits, ALWAYS),
+        "negatives": total(misses, ALWAYS),
+        "concordant": total(misses * (tp - hits / 2), ALWAYS),
+        "precision_sum": total(hits * tp / (tp + fp), ALWAYS),
+        "gap": greatest(abs(tp * negatives - fp * positives), ALWAYS),
+    }
+    engine, parts = score_steps.engine, {name: name for name in score_steps.parts}
+    aggregates |= engine.summed_controls
+    return engine.numbered(
+        engine.reduced(parts, aggregates, query=score_steps.cumulated(above=SIDES))
+    )
+
+
+def _ranking(engine: RemoteEngine, totals: pl.DataFrame) -> Ranking:
+    names = totals.drop(GROUP, PART, strict=False).columns
+    return Ranking(**{name: engine.by_group(totals, name, 0.0) for name in names})
+
+
+def _in_turn(terms: Sequence[Term], first: int = 0) -> Term:
+    """The term whose turn it is, found by halves."""
+    if len(set(terms)) == 1:
+        return terms[0]
+    half = len(terms) // 2
+    earlier, later = _in_turn(terms[:half], first), _in_turn(terms[half:], first + half)
+    return where(number("turn") < first + half, earlier, later)

@@ -1,0 +1,104 @@
+"""Rankings in many resamples at once, from rows that are sorted only once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from typing import cast
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._engines.resampled.draws import Runs
+from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.implementations import implements
+from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
+from frame_metrics._families.scores.kernels.resampled import CONCORDANT, GAP, PRECISION_SUM, rank
+from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRows
+
+
+@dataclass(frozen=True)
+class SortedRows:
+    """The used rows by group and by a rising key. Among equal keys the positives come first."""
+
+    runs: Runs
+    keys: Floats
+    weights: Floats
+    positive: Mask
+
+    @classmethod
+    def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRows:
+        assert scored.groups is not None
+        # Adding zero turns -0.0 into 0.0.
+        table = pl.DataFrame({"group": scored.groups, "key": key + 0.0, "side": ~scored.positive})
+        table = table.with_row_index().filter(True if scored.used is None else scored.used)
+        order = table.sort("group", "key", "side")["index"].to_numpy().astype(np.int64)
+        ends = np.searchsorted(scored.groups[order], np.arange(scored.n_groups + 1))
+        # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
+        offsets = engine.original.columns[OFFSET].to_numpy()[order % engine.original.length]
+        weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
+        return cls(Runs(offsets, ends), key[order], weights, scored.positive[order])
+
+
+class _RankingOnDemand:
+    """A `Ranking` whose totals each cost a walk, and so are computed only when they are read."""
+
+    def __init__(self, engine: ResampledEngine, rows: SortedRows) -> None:
+        self._engine, self._rows = engine, rows
+        self._walks: dict[int, Floats] = {}
+
+    @property
+    def concordant(self) -> Floats:
+        return self._walk(CONCORDANT)[0]
+
+    @property
+    def precision_sum(self) -> Floats:
+        return self._walk(PRECISION_SUM)[0]
+
+    @property
+    def gap(self) -> Floats:
+        return self._walk(GAP)[0]
+
+    @property
+    def positives(self) -> Floats:
+        return self._any_walk()[1]
+
+    @property
+    def negatives(self) -> Floats:
+        return self._any_walk()[2]
+
+    def _walk(self, kind: int) -> Floats:
+        if kind not in self._walks:
+            rows = self._rows
+            columns = rows.keys, rows.weights, rows.positive
+            self._walks[kind] = self._engine.run(rank, rows.runs, 5, *columns, kind)
+        return self._walks[kind]
+
+    def _any_walk(self) -> Floats:
+        """Every walk also counts the two classes."""
+        return self._walk(next(iter(self._walks), CONCORDANT))
+
+
+@implements(RankingOf, ResampledEngine)
+def ranking(request: RankingOf, evaluation: Evaluation, engine: ResampledEngine) -> Ranking:
+    return _ranking(request, request.scored, engine)
+
+
+@implements(ClassRankingsOf, ResampledEngine, when=lambda request: request.average == "micro")
+def stacked_ranking(
+    request: ClassRankingsOf, evaluation: Evaluation, engine: ResampledEngine
+) -> ClassRankings:
+    return ClassRankings([_ranking(request, request.stacked, engine)], [np.ones(engine.n_groups)])
+
+
+def _ranking(
+    request: Hashable, score: Callable[[Rows], ScoredRows], engine: ResampledEngine
+) -> Ranking:
+    def sort() -> SortedRows:
+        scored = score(engine.original)
+        return SortedRows.of(scored, -scored.scores, engine)
+
+    return cast(Ranking, _RankingOnDemand(engine, engine.prepared(request, sort)))

@@ -1,0 +1,18 @@
+"""The slice test of the metrics that rise with the AUC."""
+
+from __future__ import annotations
+
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
+from frame_metrics._engines.rows import Rows
+from frame_metrics._families.scores.family import binary_ranking, scores_every_class
+
+
+class ByAuc(SliceTest):
+    def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
+        if scores_every_class(metric):
+            raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
+
+    def evidence(self, metric: BoundMetric, rows: Rows) -> RankedRows:
+        scored = binary_ranking(metric)[0].scored(rows)
+        return RankedRows(scored.positive, scored.scores, scored.weights)

@@ -1,0 +1,56 @@
+"""The predictions of the rows that the bootstrap makes up for metrics of scores."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import polars as pl
+
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import matches
+from frame_metrics._declaration.unseen import (
+    PREDICTION_PLACE,
+    ROW,
+    TRUTH_PLACE,
+    TrueClasses,
+    predicted_columns,
+)
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+
+
+def each_class_first_and_last(
+    rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
+) -> pl.DataFrame:
+    """For ranks among class scores: the first class on top of all others, and then below them."""
+    first_classes = classes.chosen.filter(pl.col(TRUTH_PLACE) == 0)
+    truth = all_inputs[0].truth
+    is_first = {
+        column.alias: rows.floats(matches(truth.alias, label))[first_classes[ROW].to_numpy()]
+        for inputs in all_inputs
+        for label, column in inputs.labelled(PREDICTION)
+    }
+    on_top = first_classes.select(GROUP).hstack(pl.DataFrame(is_first))
+    at_bottom = on_top.with_columns(-pl.col(*is_first))
+    return pl.concat(
+        side.with_columns(pl.lit(place).alias(PREDICTION_PLACE))
+        for place, side in enumerate([on_top, at_bottom])
+    )
+
+
+def median_scores(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
+    """For scores: each class's median. An extreme score would widen large samples' intervals."""
+    scores = _scores(rows, all_inputs)
+    return classes.typical(scores, pl.col(scores.columns).quantile(0.5, "nearest"))
+
+
+def high_scores(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
+    """For scores of which the top ones matter most: each class's upper quartile."""
+    scores = _scores(rows, all_inputs)
+    upper_quartile = pl.col(scores.columns).quantile(0.75, "nearest")
+    return classes.typical(scores, upper_quartile)
+
+
+def _scores(rows: Rows, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
+    columns = predicted_columns(all_inputs)
+    return pl.DataFrame({column.alias: rows.floats(column.number) for column in columns})

@@ -1,0 +1,150 @@
+"""The columns of a Spark or DuckDB frame in, and a polars DataFrame out."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any, NoReturn, TypeVar
+
+import narwhals.stable.v2 as nw
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._engines.dry_run import DryRunEngine
+from frame_metrics._engines.readings import ROW_HASH, hashed_columns
+from frame_metrics._engines.remote.backend import Backend
+from frame_metrics._engines.remote.engine import RemoteEngine
+from frame_metrics._engines.remote.refusals import needs_rows, no_expressions
+from frame_metrics._evaluation.checks import Forbid
+from frame_metrics._evaluation.evaluation import Evaluation, Summary
+from frame_metrics._evaluation.implementations import implementation
+from frame_metrics._hosts.polars_frames import expand
+from frame_metrics._hosts.selection import Annotate, Compute, Selection
+
+S = TypeVar("S")
+
+
+class RemoteSelection(Selection):
+    def __init__(self, backend: Backend) -> None:
+        super().__init__()
+        self._backend = backend
+        self._columns: dict[str, Column] = {}
+        self._positions: dict[str, int] = {}
+        # The elements and lengths of embeddings, and the checks on those lengths.
+        self._derived: dict[str, nw.Expr] = {}
+        self._checks: list[Forbid] = []
+
+    def evaluation(self) -> Evaluation:
+        query = self._backend.picked(self._positions)
+        if self._derived:
+            query = query.with_columns(**self._derived)
+        # NaN is missing like null, and so one key with it.
+        if keys := [key.alias for key in self.keys if key.dtype.is_float()]:
+            query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
+        # The engine computes this only in a query that uses it.
+        if hashed := hashed_columns(self._schema()):
+            query = self._backend.hashed(query, ROW_HASH, hashed)
+        engine = RemoteEngine(self._backend, query, self._columns, self._key_aliases())
+        evaluation = Evaluation(engine)
+        evaluation.schedule(checks=self._checks)
+        return evaluation
+
+    def table(self, compute: Compute) -> pl.DataFrame:
+        keyed = self._with_keys(compute)
+        dry_run = _RefusingDryRun(self._backend, self._schema(), self._key_aliases())
+        keyed(_DryEvaluation(dry_run))
+        evaluation = self.evaluation()
+        if len(dry_run.passes) + len(dry_run.own_queries) > 1:
+            evaluation.engine.expect_rereading()
+        return keyed(evaluation)
+
+    def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> NoReturn:
+        raise needs_rows(self._backend, "a result with a row for each of them")
+
+    def _schema(self) -> dict[str, pl.DataType]:
+        return {alias: column.dtype for alias, column in self._columns.items()}
+
+    def _add_label(self, label: Hashable, alias: str) -> Column:
+        names = self._backend.names
+        if not isinstance(label, str):
+            raise no_expressions(label, self._backend)
+        if label not in names:
+            raise unknown("column", label, names)
+        if names.count(label) > 1:
+            raise MetricsError(
+                f"{names.count(label)} columns are called {quote(label)}. Rename the others."
+            )
+        dtype = self._backend.dtype(names.index(label))
+        if dtype is None:
+            raise MetricsError(
+                f"column {quote(label)} has a type that polars cannot hold, such as an interval or "
+                "a variant. Cast it to numbers or text first."
+            )
+        self._positions[alias] = names.index(label)
+        self._columns[alias] = Column(alias, label, dtype)
+        return self._columns[alias]
+
+    def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
+        raise no_expressions(expression, self._backend)
+
+    def _expand(self, expression: pl.Expr) -> list[Any]:
+        """A selector needs only the schema."""
+        names = enumerate(self._backend.names)
+        schema = {name: self._backend.dtype(position) or pl.Binary() for position, name in names}
+        return expand(pl.LazyFrame(schema=schema), expression)
+
+    def _unnest(self, column: Column) -> list[Column]:
+        assert isinstance(column.dtype, pl.Array | pl.List)
+        embeddings = nw.col(column.alias)
+        width = column.dtype.size if isinstance(column.dtype, pl.Array) else self._width(column)
+        length = self._derive(column, pl.Int64(), embeddings.list.len())
+        message = (
+            f"holds lists of different lengths, such as {width} and {{}}. "
+            "Every embedding needs the same length."
+        )
+        self._checks.append(Forbid(length, ~length.number.eq(width) & length.present, message))
+        # Spark fails on reading past the end of a list.
+        whole = nw.when(embeddings.list.len() == width)
+        return [
+            self._derive(column, column.dtype.inner, whole.then(embeddings.list.get(index)))
+            for index in range(width)
+        ]
+
+    def _width(self, column: Column) -> int:
+        """The length of the first list, which the schema does not tell."""
+        lists = self._backend.picked({"lists": self._positions[column.alias]})
+        lengths = lists.select(nw.col("lists").list.len()).filter(nw.col("lists") > 0)
+        return max(self._backend.collected(lengths.head(1))["lists"], default=1)
+
+    def _derive(self, source: Column, dtype: Any, expression: nw.Expr) -> Column:
+        alias = self._alias()
+        self._derived[alias] = expression
+        self._columns[alias] = Column(alias, source.name, dtype)
+        return self._columns[alias]
+
+
+class _RefusingDryRun(DryRunEngine):
+    """Refuses what Spark or DuckDB cannot do, before they are given any work."""
+
+    def __init__(
+        self, backend: Backend, schema: Mapping[str, pl.DataType], keys: Sequence[str]
+    ) -> None:
+        super().__init__(schema, keys)
+        self._backend = backend
+        # The summaries that will have a query of their own.
+        self.own_queries: list[object] = []
+
+    def rows(self, purpose: str, way_out: str = "") -> NoReturn:
+        raise needs_rows(self._backend, purpose, way_out)
+
+
+class _DryEvaluation(Evaluation):
+    """A summary with a query of its own is not refused. Its form for rows in memory stands in."""
+
+    engine: _RefusingDryRun
+
+    def _compute(self, request: Summary[S]) -> S:
+        if implementation(request, RemoteEngine) is None:
+            return request.compute(self)
+        self.engine.own_queries.append(request)
+        return Evaluation(DryRunEngine(self.engine.schema, self.keys)).summary(request)

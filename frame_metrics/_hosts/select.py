@@ -1,0 +1,56 @@
+"""Find the host for a caller's frame."""
+
+from __future__ import annotations
+
+import sys
+from importlib import import_module
+from importlib.util import find_spec
+
+import pandas as pd
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.forks import require_polars_threads
+from frame_metrics._hosts.pandas_frames import PandasSelection
+from frame_metrics._hosts.polars_frames import DataFrameSelection, LazySelection
+from frame_metrics._hosts.selection import Selection
+
+# Before pyspark 4, a frame of Spark Connect is of another class. It too must learn what is wrong.
+_SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.dataframe")
+
+
+def select(frame: object, by: object = None) -> Selection:
+    """Start a call on a frame, with its keys."""
+    require_polars_threads()
+    selection: Selection
+    if isinstance(frame, pl.DataFrame):
+        selection = DataFrameSelection(frame)
+    elif isinstance(frame, pl.LazyFrame):
+        selection = LazySelection(frame)
+    elif isinstance(frame, pd.DataFrame):
+        selection = PandasSelection(frame)
+    elif _is_instance(frame, "duckdb", "DuckDBPyRelation"):
+        selection = _remote_selection(frame, "duckdb", "DuckDBBackend")
+    elif any(_is_instance(frame, module, "DataFrame") for module in _SPARK_MODULES):
+        selection = _remote_selection(frame, "spark", "SparkBackend")
+    else:
+        raise MetricsError(
+            f"a {type(frame).__name__} is no frame. Give a pandas or polars DataFrame, a "
+            "LazyFrame, a PySpark DataFrame or a DuckDB relation."
+        )
+    selection.group_by(by)
+    return selection
+
+
+def _is_instance(frame: object, module: str, kind: str) -> bool:
+    """Without importing the module: whoever holds such a frame already has."""
+    return isinstance(frame, getattr(sys.modules.get(module), kind, ()))
+
+
+def _remote_selection(frame: object, engine: str, backend: str) -> Selection:
+    if not (find_spec("narwhals") and find_spec("narwhals.stable.v2")):
+        raise ImportError("Spark and DuckDB frames need narwhals: pip install --upgrade narwhals")
+    from frame_metrics._hosts.remote_frames import RemoteSelection
+
+    module = import_module(f"frame_metrics._engines.remote.{engine}_backend")
+    return RemoteSelection(getattr(module, backend)(frame))

@@ -1,1 +1,0 @@
-"""Rows to summaries, and the rules on missing values, weights and labels."""
