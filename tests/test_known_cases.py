@@ -7,8 +7,8 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns
+from tests.support.hosts import HOSTS, call
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 

@@ -7,7 +7,7 @@ import pytest
 
 import frame_metrics as fm
 from frame_metrics._catalog.definition import DEFINITIONS
-from tests.references import reference
+from tests.catalog.references import reference
 
 CLASS_COLUMNS = {"a": "of_a", "b": "of_b", "c": "of_c", "d": "of_d"}
 COLUMNS = {

@@ -8,9 +8,9 @@ import pytest
 from sklearn import metrics as sk
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns, assert_values
 from tests.catalog.cases import Case
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns, assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 

@@ -8,10 +8,10 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns, assert_values
 from tests.catalog.cases import CASES, PLAIN, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns, assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = despite_warnings
 each_case = pytest.mark.parametrize("case", CASES, ids=str)

@@ -9,10 +9,10 @@ import pytest
 from sklearn import metrics as sk
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns
 from tests.catalog.cases import METRICS, Case
 from tests.catalog.data import GROUPS, ROWS
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns
+from tests.support.hosts import HOSTS, call
 
 each_host = pytest.mark.parametrize("host", HOSTS)
 

@@ -8,9 +8,9 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_values
 from tests.catalog.cases import CASES, CLASS_COLUMNS, despite_warnings
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = [
     despite_warnings,

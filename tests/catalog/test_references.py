@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns, assert_values
 from tests.catalog.cases import CASES, METRICS, PLAIN, despite_warnings
 from tests.catalog.data import GROUPS, ROWS
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns, assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = despite_warnings
 WEIGHTS = (None, "times")

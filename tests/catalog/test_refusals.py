@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns
 from tests.catalog.cases import CLASS_SCORES, PLAIN, POSITIVE, Case
 from tests.catalog.data import GROUPS
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns
+from tests.support.hosts import HOSTS, call
 
 ROWS = GROUPS["a first"].with_columns(g=0, times=pl.col("times") + 1.0)
 WAYS = [*HOSTS, "expression"]

@@ -8,10 +8,10 @@ import polars as pl
 import pytest
 from sklearn import metrics as sk
 
-from tests.catalog.agreement import assert_values
 from tests.catalog.cases import CASES, despite_warnings
 from tests.catalog.data import ordinary
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_values
+from tests.support.hosts import HOSTS, call
 
 
 def likelihood_ratio(side, y, p, sample_weight=None):

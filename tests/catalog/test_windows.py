@@ -9,9 +9,9 @@ import pytest
 
 import frame_metrics as fm
 from frame_metrics._tables.expression import ScoreExpression
-from tests.catalog.agreement import assert_values
 from tests.catalog.cases import CASES, PLAIN, despite_warnings
 from tests.catalog.data import GROUPS, ordinary
+from tests.support.agreement import assert_values
 
 pytestmark = despite_warnings
 ENGINES = ("in-memory", "streaming")

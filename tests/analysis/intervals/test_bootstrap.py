@@ -1,0 +1,128 @@
+"""The bootstrap: its kernels equal rows written out, and it keeps the rules."""
+
+from unittest.mock import patch
+
+import numpy as np
+import pandas as pd
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from scipy import stats
+
+import frame_metrics as fm
+from frame_metrics._resampling import scores
+from frame_metrics._resampling.draws import Draws
+from tests.support.hosts import HOSTS, call
+from tests.support.resampling import CALLS, predictions
+
+FRAME = predictions()
+QUICK = fm.Bootstrap(resamples=60)
+each_call = pytest.mark.parametrize(("truth", "pred", "metric"), CALLS.values(), ids=CALLS)
+
+
+@each_call
+@pytest.mark.parametrize(("weight", "cluster"), [(None, None), ("w", "day")])
+def test_kernels_equal_repeated_rows(truth, pred, metric, weight, cluster):
+    ci = fm.Bootstrap(resamples=60, cluster=cluster)
+    options = {"by": "g", "total": True, "weight": weight, "ci": ci}
+    expected = FRAME.metrics.evaluate(truth, pred, metric, **options)
+    assert_frame_equal(call("kernels", FRAME, "evaluate", truth, pred, metric, **options), expected)
+    assert (expected["score_low"] < expected["score_high"]).to_list() == [True] * 3
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_every_host_draws_the_same_resamples(host):
+    ci = fm.Bootstrap(resamples=60, cluster=["day", "kind"])
+    args, options = ("y", ["p", "q"], ["r2", "median_ae"]), {"by": "g", "long": True, "ci": ci}
+    expected = FRAME.metrics.evaluate(*args, **options)
+    assert expected.columns[-3:] == ["value", "value_low", "value_high"]
+    assert_frame_equal(call(host, FRAME, "evaluate", *args, **options), expected)
+
+
+@pytest.mark.parametrize("host", ["polars", "kernels"])
+def test_batches_and_neighbours_change_nothing(host):
+    args = "evaluate", "label", "s", ["roc_auc", "ece", "brier"]
+    alone = pl.concat(call(host, FRAME.filter(g=g), *args, by="g", ci=QUICK) for g in "ab")
+    assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
+    with patch.multiple(scores, MOST_SCORES=1, MOST_CELLS=70, MOST_REPEATED_ROWS=1000):
+        assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
+
+
+def test_rows_without_weight_or_value_are_absent():
+    options = {"weight": "w", "ci": QUICK}
+    present = FRAME.filter(pl.col("w") > 0).drop_nulls("p")
+    expected = present.metrics.mae("y", "p", **options)[:, 2:]
+    assert_frame_equal(FRAME.metrics.mae("y", "p", **options)[:, 2:], expected)
+
+
+def test_the_seed_and_the_level_matter():
+    def ends(**options):
+        return FRAME.metrics.mae("y", "p", ci=fm.Bootstrap(**options)).row(0)[-2:]
+
+    assert ends() == ends() == FRAME.metrics.mae("y", "p", ci=0.95).row(0)[-2:] != ends(seed=1)
+    assert ends(level=0.99)[0] < ends()[0] < ends()[1] < ends(level=0.99)[1]
+
+
+def test_draws_are_poisson_and_independent():
+    draws = Draws(1000, 0, 2000)
+    times = draws.times(draws.offsets, range(1000))
+    shares = np.bincount(times.ravel())[:5] / times.size
+    assert shares == pytest.approx(stats.poisson(1).pmf(range(5)), abs=2e-3)
+    assert times.sum(axis=1).var() == pytest.approx(2000, rel=0.15)
+
+
+def test_a_mean_gets_students_interval():
+    errors = np.random.default_rng(0).normal(size=400)
+    frame = pl.DataFrame({"y": errors, "p": 0})
+    found = frame.metrics.me("y", "p", ci=fm.Bootstrap(resamples=4000)).row(0)[-2:]
+    expected = stats.t.interval(0.95, 399, errors.mean(), stats.sem(errors))
+    assert found == pytest.approx(expected, abs=0.15 * stats.sem(errors))
+
+
+def test_copies_within_a_cluster_add_nothing():
+    rows = FRAME.drop_nulls("p").with_row_index()
+    copied = pl.concat([rows] * 5).metrics.rmse("y", "p", ci=fm.Bootstrap(cluster="index"))
+    assert_frame_equal(copied[:, 2:], rows.metrics.rmse("y", "p", ci=0.95)[:, 2:])
+
+
+def test_pandas_clusters_are_any_key():
+    frame = FRAME.to_pandas().assign(at=lambda df: pd.to_datetime(df["day"], unit="D"))
+    by_day = frame.metrics.mae("y", "p", ci=fm.Bootstrap(cluster=pd.Grouper(key="at", freq="D")))
+    pd.testing.assert_frame_equal(
+        by_day, frame.metrics.mae("y", "p", ci=fm.Bootstrap(cluster="day"))
+    )
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_no_interval_without_enough_to_go_on(host):
+    varied = np.arange(30.0)
+    groups = {
+        "constant": {"y": varied, "p": varied + 0.1, "w": 1.0},
+        "enough": {"y": varied[:10], "p": 0.0, "w": 1.0},
+        "few": {"y": varied[:9], "p": 0.0, "w": 1.0},
+        "infinite": {"y": varied, "p": [np.inf, *varied[:29]], "w": 1.0},
+        "one heavy row": {"y": varied, "p": 0.0, "w": [1e3] + [1.0] * 29},
+        "void": {"y": varied, "p": np.nan, "w": 1.0},
+    }
+    frame = pl.concat(pl.DataFrame({"g": name, **columns}) for name, columns in groups.items())
+    found = call(host, frame, "mae", "y", "p", by="g", weight="w", ci=0.95)
+    assert found.drop_nulls("mae_low")["g"].to_list() == ["enough"]
+    assert call(host, frame.clear(), "mae", "y", "p", ci=0.95).row(0) == (0, 0, None, None, None)
+
+
+@pytest.mark.parametrize(
+    ("ask", "reason"),
+    [
+        (lambda m: m.max_error("y", "p", ci=0.95), "greatest error seen"),
+        (lambda m: m.mase("y", "p", order_by="y", ci=0.95), "neighbours in time"),
+        (lambda m: m.silhouette(["y"], "kind", ci=0.95), "fitted to these rows"),
+        (lambda m: m.compare("y", ["p", "q"], "max_error"), "greatest error seen"),
+        (lambda m: m.mae("y", "p", ci=95), "below 1, not 95"),
+        (lambda m: m.mae("y", "p", ci=True), "level"),
+        (lambda m: m.mae("y", "p", ci=fm.Bootstrap(resamples=0)), "resamples"),
+        (lambda m: m.mae("y", "p", ci=fm.Bootstrap(cluster="dya")), 'Did you mean "day"'),
+    ],
+)
+def test_refused_at_the_call(ask, reason):
+    with pytest.raises(fm.MetricsError, match=reason):
+        ask(FRAME.lazy().metrics)
