@@ -12,8 +12,9 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
 import frame_metrics as fm
-from tests.catalog.cases import CLASS_COLUMNS, PLAIN
+from tests.catalog.cases import PLAIN
 from tests.catalog.data import ordinary
+from tests.catalog.family import CLASS_COLUMNS
 
 SCORES = fm.class_scores(CLASS_COLUMNS)
 row = pl.int_range(pl.len())

@@ -11,8 +11,9 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.catalog.cases import CLASS_COLUMNS, PLAIN
+from tests.catalog.cases import PLAIN
 from tests.catalog.data import ordinary
+from tests.catalog.family import CLASS_COLUMNS
 
 ROWS = ordinary(60, 1).with_columns(g=pl.int_range(pl.len()) // 30, time=pl.int_range(pl.len()))
 

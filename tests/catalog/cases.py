@@ -1,36 +1,25 @@
 """Every metric of the catalog with the columns that it reads, and what its reference gives."""
 
+import decimal
 from dataclasses import dataclass, field
+from importlib import import_module
 
 import numpy as np
 import pytest
 
 import frame_metrics as fm
 from frame_metrics._catalog.definition import DEFINITIONS
-from tests.catalog.references import reference
 
-CLASS_COLUMNS = {"a": "of_a", "b": "of_b", "c": "of_c", "d": "of_d"}
-COLUMNS = {
-    "regression": ("y", "p"),
-    "labels": ("is_true", "is_flagged"),
-    "scores": ("is_true", "score"),
-    "clusters": ("kind", "cluster"),
-    "geometry": (["x1", "x2"], "cluster"),
+METRICS = list(dict.fromkeys(DEFINITIONS.values()))
+FAMILIES = {
+    name: import_module(f"tests.families.{name}.cases").FAMILY
+    for name in dict.fromkeys(definition.family.name for definition in METRICS)
 }
-POSITIVE = ("y_above_0", "p_above_0")
-MULTICLASS = ("kind", "guess")
-CLASS_SCORES = ("kind", CLASS_COLUMNS)
 # The common rows have gaps in time and text for grades. These warnings have tests of their own.
 despite_warnings = pytest.mark.filterwarnings(
     "ignore:.*is unevenly spaced:frame_metrics.MetricsWarning",
     "ignore:the penalty ranks the text:frame_metrics.MetricsWarning",
 )
-# What a metric cannot do without.
-NEEDS = {"mase": {"order_by": "time"}, "fbeta": {"beta": 2}}
-OWN_COLUMNS = {
-    **dict.fromkeys(["msle", "rmsle", "poisson_deviance", "gamma_deviance"], POSITIVE),
-    "top_k_accuracy": CLASS_SCORES,
-}
 
 
 @dataclass(eq=False)
@@ -85,6 +74,14 @@ class Case:
         return reference(self.family, self.name, first, second, **self.options | options)
 
 
+def reference(family, name, first, second, **options):
+    references = import_module(f"tests.families.{family}.references")
+    assert hasattr(references, name), f"add {name} to tests/families/{family}/references.py"
+    with decimal.localcontext(prec=60):
+        value = getattr(references, name)(first, second, **options)
+    return None if value is None else float(value)
+
+
 def repeated(frame, weight):
     return frame[np.arange(frame.height).repeat(frame[weight].cast(int))]
 
@@ -95,62 +92,19 @@ def _values(rows, columns):
     return rows.select(columns).rows() if isinstance(columns, list) else rows[columns].to_list()
 
 
-def _variants(definition):
-    """The columns and options of each case beyond the plain one."""
-    name, family, options = definition.name, definition.family.name, definition.options
-    plain = OWN_COLUMNS.get(name, COLUMNS[family])
-    values = {
-        "zeros": ["skip"],
-        "quantile": [0, 0.25, 0.9, 1],
-        "delta": [2.5],
-        "season": [3],
-        "beta": [0.5],
-        "bins": [1, 4],
-        "k": [1, 3, 9],
-        "noise": [-1],
-        "distance": ["sqeuclidean", "manhattan", "cosine"],
-    }
-    yield from ((plain, {key: value}) for key in options for value in values.get(key, []))
-    if "power" in options:
-        yield from ((POSITIVE, {"power": power}) for power in (1, 1.5, 2, 3))
-        yield ("y", "p_above_0"), {"power": -1}
-    if family == "labels":
-        yield ("is_true", "score"), {"threshold": 0.5}
-        yield ("kind", "logit"), {"threshold": "cut", "pos_label": "b"}
-        yield MULTICLASS, {"pos_label": "b"}
-    if family == "labels" and "average" in options:
-        yield from ((MULTICLASS, {"average": mean}) for mean in ("macro", "micro", "weighted"))
-        yield ("is_true", "score"), {"threshold": 0.5, "average": "macro"}
-    if name in ("accuracy", "balanced_accuracy", "mcc", "kappa"):
-        yield MULTICLASS, {}
-    if "penalty" in options:
-        yield from ((MULTICLASS, {"penalty": penalty}) for penalty in ("linear", "quadratic"))
-        for penalty in ("linear", "quadratic"):
-            yield MULTICLASS, {"penalty": penalty, "labels": ("d", "a", "unused", "e", "b", "c")}
-    if family == "scores" and "pos_label" in options:
-        yield (
-            ("kind", "score" if name in ("log_loss", "brier", "ece") else "logit"),
-            {"pos_label": "b"},
-        )
-        yield CLASS_SCORES, {"pos_label": "b"}
-    if name in ("log_loss", "brier"):
-        yield CLASS_SCORES, {}
-        yield ("is_true", {1: "score", 0: "complement"}), {}
-    if family == "scores" and "average" in options:
-        yield from ((CLASS_SCORES, {"average": mean}) for mean in ("macro", "micro", "weighted"))
-    if "multi_class" in options:
-        yield CLASS_SCORES, {"multi_class": "ovo"}
-        yield CLASS_SCORES, {"multi_class": "ovo", "average": "weighted"}
+def _plain(definition):
+    family, name = FAMILIES[definition.family.name], definition.name
+    return Case(name, *family.own_columns.get(name, family.columns), family.needs.get(name, {}))
 
 
-METRICS = list(dict.fromkeys(DEFINITIONS.values()))
-PLAIN = [
-    Case(d.name, *OWN_COLUMNS.get(d.name, COLUMNS[d.family.name]), NEEDS.get(d.name, {}))
-    for d in METRICS
-]
-VARIANTS = [
-    Case(d.name, *columns, NEEDS.get(d.name, {}) | options)
-    for d in METRICS
-    for columns, options in _variants(d)
-]
-CASES = PLAIN + VARIANTS
+def _variants(plain):
+    family = FAMILIES[plain.family]
+    for option in plain.definition.options:
+        for value in family.option_values.get(option, []):
+            yield Case(plain.name, plain.first, plain.second, plain.options | {option: value})
+    for columns, options in family.variants(plain.definition):
+        yield Case(plain.name, *columns, plain.options | options)
+
+
+PLAIN = [_plain(definition) for definition in METRICS]
+CASES = PLAIN + [variant for plain in PLAIN for variant in _variants(plain)]

@@ -3,7 +3,7 @@
 import numpy as np
 import polars as pl
 
-from tests.catalog.cases import CLASS_COLUMNS
+from tests.catalog.family import CLASS_COLUMNS
 
 
 def ordinary(n, seed):

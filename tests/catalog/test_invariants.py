@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.catalog.cases import CASES, PLAIN, despite_warnings, repeated
+from tests.catalog.cases import CASES, FAMILIES, PLAIN, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
 from tests.support.hosts import HOSTS, call
@@ -16,9 +16,7 @@ from tests.support.hosts import HOSTS, call
 pytestmark = despite_warnings
 each_case = pytest.mark.parametrize("case", CASES, ids=str)
 each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
-# These count rows or pairs of rows, so the unit of the weights matters.
-COUNTING = {"tp", "fp", "fn", "tn", "inertia", "calinski_harabasz", "silhouette"}
-COUNTING |= {"rand", "adjusted_rand", "fowlkes_mallows", "adjusted_mutual_info"}
+COUNTING = {name for family in FAMILIES.values() for name in family.counting}
 
 
 def scores(case, frame, host="polars", **shared):

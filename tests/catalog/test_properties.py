@@ -8,7 +8,8 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import frame_metrics as fm
-from tests.catalog.cases import CASES, CLASS_COLUMNS, despite_warnings
+from tests.catalog.cases import CASES, FAMILIES, despite_warnings
+from tests.catalog.family import CLASS_COLUMNS
 from tests.support.agreement import assert_values
 from tests.support.hosts import HOSTS, call
 
@@ -128,8 +129,7 @@ def batches(family, offset):
 
 @pytest.mark.parametrize(
     ("family", "scale"),
-    [(family, scale) for family in ("regression", "geometry") for scale in SCALES]
-    + [("scores", "tiny"), ("scores", "fine offset"), ("labels", "tiny"), ("clusters", "plain")],
+    [(name, scale) for name, family in FAMILIES.items() for scale in family.scales],
 )
 @quick
 @given(data=st.data())

@@ -1,71 +1,17 @@
 """Where scikit-learn has the metric, the two agree, also under fractional weights."""
 
 import inspect
-from functools import partial
 
 import numpy as np
 import polars as pl
 import pytest
-from sklearn import metrics as sk
 
-from tests.catalog.cases import CASES, despite_warnings
+from tests.catalog.cases import CASES, FAMILIES, despite_warnings
 from tests.catalog.data import ordinary
 from tests.support.agreement import assert_values
 from tests.support.hosts import HOSTS, call
 
-
-def likelihood_ratio(side, y, p, sample_weight=None):
-    return sk.class_likelihood_ratios(y, p, sample_weight=sample_weight)[side]
-
-
-TWINS = {
-    "mae": sk.mean_absolute_error,
-    "mse": sk.mean_squared_error,
-    "rmse": sk.root_mean_squared_error,
-    "msle": sk.mean_squared_log_error,
-    "rmsle": sk.root_mean_squared_log_error,
-    "mape": sk.mean_absolute_percentage_error,
-    "median_ae": sk.median_absolute_error,
-    "max_error": sk.max_error,
-    "r2": sk.r2_score,
-    "explained_variance": sk.explained_variance_score,
-    "pinball": sk.mean_pinball_loss,
-    "poisson_deviance": sk.mean_poisson_deviance,
-    "gamma_deviance": sk.mean_gamma_deviance,
-    "tweedie_deviance": sk.mean_tweedie_deviance,
-    "d2_absolute_error": sk.d2_absolute_error_score,
-    "d2_pinball": sk.d2_pinball_score,
-    "d2_tweedie": sk.d2_tweedie_score,
-    "accuracy": sk.accuracy_score,
-    "balanced_accuracy": sk.balanced_accuracy_score,
-    "precision": partial(sk.precision_score, zero_division=0),
-    "recall": partial(sk.recall_score, zero_division=0),
-    "f1": sk.f1_score,
-    "fbeta": sk.fbeta_score,
-    "jaccard": sk.jaccard_score,
-    "mcc": sk.matthews_corrcoef,
-    "kappa": sk.cohen_kappa_score,
-    "youden_j": partial(sk.balanced_accuracy_score, adjusted=True),
-    "positive_likelihood_ratio": partial(likelihood_ratio, 0),
-    "negative_likelihood_ratio": partial(likelihood_ratio, 1),
-    "roc_auc": sk.roc_auc_score,
-    "average_precision": sk.average_precision_score,
-    "log_loss": sk.log_loss,
-    "brier": sk.brier_score_loss,
-    "top_k_accuracy": sk.top_k_accuracy_score,
-    "homogeneity": sk.homogeneity_score,
-    "completeness": sk.completeness_score,
-    "v_measure": sk.v_measure_score,
-    "rand": sk.rand_score,
-    "adjusted_rand": sk.adjusted_rand_score,
-    "mutual_info": sk.mutual_info_score,
-    "normalized_mutual_info": sk.normalized_mutual_info_score,
-    "adjusted_mutual_info": sk.adjusted_mutual_info_score,
-    "fowlkes_mallows": sk.fowlkes_mallows_score,
-    "silhouette": sk.silhouette_score,
-    "davies_bouldin": sk.davies_bouldin_score,
-    "calinski_harabasz": sk.calinski_harabasz_score,
-}
+TWINS = {name: twin for family in FAMILIES.values() for name, twin in family.twins.items()}
 THEIR_NAMES = {"quantile": "alpha", "penalty": "weights", "distance": "metric"}
 # At a zero truth, their mape divides by epsilon.
 ROWS = ordinary(300, 7).filter(pl.col("y") != 0)

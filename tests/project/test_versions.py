@@ -4,12 +4,6 @@ import ast
 import tomllib
 from pathlib import Path
 
-import pyspark
-import pytest
-from pyspark.sql import DataFrame
-
-import frame_metrics as fm
-
 ROOT = Path(__file__).parents[2]
 
 
@@ -39,11 +33,3 @@ def test_only_the_stable_namespace_of_narwhals_is_imported():
         if module.startswith("narwhals") and not module.startswith("narwhals.stable.v2")
     ]
     assert unstable == []
-
-
-def test_pyspark_3_is_told_that_it_is_too_old(monkeypatch):
-    monkeypatch.setattr(pyspark, "__version__", "3.5.7")
-    # A frame without a session: nothing may be asked of it first.
-    frame = object.__new__(DataFrame)
-    with pytest.raises(ImportError, match=r"pyspark 4\.0 or later, and this is 3\.5\.7"):
-        fm.on(frame).mae("y", "p")

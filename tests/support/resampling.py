@@ -4,26 +4,25 @@ import numpy as np
 import polars as pl
 
 import frame_metrics as fm
-from frame_metrics._catalog.definition import DEFINITIONS
+from tests.catalog.cases import FAMILIES, PLAIN
 
 CLASSES = fm.class_scores({"x": "px", "y": "py", "z": "pz"})
 REFUSED = {"max_error", "mase"}
-OPTIONS = {"fbeta": {"beta": 2}, "d2_tweedie": {"power": 1.5}, "d2_pinball": {"quantile": 0.3}}
-COLUMNS = {
-    "regression": ("y", "p"),
-    "labels": ("label", "guess"),
-    "scores": ("label", "s"),
-    "clusters": ("kind", "seen"),
-}
+OPTIONS = {"d2_tweedie": {"power": 1.5}, "d2_pinball": {"quantile": 0.3}}
+
+
+def _call_of(case):
+    has_classes = isinstance(case.second, dict)
+    columns = ("kind", CLASSES) if has_classes else FAMILIES[case.family].resampled_columns
+    return *columns, fm.metric(case.name, name="score", **case.options | OPTIONS.get(case.name, {}))
+
+
 # Truth, prediction and metric: the whole catalog, and the other forms of its summaries.
 CALLS = {
     **{
-        name: (
-            *(("kind", CLASSES) if name == "top_k_accuracy" else COLUMNS[definition.family.name]),
-            fm.metric(name, name="score", **OPTIONS.get(name, {})),
-        )
-        for name, definition in DEFINITIONS.items()
-        if name == definition.name and name not in REFUSED and definition.family.name != "geometry"
+        case.name: _call_of(case)
+        for case in PLAIN
+        if FAMILIES[case.family].resampled_columns and case.name not in REFUSED
     },
     "r2 at an offset": (pl.col("y") + 1e6, pl.col("p") + 1e6, fm.metric("r2", name="score")),
     "f1 at a threshold": ("label", "s", fm.metric("f1", name="score", threshold=0.5)),

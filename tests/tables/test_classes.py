@@ -11,6 +11,7 @@ import frame_metrics as fm
 from tests.support.agreement import assert_columns
 from tests.support.datasets import assert_each_group, digits
 from tests.support.hosts import HOSTS, call
+from tests.support.known import two_by_two
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 each_weight = pytest.mark.parametrize("weight", [None, "w"])
@@ -146,3 +147,32 @@ def test_fifty_thousand_classes_need_no_dense_matrix(host):
     assert report.height == k + 3
     with pytest.raises(fm.MetricsError, match="50,000 labels"):
         call(host, frame, "confusion_matrix", "y", "p")
+
+
+def test_report_of_a_two_by_two_table(host):
+    def with_averages(of_0, of_1):
+        return [of_0, of_1, 0.74, (of_0 + of_1) / 2, 0.6 * of_0 + 0.4 * of_1]
+
+    assert_columns(
+        call(host, two_by_two(24, 6, 7, 13), "classification_report", "y", "p"),
+        kind=["class", "class", "accuracy", "macro", "weighted"],
+        precision=with_averages(24 / 31, 13 / 19),
+        recall=with_averages(0.8, 0.65),
+        f1=with_averages(48 / 61, 2 / 3),
+        support=[30, 20, 50, 50, 50],
+    )
+
+
+def test_confusion_of_four_classes(host):
+    columns = {"y": [1, 4, 2, 3, 2, 3, 4, 1, 2, 3, 4], "p": [1, 2, 3, 4, 1, 2, 3, 4, 1, 2, 4]}
+    assert_columns(
+        call(host, pl.DataFrame(columns), "confusion_matrix", "y", "p"),
+        actual=np.repeat([1, 2, 3, 4], 4),
+        predicted=[1, 2, 3, 4] * 4,
+        count=[1, 0, 0, 1, 2, 0, 1, 0, 0, 2, 0, 1, 0, 1, 1, 1],
+    )
+
+
+def test_labels_of_which_none_occurs_are_refused(host):
+    with pytest.raises(fm.MetricsError, match=r'none of labels="A", "B" occurs.*"a", "b"'):
+        call(host, pl.DataFrame({"y": [*"ab"]}), "confusion_matrix", "y", "y", ["A", "B"])

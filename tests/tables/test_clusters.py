@@ -110,3 +110,30 @@ def test_too_many_pairs_are_refused(host):
         for options in ({"sample": 100}, {"distance": "cosine"}):
             table = call(host, digits(), "silhouette", PIXELS, "k4", by="g", **options)
             assert table["silhouette"].is_between(0, 1).all()
+
+
+def test_sixteen_points_in_four_and_three_clusters(host):
+    columns = {
+        "x": np.array([20, 30, 15, 24, 14, 32, 40, 20, 64, 74, 69, 71, 89, 94, 76, 83]) / 100,
+        "y": np.array([10, 20, 12, 11, 64, 76, 68, 66, 45, 62, 53, 55, 10, 12, 8, 16]) / 100,
+        "kind": np.repeat([1, 1, 2, 3], 4),
+        "k4": np.repeat([0, 1, 2, 3], 4),
+        "k3": np.repeat([0, 0, 1, 2], 4),
+    }
+    scores = {
+        "homogeneity": [1, 1],
+        "completeness": [0.75, 1],
+        "v_measure": [6 / 7, 1],
+        "silhouette": [0.736880596410856, 0.5116645553090192],
+        "davies_bouldin": [0.3260565846680059, 0.6665979795736164],
+        "dunn": [1.2411536680627682, 0.4867123266251727],
+    }
+    arguments = "cluster_scores", ["x", "y"], ["k4", "k3"]
+    table = call(host, pl.DataFrame(columns), *arguments, truth="kind", metrics=[*scores])
+    assert_columns(table, model=["k4", "k3"], n_clusters=[4, 3], **scores)
+
+
+def test_a_cluster_without_weight_or_features_is_not_counted(host):
+    frame = pl.DataFrame({"x": [0, 1, None, 5], "c": [0, 1, 2, 3], "w": [1, 1, 1, 0]})
+    table = call(host, frame, "cluster_scores", ["x"], "c", metrics=["inertia"], weight="w")
+    assert_columns(table, n=[3], n_missing=[1], n_clusters=[2])

@@ -14,6 +14,7 @@ from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
 from tests.support.datasets import assert_each_group, cancer
 from tests.support.hosts import HOSTS, call
+from tests.support.known import assert_scores
 
 pytestmark = pytest.mark.parametrize("host", HOSTS)
 each_weight = pytest.mark.parametrize("weight", [None, "w"])
@@ -173,3 +174,27 @@ def test_a_probability_on_an_edge_is_in_the_lower_bin(host, dtype):
     assert_columns(
         call(host, frame, "calibration_curve", "y", "s"), bin=[0, 2, 6, 9], n=[2, 1, 1, 1]
     )
+
+
+def test_listed_thresholds(host):
+    frame = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.3, 0.45, 0.6, 0.8]})
+    table = call(host, frame, "threshold_table", "y", "s", thresholds=[0.2, 0.5, 0.7])
+    assert_columns(table, threshold=[0.7, 0.5, 0.2], tp=[1, 1, 2], fp=[0, 1, 2])
+    assert_columns(table, fn=[1, 1, 0], tn=[2, 1, 0])
+
+
+def test_a_float32_score_meets_its_threshold(host):
+    frame = pl.DataFrame({"y": [1, 0, 0], "s": np.float32([0.7, 0.2, 0.9])})
+    assert_columns(call(host, frame, "threshold_table", "y", "s", thresholds=[0.7]), tp=[1], fp=[1])
+    assert_scores(host, frame, "s", {"threshold": 0.7}, tp=[1], fp=[1])
+
+
+def test_threshold_above_every_score(host):
+    frame = pl.DataFrame({"y": [1, 0, 1], "s": [0.2, 0.4, 0.6]})
+    table = call(host, frame, "threshold_table", "y", "s", thresholds=[0.9])
+    assert_columns(table, tp=[0], fp=[0], fn=[2], tn=[1], precision=[None])
+
+
+def test_a_listed_infinite_threshold_is_the_start_of_the_roc_curve(host):
+    frame = pl.DataFrame({"y": [1, 0], "s": [0.7, 0.2]})
+    assert_columns(call(host, frame, "roc_curve", "y", "s", [inf, 0.5]), tpr=[0, 1])

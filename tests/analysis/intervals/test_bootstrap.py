@@ -1,6 +1,4 @@
-"""The bootstrap: its kernels equal rows written out, and it keeps the rules."""
-
-from unittest.mock import patch
+"""The bootstrap's intervals keep the rules, and agree with Student's where that applies."""
 
 import numpy as np
 import pandas as pd
@@ -10,24 +8,11 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import frame_metrics as fm
-from frame_metrics._resampling import scores
-from frame_metrics._resampling.draws import Draws
 from tests.support.hosts import HOSTS, call
-from tests.support.resampling import CALLS, predictions
+from tests.support.resampling import predictions
 
 FRAME = predictions()
 QUICK = fm.Bootstrap(resamples=60)
-each_call = pytest.mark.parametrize(("truth", "pred", "metric"), CALLS.values(), ids=CALLS)
-
-
-@each_call
-@pytest.mark.parametrize(("weight", "cluster"), [(None, None), ("w", "day")])
-def test_kernels_equal_repeated_rows(truth, pred, metric, weight, cluster):
-    ci = fm.Bootstrap(resamples=60, cluster=cluster)
-    options = {"by": "g", "total": True, "weight": weight, "ci": ci}
-    expected = FRAME.metrics.evaluate(truth, pred, metric, **options)
-    assert_frame_equal(call("kernels", FRAME, "evaluate", truth, pred, metric, **options), expected)
-    assert (expected["score_low"] < expected["score_high"]).to_list() == [True] * 3
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -37,15 +22,6 @@ def test_every_host_draws_the_same_resamples(host):
     expected = FRAME.metrics.evaluate(*args, **options)
     assert expected.columns[-3:] == ["value", "value_low", "value_high"]
     assert_frame_equal(call(host, FRAME, "evaluate", *args, **options), expected)
-
-
-@pytest.mark.parametrize("host", ["polars", "kernels"])
-def test_batches_and_neighbours_change_nothing(host):
-    args = "evaluate", "label", "s", ["roc_auc", "ece", "brier"]
-    alone = pl.concat(call(host, FRAME.filter(g=g), *args, by="g", ci=QUICK) for g in "ab")
-    assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
-    with patch.multiple(scores, MOST_SCORES=1, MOST_CELLS=70, MOST_REPEATED_ROWS=1000):
-        assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
 
 
 def test_rows_without_weight_or_value_are_absent():
@@ -61,14 +37,6 @@ def test_the_seed_and_the_level_matter():
 
     assert ends() == ends() == FRAME.metrics.mae("y", "p", ci=0.95).row(0)[-2:] != ends(seed=1)
     assert ends(level=0.99)[0] < ends()[0] < ends()[1] < ends(level=0.99)[1]
-
-
-def test_draws_are_poisson_and_independent():
-    draws = Draws(1000, 0, 2000)
-    times = draws.times(draws.offsets, range(1000))
-    shares = np.bincount(times.ravel())[:5] / times.size
-    assert shares == pytest.approx(stats.poisson(1).pmf(range(5)), abs=2e-3)
-    assert times.sum(axis=1).var() == pytest.approx(2000, rel=0.15)
 
 
 def test_a_mean_gets_students_interval():

@@ -163,3 +163,12 @@ def test_refusals(flights, options, message):
     arguments = {"truth": "y", "pred": "p", "features": FEATURES, "metric": "mae"} | options
     with pytest.raises(fm.MetricsError, match=message):
         flights.metrics.worst_slices(**arguments)
+
+
+def test_a_slice_is_found_where_most_scores_are_tied_at_the_top():
+    row = np.arange(40_000)
+    truth, is_odd_shop, is_low = row % 2, row // 2 % 2 == 1, row // 4 % 10 == 0
+    # The few low scores are all right in one shop, and all wrong in the other.
+    score = np.where(is_low & (truth == is_odd_shop), 0.0, 1.0)
+    df = pl.DataFrame({"y": truth, "s": score, "shop": is_odd_shop.astype(int)})
+    assert df.metrics.worst_slices("y", "s", ["shop"], "roc_auc")["slice"].to_list() == ["shop = 1"]

@@ -9,6 +9,7 @@ import pytest
 from sklearn.metrics import f1_score
 
 import frame_metrics as fm
+from tests.support.agreement import assert_columns
 from tests.support.hosts import HOSTS, call
 
 GOALS = [
@@ -151,3 +152,11 @@ def test_named_metrics_appear():
 def test_refusals(options, message):
     with pytest.raises(fm.MetricsError, match=message):
         scored(0).metrics.best_threshold("y", "s", **options)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_a_constraint_that_cannot_be_met(host):
+    frame = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.9, 0.7, 0.5, 0.2]})
+    goal = {"maximize": "recall", "at_least": {"precision": 0.8}}
+    table = call(host, frame, "best_threshold", "y", "s", **goal)
+    assert_columns(table, threshold=[None], feasible=[False])

@@ -10,9 +10,9 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._catalog.definition import DEFINITIONS
 from frame_metrics._remote import running
 from frame_metrics._remote.duckdb_backend import DuckDBBackend
+from tests.catalog.cases import FAMILIES, PLAIN
 from tests.engines.remote.agreement import assert_agrees, predictions
 
 FRAME = predictions()
@@ -22,7 +22,6 @@ OPTIONS = {
     "tweedie_deviance": {"power": 1.5},
     "d2_tweedie": {"power": 1.5},
     "d2_pinball": {"quantile": 0.3},
-    "fbeta": {"beta": 2},
     "silhouette": {"distance": "sqeuclidean"},
 }
 # The metrics that their family's call leaves out: one is refused, one needs class scores.
@@ -30,26 +29,26 @@ APART = {"dunn", "top_k_accuracy"}
 
 
 def family(name):
-    names = {d.name: None for d in DEFINITIONS.values() if d.family.name == name}
-    return [fm.metric(name, **OPTIONS.get(name, {})) for name in names if name not in APART]
+    cases = [case for case in PLAIN if case.family == name and case.name not in APART]
+    return [fm.metric(case.name, **case.options | OPTIONS.get(case.name, {})) for case in cases]
+
+
+def call_of(name):
+    columns = FAMILIES[name].remote_columns
+    if name == "geometry":
+        cosine = fm.metric("silhouette", name="cosine", distance="cosine")
+        return "cluster_scores", *columns, None, [*family(name), cosine]
+    return "evaluate", *columns, family(name)
 
 
 def averaged(name, *averages, **options):
     return [fm.metric(name, name=f"{name} {a} {options}", average=a, **options) for a in averages]
 
 
-COSINE = fm.metric("silhouette", name="cosine", distance="cosine")
 OF_CLASSES = ["log_loss", "brier", "top_k_accuracy", *averaged("roc_auc", "macro", "micro")]
 OF_CLASSES += averaged("roc_auc", "weighted", multi_class="ovo")
-FAMILIES = {
-    "regression": ("evaluate", "y", "p", family("regression")),
-    "labels": ("evaluate", "label", "guess", family("labels")),
-    "scores": ("evaluate", "label", {"one": "s", "two": "r"}, family("scores")),
-    "clusters": ("evaluate", "kind", "cluster", family("clusters")),
-    "geometry": ("cluster_scores", ["y", "p"], "cluster", None, [*family("geometry"), COSINE]),
-}
 SCORES = {
-    **FAMILIES,
+    **{name: call_of(name) for name in FAMILIES},
     "classes": ("evaluate", "kind", "seen", ["mcc", "kappa", *averaged("f1", "macro", "micro")]),
     "class scores": ("evaluate", "kind", CLASSES, OF_CLASSES),
 }
@@ -80,10 +79,6 @@ def small_buckets(monkeypatch):
     monkeypatch.setattr(DuckDBBackend, "spreads_windows", False)
     monkeypatch.setattr(running, "BUCKET_ROWS", 30)
     monkeypatch.setattr(running, "DRAWS_A_BUCKET", 4)
-
-
-def test_every_family_has_a_call():
-    assert {d.family.name for d in DEFINITIONS.values()} == set(FAMILIES)
 
 
 @each_score

@@ -127,3 +127,13 @@ def test_other_frames_import_no_engine():
         "assert not {'narwhals', 'duckdb', 'pyspark'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.spark
+def test_pyspark_3_is_told_that_it_is_too_old(monkeypatch):
+    sql = pytest.importorskip("pyspark.sql", reason="the Spark tests need pyspark")
+    monkeypatch.setattr("pyspark.__version__", "3.5.7")
+    # A frame without a session: nothing may be asked of it first.
+    frame = object.__new__(sql.DataFrame)
+    with pytest.raises(ImportError, match=r"pyspark 4\.0 or later, and this is 3\.5\.7"):
+        fm.on(frame).mae("y", "p")

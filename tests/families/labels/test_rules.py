@@ -2,6 +2,7 @@
 
 from datetime import date, datetime
 from decimal import Decimal
+from math import inf
 
 import polars as pl
 import pytest
@@ -151,3 +152,10 @@ def test_a_column_of_thresholds_is_compared_in_the_precision_of_the_scores(host)
 def test_an_expression_does_not_look_for_the_positive_label_in_its_group():
     assert score("expression", "fp", [*"abab"], [*"abcc"], pos_label="c") == 2
     assert score("expression", "roc_auc", [*"abab"], SCORES, pos_label="c") is None
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("value", [inf, 1e30])
+def test_a_float_beyond_the_integers_is_no_label(host, value):
+    with pytest.raises(fm.MetricsError, match="which is no label"):
+        call(host, pl.DataFrame({"y": [1, 0], "p": [1.0, value]}), "accuracy", "y", "p")

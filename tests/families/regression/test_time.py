@@ -150,3 +150,32 @@ def test_folds_named_by_text_do_not_silently_train_on_the_future(dtype):
     assert df.metrics.cross_validate(*arguments)["mean"].to_list() == [2.5, 2, 1.5]
     with pytest.warns(fm.MetricsWarning, match='"fold" holds text such as "Feb"'):
         df.metrics.cross_validate(*arguments, forward=True)
+
+
+SERIES = pl.DataFrame(
+    {"g": [*"aaabb"], "t": [3, 1, 2, 1, 2], "y": [7, 1, 3, 10, 20], "p": [8, 2, 4, 12, 18]}
+)
+
+
+@each_host
+def test_the_total_of_mase_takes_no_step_from_one_series_to_the_next(host):
+    table = call(host, SERIES, "mase", "y", "p", by="g", total=True, order_by="t")
+    assert_columns(table, mase=[1 / 3, 2 / 10, (7 / 5) / (16 / 3)])
+
+
+@each_host
+def test_mase_takes_its_scale_from_the_same_series_of_the_training_frame(host):
+    train = pl.DataFrame({"g": [*"cbbbc"], "t": [1, 3, 1, 2, 2], "y": [0, 8, 0, 2, 100]})
+    train = train.to_pandas() if host == "pandas" else train.lazy() if "lazy" in host else train
+    table = call(host, SERIES, "mase", "y", "p", by="g", order_by="t", train=train)
+    assert_columns(table, mase=[None, 2 / 4])
+    table = call(host, SERIES, "mase", "y", "p", by="g", order_by="t", train=train, season=2)
+    assert_columns(table, mase=[None, 2 / 8])
+
+
+@each_host
+def test_the_total_of_mase_pools_the_training_series_that_are_scored(host):
+    train = pl.DataFrame({"g": [*"aabbbcc"], "t": range(7), "y": [0, 3, 0, 2, 8, 0, 100]})
+    train = train.to_pandas() if host == "pandas" else train
+    table = call(host, SERIES, "mase", "y", "p", by="g", total=True, order_by="t", train=train)
+    assert_columns(table, mase=[1 / 3, 2 / 4, (7 / 5) / (11 / 3)])

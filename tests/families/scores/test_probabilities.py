@@ -89,10 +89,8 @@ def test_a_score_that_fills_a_quantile_bin_has_it_alone(host, name):
     assert_columns(weighted, bin=table["bin"], predicted=table["predicted"])
 
 
-def test_a_slice_is_found_where_most_scores_are_tied_at_the_top():
-    row = np.arange(40_000)
-    truth, is_odd_shop, is_low = row % 2, row // 2 % 2 == 1, row // 4 % 10 == 0
-    # The few low scores are all right in one shop, and all wrong in the other.
-    score = np.where(is_low & (truth == is_odd_shop), 0.0, 1.0)
-    df = pl.DataFrame({"y": truth, "s": score, "shop": is_odd_shop.astype(int)})
-    assert df.metrics.worst_slices("y", "s", ["shop"], "roc_auc")["slice"].to_list() == ["shop = 1"]
+@pytest.mark.parametrize("host", HOSTS)
+def test_class_scores_may_be_rounded_to_two_decimals(host):
+    frame = pl.DataFrame({"y": ["a"], "a": 0.33, "b": 0.33, "c": 0.33})
+    table = call(host, frame, "evaluate", "y", fm.class_scores({c: c for c in "abc"}), ["log_loss"])
+    assert_columns(table, log_loss=[-np.log(0.33)])

@@ -1,0 +1,42 @@
+"""The cases of this family in the common tests."""
+
+from sklearn import metrics as sk
+
+from tests.catalog.family import POSITIVE, Family
+
+
+def variants(definition):
+    if "power" in definition.options:
+        yield from ((POSITIVE, {"power": power}) for power in (1, 1.5, 2, 3))
+        yield ("y", "p_above_0"), {"power": -1}
+
+
+FAMILY = Family(
+    columns=("y", "p"),
+    remote_columns=("y", "p"),
+    resampled_columns=("y", "p"),
+    own_columns=dict.fromkeys(["msle", "rmsle", "poisson_deviance", "gamma_deviance"], POSITIVE),
+    needs={"mase": {"order_by": "time"}},
+    option_values={"zeros": ["skip"], "quantile": [0, 0.25, 0.9, 1], "delta": [2.5], "season": [3]},
+    variants=variants,
+    scales=("plain", "offset", "tiny", "fine offset"),
+    twins={
+        "mae": sk.mean_absolute_error,
+        "mse": sk.mean_squared_error,
+        "rmse": sk.root_mean_squared_error,
+        "msle": sk.mean_squared_log_error,
+        "rmsle": sk.root_mean_squared_log_error,
+        "mape": sk.mean_absolute_percentage_error,
+        "median_ae": sk.median_absolute_error,
+        "max_error": sk.max_error,
+        "r2": sk.r2_score,
+        "explained_variance": sk.explained_variance_score,
+        "pinball": sk.mean_pinball_loss,
+        "poisson_deviance": sk.mean_poisson_deviance,
+        "gamma_deviance": sk.mean_gamma_deviance,
+        "tweedie_deviance": sk.mean_tweedie_deviance,
+        "d2_absolute_error": sk.d2_absolute_error_score,
+        "d2_pinball": sk.d2_pinball_score,
+        "d2_tweedie": sk.d2_tweedie_score,
+    },
+)
