@@ -1,19 +1,59 @@
-"""The names that examples in docstrings take for granted, and CI's rule against skips."""
+"""The options that choose tests, CI's rule against skips, and the names that examples assume."""
 
 import pandas as pd
 import polars as pl
 import pytest
 
 import frame_metrics as fm
+from frame_metrics._catalog import DEFINITIONS
+
+# The marks of the tests that run only under --full.
+FULL = {"browser", "notebook", "packaging", "simulation", "spark"}
+
+pytest.register_assert_rewrite("tests.catalog.refusals", "tests.support")
 
 
-@pytest.fixture(autouse=True)
+@pytest.fixture(autouse=True, scope="session")
 def _example_names(doctest_namespace):
     doctest_namespace.update(fm=fm, pd=pd, pl=pl)
 
 
 def pytest_addoption(parser):
+    parser.addoption(
+        "--full",
+        action="store_true",
+        help="also run Spark, the browser, notebooks, packaging and simulations",
+    )
+    parser.addoption("--metric", metavar="NAME", help="run only the tests of this metric")
     parser.addoption("--forbid-skips", action="store_true", help="fail a test that is skipped")
+
+
+def pytest_configure(config):
+    name = config.getoption("--metric")
+    if name is not None and name not in DEFINITIONS:
+        raise pytest.UsageError(f'there is no metric "{name}". fm.list_metrics() has the names.')
+
+
+def pytest_itemcollected(item):
+    if any(mark.name in FULL for mark in item.iter_markers()):
+        item.add_marker("full")
+
+
+def pytest_collection_modifyitems(config, items):
+    if not config.getoption("--full"):
+        _keep(config, items, lambda item: not item.get_closest_marker("full"))
+    if name := config.getoption("--metric"):
+        from tests.support.selection import is_about
+
+        _keep(config, items, lambda item: is_about(item, DEFINITIONS[name]))
+
+
+def _keep(config, items, is_wanted):
+    sides = {True: [], False: []}
+    for item in items:
+        sides[is_wanted(item)].append(item)
+    items[:] = sides[True]
+    config.hook.pytest_deselected(items=sides[False])
 
 
 @pytest.hookimpl(wrapper=True)

@@ -127,9 +127,17 @@ def batches(family, offset):
     return gathered.values()
 
 
+def about(family):
+    return pytest.mark.metrics(*(case.name for case in CASES if case.family == family))
+
+
 @pytest.mark.parametrize(
     ("family", "scale"),
-    [(name, scale) for name, family in FAMILIES.items() for scale in family.scales],
+    [
+        pytest.param(name, scale, marks=about(name))
+        for name, family in FAMILIES.items()
+        for scale in family.scales
+    ],
 )
 @quick
 @given(data=st.data())

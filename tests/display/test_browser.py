@@ -5,14 +5,12 @@ import shutil
 
 import polars as pl
 import pytest
-from selenium import webdriver
-from selenium.webdriver.common.by import By
-from selenium.webdriver.support.wait import WebDriverWait
 
 from tests.display.gallery import as_seen
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.browser
 
+CSS = "css selector"
 FLAGS = [
     "--headless",
     "--disable-gpu",
@@ -27,6 +25,7 @@ FLAGS = [
 
 @pytest.fixture(scope="module")
 def browser(tmp_path_factory):
+    webdriver = pytest.importorskip("selenium.webdriver", reason="needs the test-full extra")
     chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
     if not (chromium and driver):
         pytest.skip("needs chromium and chromedriver on the PATH")
@@ -43,18 +42,16 @@ def browser(tmp_path_factory):
 
 def tooltip(browser, chart, path, mark):
     """The rows of the tooltip of the chart's point with this number."""
+    from selenium.webdriver import ActionChains
+    from selenium.webdriver.support.wait import WebDriverWait
+
     chart.save(path, inline=True, embed_options={"renderer": "svg"})
     browser.get(path.as_uri())
     wait = WebDriverWait(browser, 20)
-    points = wait.until(
-        lambda page: page.find_elements(By.CSS_SELECTOR, ".role-mark.mark-symbol *")
-    )
-    webdriver.ActionChains(browser).move_to_element(points[mark]).perform()
-    rows = wait.until(lambda page: page.find_elements(By.CSS_SELECTOR, ".vg-tooltip.visible tr"))
-    cells = [
-        [as_seen(cell.text).strip() for cell in row.find_elements(By.TAG_NAME, "td")]
-        for row in rows
-    ]
+    points = wait.until(lambda page: page.find_elements(CSS, ".role-mark.mark-symbol *"))
+    ActionChains(browser).move_to_element(points[mark]).perform()
+    rows = wait.until(lambda page: page.find_elements(CSS, ".vg-tooltip.visible tr"))
+    cells = [[as_seen(cell.text).strip() for cell in row.find_elements(CSS, "td")] for row in rows]
     return {key.removesuffix(":"): value for key, value in cells}
 
 
@@ -75,4 +72,4 @@ def test_markup_in_a_tooltip_stays_text(browser, tmp_path, key):
     chart = frame.metrics.plot.evaluate("y", "p", "mae", by=key)
     found = tooltip(browser, chart, tmp_path / "markup.html", 0)
     assert found == {key: label, "Metric": "mae", "Value": "2", "Rows": "1"}
-    assert not browser.find_elements(By.CSS_SELECTOR, "b, img, h2")
+    assert not browser.find_elements(CSS, "b, img, h2")

@@ -1,26 +1,43 @@
 """The notebooks run, and their saved outputs, on which their prose rests, are current."""
 
+import json
 import re
 from pathlib import Path
 
-import nbformat
 import pytest
-from nbclient import NotebookClient
 
 FOLDER = Path(__file__).parents[2] / "notebooks"
 NOTEBOOKS = sorted(FOLDER.glob("*.ipynb"))
 
 
+def saved(path):
+    return json.loads(path.read_text(encoding="utf-8"))
+
+
+def executed(notebook):
+    # Imported here, since only the test-full extra has them.
+    import nbformat
+    from nbclient import NotebookClient
+
+    notebook = nbformat.reads(json.dumps(notebook), as_version=4)
+    return NotebookClient(notebook, timeout=600, resources={"metadata": {"path": FOLDER}}).execute()
+
+
 def outputs(notebook):
-    return [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    return [output for cell in notebook["cells"] for output in cell.get("outputs", [])]
+
+
+def html(data):
+    """A file holds it as a list of lines."""
+    return "".join(data.get("text/html", ""))
 
 
 def results(notebook):
     """The decimals of each table. Layout and pixels differ between versions of the libraries."""
-    shown = [output.data for output in outputs(notebook) if output.output_type == "execute_result"]
+    shown = [own["data"] for own in outputs(notebook) if own["output_type"] == "execute_result"]
+    assert all("image/png" in data or html(data) for data in shown)
     return [
-        "chart" if "image/png" in data else re.findall(r"-?\d+\.\d+", data["text/html"])
-        for data in shown
+        "chart" if "image/png" in data else re.findall(r"-?\d+\.\d+", html(data)) for data in shown
     ]
 
 
@@ -31,29 +48,28 @@ def test_the_readme_lists_every_notebook():
 
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_saved_outputs_are_small_and_static(path):
-    saved = outputs(nbformat.read(path, as_version=4))
-    assert {output.output_type for output in saved} == {"execute_result"}
-    assert not any("<script" in output.data.get("text/html", "") for output in saved)
+    shown = outputs(saved(path))
+    assert {output["output_type"] for output in shown} == {"execute_result"}
+    assert not any("<script" in html(output["data"]) for output in shown)
     assert path.stat().st_size < 1_000_000
 
 
-@pytest.mark.slow
+@pytest.mark.notebook
 @pytest.mark.parametrize("path", NOTEBOOKS, ids=lambda path: path.stem)
 def test_it_runs_and_gives_its_saved_results(path):
-    notebook = nbformat.read(path, as_version=4)
-    saved = results(notebook)
-    NotebookClient(notebook, timeout=600, resources={"metadata": {"path": FOLDER}}).execute()
-    assert results(notebook) == saved
+    notebook = executed(saved(path))
+    assert results(notebook) == results(saved(path))
     assert not any("Warning" in output.get("text", "") for output in outputs(notebook))
 
 
-@pytest.mark.slow
+@pytest.mark.notebook
 def test_long_work_shows_a_bar_in_a_notebook():
+    from nbformat.v4 import new_code_cell, new_notebook
+
     code = (
         "from frame_metrics import _progress\n"
         "_progress.PATIENCE_SECONDS = -1\n"
         "steps = list(_progress.track(range(3), 3, 'long work'))"
     )
-    notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code)])
-    NotebookClient(notebook, timeout=600).execute()
+    notebook = executed(new_notebook(cells=[new_code_cell(code)]))
     assert "long work" in str(outputs(notebook))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-pytestmark = pytest.mark.slow
+pytestmark = pytest.mark.packaging
 ROOT = Path(__file__).parents[2]
 
 TYPED_USE = """

@@ -11,6 +11,7 @@ from scipy import stats
 import frame_metrics as fm
 from benchmarks.coverage import CASES, DESIGNS
 
+pytestmark = pytest.mark.simulation
 BY_NAME = {str(case): case for case in CASES}
 
 

@@ -95,6 +95,7 @@ NOISES = ["skewed", "heavy tails", "uneven spread", "uneven weights", "constant 
 NOISES += ["rare errors", "rare hits", "rare class"]
 
 
+@pytest.mark.simulation
 @pytest.mark.parametrize("kind", NOISES)
 def test_noise_yields_nothing(kind):
     for seed in range(10):
