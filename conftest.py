@@ -1,5 +1,7 @@
 """The options that choose tests, CI's rule against skips, and the names that examples assume."""
 
+import gc
+
 import pandas as pd
 import polars as pl
 import pytest
@@ -46,6 +48,11 @@ def pytest_collection_modifyitems(config, items):
         from tests.support.selection import is_about
 
         _keep(config, items, lambda item: is_about(item, DEFINITIONS[name]))
+
+
+def pytest_collection_finish():
+    # Or every full collection of garbage would walk thousands of tests and all that they import.
+    gc.freeze()
 
 
 def _keep(config, items, is_wanted):

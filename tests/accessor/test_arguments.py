@@ -59,12 +59,14 @@ def _comparable(result):
     return result if isinstance(result, Exception) else result.to_dict()
 
 
-def assert_is_heard(call, arguments, name, value):
-    before, _ = outcome(call, **arguments)
+def assert_are_heard(call, arguments, changes, before=None):
+    """Each change on its own, against the result without it."""
+    before = outcome(call, **arguments)[0] if before is None else before
     assert not isinstance(before, Exception), before
-    after, said = outcome(call, **arguments | {name: value})
-    is_idle = any(message.startswith(f"{name}= has no effect") for message in said)
-    assert (after == before) == is_idle, f"{name}={value!r} beside {arguments}: {said}"
+    for name, value in changes.items():
+        after, said = outcome(call, **arguments | {name: value})
+        is_idle = any(message.startswith(f"{name}= has no effect") for message in said)
+        assert (after == before) == is_idle, f"{name}={value!r} beside {arguments}: {said}"
 
 
 SHARED = {"by": "g", "weight": "times", "total": True, "missing": "raise", "ci": 0.9}
@@ -110,15 +112,15 @@ def test_the_options_of_a_metric_beside_any_of_its_others(case):
             options = case.options | {name: OPTIONS[name] for name in others}
             for inputs in inputs_of(case, options):
                 arguments = dict(zip(case.definition.family.inputs, inputs, strict=True)) | options
-                if isinstance(outcome(method, **arguments)[0], Exception):
+                before, _ = outcome(method, **arguments)
+                if isinstance(before, Exception):
                     continue
-                for name in set(names) - set(others):
+                changes = {name: OPTIONS[name] for name in names if name not in others}
+                heard |= set(changes) | ({"pos_label"} & set(others))
+                if case.name == "youden_j" and "threshold" in options:
                     # J is the same for either of two classes, so their average is J too.
-                    is_the_same = case.name == "youden_j" and name == "average"
-                    if not (is_the_same and "threshold" in options):
-                        assert_is_heard(method, arguments, name, OPTIONS[name])
-                    heard.add(name)
-                heard |= {"pos_label"} & set(others)
+                    changes.pop("average", None)
+                assert_are_heard(method, arguments, changes, before)
     assert heard == set(names)
 
 
@@ -133,10 +135,8 @@ def test_the_shared_arguments_of_a_metric(case):
     def expression(**given):
         return rows.select(getattr(fm, case.name)(**given))
 
-    for name, value in SHARED.items():
-        assert_is_heard(getattr(rows.metrics, case.name), arguments, name, value)
-        if name in ("weight", "missing"):
-            assert_is_heard(expression, arguments, name, value)
+    assert_are_heard(getattr(rows.metrics, case.name), arguments, SHARED)
+    assert_are_heard(expression, arguments, {name: SHARED[name] for name in ("weight", "missing")})
 
 
 ERRORS = {"truth": "y", "pred": "p"}
@@ -209,11 +209,9 @@ def test_the_arguments_of_a_table_and_its_chart(name):
             if method is chart and name == "silhouette_samples":
                 arguments = arguments | {"sample": 100}
             changes = CHANGES | {"baseline": arguments.get("pred", [None])[-1]}
-            for argument in optional:
-                is_already_so = arguments.get(argument) == changes[argument]
-                is_implied = argument == "shuffle" and "order_by" in arguments
-                if not (is_already_so or is_implied):
-                    assert_is_heard(method, arguments, argument, changes[argument])
+            implied = {"shuffle"} if "order_by" in arguments else set()
+            new = [own for own in optional - implied if arguments.get(own) != changes[own]]
+            assert_are_heard(method, arguments, {own: changes[own] for own in new})
 
 
 def optional_arguments(method):

@@ -87,10 +87,12 @@ def queries():
     yield from lazy.split()
 
 
-@each_copier
-def test_a_copied_query_gives_the_same_result(copier):
+def test_a_copied_query_gives_the_same_result():
     for query in queries():
-        assert_frame_equal(copier(query).collect(), query.collect())
+        copies = [copier(query) for copier in COPIERS.values()]
+        expected = query.collect()
+        for copied in copies:
+            assert_frame_equal(copied.collect(), expected)
 
 
 @each_copier

@@ -13,28 +13,26 @@ from tests.support.calls import CALLS, ROWS
 from tests.support.processes import run
 
 
-def test_the_import_is_light_and_small_calls_compile_nothing():
-    loaded = run("""
+def test_nothing_is_loaded_before_it_is_needed():
+    printed = run("""
         def show(*names):
             print([name for name in names if name in sys.modules])
 
         show("numba", "altair", "scipy", "sklearn", "narwhals", "duckdb", "pyspark", "tqdm")
+        print("frame_metrics._catalog" in sys.modules, hasattr(fm, "_repr_html_"))
+        from frame_metrics import *
+        print(on is fm.on, set(fm.__all__) <= set(dir(fm)), hasattr(fm, "mea"))
+
+        pl.DataFrame({"y": [1]}).metrics.mae("y", "y")
+        show("narwhals", "duckdb", "pyspark")
+
         from tests.support.calls import CALLS, ROWS
         for call in CALLS.values():
             call(pl.DataFrame(ROWS).metrics), call(pd.DataFrame(ROWS).metrics)
         pl.DataFrame(ROWS).group_by("g").agg(fm.roc_auc("y", "s"), fm.f1("y", "p"))
         show("numba", "altair")
     """)
-    assert loaded == ["[]", "[]"]
-
-
-def test_the_library_loads_on_first_use():
-    printed = run("""
-        print("frame_metrics._catalog" in sys.modules, hasattr(fm, "_repr_html_"))
-        from frame_metrics import *
-        print(on is fm.on, set(fm.__all__) <= set(dir(fm)), hasattr(fm, "mea"))
-    """)
-    assert printed == ["False False", "True True False"]
+    assert printed == ["[]", "False False", "True True False", "[]", "[]"]
 
 
 @pytest.mark.parametrize("first", range(5))

@@ -1,5 +1,7 @@
 """disparity against fairlearn."""
 
+from itertools import product
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -27,36 +29,35 @@ def people():
     )
 
 
-@pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
 @pytest.mark.parametrize("across", [["sex"], ["sex", "band"]])
-def test_matches_fairlearn(people, host, across):
+def test_matches_fairlearn(people, across):
     fairlearn = pytest.importorskip("fairlearn.metrics")
     peers = {"selection_rate": fairlearn.selection_rate, "recall": recall_score}
     peers["roc_auc"] = roc_auc_score
-    frame = {"polars": people.clone, "pandas": people.to_pandas, "lazy": people.lazy}[host]()
-    table = frame.metrics.disparity(
-        "y", ["a", "b"], across, list(peers), by="site", weight="w", threshold=0.5
-    )
-    rows = table.to_dict("records") if host == "pandas" else table.lazy().collect().to_dicts()
-    assert [(row["site"], row["model"], row["metric"]) for row in rows] == [
-        (site, model, metric) for site in ("north", "south") for model in "ab" for metric in peers
-    ]
-    for row in rows:
-        part = people.filter(site=row["site"]).to_pandas()
-        score = part[row["model"]]
-        peer = fairlearn.MetricFrame(
-            metrics=peers[row["metric"]],
+    expected = {}
+    for site, model, metric in product(("north", "south"), "ab", peers):
+        part = people.filter(site=site).to_pandas()
+        expected[site, model, metric] = fairlearn.MetricFrame(
+            metrics=peers[metric],
             y_true=part["y"],
-            y_pred=score if row["metric"] == "roc_auc" else (score >= 0.5).astype(int),
+            y_pred=part[model] if metric == "roc_auc" else (part[model] >= 0.5).astype(int),
             sensitive_features=part[across],
             sample_params={"sample_weight": part["w"]},
         )
-        assert [row[name] for name in ("min", "max", "difference", "ratio")] == pytest.approx(
-            [peer.group_min(), peer.group_max(), peer.difference(), peer.ratio()]
+    for frame in (people, people.to_pandas(), people.lazy()):
+        table = frame.metrics.disparity(
+            "y", ["a", "b"], across, list(peers), by="site", weight="w", threshold=0.5
         )
-        ends = [row["min_group"], row["max_group"]]
-        ends = [tuple(end.values()) if isinstance(end, dict) else end for end in ends]
-        assert ends == [peer.by_group.idxmin(), peer.by_group.idxmax()]
+        is_pandas = isinstance(table, pd.DataFrame)
+        rows = table.to_dict("records") if is_pandas else table.lazy().collect().to_dicts()
+        assert [(row["site"], row["model"], row["metric"]) for row in rows] == list(expected)
+        for row, peer in zip(rows, expected.values(), strict=True):
+            assert [row[name] for name in ("min", "max", "difference", "ratio")] == pytest.approx(
+                [peer.group_min(), peer.group_max(), peer.difference(), peer.ratio()]
+            )
+            ends = [row["min_group"], row["max_group"]]
+            ends = [tuple(end.values()) if isinstance(end, dict) else end for end in ends]
+            assert ends == [peer.by_group.idxmin(), peer.by_group.idxmax()]
 
 
 @pytest.mark.parametrize("host", HOSTS)

@@ -58,14 +58,16 @@ class Case:
         return [*first, *second, *self.column_options.values()]
 
     def complete(self, frame, weight=None):
-        columns = [*self.columns, weight] if weight else self.columns
-        return frame.fill_nan(None).drop_nulls(columns)
+        """The rows that lack nothing that the case reads, each as a dict."""
+        names = [*self.columns, weight] if weight else self.columns
+        rows = zip(*(frame.get_column(name).to_list() for name in names), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in rows if not any(map(_is_gap, row))]
 
     def expected(self, frame, weight=None):
         """The reference's value for the complete rows, each repeated as often as its weight."""
         rows = self.complete(frame, weight)
-        rows = repeated(rows, weight) if weight else rows
-        options = {name: rows[column].to_list() for name, column in self.column_options.items()}
+        rows = [row for row in rows for _ in range(int(row[weight]))] if weight else rows
+        options = {name: _values(rows, column) for name, column in self.column_options.items()}
         if "order_by" in options:
             options["every_time"] = frame[self.options["order_by"]].drop_nulls().to_list()
         first, second = (_values(rows, columns) for columns in (self.first, self.second))
@@ -86,10 +88,16 @@ def repeated(frame, weight):
     return frame[np.arange(frame.height).repeat(frame[weight].cast(int))]
 
 
+def _is_gap(value):
+    return value is None or value != value
+
+
 def _values(rows, columns):
     if isinstance(columns, dict):
-        return [dict(zip(columns, row, strict=True)) for row in rows[[*columns.values()]].rows()]
-    return rows.select(columns).rows() if isinstance(columns, list) else rows[columns].to_list()
+        return [{label: row[name] for label, name in columns.items()} for row in rows]
+    if isinstance(columns, list):
+        return [tuple(row[name] for name in columns) for row in rows]
+    return [row[columns] for row in rows]
 
 
 def _plain(definition):

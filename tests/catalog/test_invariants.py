@@ -1,6 +1,7 @@
 """What must hold of every metric, whatever its formula."""
 
 from dataclasses import replace
+from functools import cache
 
 import numpy as np
 import polars as pl
@@ -29,6 +30,11 @@ def values(case, frame, host="polars", **shared):
     return scores(case, frame, host, **shared)[case.name].to_list()
 
 
+@cache
+def by_group(case, weight):
+    return scores(case, ROWS, by="g", weight=weight)
+
+
 def some_weight(case):
     return "times" if case.name == "adjusted_mutual_info" else "share"
 
@@ -37,18 +43,19 @@ def some_weight(case):
 def test_a_group_scores_as_it_does_alone(case):
     weight = some_weight(case)
     alone = [values(case, rows, weight=weight)[0] for rows in GROUPS.values()]
-    assert_values(values(case, ROWS, by="g", weight=weight), alone)
+    assert_values(by_group(case, weight)[case.name], alone)
 
 
 @each_metric
-@pytest.mark.parametrize("host", HOSTS)
-def test_the_total_pools_the_rows(case, host):
+def test_the_total_pools_the_rows(case):
     frame = ROWS.filter(pl.col("g").is_in(["a second", "gaps", "all missing"]))
-    table = scores(case, frame, host, by="g", total=True, weight="times")
-    assert_columns(table, is_total=[False, False, False, True])
-    assert table["n"][-1] == case.complete(frame, "times").height
-    if case.name != "mase":  # Its groups stay series of their own.
-        assert_values(table[case.name].tail(1), [case.expected(frame, "times")])
+    n, expected = len(case.complete(frame, "times")), case.expected(frame, "times")
+    for host in HOSTS:
+        table = scores(case, frame, host, by="g", total=True, weight="times")
+        assert_columns(table, is_total=[False, False, False, True])
+        assert table["n"][-1] == n, host
+        if case.name != "mase":  # Its groups stay series of their own.
+            assert_values(table[case.name].tail(1), [expected], host)
 
 
 @each_case
@@ -72,7 +79,7 @@ def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
 
 @pytest.mark.parametrize("case", [case for case in CASES if case.name not in COUNTING], ids=str)
 def test_the_unit_of_the_weights_does_not_matter(case):
-    expected = values(case, ROWS, by="g", weight="times")
+    expected = by_group(case, "times")[case.name]
     for unit in (0.1, 1e-9, 1e9 / 7):
         assert_values(values(case, ROWS, by="g", weight=pl.col("times") * unit), expected, unit)
 
@@ -81,13 +88,13 @@ def test_the_unit_of_the_weights_does_not_matter(case):
 def test_values_lie_in_the_declared_range(case):
     low, high = case.definition.range
     for weight in (None, some_weight(case)):
-        found = scores(case, ROWS, by="g", weight=weight)[case.name].drop_nulls()
+        found = by_group(case, weight)[case.name].drop_nulls()
         assert found.is_between(low, high).all()
 
 
 @each_metric
 def test_a_metric_without_an_answer_says_when(case):
-    table = scores(case, ROWS, by="g").filter(pl.col("n") > 0)
+    table = by_group(case, None).filter(pl.col("n") > 0)
     assert not table[case.name].has_nulls() or case.definition.no_answer
 
 

@@ -36,11 +36,11 @@ def test_every_option_is_varied():
 @each_case
 def test_hosts(case):
     for weight in WEIGHTS:
-        n = [case.complete(rows, weight).height for rows in GROUPS.values()]
+        n = [len(case.complete(rows, weight)) for rows in GROUPS.values()]
         n_missing = [rows.height - count for rows, count in zip(GROUPS.values(), n, strict=True)]
         if "noise" in case.options:
             scored = (rows.filter(pl.col("cluster") != -1) for rows in GROUPS.values())
-            n = [case.complete(rows, weight).height for rows in scored]
+            n = [len(case.complete(rows, weight)) for rows in scored]
         is_count = case.name in ("tp", "fp", "fn", "tn") and not weight
         for host in HOSTS:
             table = call(

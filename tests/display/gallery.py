@@ -3,6 +3,7 @@
 import io
 from xml.etree import ElementTree
 
+import altair as alt
 import numpy as np
 import polars as pl
 
@@ -75,10 +76,16 @@ def marks(chart):
     return own.join(shared, on="id", maintain_order="left")
 
 
+_PICTURES = {}
+
+
 def svg(chart):
-    text = io.StringIO()
-    chart.save(text, format="svg")
-    return ElementTree.fromstring(text.getvalue())
+    """Rendered once for each specification, however many charts and checks share it."""
+    key = alt.data_transformers.active, str(chart.to_dict(False, context={"pre_transform": False}))
+    if key not in _PICTURES:
+        chart.save(text := io.StringIO(), format="svg")
+        _PICTURES[key] = ElementTree.fromstring(text.getvalue())
+    return _PICTURES[key]
 
 
 def texts(chart):

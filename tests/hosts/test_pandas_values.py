@@ -6,13 +6,21 @@ from fractions import Fraction
 
 import numpy as np
 import pandas as pd
-import polars as pl
 import pyarrow as pa
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
 import frame_metrics as fm
-from tests.support.clean import NUMBER_CALLS, NUMBERS, TEXT, TEXT_CALLS, WHOLE, assert_same, records
+from tests.support.clean import (
+    NUMBER_CALLS,
+    NUMBERS,
+    TEXT,
+    TEXT_CALLS,
+    WHOLE,
+    assert_same,
+    clean_result,
+    records,
+)
 
 pytestmark = pytest.mark.usefixtures("_either_path")
 
@@ -88,7 +96,7 @@ TEXT_FORMS = {
 
 def assert_all_same(calls, columns, data):
     for call in calls:
-        assert_same(call(pd.DataFrame(columns).metrics), call(pl.DataFrame(data).metrics))
+        assert_same(call(pd.DataFrame(columns).metrics), clean_result(call, data))
 
 
 @pytest.mark.parametrize("form", NUMBER_FORMS)

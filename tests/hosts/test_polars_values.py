@@ -2,6 +2,7 @@
 
 import datetime as dt
 from decimal import Decimal
+from functools import cache
 
 import polars as pl
 import polars.selectors as cs
@@ -9,7 +10,15 @@ import pytest
 
 import frame_metrics as fm
 from tests.support.calls import CALLS, KEYED, ON_EVERY_HOST, ROWS, parts
-from tests.support.clean import NUMBER_CALLS, NUMBERS, TEXT, TEXT_CALLS, assert_same, records
+from tests.support.clean import (
+    NUMBER_CALLS,
+    NUMBERS,
+    TEXT,
+    TEXT_CALLS,
+    assert_same,
+    clean_result,
+    records,
+)
 from tests.support.hosts import forced_kernels
 
 DTYPES = [
@@ -38,15 +47,15 @@ def run(request):
 
 def assert_as_clean(run, calls, frame, clean):
     for call in calls:
-        for found, expected in zip(run(call, frame), parts(call(clean.metrics)), strict=True):
+        for found, expected in zip(run(call, frame), parts(clean_result(call, clean)), strict=True):
             assert_same(found, expected)
 
 
 @pytest.mark.parametrize("dtype", DTYPES, ids=str)
 def test_numbers(run, dtype):
     clean = pl.DataFrame(NUMBERS)
-    assert_as_clean(run, NUMBER_CALLS, clean.cast(dtype), clean)
-    assert_as_clean(run, NUMBER_CALLS[2:], clean.cast({"p": dtype}), clean)
+    assert_as_clean(run, NUMBER_CALLS, clean.cast(dtype), NUMBERS)
+    assert_as_clean(run, NUMBER_CALLS[2:], clean.cast({"p": dtype}), NUMBERS)
 
 
 @pytest.mark.parametrize(
@@ -61,8 +70,7 @@ def test_numbers(run, dtype):
     ids=range(5),
 )
 def test_text(run, dtypes):
-    clean = pl.DataFrame(TEXT)
-    assert_as_clean(run, TEXT_CALLS, clean.cast(dtypes), clean)
+    assert_as_clean(run, TEXT_CALLS, pl.DataFrame(TEXT).cast(dtypes), TEXT)
 
 
 @pytest.mark.parametrize("name", ON_EVERY_HOST)
@@ -73,17 +81,23 @@ def test_chunks_slices_and_narrow_dtypes(run, name):
     chunked = pl.concat([padded.slice(start, 5) for start in range(0, 55, 5)], rechunk=False)
     assert chunked.n_chunks() > 1
     for frame in (padded.slice(3, 48), chunked.slice(3, 48)):
-        assert_as_clean(run, [CALLS[name]], frame, clean)
+        assert_as_clean(run, [CALLS[name]], frame, ROWS)
+
+
+@cache
+def usual_table(name, by):
+    usual = KEYED[name](pl.DataFrame(ROWS).metrics, by)
+    return (
+        KEYED[name](pl.LazyFrame(ROWS).metrics, by).collect() if isinstance(usual, float) else usual
+    )
 
 
 @pytest.mark.parametrize("name", KEYED)
 @pytest.mark.parametrize("by", [None, "g"])
 def test_no_rows_give_the_usual_schema_and_no_scores(run, name, by):
     clean = pl.DataFrame(ROWS)
-    usual = KEYED[name](clean.metrics, by)
+    usual = usual_table(name, by)
     all_null = clean.with_columns(y=None, p=None, s=None, x=None)
-    if isinstance(usual, float):
-        usual = KEYED[name](clean.lazy().metrics, by).collect()
     results = [
         run(lambda m: KEYED[name](m, by), frame)[0]
         for frame in (clean.clear(), all_null, all_null.cast(clean.schema))
@@ -102,18 +116,18 @@ def test_no_rows_give_the_usual_schema_and_no_scores(run, name, by):
 
 
 @pytest.mark.parametrize("name", ON_EVERY_HOST)
-@pytest.mark.parametrize("odd", ["*", "^a$", "", "c1", "<group>"])
 @pytest.mark.parametrize("run", ["eager", "lazy"], indirect=True)
-def test_no_name_is_special(run, name, odd):
+def test_no_name_is_special(run, name):
     """As a key where the call takes one, and beside the columns in use where it does not."""
     clean = pl.DataFrame(ROWS).with_columns(k="g")
-    frame = pl.DataFrame(ROWS | {odd: ROWS["g"]})
-    call = (lambda m, by: KEYED[name](m, by)) if name in KEYED else lambda m, by: CALLS[name](m)
+    call = KEYED.get(name, lambda m, by: CALLS[name](m))
     expected = parts(call(clean.metrics, "k"))
-    for found, usual in zip(run(lambda m: call(m, odd), frame), expected, strict=True):
-        assert found.columns == [odd if column == "k" else column for column in usual.columns]
-        found.columns = usual.columns
-        assert_same(found, usual)
+    for odd in ("*", "^a$", "", "c1", "<group>"):
+        results = run(lambda m, odd=odd: call(m, odd), pl.DataFrame(ROWS | {odd: ROWS["g"]}))
+        for found, usual in zip(results, expected, strict=True):
+            assert found.columns == [odd if column == "k" else column for column in usual.columns]
+            found.columns = usual.columns
+            assert_same(found, usual)
 
 
 def test_odd_names_as_truth_prediction_and_weight(run):

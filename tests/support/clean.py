@@ -35,6 +35,17 @@ TEXT_CALLS = [
 ]
 
 
+_RESULTS = {}
+
+
+def clean_result(call, columns):
+    """A call's result on a clean polars frame, computed once for all the forms held against it."""
+    key = call, str(columns)
+    if key not in _RESULTS:
+        _RESULTS[key] = call(pl.DataFrame(columns).metrics)
+    return _RESULTS[key]
+
+
 def records(result):
     """A result's rows as plain values, with None for every kind of gap."""
     if isinstance(result, pl.LazyFrame):
@@ -49,7 +60,7 @@ def records(result):
 def assert_same(found, expected):
     assert list(found.columns) == list(expected.columns)
     for row, expected_row in zip(records(found), records(expected), strict=True):
-        assert row == [
+        assert row == expected_row or row == [
             pytest.approx(value, rel=1e-12) if isinstance(value, float) else value
             for value in expected_row
         ]

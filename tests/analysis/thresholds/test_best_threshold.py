@@ -1,6 +1,7 @@
 """best_threshold against a search of every threshold in exact arithmetic."""
 
 from fractions import Fraction
+from functools import cache
 from math import inf
 
 import numpy as np
@@ -41,6 +42,7 @@ def scored(seed, n=120):
     )
 
 
+@cache
 def exact(number):
     return Fraction(str(number))
 
@@ -77,18 +79,19 @@ def brute_force(rows, goal, thresholds):
     return aim, *max(feasible, default=(None, None, None))[1:]
 
 
-@pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("thresholds", [None, [0.15, 0.3, 0.5, 0.7]])
 @pytest.mark.parametrize("goal", GOALS, ids=str)
-def test_matches_brute_force(host, thresholds, goal):
-    for seed in range(3):
-        df = scored(seed)
+def test_matches_brute_force(thresholds, goal):
+    for df in map(scored, range(3)):
+        groups = df.rows_by_key("g", named=True)
+        best = {key: brute_force(rows, goal, thresholds) for key, rows in groups.items()}
         options = {"by": "g", "weight": "w", "thresholds": thresholds, **goal}
-        for row in call(host, df, "best_threshold", "y", "s", **options).to_dicts():
-            aim, threshold, value = brute_force(df.filter(g=row["g"]).to_dicts(), goal, thresholds)
-            assert row["threshold"] == threshold
-            assert row[aim] == pytest.approx(value)
-            assert row["feasible"] == (threshold is not None)
+        for host in HOSTS:
+            for row in call(host, df, "best_threshold", "y", "s", **options).to_dicts():
+                aim, threshold, value = best[row["g"]]
+                assert row["threshold"] == threshold, host
+                assert row[aim] == pytest.approx(value), host
+                assert row["feasible"] == (threshold is not None), host
 
 
 @pytest.mark.parametrize("dtype", [pl.Float64, pl.Float32])

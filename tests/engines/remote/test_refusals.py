@@ -1,7 +1,5 @@
 """Invalid input gives the errors of polars, and what cannot run is refused before any query."""
 
-import subprocess
-import sys
 from math import inf
 
 import duckdb
@@ -119,14 +117,6 @@ def test_a_type_of_spark_that_polars_lacks(spark, value):
     assert on.mae("y", pl.selectors.integer())["mae"].to_list() == [0]
     with pytest.raises(fm.MetricsError, match=r'"odd".*Cast it'):
         on.mae("y", "y", by="odd")
-
-
-def test_other_frames_import_no_engine():
-    code = (
-        "import sys, polars, frame_metrics; polars.DataFrame({'y': [1]}).metrics.mae('y', 'y');"
-        "assert not {'narwhals', 'duckdb', 'pyspark'} & set(sys.modules)"
-    )
-    subprocess.run([sys.executable, "-c", code], check=True)
 
 
 @pytest.mark.spark

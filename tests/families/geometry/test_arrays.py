@@ -5,6 +5,7 @@ import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 
 import numpy as np
 import pytest
@@ -137,13 +138,19 @@ def naive_centroids(points):
     return found
 
 
+@cache
+def defined(naive, case, *arguments):
+    """What every engine is held to."""
+    return naive(CASES[case], *arguments)
+
+
 @pytest.mark.parametrize(
     ("case", "distance"),
     [(c, d) for c in CASES for d in DISTANCES if not (d == "cosine" and c in TINY_ANGLES)],
 )
 def test_pairs_match_the_definition(engine, case, distance):
     points = CASES[case]
-    silhouette, separation, diameter = naive_pairs(points, distance)
+    silhouette, separation, diameter = defined(naive_pairs, case, distance)
     both = pairs(points, distance, silhouette=True, dunn=True)
     only_silhouette = pairs(points, distance, silhouette=True, dunn=False)
     only_dunn = pairs(points, distance, silhouette=False, dunn=True)
@@ -161,7 +168,7 @@ def test_centroids_match_the_definition(engine, case):
     scores = [found.inertia(), found.between(), found.worst_similarity()]
     # One origin for a group cannot serve close centres both at 0 and at 1e9.
     rtol = 1e-7 if case == "two clusters far from two others" else 1e-9
-    assert_allclose(scores, naive_centroids(CASES[case]), rtol=rtol)
+    assert_allclose(scores, defined(naive_centroids, case), rtol=rtol)
 
 
 @pytest.mark.parametrize("distance", DISTANCES)
