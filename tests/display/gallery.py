@@ -1,6 +1,7 @@
 """A frame and a call for every chart, and ways to read a chart back."""
 
-import io
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from xml.etree import ElementTree
 
 import altair as alt
@@ -83,8 +84,9 @@ def svg(chart):
     """Rendered once for each specification, however many charts and checks share it."""
     key = alt.data_transformers.active, str(chart.to_dict(False, context={"pre_transform": False}))
     if key not in _PICTURES:
-        chart.save(text := io.StringIO(), format="svg")
-        _PICTURES[key] = ElementTree.fromstring(text.getvalue())
+        with TemporaryDirectory() as folder:
+            chart.save(path := Path(folder, "chart.svg"))
+            _PICTURES[key] = ElementTree.parse(path).getroot()
     return _PICTURES[key]
 
 

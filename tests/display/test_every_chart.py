@@ -2,13 +2,14 @@
 
 import subprocess
 import sys
+from functools import cache
 
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.display.gallery import CALLS, GROUPED, HOSTS, chart_of, drawn, example, marks, texts
+from tests.display.gallery import CALLS, GROUPED, HOSTS, chart_of, drawn, example, marks, svg, texts
 
 FRAME = example()
 ODD = ["a.b[0]", "<b>x</b> & </script>", 'it\'s "so" \\ {y}']
@@ -18,13 +19,20 @@ def test_the_gallery_has_every_chart():
     assert {name for name in dir(FRAME.metrics.plot) if not name.startswith("_")} == set(CALLS)
 
 
-@pytest.mark.parametrize("host", ["polars", "pandas"])
+@cache
+def by_segment(name):
+    return chart_of(FRAME, name, by="segment")
+
+
 @pytest.mark.parametrize("name", CALLS)
-def test_it_saves(name, host, tmp_path):
-    chart = chart_of(HOSTS[host](FRAME), name)
-    for suffix, sign in {"png": b"\x89PNG", "svg": b"<svg", "html": b"vegaEmbed"}.items():
+def test_it_saves(name, tmp_path):
+    chart = chart_of(FRAME, name)
+    # The same specification gives the same files.
+    assert chart_of(FRAME.to_pandas(), name).to_dict() == chart.to_dict()
+    for suffix, sign in {"png": b"\x89PNG", "html": b"vegaEmbed"}.items():
         chart.save(tmp_path / f"chart.{suffix}")
         assert sign in (tmp_path / f"chart.{suffix}").read_bytes()
+    assert svg(chart).tag.endswith("}svg")
     assert chart.title.text in texts(chart)
     assert drawn(chart) >= marks(chart).height > 0
     assert '"tooltip"' in chart.to_json()
@@ -48,7 +56,7 @@ def test_names_stay_text(name):
     for label in ODD[1:]:
         assert any(text.startswith(label if is_axis else f"{key} = {label}") for text in shown)
     assert "</script" not in chart.to_json()
-    assert drawn(chart) == drawn(chart_of(FRAME, name, by="segment"))
+    assert drawn(chart) == drawn(by_segment(name))
 
 
 @pytest.mark.parametrize("odd", ODD)
@@ -66,7 +74,7 @@ def test_models_labels_and_features_stay_text(odd):
 def test_a_group_of_missing_rows_stops_nothing(name):
     gap = pl.DataFrame({"segment": ["west"], "fold": [0]})
     chart = chart_of(pl.concat([FRAME, gap], how="diagonal"), name, by="segment")
-    assert drawn(chart) >= drawn(chart_of(FRAME, name, by="segment"))
+    assert drawn(chart) >= drawn(by_segment(name))
     assert not {"null", "NaN", "undefined"} & set(texts(chart))
 
 
