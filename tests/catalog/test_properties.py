@@ -8,9 +8,10 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_values
-from tests.catalog.cases import CASES, CLASS_COLUMNS, despite_warnings
-from tests.hosts import HOSTS, call
+from tests.catalog.cases import CASES, FAMILIES, despite_warnings
+from tests.catalog.family import CLASS_COLUMNS
+from tests.support.agreement import assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = [
     despite_warnings,
@@ -126,10 +127,17 @@ def batches(family, offset):
     return gathered.values()
 
 
+def about(family):
+    return pytest.mark.metrics(*(case.name for case in CASES if case.family == family))
+
+
 @pytest.mark.parametrize(
     ("family", "scale"),
-    [(family, scale) for family in ("regression", "geometry") for scale in SCALES]
-    + [("scores", "tiny"), ("scores", "fine offset"), ("labels", "tiny"), ("clusters", "plain")],
+    [
+        pytest.param(name, scale, marks=about(name))
+        for name, family in FAMILIES.items()
+        for scale in family.scales
+    ],
 )
 @quick
 @given(data=st.data())

@@ -6,10 +6,10 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.catalog.agreement import assert_columns, assert_values
 from tests.catalog.cases import CASES, METRICS, PLAIN, despite_warnings
 from tests.catalog.data import GROUPS, ROWS
-from tests.hosts import HOSTS, call
+from tests.support.agreement import assert_columns, assert_values
+from tests.support.hosts import HOSTS, call
 
 pytestmark = despite_warnings
 WEIGHTS = (None, "times")
@@ -36,11 +36,11 @@ def test_every_option_is_varied():
 @each_case
 def test_hosts(case):
     for weight in WEIGHTS:
-        n = [case.complete(rows, weight).height for rows in GROUPS.values()]
+        n = [len(case.complete(rows, weight)) for rows in GROUPS.values()]
         n_missing = [rows.height - count for rows, count in zip(GROUPS.values(), n, strict=True)]
         if "noise" in case.options:
             scored = (rows.filter(pl.col("cluster") != -1) for rows in GROUPS.values())
-            n = [case.complete(rows, weight).height for rows in scored]
+            n = [len(case.complete(rows, weight)) for rows in scored]
         is_count = case.name in ("tp", "fp", "fn", "tn") and not weight
         for host in HOSTS:
             table = call(

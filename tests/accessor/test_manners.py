@@ -1,0 +1,101 @@
+"""How the library behaves in a process: what it loads, when, and what it keeps alive."""
+
+import gc
+import pickle
+import weakref
+
+import pandas as pd
+import polars as pl
+import pytest
+
+import frame_metrics as fm
+from tests.support.calls import CALLS, ROWS
+from tests.support.processes import run
+
+
+def test_nothing_is_loaded_before_it_is_needed():
+    printed = run("""
+        def show(*names):
+            print([name for name in names if name in sys.modules])
+
+        show("numba", "altair", "scipy", "sklearn", "narwhals", "duckdb", "pyspark", "tqdm")
+        print("frame_metrics._catalog" in sys.modules, hasattr(fm, "_repr_html_"))
+        from frame_metrics import *
+        print(on is fm.on, set(fm.__all__) <= set(dir(fm)), hasattr(fm, "mea"))
+
+        pl.DataFrame({"y": [1]}).metrics.mae("y", "y")
+        show("narwhals", "duckdb", "pyspark")
+
+        from tests.support.calls import CALLS, ROWS
+        for call in CALLS.values():
+            call(pl.DataFrame(ROWS).metrics), call(pd.DataFrame(ROWS).metrics)
+        pl.DataFrame(ROWS).group_by("g").agg(fm.roc_auc("y", "s"), fm.f1("y", "p"))
+        show("numba", "altair")
+    """)
+    assert printed == ["[]", "False False", "True True False", "[]", "[]"]
+
+
+@pytest.mark.parametrize("first", range(5))
+def test_threads_that_arrive_while_the_library_loads_find_it_whole(first):
+    printed = run(f"""
+        import pickle, threading, time
+        from concurrent.futures import ThreadPoolExecutor
+
+        half_loaded = threading.Event()
+
+        def pause_in_the_catalog(event, args):
+            if event == "exec" and args[0].co_filename.endswith("deviance.py"):
+                half_loaded.set()
+                time.sleep(1)
+
+        sys.addaudithook(pause_in_the_catalog)
+        data = dict(y=[0, 1, 1], p=[0.2, 0.1, 0.9])
+        uses = [
+            lambda: pl.DataFrame(data).metrics.roc_auc("y", "p"),
+            lambda: pd.DataFrame(data).metrics.roc_auc("y", "p"),
+            lambda: pl.DataFrame(data).select(fm.roc_auc("y", "p")).item(),
+            lambda: pl.DataFrame(data).select(pl.col("y").metrics.roc_auc("p")).item(),
+            lambda: pickle.loads({pickle.dumps(fm.Bootstrap(level=0.5))}).level,
+        ]
+        pool = ThreadPoolExecutor(len(uses))
+        started = [pool.submit(uses.pop({first}))]
+        assert half_loaded.wait(60)
+        started += map(pool.submit, uses)
+        print(*(use.result() for use in started))
+    """)
+    assert printed == ["0.5 0.5 0.5 0.5 0.5"]
+
+
+def test_a_reload_and_a_second_import_are_harmless():
+    scores = run("""
+        import importlib
+
+        def score():
+            data = {"y": [1, 2], "p": [1, 5]}
+            frames = pd.DataFrame(data), pl.DataFrame(data)
+            bare = frames[1].select(fm.mae("y", "p"), b=pl.col("y").metrics.mae("p")).row(0)
+            print(*(frame.metrics.mae("y", "p") for frame in frames), *bare, len(fm.__all__))
+
+        score()
+        importlib.reload(fm)
+        score()
+        for name in [name for name in sys.modules if name.startswith("frame_metrics")]:
+            del sys.modules[name]
+        import frame_metrics as fm
+        score()
+    """)
+    assert scores == [f"1.5 1.5 1.5 1.5 {len(fm.__all__)}"] * 3
+
+
+@pytest.mark.parametrize("kind", [pl.DataFrame, pd.DataFrame])
+def test_no_call_keeps_the_frame_alive(kind):
+    gc.disable()
+    try:
+        for name, call in CALLS.items():
+            frame = kind(ROWS)
+            call(frame.metrics)
+            watched = weakref.ref(frame)
+            del frame
+            assert watched() is None, name
+    finally:
+        gc.enable()
