@@ -7,24 +7,25 @@ from itertools import groupby
 from pathlib import Path
 
 import duckdb
+import polars as pl
 
 import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._declaration.definition import GEOMETRY, REQUIRED
+from frame_metrics._declaration.definition import REQUIRED
 
 PAGE = Path(__file__).parents[1] / "docs" / "spark-and-duckdb.md"
 START, END = "<!-- Written by scripts/write_engine_table.py -->\n", "<!-- End of table -->\n"
-VALUES = {"order_by": "y", "power": 0, "beta": 2}
 DISTANCES = ("euclidean", "sqeuclidean", "manhattan", "cosine")
 
 
 def runs(definition, **options):
-    on = fm.on(duckdb.sql("SELECT 1 AS y"))
-    options |= {o: VALUES[o] for o, v in definition.options.items() if v is REQUIRED}
-    first = ["y"] if definition.family is GEOMETRY else "y"
-    pred = fm.class_scores({0: "y", 1: "y"}) if "k" in definition.options else "y"
+    example = definition.kind.example or definition.family.example
+    on = fm.on(duckdb.from_arrow(pl.DataFrame(example.columns).to_arrow()))
+    for name, default in definition.defaults.items():
+        if default is REQUIRED:
+            options[name] = definition.options[name].example
     try:
-        getattr(on, definition.name)(first, pred, **options)
+        getattr(on, definition.name)(*example.arguments, **options)
     except fm.MetricsError as error:
         if "sends back only summaries" not in str(error):
             raise

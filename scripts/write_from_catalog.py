@@ -4,12 +4,11 @@ Run `python -m scripts.write_from_catalog` after adding or changing a metric.
 """
 
 import re
-from itertools import groupby
 from pathlib import Path
 
-from frame_metrics._accessor.signatures import ARGUMENTS
-from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._declaration.definition import REQUIRED
+from frame_metrics._catalog import DEFINITIONS, FAMILIES
+from frame_metrics._declaration.definition import DECLARED, REQUIRED
+from frame_metrics._evaluation.inputs import PREDICTION
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "Written by scripts/write_from_catalog.py. Change the catalog, not this file."
@@ -49,35 +48,24 @@ Each metric is a method of `df.metrics`, an expression `fm.<name>(...)`, and a n
 Means and sums are weighted. No metric has an answer without rows; the last column gives the other
 cases. An option without a value must be given. [The rules](rules.md) hold for all of them.
 """
-FAMILIES = {
-    "regression": ("Regression", "y is the truth, p the prediction, and e = y − p."),
-    "labels": (
-        "Labels",
-        "`pred` holds labels, or scores if `threshold` is given. Those without `average` that are "
-        "no counts take any number of classes; their formula is given for two.",
-    ),
-    "scores": (
-        "Scores",
-        "`score` is higher for the positive class. All also take "
-        "`fm.class_scores({label: column})`, and `top_k_accuracy` takes only that. With it, "
-        "`pos_label` scores one class against the rest, and `gini`, `ks` and `ece` need one.",
-    ),
-    "clusters": ("Clusters against classes", "H is entropy and I mutual information, in nats."),
-    "geometry": ("Cluster geometry", "k is the number of clusters, and n the total weight."),
-}
 BEST = {"minimize": "low", "maximize": "high", "zero": "0", "none": "neither"}
 
 
-def _parameter(name, default=REQUIRED, annotation=None):
-    annotation = re.sub(r"(\w+Spec|OneModel)", r"t.\1", annotation or ARGUMENTS[name].annotation)
+def _parameter(name, annotation, default=REQUIRED):
+    annotation = re.sub(r"(\w+Spec|OneModel)", r"t.\1", annotation)
     shown = "" if default is REQUIRED else f" = {default!r}"
     return f"{name}: {annotation}{shown}"
 
 
 def _parameters(definition, pred_type, shared):
-    first, second = definition.family.inputs
-    options = [_parameter(*option) for option in definition.options.items()]
-    inputs = [_parameter(first), _parameter(second, annotation=pred_type)]
+    inputs = [
+        _parameter(own.name, pred_type if own.role == PREDICTION else own.annotation)
+        for own in definition.family.arguments
+    ]
+    options = [
+        _parameter(name, definition.options[name].annotation, default)
+        for name, default in definition.defaults.items()
+    ]
     return ", ".join([*inputs, *["*"] * bool(options), *options, f"**shared: Unpack[t.{shared}]"])
 
 
@@ -86,7 +74,7 @@ def methods_stub():
     for name, definition in DEFINITIONS.items():
         for pred, shared, result in (
             ("OneModel", "ForScore", "Score"),
-            (None, "ForTable", "Frame"),
+            ("ModelsSpec", "ForTable", "Frame"),
         ):
             lines += [
                 "    @overload",
@@ -117,7 +105,7 @@ def _reference_row(definition, common):
         ", ".join(f"`{name}`" for name in (definition.name, *definition.aliases)),
         definition.description,
         definition.formula,
-        _options({k: v for k, v in definition.options.items() if k not in common}),
+        _options({k: v for k, v in definition.defaults.items() if k not in common}),
         f"{low} to {high}",
         BEST[definition.direction],
         definition.no_answer,
@@ -127,23 +115,22 @@ def _reference_row(definition, common):
 
 def reference():
     lines = [REFERENCE_HEAD]
-    for family, members in groupby(dict.fromkeys(DEFINITIONS.values()), lambda d: d.family):
-        members = list(members)
-        title, notes = FAMILIES[family.name]
+    for family in FAMILIES:
+        members = list(DECLARED[family].values())
         common = {
-            k: v for k, v in members[0].options.items() if all(k in m.options for m in members)
+            k: v for k, v in members[0].defaults.items() if all(k in m.options for m in members)
         }
-        call = f"`({', '.join(family.inputs)})`" + (f", with {_options(common)}" if common else "")
-        lines += [f"## {title}\n", f"{call}. {notes}\n"]
+        arguments = ", ".join(argument.name for argument in family.arguments)
+        call = f"`({arguments})`" + (f", with {_options(common)}" if common else "")
+        lines += [f"## {family.title}\n", f"{call}. {family.notes}\n"]
         lines += ["| metric | meaning | formula | options | range | best | no answer if |"]
         lines += ["| --- " * 7 + "|", *(_reference_row(member, common) for member in members), ""]
-    options = dict.fromkeys(name for d in DEFINITIONS.values() for name in d.options)
+    options = dict.fromkeys(option for family in FAMILIES for option in family.options)
     lines += ["## Options\n", "| option | meaning |", "| --- | --- |"]
-    for name in options:
-        choices = re.fullmatch(r"Literal\[(.*)\]", ARGUMENTS[name].annotation)
-        lines += [
-            f"| `{name}` | {ARGUMENTS[name].meaning}{f' One of {choices[1]}.' if choices else ''} |"
-        ]
+    for option in options:
+        choices = re.fullmatch(r"Literal\[(.*)\]", option.annotation)
+        one_of = f" One of {choices[1]}." if choices else ""
+        lines.append(f"| `{option.name}` | {option.meaning}{one_of} |")
     return "\n".join(lines) + "\n"
 
 

@@ -1,9 +1,14 @@
-"""Imports point one way, and nothing is public by accident."""
+"""The rules of docs/architecture.md: where imports point, and who may know a metric."""
 
 import ast
+import re
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
+
+from frame_metrics._catalog import DEFINITIONS, FAMILIES
+from frame_metrics._kernels.cache import KERNEL_SOURCES
 
 PACKAGE = Path(__file__).parents[1] / "frame_metrics"
 LAYERS = [
@@ -11,42 +16,147 @@ LAYERS = [
     "_registration",
     "_public",
     "_accessor",
-    "_plots",
+    "_display",
     "_analysis",
-    "_resampling",
     "_tables",
     "_catalog",
-    "_select",
-    "_remote",
-    "_summaries",
+    "_families",
+    "_declaration",
     "_hosts",
+    "_evaluation",
     "_engines",
     "_kernels",
-    "_progress",
-    "_forks",
-    "_settings",
-    "_columns",
-    "_terms",
-    "_errors",
-    "_arrays",
+    "_core",
 ]
+# Every module as its path in the package, such as "_core/terms" or "_core/__init__".
+MODULES = {
+    path.relative_to(PACKAGE).with_suffix("").as_posix(): ast.parse(path.read_text("utf-8"))
+    for path in sorted(PACKAGE.rglob("*.py"))
+}
 
 
-def imported_layers(path):
-    for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))):
-        if isinstance(node, ast.ImportFrom) and node.module.startswith("frame_metrics"):
-            parts = node.module.split(".")
-            yield from parts[1:2] or (alias.name for alias in node.names)
+def layer_of(module):
+    return module.split("/")[0]
+
+
+def nodes(module, *kinds):
+    return [node for node in ast.walk(MODULES[module]) if isinstance(node, kinds)]
+
+
+def outside(*layers):
+    return [module for module in MODULES if layer_of(module) not in layers]
+
+
+def imports(module):
+    """The package's own modules that a module imports, also inside its functions."""
+    for node in nodes(module, ast.ImportFrom):
+        if node.module.startswith("frame_metrics"):
+            parts = node.module.split(".")[1:]
+            for alias in node.names:
+                candidates = ([*parts, alias.name], parts, [*parts, "__init__"])
+                yield next(name for path in candidates if (name := "/".join(path)) in MODULES)
+
+
+def is_metric_name(node):
+    return isinstance(node, ast.Constant) and node.value in DEFINITIONS
+
+
+def places(modules, find):
+    return [f"{module}.py:{node.lineno}" for module in modules for node in find(module)]
 
 
 def test_every_module_is_private_and_in_a_layer():
-    assert {
-        path.relative_to(PACKAGE).parts[0].removesuffix(".py") for path in PACKAGE.rglob("*.py")
-    } == set(LAYERS)
+    assert set(map(layer_of, MODULES)) == set(LAYERS)
+
+
+def test_the_manual_lists_the_layers_in_order():
+    page = (PACKAGE.parent / "docs" / "architecture.md").read_text("utf-8")
+    assert re.findall(r"^\| `(_\w+)` \|", page, re.MULTILINE) == LAYERS[1:]
 
 
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_down(layer):
     above = LAYERS[: LAYERS.index(layer)]
-    paths = [*PACKAGE.glob(f"{layer}.py"), *PACKAGE.glob(f"{layer}/**/*.py")]
-    assert [(p.name, other) for p in paths for other in imported_layers(p) if other in above] == []
+    own = [module for module in MODULES if layer_of(module) == layer]
+    assert [(m, other) for m in own for other in imports(m) if layer_of(other) in above] == []
+
+
+def test_no_import_runs_in_a_circle():
+    graph = {module: set(imports(module)) for module in MODULES}
+    # This raises a CycleError that names the circle.
+    assert set(TopologicalSorter(graph).static_order()) == set(MODULES)
+
+
+def test_no_two_families_need_each_other():
+    graph = {}
+    for module in MODULES:
+        if layer_of(module) == "_families":
+            family = module.split("/")[1]
+            used = {own.split("/")[1] for own in imports(module) if layer_of(own) == "_families"}
+            graph.setdefault(family, set()).update(used - {family})
+    assert set(TopologicalSorter(graph).static_order()) == set(graph)
+
+
+def test_every_folder_of_metrics_is_registered():
+    folders = {module.split("/")[1] for module in MODULES if module.endswith("/family")}
+    assert folders - {"family", "custom"} == {family.name for family in FAMILIES}
+
+
+def test_only_the_families_list_metrics():
+    def lists(module):
+        for node in nodes(module, ast.List, ast.Tuple, ast.Set, ast.Dict):
+            members = node.keys if isinstance(node, ast.Dict) else node.elts
+            if sum(map(is_metric_name, members)) > 1:
+                yield node
+
+    # The charts have titles for the columns of curves, some of which are called as metrics are.
+    assert places(outside("_families", "_display"), lists) == []
+
+
+def test_only_the_families_ask_which_metric_or_family_they_have():
+    def questions(module):
+        for node in nodes(module, ast.Compare):
+            sides = [node.left, *node.comparators]
+            asks_family = any(re.search(r"\bfamily(\.name)?$", ast.unparse(own)) for own in sides)
+            if asks_family or any(map(is_metric_name, sides)):
+                yield node
+        for node in nodes(module, ast.Subscript):
+            if ast.unparse(node.value) == "DEFINITIONS" and isinstance(node.slice, ast.Constant):
+                yield node
+
+    assert places(outside("_families"), questions) == []
+
+
+def test_only_what_evaluates_terms_reads_their_trees():
+    def readings(module):
+        return [node for node in nodes(module, ast.Attribute) if node.attr in ("op", "operands")]
+
+    assert (
+        places(outside("_core", "_kernels", "_engines", "_evaluation", "_families"), readings) == []
+    )
+
+
+def test_no_family_asks_which_engine_it_runs_on():
+    """Only its forms for one engine may name that engine."""
+    forms = ("remote", "resampled", "kernels")
+    general = ("_engines/contract", "_engines/rows", "_engines/factorize", "_engines/numpy_terms")
+    allowed = (*general, "_engines/polars_terms")
+    assert [
+        (module, other)
+        for module in MODULES
+        if layer_of(module) == "_families" and not module.endswith(forms)
+        for other in imports(module)
+        if layer_of(other) == "_engines" and other not in allowed
+    ] == []
+
+
+def test_the_cache_watches_every_file_that_has_a_kernel():
+    watched = {path for pattern in KERNEL_SOURCES for path in PACKAGE.glob(pattern)}
+    with_kernels = {
+        PACKAGE / f"{module}.py"
+        for module in MODULES
+        for function in nodes(module, ast.FunctionDef)
+        if any("kernel" in ast.unparse(decorator) for decorator in function.decorator_list)
+    }
+    assert with_kernels
+    assert with_kernels <= watched

@@ -238,6 +238,12 @@ class MetricMethods(OnFrame[Frame, Score]):
     def npv(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
         """Negative predictive value: the share of predicted negatives that are negative."""
     @overload
+    def fdr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+        """False discovery rate: the share of predicted positives that are false alarms."""
+    @overload
+    def fdr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+        """False discovery rate: the share of predicted positives that are false alarms."""
+    @overload
     def fpr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
         """False positive rate: the share of negatives that raise an alarm."""
     @overload

@@ -215,10 +215,13 @@ class Plots:
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
+        wide: bool = False,
     ) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
         from frame_metrics._display import classes
 
+        if wide:
+            warn_of_no_effect("wide", "a chart has one shape")
         table = self._table(
             "confusion_matrix",
             truth,
@@ -297,10 +300,13 @@ class Plots:
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
+        long: bool = False,
     ) -> Chart:
         """Scores along the last key: lines over numbers and times, and dots for segments."""
         from frame_metrics._display import scores
 
+        if long:
+            warn_of_no_effect("long", "a chart has one shape")
         table = self._table(
             "evaluate",
             truth,
@@ -491,6 +497,7 @@ class Plots:
         *,
         by: By = None,
         weight: ColumnSpec = None,
+        total: bool = False,
         missing: Missing = "drop",
         noise: Hashable = None,
         distance: Distance = "euclidean",
@@ -508,6 +515,7 @@ class Plots:
             metrics,
             by=by,
             weight=weight,
+            total=total,
             missing=missing,
             noise=noise,
             distance=distance,

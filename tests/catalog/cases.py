@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._catalog.definition import DEFINITIONS
+from frame_metrics._catalog import DEFINITIONS
 
 METRICS = list(dict.fromkeys(DEFINITIONS.values()))
 FAMILIES = {

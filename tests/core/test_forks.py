@@ -13,7 +13,7 @@ from sklearn import metrics as sk
 
 import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.definition import GEOMETRY, REQUIRED
+from frame_metrics._declaration.definition import REQUIRED
 from tests.support import processes
 from tests.support.calls import CALLS, ROWS
 from tests.support.forking import in_fork, outcome
@@ -71,7 +71,7 @@ def test_where_threads_cannot_be_listed_any_call_counts():
         from unittest.mock import patch
 
         fm.mae
-        with patch("frame_metrics._forks._THREADS", "no such directory"):
+        with patch("frame_metrics._core.forks._THREADS", "no such directory"):
             print(in_fork(by_group), by_group(), in_fork(by_group))
     """)
     assert printed == ["[1.0, 1.0] [1.0, 1.0] refused"]
@@ -125,7 +125,7 @@ def test_every_single_score_is_right_or_refused(frames):
     names = [
         name
         for name, own in DEFINITIONS.items()
-        if own.family is not GEOMETRY and REQUIRED not in own.options.values()
+        if own.family.name != "geometry" and REQUIRED not in own.defaults.values()
     ]
 
     def scores():
@@ -155,7 +155,7 @@ def test_a_fork_while_another_thread_holds_a_lock():
         import threading
 
         fm.mae
-        from frame_metrics._terms import Term
+        from frame_metrics._core.terms import Term
 
         inside, forked = threading.Event(), threading.Event()
 

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._select import select
+from frame_metrics._hosts.select import select
 from tests.support.calls import CALLS, ROWS, parts
 from tests.support.clean import assert_same, records
 

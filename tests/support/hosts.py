@@ -6,8 +6,8 @@ from unittest.mock import patch
 import pandas as pd
 import polars as pl
 
-from frame_metrics._engines import memory
-from frame_metrics._settings import settings
+from frame_metrics._core.settings import settings
+from frame_metrics._engines import rows
 
 # "kernels" is a polars DataFrame with every compiled kernel forced, however small the input.
 HOSTS = ["polars", "pandas", "lazy", "lazy-in-memory", "kernels"]
@@ -15,7 +15,7 @@ HOSTS = ["polars", "pandas", "lazy", "lazy-in-memory", "kernels"]
 
 @contextmanager
 def forced_kernels():
-    with patch.object(settings, "kernel_rows", 0), patch.object(memory, "BLOCK_ROWS", 37):
+    with patch.object(settings, "kernel_rows", 0), patch.object(rows, "BLOCK_ROWS", 37):
         yield
 
 

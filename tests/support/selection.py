@@ -2,8 +2,8 @@
 
 from types import CodeType
 
-from frame_metrics._catalog.definition import Definition
 from frame_metrics._catalog.metric import Metric
+from frame_metrics._declaration.definition import Definition
 from tests.catalog.cases import Case
 
 

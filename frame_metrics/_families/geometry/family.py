@@ -44,7 +44,7 @@ FAMILY = Family(
     "geometry",
     (POINTS, CLUSTER_LABELS),
     options=[NOISE_LABEL, DISTANCE, SAMPLE, SEED],
-    example=Example({"x": [0, 0, 4, 4], "y": [0, 1, 0, 3], "c": [0, 0, 1, 1]}, (["x", "y"], "c")),
+    example=Example({"x": [1, 1, 5, 5], "y": [0, 1, 0, 3], "c": [0, 0, 1, 1]}, (["x", "y"], "c")),
     title="Cluster geometry",
     notes="k is the number of clusters, and n the total weight.",
 )

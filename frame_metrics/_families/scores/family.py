@@ -36,7 +36,7 @@ FAMILY = Family(
         BINS,
         Option("k", "int", "how many of the highest scores count as a hit.", require_count),
     ],
-    example=Example({"y": [0, 0, 1, 0, 1], "s": [0.15, 0.35, 0.45, 0.65, 0.85]}, ("y", "s")),
+    example=Example({"y": [0, 0, 1, 0, 1], "s": [0.12, 0.35, 0.45, 0.65, 0.85]}, ("y", "s")),
     title="Scores",
     notes=(
         "`score` is higher for the positive class. All also take "

@@ -110,7 +110,7 @@ def ks(ranking: Ranking) -> Floats:
     formula="mean(−ln P(true class))",
     interval=BOOTSTRAP,
     slices=MeanOfRows(),
-    example=0.521,
+    example=0.514,
 )
 def log_loss(row: Probabilities) -> Term:
     """Log loss, or cross-entropy. As in scikit-learn, a probability below 2⁻⁵² counts as that."""
@@ -124,7 +124,7 @@ def log_loss(row: Probabilities) -> Term:
     interval=BOOTSTRAP,
     slices=MeanOfRows(),
     elsewhere=("brier_score_loss",),
-    example=0.179,
+    example=0.177,
 )
 def brier(row: Probabilities) -> Term:
     """Brier score: the squared error of the probabilities. It is at most 1 for two classes."""
@@ -138,7 +138,7 @@ def brier(row: Probabilities) -> Term:
     # The bins' gaps add up, while their standard errors add in squares.
     interval=replace(BOOTSTRAP, size_of_noise=lambda options: math.sqrt(options["bins"])),
     slices=NOT_A_MEAN_OR_AUC,
-    example=0.37,
+    example=0.364,
 )
 def ece(bins: Calibration) -> Floats:
     """Expected calibration error of the probability of the positive class."""

@@ -18,6 +18,7 @@ PROPORTIONS = {
     "sensitivity": ("tp", "fn"),
     "specificity": ("tn", "fp"),
     "npv": ("tn", "fn"),
+    "fdr": ("fp", "tp"),
     "fpr": ("fp", "tn"),
     "fnr": ("fn", "tp"),
     "jaccard": ("tp", "fp fn"),

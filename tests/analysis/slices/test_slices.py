@@ -9,7 +9,8 @@ from scipy.stats import chi2_contingency
 from sklearn import metrics as peer
 
 import frame_metrics as fm
-from frame_metrics._analysis.testable import RANKINGS, RATIOS
+from frame_metrics._declaration.slices import SliceTest
+from tests.catalog.cases import METRICS
 from tests.support.hosts import HOSTS, call
 
 FEATURES = ["carrier", "hour", "x", "flag"]
@@ -61,7 +62,7 @@ def test_a_planted_slice_comes_first(flights, host, weight, metric, truth, pred,
     assert set(found["slice"]) <= {PLANTED, "carrier = EV", "hour >= 17"}
 
 
-@pytest.mark.parametrize("name", [*RATIOS, *RANKINGS])
+@pytest.mark.parametrize("name", [own.name for own in METRICS if isinstance(own.slices, SliceTest)])
 def test_every_testable_metric_knows_its_direction(flights, name):
     family = fm.list_metrics().filter(name=name)["family"].item()
     options = {"fbeta": {"beta": 2}, "top_k_accuracy": {"k": 1}}.get(name, {})

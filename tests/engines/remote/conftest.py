@@ -3,7 +3,7 @@ import itertools
 import duckdb
 import pytest
 
-from frame_metrics._remote.backend import Backend
+from frame_metrics._engines.remote.backend import Backend
 from tests.engines.remote.sessions import ON_SPARK, spark_session
 
 

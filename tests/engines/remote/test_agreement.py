@@ -10,8 +10,8 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._remote import running
-from frame_metrics._remote.duckdb_backend import DuckDBBackend
+from frame_metrics._engines.remote import running_sums
+from frame_metrics._engines.remote.duckdb_backend import DuckDBBackend
 from tests.catalog.cases import FAMILIES, PLAIN
 from tests.engines.remote.agreement import assert_agrees, predictions
 
@@ -77,8 +77,8 @@ each_table = pytest.mark.parametrize(("name", "args", "own"), TABLES, ids=[t[0] 
 @pytest.fixture
 def small_buckets(monkeypatch):
     monkeypatch.setattr(DuckDBBackend, "spreads_windows", False)
-    monkeypatch.setattr(running, "BUCKET_ROWS", 30)
-    monkeypatch.setattr(running, "DRAWS_A_BUCKET", 4)
+    monkeypatch.setattr(running_sums, "BUCKET_ROWS", 30)
+    monkeypatch.setattr(running_sums, "DRAWS_A_BUCKET", 4)
 
 
 @each_score

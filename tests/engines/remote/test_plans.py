@@ -11,9 +11,9 @@ import pytest
 from sklearn import metrics as reference
 
 import frame_metrics as fm
-from frame_metrics._remote import running
-from frame_metrics._remote.duckdb_backend import DuckDBBackend
-from frame_metrics._remote.rows import RemoteRows
+from frame_metrics._engines.remote import running_sums
+from frame_metrics._engines.remote.duckdb_backend import DuckDBBackend
+from frame_metrics._engines.remote.engine import RemoteEngine
 from scripts import write_engine_table
 from tests.engines.remote.agreement import predictions
 
@@ -70,24 +70,24 @@ def test_one_huge_group_spreads_in_one_scan(spark, queries, tmp_path):
 def test_thresholds_of_a_huge_group_take_one_scan(spark, queries, tmp_path):
     skewed().write_parquet(tmp_path / "scores.parquet")
     fm.on(spark.read.parquet(str(tmp_path))).threshold_table("y", "s", 5)
-    # The sums, the sample, and the query that holds its own witnesses.
+    # The sums, the sample, and the query that holds its own control sums.
     assert len(queries) == 3
     assert final_plan(queries[-1][0]).count("FileScan") == 1
 
 
 def test_buckets_are_even_despite_ties_and_skew(in_duckdb, monkeypatch):
-    steps, reduced = [], RemoteRows.reduced
+    steps, reduced = [], RemoteEngine.reduced
 
     def recorded(rows, by, *args, **kwargs):
         query = reduced(rows, by, *args, **kwargs)
-        steps.extend([query] * (running.BUCKET in by))
+        steps.extend([query] * (running_sums.BUCKET in by))
         return query
 
-    monkeypatch.setattr(RemoteRows, "reduced", recorded)
+    monkeypatch.setattr(RemoteEngine, "reduced", recorded)
     monkeypatch.setattr(DuckDBBackend, "spreads_windows", False)
-    monkeypatch.setattr(running, "BUCKET_ROWS", 1000)
+    monkeypatch.setattr(running_sums, "BUCKET_ROWS", 1000)
     fm.on(in_duckdb(skewed())).roc_auc("y", "s")
-    sizes = steps[0].to_native().pl()[running.BUCKET].value_counts()["count"]
+    sizes = steps[0].to_native().pl()[running_sums.BUCKET].value_counts()["count"]
     assert sizes.max() < 3000
 
 

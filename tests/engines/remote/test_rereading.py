@@ -12,9 +12,9 @@ from sklearn import metrics as reference
 
 import frame_metrics as fm
 from frame_metrics._engines import readings
-from frame_metrics._remote import running
-from frame_metrics._remote.backend import Backend
-from frame_metrics._remote.duckdb_backend import DuckDBBackend
+from frame_metrics._engines.remote import running_sums
+from frame_metrics._engines.remote.backend import Backend
+from frame_metrics._engines.remote.duckdb_backend import DuckDBBackend
 
 
 def drawn(seed, size=90):
@@ -131,7 +131,7 @@ def test_a_table_that_is_written_between_any_two_queries(changing_table, name, l
 @pytest.mark.parametrize("name", ["auc", "thresholds", "class scores", "quantile"])
 def test_a_ranking_in_buckets(changing_table, monkeypatch, name):
     monkeypatch.setattr(DuckDBBackend, "spreads_windows", False)
-    monkeypatch.setattr(running, "BUCKET_ROWS", 10)
+    monkeypatch.setattr(running_sums, "BUCKET_ROWS", 10)
     table, _ = changing_table(LATER["other rows"], changes_at=2)
     with refused("other rows"):
         CALLS[name](fm.on(table))

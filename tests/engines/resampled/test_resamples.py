@@ -9,8 +9,8 @@ from polars.testing import assert_frame_equal
 from scipy import stats
 
 import frame_metrics as fm
-from frame_metrics._resampling import scores
-from frame_metrics._resampling.draws import Draws
+from frame_metrics._analysis.intervals import resampler
+from frame_metrics._engines.resampled.draws import Draws
 from tests.support.hosts import call
 from tests.support.resampling import CALLS, predictions
 
@@ -34,7 +34,7 @@ def test_batches_and_neighbours_change_nothing(host):
     args = "evaluate", "label", "s", ["roc_auc", "ece", "brier"]
     alone = pl.concat(call(host, FRAME.filter(g=g), *args, by="g", ci=QUICK) for g in "ab")
     assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
-    with patch.multiple(scores, MOST_SCORES=1, MOST_CELLS=70, MOST_REPEATED_ROWS=1000):
+    with patch.multiple(resampler, MOST_SCORES=1, MOST_CELLS=70, MOST_REPEATED_ROWS=1000):
         assert_frame_equal(call(host, FRAME, *args, by="g", ci=QUICK), alone)
 
 

@@ -13,11 +13,11 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.spatial.distance import cdist
 from sklearn import metrics
 
-from frame_metrics._settings import settings
-from frame_metrics._summaries import all_pairs, extreme_pairs
-from frame_metrics._summaries.centroids import centroids
-from frame_metrics._summaries.pairs import is_linear, pairs
-from frame_metrics._summaries.points import Points
+from frame_metrics._core.settings import settings
+from frame_metrics._families.geometry import all_pairs, extreme_pairs
+from frame_metrics._families.geometry.centroids import centroids
+from frame_metrics._families.geometry.pairs import is_linear, pairs
+from frame_metrics._families.geometry.points import Points
 
 DISTANCES = ["euclidean", "sqeuclidean", "manhattan", "cosine"]
 
@@ -245,9 +245,9 @@ def test_small_input_does_not_import_numba():
     script = """
 import sys
 import numpy as np
-from frame_metrics._summaries.centroids import centroids
-from frame_metrics._summaries.pairs import pairs
-from frame_metrics._summaries.points import Points
+from frame_metrics._families.geometry.centroids import centroids
+from frame_metrics._families.geometry.pairs import pairs
+from frame_metrics._families.geometry.points import Points
 
 rows = np.arange(1000)
 points = Points(np.random.default_rng(0).random((1000, 16)), rows * 0, 1, rows % 5, 5, None)

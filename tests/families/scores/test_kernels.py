@@ -6,7 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from frame_metrics._kernels.sorting import sort_runs
+from frame_metrics._families.scores.kernels.sorting import sort_runs
 from tests.support.hosts import call
 from tests.support.odd_scores import ROWS, SCORES
 
