@@ -94,6 +94,11 @@ OPTIONS = {
 }
 
 
+def by_name(case, inputs):
+    names = [argument.name for argument in case.definition.family.arguments]
+    return dict(zip(names, inputs, strict=True))
+
+
 def inputs_of(case, options):
     """Each pair of columns that the options go with. Four classes make no two options alike."""
     if case.family == "labels":
@@ -111,7 +116,7 @@ def test_the_options_of_a_metric_beside_any_of_its_others(case):
         for others in combinations(names, size):
             options = case.options | {name: OPTIONS[name] for name in others}
             for inputs in inputs_of(case, options):
-                arguments = dict(zip(case.definition.family.inputs, inputs, strict=True)) | options
+                arguments = by_name(case, inputs) | options
                 before, _ = outcome(method, **arguments)
                 if isinstance(before, Exception):
                     continue
@@ -126,7 +131,7 @@ def test_the_options_of_a_metric_beside_any_of_its_others(case):
 
 @pytest.mark.parametrize("case", PLAIN, ids=str)
 def test_the_shared_arguments_of_a_metric(case):
-    arguments = dict(zip(case.definition.family.inputs, case.arguments, strict=True)) | case.options
+    arguments = by_name(case, case.arguments) | case.options
     # A weight of zero on the worst row, which is all that a maximum can show of weights.
     rows = ROWS.with_columns(times=pl.col("times") * ((pl.col("y") - pl.col("p")).abs() < 20))
     rows = rows.with_columns(pl.col("times") * (row % 8 == 1) if case.name == "dunn" else "times")

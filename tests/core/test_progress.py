@@ -13,7 +13,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from frame_metrics import _progress
+from frame_metrics._core import progress
 from tests.support.calls import CALLS, ROWS
 from tests.support.processes import ROOT, SECONDS, command
 
@@ -58,7 +58,7 @@ class Terminal(io.StringIO):
 
 
 @pytest.mark.parametrize(
-    ("stream", "progress", "patience", "is_shown"),
+    ("stream", "is_on", "patience", "is_shown"),
     [
         (Terminal, True, -1, True),
         (Terminal, False, -1, False),
@@ -67,11 +67,11 @@ class Terminal(io.StringIO):
     ],
     ids=["long", "turned off", "short", "a log file"],
 )
-def test_when_the_bar_shows(monkeypatch, stream, progress, patience, is_shown):
+def test_when_the_bar_shows(monkeypatch, stream, is_on, patience, is_shown):
     expected = CALLS["cross_validate"](pl.DataFrame(ROWS).metrics)
-    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", patience)
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", patience)
     monkeypatch.setattr("sys.stderr", screen := stream())
-    with fm.config(progress=progress):
+    with fm.config(progress=is_on):
         assert CALLS["cross_validate"](pl.DataFrame(ROWS).metrics).equals(expected)
     assert ("cross-validation" in screen.getvalue()) == is_shown
     assert is_shown or not screen.getvalue()
@@ -81,14 +81,14 @@ def test_when_the_bar_shows(monkeypatch, stream, progress, patience, is_shown):
 def test_an_imported_ipykernel_is_no_notebook(monkeypatch, shell):
     monkeypatch.setitem(sys.modules, "ipykernel", SimpleNamespace())
     monkeypatch.setitem(sys.modules, "IPython", SimpleNamespace(get_ipython=lambda: shell))
-    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", -1)
     monkeypatch.setattr("sys.stderr", screen := io.StringIO())
-    assert list(_progress.track(range(3), 3, "work")) == [0, 1, 2]
+    assert list(progress.track(range(3), 3, "work")) == [0, 1, 2]
     assert not screen.getvalue()
 
 
 @pytest.mark.parametrize("stream", [None, SimpleNamespace(write=len)], ids=["none", "a logger"])
 def test_long_work_needs_no_real_stderr(monkeypatch, stream):
-    monkeypatch.setattr(_progress, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", -1)
     monkeypatch.setattr("sys.stderr", stream)
-    assert list(_progress.track(range(3), 3, "work")) == [0, 1, 2]
+    assert list(progress.track(range(3), 3, "work")) == [0, 1, 2]

@@ -242,9 +242,11 @@ def test_arrow_dates_and_fixed_offsets_keep_their_day(days):
     assert marks(plot.residuals("y", "p", x="day"))["x"].to_list() == midnights
 
 
-def test_the_shape_of_a_table_is_nothing_to_its_chart():
-    for name, shape in (("confusion_matrix", {"wide": True}), ("evaluate", {"long": False})):
-        assert marks(chart_of(FRAME, name, **shape)).equals(marks(chart_of(FRAME, name)))
+@pytest.mark.parametrize(("name", "shape"), [("confusion_matrix", "wide"), ("evaluate", "long")])
+def test_the_shape_of_a_table_is_nothing_to_its_chart(name, shape):
+    with pytest.warns(fm.MetricsWarning, match=f"{shape}= has no effect"):
+        reshaped = chart_of(FRAME, name, **{shape: True})
+    assert marks(reshaped).equals(marks(chart_of(FRAME, name, **{shape: False})))
 
 
 def test_objects_for_clusters():

@@ -67,9 +67,9 @@ def test_long_work_shows_a_bar_in_a_notebook():
     from nbformat.v4 import new_code_cell, new_notebook
 
     code = (
-        "from frame_metrics import _progress\n"
-        "_progress.PATIENCE_SECONDS = -1\n"
-        "steps = list(_progress.track(range(3), 3, 'long work'))"
+        "from frame_metrics._core import progress\n"
+        "progress.PATIENCE_SECONDS = -1\n"
+        "steps = list(progress.track(range(3), 3, 'long work'))"
     )
     notebook = executed(new_notebook(cells=[new_code_cell(code)]))
     assert "long work" in str(outputs(notebook))
