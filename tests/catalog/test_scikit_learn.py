@@ -18,6 +18,12 @@ def likelihood_ratio(side, y, p, sample_weight=None):
     return sk.class_likelihood_ratios(y, p, sample_weight=sample_weight)[side]
 
 
+def d2_pinball(y, p, sample_weight=None, **options):
+    """Without weights, scikit-learn 1.8 interpolates its baseline, which then is not the best."""
+    weights = np.ones(len(y)) if sample_weight is None else sample_weight
+    return sk.d2_pinball_score(y, p, sample_weight=weights, **options)
+
+
 TWINS = {
     "mae": sk.mean_absolute_error,
     "mse": sk.mean_squared_error,
@@ -34,7 +40,7 @@ TWINS = {
     "gamma_deviance": sk.mean_gamma_deviance,
     "tweedie_deviance": sk.mean_tweedie_deviance,
     "d2_absolute_error": sk.d2_absolute_error_score,
-    "d2_pinball": sk.d2_pinball_score,
+    "d2_pinball": d2_pinball,
     "d2_tweedie": sk.d2_tweedie_score,
     "accuracy": sk.accuracy_score,
     "balanced_accuracy": sk.balanced_accuracy_score,

@@ -32,7 +32,10 @@ def test_the_import_is_light_and_small_calls_compile_nothing():
             print([name for name in names if name in sys.modules])
 
         show("numba", "altair", "scipy", "sklearn", "narwhals", "duckdb", "pyspark", "tqdm")
+        import warnings
         from tests.frames.calls import CALLS, ROWS
+        # scikit-learn 1.8 reads the names of a polars frame's columns in this way.
+        warnings.filterwarnings("ignore", "Support for the dataframe interchange protocol")
         for call in CALLS.values():
             call(pl.DataFrame(ROWS).metrics), call(pd.DataFrame(ROWS).metrics)
         pl.DataFrame(ROWS).group_by("g").agg(fm.roc_auc("y", "s"), fm.f1("y", "p"))
