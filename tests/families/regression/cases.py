@@ -11,6 +11,12 @@ def variants(definition):
         yield ("y", "p_above_0"), {"power": -1}
 
 
+def d2_pinball(y, p, sample_weight=None, **options):
+    """Without weights, scikit-learn 1.8 interpolates its baseline, which then is not the best."""
+    weights = [1] * len(y) if sample_weight is None else sample_weight
+    return sk.d2_pinball_score(y, p, sample_weight=weights, **options)
+
+
 FAMILY = Family(
     columns=("y", "p"),
     remote_columns=("y", "p"),
@@ -36,7 +42,7 @@ FAMILY = Family(
         "gamma_deviance": sk.mean_gamma_deviance,
         "tweedie_deviance": sk.mean_tweedie_deviance,
         "d2_absolute_error": sk.d2_absolute_error_score,
-        "d2_pinball": sk.d2_pinball_score,
+        "d2_pinball": d2_pinball,
         "d2_tweedie": sk.d2_tweedie_score,
     },
 )
