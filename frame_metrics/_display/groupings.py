@@ -46,7 +46,10 @@ def clusters(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         alt.Shape(f"{field}:N", title=title, scale=alt.Scale(domain=labels, range=shapes)),
         tooltip=tooltips(table, tips),
     )
-    notes = [f"{len(features)} features projected on a plane" * is_projected, sample_note(table)]
+    notes = [
+        f"{len(features)} features projected on a plane" if is_projected else "",
+        sample_note(table),
+    ]
     return draw(table, [points], "Clusters", subtitle=". ".join(filter(None, notes)), panel="model")
 
 

@@ -12,6 +12,14 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.terms import Term
 from frame_metrics._kernels.codes import bin_codes
 
+
+def _both(first: Any, second: Any) -> Any:
+    """A condition that holds for every row is a scalar, and NumPy is slow to stretch one."""
+    if first is np.True_:
+        return second
+    return first if second is np.True_ else first & second
+
+
 _ARITHMETIC = {
     "add": np.add,
     "sub": np.subtract,
@@ -31,8 +39,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "eq": np.equal,
     "lt": np.less,
     "le": np.less_equal,
-    # A condition that holds for every row is a scalar, and NumPy is slow to stretch one.
-    "and": lambda a, b: b if a is np.True_ else a if b is np.True_ else a & b,
+    "and": _both,
     "or": np.logical_or,
     "not": np.logical_not,
     "where": np.where,

@@ -87,7 +87,7 @@ def hashed_codes(words: Array, code_rows: Callable[[Ints], tuple[Ints, T]]) -> t
 @kernel
 def _mark(values: Ints, low: int, seen: Mask) -> None:
     for value in values:
-        # Reading first keeps the threads from fighting over lines that are already marked.
+        # Reading first keeps the threads from fighting over cache lines that are already marked.
         if not seen[np.uint64(value - low)]:
             seen[np.uint64(value - low)] = True
 

@@ -40,11 +40,11 @@ def assemble(aggregates: tuple[Term, ...]) -> Program:
     register = {term: index for index, term in enumerate(terms, machine.FIRST_FREE)}
     register[ALWAYS] = machine.TRUE
     instructions = [[0, register[term], index, 0, 0] for index, term in enumerate(columns)]
-    instructions += [
-        [machine.OPCODES[term.op], *map(register.__getitem__, (term, *term.operands)), 0, 0][:5]
-        for term in terms
-        if term.operands
-    ]
+    for term in terms:
+        if term.operands:
+            operands = [register[operand] for operand in term.operands]
+            unused = [machine.FALSE] * (3 - len(operands))
+            instructions.append([machine.OPCODES[term.op], register[term], *operands, *unused])
     spares = machine.FIRST_FREE + len(terms)
     outputs = [
         [machine.OPCODES[term.op], *map(register.__getitem__, term.operands), spare]

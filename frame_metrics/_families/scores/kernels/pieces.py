@@ -51,7 +51,8 @@ def deal(
     parts = spans(len(scores))
 
     def count(s: slice) -> Ints:
-        # The last run takes the rows left out. The padding keeps threads off each other's lines.
+        # The last run takes the rows left out.
+        # The padding keeps each thread on its own cache lines.
         counts = np.zeros(2 * first[-1] + 16, np.int64)
         _assign(codes[s], positive[s], chosen[s], scores[s], first, *cuts, runs[s], counts)
         return counts
@@ -79,16 +80,14 @@ def _plan(groups: Ints, n_groups: int, scores: Floats) -> tuple[Ints, tuple[int,
     sample = scores[::stride][np.isfinite(scores[::stride])] + 0.0
     if first[-1] == n_groups or len(sample) == 0:
         return np.arange(n_groups + 1), (0, 0, np.zeros(1, np.uint16))
+    # As in `_assign`. Halved, so that the distance between any two fits an integer.
     bits = sample.view(np.int64)
     halved = (bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)) >> 1
     low, high = int(halved.min()), int(halved.max())
     shift = max((high - low).bit_length() - GRID_BITS, 0)
     below = np.bincount((halved - low) >> shift).cumsum()
-    return first, (
-        low,
-        shift,
-        (((len(sample) - below) << CUT_BITS) // len(sample)).astype(np.uint16),
-    )
+    rank_of_cell = ((len(sample) - below) << CUT_BITS) // len(sample)
+    return first, (low, shift, rank_of_cell.astype(np.uint16))
 
 
 @lean_kernel()
@@ -106,7 +105,8 @@ def _assign(
 ) -> None:
     for i in range(len(positive)):
         piece = groups[i] if len(groups) else 0
-        if len(first) - 1 != first[-1]:
+        has_cut_groups = first[-1] != len(first) - 1
+        if has_cut_groups:
             # Flipping the negatives' bits makes integers that sort as the floats do.
             bits = np.float64(scores[i] + 0.0).view(np.int64)
             cell = int((((bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)) >> 1) - low) >> shift)

@@ -90,25 +90,41 @@ def _cumulate(own: Floats, first: Ints, around: Floats) -> None:
 
 
 @lean_kernel()
+def _any_left(positive_place: int, negative_place: int) -> bool:
+    """A side is used up at the place −1. One sum takes a branch less than two comparisons."""
+    return positive_place + negative_place > -2
+
+
+@lean_kernel()
 def _step(
-    scores: Floats, weights: Floats | None, i: int, low_i: int, j: int, low_j: int
+    scores: Floats,
+    weights: Floats | None,
+    positive: int,
+    first_positive: int,
+    negative: int,
+    first_negative: int,
 ) -> tuple[float, float, float, int, int]:
-    """Take the highest score left: it, its positives and negatives, and the cursors after them."""
-    a = scores[np.uint64(i)] if i >= low_i else -np.inf
-    b = scores[np.uint64(j)] if j >= low_j else -np.inf
-    score = max(a, b)
+    """Take the highest score left: it, its positives and negatives, and the cursors after them.
+
+    The cursors `positive` and `negative` run down their sorted scores, as far as the first of each.
+    """
+    top_positive = scores[np.uint64(positive)] if positive >= first_positive else -np.inf
+    top_negative = scores[np.uint64(negative)] if negative >= first_negative else -np.inf
+    score = max(top_positive, top_negative)
     # Which side comes next is a coin toss, so it is arithmetic here and not a branch.
-    is_hit = int((a >= b) & (i >= low_i))
-    weight = 1.0 if weights is None else weights[np.uint64(j + is_hit * (i - j))]
+    is_hit = int((top_positive >= top_negative) & (positive >= first_positive))
+    weight = (
+        1.0 if weights is None else weights[np.uint64(negative + is_hit * (positive - negative))]
+    )
     hits, misses = weight * is_hit, weight * (1 - is_hit)
-    i, j = i - is_hit, j - 1 + is_hit
-    while i >= low_i and scores[np.uint64(i)] == score:
-        hits += 1.0 if weights is None else weights[i]
-        i -= 1
-    while j >= low_j and scores[np.uint64(j)] == score:
-        misses += 1.0 if weights is None else weights[j]
-        j -= 1
-    return score, hits, misses, i, j
+    positive, negative = positive - is_hit, negative - 1 + is_hit
+    while positive >= first_positive and scores[np.uint64(positive)] == score:
+        hits += 1.0 if weights is None else weights[positive]
+        positive -= 1
+    while negative >= first_negative and scores[np.uint64(negative)] == score:
+        misses += 1.0 if weights is None else weights[negative]
+        negative -= 1
+    return score, hits, misses, positive, negative
 
 
 @lean_kernel()
@@ -122,13 +138,15 @@ def _measure(
     found: Floats,
 ) -> None:
     for piece in range(first, last):
-        low_j, low_i = ends[2 * piece], ends[2 * piece + 1]
-        j, i = low_i - 1, ends[2 * piece + 2] - 1
+        first_negative, first_positive = ends[2 * piece], ends[2 * piece + 1]
+        negative, positive = first_positive - 1, ends[2 * piece + 2] - 1
         tp, fp = around[piece, 0], around[piece, 1]
         positives, negatives = around[piece, 4], around[piece, 5]
         concordant = precision_sum = gap = 0.0
-        while (i - low_i) + (j - low_j) > -2:
-            _, hits, misses, i, j = _step(scores, weights, i, low_i, j, low_j)
+        while _any_left(positive - first_positive, negative - first_negative):
+            _, hits, misses, positive, negative = _step(
+                scores, weights, positive, first_positive, negative, first_negative
+            )
             concordant += misses * (tp + hits / 2)
             tp, fp = tp + hits, fp + misses
             precision_sum += hits * tp / (tp + fp)
@@ -152,18 +170,17 @@ def _tabulate(
     """Write the steps, and return how many there are."""
     step = 0
     for piece in range(first, last):
-        low_j, low_i = ends[2 * piece], ends[2 * piece + 1]
-        j, i = low_i - 1, ends[2 * piece + 2] - 1
+        first_negative, first_positive = ends[2 * piece], ends[2 * piece + 1]
+        negative, positive = first_positive - 1, ends[2 * piece + 2] - 1
         tp, fp, first_step = around[piece, 0], around[piece, 1], step
-        while (i - low_i) + (j - low_j) > -2:
-            thresholds[step], hits, misses, i, j = _step(scores, weights, i, low_i, j, low_j)
-            tp, fp = tp + hits, fp + misses
-            counts[0, step], counts[1, step], counts[2, step], counts[3, step] = (
-                tp,
-                fp,
-                hits,
-                misses,
+        while _any_left(positive - first_positive, negative - first_negative):
+            thresholds[step], hits, misses, positive, negative = _step(
+                scores, weights, positive, first_positive, negative, first_negative
             )
+            tp, fp = tp + hits, fp + misses
+            counts[0, step], counts[1, step] = tp, fp
+            # Kept in the places of fn and tn, until those are summed below.
+            counts[2, step], counts[3, step] = hits, misses
             step += 1
         groups[first_step:step] = group_of[piece]
         # Summed from below, since subtracting from a total would lose small weights.
