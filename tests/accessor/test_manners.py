@@ -26,7 +26,10 @@ def test_nothing_is_loaded_before_it_is_needed():
         pl.DataFrame({"y": [1]}).metrics.mae("y", "y")
         show("narwhals", "duckdb", "pyspark")
 
+        import warnings
         from tests.support.calls import CALLS, ROWS
+        # scikit-learn 1.8 reads the names of a polars frame's columns in this way.
+        warnings.filterwarnings("ignore", "Support for the dataframe interchange protocol")
         for call in CALLS.values():
             call(pl.DataFrame(ROWS).metrics), call(pd.DataFrame(ROWS).metrics)
         pl.DataFrame(ROWS).group_by("g").agg(fm.roc_auc("y", "s"), fm.f1("y", "p"))
