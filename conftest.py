@@ -1,6 +1,7 @@
 """The options that choose tests, CI's rule against skips, and the names that examples assume."""
 
 import gc
+import os
 
 import pandas as pd
 import polars as pl
@@ -31,6 +32,11 @@ def pytest_addoption(parser):
 
 
 def pytest_configure(config):
+    # For workers and subprocesses. The idle threads of scikit-learn and BLAS spin, and so take
+    # the cores from other tests.
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Imports and collection make millions of objects, and next to no garbage.
+    gc.set_threshold(50_000)
     name = config.getoption("--metric")
     if name is not None and name not in DEFINITIONS:
         raise pytest.UsageError(f'there is no metric "{name}". fm.list_metrics() has the names.')

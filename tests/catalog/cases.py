@@ -1,6 +1,7 @@
 """Every metric of the catalog with the columns that it reads, and what its reference gives."""
 
 import decimal
+from collections import defaultdict
 from dataclasses import dataclass, field
 from importlib import import_module
 
@@ -9,6 +10,7 @@ import pytest
 
 import frame_metrics as fm
 from frame_metrics._catalog.definition import DEFINITIONS
+from tests.support.hosts import call
 
 METRICS = list(dict.fromkeys(DEFINITIONS.values()))
 FAMILIES = {
@@ -116,3 +118,27 @@ def _variants(plain):
 
 PLAIN = [_plain(definition) for definition in METRICS]
 CASES = PLAIN + [variant for plain in PLAIN for variant in _variants(plain)]
+
+
+class Batch(tuple):
+    """Cases that differ only in the formula, so that one call can summarise the rows for all."""
+
+    def __str__(self):
+        return f"{self[0]} and {len(self) - 1} more" if self[1:] else str(self[0])
+
+    def scores(self, frame, host="polars", **shared):
+        metrics = [fm.metric(case.name, **case.options) for case in self]
+        method = "cluster_scores" if self[0].family == "geometry" else "evaluate"
+        return call(host, frame, method, *self[0].arguments, metrics=metrics, **shared)
+
+
+def _batches():
+    """A plain case stays alone, and so does one of geometry, where company changes the kernel."""
+    batches = defaultdict(list)
+    for case in CASES:
+        is_alone = case in PLAIN or case.family == "geometry"
+        batches[case if is_alone else str((case.first, case.second, case.options))].append(case)
+    return [Batch(cases) for cases in batches.values()]
+
+
+BATCHES = _batches()

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -9,21 +10,19 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.catalog.cases import CASES, FAMILIES, PLAIN, despite_warnings, repeated
+from tests.catalog.cases import BATCHES, FAMILIES, PLAIN, Batch, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
-from tests.support.hosts import HOSTS, call
+from tests.support.hosts import HOSTS
 
 pytestmark = despite_warnings
-each_case = pytest.mark.parametrize("case", CASES, ids=str)
+each_batch = pytest.mark.parametrize("batch", BATCHES, ids=str)
 each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
 COUNTING = {name for family in FAMILIES.values() for name in family.counting}
 
 
 def scores(case, frame, host="polars", **shared):
-    metrics = [fm.metric(case.name, **case.options)]
-    method = "cluster_scores" if case.family == "geometry" else "evaluate"
-    return call(host, frame, method, *case.arguments, metrics=metrics, **shared)
+    return Batch([case]).scores(frame, host, **shared)
 
 
 def values(case, frame, host="polars", **shared):
@@ -31,19 +30,24 @@ def values(case, frame, host="polars", **shared):
 
 
 @cache
-def by_group(case, weight):
-    return scores(case, ROWS, by="g", weight=weight)
+def by_group(batch, weight):
+    return batch.scores(ROWS, by="g", weight=weight)
 
 
-def some_weight(case):
-    return "times" if case.name == "adjusted_mutual_info" else "share"
+def some_weight(batch):
+    return "times" if any(case.name == "adjusted_mutual_info" for case in batch) else "share"
 
 
-@each_case
-def test_a_group_scores_as_it_does_alone(case):
-    weight = some_weight(case)
-    alone = [values(case, rows, weight=weight)[0] for rows in GROUPS.values()]
-    assert_values(by_group(case, weight)[case.name], alone)
+def assert_same_scores(cases, found, expected, note=""):
+    for case in cases:
+        assert_values(found[case.name], expected[case.name], f"{case} {note}")
+
+
+@each_batch
+def test_a_group_scores_as_it_does_alone(batch):
+    weight = some_weight(batch)
+    alone = pl.concat(batch.scores(rows, weight=weight) for rows in GROUPS.values())
+    assert_same_scores(batch, by_group(batch, weight), alone)
 
 
 @each_metric
@@ -58,10 +62,10 @@ def test_the_total_pools_the_rows(case):
             assert_values(table[case.name].tail(1), [expected], host)
 
 
-@each_case
-def test_the_order_of_rows_does_not_matter(case):
-    shared = {"by": "g", "total": True, "weight": some_weight(case)}
-    assert_values(values(case, ROWS.reverse(), **shared), values(case, ROWS, **shared))
+@each_batch
+def test_the_order_of_rows_does_not_matter(batch):
+    shared = {"by": "g", "total": True, "weight": some_weight(batch)}
+    assert_same_scores(batch, *(batch.scores(rows, **shared) for rows in (ROWS.reverse(), ROWS)))
 
 
 @each_metric
@@ -77,24 +81,26 @@ def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
     )
 
 
-@pytest.mark.parametrize("case", [case for case in CASES if case.name not in COUNTING], ids=str)
-def test_the_unit_of_the_weights_does_not_matter(case):
-    expected = by_group(case, "times")[case.name]
+WITHOUT_UNIT = [Batch(case for case in batch if case.name not in COUNTING) for batch in BATCHES]
+
+
+@pytest.mark.parametrize("batch", [batch for batch in WITHOUT_UNIT if batch], ids=str)
+def test_the_unit_of_the_weights_does_not_matter(batch):
     for unit in (0.1, 1e-9, 1e9 / 7):
-        assert_values(values(case, ROWS, by="g", weight=pl.col("times") * unit), expected, unit)
+        found = batch.scores(ROWS, by="g", weight=pl.col("times") * unit)
+        assert_same_scores(batch, found, by_group(batch, "times"), unit)
 
 
-@each_case
-def test_values_lie_in_the_declared_range(case):
-    low, high = case.definition.range
-    for weight in (None, some_weight(case)):
-        found = by_group(case, weight)[case.name].drop_nulls()
-        assert found.is_between(low, high).all()
+@each_batch
+def test_values_lie_in_the_declared_range(batch):
+    for case, weight in product(batch, (None, some_weight(batch))):
+        found = by_group(batch, weight)[case.name].drop_nulls()
+        assert found.is_between(*case.definition.range).all(), case
 
 
 @each_metric
 def test_a_metric_without_an_answer_says_when(case):
-    table = by_group(case, None).filter(pl.col("n") > 0)
+    table = by_group(Batch([case]), None).filter(pl.col("n") > 0)
     assert not table[case.name].has_nulls() or case.definition.no_answer
 
 

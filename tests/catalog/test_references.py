@@ -1,12 +1,13 @@
 """Every metric agrees with its reference, group by group, on every way in."""
 
 from functools import cache
+from itertools import product
 
 import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.catalog.cases import CASES, METRICS, PLAIN, despite_warnings
+from tests.catalog.cases import BATCHES, CASES, METRICS, PLAIN, despite_warnings
 from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
 from tests.support.hosts import HOSTS, call
@@ -33,23 +34,37 @@ def test_every_option_is_varied():
         assert varied == set(definition.options) - tested_apart, definition.name
 
 
-@each_case
-def test_hosts(case):
-    for weight in WEIGHTS:
-        n = [len(case.complete(rows, weight)) for rows in GROUPS.values()]
-        n_missing = [rows.height - count for rows, count in zip(GROUPS.values(), n, strict=True)]
-        if "noise" in case.options:
-            scored = (rows.filter(pl.col("cluster") != -1) for rows in GROUPS.values())
-            n = [len(case.complete(rows, weight)) for rows in scored]
+@cache
+def counts(case, weight):
+    n = [len(case.complete(rows, weight)) for rows in GROUPS.values()]
+    n_missing = [rows.height - count for rows, count in zip(GROUPS.values(), n, strict=True)]
+    if "noise" in case.options:
+        scored = (rows.filter(pl.col("cluster") != -1) for rows in GROUPS.values())
+        n = [len(case.complete(rows, weight)) for rows in scored]
+    return {"n": n, "n_missing": n_missing}
+
+
+def assert_is_right(table, cases, host, weight):
+    assert table.columns == ["g", "n", "n_missing", *(case.name for case in cases)]
+    assert table.dtypes[1:3] == [pl.Int64, pl.Int64]
+    assert_columns(table, g=GROUPS, **counts(cases[0], weight))
+    for case in cases:
         is_count = case.name in ("tp", "fp", "fn", "tn") and not weight
-        for host in HOSTS:
-            table = call(
-                host, ROWS, case.name, *case.arguments, by="g", weight=weight, **case.options
-            )
-            assert table.columns == ["g", "n", "n_missing", case.name]
-            assert table.dtypes[1:] == [pl.Int64, pl.Int64, pl.Int64 if is_count else pl.Float64]
-            assert_values(table[case.name], by_group(case, weight), f"{host}, weight={weight}")
-            assert_columns(table, g=GROUPS, n=n, n_missing=n_missing)
+        assert table[case.name].dtype == (pl.Int64 if is_count else pl.Float64)
+        assert_values(table[case.name], by_group(case, weight), f"{case} on {host}, {weight=}")
+
+
+@pytest.mark.parametrize("batch", BATCHES, ids=str)
+def test_hosts(batch):
+    """Each case through its own method, and a batch of several as one call on the other hosts."""
+    for host, weight in product(HOSTS, WEIGHTS):
+        shared = {"by": "g", "weight": weight}
+        if host != "polars" and len(batch) > 1:
+            assert_is_right(batch.scores(ROWS, host, **shared), batch, host, weight)
+            continue
+        for case in batch:
+            table = call(host, ROWS, case.name, *case.arguments, **shared, **case.options)
+            assert_is_right(table, [case], host, weight)
 
 
 @each_case

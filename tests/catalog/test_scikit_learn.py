@@ -45,8 +45,9 @@ def test_agreement(case):
     if "sample_weight" in inspect.signature(twin).parameters and "ovo" not in options.values():
         expected["share"] = twin(*arrays, sample_weight=rows["share"].to_numpy(), **options)
     rows = rows.with_columns(g=0)
-    for host in HOSTS:
-        for weight, value in expected.items():
+    for weight, value in expected.items():
+        # test_references.py holds the hosts equal, though only under whole weights.
+        for host in HOSTS if weight else HOSTS[:1]:
             table = call(
                 host, rows, case.name, *case.arguments, by="g", weight=weight, **case.options
             )

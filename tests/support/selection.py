@@ -4,7 +4,7 @@ from types import CodeType
 
 from frame_metrics._catalog.definition import Definition
 from frame_metrics._catalog.metric import Metric
-from tests.catalog.cases import Case
+from tests.catalog.cases import Batch, Case
 
 
 def is_about(item, definition):
@@ -12,7 +12,7 @@ def is_about(item, definition):
     parameters = getattr(getattr(item, "callspec", None), "params", {})
     marked = [mark.args for mark in item.iter_markers("metrics")]
     # A test that runs for each metric may name one of them as an exception, so its code is mute.
-    own = [value for value in parameters.values() if isinstance(value, Case | Definition)]
+    own = [value for value in parameters.values() if isinstance(value, Batch | Case | Definition)]
     held = marked or own or [*parameters.values(), getattr(item, "function", None)]
     return not {definition.name, *definition.aliases}.isdisjoint(_names(held))
 

@@ -120,6 +120,7 @@ def test_a_type_of_spark_that_polars_lacks(spark, value):
 
 
 @pytest.mark.spark
+@pytest.mark.each_spark
 def test_pyspark_3_is_told_that_it_is_too_old(monkeypatch):
     sql = pytest.importorskip("pyspark.sql", reason="the Spark tests need pyspark")
     monkeypatch.setattr("pyspark.__version__", "3.5.7")

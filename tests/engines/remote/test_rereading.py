@@ -116,13 +116,12 @@ def changing_table(monkeypatch):
         yield make
 
 
-@each_later
 @pytest.mark.parametrize("name", CALLS)
-def test_a_table_that_is_written_between_any_two_queries(changing_table, name, later):
+def test_a_table_that_is_written_between_any_two_queries(changing_table, name):
     table, ran = changing_table(None, changes_at=None)
     CALLS[name](fm.on(table))
     assert len(ran) > 1
-    for place in range(1, len(ran)):
+    for later, place in itertools.product(LATER, range(1, len(ran))):
         table, _ = changing_table(LATER[later], changes_at=place)
         with refused(later):
             CALLS[name](fm.on(table))
