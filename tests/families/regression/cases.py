@@ -1,5 +1,6 @@
 """The cases of this family in the common tests."""
 
+import numpy as np
 from sklearn import metrics as sk
 
 from tests.catalog.family import POSITIVE, Family
@@ -13,7 +14,7 @@ def variants(definition):
 
 def d2_pinball(y, p, sample_weight=None, **options):
     """Without weights, scikit-learn 1.8 interpolates its baseline, which then is not the best."""
-    weights = [1] * len(y) if sample_weight is None else sample_weight
+    weights = np.ones(len(y)) if sample_weight is None else sample_weight
     return sk.d2_pinball_score(y, p, sample_weight=weights, **options)
 
 
