@@ -12,6 +12,8 @@ from frame_metrics._catalog import DEFINITIONS
 
 # The marks of the tests that run only under --full.
 FULL = {"browser", "notebook", "packaging", "simulation", "spark"}
+# It has no examples, and looking for them would import pyspark.
+collect_ignore_glob = ["*/spark_backend.py"]
 
 pytest.register_assert_rewrite("tests.catalog.refusals", "tests.support")
 
