@@ -27,10 +27,10 @@ class ExpressionMetrics:
 def _expression(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr:
     # Here, since it is polars that evaluates the expression, and would hang.
     require_polars_threads()
-    weight, missing = (options.pop(*item) for item in AS_FUNCTION.shared.items())
+    shared = AS_FUNCTION.take_shared(options)
     given = dict(zip(DEFINITIONS[name].family.roles, columns, strict=True))
     (chosen,) = resolve(metric(name, **options), given[PREDICTION])
-    return ScoreExpression(chosen, given, weight, missing).build()
+    return ScoreExpression(chosen, given, **shared).build()
 
 
 def _function(name: str) -> Callable[..., pl.Expr]:

@@ -29,6 +29,10 @@ class Form:
     shared: Mapping[str, Any]
     returns: str
 
+    def take_shared(self, keywords: dict[str, Any]) -> dict[str, Any]:
+        """Take these out of a call's keywords, which leaves the metric's own options."""
+        return {name: keywords.pop(name, default) for name, default in self.shared.items()}
+
     def arguments(self, definition: Definition) -> Sequence[Argument]:
         """A method of an expression takes that expression for its first."""
         arguments = definition.family.arguments

@@ -29,10 +29,11 @@ def _method(name: str) -> Callable[..., Any]:
     def method(*args: Any, **options: Any) -> Any:
         self, *columns = positional(method, args, options)
         given = dict(zip(family.roles, columns, strict=True))
-        by, weight, total, missing, ci = (options.pop(*item) for item in AS_METHOD.shared.items())
+        shared = AS_METHOD.take_shared(options)
+        by, total, ci = shared["by"], shared["total"], shared["ci"]
         require_flag("total", total)
         metrics = resolve(metric(name, **options), given[PREDICTION])
-        models = self._take(given, by, weight, missing)
+        models = self._take(given, by, shared["weight"], shared["missing"])
         is_single = models.names is None and by is None and not total and ci is None
         if is_single and not models.selection.is_lazy:
             return single_score(models, metrics[0])

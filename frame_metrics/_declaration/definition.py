@@ -63,13 +63,13 @@ class Kind:
     options: Options = field(default_factory=dict)
     # The options that cannot change the value, given all of them. Each comes with the reason.
     idle_options: Callable[[Options, Forms], Mapping[str, str]] | None = None
-    # If its metrics are functions of a threshold's four counts: from a metric's function and
-    # options, a term over the columns of a threshold table.
+    # Only for metrics of a threshold's four counts, so that threshold tables can show them. It
+    # turns a metric's function and options into a term over the columns of such a table.
     at_threshold: Callable[[Callable[[Any], Any], Options], Term] | None = None
-    # If one pass can serve several of its metrics: from a metric and all those of its kind in the
-    # call, what its planner must know of them.
+    # Only where one pass can serve several metrics. It gets a metric and all those of this kind in
+    # the call, and the planner finds its result in `BoundMetric.shared_work`.
     shared_work: Callable[[ChosenMetric, Sequence[ChosenMetric]], Hashable] | None = None
-    # If the family's does not suit.
+    # The example in its metrics' help, where the family's example does not suit them.
     example: Example | None = None
 
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:

@@ -14,8 +14,9 @@ from frame_metrics._declaration.options import Options
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._evaluation.evaluation import Evaluation
 
-# The resamples of most scores lie two biases above the truth, and the estimate one. Scores that are
-# adjusted for chance have no bias of their own, so an interval spans both cases.
+# Most scores are biased as much as their resamples are, so the interval must move back twice: once
+# to the estimate, and once more to the truth. A score that is adjusted for chance needs only the
+# first move. This default spans both cases.
 BIASES_OF_A_SCORE = 1.0, 2.0
 
 
@@ -28,18 +29,23 @@ class NoInterval:
 
 @dataclass(frozen=True)
 class Resample:
-    """The bootstrap, with the corrections for small samples that suit the metric."""
+    """The bootstrap. The fields are corrections for small samples, and most metrics need few.
 
-    # From the metric's options, how to make up rows. Only a truth with classes has any.
+    `python -m benchmarks.coverage` shows whether a metric's intervals keep their level.
+    """
+
+    # Give this if the truth has classes. From the metric's options, it says how to make up the
+    # kinds of row that a small sample may lack, such as a false alarm.
     unseen: Callable[[Options], UnseenRows] | None = None
-    # The resamples lie one bias above the estimate. An interval spans these multiples of that move.
+    # The least and the most by which to move the interval, in multiples of the distance from the
+    # resamples' median to the estimate. Raise the second for a maximum over a curve.
     biases: tuple[float, float] = BIASES_OF_A_SCORE
-    # Whether the score is a size of errors, whose noise grows in proportion to it.
+    # Set this for a size of errors, such as a mean loss, whose noise grows in proportion to it.
     is_error_size: bool = False
-    # Whether all that counts of a prediction is which class it names, or if it names the true one.
+    # Set this if all that counts of a prediction is which class it names, as for label metrics.
     is_right_or_wrong: bool = False
-    # For a distance that may truly be 0: from the metric's options, about how many standard errors
-    # above 0 noise alone puts it.
+    # Give this for a distance that is truly 0 for some models, but never 0 in a sample. From the
+    # metric's options, it says about how many standard errors above 0 noise alone puts it.
     size_of_noise: Callable[[Options], float] | None = None
 
 

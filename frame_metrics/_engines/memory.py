@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Mapping
-from functools import reduce
 from typing import Self
 
 import numpy as np
@@ -22,6 +21,8 @@ from frame_metrics._kernels.codes import pair_codes
 from frame_metrics._kernels.jit import repays_kernel
 
 EVERY_ROW = total(1, ALWAYS)
+# With so many rows for each possible cell, it is not worth finding out first which cells occur.
+LEAST_ROWS_A_CELL = 8
 
 
 class MemoryEngine(Engine):
@@ -51,12 +52,15 @@ class MemoryEngine(Engine):
         parts = [(self._rows.group_codes, self.n_groups)] if self.keys else []
         parts += [(codes, len(uniques)) for codes, uniques in coded]
         sizes = [size for _, size in parts]
-        if 0 < math.prod(sizes) <= self._rows.length // 8:
-            # Few enough cells to sum into all of them, and drop the empty ones afterwards.
-            codes = reduce(lambda codes, part: pair_codes(codes, *part), parts[1:], parts[0][0])
+        if 0 < math.prod(sizes) <= self._rows.length // LEAST_ROWS_A_CELL:
+            # Sum into every possible cell, and drop the empty ones afterwards.
+            codes = parts[0][0]
+            for minor_codes, minor_size in parts[1:]:
+                codes = pair_codes(codes, minor_codes, minor_size)
             found = self._reduce((*aggregates, EVERY_ROW), codes, math.prod(sizes))
             occurring = np.flatnonzero(found[EVERY_ROW])
             members = list(np.unravel_index(occurring, sizes))
+            # An example is one value for all cells together.
             values = {t: found[t] if t.op == "example" else found[t][occurring] for t in aggregates}
         else:
             codes, members = combine_codes(parts)

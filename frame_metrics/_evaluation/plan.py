@@ -58,8 +58,8 @@ class Needs(NamedTuple):
 
 @lru_cache(maxsize=1024)
 def needs(value: Term) -> Needs:
-    """What a term asks of the rows, short of the careful side of a refinement."""
-    terms = list(walk([value], lambda term: term.operands[: 2 if term.op == "refined" else None]))
+    """What a term is certain to ask of the rows."""
+    terms = list(walk([value], _certain_operands))
     aggregates = [term for term in terms if term.op in AGGREGATES]
     second = tuple(term for term in aggregates if _anchors([term]))
     return Needs(
@@ -67,6 +67,14 @@ def needs(value: Term) -> Needs:
         tuple(term for term in aggregates if term not in second),
         second,
     )
+
+
+def _certain_operands(term: Term) -> Sequence[Term]:
+    if term.op == "refined":
+        # Its careful form is computed only if the quick one turns out not to be trusted.
+        quick, trusted, _ = term.operands
+        return quick, trusted
+    return term.operands
 
 
 def run_plans(evaluation: Evaluation, plans: Sequence[Plan]) -> list[Floats]:
@@ -97,8 +105,12 @@ def is_one_pass(value: Term) -> bool:
 
 def of_each_row(rows: Rows, value: Term) -> Floats:
     """What a term over sums would be if each row were a group of its own."""
-    in_one_row = Evaluator(lambda total: rows.floats(where(total.args[1], total.args[0], 0)))
-    return np.broadcast_to(in_one_row(value), rows.length)
+
+    def sum_of_one_row(total: Term) -> Floats:
+        added, condition = total.operands
+        return rows.floats(where(condition, added, 0))
+
+    return np.broadcast_to(Evaluator(sum_of_one_row)(value), rows.length)
 
 
 def _resolve(evaluation: Evaluation, second: dict[Term, Floats], term: Term) -> Floats:

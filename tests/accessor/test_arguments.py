@@ -12,7 +12,7 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import log_loss, roc_auc_score
 
 import frame_metrics as fm
-from tests.catalog.cases import PLAIN
+from tests.catalog.cases import FAMILIES, PLAIN
 from tests.catalog.data import ordinary
 from tests.catalog.family import CLASS_COLUMNS
 
@@ -71,6 +71,8 @@ def assert_are_heard(call, arguments, changes, before=None):
 
 SHARED = {"by": "g", "weight": "times", "total": True, "missing": "raise", "ci": 0.9}
 OPTIONS = {
+    # The values below take the place of these where the rows here need another.
+    **{name: values[-1] for own in FAMILIES.values() for name, values in own.option_values.items()},
     "zeros": "skip",
     "quantile": 0.2,
     "delta": 2.5,
@@ -134,6 +136,7 @@ def test_the_shared_arguments_of_a_metric(case):
     arguments = by_name(case, case.arguments) | case.options
     # A weight of zero on the worst row, which is all that a maximum can show of weights.
     rows = ROWS.with_columns(times=pl.col("times") * ((pl.col("y") - pl.col("p")).abs() < 20))
+    rows = FAMILIES[case.family].telling_rows(case, rows)
     rows = rows.with_columns(pl.col("times") * (row % 8 == 1) if case.name == "dunn" else "times")
     rows = rows.filter(pl.col("y").ne_missing(0)) if case.name == "mape" else rows
 

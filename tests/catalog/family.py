@@ -37,6 +37,11 @@ class Family:
     variants: Callable = no_variants
     # The metrics that count rows or pairs of rows, so that the unit of the weights matters.
     counting: frozenset = frozenset()
+    # The metrics that Spark and DuckDB refuse, or that `remote_columns` do not suit.
+    not_remote: frozenset = frozenset()
+    # From a case and the common rows, rows on which its metric can tell a good model from a bad
+    # one, and weights from none.
+    telling_rows: Callable = lambda case, rows: rows
     # By metric: scikit-learn's function, where it has one.
     twins: dict = field(default_factory=dict)
     # The scales of `tests.catalog.test_properties` at which the family's inputs differ.

@@ -107,6 +107,7 @@ def test_a_metric_without_an_answer_says_when(case):
 @pytest.mark.parametrize("case", [c for c in PLAIN if c.definition.direction != "none"], ids=str)
 def test_the_declared_direction_prefers_the_better_model(case):
     rows = GROUPS["a first"].with_columns(x1=pl.col("cluster") * 9 + pl.col("x2") / 9)
+    rows = FAMILIES[case.family].telling_rows(case, rows)
     truth = "cluster" if case.family == "geometry" else case.first
     if case.name == "top_k_accuracy":
         good = rows.with_columns(**{c: pl.col(truth) == k for k, c in case.second.items()})

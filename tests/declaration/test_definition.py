@@ -29,7 +29,7 @@ def register(monkeypatch):
     return declare
 
 
-def false_omission_rate(c):
+def made_up_rate(c):
     return ratio(c.fn, c.unflagged)
 
 
@@ -38,9 +38,9 @@ def false_omission_rate(c):
     [({"slices": NOT_A_RATE}, "interval"), ({"interval": BOOTSTRAP}, "slices")],
 )
 def test_a_metric_without_a_policy_is_not_registered(facts, absent):
-    with pytest.raises(TypeError, match=f"false_omission_rate needs {absent}="):
-        rate_metric(**FACTS, **facts)(false_omission_rate)
-    assert "false_omission_rate" not in DECLARED[FAMILY]
+    with pytest.raises(TypeError, match=f"made_up_rate needs {absent}="):
+        rate_metric(**FACTS, **facts)(made_up_rate)
+    assert "made_up_rate" not in DECLARED[FAMILY]
 
 
 def test_an_option_must_be_declared_by_the_family():
@@ -51,15 +51,13 @@ def test_an_option_must_be_declared_by_the_family():
         rate_metric(**FACTS, interval=BOOTSTRAP, slices=NOT_A_RATE)(odd)
 
 
-@pytest.mark.parametrize(
-    ("name", "prediction", "fault"), [("false_omission_rate", 0, 1), ("fdr", 1, 0)]
-)
+@pytest.mark.parametrize(("name", "prediction", "fault"), [("made_up_rate", 0, 1), ("fdr", 1, 0)])
 def test_a_proportion_gets_its_abilities_from_its_declaration(register, name, prediction, fault):
     policies = {
         "interval": wilson(among=lambda c: c.unflagged),
         "slices": Rate(among=lambda c: c.unflagged),
     }
-    register(rate_metric, false_omission_rate, **FACTS, **policies)
+    register(rate_metric, made_up_rate, **FACTS, **policies)
     rng = np.random.default_rng(0)
     shop, pred = rng.choice([*"abcd"], 4000), rng.integers(0, 2, 4000)
     is_wrong = rng.random(4000) < np.where((shop == "c") & (pred == prediction), 0.5, 0.1)

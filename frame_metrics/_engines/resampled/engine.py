@@ -20,6 +20,7 @@ from frame_metrics._kernels.jit import read_only
 
 T = TypeVar("T")
 
+# The column that says where in the pool of `Draws` a row reads how often it is drawn.
 OFFSET = "<offset>"
 _KINDS = {"sum": kernels.SUM, "min": kernels.LEAST, "max": kernels.GREATEST}
 
@@ -81,6 +82,7 @@ class ResampledEngine(Engine):
         by_offset = Pass((*request.by, OFFSET), request.aggregates)
         parts = self.prepared(by_offset, lambda: MemoryEngine(self.original).aggregate(by_offset))
         *keys, offsets = parts.keys
+        # The parts are sorted, so those of one cell are a run of equal group and keys.
         labels = pl.DataFrame({str(i): key for i, key in enumerate([parts.group, *keys])})
         sizes = labels.to_struct().rle().struct.field("len").to_numpy()
         runs = Runs(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))

@@ -91,8 +91,12 @@ def _plan_one_class(metric: BoundMetric) -> Plan:
     _require_comparable(inputs)
     if pos_label is not None:
         require_same_kind(inputs.truth, pos_label, "pos_label")
-    value, positive = metric.function(TABLE), 1 if pos_label is None else pos_label
-    formula = Formula(BinaryCountsOf(inputs, pos_label), lambda c: c.binary(positive, value))
+    positive = 1 if pos_label is None else pos_label
+    # A term over the columns tp, fp, fn and tn, which the counts of the label pairs will fill.
+    value = metric.function(TABLE)
+    formula = Formula(
+        BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(positive, value)
+    )
     return Plan(inputs, summarized(formula), whole_labels(inputs))
 
 

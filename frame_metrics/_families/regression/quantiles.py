@@ -43,8 +43,9 @@ def _splitting(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
     if scored.repays_kernel:
         return splitting_scores(scored.pieces(), shares)
     steps = scored.steps_in_numpy()
-    group, below = steps[GROUP], steps["fn"]
-    everything = sum_by(group, steps["hits"], scored.n_groups)[group]
+    # Every row is positive, so a step's hits are its own weight, and its fn the weight below.
+    group, weight, below = steps[GROUP], steps["hits"], steps["fn"]
+    everything = sum_by(group, weight, scored.n_groups)[group]
     found = np.full((2, scored.n_groups), np.nan)
     for highest, share in zip(found, shares, strict=True):
         candidates = np.where(below <= share * everything, steps["threshold"], np.nan)

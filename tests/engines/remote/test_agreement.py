@@ -24,8 +24,7 @@ OPTIONS = {
     "d2_pinball": {"quantile": 0.3},
     "silhouette": {"distance": "sqeuclidean"},
 }
-# The metrics that their family's call leaves out: one is refused, one needs class scores.
-APART = {"dunn", "top_k_accuracy"}
+APART = {name for family in FAMILIES.values() for name in family.not_remote}
 
 
 def family(name):
@@ -48,7 +47,7 @@ def averaged(name, *averages, **options):
 OF_CLASSES = ["log_loss", "brier", "top_k_accuracy", *averaged("roc_auc", "macro", "micro")]
 OF_CLASSES += averaged("roc_auc", "weighted", multi_class="ovo")
 SCORES = {
-    **{name: call_of(name) for name in FAMILIES},
+    **{name: call_of(name) for name in FAMILIES if family(name)},
     "classes": ("evaluate", "kind", "seen", ["mcc", "kappa", *averaged("f1", "macro", "micro")]),
     "class scores": ("evaluate", "kind", CLASSES, OF_CLASSES),
 }

@@ -9,6 +9,7 @@ FAMILY = Family(
     remote_columns=(["y", "p"], "cluster"),
     resampled_columns=None,
     option_values={"noise": [-1], "distance": ["sqeuclidean", "manhattan", "cosine"]},
+    not_remote=frozenset({"dunn"}),
     counting=frozenset({"inertia", "calinski_harabasz", "silhouette"}),
     scales=("plain", "offset", "tiny", "fine offset"),
     twins={

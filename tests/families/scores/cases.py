@@ -28,6 +28,7 @@ FAMILY = Family(
     own_columns={"top_k_accuracy": CLASS_SCORES},
     option_values={"bins": [1, 4], "k": [1, 3, 9]},
     variants=variants,
+    not_remote=frozenset({"top_k_accuracy"}),
     scales=("tiny", "fine offset"),
     twins={
         "roc_auc": sk.roc_auc_score,
