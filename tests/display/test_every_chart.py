@@ -41,9 +41,9 @@ def test_it_saves(name, tmp_path):
 @pytest.mark.parametrize("name", CALLS)
 def test_hosts_draw_the_same(name):
     options = {"by": "segment"} if name in GROUPED else {}
-    first, *others = (marks(chart_of(host(FRAME), name, **options)) for host in HOSTS.values())
-    for other in others:
-        assert_frame_equal(first, other)
+    expected = marks(by_segment(name) if options else chart_of(FRAME, name))
+    for frame in (FRAME.to_pandas(), FRAME.lazy()):
+        assert_frame_equal(marks(chart_of(frame, name, **options)), expected)
 
 
 @pytest.mark.parametrize("name", GROUPED)
