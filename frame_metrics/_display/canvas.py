@@ -136,8 +136,7 @@ def draw(
     heading = alt.Title(inert(title), subtitle=inert(subtitle) or alt.Undefined, anchor="start")
     layered = _layered(layers).properties(width=size[0], height=size[1])
     marks, names = _without_repeats(table.data)
-    # Values given inline pass by Altair's data transformers, and so by its row limit.
-    layered.data = alt.InlineData(values=_records(marks))
+    layered.data = _inline(marks)
     chart: Chart = layered
     if parts:
         columns = max(min(2 if len(table.distinct("facet")) == 4 else 3, WIDTH // size[0]), 1)
@@ -148,7 +147,7 @@ def draw(
         chart = layered.facet(facet, columns=columns).resolve_axis(x="independent")
         if panel and len(table.distinct(panel)) > 1:
             chart = chart.resolve_scale(**dict.fromkeys(free, "independent"))
-    source = alt.LookupData(alt.InlineData(values=_records(names)), "id", names.columns[1:])
+    source = alt.LookupData(_inline(names), "id", names.columns[1:])
     return chart.transform_lookup("id", from_=source).properties(title=heading)
 
 
@@ -167,6 +166,14 @@ def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
     names = data.select(texts).unique(maintain_order=True).with_row_index("id")
     marks = data.join(names, on=texts, nulls_equal=True, maintain_order="left")
     return marks.drop(texts), names
+
+
+def _inline(data: pl.DataFrame) -> alt.InlineData:
+    """Values given inline pass by Altair's data transformers, and so by its row limit."""
+    inline = alt.InlineData(values=[])
+    # The constructor would hold each record to the schema, which is most of a chart's time.
+    inline.values = _records(data)
+    return inline
 
 
 def _records(data: pl.DataFrame) -> list[dict[str, Any]]:
