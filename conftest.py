@@ -37,6 +37,10 @@ def pytest_configure(config):
     # For workers and subprocesses. The idle threads of scikit-learn and BLAS spin, and so take
     # the cores from other tests.
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+    # Workers share out the cores. On small frames, threads that must queue for one cost a third
+    # of the time. CI sets the variable, so that every test also meets several threads.
+    if workers := config.getoption("numprocesses", None):
+        os.environ.setdefault("POLARS_MAX_THREADS", str(max(pl.thread_pool_size() // workers, 1)))
     # Imports and collection make millions of objects, and next to no garbage.
     gc.set_threshold(50_000)
     name = config.getoption("--metric")
