@@ -1,4 +1,4 @@
-"""Hints to the compiler and the processor, for use inside kernels. They change only the speed."""
+"""A hint to the processor, for use inside kernels. It changes only the speed."""
 
 from __future__ import annotations
 
@@ -11,29 +11,17 @@ from frame_metrics._core.arrays import Array
 LOOK_AHEAD = 24
 
 
-def use_widest_vectors() -> None:
-    """Let the calling kernel use 512-bit vectors, which LLVM otherwise avoids on Intel."""
-
-
 def prefetch(array: Array, index: int) -> None:
     """Start loading `array.flat[index]` into the cache, to write it. Any index is harmless."""
 
 
 @cache
 def declare() -> None:
-    """Tell numba what the hints mean. Done on first use, so that an import does not load it."""
+    """Tell numba what the hint means. Done on first use, so that an import does not load it."""
     from numba import extending, types
 
-    extending.type_callable(use_widest_vectors)(lambda context: lambda: types.void)
-    extending.lower_builtin(use_widest_vectors)(_emit_vector_width)
     extending.type_callable(prefetch)(lambda context: lambda array, index: types.void)
     extending.lower_builtin(prefetch, types.Array, types.Integer)(_emit_prefetch)
-
-
-def _emit_vector_width(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-    # llvmlite's own add() knows no attribute that has a value.
-    set.add(builder.function.attributes, '"prefer-vector-width"="512"')
-    return context.get_dummy_value()
 
 
 def _emit_prefetch(context: Any, builder: Any, signature: Any, values: Any) -> Any:

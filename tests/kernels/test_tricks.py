@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 
 from frame_metrics._kernels import jit
-from frame_metrics._kernels.hints import prefetch, use_widest_vectors
+from frame_metrics._kernels.hints import prefetch
 
 
 def compiled_code(make_kernel, function):
@@ -36,11 +36,3 @@ def test_a_prefetch_reaches_the_compiler():
         prefetch(values, 1000)
 
     assert "call void @llvm.prefetch" in compiled_code(jit.kernel, ahead)
-
-
-def test_the_vector_width_reaches_the_compiler():
-    def doubled(values):
-        use_widest_vectors()
-        values *= 2
-
-    assert '"prefer-vector-width"="512"' in compiled_code(jit.kernel, doubled)

@@ -13,7 +13,6 @@ from typing import Any
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._kernels.hints import use_widest_vectors
 from frame_metrics._kernels.jit import kernel, summing_kernel
 
 HEIGHT = 4
@@ -67,7 +66,6 @@ def _fill(
     metric: int,
 ) -> None:
     """Measure `four` rows against a panel's columns `low` to `high`, short of any square root."""
-    use_widest_vectors()
     a, b, c, d = at(four[0]), at(four[1]), at(four[2]), at(four[3])
     depth = rows.shape[1]
     low, high = low // LANES * LANES, (high + LANES - 1) // LANES * LANES
