@@ -11,7 +11,7 @@ import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
 
 # The marks of the tests that run only under --full.
-FULL = {"browser", "notebook", "packaging", "simulation", "spark"}
+FULL = {"browser", "notebook", "packaging", "process", "simulation", "spark"}
 # It has no examples, and looking for them would import pyspark.
 collect_ignore_glob = ["*/spark_backend.py"]
 
@@ -27,7 +27,7 @@ def pytest_addoption(parser):
     parser.addoption(
         "--full",
         action="store_true",
-        help="also run Spark, the browser, notebooks, packaging and simulations",
+        help="also run Spark, the browser, notebooks, packaging, simulations and new processes",
     )
     parser.addoption("--metric", metavar="NAME", help="run only the tests of this metric")
     parser.addoption("--forbid-skips", action="store_true", help="fail a test that is skipped")

@@ -124,6 +124,7 @@ def test_a_pickle_names_nothing_private():
     assert b"frame_metrics._" not in pickle.dumps(held)
 
 
+@pytest.mark.process
 def test_a_worker_process_gives_the_same_results():
     metrics = [fm.metric("accuracy"), fm.custom_metric("most", lambda y, p, w: (y - p).std())]
     chosen = list(queries())[::9]

@@ -13,6 +13,7 @@ from tests.support.calls import CALLS, ROWS
 from tests.support.processes import run
 
 
+@pytest.mark.process
 def test_nothing_is_loaded_before_it_is_needed():
     printed = run("""
         def show(*names):
@@ -39,6 +40,7 @@ def test_nothing_is_loaded_before_it_is_needed():
 
 
 @pytest.mark.parametrize("first", range(5))
+@pytest.mark.process
 def test_threads_that_arrive_while_the_library_loads_find_it_whole(first):
     printed = run(f"""
         import pickle, threading, time
@@ -69,6 +71,7 @@ def test_threads_that_arrive_while_the_library_loads_find_it_whole(first):
     assert printed == ["0.5 0.5 0.5 0.5 0.5"]
 
 
+@pytest.mark.process
 def test_a_reload_and_a_second_import_are_harmless():
     scores = run("""
         import importlib

@@ -41,6 +41,7 @@ def frames():
     return {"polars": frame, "pandas": frame.to_pandas(), "lazy": frame.lazy()}
 
 
+@pytest.mark.process
 def test_a_fork_works_until_polars_has_started_its_threads():
     printed = run("""
         print(in_fork(by_group), "frame_metrics._catalog" in sys.modules)
@@ -58,6 +59,7 @@ def test_a_fork_works_until_polars_has_started_its_threads():
     ]
 
 
+@pytest.mark.process
 def test_threads_that_the_caller_started_count_too():
     printed = run("""
         pl.DataFrame({"g": [0, 1]}).group_by("g").len()
@@ -66,6 +68,7 @@ def test_threads_that_the_caller_started_count_too():
     assert printed == ["refused 1.0"]
 
 
+@pytest.mark.process
 def test_where_threads_cannot_be_listed_any_call_counts():
     printed = run("""
         from unittest.mock import patch
@@ -150,6 +153,7 @@ def test_a_profiler_keeps_running_after_a_call(frames):
     assert in_fork(profiled) is True
 
 
+@pytest.mark.process
 def test_a_fork_while_another_thread_holds_a_lock():
     printed = run("""
         import threading
@@ -176,6 +180,7 @@ def test_a_fork_while_another_thread_holds_a_lock():
     assert printed == ["refused refused", "[1.0, 1.0]"]
 
 
+@pytest.mark.process
 def test_a_fork_while_another_thread_loads_the_library():
     printed = run("""
         import os, threading

@@ -59,6 +59,7 @@ def outcomes():
 
 
 @pytest.mark.parametrize("call", AT_REAL_SIZE)
+@pytest.mark.process
 def test_at_real_size_under_a_cap_on_memory_and_time(outcomes, call):
     for outcome in outcomes[call]:
         assert re.search(AT_REAL_SIZE[call], outcome), outcome

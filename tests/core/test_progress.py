@@ -21,6 +21,7 @@ from tests.support.processes import ROOT, SECONDS, command
 @pytest.mark.parametrize(
     "call", ['df.metrics.silhouette(xs, "k")', 'df.lazy().metrics.silhouette(xs, "k").collect()']
 )
+@pytest.mark.process
 def test_long_work_shows_a_bar_in_a_terminal_and_stops_on_ctrl_c(call):
     """Left alone, the call would take far longer than the process is given."""
     code = f"""

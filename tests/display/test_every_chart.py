@@ -107,6 +107,7 @@ def test_large_input_gives_a_small_chart(name, large):
     assert len(chart_of(large, name, **options).to_json()) < 1_000_000
 
 
+@pytest.mark.process
 def test_without_altair_the_error_gives_the_command():
     program = (
         "import sys; sys.modules['altair'] = None\n"

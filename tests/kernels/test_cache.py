@@ -107,6 +107,7 @@ def package(tmp_path):
     return copy
 
 
+@pytest.mark.process
 def test_kernels_run_where_no_cache_can_be_written(package):
     """With a call whose kernels are small, since they are compiled anew."""
     blocked = package / "_kernels" / "__pycache__"
@@ -130,6 +131,7 @@ def probe(divisor):
 """
 
 
+@pytest.mark.process
 def test_a_change_to_a_shared_file_leaves_no_stale_kernel(package):
     (package / "_kernels" / "probe.py").write_text(PROBE)
     code = """

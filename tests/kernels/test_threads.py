@@ -13,6 +13,7 @@ from tests.support.processes import run
 
 
 @pytest.mark.parametrize("count", [1, 3])
+@pytest.mark.process
 def test_kernels_use_polars_count_of_threads_and_leave_none_behind(count):
     code = """
         import threading

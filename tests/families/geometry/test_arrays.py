@@ -241,6 +241,7 @@ def test_only_squared_silhouettes_are_linear():
     assert not any(is_linear(d, dunn=True) for d in DISTANCES)
 
 
+@pytest.mark.process
 def test_small_input_does_not_import_numba():
     script = """
 import sys
