@@ -2,6 +2,7 @@
 
 import gc
 import os
+from unittest.mock import patch
 
 import pandas as pd
 import polars as pl
@@ -9,6 +10,8 @@ import pytest
 
 import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
+from frame_metrics._core.settings import settings
+from frame_metrics._kernels import choice
 
 # The marks of the tests that run only under --full.
 FULL = {"browser", "notebook", "packaging", "process", "simulation", "spark"}
@@ -21,6 +24,19 @@ pytest.register_assert_rewrite("tests.catalog.refusals", "tests.support")
 @pytest.fixture(autouse=True, scope="session")
 def _example_names(doctest_namespace):
     doctest_namespace.update(fm=fm, pd=pd, pl=pl)
+
+
+class _ByTheCallAlone:
+    """A stand-in for the ledger, whose choice would depend on the tests that ran before."""
+
+    def takes_kernels(self, job, seconds_saved):
+        return settings.kernels == "always" or seconds_saved > 0.03
+
+
+@pytest.fixture(autouse=True, scope="session")
+def _kernels_for_large_calls():
+    with patch.object(choice, "ledger", _ByTheCallAlone()):
+        yield
 
 
 def pytest_addoption(parser):

@@ -14,21 +14,19 @@ if _typing.TYPE_CHECKING:
     from frame_metrics._accessor.expressions import *  # noqa: F403
     from frame_metrics._public import *  # noqa: F403
 else:
-    # The library loads on first use, so that the import costs next to nothing.
-
-    def _load() -> dict[str, object]:
-        from frame_metrics import _public
-
-        globals().update({name: getattr(_public, name) for name in ["__all__", *_public.__all__]})
-        return globals()
+    # The library loads as it is used, so that the import costs next to nothing.
 
     def __getattr__(name: str) -> object:
-        if (name == "__all__" or not name.startswith("_")) and name in (names := _load()):
-            return names[name]
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name.startswith("_") and name != "__all__":
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from frame_metrics._public import load
+
+        return globals().setdefault(name, load(name))
 
     def __dir__() -> list[str]:
-        return list(_load())
+        for name in __getattr__("__all__"):
+            __getattr__(name)
+        return list(globals())
 
 
 _register()

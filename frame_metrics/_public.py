@@ -1,24 +1,53 @@
-"""The names that the package offers, and the classes behind `.metrics`."""
+"""The names that the package offers. Each is loaded when it is first asked for."""
 
-from frame_metrics._accessor import expressions, metrics_column  # noqa: F401
-from frame_metrics._accessor.accessor import FrameMetrics, on  # noqa: F401
-from frame_metrics._accessor.expressions import *  # noqa: F403
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap
-from frame_metrics._catalog.custom import custom_metric
-from frame_metrics._catalog.metric import list_metrics, metric
-from frame_metrics._core.errors import MetricsError, MetricsWarning
-from frame_metrics._core.settings import config
-from frame_metrics._families.scores.class_scores import class_scores
+from importlib import import_module
+from typing import TYPE_CHECKING
 
-__all__ = [
-    "Bootstrap",
-    "MetricsError",
-    "MetricsWarning",
-    "class_scores",
-    "config",
-    "custom_metric",
-    "list_metrics",
-    "metric",
-    "on",
-]
-__all__ += expressions.__all__
+from frame_metrics._core.forks import require_locks
+
+# The module of each name that is no metric.
+_HOMES = {
+    "Bootstrap": "_analysis.intervals.bootstrap",
+    "MetricsError": "_core.errors",
+    "MetricsWarning": "_core.errors",
+    "class_scores": "_families.scores.class_scores",
+    "config": "_core.settings",
+    "custom_metric": "_catalog.custom",
+    "list_metrics": "_catalog.metric",
+    "metric": "_catalog.metric",
+    "on": "_accessor.accessor",
+}
+
+if TYPE_CHECKING:
+    from frame_metrics._accessor import expressions
+    from frame_metrics._accessor.accessor import on
+    from frame_metrics._accessor.expressions import *  # noqa: F403
+    from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+    from frame_metrics._catalog.custom import custom_metric
+    from frame_metrics._catalog.metric import list_metrics, metric
+    from frame_metrics._core.errors import MetricsError, MetricsWarning
+    from frame_metrics._core.settings import config
+    from frame_metrics._families.scores.class_scores import class_scores
+
+    __all__ = [
+        "Bootstrap",
+        "MetricsError",
+        "MetricsWarning",
+        "class_scores",
+        "config",
+        "custom_metric",
+        "list_metrics",
+        "metric",
+        "on",
+    ]
+    __all__ += expressions.__all__
+
+
+def load(name: str) -> object:
+    if _HOMES.get(name) != "_core.errors":
+        require_locks()
+    if name == "__all__":
+        return [*_HOMES, *import_module("frame_metrics._catalog").DEFINITIONS]
+    home = import_module(f"frame_metrics.{_HOMES.get(name, '_accessor.expressions')}")
+    # That module has more names than those of the metrics.
+    return getattr(home, name) if name in _HOMES else home.__getattr__(name)

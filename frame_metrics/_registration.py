@@ -4,18 +4,21 @@ from __future__ import annotations
 
 from functools import cache
 from pkgutil import resolve_name
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 import polars as pl
 
-from frame_metrics._core.forks import watch_forks
+from frame_metrics._core.forks import require_locks, watch_forks
+from frame_metrics._core.libraries import when_imported
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 @cache
 def _load(name: str) -> Any:
-    # Every first use imports this one module, so that threads wait their turn on its lock.
-    return resolve_name(f"frame_metrics._public:{name}")
+    require_locks()
+    return resolve_name(f"frame_metrics._accessor.{name}")
 
 
 class _Accessor:
@@ -41,19 +44,24 @@ class _PandasAccessor(_Accessor):
             if "metrics" in vars(frame):
                 return vars(frame)["metrics"]
             if "metrics" in frame.columns:
-                return _load("metrics_column.AccessorBesideColumn")(frame)
+                return _load("metrics_column:AccessorBesideColumn")(frame)
         return super().__get__(frame, kind)
 
     def __set__(self, frame: pd.DataFrame, value: Any) -> None:
-        _load("metrics_column.assign")(frame, value)
+        _load("metrics_column:assign")(frame, value)
 
     def __delete__(self, frame: pd.DataFrame) -> None:
-        _load("metrics_column.delete")(frame)
+        _load("metrics_column:delete")(frame)
+
+
+def _register_on_pandas(pandas: Any) -> None:
+    pandas.DataFrame.metrics = _PandasAccessor("accessor:FrameMetrics")
 
 
 def register() -> None:
-    pd.DataFrame.metrics = _PandasAccessor("FrameMetrics")  # type: ignore[attr-defined]
+    # Importing pandas would take longer than most calls on a polars frame.
+    when_imported("pandas", _register_on_pandas)
     for host in (pl.DataFrame, pl.LazyFrame):
-        host.metrics = _Accessor("FrameMetrics")  # type: ignore[union-attr]
-    pl.Expr.metrics = _Accessor("expressions.ExpressionMetrics")  # type: ignore[attr-defined]
+        host.metrics = _Accessor("accessor:FrameMetrics")  # type: ignore[union-attr]
+    pl.Expr.metrics = _Accessor("expressions:ExpressionMetrics")  # type: ignore[attr-defined]
     watch_forks()

@@ -6,7 +6,7 @@ Run `python -m scripts.write_from_catalog` after adding or changing a metric.
 import re
 from pathlib import Path
 
-from frame_metrics._catalog import DEFINITIONS, FAMILIES
+from frame_metrics._catalog import DEFINITIONS, families
 from frame_metrics._declaration.definition import DECLARED, REQUIRED
 from frame_metrics._evaluation.inputs import PREDICTION
 
@@ -115,7 +115,7 @@ def _reference_row(definition, common):
 
 def reference():
     lines = [REFERENCE_HEAD]
-    for family in FAMILIES:
+    for family in families():
         members = list(DECLARED[family].values())
         common = {
             k: v for k, v in members[0].defaults.items() if all(k in m.options for m in members)
@@ -125,7 +125,7 @@ def reference():
         lines += [f"## {family.title}\n", f"{call}. {family.notes}\n"]
         lines += ["| metric | meaning | formula | options | range | best | no answer if |"]
         lines += ["| --- " * 7 + "|", *(_reference_row(member, common) for member in members), ""]
-    options = dict.fromkeys(option for family in FAMILIES for option in family.options)
+    options = dict.fromkeys(option for family in families() for option in family.options)
     lines += ["## Options\n", "| option | meaning |", "| --- | --- |"]
     for option in options:
         choices = re.fullmatch(r"Literal\[(.*)\]", option.annotation)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from frame_metrics._catalog import DEFINITIONS, FAMILIES
+from frame_metrics._catalog import DEFINITIONS, families
 from frame_metrics._kernels.cache import KERNEL_SOURCES
 
 PACKAGE = Path(__file__).parents[1] / "frame_metrics"
@@ -99,7 +99,7 @@ def test_no_two_families_need_each_other():
 
 def test_every_folder_of_metrics_is_registered():
     folders = {module.split("/")[1] for module in MODULES if module.endswith("/family")}
-    assert folders - {"family", "custom"} == {family.name for family in FAMILIES}
+    assert folders - {"family", "custom"} == {family.name for family in families()}
 
 
 def test_only_the_families_list_metrics():

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, NoReturn, Protocol, overload
+from contextlib import suppress
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
-import pandas as pd
 import polars as pl
 
 from frame_metrics._accessor.base import Frame, Score
@@ -20,6 +20,9 @@ from frame_metrics._accessor.threshold_methods import ThresholdMethods
 from frame_metrics._catalog.names import own_name
 from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._hosts.select import select
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 
 class FrameMetrics(
@@ -38,8 +41,10 @@ class FrameMetrics(
     # Hidden from type checkers, which would otherwise accept any name.
     if not TYPE_CHECKING:
 
-        def __getattr__(self, name: str) -> NoReturn:
-            own = own_name(name)
+        def __getattr__(self, name: str) -> Any:
+            with suppress(AttributeError):
+                return super().__getattr__(name)
+            own = None if name.startswith("_") else own_name(name)
             hint = f" Here it is called {own}." if own else ""
             raise AttributeError(f".metrics has no {name!r}.{hint}", name=name, obj=self)
 

@@ -15,9 +15,6 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
-from frame_metrics._analysis.disparity import disparity
-from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
-from frame_metrics._analysis.thresholds.costs import Costs
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 
@@ -62,6 +59,9 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             >>> best.select("threshold", "recall", "feasible").rows()
             [(0.45, 1.0, True)]
         """
+        from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
+        from frame_metrics._analysis.thresholds.costs import Costs
+
         models = self._models(truth, score, by, weight, missing)
         costs = None if cost is None else Costs.of(models.selection, cost)
         goal = Goal.of(maximize, minimize, at_least, at_most, costs)
@@ -100,6 +100,8 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             >>> df.metrics.disparity("y", "p", across="sex", metrics=["recall"]).rows()
             [('recall', 0.5, 1.0, 0.5, 0.5, 'f', 'm')]
         """
+        from frame_metrics._analysis.disparity import disparity
+
         chosen = resolve(
             metrics,
             pred,

@@ -7,7 +7,6 @@ from typing import Literal, cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import By, ColumnSpec, Missing, ModelsSpec
-from frame_metrics._tables import classes
 
 
 class ClassMethods(OnFrame[Frame, Score]):
@@ -43,6 +42,8 @@ class ClassMethods(OnFrame[Frame, Score]):
             >>> df.metrics.confusion_matrix("y", "p", wide=True).to_dicts()
             [{'actual': 'cat', 'cat': 1, 'dog': 1}, {'actual': 'dog', 'cat': 0, 'dog': 1}]
         """
+        from frame_metrics._tables import classes
+
         models = self._models(truth, pred, by, weight, missing)
         return cast(Frame, classes.confusion_matrix(models, labels, normalize, wide))
 
@@ -68,6 +69,8 @@ class ClassMethods(OnFrame[Frame, Score]):
             >>> df.metrics.classification_report("y", "p")["precision"].round(2).to_list()
             [1.0, 0.5, 0.67, 0.75, 0.83]
         """
+        from frame_metrics._tables import classes
+
         models = self._models(truth, pred, by, weight, missing)
         return cast(Frame, classes.classification_report(models))
 
@@ -85,5 +88,7 @@ class ClassMethods(OnFrame[Frame, Score]):
             >>> pl.DataFrame({"y": [0, 0, 0, 1]}).metrics.class_distribution("y").rows()
             [(0, 3, 0.75), (1, 1, 0.25)]
         """
+        from frame_metrics._tables import classes
+
         models = self._models(truth, truth, by, weight, missing)
         return cast(Frame, classes.class_distribution(models))

@@ -8,7 +8,6 @@ from typing import cast
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import Average, By, ColumnSpec, Missing, ModelsSpec
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
-from frame_metrics._analysis.intervals.comparison import Comparison
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 
@@ -51,6 +50,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
             >>> found.select("model", "difference", is_better=pl.col("high") < 0).rows()
             [('new', -24.5, True)]
         """
+        from frame_metrics._analysis.intervals.comparison import Comparison
+
         (chosen,) = resolve(
             [metric],
             pred,

@@ -8,6 +8,7 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._accessor.help import AS_EXPRESSION_METHOD, AS_FUNCTION
+from frame_metrics._accessor.on_demand import WithMetricMethods
 from frame_metrics._accessor.signatures import describe, positional
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
@@ -15,13 +16,6 @@ from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.forks import require_polars_threads
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.expression import ScoreExpression
-
-
-class ExpressionMetrics:
-    """`pl.col("y").metrics.mae("y_hat")` is `fm.mae("y", "y_hat")`."""
-
-    def __init__(self, expression: pl.Expr) -> None:
-        self._expression = expression
 
 
 def _expression(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr:
@@ -48,8 +42,16 @@ def _method(name: str) -> Callable[..., pl.Expr]:
     return describe(method, name, AS_EXPRESSION_METHOD)
 
 
-for _name in DEFINITIONS:
-    globals()[_name] = _function(_name)
-    setattr(ExpressionMetrics, _name, _method(_name))
+class ExpressionMetrics(WithMetricMethods):
+    """`pl.col("y").metrics.mae("y_hat")` is `fm.mae("y", "y_hat")`."""
 
-__all__ = list(DEFINITIONS)
+    _method_for = staticmethod(_method)
+
+    def __init__(self, expression: pl.Expr) -> None:
+        self._expression = expression
+
+
+def __getattr__(name: str) -> Any:
+    if name.startswith("_") or name not in DEFINITIONS:
+        raise AttributeError(f"module 'frame_metrics' has no attribute {name!r}")
+    return _function(name)

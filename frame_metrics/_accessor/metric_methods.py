@@ -7,8 +7,9 @@ from typing import Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.help import AS_METHOD
+from frame_metrics._accessor.on_demand import WithMetricMethods
 from frame_metrics._accessor.signatures import describe, positional
-from frame_metrics._analysis.intervals.score_intervals import intervals_for
+from frame_metrics._analysis.intervals.request import intervals_for
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
 from frame_metrics._catalog.resolve import resolve
@@ -16,10 +17,6 @@ from frame_metrics._core.errors import require_flag
 from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.scores import ScoreTable, single_score
-
-
-class MetricMethods(OnFrame[Frame, Score]):
-    pass
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -43,5 +40,5 @@ def _method(name: str) -> Callable[..., Any]:
     return describe(method, name, AS_METHOD)
 
 
-for _name in DEFINITIONS:
-    setattr(MetricMethods, _name, _method(_name))
+class MetricMethods(WithMetricMethods, OnFrame[Frame, Score]):
+    _method_for = staticmethod(_method)

@@ -19,19 +19,16 @@ from frame_metrics._accessor.types import (
     Thresholds,
 )
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
-from frame_metrics._analysis.intervals.score_intervals import Interval
-from frame_metrics._analysis.validation.splits import Design
+from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import warn_of_no_effect
-from frame_metrics._display import profiles, rows
-from frame_metrics._display.table import Table
-from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
+from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
     from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.table import Table
 
 
 class PlotMethods(OnFrame[Frame, Score]):
@@ -49,6 +46,8 @@ class Plots:
         self._frame = frame
 
     def _table(self, name: str, /, *args: Any, **options: Any) -> Table:
+        from frame_metrics._display.table import Table
+
         result = getattr(self._tables, name)(*args, **options)
         return Table.of(result, len(select(self._frame, options.get("by")).keys))
 
@@ -190,6 +189,7 @@ class Plots:
     ) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
         from frame_metrics._display import curves
+        from frame_metrics._families.labels.confusion import COUNTS
 
         table = self._table(
             "threshold_table",
@@ -260,7 +260,7 @@ class Plots:
         missing: Missing = "drop",
     ) -> Chart:
         """A sample of predictions against the truth, or the means of both along `x`."""
-        from frame_metrics._display import errors
+        from frame_metrics._display import errors, rows
 
         models = self._tables._models(truth, pred, by, None, missing)
         name = str(models.inputs[0].truth.name)
@@ -279,7 +279,7 @@ class Plots:
         missing: Missing = "drop",
     ) -> Chart:
         """A sample of truth − prediction, against the prediction or against `x`."""
-        from frame_metrics._display import errors
+        from frame_metrics._display import errors, rows
 
         models = self._tables._models(truth, pred, by, None, missing)
         along = None if x is None else models.selection.axis(x)
@@ -438,7 +438,8 @@ class Plots:
         seed: int = 0,
     ) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
-        from frame_metrics._display import groupings
+        from frame_metrics._analysis.validation.splits import Design
+        from frame_metrics._display import groupings, profiles
 
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
         table, step = profiles.fold_runs(design, k, repeats)
@@ -457,7 +458,7 @@ class Plots:
 
         Two features are the axes. More are projected on their first two principal components.
         """
-        from frame_metrics._display import groupings
+        from frame_metrics._display import groupings, rows
 
         models = self._tables._clusterings(features, cluster, truth, by, None, missing)
         first = models.inputs[0]
@@ -481,7 +482,7 @@ class Plots:
         seed: int = 0,
     ) -> Chart:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
-        from frame_metrics._display import groupings
+        from frame_metrics._display import groupings, profiles
 
         if seed and sample is None:
             warn_of_no_effect("seed", "no rows are drawn without sample=")

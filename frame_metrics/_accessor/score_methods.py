@@ -16,10 +16,9 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
 )
-from frame_metrics._analysis.intervals.score_intervals import Interval, intervals_for
+from frame_metrics._analysis.intervals.request import Interval, intervals_for
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._families.regression.metrics import IN_REGRESSION_REPORT
-from frame_metrics._tables import clusters
 from frame_metrics._tables.scores import ScoreTable
 
 
@@ -146,6 +145,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
             >>> df.metrics.cluster_scores(["x"], "c", metrics=["dunn"], noise=-1).to_dicts()
             [{'n': 4, 'n_missing': 0, 'n_clusters': 2, 'n_noise': 1, 'dunn': 3.0}]
         """
+        from frame_metrics._tables import clusters
+
         if metrics is None:
             metrics = clusters.default_scores(has_truth=truth is not None)
         # An option left at its default was not asked for, and may go unused.
@@ -174,5 +175,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
             >>> df.metrics.silhouette_samples(["x"], "c")["silhouette"].to_list()
             [0.8, 0.75, 0.0]
         """
+        from frame_metrics._tables import clusters
+
         models = self._clusterings(features, cluster, None, by, weight, missing)
         return cast(Frame, clusters.silhouette_samples(models, noise, distance))

@@ -7,7 +7,6 @@ from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import By, ColumnSpec, FeaturesSpec, Missing, ModelsSpec
-from frame_metrics._analysis.slices.table import SliceTable, take_features
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 
@@ -51,6 +50,8 @@ class SliceMethods(OnFrame[Frame, Score]):
             >>> df.metrics.worst_slices("y", "p", ["hour"], "mae").drop("q_value").rows()
             [('hour >= 17', 100, 4.0, 1.0, 3.0)]
         """
+        from frame_metrics._analysis.slices.table import SliceTable, take_features
+
         (chosen,) = resolve([metric], pred, threshold=threshold, pos_label=pos_label)
         models = self._models(truth, pred, by, weight, missing)
         columns = take_features(models.selection, features)

@@ -15,9 +15,6 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
 )
-from frame_metrics._analysis.validation.cross_validation import Folding, cross_validate
-from frame_metrics._analysis.validation.cv_summary import cv_summary
-from frame_metrics._analysis.validation.splits import Design, folds, split
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError, warn_of_no_effect
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
@@ -48,6 +45,8 @@ class SplitMethods(OnFrame[Frame, Score]):
             >>> train["day"].to_list(), test["day"].to_list()
             ([3, 1, 2], [4])
         """
+        from frame_metrics._analysis.validation.splits import Design, split
+
         return split(Design.of(self._frame, shuffle, stratify, group, order_by, seed), test_size)
 
     def folds(
@@ -76,6 +75,8 @@ class SplitMethods(OnFrame[Frame, Score]):
             >>> df.metrics.folds(3, order_by="day")["fold"].to_list()
             [2, 0, 0, 1, 1, 2]
         """
+        from frame_metrics._analysis.validation.splits import Design, folds
+
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
         return cast(Frame, folds(design, k, repeats))
 
@@ -118,6 +119,8 @@ class SplitMethods(OnFrame[Frame, Score]):
             >>> df.metrics.cross_validate({"mean": Mean()}, ["x"], "y")["mean"].to_list()
             [8.0, 8.0, 2.0]
         """
+        from frame_metrics._analysis.validation.cross_validation import Folding, cross_validate
+
         selection = select(self._frame)
         if selection.is_lazy:
             raise MetricsError(
@@ -169,6 +172,9 @@ class SplitMethods(OnFrame[Frame, Score]):
             >>> df.metrics.cv_summary("y", "p", ["mae"]).rows()
             [('mae', 2.0, 1.0, 3, 2.25)]
         """
+        from frame_metrics._analysis.validation.cross_validation import Folding
+        from frame_metrics._analysis.validation.cv_summary import cv_summary
+
         chosen = resolve(
             metrics,
             pred,

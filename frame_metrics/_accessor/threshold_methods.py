@@ -15,9 +15,7 @@ from frame_metrics._accessor.types import (
     Thresholds,
 )
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
-from frame_metrics._tables.calibration import calibration_curve
-from frame_metrics._tables.thresholds import curve, threshold_table
+from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
 
 
 class ThresholdMethods(OnFrame[Frame, Score]):
@@ -54,6 +52,8 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.threshold_table("y", "s", [0.5, 0.7], ["precision"]).rows()
             [(0.7, 1, 0, 1, 2, 1.0), (0.5, 1, 1, 1, 1, 0.5)]
         """
+        from frame_metrics._tables.thresholds import threshold_table
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, threshold_table(models, thresholds, resolve(metrics), pos_label))
 
@@ -77,6 +77,8 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.roc_curve("y", "s").rows()
             [(inf, 0.0, 0.0), (0.8, 0.0, 1.0), (0.3, 1.0, 1.0)]
         """
+        from frame_metrics._tables.thresholds import curve
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, curve(models, "roc", thresholds, pos_label))
 
@@ -100,6 +102,8 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.pr_curve("y", "s").rows()
             [(0.8, 1.0, 1.0), (0.3, 1.0, 0.5)]
         """
+        from frame_metrics._tables.thresholds import curve
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, curve(models, "pr", thresholds, pos_label))
 
@@ -123,6 +127,8 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.det_curve("y", "s").rows()
             [(0.8, 0.0, 0.0), (0.3, 1.0, 0.0)]
         """
+        from frame_metrics._tables.thresholds import curve
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, curve(models, "det", thresholds, pos_label))
 
@@ -146,6 +152,8 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.gain_curve("y", "s").rows()
             [(0.8, 0.5, 1.0, 2.0), (0.3, 1.0, 1.0, 1.0)]
         """
+        from frame_metrics._tables.thresholds import curve
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, curve(models, "gain", thresholds, pos_label))
 
@@ -177,5 +185,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             >>> df.metrics.calibration_curve("y", "p", bins=2).rows()
             [(0, 2, 0.25, 0.5), (1, 1, 0.75, 1.0)]
         """
+        from frame_metrics._tables.calibration import calibration_curve
+
         models = self._models(truth, score, by, weight, missing)
         return cast(Frame, calibration_curve(models, bins, strategy, pos_label))

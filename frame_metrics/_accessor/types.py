@@ -7,13 +7,13 @@ from typing import Any, Literal, TypeAlias, TypedDict
 
 import polars as pl
 
-from frame_metrics._analysis.intervals.score_intervals import Interval
+from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
-from frame_metrics._families.scores.class_scores import ClassScores
+from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 ColumnSpec: TypeAlias = Hashable | pl.Expr
 # What is certain to be one model, so that a type checker knows when a score is a float.
-OneModel: TypeAlias = str | int | pl.Expr | ClassScores
+OneModel: TypeAlias = str | int | pl.Expr | ColumnsByLabel
 ModelsSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec] | Mapping[Any, Any]
 FeaturesSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
 # On pandas, also whatever groupby takes.

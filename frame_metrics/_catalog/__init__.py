@@ -1,21 +1,43 @@
-"""Every family and every metric, by name."""
+"""Every family and every metric, by name. A family is loaded when a search first reaches it."""
 
-from frame_metrics._declaration.definition import DECLARED
-from frame_metrics._declaration.family import family_named
+from __future__ import annotations
 
-# A line for each folder of `_families`, in the order of the listing and the reference.
-FAMILIES = (
-    family_named("regression"),
-    family_named("labels"),
-    family_named("scores"),
-    family_named("clusters"),
-    family_named("geometry"),
-)
+from collections.abc import Iterator, Mapping
+from functools import cache
 
-# Under their names and their aliases.
-DEFINITIONS = {
-    name: definition
-    for family in FAMILIES
-    for definition in DECLARED[family].values()
-    for name in (definition.name, *definition.aliases)
-}
+from frame_metrics._core.forks import require_locks
+from frame_metrics._declaration.definition import DECLARED, Definition
+from frame_metrics._declaration.family import Family, family_named
+
+# Each folder of `_families`, in the order of the listing and the reference.
+FOLDERS = ("regression", "labels", "scores", "clusters", "geometry")
+
+
+def families() -> Iterator[Family]:
+    return map(family_named, FOLDERS)
+
+
+@cache
+def _definitions_in(folder: str) -> dict[str, Definition]:
+    require_locks()
+    declared = DECLARED[family_named(folder)].values()
+    return {name: own for own in declared for name in (own.name, *own.aliases)}
+
+
+class _Definitions(Mapping[str, Definition]):
+    """Under their names and their aliases."""
+
+    def __getitem__(self, name: str) -> Definition:
+        for definitions in map(_definitions_in, FOLDERS):
+            if name in definitions:
+                return definitions[name]
+        raise KeyError(name)
+
+    def __iter__(self) -> Iterator[str]:
+        return (name for folder in FOLDERS for name in _definitions_in(folder))
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)
+
+
+DEFINITIONS = _Definitions()

@@ -5,14 +5,13 @@ from __future__ import annotations
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._core.errors import MetricsError, quote, unknown
 
-# By spelling alone, the nearest name to several of these is that of a different metric.
-_ELSEWHERE = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
-
 
 def own_name(name: str) -> str | None:
     """What this library calls a metric that is known elsewhere by `name`."""
     stem = name.casefold().removeprefix("neg_").removesuffix("_score")
-    found = _ELSEWHERE.get(stem, stem.removeprefix("mean_"))
+    # By spelling alone, the nearest name to several of these is that of a different metric.
+    elsewhere = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
+    found = elsewhere.get(stem, stem.removeprefix("mean_"))
     return found if found in DEFINITIONS else None
 
 

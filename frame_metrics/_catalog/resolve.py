@@ -4,11 +4,12 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import chain
 from typing import Any
 
 import numpy as np
 
-from frame_metrics._catalog import FAMILIES
+from frame_metrics._catalog import families
 from frame_metrics._catalog.metric import Metric, MetricSpec, metric
 from frame_metrics._core.errors import MetricsError, quote, warn_of_no_effect
 from frame_metrics._declaration.definition import REQUIRED, ChosenMetric, Forms
@@ -41,8 +42,8 @@ def resolve(
 
 def _read(name: str, value: object, asked: Sequence[Metric]) -> Any:
     """A shared option is checked even if none of the call's metrics has it."""
-    families = [*(own._definition.family for own in asked), *FAMILIES]
-    return next(option for family in families if (option := family.option(name))).read(value)
+    searched = chain((own._definition.family for own in asked), families())
+    return next(option for family in searched if (option := family.option(name))).read(value)
 
 
 def _completed(asked: Metric, shared: Options) -> ChosenMetric:

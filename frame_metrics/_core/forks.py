@@ -46,6 +46,12 @@ def require_polars_threads() -> None:
         _refuse()
 
 
+def require_locks() -> None:
+    """Refuse to load more of the library where an import could wait for ever."""
+    if _Lost.LOCKS in _lost:
+        _refuse()
+
+
 def as_far_as_threads_allow(function: Callable[P, R]) -> Callable[P, R]:
     """Let a function run where polars' threads are lost, and refuse only once it needs them.
 
@@ -78,7 +84,7 @@ class _NeedsThreads(BaseException):
 # The compiled functions of polars that are known to stay on the calling thread.
 _SINGLE_THREADED = (
     r"PySeries\.(new_\w+|from_arrow|append|rechunk|cast|to_numpy)"
-    r"|PySeries\.(clone|rename|name|dtype|len|has_nulls|null_count)"
+    r"|PySeries\.(clone|rename|name|dtype|len|has_nulls|null_count|n_chunks|slice|get_chunks)"
     r"|PyDataFrame\.(get_column|columns)|thread_pool_size"
 )
 
@@ -124,8 +130,8 @@ def _before_fork() -> None:
     lost = _Lost.POLARS_THREADS if _polars_has_threads() else _Lost.NOTHING
     if _another_thread_is_inside():
         lost |= _Lost.LOCKS
-        # If that thread is loading the library, wait: the child needs it whole even to refuse.
-        import_module("frame_metrics._public")
+        # That thread may be loading this module, which the child needs in order to refuse.
+        import_module("frame_metrics._core.errors")
     _lost_to_next_child = lost
 
 

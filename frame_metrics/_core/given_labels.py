@@ -6,10 +6,8 @@ import datetime as dt
 from collections.abc import Hashable
 from decimal import Decimal
 from typing import Any
-from uuid import UUID
 
 import numpy as np
-import pandas as pd
 
 from frame_metrics._core.errors import MetricsError, quote
 
@@ -30,6 +28,24 @@ def as_distinct_labels(given: Any) -> tuple[Hashable, ...]:
 
 
 def as_label(argument: str, value: Any) -> Hashable:
+    # The usual labels spare a user of polars the import of pandas.
+    if type(value) not in (str, int, bool):
+        value = _as_plain_value(argument, value)
+    if not isinstance(value, _NUMBERS + _OTHERS):
+        raise MetricsError(f"{argument} must be one label, not {value!r}.")
+    if not isinstance(value, _NUMBERS):
+        return value
+    if not -(2**127) <= value < 2**127:
+        raise MetricsError(f"{argument} is {quote(value)}, which is too large for a label.")
+    # A gap in a file turns 0 and 1 into 0.0 and 1.0. They are still the labels 0 and 1.
+    return value if isinstance(value, int) or value != int(value) else int(value)
+
+
+def _as_plain_value(argument: str, value: Any) -> Any:
+    from uuid import UUID
+
+    import pandas as pd
+
     if isinstance(value, UUID | pd.Interval | pd.Period):
         return str(value)
     if isinstance(value, np.datetime64 | np.timedelta64):
@@ -39,11 +55,4 @@ def as_label(argument: str, value: Any) -> Hashable:
         value = float(value) if isinstance(value, np.floating) else value.item()
     if pd.api.types.is_scalar(value) and pd.isna(value):
         raise MetricsError(f"{argument} is {value}, but a missing value is no label. Leave it out.")
-    if not isinstance(value, _NUMBERS + _OTHERS):
-        raise MetricsError(f"{argument} must be one label, not {value!r}.")
-    if not isinstance(value, _NUMBERS):
-        return value
-    if not -(2**127) <= value < 2**127:
-        raise MetricsError(f"{argument} is {quote(value)}, which is too large for a label.")
-    # A gap in a file turns 0 and 1 into 0.0 and 1.0. They are still the labels 0 and 1.
-    return value if isinstance(value, int) or value != int(value) else int(value)
+    return value

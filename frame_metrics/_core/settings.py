@@ -1,11 +1,13 @@
-"""Process-wide settings: the progress bar and the limits."""
+"""Process-wide settings: the progress bar, the limits and the use of kernels."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import Self
+from typing import Literal, Self, TypeAlias, get_args
 
-from frame_metrics._core.errors import MetricsError, require_count, require_flag
+from frame_metrics._core.errors import MetricsError, require_choice, require_count, require_flag
+
+KernelUse: TypeAlias = Literal["auto", "always", "never"]
 
 
 @dataclass
@@ -14,9 +16,7 @@ class Settings:
     max_pairwise_rows: int = 500_000
     max_cells: int = 200_000_000
     max_slices: int = 5_000_000
-    # Loading numba costs about half a second, which smaller inputs do not repay.
-    # Tests set this to 0 to force every kernel.
-    kernel_rows: int = 500_000
+    kernels: KernelUse = "auto"
 
 
 # Not a context variable: a LazyFrame's work runs on polars' own threads.
@@ -31,6 +31,8 @@ class config:
         max_pairwise_rows: the most rows in a group for exact pairwise distances. 500,000 at first.
         max_cells: the most cells (rows times columns) in a result. 200 million at first.
         max_slices: the most slices that `worst_slices` may search. 5 million at first.
+        kernels: when to use compiled code, which is faster but takes seconds to load. At first
+            "auto": once it would have saved that time. Otherwise "always" or "never".
 
     Examples:
         >>> with fm.config(progress=False):
@@ -47,18 +49,24 @@ class config:
         max_pairwise_rows: int | None = None,
         max_cells: int | None = None,
         max_slices: int | None = None,
+        kernels: KernelUse | None = None,
     ) -> None:
         limits = {
             "max_pairwise_rows": max_pairwise_rows,
             "max_cells": max_cells,
             "max_slices": max_slices,
         }
-        changes = {name: limit for name, limit in limits.items() if limit is not None}
+        changes: dict[str, object] = {
+            name: limit for name, limit in limits.items() if limit is not None
+        }
         for name, limit in changes.items():
             require_count(name, limit)
         if progress is not None:
             require_flag("progress", progress)
             changes["progress"] = progress
+        if kernels is not None:
+            require_choice("kernels", kernels, get_args(KernelUse))
+            changes["kernels"] = kernels
         self._before = {name: getattr(settings, name) for name in changes}
         vars(settings).update(changes)
 

@@ -9,13 +9,16 @@ from __future__ import annotations
 import math
 import threading
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from typing import Any, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 from weakref import WeakValueDictionary
 
 Operand: TypeAlias = "Term | float"
 
 COLUMN_LEAVES = frozenset({"number", "present", "matches"})
 AGGREGATES = frozenset({"sum", "min", "max", "example"})
+CONDITIONS = frozenset(
+    {"present", "matches", "is_number", "always", "eq", "lt", "le", "and", "or", "not"}
+)
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
 _interning = threading.Lock()
@@ -204,9 +207,19 @@ def per_row(value: Term) -> Term:
     return Term("per_row", value)
 
 
-def refined(quick: Term, trusted: Term, careful: Term) -> Term:
-    """`quick` if it is `trusted` in every group, else `careful`, which may cost another pass."""
-    return Term("refined", quick, trusted, careful)
+class Variance(NamedTuple):
+    """The unweighted variance of a value, among the rows that meet a condition."""
+
+    value: Term
+    among: Term
+
+
+def refined(quick: Term, trusted: Term, careful: Term, same_as: Variance | None = None) -> Term:
+    """`quick` if it is `trusted` in every group, else `careful`, which may cost another pass.
+
+    Where there is no second pass, as in a bare expression, `same_as` can take the place of both.
+    """
+    return Term("refined", quick, trusted, careful, same_as)
 
 
 def summarized(summary: Hashable) -> Term:
@@ -232,9 +245,14 @@ def walk(
 
 
 def substitute(root: Term, replacements: dict[Term, Term]) -> Term:
+    return substitute_all([root], replacements)[0]
+
+
+def substitute_all(roots: Sequence[Term], replacements: dict[Term, Term]) -> tuple[Term, ...]:
+    """In one walk, however much the roots share."""
     rebuilt = dict(replacements)
-    for term in walk([root], lambda term: () if term in replacements else term.operands):
+    for term in walk(roots, lambda term: () if term in replacements else term.operands):
         if term not in rebuilt:
             args = (rebuilt[arg] if isinstance(arg, Term) else arg for arg in term.args)
             rebuilt[term] = Term(term.op, *args)
-    return rebuilt[root]
+    return tuple(rebuilt[root] for root in roots)

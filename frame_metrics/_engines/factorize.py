@@ -8,9 +8,9 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Array, Ints
+from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.polars_terms import as_key
 from frame_metrics._kernels import codes as kernels
-from frame_metrics._kernels.jit import repays_kernel
 from frame_metrics._kernels.threads import in_threads, spans
 
 # A string view holds text of up to this many bytes in itself, so the view identifies the text.
@@ -27,7 +27,7 @@ def factorize(values: pl.Series) -> tuple[Ints, pl.Series]:
     if in_range := _factorize_in_range(values):
         return in_range
     values = as_key(values, dtype)
-    if len(values) == 0 or not repays_kernel(len(values)):
+    if not kernels.HASHING.repays(5e-8 * len(values)):
         return _factorize_by_join(values)
 
     def by_words(words: Array) -> tuple[Ints, pl.Series]:
@@ -69,14 +69,13 @@ def _factorize_in_range(values: pl.Series) -> tuple[Ints, pl.Series] | None:
     """Look integers up in a table, if their range is narrow enough for one."""
     if values.null_count() == len(values) or not isinstance(values.dtype, _HELD_AS_INT64):
         return None
-    physical = values.to_physical()
-    integers = physical.cast(pl.Int64)
+    integers = (values if values.dtype.is_integer() else values.to_physical()).cast(pl.Int64)
     low, high = (int(end) for end in (integers.min(), integers.max()))  # type: ignore[arg-type]
     if not _is_narrow(high - low, len(values)) or high >= 1 << 62:
         return None
     has_nulls = values.has_nulls()
     filled = integers.fill_null(high + 1) if has_nulls else integers
-    codes, occurring = kernels.codes_in_range(filled.to_numpy(), low, high - low + 1 + has_nulls)
+    codes, occurring = kernels.codes_in_range(as_array(filled), low, high - low + 1 + has_nulls)
     uniques = pl.Series(values.name, occurring[: len(occurring) - has_nulls])
     if isinstance(values.dtype, pl.Enum):
         uniques = values.dtype.categories.gather(uniques).alias(values.name)

@@ -4,12 +4,15 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable, Mapping, Sequence
+from functools import partial
 from typing import Self
 
 import polars as pl
 
 from frame_metrics._core.arrays import Floats
-from frame_metrics._core.terms import Term
+from frame_metrics._core.terms import ONE, Term, number, walk
+from frame_metrics._engines.batches import suits_batches, table_from_batches
+from frame_metrics._engines.chunks import in_one_chunk
 from frame_metrics._engines.contract import CellKey, Engine, Pass
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.memory import MemoryEngine
@@ -17,6 +20,7 @@ from frame_metrics._engines.polars_terms import as_key, to_polars
 from frame_metrics._engines.queried import QueryEngine, cell_key_name, value_name
 from frame_metrics._engines.readings import HASH_VALUES, ROW_COUNT, ROW_HASH, hashed_columns
 from frame_metrics._engines.rows import Rows
+from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_of_columns
 
 
 def lazy_result(
@@ -32,7 +36,7 @@ def lazy_result(
     schema = compute(dry_run).schema
     if dry_run.reasons_for_rows or not dry_run.passes:
         return selected.map_batches(
-            lambda frame: compute(MemoryEngine(Rows(frame.to_dict(), keys))), schema=schema
+            lambda frame: compute(MemoryEngine(_rows_of(frame, keys))), schema=schema
         )
 
     def new_engine(fetched: dict[Pass, pl.DataFrame] | None = None) -> LazyEngine:
@@ -41,6 +45,11 @@ def lazy_result(
             engine.expect_rereading()
         return engine
 
+    if suits_batches(dry_run.passes[0], keys):
+        # The engine reads the batches itself, so the plan only has to start it.
+        return pl.LazyFrame({"start": [True]}).map_batches(
+            lambda _: compute(new_engine()), schema=schema
+        )
     planning = new_engine()
     first = planning.with_controls(dry_run.passes[0])
     return planning.query(first).map_batches(
@@ -62,10 +71,26 @@ class LazyEngine(QueryEngine):
 
     def query(self, request: Pass) -> pl.LazyFrame:
         by, aggregates = request.by, request.aggregates
-        cell_keys = [self._key(key).alias(cell_key_name(index)) for index, key in enumerate(by)]
+        frame, known = self._with_shared_parts(
+            [*(key for key in by if isinstance(key, Term)), *aggregates]
+        )
+        translate = partial(to_polars, schema=self.schema, column=self._column, known=known)
+
+        def key_of(key: CellKey) -> pl.Expr:
+            return translate(key) if isinstance(key, Term) else self._key(key)
+
+        def value_of(term: Term) -> pl.Expr:
+            if term is ROW_COUNT:
+                return pl.len()
+            # polars' own counts are quicker in groups. They end, with an error, at 2³² rows.
+            if (self.keys or by) and term.op == "sum" and term.operands[0] is ONE:
+                return _count(term.operands[1], translate)
+            return translate(term)
+
+        cell_keys = [key_of(key).alias(cell_key_name(index)) for index, key in enumerate(by)]
         keys = [*map(self._key, self.keys), *cell_keys]
-        values = [self._value(term).alias(value_name(i)) for i, term in enumerate(aggregates)]
-        return self._frame.group_by(keys).agg(values) if keys else self._frame.select(values)
+        values = [value_of(term).alias(value_name(i)) for i, term in enumerate(aggregates)]
+        return frame.group_by(keys).agg(values) if keys else frame.select(values)
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         table = self.key_table.with_columns(pl.Series(*item) for item in values.items())
@@ -82,14 +107,30 @@ class LazyEngine(QueryEngine):
         collected._frame = frame.lazy()
         # This pass over the collected rows is made only to compare them with the other reads.
         collected.aggregate(Pass((), ()))
-        return Rows(frame.to_dict(), self.keys)
+        return _rows_of(frame, self.keys)
 
     def _fetch(self, request: Pass) -> pl.DataFrame:
-        table = self._fetched.pop(request, None)
-        return self.query(request).collect(engine="streaming") if table is None else table
+        if request in self._fetched:
+            return self._fetched.pop(request)
+        if not suits_batches(request, self.keys):
+            return self.query(request).collect(engine="streaming")
+        frame = self._frame
+        if number(ROW_HASH) in set(walk(request.aggregates)):
+            frame = frame.with_columns(self._column(ROW_HASH).alias(ROW_HASH))
+        return table_from_batches(frame, self.keys, request)
 
-    def _value(self, term: Term) -> pl.Expr:
-        return pl.len() if term is ROW_COUNT else to_polars(term, self.schema, self._column)
+    def _with_shared_parts(self, roots: Sequence[Term]) -> tuple[pl.LazyFrame, dict[Term, pl.Expr]]:
+        """The frame with a column for each part that the terms share, and those columns."""
+        frame = self._frame
+        known: dict[Term, pl.Expr] = {}
+        for stage in stages_of_columns(roots):
+            names = {term: f"part{index}" for index, term in enumerate(stage, len(known))}
+            frame = frame.with_columns(
+                to_polars(term, self.schema, self._column, known).alias(name)
+                for term, name in names.items()
+            )
+            known |= {term: pl.col(name) for term, name in names.items()}
+        return frame, known
 
     def _column(self, alias: str) -> pl.Expr:
         if alias != ROW_HASH:
@@ -101,7 +142,15 @@ class LazyEngine(QueryEngine):
         )
         return hashed.hash() % HASH_VALUES / HASH_VALUES
 
-    def _key(self, key: CellKey) -> pl.Expr:
-        if isinstance(key, str):
-            return as_key(pl.col(key), self.schema[key])
-        return to_polars(key, self.schema)
+    def _key(self, alias: str) -> pl.Expr:
+        return as_key(pl.col(alias), self.schema[alias])
+
+
+def _rows_of(frame: pl.DataFrame, keys: Sequence[str]) -> Rows:
+    return Rows({values.name: in_one_chunk(values) for values in frame}, keys)
+
+
+def _count(rows: Term, translate: Callable[[Term], pl.Expr]) -> pl.Expr:
+    if (others := counted_by_its_opposite(rows)) is not None:
+        return pl.len() - _count(others, translate)
+    return pl.when(translate(rows)).then(True).count()

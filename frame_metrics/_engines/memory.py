@@ -1,4 +1,4 @@
-"""The engine for rows in memory: NumPy for few of them, a kernel for many."""
+"""The engine for rows in memory: NumPy, or a kernel where that repays its loading."""
 
 from __future__ import annotations
 
@@ -12,13 +12,12 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.terms import ALWAYS, Term, total
+from frame_metrics._engines import numpy_sums
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.factorize import combine_codes, factorize
-from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels import sums
 from frame_metrics._kernels.codes import pair_codes
-from frame_metrics._kernels.jit import repays_kernel
 
 EVERY_ROW = total(1, ALWAYS)
 # With so many rows for each possible cell, it is not worth finding out first which cells occur.
@@ -79,19 +78,14 @@ class MemoryEngine(Engine):
     def _reduce(
         self, aggregates: tuple[Term, ...], codes: Ints | None, size: int
     ) -> dict[Term, Floats]:
-        if aggregates and self._rows.length and repays_kernel(self._rows.length):
-            program = sums.assemble(self._rows.without_masks(aggregates))
-            if len(program.columns) <= sums.COLUMN_COUNTS[-1]:
-                columns = [self._rows.leaf(leaf) for leaf in program.columns]
-                found = sums.aggregate(program, columns, self._rows.length, codes, size)
-                pairs = zip(aggregates, found, strict=True)
-                return {
-                    term: values[:1] if term.op == "example" else values for term, values in pairs
-                }
-        evaluator = Evaluator(self._rows.leaf)
-        return {
-            term: evaluator.aggregate(term, self._rows.length, codes, size) for term in aggregates
-        }
+        rows, terms = self._rows, self._rows.without_masks(aggregates)
+        found: dict[Term, Floats] = {}
+        if sums.repays(terms, rows.length):
+            for program in sums.programs(terms):
+                found |= sums.aggregate(program, rows.leaf_in, rows.length, codes, size)
+        if left := tuple(term for term in terms if term not in found):
+            found |= numpy_sums.aggregate(rows, left, codes, size)
+        return {given: found[term] for given, term in zip(aggregates, terms, strict=True)}
 
     def _on(self, rows: Rows) -> Self:
         """A copy, so that a subclass keeps what it has noted."""

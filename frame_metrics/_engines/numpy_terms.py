@@ -3,22 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._core.terms import Term
+from frame_metrics._core.terms import AGGREGATES, Term, walk
 from frame_metrics._kernels.codes import bin_codes
-
-
-def _both(first: Any, second: Any) -> Any:
-    """A condition that holds for every row is a scalar, and NumPy is slow to stretch one."""
-    if first is np.True_:
-        return second
-    return first if second is np.True_ else first & second
-
 
 _ARITHMETIC = {
     "add": np.add,
@@ -39,7 +30,7 @@ _FUNCTIONS: dict[str, Callable[..., Any]] = {
     "eq": np.equal,
     "lt": np.less,
     "le": np.less_equal,
-    "and": _both,
+    "and": np.logical_and,
     "or": np.logical_or,
     "not": np.logical_not,
     "where": np.where,
@@ -60,43 +51,100 @@ class Evaluator:
     def __call__(self, term: Term) -> Any:
         return self._value(term)
 
-    @np.errstate(all="ignore")
-    def aggregate(self, term: Term, length: int, codes: Ints | None, size: int) -> Floats:
-        """One aggregate for each code below `size`. Without codes all rows are one group."""
-        rows = self._value(term.operands[1])
-        count = np.count_nonzero(rows) if rows.ndim else length * bool(rows)
-        if count == 0:
-            return np.full(size, 0.0 if term.op == "sum" else np.nan)
-        values = self._value(term.operands[0])
-        if count < length:
-            codes = None if codes is None else codes[rows]
-            values = values[rows] if values.ndim else values
-        if term.op == "example":
-            return np.array([values.max()], np.float64)
-        if term.op != "sum":
-            extreme = np.fmin if term.op == "min" else np.fmax
-            if codes is None:
-                return np.array([extreme.reduce(values, axis=None)], np.float64)
-            extremes = np.full(size, np.nan)
-            extreme.at(extremes, codes, values.astype(np.float64, copy=False))
-            return extremes
-        if codes is None:
-            return np.array([values.sum(dtype=np.float64) if values.ndim else values * count])
-        if values.ndim:
-            return np.bincount(codes, values, size).astype(np.float64, copy=False)
-        return np.bincount(codes, None, size) * np.float64(values)
-
     def _value(self, term: Term) -> Any:
         value = self._known.get(term)
         if value is None:
-            if function := _FUNCTIONS.get(term.op):
-                value = function(*map(self._value, term.operands))
-            elif term.op == "constant":
-                value = np.float64(term.args[0])
-            elif term.op == "bin":
-                values = self._value(term.args[0]).astype(np.float64, copy=False)
-                value = bin_codes(values, np.array(term.args[1]))
-            else:
-                value = self._resolve(term)
+            function = _function_of(term)
+            value = function(*map(self._value, term.operands)) if function else self._resolve(term)
             self._known[term] = value
         return value
+
+
+def _function_of(term: Term) -> Callable[..., Any] | None:
+    """What gives a term from the values of its operands, if it is arithmetic."""
+    if term.op == "constant":
+        return partial(np.float64, term.args[0])
+    if term.op == "bin":
+        return partial(bin_codes, edges=term.args[1])
+    return _FUNCTIONS.get(term.op)
+
+
+class Step(NamedTuple):
+    """One node of some row terms. Its value goes to the place that it has among their steps."""
+
+    term: Term
+    function: Callable[..., Any] | None
+    operands: tuple[int, ...]
+    # The places whose values no later step needs.
+    last_uses: tuple[int, ...]
+
+
+@lru_cache(maxsize=128)
+def steps_for(terms: tuple[Term, ...]) -> list[Step]:
+    nodes = list(walk(terms))
+    place = {node: index for index, node in enumerate(nodes)}
+    last_user = {operand: node for node in nodes for operand in node.operands}
+    return [
+        Step(
+            node,
+            _SHORTCUTS.get(node.op) or _function_of(node),
+            tuple(place[operand] for operand in node.operands),
+            tuple(place[operand] for operand in node.operands if last_user[operand] is node),
+        )
+        for node in nodes
+    ]
+
+
+def run_steps(
+    steps: list[Step], leaf: Callable[[Term], Any], add: Callable[..., None] | None = None
+) -> Any:
+    """The last step's value in some rows: an array, or a scalar if all the rows are alike.
+
+    `leaf` reads a column of those rows. `add` takes an aggregate, its values and its condition.
+    """
+    values: list[Any] = []
+    for term, function, operands, last_uses in steps:
+        if function:
+            value = function(*[values[place] for place in operands])
+        elif add and term.op in AGGREGATES:
+            value = add(term, *[values[place] for place in operands])
+        else:
+            value = leaf(term)
+            if value.dtype.kind == "i":
+                # Once, where NumPy would convert the integers for each use.
+                value = value.astype(np.float64)
+        if value is not None and value.dtype.kind == "b":
+            value = _scalar_if_alike(value)
+        values.append(value)
+        for place in last_uses:
+            values[place] = None
+    return values[-1]
+
+
+def _scalar_if_alike(condition: Any) -> Any:
+    """Most conditions hold in all rows or none, as that no value is missing. Logic is then free."""
+    count = np.count_nonzero(condition)
+    if count == 0:
+        return np.False_
+    return np.True_ if count == condition.size else condition
+
+
+def _both(first: Any, second: Any) -> Any:
+    if first is np.False_ or second is np.True_:
+        return first
+    return second if second is np.False_ or first is np.True_ else first & second
+
+
+def _either(first: Any, second: Any) -> Any:
+    if first is np.True_ or second is np.False_:
+        return first
+    return second if second is np.True_ or first is np.False_ else first | second
+
+
+def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
+    if condition.ndim:
+        return np.where(condition, then, otherwise)
+    return (then if condition else otherwise).astype(np.float64, copy=False)
+
+
+_SHORTCUTS: dict[str, Callable[..., Any]] = {"and": _both, "or": _either, "where": _choose}

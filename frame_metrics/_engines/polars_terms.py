@@ -8,10 +8,10 @@ from collections.abc import Callable, Hashable, Mapping
 from functools import partial
 from typing import TypeVar
 
-import numpy as np
 import polars as pl
 
 from frame_metrics._core.terms import ONE, Term, ratio, total
+from frame_metrics._kernels.codes import bin_codes
 
 Values = TypeVar("Values", pl.Expr, pl.Series)
 
@@ -44,11 +44,16 @@ _FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
 
 
 def to_polars(
-    term: Term, schema: Mapping[str, pl.DataType], column: Callable[[str], pl.Expr] = pl.col
+    term: Term,
+    schema: Mapping[str, pl.DataType],
+    column: Callable[[str], pl.Expr] = pl.col,
+    known: Mapping[Term, pl.Expr] | None = None,
 ) -> pl.Expr:
-    """The expression of a term. No answer becomes null."""
+    """The expression of a term, given those of some `known` parts. No answer becomes null."""
 
     def translate(term: Term) -> pl.Expr:
+        if known and term in known:
+            return known[term]
         match term.op, term.args:
             case "constant", (value,):
                 return pl.lit(None if math.isnan(value) else value, pl.Float64)
@@ -60,7 +65,7 @@ def to_polars(
                 return is_label(column(alias), schema[alias], label)
             case "bin", (value, edges):
                 # Of polars' own ways, search_sorted does not stream and cut makes text.
-                search = partial(_search, np.array(edges))
+                search = partial(_search, edges)
                 return translate(value).map_batches(search, pl.Int64, is_elementwise=True)
             case "where", _ if mean := _as_mean(term):
                 return pl.when(translate(mean[1])).then(translate(mean[0])).mean()
@@ -102,5 +107,5 @@ def as_key(values: Values, dtype: pl.DataType) -> Values:
     return values.fill_nan(None) if dtype.is_float() else values
 
 
-def _search(edges: np.ndarray, values: pl.Series) -> pl.Series:
-    return pl.Series(np.searchsorted(edges, values.to_numpy(), side="right"))
+def _search(edges: tuple[float, ...], values: pl.Series) -> pl.Series:
+    return pl.Series(bin_codes(values.to_numpy(), edges))

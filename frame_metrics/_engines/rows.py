@@ -4,21 +4,29 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Mapping, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any, Self
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.terms import ALWAYS, COLUMN_LEAVES, Term, number, substitute, walk
+from frame_metrics._core.terms import (
+    ALWAYS,
+    COLUMN_LEAVES,
+    CONDITIONS,
+    Term,
+    number,
+    substitute_all,
+    walk,
+)
+from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.factorize import combine_codes, factorize
-from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import is_label
-from frame_metrics._kernels.threads import in_threads, spans
-
-BLOCK_ROWS = 1 << 17
+from frame_metrics._kernels.codes import bin_codes
+from frame_metrics._kernels.threads import in_blocks
 
 
 class Rows:
@@ -30,6 +38,7 @@ class Rows:
         self.keys = tuple(keys)
         self.length = len(next(iter(columns.values())))
         self._arrays: dict[Term, Array] = {}
+        self._masks: dict[Term, Mask | None] = {}
         self._coded: dict[str, tuple[Ints, pl.Series]] = {}
         self._grouping: tuple[Ints, pl.DataFrame] | None = None
 
@@ -65,10 +74,17 @@ class Rows:
 
     def values(self, term: Term) -> Array:
         """A term's value in each row. Integer and Boolean columns keep their type."""
-        if self.length > BLOCK_ROWS and term.operands and term.op != "bin":
-            return self._values_by_block(*self.without_masks((term,)))
-        values = Evaluator(self.leaf)(term)
+        if term.op == "bin":
+            return bin_codes(self.values(term.args[0]), term.args[1])
+        values = self.leaf(term) if term.op in COLUMN_LEAVES else self._computed(term)
         return values if values.ndim else np.full(self.length, values)
+
+    def mask(self, condition: Term) -> Mask | None:
+        """The rows that meet a condition, or None if all do. It is remembered."""
+        if condition not in self._masks:
+            values = self.values(condition)
+            self._masks[condition] = None if values.all() else values
+        return self._masks[condition]
 
     def floats(self, term: Term) -> Floats:
         return self.values(term).astype(np.float64, copy=False)
@@ -84,14 +100,25 @@ class Rows:
         added = {alias: pl.Series(column[self.group_codes]) for alias, column in values.items()}
         rows = copy.copy(self)
         rows.columns, rows._arrays = {**self.columns, **added}, dict(self._arrays)
+        rows._masks = {}
         rows.schema = {**self.schema, **dict.fromkeys(added, pl.Float64())}
         return rows
 
     def leaf(self, term: Term) -> Array:
         """The array of a term that reads a column. It is a scalar if all rows are alike."""
         if term not in self._arrays:
-            self._arrays[term] = self._load(term)
+            self._arrays[term] = _load(term, self.columns[term.args[0]], self.schema[term.args[0]])
         return self._arrays[term]
+
+    def leaf_in(self, span: slice, term: Term) -> Array:
+        """A leaf in some of the rows. Numbers that need a copy are copied for those alone."""
+        alias = term.args[0]
+        if term.op == "number" and term not in self._arrays:
+            values, dtype = self.columns[alias], self.schema[alias]
+            if not (_needs_no_cast(values, dtype) and _is_plain_array(values, dtype)):
+                return _load(term, values.slice(span.start, span.stop - span.start), dtype)
+        whole = self.leaf(term)
+        return whole[span] if whole.ndim else whole
 
     def without_masks(self, terms: tuple[Term, ...]) -> tuple[Term, ...]:
         """The terms, finding missing numbers as they go, so that no mask of them is built."""
@@ -104,49 +131,45 @@ class Rows:
                 replacements.append((leaf, ALWAYS))
         return _substituted(terms, tuple(replacements))
 
-    def _values_by_block(self, term: Term) -> Array:
-        """Blocks keep the intermediate arrays in the cache, and let threads share the work."""
-        leaves = {leaf: self.leaf(leaf) for leaf in walk([term]) if leaf.op in COLUMN_LEAVES}
+    def _computed(self, term: Term) -> Array:
+        steps = steps_for(self.without_masks((term,)))
+        values: Array = np.empty(self.length, np.bool_ if term.op in CONDITIONS else np.float64)
 
-        def of_block(block: slice) -> Array:
-            def cut(leaf: Term) -> Array:
-                return leaves[leaf][block] if leaves[leaf].ndim else leaves[leaf]
+        @np.errstate(all="ignore")
+        def fill(block: slice) -> None:
+            values[block] = run_steps(steps, partial(self.leaf_in, block))
 
-            return Evaluator(cut)(term)
-
-        values = np.empty(self.length, of_block(slice(0)).dtype)
-
-        def fill(span: slice) -> None:
-            for start in range(span.start, span.stop, BLOCK_ROWS):
-                block = slice(start, min(start + BLOCK_ROWS, span.stop))
-                values[block] = of_block(block)
-
-        in_threads(fill, spans(self.length))
+        in_blocks(fill, self.length)
         return values
-
-    def _load(self, term: Term) -> Any:
-        values = self.columns[term.args[0]]
-        dtype = self.schema[term.args[0]]
-        if term.op == "matches":
-            return is_label(values, dtype, term.args[1]).to_numpy()
-        if term.op == "present":
-            if dtype.is_float():
-                numbers = self.leaf(number(term.args[0]))
-                return np.asarray(numbers == numbers)
-            return values.is_not_null().to_numpy() if values.has_nulls() else np.True_
-        is_ready = isinstance(dtype, pl.Float64) or (
-            isinstance(dtype, pl.Int64 | pl.Boolean) and not values.has_nulls()
-        )
-        return (values if is_ready else values.cast(pl.Float64)).to_numpy()
 
     def _group(self) -> tuple[Ints, pl.DataFrame]:
         if self._grouping is None:
             coded = [self.coded(key) for key in self.keys]
             codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
             keys = zip(self.keys, coded, members, strict=True)
-            table = {key: uniques.gather(member) for key, (_, uniques), member in keys}
+            table = [uniques[member].alias(key) for key, (_, uniques), member in keys]
             self._grouping = codes, pl.DataFrame(table)
         return self._grouping
+
+
+def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
+    if leaf.op == "matches":
+        return is_label(values, dtype, leaf.args[1]).to_numpy()
+    if leaf.op == "present" and not dtype.is_float():
+        return values.is_not_null().to_numpy() if values.has_nulls() else np.True_
+    numbers = as_array(values if _needs_no_cast(values, dtype) else values.cast(pl.Float64))
+    return numbers if leaf.op == "number" else numbers == numbers
+
+
+def _needs_no_cast(values: pl.Series, dtype: pl.DataType) -> bool:
+    return isinstance(dtype, pl.Float64) or (
+        isinstance(dtype, pl.Int64 | pl.Boolean) and not values.has_nulls()
+    )
+
+
+def _is_plain_array(values: pl.Series, dtype: pl.DataType) -> bool:
+    """Whether NumPy can share its memory, or takes only a byte a row to hold it."""
+    return isinstance(dtype, pl.Boolean) or (values.n_chunks() == 1 and not values.has_nulls())
 
 
 @lru_cache(maxsize=128)
@@ -158,4 +181,4 @@ def _presence_leaves(terms: tuple[Term, ...]) -> list[Term]:
 def _substituted(
     terms: tuple[Term, ...], replacements: tuple[tuple[Term, Term], ...]
 ) -> tuple[Term, ...]:
-    return tuple(substitute(term, dict(replacements)) for term in terms)
+    return substitute_all(terms, dict(replacements))

@@ -48,6 +48,10 @@ class ColumnSet:
     # What the caller gave, or None for a plain list.
     kind: type[ColumnsByLabel] | None = None
 
+    def __hash__(self) -> int:
+        # Each class's summary is looked up by this, so all the columns would cost classes².
+        return hash((len(self.labelled), self.labelled[:1]))
+
 
 @dataclass(frozen=True)
 class Inputs:

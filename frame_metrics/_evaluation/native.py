@@ -3,21 +3,30 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
-from frame_metrics._core.terms import ONE, Term
+from frame_metrics._core.terms import ONE, Term, substitute, walk
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.polars_terms import to_polars
 from frame_metrics._engines.window_sums import sum_of_parts, sum_parts
+from frame_metrics._engines.window_variance import variance_of_parts, variance_parts
 from frame_metrics._evaluation.evaluation import Checking, first_found
 from frame_metrics._evaluation.plan import Plan, is_one_pass, needs
 
 
 def runs_natively(plan: Plan) -> bool:
     """Whether polars' own aggregates are enough for a plan's value and for its checks."""
-    return is_one_pass(plan.value) and not any(check.looks_further for check in plan.all_checks)
+    looks_further = any(check.looks_further for check in plan.all_checks)
+    return is_one_pass(_with_variances(plan.value)) and not looks_further
+
+
+def _with_variances(value: Term) -> Term:
+    """With an aggregate that only this module knows for each plain variance."""
+    refined = (term for term in walk([value]) if term.op == "refined")
+    return substitute(value, {t: Term("variance", *t.args[-1]) for t in refined if t.args[-1]})
 
 
 def aggregated_score(
@@ -29,12 +38,17 @@ def aggregated_score(
     """`columns` and `schema` have the expression and the dtype behind each alias."""
     translate = partial(to_polars, schema=schema, column=columns.__getitem__)
     examples = [example for check in plan.all_checks for example in check.examples]
-    aggregates = list(dict.fromkeys([*needs(plan.value).sums, *examples]))
+    plan = replace(plan, value=_with_variances(plan.value))
+    variances = [term for term in walk([plan.value]) if term.op == "variance"]
+    aggregates = list(dict.fromkeys([*needs(plan.value).sums, *variances, *examples]))
     parts = []
     for term in aggregates:
         if _adds_floats(term):
             value, rows = map(translate, term.operands)
             parts += sum_parts(pl.when(rows).then(value), is_signed=_is_signed(term, plan))
+        elif term.op == "variance":
+            value, rows = map(translate, term.operands)
+            parts += variance_parts(pl.when(rows).then(value))
         else:
             parts.append(translate(term))
     results = pl.struct(part.alias(str(place)) for place, part in enumerate(parts))
@@ -47,12 +61,12 @@ def _checked_score(
 ) -> pl.Series:
     """Each group's score, once the examples among its results show no fault."""
     parts = (part.cast(pl.Float64).to_numpy() for part in results.struct.unnest())
-    values = {
-        term: sum_of_parts(parts, is_signed=_is_signed(term, plan))
-        if _adds_floats(term)
-        else next(parts)
-        for term in aggregates
-    }
+    values = {}
+    for term in aggregates:
+        if _adds_floats(term):
+            values[term] = sum_of_parts(parts, is_signed=_is_signed(term, plan))
+        else:
+            values[term] = variance_of_parts(parts) if term.op == "variance" else next(parts)
     for check in filter(Checking.THOSE_FOR_ANY_PART.includes, plan.all_checks):
         check.judge([first_found(values[example]) for example in check.examples], None)
     return pl.Series(Evaluator(values.__getitem__)(plan.value), nan_to_null=True).cast(dtype)

@@ -2,16 +2,14 @@
 
 from __future__ import annotations
 
-import sys
 from importlib import import_module
 from importlib.util import find_spec
 
-import pandas as pd
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.forks import require_polars_threads
-from frame_metrics._hosts.pandas_frames import PandasSelection
+from frame_metrics._core.libraries import is_instance
 from frame_metrics._hosts.polars_frames import DataFrameSelection, LazySelection
 from frame_metrics._hosts.selection import Selection
 
@@ -27,11 +25,13 @@ def select(frame: object, by: object = None) -> Selection:
         selection = DataFrameSelection(frame)
     elif isinstance(frame, pl.LazyFrame):
         selection = LazySelection(frame)
-    elif isinstance(frame, pd.DataFrame):
-        selection = PandasSelection(frame)
-    elif _is_instance(frame, "duckdb", "DuckDBPyRelation"):
+    elif is_instance(frame, "pandas", "DataFrame"):
+        from frame_metrics._hosts.pandas_frames import PandasSelection
+
+        selection = PandasSelection(frame)  # type: ignore[arg-type]
+    elif is_instance(frame, "duckdb", "DuckDBPyRelation"):
         selection = _remote_selection(frame, "duckdb", "DuckDBBackend")
-    elif any(_is_instance(frame, module, "DataFrame") for module in _SPARK_MODULES):
+    elif any(is_instance(frame, module, "DataFrame") for module in _SPARK_MODULES):
         selection = _remote_selection(frame, "spark", "SparkBackend")
     else:
         raise MetricsError(
@@ -40,11 +40,6 @@ def select(frame: object, by: object = None) -> Selection:
         )
     selection.group_by(by)
     return selection
-
-
-def _is_instance(frame: object, module: str, kind: str) -> bool:
-    """Without importing the module: whoever holds such a frame already has."""
-    return isinstance(frame, getattr(sys.modules.get(module), kind, ()))
 
 
 def _remote_selection(frame: object, engine: str, backend: str) -> Selection:

@@ -152,20 +152,20 @@ class Selection(ABC):
         self, evaluation: Evaluation, result: pl.DataFrame
     ) -> tuple[list[pl.Series], pl.DataFrame]:
         """Each result row's keys, and the rest of it."""
-        values = result.drop(GROUP)
+        # Here `drop` and `gather` would each plan a query, which is much of a small call.
+        values = result.clone()
+        groups = values.drop_in_place(GROUP).cast(pl.get_index_type())
         refuse_clashes([key.name for key in self.keys], values.columns)
-        groups = result.get_column(GROUP)
-        return [
-            evaluation.key_table.get_column(key.alias).gather(groups) for key in self.keys
-        ], values
+        return [evaluation.key_table.get_column(key.alias)[groups] for key in self.keys], values
 
     def _with_keys(self, compute: Compute) -> Compute:
         """The computation, giving a polars frame under the caller's key names."""
 
         def keyed(evaluation: Evaluation) -> pl.DataFrame:
             keys, values = self._split_keys(evaluation, compute(evaluation))
-            named = {str(key.name): codes for codes, key in zip(keys, self.keys, strict=True)}
-            return pl.DataFrame(named | values.to_dict()) if named else values
+            for place, (own, key) in enumerate(zip(keys, self.keys, strict=True)):
+                values.insert_column(place, own.alias(str(key.name)))
+            return values
 
         return keyed
 

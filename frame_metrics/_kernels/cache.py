@@ -43,6 +43,30 @@ def keep_on_disk(dispatcher: Any, function: Callable[..., Any]) -> None:
         dispatcher._cache = _Optional(cache)
 
 
+def note_compiled(job: str) -> None:
+    """Tell later processes that a job's kernels are in the cache, so that they cost little."""
+    with suppress(Exception):
+        path, seal = _note(job)
+        if not was_compiled(job):
+            path.write_bytes(seal)
+
+
+def was_compiled(job: str) -> bool:
+    """Whether `note_compiled` was called with these sources. A wrong answer only costs time."""
+    with suppress(Exception):
+        path, seal = _note(job)
+        return path.read_bytes() == seal
+    return False
+
+
+def _note(job: str) -> tuple[Path, bytes]:
+    from numba import __version__
+    from numba.core.caching import FunctionCache
+
+    folder = Path(FunctionCache(_seal).cache_path)
+    return folder / f"{job}.{sys.implementation.cache_tag}.note", _seal(__version__.encode())
+
+
 class _Optional:
     """A numba cache whose failures, such as a full disk, only mean that a kernel is compiled."""
 

@@ -3,66 +3,109 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import TypeVar
+from functools import lru_cache
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask
-from frame_metrics._kernels.jit import kernel, lean_kernel, read_only, repays_kernel
-from frame_metrics._kernels.threads import in_threads, spans
+from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._kernels.choice import KernelJob
+from frame_metrics._kernels.jit import kernel, lean_kernel, read_only
+from frame_metrics._kernels.threads import blocks, in_blocks, in_threads, spans
 
 T = TypeVar("T")
 
 GRID_CELLS = 1 << 13
+# For fewer values, laying out the grid takes longer than a plain search.
+LEAST_FOR_GRID = 2_000
+
+BINNING = KernelJob("binning", compile_seconds=0.5)
+HASHING = KernelJob("hashing", compile_seconds=2.2)
 
 
 def codes_in_range(values: Ints, low: int, width: int) -> tuple[Ints, Ints]:
     """Rising codes for integers from `low` to below `low + width`, and the integers that occur."""
-    values = read_only(values)
     seen = np.zeros(width, np.bool_)
-    if repays_kernel(len(values)):
-        in_threads(lambda span: _mark(values[span], low, seen), spans(len(values)))
-    else:
-        seen[values - low] = True
+
+    def mark(span: slice) -> None:
+        for block in blocks(span):
+            # Mostly the first block has every integer, and the rest need not be read.
+            if not seen.all():
+                seen[values[block] - low] = True
+
+    mark(slice(0, min(len(values), 16 * width)))
+    if not seen.all():
+        in_threads(mark, spans(len(values)))
     occurring = np.flatnonzero(seen)
     if low == 0 and len(occurring) == width:
         return values, occurring
-    return _renumbered(values, np.cumsum(seen) - 1, low), occurring + low
-
-
-def _renumbered(values: Ints, lookup: Ints, low: int = 0) -> Ints:
-    if not repays_kernel(len(values)):
-        return lookup[values - low]
-    values, lookup, codes = read_only(values), read_only(lookup), np.empty(len(values), np.int64)
-    in_threads(lambda span: _renumber(values[span], low, lookup, codes[span]), spans(len(values)))
-    return codes
+    lookup, codes = np.cumsum(seen) - 1, np.empty(len(values), np.int64)
+    # A mode other than "raise" lets NumPy write straight to `out`.
+    in_blocks(lambda b: lookup.take(values[b] - low, out=codes[b], mode="clip"), len(values))
+    return codes, occurring + low
 
 
 def pair_codes(major: Ints, minor: Ints, minor_size: int) -> Ints:
     """One integer for two codes, which sorts as the pair does."""
-    if not repays_kernel(len(major)):
-        return major * minor_size + minor
-    major, minor, codes = read_only(major), read_only(minor), np.empty(len(major), np.int64)
-    in_threads(lambda s: _pair(major[s], minor[s], minor_size, codes[s]), spans(len(major)))
+    codes = np.empty(len(major), np.int64)
+    in_blocks(lambda b: np.add(major[b] * minor_size, minor[b], out=codes[b]), len(major))
     return codes
 
 
-@np.errstate(over="ignore")
-def bin_codes(values: Floats, edges: Floats) -> Ints:
-    """How many of the rising edges are at most each value."""
-    if not repays_kernel(len(values)):
-        return np.searchsorted(edges, values, side="right")
-    # An even grid over the edges says where to start looking, and mostly where to stop.
-    finite = edges[np.isfinite(edges)]
-    low, width = (finite[0], finite[-1] - finite[0]) if len(finite) else (0.0, 0.0)
-    scale = (GRID_CELLS - 3) / width if 1e-300 < width < np.inf else 1.0
-    cells = np.clip((edges - low) * scale + 1, 0, GRID_CELLS - 1).astype(np.int64)
-    before = np.searchsorted(cells, np.arange(GRID_CELLS + 1)).astype(np.uint32)
-    values, codes = read_only(values), np.empty(len(values), np.int64)
-    in_threads(
-        lambda s: _search(values[s], edges, low, scale, before, codes[s]), spans(len(values))
+def bin_codes(values: Array, edges: tuple[float, ...]) -> Ints:
+    """How many of the rising edges are at most each value. NaN gets any such count."""
+    values, codes = (
+        read_only(values.astype(np.float64, copy=False)),
+        np.empty(len(values), np.int64),
     )
+    if BINNING.repays(5e-9 * len(values)):
+        grid = _Grid.over(edges)
+        in_threads(
+            lambda s: _search(values[s], grid.edges, grid.low, grid.scale, grid.before, codes[s]),
+            spans(len(values)),
+        )
+    elif len(values) < LEAST_FOR_GRID:
+        return np.searchsorted(edges, values, side="right")
+    else:
+        grid = _Grid.over(edges)
+        in_blocks(lambda block: grid.search(values[block], codes[block]), len(values))
     return codes
+
+
+class _Grid(NamedTuple):
+    """An even grid over some edges. It says where to start looking, and mostly where to stop."""
+
+    edges: Floats
+    low: float
+    scale: float
+    # For each cell, how many edges lie in earlier ones, and whether it has any itself.
+    before: Ints
+    has_edge: Array
+
+    @staticmethod
+    @lru_cache(maxsize=16)
+    @np.errstate(over="ignore")
+    def over(rising: tuple[float, ...]) -> _Grid:
+        edges = np.array(rising, np.float64)
+        finite = edges[np.isfinite(edges)]
+        low, width = (finite[0], finite[-1] - finite[0]) if len(finite) else (0.0, 0.0)
+        scale = (GRID_CELLS - 3) / width if 1e-300 < width < np.inf else 1.0
+        before = np.searchsorted(_cells(edges, low, scale), np.arange(GRID_CELLS + 1))
+        return _Grid(edges, low, scale, before, np.diff(before) > 0)
+
+    def search(self, values: Floats, codes: Ints) -> None:
+        cells = _cells(values, self.low, self.scale)
+        self.before.take(cells, out=codes, mode="clip")
+        unsure = np.flatnonzero(self.has_edge.take(cells, mode="clip"))
+        codes[unsure] = np.searchsorted(self.edges, values[unsure], side="right")
+
+
+@np.errstate(over="ignore", invalid="ignore")
+def _cells(values: Floats, low: float, scale: float) -> Ints:
+    places = values - low
+    places *= scale
+    places += 1
+    return places.clip(0, GRID_CELLS - 1, out=places).astype(np.int64)
 
 
 def hashed_codes(words: Array, code_rows: Callable[[Ints], tuple[Ints, T]]) -> tuple[Ints, T]:
@@ -78,30 +121,11 @@ def hashed_codes(words: Array, code_rows: Callable[[Ints], tuple[Ints, T]]) -> t
     lookups = np.split(final, np.cumsum([len(first) for first in firsts]))
 
     def finish(part: int) -> None:
-        _renumber(read_only(codes[parts[part]]), 0, read_only(lookups[part]), codes[parts[part]])
+        for block in blocks(parts[part]):
+            codes[block] = lookups[part].take(codes[block])
 
     in_threads(finish, range(len(parts)))
     return codes, passed_on
-
-
-@kernel
-def _mark(values: Ints, low: int, seen: Mask) -> None:
-    for value in values:
-        # Reading first keeps the threads from fighting over cache lines that are already marked.
-        if not seen[np.uint64(value - low)]:
-            seen[np.uint64(value - low)] = True
-
-
-@kernel
-def _renumber(values: Ints, low: int, lookup: Ints, codes: Ints) -> None:
-    for i in range(len(values)):
-        codes[i] = lookup[np.uint64(values[i] - low)]
-
-
-@kernel
-def _pair(major: Ints, minor: Ints, minor_size: int, codes: Ints) -> None:
-    for i in range(len(major)):
-        codes[i] = major[i] * minor_size + minor[i]
 
 
 @kernel

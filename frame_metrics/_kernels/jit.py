@@ -9,8 +9,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 import numpy as np
 
 from frame_metrics._core.arrays import Array
-from frame_metrics._core.settings import settings
-from frame_metrics._kernels import hints
+from frame_metrics._kernels import hints, notice
 from frame_metrics._kernels.cache import keep_on_disk
 
 P = ParamSpec("P")
@@ -18,11 +17,6 @@ R = TypeVar("R")
 
 _compiling = threading.RLock()
 _REORDERED_SUMS = {"reassoc", "contract"}
-
-
-def repays_kernel(rows: float) -> bool:
-    """Whether work on the scale of so many rows is worth loading numba for."""
-    return rows >= settings.kernel_rows
 
 
 def read_only(array: Array) -> Array:
@@ -57,6 +51,7 @@ class Kernel(Generic[P, R]):
 
         with _compiling:
             hints.declare()
+            notice.show_compiles()
             if self._dispatcher is None:
                 dispatcher = numba.njit(**self._options)(self._function)
                 keep_on_disk(dispatcher, self._function)

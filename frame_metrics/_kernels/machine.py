@@ -33,8 +33,7 @@ def run(
     outputs: Ints,
     columns: tuple[Array, ...],
     groups: Ints,
-    first: int,
-    last: int,
+    length: int,
     registers: Floats,
     state: Ints,
     totals: Floats,
@@ -45,8 +44,8 @@ def run(
     for group in range(len(totals)):
         for output in range(len(outputs)):
             totals[group, output] = 0.0 if outputs[output, 0] == SUM else np.nan
-    for start in range(first, last, BLOCK):
-        n = min(BLOCK, last - start)
+    for start in range(0, length, BLOCK):
+        n = min(BLOCK, length - start)
         trues[FALSE], trues[TRUE] = 0, n
         for step in instructions:
             opcode, target = step[0], step[1]

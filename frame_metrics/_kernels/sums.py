@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -11,11 +11,15 @@ import numpy as np
 from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._core.terms import ALWAYS, COLUMN_LEAVES, Term, walk
 from frame_metrics._kernels import machine
+from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
-# numba compiles once for each length of a tuple, so the columns are padded to one of these.
-COLUMN_COUNTS = (16, 256)
+# numba compiles once for each length of a tuple, so the columns are always padded to so many.
+MOST_COLUMNS = 16
+_NO_COLUMN = read_only(np.empty(0, np.uint8))
+
+SUMMING = KernelJob("summing", compile_seconds=7.0)
 
 _LOADS = {
     "f": (machine.LOAD_FLOAT, np.float64),
@@ -31,10 +35,51 @@ class Program(NamedTuple):
     outputs: Ints
     columns: tuple[Term, ...]
     starting_values: Floats
+    aggregates: tuple[Term, ...]
+
+
+def repays(aggregates: tuple[Term, ...], length: int) -> bool:
+    return SUMMING.repays(3e-9 * length * _count_within_reach(aggregates))
+
+
+def _count_within_reach(aggregates: tuple[Term, ...]) -> int:
+    return sum(map(len, _batches(aggregates)))
 
 
 @lru_cache(maxsize=128)
-def assemble(aggregates: tuple[Term, ...]) -> Program:
+def programs(aggregates: tuple[Term, ...]) -> list[Program]:
+    """Programs for all the aggregates but those that read too many columns for one."""
+    return [_assemble(batch) for batch in _batches(aggregates)]
+
+
+@lru_cache(maxsize=128)
+def _batches(aggregates: tuple[Term, ...]) -> list[tuple[Term, ...]]:
+    read: dict[Term, frozenset[Term] | None] = {}
+    for term in walk(aggregates):
+        read[term] = _columns_read(term, read)
+    batches: list[list[Term]] = []
+    in_batch: frozenset[Term] = frozenset()
+    for term in aggregates:
+        if (own := read[term]) is not None:
+            if not batches or len(in_batch | own) > MOST_COLUMNS:
+                batches.append([])
+                in_batch = frozenset()
+            batches[-1].append(term)
+            in_batch |= own
+    return [*map(tuple, batches)]
+
+
+def _columns_read(term: Term, read: dict[Term, frozenset[Term] | None]) -> frozenset[Term] | None:
+    """From those of its operands. None stands for too many."""
+    columns = frozenset([term] if term.op in COLUMN_LEAVES else [])
+    for operand in term.operands:
+        if (own := read[operand]) is None:
+            return None
+        columns |= own
+    return columns if len(columns) <= MOST_COLUMNS else None
+
+
+def _assemble(aggregates: tuple[Term, ...]) -> Program:
     terms = list(walk(operand for term in aggregates for operand in term.operands))
     columns = tuple(term for term in terms if term.op in COLUMN_LEAVES)
     register = {term: index for index, term in enumerate(terms, machine.FIRST_FREE)}
@@ -55,38 +100,33 @@ def assemble(aggregates: tuple[Term, ...]) -> Program:
     for term in terms:
         if term.op == "constant":
             values[register[term]] = term.args[0]
-    return Program(
-        np.array(instructions, np.int64).reshape(-1, 5), np.array(outputs), columns, values
-    )
+    steps = np.array(instructions, np.int64).reshape(-1, 5)
+    return Program(steps, np.array(outputs), columns, values, aggregates)
 
 
 def aggregate(
-    program: Program, columns: Sequence[Array], length: int, codes: Ints | None, size: int
-) -> Floats:
-    """A row for each aggregate, with its value for each code. Without codes there is one group."""
-    instructions, inputs = program.instructions.copy(), []
-    for index, column in enumerate(columns):
-        instructions[index, 0], dtype = _LOADS.get(column.dtype.kind, _LOADS["f"])
-        inputs.append(read_only(column.astype(dtype, copy=False)).view(np.uint8))
-    count = next(count for count in COLUMN_COUNTS if count >= len(inputs))
-    padded = (*inputs, *[read_only(np.empty(0, np.uint8))] * (count - len(inputs)))
-    groups = read_only(np.empty(0, np.int64) if codes is None else codes)
+    program: Program,
+    leaf_in: Callable[[slice, Term], Array],
+    length: int,
+    codes: Ints | None,
+    size: int,
+) -> dict[Term, Floats]:
+    """Each aggregate for each code below `size`. Without codes all rows are one group."""
 
     def run(span: slice) -> Floats:
+        instructions, inputs = program.instructions.copy(), [_NO_COLUMN] * MOST_COLUMNS
+        for index, leaf in enumerate(program.columns):
+            column = leaf_in(span, leaf)
+            instructions[index, 0], dtype = _LOADS.get(column.dtype.kind, _LOADS["f"])
+            inputs[index] = read_only(column.astype(dtype, copy=False)).view(np.uint8)
+        groups = read_only(np.empty(0, np.int64) if codes is None else codes[span])
         registers = _aligned(len(program.starting_values), machine.BLOCK + 8)
         registers[:] = program.starting_values[:, None]
         state = np.tile(np.arange(len(registers) + 1), (3, 1))
         totals = np.empty((size, len(program.outputs) + 1))
+        rows = span.stop - span.start
         machine.run(
-            instructions,
-            program.outputs,
-            padded,
-            groups,
-            span.start,
-            span.stop,
-            registers,
-            state,
-            totals,
+            instructions, program.outputs, tuple(inputs), groups, rows, registers, state, totals
         )
         return totals
 
@@ -94,7 +134,8 @@ def aggregate(
     totals, *others = in_threads(run, spans(length, max(1 << 20, 64 * size)), "Summing")
     for other in others:
         machine.merge(program.outputs, other, totals)
-    return totals.T[:-1]
+    found = zip(program.aggregates, totals.T[:-1], strict=True)
+    return {term: values[:1] if term.op == "example" else values for term, values in found}
 
 
 def _aligned(rows: int, width: int) -> Floats:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from functools import cache
 from typing import TypeVar
 
 import polars as pl
@@ -13,9 +14,15 @@ from frame_metrics._core.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
+# The arrays of so many rows stay in the processor's cache from one NumPy call to the next.
+BLOCK_ROWS = 1 << 16
 
+
+@cache
 def thread_count() -> int:
-    return pl.thread_pool_size()
+    """Asked on a thread of its own, since within a streaming query polars answers 1."""
+    with ThreadPoolExecutor(1, "frame_metrics") as asker:
+        return asker.submit(pl.thread_pool_size).result()
 
 
 def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: str | None = None) -> list[R]:
@@ -24,7 +31,9 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: str | None 
     Ctrl-C waits for the tasks that are running and drops the rest, so keep each task well under
     a second. A pool lives for one call: nothing is shared between callers or survives a fork.
     """
-    if len(tasks) <= 1 or thread_count() == 1:
+    if len(tasks) == 1:
+        return [work(tasks[0])]
+    if not tasks or thread_count() == 1:
         return list(track(map(work, tasks), len(tasks), progress))
     pool = ThreadPoolExecutor(min(thread_count(), len(tasks)), "frame_metrics")
     try:
@@ -33,8 +42,29 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: str | None 
         pool.shutdown(cancel_futures=True)
 
 
-def spans(length: int, most: int = 1 << 24) -> list[slice]:
-    """Cut a range into even spans: one a thread, or more where they would exceed `most`."""
-    count = max(thread_count(), -(-length // most))
+def spans(length: int, most: int = 1 << 24, least: int | None = None) -> list[slice]:
+    """Cut a range into even spans: one a thread, or more where they would exceed `most`.
+
+    A thread is started only for `least` items, by default a block of rows: simple work on fewer
+    takes less time than that start.
+    """
+    worthwhile = length // (least or BLOCK_ROWS)
+    # Asking for the count starts polars' threads, which a small call can do without.
+    count = max(min(worthwhile, thread_count()) if worthwhile > 1 else 1, -(-length // most))
     edges = [length * part // count for part in range(count + 1)]
     return [slice(edges[part], edges[part + 1]) for part in range(count)]
+
+
+def blocks(span: slice) -> list[slice]:
+    starts = range(span.start, span.stop, BLOCK_ROWS)
+    return [slice(start, min(start + BLOCK_ROWS, span.stop)) for start in starts]
+
+
+def in_blocks(work: Callable[[slice], object], length: int) -> None:
+    """Do some work on every block of so many rows, with a run of blocks for each thread."""
+
+    def on_span(span: slice) -> None:
+        for block in blocks(span):
+            work(block)
+
+    in_threads(on_span, spans(length))

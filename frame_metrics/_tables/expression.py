@@ -15,6 +15,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError, require_choice
+from frame_metrics._core.interrupts import interruptible, listen
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -41,8 +42,12 @@ class ScoreExpression:
         self._dtype = pl.Int64() if is_whole else pl.Float64()
 
     def build(self) -> pl.Expr:
+        has_features = any(role.is_many for role in self._given)
+        if has_features:
+            # Distances can take minutes. Any other score is done before Ctrl-C is missed.
+            listen()
         # Before polars 2 an expression cannot learn its inputs' dtypes, which native sums need.
-        if hasattr(pl, "pipe_with_dtype") and not any(role.is_many for role in self._given):
+        if hasattr(pl, "pipe_with_dtype") and not has_features:
             score = pl.pipe_with_dtype(list(self._inputs.values()), self._with_dtypes)
         else:
             score = self._from_lists(self._inputs)
@@ -110,7 +115,9 @@ class ScoreExpression:
             groups = np.repeat(np.arange(len(lists)), sizes)
             rows = Rows.grouped(rows.columns, groups, len(lists))
         evaluation = Evaluation.of_rows(rows, Checking.THOSE_FOR_ANY_PART)
-        return as_column("", run_plans(evaluation, [plan])[0]).cast(self._dtype)
+        with interruptible():
+            (scores,) = run_plans(evaluation, [plan])
+        return as_column("", scores).cast(self._dtype)
 
 
 def _as_expression(spec: object) -> pl.Expr:

@@ -2,6 +2,8 @@
 
 import gc
 import pickle
+import subprocess
+import sys
 import weakref
 
 import pandas as pd
@@ -39,7 +41,32 @@ def test_nothing_is_loaded_before_it_is_needed():
     assert printed == ["[]", "False False", "True True False", "[]", "[]"]
 
 
-@pytest.mark.parametrize("first", range(5))
+@pytest.mark.process
+def test_a_call_on_polars_loads_neither_pandas_nor_other_families():
+    code = """
+import sys, polars as pl, frame_metrics as fm
+pl.DataFrame({"y": [1], "g": "a"}).metrics.mae("y", "y", by="g")
+unneeded = "pandas", "scores.metrics", "labels.metrics", "geometry", "_display", "resampler"
+print([name for name in sys.modules if name.endswith(unneeded)])
+
+import pandas as pd
+print(pd.DataFrame({"y": [1], "p": [3]}).metrics.mae("y", "p"), type(pd.__loader__).__name__)
+"""
+    printed = subprocess.check_output([sys.executable, "-W", "error", "-c", code], text=True)
+    assert printed.splitlines() == ["[]", "2.0 SourceFileLoader"]
+
+
+@pytest.mark.process
+def test_completion_and_help_show_metrics_that_were_never_called():
+    printed = run("""
+        import pydoc
+        print("dunn(" in pydoc.plaintext.document(type(pl.DataFrame().metrics)))
+        print("dunn" in dir(pd.DataFrame().metrics), "dunn" in dir(pl.col("y").metrics))
+    """)
+    assert printed == ["True", "True True"]
+
+
+@pytest.mark.parametrize("first", range(4))
 @pytest.mark.process
 def test_threads_that_arrive_while_the_library_loads_find_it_whole(first):
     printed = run(f"""

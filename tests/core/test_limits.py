@@ -10,6 +10,7 @@ from tests.support.calls import KEYED, ROWS
 from tests.support.processes import run
 
 PAIRS = r"500,001 rows.* 500,000\. Pass sample=.*cosine.*fm.config\(max_pairwise_rows="
+CENTRES = r"500,001 clusters.* limit is 25,000,000,000\. If the column holds ids.*max_pairwise_rows"
 CELLS = r"cells, above the limit of 200,000,000.*fm.config\(max_cells="
 SLICES = r"slices, above the limit of 5,000,000\. Lower depth.*fm.config\(max_slices="
 AT_REAL_SIZE = {
@@ -17,6 +18,9 @@ AT_REAL_SIZE = {
     'dunn(["s", "id"], "y")': PAIRS,
     'silhouette_samples(["s", "id"], "y")': PAIRS,
     'silhouette(["s", "id"], "y", sample=600_000)': PAIRS,
+    'silhouette(["s", "id"], "id", distance="cosine")': CENTRES,
+    'davies_bouldin(["s", "id"], "id")': CENTRES,
+    'calinski_harabasz(["s", "id"], "id")': "answered",
     'confusion_matrix("id", "id")': CELLS,
     'confusion_matrix("id", pl.col("id") // 2, labels=list(range(20_000)))': CELLS,
     'classification_report("id", "id", by="g")': CELLS,

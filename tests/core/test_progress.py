@@ -19,7 +19,12 @@ from tests.support.processes import ROOT, SECONDS, command
 
 
 @pytest.mark.parametrize(
-    "call", ['df.metrics.silhouette(xs, "k")', 'df.lazy().metrics.silhouette(xs, "k").collect()']
+    "call",
+    [
+        'df.metrics.silhouette(xs, "k")',
+        'df.lazy().metrics.silhouette(xs, "k").collect()',
+        'df.group_by(pl.col("k") < 5).agg(fm.silhouette(xs, "k"))',
+    ],
 )
 @pytest.mark.process
 def test_long_work_shows_a_bar_in_a_terminal_and_stops_on_ctrl_c(call):

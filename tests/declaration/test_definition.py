@@ -7,7 +7,7 @@ import pytest
 from statsmodels.stats.proportion import proportion_confint
 
 import frame_metrics as fm
-from frame_metrics._catalog import DEFINITIONS
+from frame_metrics._catalog import _definitions_in
 from frame_metrics._core.terms import ratio
 from frame_metrics._declaration.definition import DECLARED
 from frame_metrics._families.labels.family import FAMILY, rate_metric
@@ -21,10 +21,11 @@ def register(monkeypatch):
     """Declare a metric, and put it in the catalog for one test."""
 
     def declare(kind, function, **facts):
+        catalog = _definitions_in(kind.family.name)
         monkeypatch.setitem(DECLARED, kind.family, dict(DECLARED[kind.family]))
         kind(**facts)(function)
         name = function.__name__
-        monkeypatch.setitem(DEFINITIONS, name, DECLARED[kind.family][name])
+        monkeypatch.setitem(catalog, name, DECLARED[kind.family][name])
 
     return declare
 

@@ -113,11 +113,12 @@ def test_kernels_run_where_no_cache_can_be_written(package):
     blocked = package / "_kernels" / "__pycache__"
     blocked.touch()
     code = """
-        df = pl.DataFrame({"y": np.arange(500_000) % 2}).metrics.folds(2, stratify="y")
+        fm.config(kernels="always")
+        df = pl.DataFrame({"y": ["a", "b"] * 250}).metrics.folds(2, stratify="y")
         print(set(df.group_by("y", "fold").len()["len"]), "numba" in sys.modules, fm.__path__[0])
     """
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    assert run(code, cwd=package.parent, **homes) == [f"{{125000}} True {package}"]
+    assert run(code, cwd=package.parent, **homes) == [f"{{125}} True {package}"]
     assert not list(package.parent.rglob("*.kernel"))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
+import frame_metrics as fm
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._kernels.codes import bin_codes
 from tests.support.hosts import forced_kernels
@@ -26,11 +27,12 @@ def scores(request):
     ],
     ids=["none", "one", "even", "crowded", "extreme"],
 )
-def test_bins_equal_a_binary_search(scores, edges):
+@pytest.mark.parametrize("kernels", ["always", "never"])
+def test_bins_equal_a_binary_search(scores, edges, kernels):
     edges = np.array(edges, float)
     values = np.concatenate([scores, edges, np.nextafter(edges, -np.inf)])
-    with forced_kernels():
-        codes = bin_codes(values, edges)
+    with fm.config(kernels=kernels):
+        codes = bin_codes(values, tuple(edges))
     np.testing.assert_array_equal(codes, np.searchsorted(edges, values, side="right"))
 
 

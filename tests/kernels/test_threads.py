@@ -24,13 +24,27 @@ def test_kernels_use_polars_count_of_threads_and_leave_none_behind(count):
             alive.append(threading.active_count() - 1)
 
         threading.Thread.start = counting_start
+        fm.config(kernels="always")
         random = np.random.default_rng(0)
         df = pl.DataFrame({"x": random.random(20_000), "k": np.arange(20_000) % 2})
         df.metrics.silhouette(["x"], "k")
         print(max(alive), threading.active_count(), "numba" in sys.modules)
     """
     (line,) = run(code, POLARS_MAX_THREADS=str(count))
-    assert line in (["0 1 True"] if count == 1 else ["2 1 True", "3 1 True"])
+    # One thread asks polars for the count.
+    assert line in (["1 1 True"] if count == 1 else ["2 1 True", "3 1 True"])
+
+
+@pytest.mark.process
+def test_work_within_a_streaming_query_has_all_the_threads():
+    code = """
+        from frame_metrics._kernels.threads import thread_count
+
+        count = lambda frame: frame.select(n=thread_count())
+        query = pl.LazyFrame({"n": [0]}).map_batches(count, schema={"n": pl.Int32})
+        print(query.collect(engine="streaming").item())
+    """
+    assert run(code, POLARS_MAX_THREADS="3") == ["3"]
 
 
 def test_calls_from_several_threads_do_not_mix():

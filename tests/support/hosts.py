@@ -6,8 +6,8 @@ from unittest.mock import patch
 import pandas as pd
 import polars as pl
 
-from frame_metrics._core.settings import settings
-from frame_metrics._engines import rows
+import frame_metrics as fm
+from frame_metrics._kernels import threads
 
 # "kernels" is a polars DataFrame with every compiled kernel forced, however small the input.
 HOSTS = ["polars", "pandas", "lazy", "lazy-in-memory", "kernels"]
@@ -15,7 +15,7 @@ HOSTS = ["polars", "pandas", "lazy", "lazy-in-memory", "kernels"]
 
 @contextmanager
 def forced_kernels():
-    with patch.object(settings, "kernel_rows", 0), patch.object(rows, "BLOCK_ROWS", 37):
+    with fm.config(kernels="always"), patch.object(threads, "BLOCK_ROWS", 37):
         yield
 
 

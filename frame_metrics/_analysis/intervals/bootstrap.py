@@ -4,14 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._core.errors import MetricsError, require_count, require_number
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.intervals import ClosedForm, NoInterval, Resample
 from frame_metrics._hosts.selection import Selection
+
+if TYPE_CHECKING:
+    from frame_metrics._analysis.intervals.resampler import Resampler
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,8 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
 
 
 def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:
+    from frame_metrics._analysis.intervals.resampler import Resampler
+
     specs = [] if bootstrap.cluster is None else selection.expand(bootstrap.cluster)
     if not specs and bootstrap.cluster is not None:
         raise MetricsError(f"cluster={bootstrap.cluster} matches no column.")

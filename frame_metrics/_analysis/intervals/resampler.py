@@ -27,7 +27,6 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, evaluate_term, needs, with_fixed_anchors
-from frame_metrics._kernels.jit import repays_kernel
 
 # With fewer units, or fewer that carry the weight, no bootstrap keeps its level.
 FEWEST_UNITS = 10
@@ -67,7 +66,6 @@ class Resampler:
         is_enough = units.effective >= FEWEST_EFFECTIVE_UNITS
         groups = np.flatnonzero((units.count >= FEWEST_UNITS) & is_enough)
         draws = Draws(self.resamples, self.seed, units.count.max(initial=0))
-        is_compiled = repays_kernel(len(units.rows) * self.resamples / 4)
         size = max(MOST_SCORES // self.resamples, 1)
         batches = [groups[start : start + size] for start in range(0, len(groups), size)]
         for batch in track(batches, len(batches), "bootstrap"):
@@ -75,7 +73,7 @@ class Resampler:
             if unseen:
                 made_up = unseen.table(original, [plan.inputs for plan in plans])
                 original = _with_made_up_rows(original, made_up, draws)
-            scorer = _Scorer(original, plans, draws, is_compiled)
+            scorer = _Scorer(original, plans, draws, self.resamples)
             scores = scorer.scores(draws, self.resamples)
             effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
@@ -86,21 +84,18 @@ class Resampler:
 class _Scorer:
     """Plans' scores on some groups' rows, however those are drawn."""
 
-    def __init__(
-        self, original: Rows, plans: Sequence[Plan], draws: Draws, is_compiled: bool
-    ) -> None:
+    def __init__(self, original: Rows, plans: Sequence[Plan], draws: Draws, resamples: int) -> None:
         # A variance is the same around any anchor. The baseline of a D² is least at its anchor, so
         # moving that with the resample would change it only to second order.
         self._original, self._values = with_fixed_anchors(original, [plan.value for plan in plans])
         self._engine: Callable[[Draws, range], Engine] = self._written_out
         self._step_size = max(MOST_REPEATED_ROWS // original.length, 1)
-        if is_compiled:
-            engine = ResampledEngine(self._original, draws)
-            self._scores_of(engine)
-            if not engine.has_written_rows:
-                by_time = max(MOST_DRAWS // original.length, FEWEST_LANES)
-                self._engine = engine.of
-                self._step_size = max(min(MOST_CELLS // engine.most_cells, by_time), 1)
+        engine = ResampledEngine(self._original, draws, resamples)
+        self._scores_of(engine)
+        if not engine.has_written_rows:
+            by_time = max(MOST_DRAWS // original.length, FEWEST_LANES)
+            self._engine = engine.of
+            self._step_size = max(min(MOST_CELLS // engine.most_cells, by_time), 1)
 
     def _written_out(self, draws: Draws, resamples: range) -> Engine:
         return MemoryEngine(repeated_rows(self._original, draws, resamples))

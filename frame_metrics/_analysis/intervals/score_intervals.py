@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import TypeAlias
 
 import numpy as np
 
@@ -24,18 +23,10 @@ from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.scores import Bounds, Intervals
-
-Interval: TypeAlias = float | Bootstrap | None
+from frame_metrics._tables.scores import Bounds
 
 
-def intervals_for(
-    models: Models, metrics: Sequence[ChosenMetric], ci: Interval, total: bool
-) -> Intervals | None:
-    return None if ci is None else _Intervals(models, metrics, ci, total)
-
-
-class _Intervals:
+class ScoreIntervals:
     def __init__(
         self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap, total: bool
     ) -> None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
 from collections.abc import Mapping, Sequence
 from typing import Any, TypeAlias
@@ -22,6 +23,8 @@ class Backend(ABC):
     sampling: str
     # Whether the engine by itself shares one partition of a window among its workers.
     spreads_windows = False
+    # A step that makes more columns than this makes one struct of them instead.
+    most_loose_columns: float = math.inf
 
     def __init__(self, frame: Any) -> None:
         self.frame = frame

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import duckdb
 import polars as pl
@@ -32,18 +33,27 @@ class DuckDBBackend(Backend):
     adding = 'relation.select("*, ... AS name")'
     sampling = 'relation.order("random()").limit(20_000).pl()'
     spreads_windows = True
+    # DuckDB 2 compares each expression of a step with each column's name, in Python.
+    most_loose_columns = 64
+
+    def __init__(self, frame: duckdb.DuckDBPyRelation) -> None:
+        super().__init__(frame)
+        self._types: list[Any] = frame.types
+        self._dtypes: dict[str, pl.DataType | None] = {}
 
     def dtype(self, position: int) -> pl.DataType | None:
-        native = self.frame.types[position]
+        native = self._types[position]
         if native.id in _ALTERED:
             return None
         if native.id == "enum":
             return pl.Enum(native.children[0][1])
-        empty = as_query(self.frame.select(self._column(position)).limit(0))
-        return polars_dtype(empty.collect("pyarrow").to_native().schema.types[0])
+        if (name := str(native)) not in self._dtypes:
+            empty = as_query(self.frame.select(self._column(position)).limit(0))
+            self._dtypes[name] = polars_dtype(empty.collect("pyarrow").to_native().schema.types[0])
+        return self._dtypes[name]
 
     def picked(self, positions: Mapping[str, int]) -> Query:
-        types, columns = self.frame.types, []
+        types, columns = self._types, []
         for alias, position in positions.items():
             column = self._column(position)
             columns.append(without_collation(column, types[position]).alias(alias))
@@ -53,7 +63,7 @@ class DuckDBBackend(Backend):
         return as_query(self.frame.select(*columns))
 
     def _column(self, position: int) -> str:
-        return f"#{position + 1}{_CASTS.get(self.frame.types[position].id, '')}"
+        return f"#{position + 1}{_CASTS.get(self._types[position].id, '')}"
 
     def uploaded(self, table: pl.DataFrame, like: Query) -> Query:
         theirs = like.to_native()

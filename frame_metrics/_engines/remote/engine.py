@@ -28,6 +28,7 @@ from frame_metrics._engines.remote.terms import Translation, only_in
 LABEL_ROW_CELLS = 200
 # Where a join repeats the rows: which repeat of its row each one is, from 0.
 REPEAT = "nth_repeat"
+PACKED = "packed"
 
 
 class RemoteEngine(QueryEngine):
@@ -89,10 +90,13 @@ class RemoteEngine(QueryEngine):
         aggregates: Mapping[str, Term],
         query: Query | None = None,
         refused: Term | None = None,
+        *,
+        is_final: bool = False,
     ) -> Query:
         """Aggregates of these rows, or of a query made from them, by group and further keys.
 
-        Rows that meet the condition `refused` get null for their labels, as in `Pass`.
+        Rows that meet the condition `refused` get null for their labels, as in `Pass`. Many
+        aggregates of a final step, which only the driver reads, come as the struct PACKED.
         """
         aggregates = masked_once(aggregates)
         terms = [key for key in by.values() if isinstance(key, Term)] + list(aggregates.values())
@@ -108,6 +112,8 @@ class RemoteEngine(QueryEngine):
                 cell_keys[name] = nw.when(~found[refused].fill_null(False)).then(cell_keys[name])
         query = found.query.with_columns(**cell_keys) if cell_keys else found.query
         values = [found[term].alias(name) for name, term in aggregates.items()]
+        if is_final and len(values) > self.backend.most_loose_columns:
+            values = [nw.struct(values).alias(PACKED)]
         keys = [*self.keys, *by]
         return query.group_by(keys).agg(values) if keys else query.select(values)
 
@@ -158,9 +164,11 @@ class RemoteEngine(QueryEngine):
         cell_keys = {cell_key_name(index): key for index, key in enumerate(request.by)}
         labels = {name: key for name, key in cell_keys.items() if isinstance(key, str)}
         values = {value_name(index): term for index, term in enumerate(request.aggregates)}
-        query = self.reduced(cell_keys, values | {"n_rows": ROW_COUNT}, refused=request.refused)
+        values["n_rows"] = ROW_COUNT
+        query = self.reduced(cell_keys, values, refused=request.refused, is_final=True)
         most = settings.max_cells // LABEL_ROW_CELLS
         table = self._typed_result(query.head(most + 1) if labels else query, labels)
+        table = table.unnest(PACKED) if PACKED in table.columns else table
         if not self.readings.have_begun and not table["n_rows"].sum():
             self.backend.warn_if_used_up()
         if labels and table.height > most:

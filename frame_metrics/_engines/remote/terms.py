@@ -8,16 +8,16 @@ from __future__ import annotations
 
 import math
 import operator
-from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._core.columns import kind_of
-from frame_metrics._core.terms import AGGREGATES, ONE, Term, total, walk
+from frame_metrics._core.terms import AGGREGATES, ONE, Term, total
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.remote.backend import Backend, Query, as_text
+from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_of_columns
 
 # From here on a Float64 is whole, and rounds to an infinite Float32.
 ALL_WHOLE = 2.0**52
@@ -102,11 +102,7 @@ _REPEATING = {
 
 
 class Translation:
-    """The expressions of some terms, and the query on which they hold.
-
-    A query is a tree, where terms share their parts. So each shared part becomes a column, and the
-    query stays as small as the terms.
-    """
+    """The expressions of some terms, and the query on which they hold."""
 
     def __init__(
         self,
@@ -118,7 +114,8 @@ class Translation:
         self._backend, self._schema = backend, schema
         self._expressions: dict[Term, nw.Expr] = {}
         self.query = query
-        for stage in _stages(roots):
+        # narwhals will not aggregate a condition that reads no column.
+        for stage in stages_of_columns(roots, _REPEATING, required=("bin", "always")):
             self._add_columns(stage)
 
     def __getitem__(self, term: Term) -> nw.Expr:
@@ -130,6 +127,9 @@ class Translation:
         # Columns are only ever added, so their count gives names that are free.
         taken = len(self.query.columns)
         names = {term: f"part{taken + index}" for index, term in enumerate(terms)}
+        if len(terms) > self._backend.most_loose_columns and all(t.op != "bin" for t in terms):
+            self._add_struct(f"parts{taken}", names)
+            return
         columns: dict[str, nw.Expr] = {}
         for term, name in names.items():
             if term.op == "bin":
@@ -141,6 +141,12 @@ class Translation:
             self._expressions[term] = nw.col(name)
             if term.op == "bin":
                 self._search(name, term.args[1])
+
+    def _add_struct(self, column: str, fields: Mapping[Term, str]) -> None:
+        packed = nw.struct([self[term].alias(name) for term, name in fields.items()])
+        self.query = self.query.with_columns(packed.alias(column))
+        for term, name in fields.items():
+            self._expressions[term] = nw.col(column).struct.field(name)
 
     def _search(self, place: str, edges: Sequence[float]) -> None:
         """Bisect. Both engines put NaN above infinity, which makes it the padding."""
@@ -168,8 +174,8 @@ class Translation:
                 return nw.len().cast(nw.Float64)
             case "sum", (value, rows) if value is ONE:
                 # Counting is quicker than adding, and rows left out share the count of the rest.
-                if rows.op == "not" and _is_presence(rows.args[0]):
-                    return nw.len().cast(nw.Float64) - self[total(1, rows.args[0])]
+                if (others := counted_by_its_opposite(rows)) is not None:
+                    return nw.len().cast(nw.Float64) - self[total(1, others)]
                 return nw.when(self[rows]).then(1).count().cast(nw.Float64)
             case op, (left, right) if op in _COMPARISONS:
                 holds: nw.Expr = _COMPARISONS[op](self[left], self[right])
@@ -177,29 +183,6 @@ class Translation:
                 is_known = right.op == "constant" and not math.isnan(right.args[0])
                 return holds if is_known else holds & ~self[right].is_nan()
         return _FUNCTIONS[term.op](*(self[operand] for operand in term.operands))
-
-
-def _stages(roots: Sequence[Term]) -> list[list[Term]]:
-    """The terms that get a column, each in a later stage than those that it is made of."""
-    terms = list(walk(roots))
-    uses = Counter(roots)
-    for term in terms:
-        uses.update(term.operands * (2 if term.op in _REPEATING else 1))
-    depth: dict[Term, int] = {}
-    stages = defaultdict(list)
-    for term in terms:
-        depth[term] = max((depth[operand] for operand in term.operands), default=0)
-        is_shared = uses[term] > 1 and term.op not in ("constant", "number", *AGGREGATES)
-        # narwhals will not aggregate a condition that reads no column.
-        if is_shared or term.op in ("bin", "always"):
-            depth[term] += 1
-            stages[depth[term]].append(term)
-    return [stages[level] for level in sorted(stages)]
-
-
-def _is_presence(condition: Term) -> bool:
-    """Such a condition is never null, so each row meets either it or its opposite."""
-    return all(term.op in ("present", "and") for term in walk([condition]))
 
 
 def _is_label(alias: str, dtype: pl.DataType, label: Hashable) -> nw.Expr:

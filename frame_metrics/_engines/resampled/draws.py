@@ -73,7 +73,7 @@ class Draws:
             kernel(pool, read_only(runs.offsets), runs.ends, out, *arguments)
             return out.transpose(1, 2, 0)
 
-        found = np.concatenate(in_threads(work, spans(len(resamples), MOST_LANES)), axis=1)
+        found = np.concatenate(in_threads(work, spans(len(resamples), MOST_LANES, 1)), axis=1)
         return found.reshape(results, -1)
 
 

@@ -13,9 +13,10 @@ from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._engines.contract import Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
-from frame_metrics._engines.resampled import kernels
+from frame_metrics._engines.resampled import kernels, numpy_lanes
 from frame_metrics._engines.resampled.draws import Draws, Runs
 from frame_metrics._engines.rows import Rows
+from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.jit import read_only
 
 T = TypeVar("T")
@@ -23,6 +24,8 @@ T = TypeVar("T")
 # The column that says where in the pool of `Draws` a row reads how often it is drawn.
 OFFSET = "<offset>"
 _KINDS = {"sum": kernels.SUM, "min": kernels.LEAST, "max": kernels.GREATEST}
+
+RESAMPLED_SUMS = KernelJob("resampled sums", compile_seconds=0.6)
 
 
 def repeated_rows(original: Rows, draws: Draws, resamples: range) -> Rows:
@@ -37,7 +40,7 @@ def repeated_rows(original: Rows, draws: Draws, resamples: range) -> Rows:
 
 
 class ResampledEngine(Engine):
-    """The same aggregates from kernels, over original rows that are sorted and summed only once.
+    """The same aggregates, over original rows that are sorted and summed only once.
 
     It starts with no resample at all. A run on that prepares the rows, and shows what each
     resample will cost. Then `of` gives the engine for some resamples.
@@ -45,8 +48,8 @@ class ResampledEngine(Engine):
 
     family_module = "resampled"
 
-    def __init__(self, original: Rows, draws: Draws) -> None:
-        self.original = original
+    def __init__(self, original: Rows, draws: Draws, all_resamples: int) -> None:
+        self.original, self._all_resamples = original, all_resamples
         self.schema, self.keys = original.schema, (GROUP,)
         self._draws, self._resamples = draws, range(0)
         self._prepared: dict[Hashable, Any] = {}
@@ -78,22 +81,33 @@ class ResampledEngine(Engine):
         return MemoryEngine(self.rows("a second pass").with_group_values(values))
 
     def aggregate(self, request: Pass) -> Cells:
+        return self.aggregate_over(self.original, request)
+
+    def aggregate_over(self, rows: Rows, request: Pass) -> Cells:
+        """For rows that are made from the original ones, and have their groups and offsets."""
         # Rows of one cell and one offset are always drawn together, so they are added up first.
         by_offset = Pass((*request.by, OFFSET), request.aggregates)
-        parts = self.prepared(by_offset, lambda: MemoryEngine(self.original).aggregate(by_offset))
+        parts = self.prepared((rows, by_offset), lambda: MemoryEngine(rows).aggregate(by_offset))
         *keys, offsets = parts.keys
         # The parts are sorted, so those of one cell are a run of equal group and keys.
         labels = pl.DataFrame({str(i): key for i, key in enumerate([parts.group, *keys])})
         sizes = labels.to_struct().rle().struct.field("len").to_numpy()
         runs = Runs(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))
         self.most_cells = max(self.most_cells, len(sizes))
+        is_compiled = self.repays(RESAMPLED_SUMS, 0.7e-9 * len(request.aggregates))
+        reduce = kernels.aggregate if is_compiled else numpy_lanes.aggregate
         values = {
-            term: self.run(kernels.aggregate, runs, 1, parts.values[term], _KINDS[term.op])[0]
+            term: self.run(reduce, runs, 1, parts.values[term], _KINDS[term.op])[0]
             for term in request.aggregates
         }
         first, count = runs.ends[:-1], len(self._resamples)
         group = np.arange(count)[:, None] * self.original.n_groups + parts.group[first]
         return Cells(group.ravel(), [key.gather(np.tile(first, count)) for key in keys], values)
+
+    def repays(self, job: KernelJob, seconds_a_draw: float) -> bool:
+        """Whether to use a job's kernels, given what they save on one row in one resample."""
+        seconds = seconds_a_draw * self.original.length * self._all_resamples
+        return self.prepared(job, lambda: job.repays(seconds))
 
     def prepared(self, key: Hashable, prepare: Callable[[], T]) -> T:
         """Work on the original rows, such as sorting them, done once for all the resamples."""

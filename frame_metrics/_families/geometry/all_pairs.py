@@ -15,7 +15,9 @@ from frame_metrics._kernels.threads import in_threads
 
 # A step is one feature of one pair. A core takes some ten billion a second.
 TASK_STEPS = 1e9
+# A band has at most so many rows, and fewer where its distances would not fit the cache.
 SCIPY_BAND_ROWS = 64
+SCIPY_BAND_PAIRS = 1 << 18
 
 
 @dataclass(frozen=True)
@@ -76,15 +78,15 @@ def sort_rows(points: Points) -> SortedRows:
     )
 
 
-def scipy_totals(rows: SortedRows, metric: int) -> Totals:
+def scipy_totals(rows: SortedRows, metric: int, *, sums: bool, extremes: bool) -> Totals:
     """Measure each band of rows against all the groups that it touches, and mask the others."""
     from scipy.spatial.distance import cdist
 
     totals, clusters = Totals.empty(len(rows.order), len(rows.clusters.size)), rows.clusters
-    least, most = np.empty(len(rows.order)), np.empty(len(rows.order))
+    least, most = np.full(len(rows.order), np.inf), np.zeros(len(rows.order))
+    is_weighted = (rows.weight != 1).any()
 
-    for start in range(0, len(rows.order), SCIPY_BAND_ROWS):
-        band = slice(start, start + SCIPY_BAND_ROWS)
+    def measure(band: slice) -> None:
         home = rows.cluster[band]
         low, high = rows.group_start[home[0]], rows.group_end[home[-1]]
         others = np.arange(rows.cluster[low], rows.cluster[high - 1] + 1)
@@ -94,15 +96,23 @@ def scipy_totals(rows: SortedRows, metric: int) -> Totals:
 
         sides = rows.features[band], rows.features[low:high]
         found = cdist(*sides, "cityblock" if metric == distances.MANHATTAN else "sqeuclidean")
-        least[band] = np.minimum.reduceat(found, starts, 1).min(1, where=rival, initial=np.inf)
-        most[band] = np.maximum.reduceat(found, starts, 1)[same]
-        if metric == distances.EUCLIDEAN:
-            np.sqrt(found, out=found)
-        found *= rows.weight[low:high]
-        sums = np.add.reduceat(found, starts, 1)
-        totals.own[band] = sums[same]
-        totals.nearest[band] = (sums / clusters.weight[others]).min(1, where=rival, initial=np.inf)
+        if extremes:
+            least[band] = np.minimum.reduceat(found, starts, 1).min(1, where=rival, initial=np.inf)
+            most[band] = np.maximum.reduceat(found, starts, 1)[same]
+        if sums:
+            if metric == distances.EUCLIDEAN:
+                np.sqrt(found, out=found)
+            if is_weighted:
+                found *= rows.weight[low:high]
+            summed = np.add.reduceat(found, starts, 1)
+            totals.own[band] = summed[same]
+            means = summed / clusters.weight[others]
+            totals.nearest[band] = means.min(1, where=rival, initial=np.inf)
 
+    widest = int((rows.group_end - rows.group_start).max())
+    height = min(max(SCIPY_BAND_PAIRS // widest, 1), SCIPY_BAND_ROWS)
+    bands = [slice(start, start + height) for start in range(0, len(rows.order), height)]
+    in_threads(measure, bands, "silhouette" if sums else "dunn")
     np.minimum.at(totals.least, rows.cluster, least)
     np.maximum.at(totals.most, rows.cluster, most)
     return totals

@@ -8,14 +8,19 @@ from itertools import pairwise
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.progress import track
 from frame_metrics._families.geometry.kernels.centres import worst_ratios
+from frame_metrics._families.geometry.limits import limit_distances_to_centres
 from frame_metrics._families.geometry.moments import TASK_STEPS, moments
 from frame_metrics._families.geometry.points import Points, cuts, group_runs
-from frame_metrics._kernels.jit import read_only, repays_kernel
+from frame_metrics._kernels.choice import KernelJob
+from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads
 
 # Centres closer than this share of their clusters' scatter differ by rounding alone.
 COINCIDENT = 1e-14
+
+WORST_RATIOS = KernelJob("worst ratios", compile_seconds=0.9)
 
 
 @dataclass(frozen=True)
@@ -60,6 +65,8 @@ class Centroids:
 
     def worst_similarity(self) -> Floats:
         """The Davies-Bouldin index: inf if two centres coincide, NaN below two clusters."""
+        way_out = "use calinski_harabasz, whose time does not grow with the clusters"
+        limit_distances_to_centres(self.group, self.group, way_out)
         worst = _worst_ratios(self.centre, self.distance / self.weight, self.group)
         worst[worst > 1 / COINCIDENT] = np.inf
         count = self.n_clusters()
@@ -90,7 +97,7 @@ def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
     count, worst = last - first, np.zeros(len(group))
     costs = count * (centre.shape[1] + 8.0)
 
-    if repays_kernel(costs.sum() / 100):
+    if WORST_RATIOS.repays(8e-9 * costs.sum()):
         arrays = read_only(centre), read_only(scatter), read_only(first), read_only(last)
 
         def work(span: tuple[int, int]) -> None:
@@ -101,7 +108,8 @@ def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
 
     # Step through each group's clusters in a ring, dropping the groups that have come full circle.
     home = np.arange(len(group))
-    for step in range(1, count.max(initial=0)):
+    steps = range(1, count.max(initial=0))
+    for step in track(steps, len(steps), "davies_bouldin"):
         home = home[count[home] > step]
         other = first[home] + (home - first[home] + step) % count[home]
         gap = np.linalg.norm(centre[home] - centre[other], axis=1)

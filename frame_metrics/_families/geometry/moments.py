@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.progress import track
 from frame_metrics._families.geometry.kernels.centres import (
     add_shifts,
     add_spreads,
@@ -15,11 +16,15 @@ from frame_metrics._families.geometry.kernels.centres import (
     mean_squares,
 )
 from frame_metrics._families.geometry.points import Points, group_runs
-from frame_metrics._kernels.jit import read_only, repays_kernel
+from frame_metrics._kernels.choice import KernelJob
+from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
 # The most values that a task reads, or differences that it takes.
 TASK_STEPS = 1 << 26
+
+MOMENTS = KernelJob("moments", compile_seconds=1.3)
+MEAN_SQUARES = KernelJob("mean squares", compile_seconds=1.0)
 
 
 @dataclass(frozen=True)
@@ -44,7 +49,7 @@ def moments(points: Points) -> Moments:
     member = np.empty(len(clusters.size), np.int64)
     member[clusters.of_row] = np.arange(len(clusters.of_row))
     anchor = np.ascontiguousarray(points.features[member])
-    compiled = repays_kernel(points.features.size / 8)
+    compiled = MOMENTS.repays(2.4e-8 * points.features.size)
     return (_compiled_moments if compiled else _numpy_moments)(points, anchor)
 
 
@@ -94,7 +99,7 @@ def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
     most_clusters = int((last - first).max())
     own, nearest = np.empty(rows), np.full(rows, np.inf)
 
-    if repays_kernel(rows * most_clusters * (depth + 4) / 40):
+    if MEAN_SQUARES.repays(8e-9 * rows * most_clusters * (depth + 4)):
         flat, codes = flatten(points.features), read_only(cluster)
 
         def work(span: slice) -> None:
@@ -104,12 +109,12 @@ def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
             )  # fmt: skip
 
         task_rows = max(TASK_STEPS // (most_clusters * (depth + 1)), 1)
-        in_threads(work, spans(rows, task_rows), "silhouette")
+        in_threads(work, spans(rows, task_rows, least=1024), "silhouette")
         return own, nearest
 
     # Step through each group's clusters in a ring, from the row's own.
     low, count = first[cluster], (last - first)[cluster]
-    for step in range(most_clusters):
+    for step in track(range(most_clusters), most_clusters, "silhouette"):
         other = low + (cluster - low + step) % count
         means = variance[other]
         for feature, values in enumerate(points.features.T):

@@ -20,10 +20,13 @@ from frame_metrics._families.geometry.extreme_pairs import pruned_extremes, repa
 from frame_metrics._families.geometry.kernels.distances import EUCLIDEAN, MANHATTAN, SQUARED
 from frame_metrics._families.geometry.moments import mean_squared_distances
 from frame_metrics._families.geometry.points import Points
-from frame_metrics._kernels.jit import repays_kernel
+from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.threads import in_threads
 
 Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
+
+PAIRS = KernelJob("pairs", compile_seconds=4.0)
+EXTREME_PAIRS = KernelJob("extreme pairs", compile_seconds=6.5)
 
 # So many values stay in the processor's cache from one step of a computation to the next.
 CACHED_VALUES = 1 << 17
@@ -83,14 +86,13 @@ def pairs(points: Points, distance: Distance, *, silhouette: bool, dunn: bool) -
             return Pairs(scores, None, None)
 
     rows = sort_rows(points)
-    compiled = repays_kernel(_steps(rows) / 400)
-    if compiled and not needs_sums and repays_pruning(rows):
+    can_prune = not needs_sums and repays_pruning(rows)
+    compiled = (EXTREME_PAIRS if can_prune else PAIRS).repays(3.5e-10 * _steps(rows))
+    if compiled and can_prune:
         least, most = pruned_extremes(rows, points.n_groups, metric)
     else:
-        if compiled:
-            totals = compiled_totals(rows, metric, sums=needs_sums, extremes=dunn)
-        else:
-            totals = scipy_totals(rows, metric)
+        totals_of = compiled_totals if compiled else scipy_totals
+        totals = totals_of(rows, metric, sums=needs_sums, extremes=dunn)
         if needs_sums:
             own, nearest = np.empty((2, len(rows.order)))
             own[rows.order], nearest[rows.order] = totals.own, totals.nearest

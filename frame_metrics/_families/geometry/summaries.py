@@ -9,14 +9,14 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
-from frame_metrics._core.errors import MetricsError, warn
-from frame_metrics._core.settings import settings
+from frame_metrics._core.errors import warn
 from frame_metrics._core.terms import combine, matches
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.geometry.centroids import Centroids, centroids
+from frame_metrics._families.geometry.limits import limit_distances_to_centres, limit_pairs_of_rows
 from frame_metrics._families.geometry.pairs import Distance, Pairs, is_linear, pairs
 from frame_metrics._families.geometry.points import Points
 from frame_metrics._families.labels.rules import no_fractions, require_labels, require_same_kind
@@ -118,14 +118,10 @@ class DistancesOf:
                     "Ask for dunn without sample=, or leave it out of the metrics."
                 )
             points = _drawn(points, self.most_rows, self.seed)
-        largest = np.bincount(points.group).max(initial=0)
-        if largest > settings.max_pairwise_rows and not is_linear(self.distance, dunn=self.dunn):
-            raise MetricsError(
-                f"a group has {largest:,} rows, and exact pairwise distances are limited to "
-                f"{settings.max_pairwise_rows:,}. Pass sample=20_000, or use the silhouette with "
-                'distance="cosine" or "sqeuclidean", which is exact in linear time. '
-                "To raise the limit, call fm.config(max_pairwise_rows=...)."
-            )
+        if is_linear(self.distance, dunn=self.dunn):
+            limit_distances_to_centres(points.group, points.clusters.group, "pass sample=20_000")
+        else:
+            limit_pairs_of_rows(points.group)
         return points, pairs(points, self.distance, silhouette=self.silhouette, dunn=self.dunn)
 
 

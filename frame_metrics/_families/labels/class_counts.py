@@ -18,20 +18,47 @@ from frame_metrics._families.labels.confusion import TABLE, Confusion
 from frame_metrics._families.labels.counts import Counts
 
 
-class ClassCounts:
+class ClassTotals:
     """One entry for each class that occurs in a group, sorted by group and label."""
+
+    def __init__(self, n_groups: int, group: Ints, tp: Floats, fp: Floats, fn: Floats) -> None:
+        self.n_groups, self.group = n_groups, group
+        self.tp, self.fp, self.fn = tp, fp, fn
+
+    @cached_property
+    def tn(self) -> Floats:
+        everything = sum_by(self.group, self.tp + self.fn, self.n_groups)
+        return np.maximum(everything[self.group] - self.tp - self.fp - self.fn, 0)
+
+    def evaluate(self, formula: Term) -> Floats:
+        """A formula over `TABLE` for each class, or over `CLASSES` for each group."""
+        return Evaluator(self._resolve)(formula)
+
+    def _resolve(self, term: Term) -> Floats:
+        if term.op == "sum":
+            values = np.broadcast_to(self.evaluate(term.args[0]), self.group.shape)
+            return sum_by(self.group, values, self.n_groups)
+        return getattr(self, term.args[0])
+
+
+class ClassCounts(ClassTotals):
+    """The totals with the cells behind them, which say how far apart two labels lie."""
 
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
         both = np.concatenate([counts.actual, counts.predicted])
-        codes, (self.group, self.label) = combine_codes(
+        codes, (group, self.label) = combine_codes(
             [(np.tile(counts.group, 2), counts.n_groups), (both, len(counts.labels))]
         )
         self._actual, self._predicted = np.split(codes, 2)
-        size, wrong = len(self.group), self._actual != self._predicted
-        self.tp = sum_by(self._actual, counts.weight * ~wrong, size)
-        self.fp = sum_by(self._predicted, counts.weight * wrong, size)
-        self.fn = sum_by(self._actual, counts.weight * wrong, size)
+        size, wrong = len(group), self._actual != self._predicted
+        super().__init__(
+            counts.n_groups,
+            group,
+            tp=sum_by(self._actual, counts.weight * ~wrong, size),
+            fp=sum_by(self._predicted, counts.weight * wrong, size),
+            fn=sum_by(self._actual, counts.weight * wrong, size),
+        )
 
     @cached_property
     def tn(self) -> Floats:
@@ -49,19 +76,12 @@ class ClassCounts:
             tn[own] = sum_by(group, weight * is_apart, n_groups)[group]
         return tn
 
-    def evaluate(self, formula: Term) -> Floats:
-        """A formula over `TABLE` for each class, or over `CLASSES` for each group."""
-        return Evaluator(self._resolve)(formula)
-
     def _resolve(self, term: Term) -> Floats:
-        if term.op == "sum":
-            values = np.broadcast_to(self.evaluate(term.args[0]), self.group.shape)
-            return sum_by(self.group, values, self._counts.n_groups)
         if term.op == "summary":
             request: _Disagreement = term.args[0]
             measure = self._by_chance if request.is_by_chance else self._observed
-            return sum_by(self.group, measure(request.power), self._counts.n_groups)
-        return getattr(self, term.args[0])
+            return sum_by(self.group, measure(request.power), self.n_groups)
+        return super()._resolve(term)
 
     @cached_property
     def _place(self) -> Ints:
@@ -123,5 +143,5 @@ CLASSES = _Classes()
 class ClassCountsOf:
     counts: Summary[Counts]
 
-    def compute(self, evaluation: Evaluation) -> ClassCounts:
+    def compute(self, evaluation: Evaluation) -> ClassTotals:
         return ClassCounts(evaluation.summary(self.counts))

@@ -8,7 +8,6 @@ from frame_metrics._core.terms import Term, ratio
 from frame_metrics._families.labels.confusion import TABLE
 from frame_metrics._families.labels.metrics import f1, fnr, fpr, precision, recall, selection_rate
 
-IN_THRESHOLD_TABLE = ("precision", "recall", "fpr", "f1", "accuracy")
 IN_CLASSIFICATION_REPORT = {"precision": precision, "recall": recall, "f1": f1}
 # The last rows of that report, and the average that each shows.
 AVERAGES = {"accuracy": "micro", "macro": "macro", "weighted": "weighted"}

@@ -22,7 +22,7 @@ def splitting_scores(pieces: Pieces, shares: tuple[float, float]) -> Floats:
     n_groups = len(pieces.first) - 1
     found = np.full((2, n_groups), np.nan)
     source = pieces.scores, pieces.weights, pieces.ends, pieces.first, weights_around(pieces)
-    tasks = spans(n_groups, 1 + n_groups * TASK_ROWS // len(pieces.scores))
+    tasks = spans(n_groups, 1 + n_groups * TASK_ROWS // len(pieces.scores), least=1)
     in_threads(lambda span: _split(*source, span.start, span.stop, shares, found), tasks, "Ranking")
     return found
 

@@ -14,6 +14,9 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.regression.kernels import splitting_scores
 from frame_metrics._families.scores.ranking import RankingOf, ScoredRows
+from frame_metrics._kernels.choice import KernelJob
+
+QUANTILES = KernelJob("quantiles", compile_seconds=2.5)
 
 
 @dataclass(frozen=True)
@@ -40,8 +43,10 @@ class QuantileOf:
 
 def _splitting(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
     """For each share and group, the highest value with at most that share of the weight below."""
-    if scored.repays_kernel:
+    if scored.repays(QUANTILES, unweighted=2e-8, weighted=3e-7):
         return splitting_scores(scored.pieces(), shares)
+    if scored.weights is None:
+        return _by_rank(scored.only_used(), shares)
     steps = scored.steps_in_numpy()
     # Every row is positive, so a step's hits are its own weight, and its fn the weight below.
     group, weight, below = steps[GROUP], steps["hits"], steps["fn"]
@@ -50,4 +55,14 @@ def _splitting(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
     for highest, share in zip(found, shares, strict=True):
         candidates = np.where(below <= share * everything, steps["threshold"], np.nan)
         np.fmax.at(highest, group, candidates)
+    return found
+
+
+def _by_rank(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
+    order = scored.order()
+    sizes = np.diff(order.group_edges)
+    filled = np.flatnonzero(sizes)
+    below = np.minimum(np.outer(shares, sizes[filled]).astype(np.int64), sizes[filled] - 1)
+    found = np.full((2, scored.n_groups), np.nan)
+    found[:, filled] = scored.scores[order.rows[order.group_edges[filled + 1] - 1 - below]] + 0.0
     return found

@@ -6,6 +6,7 @@ from frame_metrics._core.terms import (
     ALWAYS,
     Operand,
     Term,
+    Variance,
     greatest,
     least,
     per_row,
@@ -17,7 +18,6 @@ from frame_metrics._core.terms import (
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.regression.quantiles import QuantileOf
 
 # Sums of squares lose about sqrt(n) roundings. Where the spread is at least this share of them
 # for each such rounding, their difference keeps ten digits.
@@ -59,6 +59,9 @@ class Sums:
         return least(value, self.inputs.used).eq(self.max(value))
 
     def quantile(self, value: Term, share: float) -> Term:
+        # Not at the top, since it brings all the code for rankings.
+        from frame_metrics._families.regression.quantiles import QuantileOf
+
         return summarized(QuantileOf(self.inputs, value, share))
 
     def variance(self, value: Term) -> Term:
@@ -72,7 +75,9 @@ class Sums:
         is_single = self.inputs.n.eq(1) & (self.sum(1) > 0)
         trusted = (self._is_well_spread(a) & self._is_well_spread(b)) | self.sum(1).eq(0)
         quick = where(is_single, 0, self._raw_covariance(a, b))
-        return refined(quick, trusted | is_single, careful)
+        is_plain_variance = a is b and self.inputs.weight is None
+        same_as = Variance(a, self.inputs.used) if is_plain_variance else None
+        return refined(quick, trusted | is_single, careful, same_as)
 
     def _raw_covariance(self, a: Term, b: Term) -> Term:
         return self.mean(a * b) - self.mean(a) * self.mean(b)

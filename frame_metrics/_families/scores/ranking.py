@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import polars as pl
@@ -17,7 +17,16 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.kernels.pieces import Pieces, deal
 from frame_metrics._families.scores.kernels.ranking import ranking_steps, ranking_totals
-from frame_metrics._kernels.jit import repays_kernel
+from frame_metrics._families.scores.numpy_ranking import (
+    all_steps,
+    totals_of_steps,
+    unweighted_totals,
+)
+from frame_metrics._families.scores.ordering import Order, falling_order
+from frame_metrics._kernels.choice import KernelJob
+
+TOTALS = KernelJob("ranking totals", compile_seconds=4.5)
+STEPS = KernelJob("ranking steps", compile_seconds=4.5)
 
 
 @dataclass(frozen=True)
@@ -47,14 +56,16 @@ class RankingOf:
         return self.scored(evaluation.rows("a ranking")).ranking()
 
     def scored(self, rows: Rows) -> ScoredRows:
-        used = rows.values(self.inputs.used & self.among)
+        used = rows.mask(self.inputs.used)
+        if self.among is not ALWAYS:
+            used = rows.values(self.among) if used is None else rows.values(self.among) & used
         return ScoredRows(
             rows.groups,
             rows.n_groups,
             rows.values(self.positive),
             rows.floats(self.score),
             rows.floats(self.inputs.row_weight) if self.inputs.weight else None,
-            None if used.all() else used,
+            used,
         )
 
 
@@ -85,71 +96,54 @@ class ScoredRows:
     used: Mask | None
 
     def ranking(self) -> Ranking:
-        if self.repays_kernel:
+        if self.repays(TOTALS, unweighted=2e-8, weighted=3e-7):
             return Ranking(*ranking_totals(self.pieces()))
-        steps = self.steps_in_numpy()
-        group, hits, misses, tp, fp, fn, tn = (steps[n] for n in (GROUP, "hits", "misses", *COUNTS))
-        gap = np.zeros(self.n_groups)
-        np.maximum.at(gap, group, np.abs(tp * tn - fp * fn))
-        terms = hits, misses, hits * (tn + misses / 2), hits * tp / (tp + fp)
-        positives, negatives, concordant, precision_sum = (
-            sum_by(group, term, self.n_groups) for term in terms
-        )
-        return Ranking(positives, negatives, concordant, precision_sum, gap)
+        if self.weights is not None:
+            return Ranking(*totals_of_steps(self.steps_in_numpy(), self.n_groups))
+        kept = self.only_used()
+        return Ranking(*unweighted_totals(kept.order(), kept.positive))
 
     def steps(self) -> pl.DataFrame:
         """Thresholds fall within each group."""
         names = [GROUP, "threshold", *COUNTS]
-        if not self.repays_kernel:
-            steps, dtype = self.steps_in_numpy(), np.int64 if self.weights is None else np.float64
-            counts = {name: steps[name].astype(dtype) for name in COUNTS}
-            group = steps[GROUP].astype(np.uint32)
-            return pl.DataFrame({GROUP: group, "threshold": steps["threshold"], **counts})
+        if not self.repays(STEPS, unweighted=8e-8, weighted=3e-7):
+            steps = self.steps_in_numpy()
+            steps[GROUP] = steps[GROUP].astype(np.uint32)
+            return pl.DataFrame({name: steps[name] for name in names})
         parts = ranking_steps(self.pieces())
         frames = [pl.DataFrame(dict(zip(names, part, strict=True))) for part in parts]
         return pl.concat(frames, rechunk=False)
 
-    @property
-    def repays_kernel(self) -> bool:
-        return len(self.scores) > 0 and repays_kernel(len(self.scores))
+    def repays(self, job: KernelJob, *, unweighted: float, weighted: float) -> bool:
+        """Whether to use a job's kernels, given the seconds that they save on a row."""
+        if self.weights is None:
+            return job.repays(unweighted * len(self.scores))
+        # With weights, the same kernels are compiled again.
+        return replace(job, name=f"weighted {job.name}").repays(weighted * len(self.scores))
 
     def pieces(self) -> Pieces:
         return deal(self.groups, self.n_groups, self.positive, self.scores, self.weights, self.used)
 
+    def only_used(self) -> ScoredRows:
+        if self.used is None:
+            return self
+        kept = np.flatnonzero(self.used)
+        return ScoredRows(
+            None if self.groups is None else self.groups.take(kept),
+            self.n_groups,
+            self.positive.take(kept),
+            self.scores.take(kept),
+            None if self.weights is None else self.weights.take(kept),
+            used=None,
+        )
+
+    def order(self) -> Order:
+        assert self.used is None
+        return falling_order(self.groups, self.n_groups, self.scores)
+
     def steps_in_numpy(self) -> dict[str, Array]:
-        kept = np.arange(len(self.scores)) if self.used is None else np.flatnonzero(self.used)
-        order = kept[np.argsort(-self.scores[kept])]
-        if self.groups is None:
-            group = np.zeros(len(order), np.int64)
-        else:
-            order = order[np.argsort(self.groups[order], kind="stable")]
-            group = self.groups[order]
-        scores = self.scores[order]
-        is_first = np.ones(len(order), np.bool_)
-        is_first[1:] = (scores[1:] != scores[:-1]) | (group[1:] != group[:-1])
-        first = np.flatnonzero(is_first)
-        weights = np.ones(len(order)) if self.weights is None else self.weights[order]
-        positive, group = self.positive[order], group[first]
-        hits, misses = (np.add.reduceat(weights * side, first) for side in (positive, ~positive))
-        within = None if self.groups is None else group
-        (tp, fn), (fp, tn) = _above_and_below(hits, within), _above_and_below(misses, within)
-        own = {GROUP: group, "threshold": scores[first] + 0.0, "hits": hits, "misses": misses}
-        return {**own, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
-
-
-def _above_and_below(weights: Floats, group: Ints | None) -> tuple[Floats, Floats]:
-    """The running sums down to each step, and from the next one on.
-
-    Each is summed on its own, since a difference of sums would lose small weights.
-    """
-    if group is None:
-        return weights.cumsum(), np.append(weights[:0:-1].cumsum()[::-1], 0)[: len(weights)]
-    weight = pl.col("weight")
-    sums = pl.DataFrame({GROUP: group, "weight": weights}).select(
-        above=weight.cum_sum().over(GROUP),
-        below=weight.cum_sum(reverse=True).shift(-1, fill_value=0).over(GROUP),
-    )
-    return sums["above"].to_numpy(), sums["below"].to_numpy()
+        kept = self.only_used()
+        return all_steps(kept.order(), kept.positive, kept.scores, kept.weights)
 
 
 @dataclass(frozen=True)

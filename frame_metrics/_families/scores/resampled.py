@@ -18,6 +18,11 @@ from frame_metrics._evaluation.implementations import implements
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.kernels.resampled import CONCORDANT, GAP, PRECISION_SUM, rank
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRows
+from frame_metrics._kernels.choice import KernelJob
+
+RESAMPLED_RANKING = KernelJob("resampled ranking", compile_seconds=2.0)
+# To write out a drawn row and rank it.
+SECONDS_A_DRAW = 2.4e-7
 
 
 @dataclass(frozen=True)
@@ -84,6 +89,8 @@ class _RankingOnDemand:
 
 @implements(RankingOf, ResampledEngine)
 def ranking(request: RankingOf, evaluation: Evaluation, engine: ResampledEngine) -> Ranking:
+    if not engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW):
+        return request.compute(evaluation)
     return _ranking(request, request.scored, engine)
 
 
@@ -91,6 +98,8 @@ def ranking(request: RankingOf, evaluation: Evaluation, engine: ResampledEngine)
 def stacked_ranking(
     request: ClassRankingsOf, evaluation: Evaluation, engine: ResampledEngine
 ) -> ClassRankings:
+    if not engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW * len(request.scores)):
+        return request.compute(evaluation)
     return ClassRankings([_ranking(request, request.stacked, engine)], [np.ones(engine.n_groups)])
 
 

@@ -8,6 +8,7 @@ import duckdb
 import numpy as np
 import polars as pl
 import pytest
+from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
 from frame_metrics._engines.remote import running_sums
@@ -204,3 +205,15 @@ def test_timestamps_as_labels_and_as_order(put):
     on = fm.on(put(frame))
     assert on.mase("y", "p", order_by="at") == pytest.approx((9 / 4) / (7 / 3))
     assert on.class_distribution("day").rows() == [(moment, 2, 0.5) for moment in MOMENTS]
+
+
+@pytest.mark.parametrize("by", [None, "g"])
+def test_so_many_models_that_duckdb_gets_them_as_structs(by):
+    random = np.random.default_rng(0)
+    models = {f"p{index}": random.choice([1.5, 2, 7, np.nan], 40) for index in range(70)}
+    frame = pl.DataFrame({"g": ["a", "b"] * 20, "y": random.random(40), **models})
+    relation = duckdb.from_arrow(frame.to_arrow())
+    found, expected = (
+        fm.on(own).evaluate("y", list(models), ["mae", "smape"], by=by) for own in (relation, frame)
+    )
+    assert_frame_equal(found, expected, rel_tol=1e-9)

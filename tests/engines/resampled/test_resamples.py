@@ -1,4 +1,4 @@
-"""Resamples in kernels equal rows written out, in batches of any size."""
+"""Resamples in lanes equal rows written out, in batches of any size."""
 
 from unittest.mock import patch
 
@@ -10,6 +10,7 @@ from scipy import stats
 
 import frame_metrics as fm
 from frame_metrics._analysis.intervals import resampler
+from frame_metrics._engines.resampled import numpy_lanes
 from frame_metrics._engines.resampled.draws import Draws
 from tests.support.hosts import call
 from tests.support.resampling import CALLS, predictions
@@ -19,14 +20,34 @@ QUICK = fm.Bootstrap(resamples=60)
 each_call = pytest.mark.parametrize(("truth", "pred", "metric"), CALLS.values(), ids=CALLS)
 
 
+class WritingOut(resampler.ResampledEngine):
+    def __init__(self, *arguments):
+        super().__init__(*arguments)
+        self.has_written_rows = True
+
+
 @each_call
 @pytest.mark.parametrize(("weight", "cluster"), [(None, None), ("w", "day")])
-def test_kernels_equal_repeated_rows(truth, pred, metric, weight, cluster):
+def test_lanes_equal_repeated_rows(truth, pred, metric, weight, cluster):
     ci = fm.Bootstrap(resamples=60, cluster=cluster)
     options = {"by": "g", "total": True, "weight": weight, "ci": ci}
-    expected = FRAME.metrics.evaluate(truth, pred, metric, **options)
-    assert_frame_equal(call("kernels", FRAME, "evaluate", truth, pred, metric, **options), expected)
+    with patch.object(resampler, "ResampledEngine", WritingOut):
+        expected = FRAME.metrics.evaluate(truth, pred, metric, **options)
+    for kernels in ("always", "never"):
+        with fm.config(kernels=kernels), patch.object(numpy_lanes, "BLOCK_DRAWS", 500):
+            assert_frame_equal(FRAME.metrics.evaluate(truth, pred, metric, **options), expected)
     assert (expected["score_low"] < expected["score_high"]).to_list() == [True] * 3
+
+
+def test_many_classes_of_which_resamples_miss_some():
+    random = np.random.default_rng(0)
+    truth = random.integers(0, 150, 400)
+    df = pl.DataFrame({"y": truth, "p": np.where(random.random(400) < 0.6, truth, truth[::-1] + 9)})
+    metrics = ["accuracy", "balanced_accuracy", "mcc", "kappa", fm.metric("f1", average="macro")]
+    with patch.object(resampler, "ResampledEngine", WritingOut):
+        expected = df.metrics.evaluate("y", "p", metrics, ci=QUICK)
+    assert_frame_equal(df.metrics.evaluate("y", "p", metrics, ci=QUICK), expected)
+    assert expected["accuracy_low"].item() < expected["accuracy_high"].item()
 
 
 @pytest.mark.parametrize("host", ["polars", "kernels"])

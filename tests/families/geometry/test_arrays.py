@@ -24,7 +24,7 @@ DISTANCES = ["euclidean", "sqeuclidean", "manhattan", "cosine"]
 
 @pytest.fixture(params=["numpy", "kernels", "kernels in small tasks"])
 def engine(request, monkeypatch):
-    monkeypatch.setattr(settings, "kernel_rows", 10**18 if request.param == "numpy" else 0)
+    monkeypatch.setattr(settings, "kernels", "never" if request.param == "numpy" else "always")
     if request.param == "kernels in small tasks":
         monkeypatch.setattr(all_pairs, "TASK_STEPS", 5e4)
         monkeypatch.setattr(extreme_pairs, "TASK_STEPS", 5e3)

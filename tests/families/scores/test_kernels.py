@@ -6,6 +6,7 @@ import pytest
 from polars.testing import assert_frame_equal
 from sklearn.metrics import average_precision_score, roc_auc_score
 
+import frame_metrics as fm
 from frame_metrics._families.scores.kernels.sorting import sort_runs
 from tests.support.hosts import call
 from tests.support.odd_scores import ROWS, SCORES
@@ -51,3 +52,14 @@ def test_a_giant_group_among_tiny_ones_is_ranked_exactly(scores, weight):
     for metric, reference in zip(metrics, (roc_auc_score, average_precision_score), strict=False):
         expected = reference(*given, sample_weight=weight and kept[weight])
         assert found[metric].item() == pytest.approx(expected, rel=1e-9)
+
+
+def test_scores_that_differ_only_in_their_last_bits_are_ranked_without_kernels():
+    """Beside two extremes, these have no room in the integer by which rows are first sorted."""
+    rng = np.random.default_rng(0)
+    steps = rng.integers(0, 300, 5_000)
+    scores = np.append(0.5 + steps * 2.0**-53, [-1e300, 1e300])
+    truth = np.append(rng.random(5_000) < steps / 300, [True, False])
+    with fm.config(kernels="never"):
+        found = pl.DataFrame({"t": truth, "s": scores}).metrics.roc_auc("t", "s")
+    assert found == pytest.approx(roc_auc_score(truth, scores), rel=1e-12)

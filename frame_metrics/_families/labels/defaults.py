@@ -1,0 +1,3 @@
+"""What the signatures of the accessor need of this family, which they do not load."""
+
+IN_THRESHOLD_TABLE = ("precision", "recall", "fpr", "f1", "accuracy")

@@ -1,0 +1,126 @@
+"""Put rows in the order of their groups and falling scores, in NumPy.
+
+NumPy sorts plain integers several times as fast as it finds their order. So each row becomes one
+integer: its group, then as many leading bits of its score as there is room for, then its number.
+Only rows that agree in the first two need a second look at their scores.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._kernels import threads
+from frame_metrics._kernels.threads import in_blocks, in_threads, spans
+
+# A task that sorts so many rows is short enough for Ctrl-C.
+MOST_SORTED_AT_ONCE = 1 << 24
+
+
+@dataclass(frozen=True)
+class Order:
+    # The row at each place.
+    rows: Ints
+    # The place at which each group starts, and at which the last one ends.
+    group_edges: Ints
+    # Whether each place starts a step, a run of one group and one score. The end counts as one.
+    starts_step: Mask
+
+
+def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
+    """No score may be NaN."""
+    length = len(scores)
+    if length == 0:
+        return Order(np.empty(0, np.int64), np.zeros(n_groups + 1, np.int64), np.ones(1, np.bool_))
+    row_bits, group_shift = (length - 1).bit_length(), 63 - (n_groups - 1).bit_length()
+    keys = _keys(groups, scores, row_bits, group_shift)
+    _sort(keys)
+    group_edges = np.append(np.searchsorted(keys, np.arange(n_groups) << group_shift), length)
+
+    starts_step = np.ones(length + 1, np.bool_)
+
+    def compare(block: slice) -> None:
+        later = slice(block.start + 1, block.stop + 1)
+        np.greater_equal(keys[block] ^ keys[later], 1 << row_bits, out=starts_step[later])
+
+    in_blocks(compare, length - 1)
+    keys &= (1 << row_bits) - 1
+    if not starts_step.all():
+        _part_close_scores(keys, starts_step, scores)
+    return Order(keys, group_edges, starts_step)
+
+
+def _keys(groups: Ints | None, scores: Floats, row_bits: int, group_shift: int) -> Ints:
+    low, high = _rising_bits(np.array([scores.min(), scores.max()])).tolist()
+    # Counted from the highest score, the bits that all scores share take no room.
+    room = group_shift - row_bits
+    dropped = max((high - low).bit_length() + 1 - room, 0)
+    keys = np.empty(len(scores), np.int64)
+
+    def fill(block: slice) -> None:
+        own = keys[block]
+        np.subtract(high >> dropped, _rising_bits(scores[block]) >> dropped, out=own)
+        own <<= row_bits
+        own += np.arange(block.start, block.stop)
+        if groups is not None:
+            own += groups[block] << group_shift
+
+    in_blocks(fill, len(scores))
+    return keys
+
+
+def _rising_bits(scores: Floats) -> Ints:
+    """Integers that sort as the scores do. Both zeros give 0."""
+    bits = np.abs(scores).view(np.int64)
+    sign = scores.view(np.int64) >> 63
+    bits ^= sign
+    bits -= sign
+    return bits
+
+
+def _sort(keys: Ints) -> None:
+    """Halve the keys by value until every thread has a part, and sort the parts."""
+    parts = [keys]
+    while len(parts) < len(spans(len(keys), MOST_SORTED_AT_ONCE)):
+        parts = [half for halves in in_threads(_halves, parts) for half in halves]
+    in_threads(np.ndarray.sort, parts, "Ranking")
+
+
+def _halves(keys: Ints) -> list[Ints]:
+    middle = len(keys) // 2
+    keys.partition(middle)
+    return [keys[:middle], keys[middle:]]
+
+
+def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
+    """Mend, in place, the runs whose scores differ only in the bits that were dropped."""
+
+    def mend(span: slice) -> None:
+        own_rows, own_starts = rows[span], starts_step[span]
+        places = np.flatnonzero(~(own_starts & starts_step[span.start + 1 : span.stop + 1]))
+        close, starts_run = scores.take(own_rows[places]), own_starts[places]
+        differs = (close[1:] != close[:-1]) & ~starts_run[1:]
+        if differs.any():
+            run = np.cumsum(starts_run)
+            is_mixed = np.zeros(run[-1] + 1, np.bool_)
+            is_mixed[run[1:][differs]] = True
+            mixed = is_mixed[run]
+            places, close = places[mixed], close[mixed]
+            order = np.lexsort((-close, run[mixed]))
+            own_rows[places], close = own_rows[places[order]], close[order]
+            own_starts[places[1:]] |= close[1:] != close[:-1]
+
+    in_threads(mend, spans_of_steps(starts_step))
+
+
+def spans_of_steps(starts_step: Mask) -> list[slice]:
+    """Cut the places into short spans, each of whole steps."""
+    length = len(starts_step) - 1
+    edges = [0]
+    while edges[-1] < length:
+        wanted = min(edges[-1] + 2 * threads.BLOCK_ROWS, length)
+        edges.append(wanted + int(starts_step[wanted:].argmax()))
+    return [slice(*ends) for ends in pairwise(edges)]
