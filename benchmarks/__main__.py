@@ -8,7 +8,7 @@ from importlib.metadata import version
 
 from benchmarks.harness import Bench, duration, print_table, times
 
-SECTIONS = ("speed", "shapes", "growth", "memory", "cold", "tricks")
+SECTIONS = ("sweep", "speed", "shapes", "cliffs", "growth", "memory", "cold", "tricks")
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
 
 

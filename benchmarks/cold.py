@@ -1,4 +1,4 @@
-"""Small calls, the import, and the first large call."""
+"""Small calls, the import, the price of kernels, and a first silhouette."""
 
 import os
 import subprocess
@@ -36,21 +36,33 @@ SMALL = {
 IMPORT = """
 import time
 start = time.perf_counter()
-import pandas, polars
+import numpy, polars
 middle = time.perf_counter()
 import frame_metrics
 imported = time.perf_counter()
-polars.DataFrame().metrics
+polars.DataFrame().metrics.mae
 print(middle - start, imported - middle, time.perf_counter() - imported)
 """
 FIRST_CALL = """
 import time, frame_metrics
 from benchmarks.data import predictions
-df = predictions()
+df = predictions(10, rows=1_000)
+df.metrics.{0}
+frame_metrics.config(kernels="always")
 start = time.perf_counter()
-df.metrics.{}
+df.metrics.{0}
 print(time.perf_counter() - start)
 """
+SILHOUETTE = """
+import time
+from benchmarks.data import blobs
+frame, features, points, cluster = blobs(16, 5_000)
+start = time.perf_counter()
+{}
+print(time.perf_counter() - start)
+"""
+OUR_SILHOUETTE = "import frame_metrics; frame.metrics.silhouette(features, 'cluster')"
+THEIR_SILHOUETTE = "from sklearn.metrics import silhouette_score; silhouette_score(points, cluster)"
 
 
 def _run(program, **environment):
@@ -65,8 +77,8 @@ def _small_rows():
         ours, plain = (best_time(lambda call=call: call(df))[0] for call in calls)
         yield name, duration(ours), duration(plain), times(ours / plain)
     hosts, *steps = map(min, zip(*(_run(IMPORT) for _ in range(5)), strict=True))
-    for name, ours in zip(("import", "loading at first use"), steps, strict=True):
-        beside = f"{name}, beside importing pandas and polars"
+    for name, ours in zip(("import", "loading `mae` at first use"), steps, strict=True):
+        beside = f"{name}, beside importing NumPy and polars"
         yield beside, duration(ours), duration(hosts), times(ours / hosts)
 
 
@@ -77,6 +89,20 @@ def _first_call_rows():
         yield f"`{call}`", *map(duration, runs)
 
 
+def _silhouette_rows():
+    with tempfile.TemporaryDirectory() as cache:
+        turns = [
+            [
+                _run(SILHOUETTE.format(call), NUMBA_CACHE_DIR=cache)[0]
+                for call in (OUR_SILHOUETTE, THEIR_SILHOUETTE)
+            ]
+            for _ in range(3)
+        ]
+    ours, theirs = map(min, zip(*turns, strict=True))
+    yield "silhouette, 5,000 rows", duration(ours), duration(theirs), times(theirs / ours)
+
+
 def report():
     print_table(["job", "frame_metrics", "plain polars", "ratio"], _small_rows())
-    print_table(["first call on 5M rows", "cold kernel cache", "warm"], _first_call_rows())
+    print_table(["loading the kernels of", "empty cache", "filled"], _first_call_rows())
+    print_table(["in a new process", "frame_metrics", "scikit-learn", "ratio"], _silhouette_rows())

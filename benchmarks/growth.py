@@ -2,7 +2,7 @@
 
 from functools import partial
 
-import frame_metrics  # noqa: F401
+import frame_metrics as fm
 from benchmarks import data
 from benchmarks.harness import best_time, duration, print_table, times
 
@@ -56,4 +56,5 @@ def _rows():
 
 
 def report():
-    print_table(["job", "order", "rows", "time", "at ten times the rows", "growth"], _rows())
+    with fm.config(kernels="always"):
+        print_table(["job", "order", "rows", "time", "at ten times the rows", "growth"], _rows())

@@ -1,6 +1,7 @@
 """Time each contender in a process with capped memory, and compare answers before times."""
 
 import multiprocessing
+import re
 import resource
 import time
 from collections.abc import Callable
@@ -8,12 +9,14 @@ from concurrent.futures import ProcessPoolExecutor
 from concurrent.futures.process import BrokenProcessPool
 from dataclasses import dataclass
 from importlib import import_module
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
 import polars as pl
 
-MEMORY_CAP = 12 << 30
+import frame_metrics as fm
+from benchmarks.calls import MEMORY_CAP
 
 
 @dataclass(frozen=True)
@@ -104,6 +107,17 @@ def capped_process():
     return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _cap_memory)
 
 
+def alone(function, *args):
+    """Call a function in a new process."""
+    with capped_process() as process:
+        return process.submit(function, *args).result()
+
+
+def resident(field):
+    """One of Linux's measures of this process's memory, in bytes."""
+    return int(re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
+
+
 def _cap_memory():
     resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
@@ -113,7 +127,9 @@ def _measure(module, index, contender):
     data = job.data()
     work = {"ours": job.ours, "limit": job.limit, **job.peers}[contender]
     if contender == "ours":
-        work(data)  # loads the kernels, which the cold section times
+        # As in a process that has done enough to repay the kernels. The sweep times the others.
+        fm.config(kernels="always")
+        work(data)
     seconds, result = best_time(lambda: work(data), 0.3 if contender == "limit" else 1.0)
     return seconds, None if contender == "limit" else _answer(job, result)
 
@@ -134,6 +150,10 @@ def duration(seconds):
         return ""
     scale, unit = (1, "s") if seconds >= 1 else (1e3, "ms") if seconds >= 1e-3 else (1e6, "µs")
     return f"{seconds * scale:.{1 if seconds * scale < 10 else 0}f} {unit}"
+
+
+def megabytes(size):
+    return f"{size / 1e6:,.0f} MB"
 
 
 def times(ratio):

@@ -1,6 +1,5 @@
 """Peak resident memory, each job in a fresh process. It reads /proc, so it needs Linux."""
 
-import re
 import tempfile
 import threading
 import time
@@ -11,7 +10,7 @@ import polars as pl
 import frame_metrics as fm
 from benchmarks import data
 from benchmarks.growth import GRID, SIX
-from benchmarks.harness import capped_process, duration, print_table
+from benchmarks.harness import alone, best_time, duration, megabytes, print_table, resident, times
 
 STREAMED = {
     "six errors": lambda lf: lf.metrics.evaluate("y", "p", SIX, by="g"),
@@ -40,23 +39,19 @@ HELD = {
 }
 
 
-def _resident(field):
-    return int(re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
-
-
 def _scan(name, folder):
     """polars maps the files, and the kernel can drop those pages, so only the heap is counted."""
     peak, done = [0], threading.Event()
 
     def watch():
         while not done.wait(0.002):
-            peak[0] = max(peak[0], _resident("RssAnon"))
+            peak[0] = max(peak[0], resident("RssAnon"))
 
     threading.Thread(target=watch).start()
     start = time.perf_counter()
     STREAMED[name](pl.scan_parquet(f"{folder}/*.parquet")).collect(engine="streaming")
     done.set()
-    return time.perf_counter() - start, peak[0], _resident("VmHWM")
+    return time.perf_counter() - start, peak[0], resident("VmHWM")
 
 
 def _write(name, path):
@@ -69,16 +64,7 @@ def _hold(name, path):
     frame = pl.read_ipc(path)
     start = time.perf_counter()
     HELD[name][1](frame)
-    return time.perf_counter() - start, _resident("VmHWM")
-
-
-def _alone(function, *args):
-    with capped_process() as process:
-        return process.submit(function, *args).result()
-
-
-def _megabytes(size):
-    return f"{size / 1e6:,.0f} MB"
+    return time.perf_counter() - start, resident("VmHWM")
 
 
 def _rows(folder):
@@ -87,15 +73,27 @@ def _rows(folder):
     for copy in range(1, 20):
         Path(folder, f"{copy}.parquet").hardlink_to(part)
     for name in STREAMED:
-        seconds, heap, resident = _alone(_scan, name, folder)
-        peak = f"{_megabytes(resident)} ({_megabytes(heap)} heap)"
+        seconds, heap, whole = alone(_scan, name, folder)
+        peak = f"{megabytes(whole)} ({megabytes(heap)} heap)"
         yield f"{name}, 100M rows of Parquet, 1,000 groups", "", duration(seconds), peak
     for name in HELD:
-        size = _alone(_write, name, Path(folder, "frame.arrow"))
-        seconds, peak = _alone(_hold, name, Path(folder, "frame.arrow"))
-        yield name, _megabytes(size), duration(seconds), _megabytes(peak)
+        size = alone(_write, name, Path(folder, "frame.arrow"))
+        seconds, peak = alone(_hold, name, Path(folder, "frame.arrow"))
+        yield name, megabytes(size), duration(seconds), megabytes(peak)
+
+
+def _threshold_rows(folder):
+    def table(frame):
+        return frame.metrics.threshold_table("t", "s", GRID, by="g").lazy().collect()
+
+    scan = pl.scan_parquet(Path(folder, "0.parquet")).select("g", "t", "s")
+    with fm.config(kernels="always"):
+        lazy, collected = best_time(lambda: table(scan)), best_time(lambda: table(scan.collect()))
+    name = "101 thresholds, 5M rows of Parquet, 1,000 groups"
+    yield name, duration(lazy[0]), duration(collected[0]), times(lazy[0] / collected[0])
 
 
 def report():
     with tempfile.TemporaryDirectory() as folder:
         print_table(["job", "columns read", "first call", "peak of the process"], _rows(folder))
+        print_table(["job", "streamed", "collected first", "ratio"], _threshold_rows(folder))

@@ -78,25 +78,23 @@ def in_form(form, metrics, truth, pred, theirs, **options):
         frame = df.lazy() if form == "LazyFrame" else df
         return frame.metrics.evaluate(truth, pred, metrics, by="g", **options).lazy().collect()
 
-    name = "six errors" if len(metrics) == 6 else metrics[0]
-    return _job(f"{name}, {form}", "plain", ours, lambda lf: lf.group_by("g").agg(theirs), metrics)
+    return _job(
+        f"{metrics[0]}, {form}", "plain", ours, lambda lf: lf.group_by("g").agg(theirs), metrics
+    )
 
 
+F1 = ("f1",), "t", "s", pb.f1_score("t", "s").alias("f1"), {"threshold": 0.5}
 SINGLES = [
     (("mae",), "y", "p", pb.mae("y", "p").alias("mae"), {}),
     (("median_ae",), "y", "p", pb.median_absolute_error("y", "p").alias("median_ae"), {}),
-    (("f1",), "t", "s", pb.f1_score("t", "s").alias("f1"), {"threshold": 0.5}),
+    F1,
     (("log_loss",), "t", "s", pb.log_loss("t", "s").alias("log_loss"), {}),
 ]
-TOGETHER = [(metrics, truth, pred, theirs(), {}) for truth, pred, metrics, theirs in TASKS.values()]
 
 JOBS = [
     *(shaped(task, shape) for shape in SHAPES for task in TASKS),
     *map(five_models, TASKS),
     *(in_form("alone", *call, **options) for *call, options in SINGLES),
-    *(
-        in_form(form, *call, **options)
-        for form in ("LazyFrame", "bare expressions")
-        for *call, options in [SINGLES[0], SINGLES[2], *TOGETHER]
-    ),
+    # The sweep has these forms of the other jobs.
+    *(in_form(form, *F1[:-1], **F1[-1]) for form in ("LazyFrame", "bare expressions")),
 ]

@@ -10,6 +10,7 @@ from statistics import median
 from timeit import timeit
 from unittest.mock import patch
 
+import frame_metrics as fm
 from benchmarks import data, peers
 from benchmarks.harness import duration, print_table, times
 from frame_metrics._kernels import hints
@@ -58,6 +59,7 @@ TURNS = 41
 
 @cache
 def _compiled_job(trial, has_trick):
+    fm.config(kernels="always")
     trick, _, make_job, size = TRIALS[trial]
     with tempfile.TemporaryDirectory() as folder:
         # Or a kernel compiled the other way would be found.
