@@ -25,7 +25,8 @@ START = """
 from tests.support.forking import in_fork
 df = pd.DataFrame({"y": [1, 1, 3, 3], "p": 1, "g": [0, 1, 0, 1]})
 def by_group():
-    return df.metrics.mae("y", "p", by="g")["mae"].tolist()
+    # An expression makes polars run a query, and so start its threads.
+    return df.metrics.mae("y", pl.col("p") + 0, by="g")["mae"].tolist()
 """
 
 
