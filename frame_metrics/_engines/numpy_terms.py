@@ -9,7 +9,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from frame_metrics._core.terms import AGGREGATES, Term, walk
-from frame_metrics._kernels.codes import bin_codes
 
 _ARITHMETIC = {
     "add": np.add,
@@ -64,8 +63,6 @@ def _function_of(term: Term) -> Callable[..., Any] | None:
     """What gives a term from the values of its operands, if it is arithmetic."""
     if term.op == "constant":
         return partial(np.float64, term.args[0])
-    if term.op == "bin":
-        return partial(bin_codes, edges=term.args[1])
     return _FUNCTIONS.get(term.op)
 
 

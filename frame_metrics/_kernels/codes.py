@@ -54,20 +54,17 @@ def pair_codes(major: Ints, minor: Ints, minor_size: int) -> Ints:
 
 def bin_codes(values: Array, edges: tuple[float, ...]) -> Ints:
     """How many of the rising edges are at most each value. NaN gets any such count."""
-    values, codes = (
-        read_only(values.astype(np.float64, copy=False)),
-        np.empty(len(values), np.int64),
-    )
-    if BINNING.repays(5e-9 * len(values)):
-        grid = _Grid.over(edges)
+    values = read_only(values.astype(np.float64, copy=False))
+    is_compiled = BINNING.repays(5e-9 * len(values))
+    if not is_compiled and len(values) < LEAST_FOR_GRID:
+        return np.searchsorted(edges, values, side="right")
+    grid, codes = _Grid.over(edges), np.empty(len(values), np.int64)
+    if is_compiled:
         in_threads(
             lambda s: _search(values[s], grid.edges, grid.low, grid.scale, grid.before, codes[s]),
             spans(len(values)),
         )
-    elif len(values) < LEAST_FOR_GRID:
-        return np.searchsorted(edges, values, side="right")
     else:
-        grid = _Grid.over(edges)
         in_blocks(lambda block: grid.search(values[block], codes[block]), len(values))
     return codes
 
