@@ -6,7 +6,7 @@ import platform
 from importlib import import_module
 from importlib.metadata import version
 
-from benchmarks.harness import Bench, duration, print_table, times
+from benchmarks.harness import Bench, against_targets, duration, print_table, times
 
 SECTIONS = ("sweep", "speed", "shapes", "cliffs", "growth", "memory", "cold", "tricks")
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
@@ -14,12 +14,9 @@ PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats geniecl
 
 def speed_rows(only):
     for job, found in Bench("benchmarks.speed").outcomes(only):
-        verdict = "floor missed" if found.ratio < job.floor else "floor met"
-        verdict = "goal met" if job.goal and found.ratio >= job.goal else verdict
-        targets = " / ".join(f"{target:g}×" for target in (job.floor, job.goal) if target)
         peer = found.peer + "".join(f"; {name} ran out of memory" for name in found.failed)
         times_taken = duration(found.ours), duration(found.limit), peer, duration(found.theirs)
-        yield job.name, *times_taken, f"**{times(found.ratio)}**", targets, verdict
+        yield job.name, *times_taken, *against_targets(found.ratio, job.floor, job.goal)
 
 
 def shape_rows(only):

@@ -24,6 +24,11 @@ ENGINES = ("streaming", "in-memory")
 MEMORY_CAP = 12 << 30
 
 
+def cap_memory():
+    """Here, since the harness would import the library before its import is timed."""
+    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+
+
 def _metrics(job):
     """Each metric's name here, and in polarbearings."""
     return SIX if job == "six errors" else {job: job}
@@ -51,7 +56,7 @@ def theirs(job, engine, frame):
 
 
 def main(job, contender, path):
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
+    cap_memory()
     frame = pl.read_ipc(path, columns=["g", *JOBS[job]]).rechunk()
     call, frame = (theirs, frame) if contender in ENGINES else (ours, held_as(contender, frame))
     start = time.perf_counter()

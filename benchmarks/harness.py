@@ -2,7 +2,6 @@
 
 import multiprocessing
 import re
-import resource
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -16,7 +15,7 @@ import pandas as pd
 import polars as pl
 
 import frame_metrics as fm
-from benchmarks.calls import MEMORY_CAP
+from benchmarks.calls import cap_memory
 
 
 @dataclass(frozen=True)
@@ -104,7 +103,7 @@ class Bench:
 
 
 def capped_process():
-    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), _cap_memory)
+    return ProcessPoolExecutor(1, multiprocessing.get_context("spawn"), cap_memory)
 
 
 def alone(function, *args):
@@ -116,10 +115,6 @@ def alone(function, *args):
 def resident(field):
     """One of Linux's measures of this process's memory, in bytes."""
     return int(re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
-
-
-def _cap_memory():
-    resource.setrlimit(resource.RLIMIT_DATA, (MEMORY_CAP, MEMORY_CAP))
 
 
 def _measure(module, index, contender):
@@ -158,6 +153,13 @@ def megabytes(size):
 
 def times(ratio):
     return f"{ratio:,.{2 if ratio < 2 else 1 if ratio < 20 else 0}f}×"
+
+
+def against_targets(ratio, floor, goal):
+    """The last cells of a row: the ratio, its floor and any goal, and the verdict."""
+    verdict = "floor missed" if ratio < floor else "floor met"
+    targets = " / ".join(f"{target:g}×" for target in (floor, goal) if target)
+    return f"**{times(ratio)}**", targets, "goal met" if goal and ratio >= goal else verdict
 
 
 def print_table(header, rows):

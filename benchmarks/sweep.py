@@ -14,7 +14,7 @@ import polars as pl
 import frame_metrics as fm
 from benchmarks import data, sweep_chart
 from benchmarks.calls import ENGINES, JOBS, WAYS, held_as, ours, theirs
-from benchmarks.harness import alone, duration, print_table, times
+from benchmarks.harness import against_targets, alone, duration, print_table, times
 
 SIZES = (1_000, 10_000, 100_000, 400_000, 5_000_000, 50_000_000)
 NEW, FILLED = "new process", "new process, filled cache"
@@ -122,9 +122,7 @@ def _size_rows(found):
 def _target_rows(found):
     for job, rows, way, process, floor, goal in TARGETS:
         own, peer = found[job, rows, way, process]
-        ratio = peer / own
-        verdict = "goal met" if ratio >= goal else "floor met" if ratio >= floor else "floor missed"
-        figures = duration(own), f"**{times(ratio)}**", f"{floor:g}× / {goal:g}×", verdict
+        figures = duration(own), *against_targets(peer / own, floor, goal)
         yield job, f"{rows:,}", way, process, *figures
 
 
