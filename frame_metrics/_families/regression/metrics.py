@@ -17,6 +17,7 @@ IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
 
 ERROR_SIZE = Resample(is_error_size=True)
 NOT_A_MEAN = NoSlices(instead="mae or rmse")
+NOT_A_FAULT = NoSlices(instead="me")
 
 
 @regression_metric(
@@ -25,6 +26,7 @@ NOT_A_MEAN = NoSlices(instead="mae or rmse")
     formula="mean(e)",
     interval=Resample(),
     slices=MeanOfRows(),
+    elsewhere=("bias", "mean_error", "mbe"),
     example=-0.25,
 )
 def me(group: Sums) -> Term:
@@ -144,6 +146,7 @@ def smape(group: Sums) -> Term:
     slices=RatioOfSums(
         lambda group: group.sum(abs(group.error)), lambda group: group.sum(abs(group.truth))
     ),
+    elsewhere=("wmape",),
     example=0.278,
 )
 def wape(group: Sums) -> Term:
@@ -383,6 +386,34 @@ def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
     explained = 1 - ratio(tweedie_deviance(group, power=power), baseline)
     is_constant = group.is_constant(group.truth)
     return where(is_constant | (mean <= 0) if power else is_constant, NO_ANSWER, explained)
+
+
+@regression_metric(
+    direction="none",
+    range=(-inf, inf),
+    formula="mean(y)",
+    interval=Resample(),
+    slices=NOT_A_FAULT,
+    elsewhere=("base_rate",),
+    example=4.5,
+)
+def mean_truth(group: Sums) -> Term:
+    """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
+    return group.mean(group.truth)
+
+
+@regression_metric(
+    direction="none",
+    range=(-inf, inf),
+    formula="mean(p)",
+    interval=Resample(),
+    slices=NOT_A_FAULT,
+    elsewhere=("mean_prediction",),
+    example=4.75,
+)
+def mean_pred(group: Sums) -> Term:
+    """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    return group.mean(group.pred)
 
 
 def _pinball_loss(error: Term, quantile: float) -> Term:

@@ -28,6 +28,14 @@ def me(y, p):
     return None if {inf, -inf} <= set(p) else mean(_errors(y, p))
 
 
+def mean_truth(y, p):
+    return mean(map(exact, y))
+
+
+def mean_pred(y, p):
+    return None if {inf, -inf} <= set(p) else mean(map(exact, p))
+
+
 def mae(y, p):
     return mean(map(abs, _errors(y, p)))
 
