@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
 from frame_metrics._core.errors import MetricsError, require_count, require_number
@@ -18,7 +18,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Bootstrap:
-    """Pass this as `ci=` to force the bootstrap, or to resample whole clusters of rows.
+    """Pass this as `ci=` to force the bootstrap, or to resample clusters or blocks of time.
 
     Args:
         level: the share of intervals that should hold the true value.
@@ -26,10 +26,15 @@ class Bootstrap:
         seed: fixes the result for the same rows in the same order.
         cluster: a key or a list of keys, such as a day or a customer, whose rows are not
             independent and so are drawn together.
+        order_by: the time, as a key or a list of keys, if rows close in time are not independent.
+            Blocks of neighbouring times are drawn together, each time with all its rows.
+        block: how many distinct times make a block. By default the data decide, for each group.
 
     Examples:
         >>> df = pl.DataFrame({"day": [*range(50)] * 2, "y": range(100), "p": 0})
         >>> df.metrics.mae("y", "p", ci=fm.Bootstrap(0.9, cluster="day")).columns
+        ['n', 'n_missing', 'mae', 'mae_low', 'mae_high']
+        >>> df.metrics.mae("y", "p", ci=fm.Bootstrap(order_by="day", block=5)).columns
         ['n', 'n_missing', 'mae', 'mae_low', 'mae_high']
     """
 
@@ -39,11 +44,24 @@ class Bootstrap:
     resamples: int = 1000
     seed: int = 0
     cluster: Any = None
+    order_by: Any = field(default=None, kw_only=True)
+    block: int | None = field(default=None, kw_only=True)
 
     def __post_init__(self) -> None:
         require_number("the level of an interval", self.level, 0, 1, exclusive=True)
         require_count("resamples", self.resamples, 2)
         require_count("seed", self.seed, 0)
+        if self.block is not None:
+            require_count("block", self.block)
+            if self.order_by is None:
+                raise MetricsError(
+                    "block= counts neighbouring times, so it needs order_by=, the column of times."
+                )
+        if self.order_by is not None and self.cluster is not None:
+            raise MetricsError(
+                "order_by= and cluster= cannot be combined. order_by= alone already keeps all "
+                "rows of a time together, and cluster= alone all times of a cluster."
+            )
         object.__setattr__(self, "level", float(self.level))
 
 
@@ -54,11 +72,17 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
 def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:
     from frame_metrics._analysis.intervals.resampler import Resampler
 
-    specs = [] if bootstrap.cluster is None else selection.expand(bootstrap.cluster)
-    if not specs and bootstrap.cluster is not None:
-        raise MetricsError(f"cluster={bootstrap.cluster} matches no column.")
-    cluster = [selection.key(spec) for spec in specs]
-    return Resampler(int(bootstrap.resamples), int(bootstrap.seed), cluster)
+    cluster = [selection.key(spec) for spec in _specs(selection, "cluster", bootstrap.cluster)]
+    times = [selection.time_key(spec) for spec in _specs(selection, "order_by", bootstrap.order_by)]
+    block = None if bootstrap.block is None else int(bootstrap.block)
+    return Resampler(int(bootstrap.resamples), int(bootstrap.seed), cluster, times, block)
+
+
+def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
+    specs = [] if given is None else selection.expand(given)
+    if not specs and given is not None:
+        raise MetricsError(f"{argument}={given} matches no column.")
+    return specs
 
 
 def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:

@@ -7,14 +7,9 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frame_metrics._analysis.intervals.resampler import (
-    FEWEST_EFFECTIVE_UNITS,
-    FEWEST_UNITS,
-    Resampled,
-    Resampler,
-)
+from frame_metrics._analysis.intervals.resampler import Resampled, Resampler
 from frame_metrics._analysis.intervals.spread import Corrections, Spread
-from frame_metrics._analysis.intervals.units import Units
+from frame_metrics._analysis.intervals.units import FEWEST_EFFECTIVE_UNITS, FEWEST_UNITS, Units
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
@@ -25,6 +20,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.plan import Plan
 
 # A difference also spans no move, or resamples in which two models tie would count against the tie.
 BIASES_OF_A_DIFFERENCE = 0.0, 2.0
@@ -58,9 +54,12 @@ def intervals(
     resampler: Resampler, evaluation: Evaluation, together: Sequence[Scored], level: float
 ) -> list[Ends]:
     """For metrics that read the same inputs and have the same unseen rows."""
-    rows = evaluation.rows("the bootstrap")
+    if resampler.fits_blocks and len(together) > 1:
+        # Each gets its own blocks, so that no interval depends on what else was asked for.
+        return [intervals(resampler, evaluation, [own], level)[0] for own in together]
+    rows = resampler.rows(evaluation)
     metrics, inputs = [own.metric for own in together], together[0].inputs
-    units = resampler.units(rows, inputs)
+    units, widening = resampler.fitted(rows, resampler.units(rows, inputs), _plan_of(metrics[0]))
     unseen = together[0].unseen if can_make_up_rows([inputs]) else None
     ends = np.full((len(together), 2, evaluation.n_groups), np.nan)
     is_answered = np.zeros((len(together), evaluation.n_groups), np.bool_)
@@ -68,7 +67,13 @@ def intervals(
         freedom = units.effective[part.groups] - 1
         for index, own in enumerate(together):
             corrections = own.corrections(part.unseen_effects[index])
-            spread = Spread(own.value[part.groups], part.scores[index], freedom, corrections)
+            spread = Spread(
+                own.value[part.groups],
+                part.scores[index],
+                freedom,
+                corrections,
+                widening=widening[part.groups],
+            )
             ends[index][:, part.groups] = spread.interval(level)
             is_answered[index, part.groups] = spread.is_answered
     return [
@@ -85,9 +90,14 @@ def tests(
     level: float,
 ) -> list[tuple[Ends, Floats]]:
     """For each model: the ends of its difference from the baseline, and the p-value."""
-    rows = evaluation.rows("the bootstrap")
+    if resampler.fits_blocks and len(models) > 1:
+        # Each difference has its own memory, and so its own blocks.
+        return [tests(resampler, evaluation, baseline, [own], level)[0] for own in models]
+    rows = resampler.rows(evaluation)
     everyone = [baseline, *models]
     units = resampler.units(rows, baseline.inputs)
+    pair = _plan_of(models[0].metric), _plan_of(baseline.metric)
+    units, widening = resampler.fitted(rows, units, *pair)
     unseen = baseline.unseen if can_make_up_rows([own.inputs for own in everyone]) else None
     if unseen and baseline.method.is_right_or_wrong:
         # A made-up disagreement allows for the real ones being few.
@@ -107,6 +117,7 @@ def tests(
                 freedom[index][part.groups],
                 _corrections_of_difference(baseline.method, part, index + 1),
                 baseline.value[part.groups],
+                widening[part.groups],
             )
             low, high = spread.interval(level)
             found[index][:, part.groups] = low, high, spread.p_value(low < high)
@@ -119,6 +130,14 @@ def tests(
     ]
 
 
+def _plan_of(metric: BoundMetric) -> Plan:
+    """The plan to resample, in which a count is a share of the rows."""
+    plan = metric.plan
+    return (
+        replace(plan, value=plan.value / total(ONE, plan.inputs.used)) if metric.is_count else plan
+    )
+
+
 def _resampled(
     resampler: Resampler,
     rows: Rows,
@@ -127,11 +146,7 @@ def _resampled(
     unseen: UnseenRows | None,
 ) -> Iterator[Resampled]:
     """Resamples differ in size, so each one's counts are scaled to the group's number of rows."""
-    used = total(ONE, metrics[0].plan.inputs.used)
-    plans = [
-        replace(metric.plan, value=metric.plan.value / used) if metric.is_count else metric.plan
-        for metric in metrics
-    ]
+    plans = [_plan_of(metric) for metric in metrics]
     sizes = np.bincount(units.group, minlength=rows.n_groups)
     for part in resampler.scores(rows, units, plans, unseen):
         for metric, scores, effects in zip(metrics, part.scores, part.unseen_effects, strict=True):
@@ -180,8 +195,13 @@ def _unshared_variance(scores: Floats, rival_scores: Floats) -> Floats:
 def _reasons(
     resampler: Resampler, units: Units, noun: str, estimate: Floats, is_answered: Mask
 ) -> dict[str, Mask]:
-    unit = "clusters" if resampler.cluster else "rows"
+    unit = "blocks" if resampler.order_by else "clusters" if resampler.cluster else "rows"
     too_few = f"the bootstrap needs at least {FEWEST_UNITS} {unit} in a group."
+    if resampler.fits_blocks:
+        too_few += " That takes as many distinct times."
+    elif resampler.block is not None:
+        fewest_times = (FEWEST_UNITS - 1) * resampler.block + 1
+        too_few += f" With block={resampler.block}, that takes {fewest_times:,} distinct times."
     too_uneven = (
         f"a few {unit} hold most of the weight, so that all amount to fewer than "
         f"{FEWEST_EFFECTIVE_UNITS} equal ones."

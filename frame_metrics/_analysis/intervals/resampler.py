@@ -8,6 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.units import Units
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
@@ -27,10 +28,6 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, evaluate_term, needs, with_fixed_anchors
-
-# With fewer units, or fewer that carry the weight, no bootstrap keeps its level.
-FEWEST_UNITS = 10
-FEWEST_EFFECTIVE_UNITS = 5
 
 # What is held at once: scores of groups in resamples, cells, and rows written out.
 MOST_SCORES = 1 << 20
@@ -55,20 +52,56 @@ class Resampler:
     resamples: int
     seed: int
     cluster: Sequence[Column]
+    order_by: Sequence[Column] = ()
+    block: int | None = None
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        """All that it reads, besides a metric's inputs."""
+        return (*self.cluster, *self.order_by)
+
+    @property
+    def fits_blocks(self) -> bool:
+        """Whether the length of a block is left to the data."""
+        return bool(self.order_by) and self.block is None
+
+    def rows(self, evaluation: Evaluation) -> Rows:
+        for time in self.order_by:
+            evaluation.summary(blocks.TextSortsAsTime(time))
+        return evaluation.rows("the bootstrap")
 
     def units(self, rows: Rows, inputs: Inputs) -> Units:
-        return Units.of(rows, inputs, self.cluster)
+        """Rows, clusters or blocks. Blocks that are yet to be fitted are single times."""
+        blocks.require_times(rows, inputs, self.order_by)
+        units = Units.of(rows, inputs, self.columns)
+        return units if self.block is None else blocks.of_length(units, self.block)
+
+    def fitted(
+        self, rows: Rows, units: Units, plan: Plan, baseline: Plan | None = None
+    ) -> tuple[Units, Floats]:
+        """The units that suit a score, or its difference from a baseline, and their widening."""
+        if not self.fits_blocks:
+            return units, np.ones(rows.n_groups)
+        # Leaving runs out shows their effect on any metric, even one with no loss for each row.
+        runs = blocks.short_runs(units)
+        most_runs = int(runs.count.max(initial=1))
+        draws = blocks.LeaveOneOut(most_runs)
+        plans = [plan] if baseline is None else [plan, baseline]
+        correlation = np.zeros(rows.n_groups)
+        for batch in _batches(runs, most_runs, "block length"):
+            scorer = _Scorer(_rows_of(batch, rows, runs, draws), plans, draws, most_runs)
+            scores = scorer.scores(draws, most_runs)
+            with np.errstate(invalid="ignore"):
+                left_out = scores[0] if baseline is None else scores[0] - scores[1]
+            correlation[batch] = blocks.neighbour_correlation(left_out, runs.count[batch])
+        return blocks.fitted(units, runs.count, correlation)
 
     def scores(
         self, rows: Rows, units: Units, plans: Sequence[Plan], unseen: UnseenRows | None
     ) -> Iterator[Resampled]:
         """The same resamples for plans that use the same rows. Small groups are left out."""
-        is_enough = units.effective >= FEWEST_EFFECTIVE_UNITS
-        groups = np.flatnonzero((units.count >= FEWEST_UNITS) & is_enough)
         draws = Draws(self.resamples, self.seed, units.count.max(initial=0))
-        size = max(MOST_SCORES // self.resamples, 1)
-        batches = [groups[start : start + size] for start in range(0, len(groups), size)]
-        for batch in track(batches, len(batches), "bootstrap"):
+        for batch in _batches(units, self.resamples, "bootstrap"):
             original = _rows_of(batch, rows, units, draws)
             if unseen:
                 made_up = unseen.table(original, [plan.inputs for plan in plans])
@@ -127,6 +160,13 @@ class _Scorer:
         evaluation.schedule(term for value in self._values for term in needs(value).sums)
         found = [evaluate_term(evaluation, value) for value in self._values]
         return np.reshape(found, (len(self._values), engine.n_groups))
+
+
+def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:
+    """The groups that have enough units, as many at a time as their scores have room for."""
+    groups, size = np.flatnonzero(units.is_enough), max(MOST_SCORES // resamples, 1)
+    batches = [groups[start : start + size] for start in range(0, len(groups), size)]
+    return track(batches, len(batches), purpose)
 
 
 def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:

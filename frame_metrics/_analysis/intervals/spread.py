@@ -47,13 +47,18 @@ class Spread:
         freedom: Floats,
         corrections: Corrections,
         baseline: Floats | None = None,
+        widening: Floats | float = 1.0,
     ) -> None:
-        """A row of `resamples` for each estimate. With a `baseline` score, they are differences."""
+        """A row of `resamples` for each estimate. With a `baseline` score, they are differences.
+
+        `widening` is the factor by which the resamples are known to understate the spread.
+        """
         from scipy.special import ndtri
 
         self._sorted = np.sort(resamples, axis=1)
         self._answers = np.count_nonzero(~np.isnan(resamples), axis=1)
         self._estimate, self._freedom, self._corrections = estimate, freedom, corrections
+        self._widening = widening
         self._noise = ROUNDING * np.abs(estimate if baseline is None else baseline)
         self.is_answered: Mask = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
 
@@ -108,7 +113,7 @@ class Spread:
         """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
         corrections = self._corrections
         end = self._percentile(side, deviate) + self._shift[side]
-        reach = np.maximum(side * (end - self._estimate), 0)
+        reach = self._widening * np.maximum(side * (end - self._estimate), 0)
         if corrections.is_error_size and side == UP:
             # A sample that lacks the large errors shows too small a spread as well. So the end is
             # the score whose own, greater spread reaches the estimate, and at most twice as far.
@@ -116,6 +121,7 @@ class Spread:
         if corrections.size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
             standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2
+            standard_error *= self._widening
             may_be_noise = self._estimate <= (corrections.size_of_noise + deviate) * standard_error
             reach = np.where(may_be_noise, self._estimate, reach)
         # A kind of row that is expected k times goes unseen with a chance of exp(−k).

@@ -1,4 +1,4 @@
-"""What the bootstrap draws: single rows, or clusters of them."""
+"""What the bootstrap draws: single rows, or clusters of them, such as blocks of time."""
 
 from __future__ import annotations
 
@@ -13,13 +13,19 @@ from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import Inputs
 
+# With fewer units, or fewer that carry the weight, no bootstrap keeps its level.
+FEWEST_UNITS = 10
+FEWEST_EFFECTIVE_UNITS = 5
+
 
 @dataclass(frozen=True)
 class Units:
     """What is resampled: a model's used rows, or its clusters of them."""
 
-    # The used rows, sorted by group, and for each its group and its unit's place in that group.
+    # The used rows, sorted by group, and for each its weight, its group and its unit's place in
+    # that group. Clusters have their places in the order of their keys.
     rows: Ints
+    weight: Floats
     group: Ints
     place: Ints
     # For each group: its units, and how many equal ones would tell as much (Kish's formula).
@@ -37,10 +43,27 @@ class Units:
             parts = [(codes[used], len(values)) for codes, values in coded]
             unit, (unit_group, *_) = combine_codes([(group, rows.n_groups), *parts])
         count = np.bincount(unit_group, minlength=rows.n_groups)
-        weight = sum_by(unit, rows.floats(inputs.row_weight)[used], len(unit_group))
-        share = weight / sum_by(unit_group, weight, rows.n_groups)[unit_group]
-        effective = 1 / np.maximum(sum_by(unit_group, share**2, rows.n_groups), 1e-300)
-        return cls(used, group, unit - (np.cumsum(count) - count)[group], count, effective)
+        place = unit - (np.cumsum(count) - count)[group]
+        return cls._in_places(used, rows.floats(inputs.row_weight)[used], group, place, count)
+
+    @classmethod
+    def _in_places(cls, rows: Ints, weight: Floats, group: Ints, place: Ints, count: Ints) -> Units:
+        unit_group = np.repeat(np.arange(len(count)), count)
+        unit_weight = sum_by((np.cumsum(count) - count)[group] + place, weight, len(unit_group))
+        share = unit_weight / sum_by(unit_group, unit_weight, len(count))[unit_group]
+        effective = 1 / np.maximum(sum_by(unit_group, share**2, len(count)), 1e-300)
+        return cls(rows, weight, group, place, count, effective)
+
+    def joined(self, place: Ints) -> Units:
+        """The same rows in larger units, from each row's new place. No place may be skipped."""
+        count = np.zeros_like(self.count)
+        np.maximum.at(count, self.group, place + 1)
+        return self._in_places(self.rows, self.weight, self.group, place, count)
+
+    @property
+    def is_enough(self) -> Mask:
+        """For each group, whether it can be resampled."""
+        return (self.count >= FEWEST_UNITS) & (self.effective >= FEWEST_EFFECTIVE_UNITS)
 
     def count_with(self, condition: Mask) -> Ints:
         """For each group, its units that have a row which meets a condition on all the rows."""

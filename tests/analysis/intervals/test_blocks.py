@@ -1,0 +1,247 @@
+"""The bootstrap in blocks of time. Any unexpected warning fails a test by itself."""
+
+import datetime as dt
+import pickle
+
+import numpy as np
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+from scipy import linalg, signal
+
+import frame_metrics as fm
+from frame_metrics._analysis.intervals import blocks
+from frame_metrics._analysis.intervals.bootstrap import resampler_for
+from frame_metrics._analysis.intervals.units import Units
+from frame_metrics._hosts.select import select
+from tests.support.hosts import HOSTS, call
+
+
+def series(sets, times, rho, rows_a_time=1, seed=0):
+    """Two equal models whose errors are standard normal, and AR(1) in each set.
+
+    Several rows of a time share half of their variance.
+    """
+    rng = np.random.default_rng(seed)
+
+    def errors():
+        shocks = rng.normal(size=(sets, times))
+        shocks[:, 1:] *= np.sqrt(1 - rho**2)
+        shared = np.repeat(signal.lfilter([1], [1, -rho], shocks).ravel(), rows_a_time)
+        return shared if rows_a_time == 1 else (shared + rng.normal(size=len(shared))) / np.sqrt(2)
+
+    moment = np.arange(sets * times * rows_a_time) // rows_a_time
+    return pl.DataFrame(
+        {"set": moment // times, "t": moment % times, "y": 0.0, "a": errors(), "b": errors()}
+    )
+
+
+FRAME = series(2, 150, 0.8, rows_a_time=2).sample(fraction=1, shuffle=True, seed=0)
+IN_TIME = fm.Bootstrap(resamples=200, order_by="t")
+DAY = pl.lit(dt.date(2024, 1, 1)) + pl.duration(days="t")
+
+
+def width(found, metric):
+    return (found[f"{metric}_high"] - found[f"{metric}_low"]).to_numpy()
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    ("method", "args"), [("mae", ("y", "a")), ("compare", ("y", ["a", "b"], "rmse"))]
+)
+class TestEveryHost:
+    def test_given_blocks_are_clusters_of_neighbouring_times(self, host, method, args):
+        uneven = FRAME.with_columns(week=pl.col("t") // 7, t=pl.col("t") ** 2)
+        in_blocks, in_weeks = fm.Bootstrap(order_by="t", block=7), fm.Bootstrap(cluster="week")
+        assert_frame_equal(
+            call(host, uneven, method, *args, by="set", ci=in_blocks),
+            call("polars", uneven, method, *args, by="set", ci=in_weeks),
+        )
+
+    def test_fitted_blocks_do_not_depend_on_the_order_of_the_rows(self, host, method, args):
+        assert_frame_equal(
+            call(host, FRAME.with_columns(t=DAY), method, *args, by="set", ci=IN_TIME),
+            call("polars", FRAME.sort("t"), method, *args, by="set", ci=IN_TIME),
+        )
+
+    @pytest.mark.parametrize("time", [pl.col("t"), DAY, DAY.cast(pl.String)])
+    def test_a_row_without_a_time_is_refused(self, host, method, args, time):
+        holed = FRAME.with_columns(t=pl.when(pl.col("t") != 3).then(time))
+        with pytest.raises(fm.MetricsError, match='"t" has missing values'):
+            call(host, holed, method, *args, ci=IN_TIME)
+
+    def test_no_rows(self, host, method, args):
+        assert call(host, FRAME.clear(), method, *args, by="set", ci=IN_TIME).is_empty()
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("time", [DAY.cast(pl.String), DAY.cast(pl.Datetime), pl.col("t") / 3])
+def test_only_the_order_of_times_counts(host, time):
+    found = call(host, FRAME.with_columns(t=time), "mae", "y", "a", ci=IN_TIME)
+    assert_frame_equal(found, FRAME.metrics.mae("y", "a", ci=IN_TIME))
+
+
+def test_several_keys_make_one_time():
+    parts = FRAME.with_columns(year=pl.col("t") // 12, month=pl.col("t") % 12)
+    found = parts.metrics.mae("y", "a", ci=fm.Bootstrap(resamples=200, order_by=["year", "month"]))
+    assert_frame_equal(found, FRAME.metrics.mae("y", "a", ci=IN_TIME))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_text_that_is_no_time_warns_once(host):
+    text = FRAME.with_columns(t=DAY.dt.strftime("%d/%m/%Y"))
+    with pytest.warns(fm.MetricsWarning, match="order of the alphabet") as caught:
+        call(
+            host, text, "evaluate", "y", ["a", "b"], ["me", "mae"], by="set", total=True, ci=IN_TIME
+        )
+    assert len(caught) == 1
+
+
+def test_a_row_that_is_not_scored_needs_no_time():
+    holed = FRAME.with_columns(pl.when(pl.col("t") != 3).then(pl.col("t", "a")))
+    found, expected = (own.metrics.mae("y", "a", ci=IN_TIME) for own in (holed, holed.drop_nulls()))
+    assert_frame_equal(found.drop("n_missing"), expected.drop("n_missing"))
+
+
+@pytest.mark.parametrize(
+    ("options", "message"),
+    [
+        ({"block": 5}, "needs order_by="),
+        ({"order_by": "t", "cluster": "set"}, "cannot be combined"),
+        *(({"order_by": "t", "block": own}, "block must be") for own in (0, 2.5, True, "7d")),
+        ({"order_by": []}, "order_by=.* matches no column"),
+        ({"order_by": "time"}, "no column"),
+    ],
+)
+def test_refusals(options, message):
+    with pytest.raises(fm.MetricsError, match=message):
+        FRAME.metrics.mae("y", "a", ci=fm.Bootstrap(**options))
+
+
+@pytest.mark.parametrize(
+    ("times", "block", "message"),
+    [(9, None, "as many distinct"), (63, 7, "block=7, that takes 64"), (63, 10**30, "block=")],
+)
+def test_too_few_blocks(times, block, message):
+    ci = fm.Bootstrap(order_by="t", block=block)
+    with pytest.warns(fm.MetricsWarning, match=f"at least 10 blocks.*{message}"):
+        found = FRAME.filter(pl.col("t") < times).metrics.mae("y", "a", ci=ci)
+    assert found["mae_low"].to_list() == [None]
+
+
+@pytest.mark.parametrize(("times", "block"), [(10, None), (64, 7)])
+def test_just_enough_blocks(times, block):
+    ci = fm.Bootstrap(order_by="t", block=block)
+    assert width(FRAME.filter(pl.col("t") < times).metrics.mae("y", "a", ci=ci), "mae") > 0
+
+
+def test_each_group_has_its_own_blocks():
+    groups = [series(1, 400, 0.9), series(1, 5, 0), series(1, 90, 0)]
+    frame = pl.concat(own.with_columns(set=place) for place, own in enumerate(groups))
+    found = frame.metrics.mae("y", "a", by="set", ci=IN_TIME).drop("set")
+    for place in (0, 2):
+        assert_frame_equal(found[place], groups[place].metrics.mae("y", "a", ci=IN_TIME))
+    assert found["mae_low"][1] is None
+
+
+def test_no_result_depends_on_the_other_metrics_or_models():
+    both = FRAME.metrics.evaluate("y", "a", ["me", "mae"], ci=IN_TIME)
+    assert width(both, "mae") == width(FRAME.metrics.mae("y", "a", ci=IN_TIME), "mae")
+    three = FRAME.with_columns(c=pl.col("a").reverse()).metrics
+    assert_frame_equal(
+        three.compare("y", ["a", "c", "b"], "mae", ci=IN_TIME)[1],
+        three.compare("y", ["a", "b"], "mae", ci=IN_TIME),
+    )
+
+
+@pytest.mark.parametrize("host", ["polars", "kernels"])
+@pytest.mark.parametrize(
+    ("metric", "prediction"),
+    [
+        ("roc_auc", "score"),
+        ("f1", "label"),
+        ("tp", "label"),
+        ("median_ae", "score"),
+        ("r2", "score"),
+    ],
+)
+def test_memory_is_found_in_any_kind_of_metric(host, metric, prediction):
+    frame = series(20, 500, 0.95).with_columns(
+        y=(pl.col("a") > 0).cast(pl.Int64),
+        score=pl.col("a") + pl.col("b"),
+        label=(pl.col("a") + pl.col("b") > 0).cast(pl.Int64),
+    )
+    fitted, single = (
+        call(host, frame, metric, "y", prediction, by="set", ci=ci)
+        for ci in (IN_TIME, fm.Bootstrap(resamples=200))
+    )
+    assert np.median(width(fitted, metric) / width(single, metric)) > 2
+
+
+def test_models_that_never_differ_tie():
+    with pytest.warns(fm.MetricsWarning, match="same in nearly every resample"):
+        found = FRAME.metrics.compare("y", {"one": "a", "same": "a"}, "mae", ci=IN_TIME)
+    assert found["p_value"].to_list() == [1]
+
+
+def test_old_pickles_and_positions():
+    old = fm.Bootstrap(0.9, 200, 1, "t")
+    del vars(old)["order_by"], vars(old)["block"]
+    assert pickle.loads(pickle.dumps(old)) == fm.Bootstrap(0.9, 200, 1, cluster="t")
+    assert pickle.loads(pickle.dumps(IN_TIME)) == IN_TIME
+    with pytest.raises(TypeError):
+        fm.Bootstrap(0.9, 200, 1, None, "t")
+
+
+@pytest.mark.parametrize("argument", ["cluster", "order_by"])
+def test_a_resampler_names_the_columns_that_it_reads(argument):
+    resampler = resampler_for(select(FRAME), fm.Bootstrap(**{argument: ["set", "t"]}))
+    assert [column.name for column in resampler.columns] == ["set", "t"]
+
+
+def test_each_run_is_left_out_once():
+    draws = blocks.LeaveOneOut(7)
+    np.testing.assert_array_equal(draws.times(draws.offsets, range(7)), 1 - np.eye(7))
+
+
+@pytest.mark.parametrize(("rho", "n_blocks"), [(0, 24), (0.275, 20), (0.9, 10)])
+def test_blocks_and_widening_against_the_covariance_matrix(rho, n_blocks):
+    n = 120
+    place, count = np.arange(n), np.array([n])
+    times = Units(place, np.ones(n), np.zeros(n, np.int64), place, count, count.astype(float))
+    found, widening = blocks.fitted(times, count, np.array([rho], float))
+    assert found.count == n_blocks
+    assert np.ptp(np.bincount(found.place)) <= 1
+
+    covariance = linalg.toeplitz(rho**place)
+    means = np.eye(n_blocks)[found.place].T / np.bincount(found.place)[:, None]
+    centred = means - means.mean(axis=0)
+    shown = np.trace(centred @ covariance @ centred.T) / (n_blocks - 1) / n_blocks
+    assert widening == pytest.approx(np.sqrt(covariance.mean() / shown), rel=1e-3)
+
+
+def alarms(frame, ci, models=("a", "b")):
+    found = frame.metrics.compare("y", list(models), "mae", by="set", ci=ci)
+    return (found["p_value"] < 0.05).sum() / len(found)
+
+
+def coverage(frame, metric, true_value):
+    found = frame.metrics.evaluate("y", "a", metric, by="set", ci=fm.Bootstrap(order_by="t"))
+    holds = (found[f"{metric}_low"] <= true_value) & (found[f"{metric}_high"] >= true_value)
+    return holds.sum() / len(found)
+
+
+@pytest.mark.simulation
+@pytest.mark.parametrize("rho", [0, 0.5, 0.9])
+@pytest.mark.parametrize(("times", "rows_a_time"), [(200, 1), (1000, 1), (200, 4)])
+def test_false_alarms_and_coverage(times, rows_a_time, rho):
+    frame = series(2000, times, rho, rows_a_time)
+    assert 0.03 <= alarms(frame, fm.Bootstrap(order_by="t")) <= 0.08
+    assert 0.92 <= coverage(frame, "me", 0) <= 0.98
+    assert 0.92 <= coverage(frame, "mae", np.sqrt(2 / np.pi)) <= 0.98
+
+
+@pytest.mark.simulation
+def test_independent_errors_lose_little_power():
+    frame = series(2000, 200, 0).with_columns(pl.col("b") * 1.25)
+    assert alarms(frame, fm.Bootstrap(order_by="t")) >= 0.9 * alarms(frame, 0.95)
