@@ -26,14 +26,17 @@ from frame_metrics._accessor.base import Frame, OnFrame, Score
 class MetricMethods(OnFrame[Frame, Score]):
 """
 EXPRESSIONS_HEAD = f"""# {NOTICE}
+# mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501, RUF022
 # fmt: off
 from collections.abc import Hashable, Iterable
-from typing import Any, Literal, Unpack
+from typing import Any, Literal, Unpack, overload
 
 import polars as pl
 
 from frame_metrics._accessor import types as t
+from frame_metrics._accessor.arrays import Values
+from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 __all__ = {list(DEFINITIONS)}
 
@@ -44,7 +47,8 @@ class ExpressionMetrics:
 REFERENCE_HEAD = f"""<!-- {NOTICE} -->
 # Metric reference
 
-Each metric is a method of `df.metrics`, an expression `fm.<name>(...)`, and a name for `evaluate`.
+Each metric is a method of `df.metrics`, a name for `evaluate`, and a function `fm.<name>(...)` that
+gives an expression of columns or [a float of arrays](from-scikit-learn.md#arrays).
 Means and sums are weighted. No metric has an answer without rows; the last column gives the other
 cases. An option without a value must be given. [The rules](rules.md) hold for all of them.
 """
@@ -69,6 +73,23 @@ def _parameters(definition, pred_type, shared):
     return ", ".join([*inputs, *["*"] * bool(options), *options, f"**shared: Unpack[t.{shared}]"])
 
 
+def _array_parameters(definition):
+    inputs = [
+        _parameter(own.name, "Values | ColumnsByLabel" if own.role == PREDICTION else "Values")
+        for own in definition.family.arguments
+    ]
+    options = [
+        _parameter(name, "Values | None", None)
+        if name == definition.order_option
+        else _parameter(
+            name, re.sub(r"\w+Spec", "Values", definition.options[name].annotation), default
+        )
+        for name, default in definition.defaults.items()
+    ]
+    shared = ["weight: Values | None = None", "missing: t.Missing = 'drop'"]
+    return ", ".join([*inputs, "*", *options, *shared])
+
+
 def methods_stub():
     lines = []
     for name, definition in DEFINITIONS.items():
@@ -87,10 +108,16 @@ def methods_stub():
 def expressions_stub():
     lines = []
     for name, definition in DEFINITIONS.items():
-        lines += [
-            f"def {name}({_parameters(definition, 'OneModel', 'ForExpression')}) -> pl.Expr:",
-            f'    """{definition.description}"""',
-        ]
+        # Arrays come first, since to a type checker a Series may be a column's label too.
+        for parameters, result in (
+            (_array_parameters(definition), "float"),
+            (_parameters(definition, "OneModel", "ForExpression"), "pl.Expr"),
+        ):
+            lines += [
+                "@overload",
+                f"def {name}({parameters}) -> {result}:",
+                f'    """{definition.description}"""',
+            ]
     return EXPRESSIONS_HEAD + "\n".join(lines) + "\n"
 
 

@@ -11,13 +11,14 @@ from frame_metrics._accessor.base import Frame, Score
 from frame_metrics._accessor.choice_methods import ChoiceMethods
 from frame_metrics._accessor.class_methods import ClassMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
+from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.metric_methods import MetricMethods
-from frame_metrics._accessor.plot_methods import PlotMethods
+from frame_metrics._accessor.plot_methods import PlotMethods, Plots
 from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
-from frame_metrics._catalog.names import own_name
+from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._hosts.select import select
 
@@ -44,9 +45,15 @@ class FrameMetrics(
         def __getattr__(self, name: str) -> Any:
             with suppress(AttributeError):
                 return super().__getattr__(name)
-            own = None if name.startswith("_") else own_name(name)
-            hint = f" Here it is called {own}." if own else ""
+            hint = "" if name.startswith("_") else f" {hint_for_attribute(name, _methods())}"
             raise AttributeError(f".metrics has no {name!r}.{hint}", name=name, obj=self)
+
+
+name_methods_plainly(Plots, "plot.")
+
+
+def _methods() -> list[str]:
+    return [name for part in FrameMetrics.__mro__ for name in vars(part) if name[0] != "_"]
 
 
 # By their shape, so that type checking needs neither pyspark nor duckdb.

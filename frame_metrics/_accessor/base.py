@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any, Generic, TypeVar
 
+from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH, Role
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import Models, take_models
@@ -15,6 +16,10 @@ Score = TypeVar("Score")
 
 
 class OnFrame(Generic[Frame, Score]):
+    def __init_subclass__(cls) -> None:
+        super().__init_subclass__()
+        name_methods_plainly(cls)
+
     def __init__(self, frame: Any) -> None:
         self._frame = frame
 

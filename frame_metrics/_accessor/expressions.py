@@ -1,4 +1,4 @@
-"""Each metric as a plain polars expression. Type checkers read the stub beside this file."""
+"""Each metric as a function of columns or of arrays. Type checkers read the stub beside this."""
 
 from __future__ import annotations
 
@@ -7,37 +7,41 @@ from typing import Any
 
 import polars as pl
 
+from frame_metrics._accessor.arrays import are_arrays, score_arrays
 from frame_metrics._accessor.help import AS_EXPRESSION_METHOD, AS_FUNCTION
 from frame_metrics._accessor.on_demand import WithMetricMethods
 from frame_metrics._accessor.signatures import describe, positional
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
+from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.forks import require_polars_threads
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.expression import ScoreExpression
 
 
-def _expression(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr:
+def _score(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr | float:
+    definition, shared = DEFINITIONS[name], AS_FUNCTION.take_shared(options)
+    given = dict(zip(definition.family.roles, columns, strict=True))
+    if are_arrays(definition, given, shared["weight"], options):
+        return score_arrays(definition, given, options, **shared)
     # Here, since it is polars that evaluates the expression, and would hang.
     require_polars_threads()
-    shared = AS_FUNCTION.take_shared(options)
-    given = dict(zip(DEFINITIONS[name].family.roles, columns, strict=True))
     (chosen,) = resolve(metric(name, **options), given[PREDICTION])
     return ScoreExpression(chosen, given, **shared).build()
 
 
-def _function(name: str) -> Callable[..., pl.Expr]:
-    def function(*args: Any, **options: Any) -> pl.Expr:
-        return _expression(name, positional(function, args, options), options)
+def _function(name: str) -> Callable[..., Any]:
+    def function(*args: Any, **options: Any) -> Any:
+        return _score(name, positional(function, args, options), options)
 
     return describe(function, name, AS_FUNCTION)
 
 
-def _method(name: str) -> Callable[..., pl.Expr]:
-    def method(*args: Any, **options: Any) -> pl.Expr:
+def _method(name: str) -> Callable[..., Any]:
+    def method(*args: Any, **options: Any) -> Any:
         self, *others = positional(method, args, options)
-        return _expression(name, [self._expression, *others], options)
+        return _score(name, [self._expression, *others], options)
 
     return describe(method, name, AS_EXPRESSION_METHOD)
 
@@ -50,8 +54,16 @@ class ExpressionMetrics(WithMetricMethods):
     def __init__(self, expression: pl.Expr) -> None:
         self._expression = expression
 
+    def __getattr__(self, name: str) -> Any:
+        if name.startswith("_") or name in DEFINITIONS:
+            return super().__getattr__(name)
+        raise AttributeError(
+            f"an expression's .metrics has no {name!r}. {hint_for_attribute(name)}"
+        )
+
 
 def __getattr__(name: str) -> Any:
     if name.startswith("_") or name not in DEFINITIONS:
-        raise AttributeError(f"module 'frame_metrics' has no attribute {name!r}")
+        hint = "" if name.startswith("_") else f". {hint_for_attribute(name)}"
+        raise AttributeError(f"module 'frame_metrics' has no attribute {name!r}{hint}")
     return _function(name)

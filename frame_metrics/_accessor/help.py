@@ -46,13 +46,15 @@ AS_METHOD = Form(
     returns="A float, NaN for no answer. With `by`, `total`, `ci`, a list or a {name: column}\n"
     "mapping of models, or on a LazyFrame, a score table in the caller's kind of frame.",
 )
+_AN_AGGREGATE = "An aggregate for `select`, `agg`, `over` and `rolling`. No answer is null."
 AS_FUNCTION = Form(
     is_method=False,
     gives_expression=True,
     shared={"weight": None, "missing": "drop"},
-    returns="An aggregate for `select`, `agg`, `over` and `rolling`. No answer is null.",
+    returns=f"{_AN_AGGREGATE}\n"
+    "Given arrays, Series or lists in place of all columns, a float. No answer is then NaN.",
 )
-AS_EXPRESSION_METHOD = replace(AS_FUNCTION, is_method=True)
+AS_EXPRESSION_METHOD = replace(AS_FUNCTION, is_method=True, returns=_AN_AGGREGATE)
 
 
 def help_of(name: str, definition: Definition, form: Form) -> str:

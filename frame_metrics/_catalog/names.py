@@ -1,29 +1,90 @@
-"""The error for an unknown metric, which knows scikit-learn's names."""
+"""Where an error points from an unknown name: to a synonym, a near miss, or the list of all."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable
+
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._core.errors import MetricsError, quote, unknown
-
-
-def own_name(name: str) -> str | None:
-    """What this library calls a metric that is known elsewhere by `name`."""
-    stem = name.casefold().removeprefix("neg_").removesuffix("_score")
-    # By spelling alone, the nearest name to several of these is that of a different metric.
-    elsewhere = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
-    found = elsewhere.get(stem, stem.removeprefix("mean_"))
-    return found if found in DEFINITIONS else None
+from frame_metrics._core.errors import MetricsError, quote
 
 
 def unknown_metric(given: object) -> MetricsError:
     name = getattr(given, "__name__", given)
-    if own := own_name(str(name)):
-        fault = (
-            "a metric is given by its name"
-            if callable(given)
-            else f"there is no metric {quote(name)}"
-        )
-        return MetricsError(f"{fault}. Did you mean {quote(own)}?")
-    if callable(given):
-        return MetricsError(f"{name} is a function. Make it a metric with fm.custom_metric.")
-    return unknown("metric", name, DEFINITIONS)
+    if not callable(given):
+        return MetricsError(f"there is no metric {quote(name)}. {_guess(str(name))}")
+    if own := _own_name(str(name)):
+        return MetricsError(f"a metric is given by its name. Did you mean {quote(own)}?")
+    return MetricsError(f"{name} is a function. Make it a metric with fm.custom_metric.")
+
+
+def hint_for_attribute(name: str, methods: Iterable[str] = ()) -> str:
+    """`methods` are the names that the same object has besides the metrics."""
+    own = _own_name(name)
+    return f"Here it is called {own}." if own else _guess(name, methods)
+
+
+def _guess(name: str, methods: Iterable[str] = ()) -> str:
+    if own := _own_name(name):
+        return f"Did you mean {quote(own)}?"
+    if with_option := _with_option(name):
+        return f"Did you mean {with_option}?"
+    known = {_letters(method): method for method in methods} | _spellings()
+    if near := _near_miss(_stem(name), known) or _near_miss(_letters(name), known):
+        return f"Did you mean {quote(known[near])}?"
+    return "fm.list_metrics() names all the metrics."
+
+
+def _own_name(name: str) -> str | None:
+    """What this library calls a metric that is known elsewhere by `name`."""
+    spellings, stem = _spellings(), _stem(name)
+    return spellings.get(stem) or spellings.get(stem.removeprefix("mean"))
+
+
+def _spellings() -> dict[str, str]:
+    """The metric of each name that is known here or elsewhere."""
+    elsewhere = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
+    names = {name: name for name in DEFINITIONS}
+    return {_letters(spelling): name for spelling, name in (elsewhere | names).items()}
+
+
+def _stem(name: str) -> str:
+    return _letters(name.casefold().removeprefix("neg_")).removesuffix("score")
+
+
+def _letters(name: str) -> str:
+    return re.sub(r"[\W_]", "", name.casefold())
+
+
+def _with_option(name: str) -> str | None:
+    """scikit-learn's scorers have an option in their name, as "f1_macro" has."""
+    head, _, value = name.rpartition("_")
+    if own := _own_name(head):
+        for option in DEFINITIONS[own].options.values():
+            if quote(value) in option.annotation:
+                return f"{quote(own)} with {option.name}={quote(value)}"
+    return None
+
+
+def _near_miss(typed: str, known: Iterable[str]) -> str | None:
+    if len(typed) <= 3:
+        # One other letter makes another metric of so short a name, as in "map", "mad" and "f2".
+        known = [name for name in known if sorted(name) == sorted(typed)]
+    most = 1 if len(typed) < 8 else 2
+    slips = {name: _slips(typed, name) for name in known if abs(len(name) - len(typed)) <= most}
+    nearest = min(slips, key=slips.__getitem__, default=None)
+    return nearest if nearest is not None and slips[nearest] <= most else None
+
+
+def _slips(typed: str, meant: str) -> int:
+    """How many letters were added, dropped, changed, or swapped with their neighbour."""
+    rows = [list(range(len(meant) + 1))]
+    for i, letter in enumerate(typed, start=1):
+        row = [i]
+        for j, wanted in enumerate(meant, start=1):
+            ways = [rows[-1][j] + 1, row[-1] + 1, rows[-1][j - 1] + (letter != wanted)]
+            if i > 1 and j > 1 and (letter, typed[i - 2]) == (meant[j - 2], wanted):
+                ways.append(rows[-2][j - 2] + 1)
+            row.append(min(ways))
+        rows.append(row)
+    return rows[-1][-1]

@@ -12,9 +12,10 @@ from typing import Any, Literal, NotRequired, SupportsIndex, TypeAlias, TypedDic
 
 from frame_metrics._core.terms import Term
 from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.estimator_output import EstimatorOutput, predictions
 from frame_metrics._declaration.family import Example, Family
 from frame_metrics._declaration.intervals import IntervalPolicy
-from frame_metrics._declaration.options import FrameOption, Option, Options
+from frame_metrics._declaration.options import ColumnOption, FrameOption, Option, Options
 from frame_metrics._declaration.slices import SlicePolicy
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._evaluation.plan import Plan
@@ -71,6 +72,8 @@ class Kind:
     shared_work: Callable[[ChosenMetric, Sequence[ChosenMetric]], Hashable] | None = None
     # The example in its metrics' help, where the family's example does not suit them.
     example: Example | None = None
+    # What a scorer asks of an estimator, given all options and how many classes that has, if any.
+    estimator_output: Callable[[Options, int], EstimatorOutput] = predictions
 
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
         def declare(function: F) -> F:
@@ -135,6 +138,15 @@ class Definition:
         return {
             option.name: option for option in self.family.options if option.name in self.defaults
         }
+
+    @cached_property
+    def order_option(self) -> str | None:
+        """The option that it needs to put rows in time order. Arrays have an order without it."""
+        for name, option in self.options.items():
+            is_time = isinstance(option, ColumnOption) and option.is_time
+            if is_time and self.defaults[name] is REQUIRED:
+                return name
+        return None
 
     @property
     def description(self) -> str:

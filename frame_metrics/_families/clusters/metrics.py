@@ -70,6 +70,7 @@ def v_measure(table: Contingency, *, beta: float = 1.0) -> Floats:
     no_answer=ONE_ROW,
     interval=BOOTSTRAP,
     slices=NOT_A_MEAN,
+    elsewhere=("rand_index",),
     example=0.667,
 )
 def rand(table: Contingency) -> Floats:
@@ -85,7 +86,7 @@ def rand(table: Contingency) -> Floats:
     no_answer=ONE_ROW,
     interval=BOOTSTRAP,
     slices=NOT_A_MEAN,
-    elsewhere=("ari",),
+    elsewhere=("ari", "adjusted_rand_index"),
     example=0.242,
 )
 def adjusted_rand(table: Contingency) -> Floats:
@@ -101,6 +102,7 @@ def adjusted_rand(table: Contingency) -> Floats:
     formula="I",
     interval=BOOTSTRAP,
     slices=NOT_A_MEAN,
+    elsewhere=("mutual_information",),
     example=0.462,
 )
 def mutual_info(table: Contingency) -> Floats:
@@ -145,6 +147,7 @@ def adjusted_mutual_info(table: Contingency) -> Floats:
     no_answer="no two rows share a class, or no two share a cluster",
     interval=BOOTSTRAP,
     slices=NOT_A_MEAN,
+    elsewhere=("fmi",),
     example=0.471,
 )
 def fowlkes_mallows(table: Contingency) -> Floats:

@@ -49,6 +49,7 @@ def silhouette(distances: Distances) -> Floats:
     no_answer=ONE_CLUSTER,
     interval=FITTED_TO_THESE_ROWS,
     slices=NOT_A_MEAN,
+    elsewhere=("dbi",),
     example=0.485,
 )
 def davies_bouldin(centroids: Centroids) -> Floats:
@@ -63,6 +64,7 @@ def davies_bouldin(centroids: Centroids) -> Floats:
     no_answer="there is one cluster, or both distances are zero",
     interval=FITTED_TO_THESE_ROWS,
     slices=NOT_A_MEAN,
+    elsewhere=("dunn_index",),
     example=1.333,
 )
 def dunn(distances: Distances) -> Floats:
@@ -79,6 +81,7 @@ def dunn(distances: Distances) -> Floats:
     no_answer="there is one cluster, or as many clusters as rows",
     interval=FITTED_TO_THESE_ROWS,
     slices=NOT_A_MEAN,
+    elsewhere=("variance_ratio",),
     example=6.8,
 )
 def calinski_harabasz(centroids: Centroids) -> Floats:
@@ -94,6 +97,7 @@ def calinski_harabasz(centroids: Centroids) -> Floats:
     formula="Σ |x − its centroid|²",
     interval=FITTED_TO_THESE_ROWS,
     slices=NOT_A_MEAN,
+    elsewhere=("wcss",),
     example=5,
 )
 def inertia(centroids: Centroids) -> Floats:

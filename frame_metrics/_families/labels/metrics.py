@@ -34,6 +34,7 @@ NO_POSITIVE_AT_ALL = "neither column has a positive"
     result="count",
     interval=wilson(),
     slices=NOT_A_RATE,
+    elsewhere=("true_positives",),
     example=3,
 )
 def tp(c: Confusion) -> Term:
@@ -48,6 +49,7 @@ def tp(c: Confusion) -> Term:
     result="count",
     interval=wilson(),
     slices=NOT_A_RATE,
+    elsewhere=("false_positives",),
     example=2,
 )
 def fp(c: Confusion) -> Term:
@@ -62,6 +64,7 @@ def fp(c: Confusion) -> Term:
     result="count",
     interval=wilson(),
     slices=NOT_A_RATE,
+    elsewhere=("false_negatives",),
     example=1,
 )
 def fn(c: Confusion) -> Term:
@@ -76,6 +79,7 @@ def fn(c: Confusion) -> Term:
     result="count",
     interval=wilson(),
     slices=NOT_A_RATE,
+    elsewhere=("true_negatives",),
     example=3,
 )
 def tn(c: Confusion) -> Term:
@@ -89,6 +93,7 @@ def tn(c: Confusion) -> Term:
     formula="correct / all",
     interval=wilson(),
     slices=ShareCorrect(),
+    elsewhere=("acc",),
     example=0.667,
 )
 def accuracy(classes: Classes) -> Term:
@@ -118,6 +123,7 @@ def balanced_accuracy(classes: Classes) -> Term:
     aliases=("ppv",),
     interval=wilson(among=lambda c: c.flagged),
     slices=Rate(among=lambda c: c.flagged),
+    elsewhere=("positive_predictive_value",),
     example=0.6,
 )
 def precision(c: Confusion) -> Term:
@@ -133,6 +139,7 @@ def precision(c: Confusion) -> Term:
     aliases=("sensitivity", "tpr"),
     interval=wilson(among=lambda c: c.positives),
     slices=Rate(among=lambda c: c.positives),
+    elsewhere=("true_positive_rate",),
     example=0.75,
 )
 def recall(c: Confusion) -> Term:
@@ -148,6 +155,7 @@ def recall(c: Confusion) -> Term:
     aliases=("tnr",),
     interval=wilson(among=lambda c: c.negatives),
     slices=Rate(among=lambda c: c.negatives),
+    elsewhere=("true_negative_rate",),
     example=0.6,
 )
 def specificity(c: Confusion) -> Term:
@@ -162,6 +170,7 @@ def specificity(c: Confusion) -> Term:
     no_answer="nothing is predicted negative",
     interval=wilson(among=lambda c: c.unflagged),
     slices=Rate(among=lambda c: c.unflagged),
+    elsewhere=("negative_predictive_value",),
     example=0.75,
 )
 def npv(c: Confusion) -> Term:
@@ -176,6 +185,7 @@ def npv(c: Confusion) -> Term:
     no_answer=NONE_FLAGGED,
     interval=wilson(among=lambda c: c.flagged),
     slices=Rate(among=lambda c: c.flagged),
+    elsewhere=("false_discovery_rate",),
     example=0.4,
 )
 def fdr(c: Confusion) -> Term:
@@ -190,6 +200,7 @@ def fdr(c: Confusion) -> Term:
     no_answer=NO_NEGATIVE,
     interval=wilson(among=lambda c: c.negatives),
     slices=Rate(among=lambda c: c.negatives),
+    elsewhere=("false_positive_rate", "fall_out"),
     example=0.4,
 )
 def fpr(c: Confusion) -> Term:
@@ -204,6 +215,7 @@ def fpr(c: Confusion) -> Term:
     no_answer=NO_POSITIVE,
     interval=wilson(among=lambda c: c.positives),
     slices=Rate(among=lambda c: c.positives),
+    elsewhere=("false_negative_rate", "miss_rate"),
     example=0.25,
 )
 def fnr(c: Confusion) -> Term:
@@ -218,6 +230,7 @@ def fnr(c: Confusion) -> Term:
     no_answer=NO_POSITIVE_AT_ALL,
     interval=BOOTSTRAP,
     slices=Rate(among=lambda c: c.positives + c.flagged),
+    elsewhere=("f_measure", "dice"),
     example=0.667,
 )
 def f1(c: Confusion) -> Term:
@@ -246,6 +259,7 @@ def fbeta(c: Confusion, *, beta: float) -> Term:
     no_answer=NO_POSITIVE_AT_ALL,
     interval=wilson(among=lambda c: c.positives + c.fp),
     slices=Rate(among=lambda c: c.positives + c.fp),
+    elsewhere=("iou",),
     example=0.5,
 )
 def jaccard(c: Confusion) -> Term:
@@ -260,7 +274,7 @@ def jaccard(c: Confusion) -> Term:
     no_answer="either column has one class",
     interval=BOOTSTRAP,
     slices=NOT_A_RATE,
-    elsewhere=("matthews_corrcoef",),
+    elsewhere=("matthews_corrcoef", "matthews"),
     example=0.35,
 )
 def mcc(classes: Classes) -> Term:
@@ -278,7 +292,7 @@ def mcc(classes: Classes) -> Term:
     no_answer="both columns hold one and the same class",
     interval=BOOTSTRAP,
     slices=NOT_A_RATE,
-    elsewhere=("cohen_kappa",),
+    elsewhere=("cohen_kappa", "cohens_kappa"),
     example=0.341,
 )
 def kappa(classes: Classes, *, penalty: str | None = None) -> Term:
@@ -295,6 +309,7 @@ def kappa(classes: Classes, *, penalty: str | None = None) -> Term:
     no_answer="the truth has one class",
     interval=BOOTSTRAP,
     slices=NOT_A_RATE,
+    elsewhere=("youden", "informedness"),
     example=0.35,
 )
 def youden_j(c: Confusion) -> Term:

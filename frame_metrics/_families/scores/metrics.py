@@ -53,6 +53,7 @@ BIASES_OF_A_PEAK = 1.0, 1 + 1 / (2 ** (2 / 3) - 1)
     no_answer=ONE_CLASS,
     interval=DeLong(slope=1, otherwise=BOOTSTRAP),
     slices=ByAuc(),
+    elsewhere=("auc", "auroc", "auc_roc", "roc", "c_statistic"),
     example=0.833,
 )
 def roc_auc(ranking: Ranking) -> Floats:
@@ -67,7 +68,7 @@ def roc_auc(ranking: Ranking) -> Floats:
     no_answer="no truth is positive",
     interval=Resample(unseen=lambda options: UnseenRows(high_scores, options["pos_label"])),
     slices=NOT_A_MEAN_OR_AUC,
-    elsewhere=("pr_auc", "auprc"),
+    elsewhere=("pr_auc", "auprc", "ap", "aucpr"),
     example=0.833,
 )
 def average_precision(ranking: Ranking) -> Floats:
@@ -82,6 +83,7 @@ def average_precision(ranking: Ranking) -> Floats:
     no_answer=ONE_CLASS,
     interval=DeLong(slope=2, otherwise=BOOTSTRAP),
     slices=ByAuc(),
+    elsewhere=("somers_d",),
     example=0.667,
 )
 def gini(ranking: Ranking) -> Floats:
@@ -97,6 +99,7 @@ def gini(ranking: Ranking) -> Floats:
     # Kolmogorov's distribution has a mean of 0.87. On its scale, resamples vary by about 0.4.
     interval=replace(BOOTSTRAP, biases=BIASES_OF_A_PEAK, size_of_noise=lambda options: 0.87 / 0.4),
     slices=NOT_A_MEAN_OR_AUC,
+    elsewhere=("kolmogorov_smirnov", "ks_statistic"),
     example=0.667,
 )
 def ks(ranking: Ranking) -> Floats:
@@ -110,6 +113,7 @@ def ks(ranking: Ranking) -> Floats:
     formula="mean(−ln P(true class))",
     interval=BOOTSTRAP,
     slices=MeanOfRows(),
+    elsewhere=("cross_entropy", "binary_crossentropy", "categorical_crossentropy", "nll"),
     example=0.514,
 )
 def log_loss(row: Probabilities) -> Term:
@@ -138,6 +142,7 @@ def brier(row: Probabilities) -> Term:
     # The bins' gaps add up, while their standard errors add in squares.
     interval=replace(BOOTSTRAP, size_of_noise=lambda options: math.sqrt(options["bins"])),
     slices=NOT_A_MEAN_OR_AUC,
+    elsewhere=("expected_calibration_error", "calibration_error"),
     example=0.364,
 )
 def ece(bins: Calibration) -> Floats:

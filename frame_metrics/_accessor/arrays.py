@@ -1,0 +1,168 @@
+"""A metric of arrays, Series or lists: they become a small frame, which is scored as any other."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol, TypeAlias
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._accessor.array_columns import ArrayColumns, is_array
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.forks import as_far_as_threads_allow
+from frame_metrics._declaration.definition import Definition
+from frame_metrics._declaration.options import FrameOption, Options, as_plain
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel, Role
+from frame_metrics._hosts.select import select
+from frame_metrics._tables.models import take_models
+from frame_metrics._tables.scores import single_score
+
+
+class _HasArray(Protocol):
+    def __array__(self) -> Any: ...
+
+
+# For the type stubs.
+Values: TypeAlias = _HasArray | list[Any] | tuple[Any, ...] | range
+
+
+def are_arrays(
+    definition: Definition, given: Mapping[Role, object], weight: object, options: Options
+) -> bool:
+    """Whether a call has values, and not names or expressions. A mix of the two is refused."""
+    arguments = dict(_arguments(definition, given))
+    further = {"weight": weight, **column_options(definition, options)}
+    # A list of text is labels, except for the features and for options that may be several keys.
+    may_list_names = {own.name for own in definition.family.arguments if own.role.is_many}
+    if not any(is_array(own) and name not in may_list_names for name, own in arguments.items()):
+        may_list_names |= further.keys()
+    arrays, names = [], []
+    for name, value in (arguments | further).items():
+        if _is_name(value) or (name in may_list_names and _is_list_of_names(value)):
+            names.append(name)
+        elif is_array(value):
+            arrays.append(name)
+    if arrays and names:
+        raise MetricsError(
+            f"{arrays[0]} holds values, but {names[0]} names a column. Give only arrays for a "
+            "float, or only names and expressions for a polars expression. To score a frame, or "
+            "several models, use df.metrics."
+        )
+    return bool(arrays)
+
+
+def column_options(definition: Definition, options: Options) -> dict[str, Any]:
+    """The options that were given a value for each row."""
+    return {
+        name: options[name]
+        for name, option in definition.options.items()
+        if options.get(name) is not None and option.is_column(as_plain(name, options[name]))
+    }
+
+
+@as_far_as_threads_allow
+def score_arrays(
+    definition: Definition,
+    given: Mapping[Role, object],
+    options: Options,
+    *,
+    weight: object = None,
+    missing: str = "drop",
+    by_index: bool = True,
+) -> float:
+    """Without `by_index`, pandas objects too are matched by position."""
+    columns = ArrayColumns(by_index=by_index)
+    labels = {
+        own.role: _take_argument(columns, own.name, own.role, given[own.role])
+        for own in definition.family.arguments
+    }
+    weight_label = None if weight is None else _take(columns, "weight", weight)
+    taken = {**options, **_take_options(columns, definition, options, labels)}
+    (chosen,) = resolve(Metric(definition.name, definition, taken), labels[PREDICTION])
+    return single_score(take_models(select(columns.frame()), labels, weight_label, missing), chosen)
+
+
+def _arguments(definition: Definition, given: Mapping[Role, object]) -> Iterator[tuple[str, Any]]:
+    for argument in definition.family.arguments:
+        value = given[argument.role]
+        if isinstance(value, ColumnsByLabel):
+            for label, own in value._columns.items():
+                yield f"{argument.name}[{label!r}]", own
+        else:
+            yield argument.name, value
+
+
+def _is_name(value: object) -> bool:
+    return isinstance(value, str | pl.Expr)
+
+
+def _is_list_of_names(value: object) -> bool:
+    return isinstance(value, list | tuple) and all(map(_is_name, value))
+
+
+def _require_array(name: str, value: object) -> None:
+    if not is_array(value):
+        raise MetricsError(
+            f"{name} must be an array, a Series or a list, not a {type(value).__name__}."
+        )
+
+
+def _take(columns: ArrayColumns, name: str, value: object) -> str:
+    _require_array(name, value)
+    return columns.add(name, value)
+
+
+def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) -> object:
+    """What stands for the argument in the frame."""
+    if role.is_many:
+        _require_array(name, value)
+        return columns.add_matrix(name, value)
+    if isinstance(value, ColumnsByLabel) and role == PREDICTION:
+        taken = copy.copy(value)
+        taken._columns = {
+            label: _take(columns, f"{name}[{label!r}]", own)
+            for label, own in value._columns.items()
+        }
+        return taken
+    return _take(columns, name, value)
+
+
+def _take_options(
+    columns: ArrayColumns, definition: Definition, options: Options, labels: Mapping[Role, object]
+) -> dict[str, Any]:
+    """What stands for each option that is a column or another frame."""
+    by_row = column_options(definition, options)
+    taken: dict[str, Any] = {name: _take(columns, name, own) for name, own in by_row.items()}
+    order = definition.order_option
+    if order is None:
+        return taken
+    if order not in taken:
+        taken[order] = columns.add(order, pl.int_range(len(columns), eager=True))
+    for name, option in definition.options.items():
+        if isinstance(option, FrameOption) and options.get(name) is not None:
+            for other in by_row.keys() - {order}:
+                raise MetricsError(
+                    f"{name}= as an array is one series without times, which does not go with "
+                    f"{other}=. Put the values in frames, and use df.metrics.{definition.name}."
+                )
+            # The history has no times but its order, so both are counted on one scale.
+            columns.replace_by_ranks(order)
+            taken[name] = _history(name, options[name], str(labels[TRUTH]), order)
+    return taken
+
+
+def _history(name: str, values: Any, truth: str, order: str) -> Any:
+    """A frame of earlier true values, which ends before the scored rows begin."""
+    if not is_array(values) or np.ndim(values) != 1:
+        raise MetricsError(
+            f"beside arrays, {name}= is one array of the earlier true values, oldest first, not "
+            f"this {type(values).__name__}. To score frames, use df.metrics."
+        )
+    past = ArrayColumns(by_index=False)
+    past.add(truth, values)
+    past.add(order, pl.int_range(-len(past), 0, eager=True))
+    return past.frame()
