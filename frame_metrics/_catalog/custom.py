@@ -1,21 +1,41 @@
-"""`fm.custom_metric`, for metrics that users write as polars expressions."""
+"""`fm.custom_metric`, for metrics that users write as polars expressions or in NumPy."""
 
 from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, SupportsIndex
+from typing import Any, Literal, SupportsIndex, overload
 
 import polars as pl
 
 from frame_metrics._catalog.metric import Metric
-from frame_metrics._core.errors import MetricsError, require_choice
+from frame_metrics._core.errors import MetricsError, require_choice, require_flag
 from frame_metrics._declaration.definition import Direction
-from frame_metrics._families.custom.metrics import custom_definition
+from frame_metrics._families.custom.metrics import OF_ARRAYS, OF_EXPRESSIONS, custom_definition
 
 
+@overload
 def custom_metric(
-    name: str, fn: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr], *, direction: Direction = "none"
+    name: str,
+    fn: Callable[[pl.Expr, pl.Expr, pl.Expr], pl.Expr],
+    *,
+    direction: Direction = "none",
+    numpy: Literal[False] = False,
+) -> Metric: ...
+@overload
+def custom_metric(
+    name: str,
+    fn: Callable[[Any, Any, Any], Any],
+    *,
+    direction: Direction = "none",
+    numpy: Literal[True],
+) -> Metric: ...
+def custom_metric(
+    name: str,
+    fn: Callable[[Any, Any, Any], Any],
+    *,
+    direction: Direction = "none",
+    numpy: bool = False,
 ) -> Metric:
     """Wrap your own formula, to use wherever a metric's name goes.
 
@@ -25,6 +45,8 @@ def custom_metric(
             It sees only the rows that count: none missing, none of zero weight. Numbers come as
             Float64, and without `weight=` every weight is 1.
         direction: "minimize", "maximize", "zero" (best at 0) or "none".
+        numpy: call `fn` once for each group that has rows, with three NumPy arrays in place of
+            the expressions. It then returns a number, or NaN for no answer.
 
     Examples:
         >>> def within_one(truth, pred, weight):
@@ -35,9 +57,12 @@ def custom_metric(
         0.75
     """
     require_choice("direction", direction, ("minimize", "maximize", "zero", "none"))
+    require_flag("numpy", numpy)
     if not callable(fn):
-        raise MetricsError("fn must be a function of (truth, pred, weight) that returns a pl.Expr.")
-    return CustomMetric(name, custom_definition(name, fn, direction), {})
+        result = "a number" if numpy else "a pl.Expr"
+        raise MetricsError(f"fn must be a function of (truth, pred, weight) that returns {result}.")
+    kind = OF_ARRAYS if numpy else OF_EXPRESSIONS
+    return CustomMetric(name, custom_definition(name, kind, fn, direction), {})
 
 
 custom_metric.__module__ = "frame_metrics"
@@ -46,5 +71,8 @@ custom_metric.__module__ = "frame_metrics"
 class CustomMetric(Metric):
     def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
         definition = self._definition
-        make = partial(custom_metric, direction=definition.direction)
-        return make, (self.name, definition.function)
+        keywords: dict[str, Any] = {
+            "direction": definition.direction,
+            "numpy": definition.kind is OF_ARRAYS,
+        }
+        return partial(custom_metric, **keywords), (self.name, definition.function)

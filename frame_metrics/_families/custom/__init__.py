@@ -1,1 +1,1 @@
-"""Metrics that users write as polars expressions."""
+"""Metrics that users write as polars expressions or as functions of NumPy arrays."""

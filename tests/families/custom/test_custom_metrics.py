@@ -1,5 +1,7 @@
 """A caller's own metric keeps the rules of the built-in ones."""
 
+import pickle
+
 import numpy as np
 import polars as pl
 import pytest
@@ -50,3 +52,56 @@ def test_a_custom_metric_checks_its_arguments():
         fm.custom_metric("mine", min, direction="up")
     with pytest.raises(fm.MetricsError, match="must be a function"):
         fm.custom_metric("mine", pl.col("y").mean())
+    with pytest.raises(fm.MetricsError, match="numpy must be True or False"):
+        fm.custom_metric("mine", min, numpy="yes")
+
+
+def mean_gap(truth, pred, weight):
+    return np.average(np.abs(truth - pred), weights=weight)
+
+
+@each_host
+@pytest.mark.parametrize("weight", [None, "times"])
+def test_a_function_of_arrays_follows_the_rules(host, weight):
+    own = pickle.loads(pickle.dumps(fm.custom_metric("own", mean_gap, numpy=True)))
+    table = call(host, ROWS, "evaluate", "y", "p", [own], by="g", total=True, weight=weight)
+    expected = [Case("mae", "y", "p").expected(rows, weight) for rows in (*GROUPS.values(), ROWS)]
+    assert_columns(table, own=expected)
+
+
+def test_a_function_of_arrays_gets_its_own_copy_of_complete_rows_in_order():
+    columns = {"g": [2, 1, 2, 2, 3], "y": [*"edcba"], "p": [5.0, 4, None, 2, None]}
+    frame, seen = pl.DataFrame(columns, strict=False), []
+
+    def spoil(truth, pred, weight):
+        seen.append((truth.tolist(), pred.tolist(), weight.tolist()))
+        pred[:] = 0
+        return len(truth) if len(truth) > 1 else None
+
+    table = frame.metrics.evaluate("y", "p", [fm.custom_metric("own", spoil, numpy=True)], by="g")
+    assert seen == [(["d"], [4], [1]), (["e", "b"], [5, 2], [1, 1])]
+    assert_columns(table, own=[None, 2, None])
+    assert frame["p"].to_list() == columns["p"]
+
+
+def test_a_function_of_arrays_has_the_interval_of_its_expression():
+    frame = pl.DataFrame({"y": range(40), "p": 7})
+    twin = fm.custom_metric("own", lambda y, p, w: (y - p).abs().mean())
+    found, expected = (
+        frame.metrics.evaluate("y", "p", [own], ci=fm.Bootstrap(resamples=50))
+        for own in (fm.custom_metric("own", mean_gap, numpy=True), twin)
+    )
+    assert_columns(found, **expected.to_dict())
+
+
+@pytest.mark.parametrize(
+    ("fn", "words"),
+    [
+        (lambda y, p: 0, '"mine" failed with TypeError.*three NumPy arrays'),
+        (lambda y, p, w: y - p, '"mine" gave a ndarray'),
+        (lambda y, p, w: "1", '"mine" gave a str'),
+    ],
+)
+def test_a_function_of_arrays_that_fails_is_named(fn, words):
+    with pytest.raises(fm.MetricsError, match=words):
+        ROWS.metrics.evaluate("y", "p", [fm.custom_metric("mine", fn, numpy=True)])
