@@ -16,12 +16,14 @@ _HOMES = {
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
+    "scorer": "_accessor.scorer",
 }
 
 if TYPE_CHECKING:
     from frame_metrics._accessor import expressions
     from frame_metrics._accessor.accessor import on
     from frame_metrics._accessor.expressions import *  # noqa: F403
+    from frame_metrics._accessor.scorer import scorer
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap
     from frame_metrics._catalog.custom import custom_metric
     from frame_metrics._catalog.metric import list_metrics, metric
@@ -39,6 +41,7 @@ if TYPE_CHECKING:
         "list_metrics",
         "metric",
         "on",
+        "scorer",
     ]
     __all__ += expressions.__all__
 

@@ -46,6 +46,13 @@ def use(
     assert_type(fm.on(relation).mae("y", "p"), float)
     assert_type(fm.on(spark).mae("y", "p", by="g"), pl.DataFrame)
     assert_type(fm.pinball("y", "p", quantile=0.9), pl.Expr)
+    assert_type(fm.mae(pl.col("y"), pl.col("p")), pl.Expr)
+    assert_type(fm.silhouette(["a", "b"], "k"), pl.Expr)
+    assert_type(fm.mae(df["y"], [1, 2], weight=df["w"]), float)
+    assert_type(fm.mase(df["y"].to_numpy(), df["p"], train=[1, 2]), float)
+    assert_type(fm.roc_auc(["a", "b"], fm.class_scores({"a": df["a"], "b": df["b"]})), float)
+    assert_type(fm.silhouette(df, df["k"]), float)
+    assert_type(fm.scorer("f1", threshold=0.3)(object(), df, df["y"]), float)
     # Under --strict an ignore that is not needed is an error, so each of these must be refused.
     fm.on(df).mae("y", "p", delta=2)  # type: ignore[call-overload]
     fm.on(df).fbeta("y", "p")  # type: ignore[call-overload]

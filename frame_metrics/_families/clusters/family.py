@@ -5,7 +5,9 @@ from __future__ import annotations
 from frame_metrics._core.terms import summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Kind
+from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import TRUE_VALUES, Argument, Example, Family
+from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.checks import Forbid
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._evaluation.plan import Formula, Plan
@@ -43,6 +45,11 @@ def _plan_for_whole_weights(metric: BoundMetric) -> Plan:
     return Plan(inputs, plan.value, (*plan.checks, check))
 
 
+def assigned_clusters(options: Options, n_classes: int) -> EstimatorOutput:
+    """An estimator that cannot assign new rows, such as DBSCAN, clusters them anew."""
+    return EstimatorOutput(("predict", "fit_predict"))
+
+
 # Functions of a `Contingency`.
-cluster_metric = Kind(FAMILY, _plan)
-whole_row_metric = Kind(FAMILY, _plan_for_whole_weights)
+cluster_metric = Kind(FAMILY, _plan, estimator_output=assigned_clusters)
+whole_row_metric = Kind(FAMILY, _plan_for_whole_weights, estimator_output=assigned_clusters)

@@ -13,7 +13,7 @@ from frame_metrics._declaration.family import Argument, Example, Family
 from frame_metrics._declaration.options import Option, Options, choice, label_option
 from frame_metrics._evaluation.inputs import FEATURES, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
-from frame_metrics._families.clusters.family import CLUSTER_LABELS
+from frame_metrics._families.clusters.family import CLUSTER_LABELS, assigned_clusters
 from frame_metrics._families.geometry.summaries import (
     CentroidsOf,
     DistancesOf,
@@ -86,11 +86,12 @@ def _idle_seed(options: Options, forms: Forms) -> dict[str, str]:
 
 
 # Functions of `Centroids`, and of `Distances`.
-centroid_metric = Kind(FAMILY, _plan_centroids, {"noise": None})
+centroid_metric = Kind(FAMILY, _plan_centroids, {"noise": None}, estimator_output=assigned_clusters)
 distance_metric = Kind(
     FAMILY,
     _plan_distances,
     {"noise": None, "distance": "euclidean", "sample": None, "seed": 0},
     _idle_seed,
     shared_work=_with_equal_options,
+    estimator_output=assigned_clusters,
 )

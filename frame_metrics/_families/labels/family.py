@@ -9,6 +9,7 @@ from typing import Any
 from frame_metrics._core.terms import Term, summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Forms, Kind
+from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Example, Family
 from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.evaluation import Check, Summary
@@ -131,8 +132,14 @@ def _in_threshold_table(function: Callable[[Any], Term], options: Options) -> Te
     return label_formula(function, TABLE, options)
 
 
+def _labels_or_scores(options: Options, n_classes: int) -> EstimatorOutput:
+    if options["threshold"] is None:
+        return EstimatorOutput(("predict",))
+    return EstimatorOutput(("predict_proba", "decision_function"))
+
+
 _DECISION = {"threshold": None, "pos_label": None}
-_kind = partial(Kind, FAMILY, at_threshold=_in_threshold_table)
+_kind = partial(Kind, FAMILY, at_threshold=_in_threshold_table, estimator_output=_labels_or_scores)
 
 # Functions of a `Confusion`. A rate can also be averaged over classes.
 count_metric = _kind(_plan_one_class, _DECISION)

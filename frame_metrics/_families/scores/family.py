@@ -9,6 +9,7 @@ from frame_metrics._core.errors import MetricsError, require_choice, require_cou
 from frame_metrics._core.terms import Term, ratio, summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Forms, Kind
+from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import TRUE_VALUES, Argument, Example, Family
 from frame_metrics._declaration.options import Option, Options, choice
 from frame_metrics._evaluation.checks import require_numbers
@@ -120,22 +121,65 @@ def _idle_averages(options: Options, forms: Forms) -> dict[str, str]:
     return {option: reason for option in ("average", "multi_class") if option in options}
 
 
+# As in scikit-learn, margins come first: probabilities near 0 and 1 round into ties.
+_ANY_SCORES = ("decision_function", "predict_proba")
+
+
+def _scores_of_either_class(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(_ANY_SCORES, "either")
+
+
+def _scores_to_average(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(_ANY_SCORES, "every" if n_classes > 2 else "positive")
+
+
+def _scores_to_pair(options: Options, n_classes: int) -> EstimatorOutput:
+    if n_classes > 2:
+        # scikit-learn's "roc_auc_ovr" and "roc_auc_ovo" read probabilities.
+        return EstimatorOutput(("predict_proba", "decision_function"), "every")
+    return EstimatorOutput(_ANY_SCORES, "either")
+
+
+def _scores_of_every_class(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(_ANY_SCORES, "every")
+
+
+def _positive_probabilities(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(("predict_proba",))
+
+
+def _all_probabilities(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(("predict_proba",), "every")
+
+
 # Functions of a `Ranking`. With class scores, the second kind is averaged over each class against
 # the rest, and the third also over each pair of classes.
-ranking_metric = Kind(FAMILY, _plan_ranking, {"pos_label": None})
+ranking_metric = Kind(
+    FAMILY, _plan_ranking, {"pos_label": None}, estimator_output=_scores_of_either_class
+)
 averaged_ranking_metric = Kind(
-    FAMILY, _plan_averaged_ranking, {"pos_label": None, "average": "macro"}, _idle_averages
+    FAMILY,
+    _plan_averaged_ranking,
+    {"pos_label": None, "average": "macro"},
+    _idle_averages,
+    estimator_output=_scores_to_average,
 )
 paired_ranking_metric = Kind(
     FAMILY,
     _plan_averaged_ranking,
     {"pos_label": None, "multi_class": "ovr", "average": "macro"},
     _idle_averages,
+    estimator_output=_scores_to_pair,
 )
 # A function of `Calibration`.
-calibration_metric = Kind(FAMILY, _plan_calibration, {"pos_label": None, "bins": 10})
+calibration_metric = Kind(
+    FAMILY,
+    _plan_calibration,
+    {"pos_label": None, "bins": 10},
+    estimator_output=_positive_probabilities,
+)
 # Functions that give one row's value, from its `Probabilities` or its `ClassColumns`.
-mean_loss = Kind(FAMILY, _plan_mean_loss, {"pos_label": None})
+mean_loss = Kind(FAMILY, _plan_mean_loss, {"pos_label": None}, estimator_output=_all_probabilities)
 mean_over_class_scores = Kind(
     FAMILY,
     _plan_mean_over_class_scores,
@@ -143,4 +187,5 @@ mean_over_class_scores = Kind(
         {"y": ["a", "c"], "p_a": [0.3, 0.5], "p_b": [0.6, 0.3], "p_c": [0.1, 0.2]},
         ("y", ClassScores({"a": "p_a", "b": "p_b", "c": "p_c"})),
     ),
+    estimator_output=_scores_of_every_class,
 )
