@@ -16,6 +16,8 @@ _HOMES = {
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
+    "per": "_tables.per",
+    "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
 }
 
@@ -29,7 +31,9 @@ if TYPE_CHECKING:
     from frame_metrics._catalog.metric import list_metrics, metric
     from frame_metrics._core.errors import MetricsError, MetricsWarning
     from frame_metrics._core.settings import config
+    from frame_metrics._evaluation.window import window
     from frame_metrics._families.scores.class_scores import class_scores
+    from frame_metrics._tables.per import per
 
     __all__ = [
         "Bootstrap",
@@ -41,7 +45,9 @@ if TYPE_CHECKING:
         "list_metrics",
         "metric",
         "on",
+        "per",
         "scorer",
+        "window",
     ]
     __all__ += expressions.__all__
 

@@ -24,9 +24,15 @@ class OnFrame(Generic[Frame, Score]):
         self._frame = frame
 
     def _models(
-        self, truth: object, pred: object, by: object, weight: object, missing: str
+        self,
+        truth: object,
+        pred: object,
+        by: object,
+        weight: object,
+        missing: str,
+        model: object = None,
     ) -> Models:
-        return self._take({TRUTH: truth, PREDICTION: pred}, by, weight, missing)
+        return self._take({TRUTH: truth, PREDICTION: pred}, by, weight, missing, model)
 
     def _clusterings(
         self,
@@ -36,11 +42,15 @@ class OnFrame(Generic[Frame, Score]):
         by: object,
         weight: object,
         missing: str,
+        model: object = None,
     ) -> Models:
         known = {} if truth is None else {TRUTH: truth}
-        return self._take({**known, PREDICTION: cluster, FEATURES: features}, by, weight, missing)
+        given = {**known, PREDICTION: cluster, FEATURES: features}
+        return self._take(given, by, weight, missing, model)
 
     def _take(
-        self, given: Mapping[Role, object], by: object, weight: object, missing: str
+        self, given: Mapping[Role, object], by: object, weight: object, missing: str, model: object
     ) -> Models:
-        return take_models(select(self._frame, by), given, weight, missing)
+        selection = select(self._frame, by)
+        selection.split_models(model)
+        return take_models(selection, given, weight, missing)

@@ -35,6 +35,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The best threshold for each group and model, and the highest one among equals.
 
@@ -62,7 +63,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
         from frame_metrics._analysis.thresholds.costs import Costs
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         costs = None if cost is None else Costs.of(models.selection, cost)
         goal = Goal.of(maximize, minimize, at_least, at_most, costs)
         return cast(Frame, best_threshold(models, goal, thresholds, pos_label))
@@ -80,6 +81,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """How far metrics differ between the groups of a sensitive column.
 
@@ -109,4 +111,5 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             pos_label=pos_label,
             average=average,
         )
-        return cast(Frame, disparity(self._frame, truth, pred, across, chosen, by, weight, missing))
+        table = disparity(self._frame, truth, pred, across, chosen, by, weight, missing, model)
+        return cast(Frame, table)

@@ -21,6 +21,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
+        model: ColumnSpec = None,
     ) -> Frame:
         """The count of every pair of labels, with the same labels in every group.
 
@@ -32,7 +33,7 @@ class ClassMethods(OnFrame[Frame, Score]):
             normalize: give shares of each "actual" label, each "predicted" label, or of "all".
             wide: give a column for each predicted label.
 
-        `by`, `weight` and `missing` are as in `evaluate`.
+        `by`, `weight`, `missing` and `model` are as in `evaluate`.
 
         Returns:
             `[*by, model, actual, predicted, count]`, or `[*by, model, actual, *labels]`.
@@ -44,7 +45,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables import classes
 
-        models = self._models(truth, pred, by, weight, missing)
+        models = self._models(truth, pred, by, weight, missing, model)
         return cast(Frame, classes.confusion_matrix(models, labels, normalize, wide))
 
     def classification_report(
@@ -55,6 +56,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
+        model: ColumnSpec = None,
     ) -> Frame:
         """Precision, recall, F1 and support for each class, followed by their averages.
 
@@ -71,7 +73,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables import classes
 
-        models = self._models(truth, pred, by, weight, missing)
+        models = self._models(truth, pred, by, weight, missing, model)
         return cast(Frame, classes.classification_report(models))
 
     def class_distribution(

@@ -12,11 +12,13 @@ from frame_metrics._declaration.family import Argument
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 SHARED_ARGUMENTS = {
-    "by": "a key or a list of keys to group by.",
+    "by": "a key or a list of keys to group by. One may be an `fm.window`.",
     "weight": "a column of weights. A weight of 2 equals two such rows.",
-    "total": "also score all rows pooled.",
+    "total": 'also score all rows pooled. "rollup" adds a subtotal for each prefix of `by`.',
     "missing": '"drop" leaves incomplete rows out, and "raise" refuses them.',
     "ci": "a level such as 0.95, or an `fm.Bootstrap`, to add an interval.",
+    "per": "keys, or an `fm.per`, to score each unit apart and average the scores.",
+    "model": "in long form, the column that names each row's model.",
 }
 BEST = {"minimize": "Lower is better.", "maximize": "Higher is better.", "zero": "0 is best."}
 
@@ -42,9 +44,17 @@ class Form:
 AS_METHOD = Form(
     is_method=True,
     gives_expression=False,
-    shared={"by": None, "weight": None, "total": False, "missing": "drop", "ci": None},
-    returns="A float, NaN for no answer. With `by`, `total`, `ci`, a list or a {name: column}\n"
-    "mapping of models, or on a LazyFrame, a score table in the caller's kind of frame.",
+    shared={
+        "by": None,
+        "weight": None,
+        "total": False,
+        "missing": "drop",
+        "ci": None,
+        "per": None,
+        "model": None,
+    },
+    returns="A float, NaN for no answer. With `by`, `total`, `ci`, `model`, a list or a mapping\n"
+    "of models, or on a LazyFrame, a score table in the caller's kind of frame.",
 )
 _AN_AGGREGATE = "An aggregate for `select`, `agg`, `over` and `rolling`. No answer is null."
 AS_FUNCTION = Form(

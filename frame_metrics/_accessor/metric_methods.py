@@ -13,10 +13,10 @@ from frame_metrics._analysis.intervals.request import intervals_for
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._core.errors import require_flag
 from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.scores import ScoreTable, single_score
+from frame_metrics._tables.totals import require_total
 
 
 def _method(name: str) -> Callable[..., Any]:
@@ -27,14 +27,22 @@ def _method(name: str) -> Callable[..., Any]:
         self, *columns = positional(method, args, options)
         given = dict(zip(family.roles, columns, strict=True))
         shared = AS_METHOD.take_shared(options)
-        by, total, ci = shared["by"], shared["total"], shared["ci"]
-        require_flag("total", total)
+        by, total, ci, model = shared["by"], shared["total"], shared["ci"], shared["model"]
+        require_total(total)
         metrics = resolve(metric(name, **options), given[PREDICTION])
-        models = self._take(given, by, shared["weight"], shared["missing"])
-        is_single = models.names is None and by is None and not total and ci is None
-        if is_single and not models.selection.is_lazy:
+        models = self._take(given, by, shared["weight"], shared["missing"], model).per(
+            shared["per"]
+        )
+        is_one_model = models.names is None and model is None
+        if (
+            is_one_model
+            and by is None
+            and not total
+            and ci is None
+            and not models.selection.is_lazy
+        ):
             return single_score(models, metrics[0])
-        intervals = intervals_for(models, metrics, ci, total)
+        intervals = intervals_for(models, metrics, ci)
         return ScoreTable(models, metrics, total, intervals=intervals).result()
 
     return describe(method, name, AS_METHOD)

@@ -154,6 +154,18 @@ class MetricMethods(OnFrame[Frame, Score]):
     def d2_tweedie(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, power: float = 0.0, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of the Tweedie deviance explained. 0 is as good as predicting the mean."""
     @overload
+    def mean_truth(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+        """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
+    @overload
+    def mean_truth(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+        """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
+    @overload
+    def mean_pred(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+        """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    @overload
+    def mean_pred(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+        """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    @overload
     def tp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """True positives."""
     @overload

@@ -16,7 +16,9 @@ from frame_metrics._accessor.types import (
     MetricsSpec,
     Missing,
     ModelsSpec,
+    PerSpec,
     Thresholds,
+    Total,
 )
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
@@ -61,11 +63,18 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
         from frame_metrics._display import curves
 
-        shared = {"by": by, "weight": weight, "missing": missing, "pos_label": pos_label}
+        shared = {
+            "by": by,
+            "weight": weight,
+            "missing": missing,
+            "pos_label": pos_label,
+            "model": model,
+        }
         table = self._table("roc_curve", truth, score, thresholds, **shared)
         return curves.roc(table, self._table("evaluate", truth, score, "roc_auc", **shared))
 
@@ -79,6 +88,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Precision against recall, in steps."""
         from frame_metrics._display import curves
@@ -91,6 +101,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             pos_label=pos_label,
         )
         return curves.curve(table, "Precision-recall curve", "recall", "precision", steps=True)
@@ -105,6 +116,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """The false negative rate against the false positive rate."""
         from frame_metrics._display import curves
@@ -117,6 +129,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             pos_label=pos_label,
         )
         return curves.curve(table, "Detection error trade-off", "fpr", "fnr")
@@ -131,6 +144,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """The share of positives found against the share of rows flagged."""
         from frame_metrics._display import curves
@@ -143,6 +157,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             pos_label=pos_label,
         )
         return curves.gain(table)
@@ -158,6 +173,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """The observed share of positives against the predicted probability, by bin."""
         from frame_metrics._display import curves
@@ -171,6 +187,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             pos_label=pos_label,
         )
         return curves.curve(table, "Calibration", "predicted", "observed", diagonal=True)
@@ -186,6 +203,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
         from frame_metrics._display import curves
@@ -200,6 +218,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             pos_label=pos_label,
         )
         names = [metric.name for metric in resolve(metrics)] or list(COUNTS)
@@ -216,6 +235,7 @@ class Plots:
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         wide: bool = False,
+        model: ColumnSpec = None,
     ) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
         from frame_metrics._display import classes
@@ -232,6 +252,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
         )
         return classes.confusion_matrix(table, normalize)
 
@@ -258,11 +279,12 @@ class Plots:
         *,
         by: By = None,
         missing: Missing = "drop",
+        model: ColumnSpec = None,
     ) -> Chart:
         """A sample of predictions against the truth, or the means of both along `x`."""
         from frame_metrics._display import errors, rows
 
-        models = self._tables._models(truth, pred, by, None, missing)
+        models = self._tables._models(truth, pred, by, None, missing, model)
         name = str(models.inputs[0].truth.name)
         if x is None:
             return errors.predictions(rows.sample_of_errors(models, None), name)
@@ -277,11 +299,12 @@ class Plots:
         *,
         by: By = None,
         missing: Missing = "drop",
+        model: ColumnSpec = None,
     ) -> Chart:
         """A sample of truth − prediction, against the prediction or against `x`."""
         from frame_metrics._display import errors, rows
 
-        models = self._tables._models(truth, pred, by, None, missing)
+        models = self._tables._models(truth, pred, by, None, missing, model)
         along = None if x is None else models.selection.axis(x)
         table = rows.sample_of_errors(models, along)
         return errors.residuals(table, None if along is None else str(along.name))
@@ -292,7 +315,7 @@ class Plots:
         pred: ModelsSpec,
         metrics: MetricsSpec,
         *,
-        total: bool = False,
+        total: Total = False,
         ci: Interval = None,
         by: By = None,
         weight: ColumnSpec = None,
@@ -301,6 +324,8 @@ class Plots:
         pos_label: Hashable = None,
         average: Average | None = None,
         long: bool = False,
+        per: PerSpec = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Scores along the last key: lines over numbers and times, and dots for segments."""
         from frame_metrics._display import scores
@@ -318,6 +343,8 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            per=per,
+            model=model,
             threshold=threshold,
             pos_label=pos_label,
             average=average,
@@ -338,6 +365,8 @@ class Plots:
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
+        per: PerSpec = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Each model's difference from the baseline, with its interval and a line at zero."""
         from frame_metrics._display import scores
@@ -352,6 +381,8 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            per=per,
+            model=model,
             threshold=threshold,
             pos_label=pos_label,
             average=average,
@@ -374,6 +405,7 @@ class Plots:
         missing: Missing = "drop",
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Each slice's score beside that of the other rows."""
         from frame_metrics._display import scores
@@ -390,6 +422,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             threshold=threshold,
             pos_label=pos_label,
         )
@@ -408,6 +441,7 @@ class Plots:
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
         from frame_metrics._display import scores
@@ -421,6 +455,7 @@ class Plots:
             by=by,
             weight=weight,
             missing=missing,
+            model=model,
             threshold=threshold,
             pos_label=pos_label,
             average=average,
@@ -453,6 +488,7 @@ class Plots:
         *,
         by: By = None,
         missing: Missing = "drop",
+        model: ColumnSpec = None,
     ) -> Chart:
         """A sample of rows, with clusters as colours and classes as shapes.
 
@@ -460,7 +496,7 @@ class Plots:
         """
         from frame_metrics._display import groupings, rows
 
-        models = self._tables._clusterings(features, cluster, truth, by, None, missing)
+        models = self._tables._clusterings(features, cluster, truth, by, None, missing, model)
         first = models.inputs[0]
         return groupings.clusters(
             rows.sample_of_points(models),
@@ -480,13 +516,14 @@ class Plots:
         distance: Distance = "euclidean",
         sample: int | None = 10_000,
         seed: int = 0,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
         from frame_metrics._display import groupings, profiles
 
         if seed and sample is None:
             warn_of_no_effect("seed", "no rows are drawn without sample=")
-        models = self._tables._clusterings(features, cluster, None, by, weight, missing)
+        models = self._tables._clusterings(features, cluster, None, by, weight, missing, model)
         return groupings.silhouettes(profiles.silhouettes(models, noise, distance, sample, seed))
 
     def cluster_scores(
@@ -498,12 +535,13 @@ class Plots:
         *,
         by: By = None,
         weight: ColumnSpec = None,
-        total: bool = False,
+        total: Total = False,
         missing: Missing = "drop",
         noise: Hashable = None,
         distance: Distance = "euclidean",
         sample: int | None = None,
         seed: int = 0,
+        model: ColumnSpec = None,
     ) -> Chart:
         """Each score against the number of clusters."""
         from frame_metrics._display import scores
@@ -518,6 +556,7 @@ class Plots:
             weight=weight,
             total=total,
             missing=missing,
+            model=model,
             noise=noise,
             distance=distance,
             sample=sample,

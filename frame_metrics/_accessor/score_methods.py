@@ -15,6 +15,8 @@ from frame_metrics._accessor.types import (
     MetricsSpec,
     Missing,
     ModelsSpec,
+    PerSpec,
+    Total,
 )
 from frame_metrics._analysis.intervals.request import Interval, intervals_for
 from frame_metrics._catalog.resolve import resolve
@@ -31,29 +33,35 @@ class ScoreMethods(OnFrame[Frame, Score]):
         *,
         by: By = None,
         weight: ColumnSpec = None,
-        total: bool = False,
+        total: Total = False,
         missing: Missing = "drop",
         ci: Interval = None,
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         long: bool = False,
+        per: PerSpec = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """Any mix of metrics, sharing their passes over the rows.
 
         Args:
-            truth: the true values, as a column label or a polars expression.
+            truth: the true values, as a column label, a polars expression, a Series or an array.
             pred: the predictions, or a list or a {name: column} mapping of several models.
             metrics: names from `fm.list_metrics()`, `fm.metric(...)` or `fm.custom_metric(...)`.
-            by: a key or a list of keys to group by.
+            by: a key or a list of keys to group by, as in `groupby`. One may be an `fm.window`.
             weight: a column of weights. A weight of 2 equals two such rows.
-            total: also score all rows pooled, in a last row marked by `is_total`.
+            total: also score all rows pooled, in a last row marked by `is_total`. "rollup" adds
+                a subtotal for each prefix of `by`, and `level`, how many keys a row keeps.
             missing: "drop" leaves incomplete rows out, and "raise" refuses them.
             ci: a level such as 0.95, or an `fm.Bootstrap`, to add `<metric>_low` and `_high`.
             threshold: for the label metrics, a number or a column. `pred` then holds scores.
             pos_label: the positive label, for every metric that has one.
             average: how to average over classes, for every metric that does.
             long: give `metric` and `value` columns instead of a column for each metric.
+            per: a key, a list of keys or an `fm.per`. Each unit, such as a user or a series, is
+                scored apart, and the scores are averaged. This adds `n_units` and `n_unscored`.
+            model: in long form, the column that names each row's model.
 
         Returns:
             `[*by, is_total, model, n, n_missing, *metrics]`, sorted by key and then by model.
@@ -70,8 +78,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
             pos_label=pos_label,
             average=average,
         )
-        models = self._models(truth, pred, by, weight, missing)
-        intervals = intervals_for(models, chosen, ci, total)
+        models = self._models(truth, pred, by, weight, missing, model).per(per)
+        intervals = intervals_for(models, chosen, ci)
         return cast(Frame, ScoreTable(models, chosen, total, long, intervals).result())
 
     def regression_report(
@@ -81,10 +89,12 @@ class ScoreMethods(OnFrame[Frame, Score]):
         *,
         by: By = None,
         weight: ColumnSpec = None,
-        total: bool = False,
+        total: Total = False,
         missing: Missing = "drop",
         ci: Interval = None,
         long: bool = False,
+        per: PerSpec = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """`evaluate` with me, mae, rmse, wape, smape and r2.
 
@@ -101,6 +111,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
             weight=weight,
             total=total,
             missing=missing,
+            per=per,
+            model=model,
             ci=ci,
             long=long,
         )
@@ -114,12 +126,13 @@ class ScoreMethods(OnFrame[Frame, Score]):
         *,
         by: By = None,
         weight: ColumnSpec = None,
-        total: bool = False,
+        total: Total = False,
         missing: Missing = "drop",
         noise: Hashable = None,
         distance: Distance = "euclidean",
         sample: int | None = None,
         seed: int = 0,
+        model: ColumnSpec = None,
     ) -> Frame:
         """Scores of one clustering, or of several, such as one for each k.
 
@@ -135,7 +148,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
                 estimates the silhouette, but gives only an upper bound of dunn.
             seed: fixes the sample.
 
-        `by`, `weight`, `total` and `missing` are as in `evaluate`.
+        `by`, `weight`, `total`, `missing` and `model` are as in `evaluate`.
 
         Returns:
             `[*by, is_total, model, n, n_missing, n_clusters, n_noise, *metrics]`.
@@ -152,7 +165,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
         # An option left at its default was not asked for, and may go unused.
         given_distance = None if distance == "euclidean" else distance
         chosen = resolve(metrics, distance=given_distance, sample=sample, seed=seed or None)
-        models = self._clusterings(features, cluster, truth, by, weight, missing)
+        models = self._clusterings(features, cluster, truth, by, weight, missing, model)
         return cast(Frame, clusters.cluster_scores(models, chosen, noise, total))
 
     def silhouette_samples(

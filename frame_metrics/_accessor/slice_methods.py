@@ -27,6 +27,7 @@ class SliceMethods(OnFrame[Frame, Score]):
         missing: Missing = "drop",
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The slices of the rows on which a model does worse than on the rest, beyond chance.
 
@@ -53,6 +54,6 @@ class SliceMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.slices.table import SliceTable, take_features
 
         (chosen,) = resolve([metric], pred, threshold=threshold, pos_label=pos_label)
-        models = self._models(truth, pred, by, weight, missing)
+        models = self._models(truth, pred, by, weight, missing, model)
         columns = take_features(models.selection, features)
         return cast(Frame, SliceTable(models, chosen, columns, depth, min_rows, top).result())

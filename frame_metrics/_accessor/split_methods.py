@@ -157,6 +157,7 @@ class SplitMethods(OnFrame[Frame, Score]):
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         average: Average | None = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """Each metric's mean and sample standard deviation over folds, beside its pooled score.
 
@@ -182,6 +183,6 @@ class SplitMethods(OnFrame[Frame, Score]):
             pos_label=pos_label,
             average=average,
         )
-        models = self._models(truth, pred, by, weight, missing)
+        models = self._models(truth, pred, by, weight, missing, model)
         folding = Folding.of(self._frame, models.selection, fold)
         return cast(Frame, cv_summary(models, chosen, folding))

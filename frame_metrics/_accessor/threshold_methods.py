@@ -30,6 +30,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The confusion counts at each threshold. Positive means `score >= threshold`.
 
@@ -42,7 +43,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
             metrics: any label metrics, or [] for the counts alone.
             pos_label: the positive label. Inferred for Boolean, {0, 1} and {-1, 1}.
 
-        `by`, `weight` and `missing` are as in `evaluate`.
+        `by`, `weight`, `missing` and `model` are as in `evaluate`.
 
         Returns:
             `[*by, model, threshold, tp, fp, fn, tn, *metrics]`, thresholds falling.
@@ -54,7 +55,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.thresholds import threshold_table
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, threshold_table(models, thresholds, resolve(metrics), pos_label))
 
     def roc_curve(
@@ -67,6 +68,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The ROC curve: `threshold, fpr, tpr`. It starts at (0, 0), with the threshold `inf`.
 
@@ -79,7 +81,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.thresholds import curve
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, curve(models, "roc", thresholds, pos_label))
 
     def pr_curve(
@@ -92,6 +94,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The precision-recall curve: `threshold, recall, precision`.
 
@@ -104,7 +107,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.thresholds import curve
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, curve(models, "pr", thresholds, pos_label))
 
     def det_curve(
@@ -117,6 +120,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The detection error trade-off: `threshold, fpr, fnr`.
 
@@ -129,7 +133,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.thresholds import curve
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, curve(models, "det", thresholds, pos_label))
 
     def gain_curve(
@@ -142,6 +146,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """`threshold, share, gain, lift`: the rows flagged, the positives found, and their ratio.
 
@@ -154,7 +159,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.thresholds import curve
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, curve(models, "gain", thresholds, pos_label))
 
     def calibration_curve(
@@ -168,6 +173,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         weight: ColumnSpec = None,
         missing: Missing = "drop",
         pos_label: Hashable = None,
+        model: ColumnSpec = None,
     ) -> Frame:
         """The mean predicted probability against the observed share of positives, by bin.
 
@@ -187,5 +193,5 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.calibration import calibration_curve
 
-        models = self._models(truth, score, by, weight, missing)
+        models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, calibration_curve(models, bins, strategy, pos_label))

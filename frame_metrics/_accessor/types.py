@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping, Sequence
-from typing import Any, Literal, TypeAlias, TypedDict
+from typing import Any, Literal, Protocol, TypeAlias, TypedDict
 
 import polars as pl
 
@@ -11,13 +11,22 @@ from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
-ColumnSpec: TypeAlias = Hashable | pl.Expr
+
+class Values(Protocol):
+    """A Series or an array."""
+
+    def __array__(self) -> Any: ...
+
+
+ColumnSpec: TypeAlias = Hashable | pl.Expr | Values
 # What is certain to be one model, so that a type checker knows when a score is a float.
-OneModel: TypeAlias = str | int | pl.Expr | ColumnsByLabel
+OneModel: TypeAlias = str | int | pl.Expr | Values | ColumnsByLabel
 ModelsSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec] | Mapping[Any, Any]
 FeaturesSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
 # On pandas, also whatever groupby takes.
 By: TypeAlias = Any
+PerSpec: TypeAlias = Any
+Total: TypeAlias = bool | Literal["rollup"]
 Missing: TypeAlias = Literal["drop", "raise"]
 Average: TypeAlias = Literal["binary", "macro", "micro", "weighted"]
 Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
@@ -36,9 +45,13 @@ class ForScore(ForExpression, total=False):
     by: None
     total: Literal[False]
     ci: None
+    per: PerSpec
+    model: None
 
 
 class ForTable(ForExpression, total=False):
     by: By
-    total: bool
+    total: Total
     ci: Interval
+    per: PerSpec
+    model: ColumnSpec

@@ -14,6 +14,7 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
 from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 from frame_metrics._evaluation.plan import Plan, run_plans
@@ -33,6 +34,7 @@ def disparity(
     by: object,
     weight: object,
     missing: str,
+    model: object,
 ) -> Any:
     """Score the groups of `by` and `across` together, then find the ends within each of `by`.
 
@@ -47,6 +49,7 @@ def disparity(
     if not metrics:
         raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
     selection.group_by([*outer, *inner])
+    selection.split_models(model)
     names = [key.name for key in selection.keys]
     refuse_clashes(names, ())
     refuse_clashes(names[: len(outer)], ENDS)
@@ -59,15 +62,16 @@ def disparity(
     def compute(evaluation: Evaluation) -> pl.DataFrame:
         everything = [plan for own in plans for plan in own]
         values = dict(zip(everything, run_plans(evaluation, everything), strict=True))
-        segments = _segments(evaluation, len(outer))
+        kept = (*evaluation.keys[: len(outer)], *evaluation.keys[len(names) :])
+        segments = _segments(evaluation, kept)
         answers = {plan: _answers(evaluation, plan, values[plan]) for plan in everything}
         for place, own in enumerate(plans):
-            model = models.names[place] if models.names else None
+            name = models.names[place] if models.names else None
             for metric, plan in zip(metrics, own, strict=True):
-                _warn_of_groups_left_out(evaluation, answers[plan], metric, model)
+                _warn_of_groups_left_out(evaluation, answers[plan], metric, name)
         tables = [
             pl.concat(
-                _ends(metric.name, answers[plan], segments, bool(outer))
+                _ends(metric.name, answers[plan], segments, bool(kept))
                 for metric, plan in zip(metrics, own, strict=True)
             ).sort(GROUP, maintain_order=True)
             for own in plans
@@ -82,16 +86,12 @@ def disparity(
     return gather(table, stand_ins)
 
 
-def _segments(evaluation: Evaluation, n_keys: int) -> Ints:
-    """For each group, the first group that shares its first `n_keys` keys."""
-    if not n_keys:
+def _segments(evaluation: Evaluation, keys: Sequence[str]) -> Ints:
+    """For each group, the first group that shares some of its keys."""
+    if not keys:
         return np.zeros(evaluation.n_groups, np.int64)
-    runs = (
-        evaluation.key_table.select(pl.struct(evaluation.keys[:n_keys]).rle_id())
-        .to_series()
-        .to_numpy()
-    )
-    return np.searchsorted(runs, runs)
+    codes = codes_of(evaluation.key_table, list(keys))
+    return np.unique(codes, return_index=True)[1][codes]
 
 
 def _answers(evaluation: Evaluation, plan: Plan, values: Floats) -> Floats:

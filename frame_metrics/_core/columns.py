@@ -12,8 +12,10 @@ import polars as pl
 from frame_metrics._core.errors import quote
 from frame_metrics._core.terms import Term, number, present
 
-# The column of a result that says which group a row belongs to. Null marks the pooled total.
+# The column of a result that says which group a row belongs to. A total has one of its groups.
 GROUP = "<group>"
+# In a result with totals, how many of the keys a row keeps. The others are shown as null.
+KEPT_KEYS = "<kept keys>"
 
 
 @dataclass(frozen=True)

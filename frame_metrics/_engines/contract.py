@@ -11,6 +11,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.terms import Term
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 
 # A further key within the groups: a column's alias, or a term such as a bin.
@@ -42,6 +43,8 @@ class Engine(ABC):
 
     # The module in which a family keeps the forms of its summaries for this engine, if it may.
     family_module: ClassVar[str | None] = None
+    # Whether the rows stay in Spark or DuckDB.
+    is_remote: ClassVar[bool] = False
 
     schema: Mapping[str, pl.DataType]
     keys: tuple[str, ...]
@@ -66,6 +69,14 @@ class Engine(ABC):
     @abstractmethod
     def rows(self, purpose: str, way_out: str = "") -> Rows:
         """The rows themselves. An engine that cannot give them puts both texts in its error."""
+
+    def regrouped(self, regrouping: Regrouping) -> Engine:
+        """The rows in groups that are made of these. A row comes once for each that it is in."""
+        raise NotImplementedError
+
+    def split_by(self, keys: Sequence[str]) -> Engine:
+        """The same rows with further keys, for an engine that was not given them from the start."""
+        raise NotImplementedError
 
     @property
     def n_groups(self) -> int:

@@ -19,6 +19,7 @@ from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.polars_terms import as_key, to_polars
 from frame_metrics._engines.queried import QueryEngine, cell_key_name, value_name
 from frame_metrics._engines.readings import HASH_VALUES, ROW_COUNT, ROW_HASH, hashed_columns
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_of_columns
 
@@ -100,6 +101,9 @@ class LazyEngine(QueryEngine):
         )
         engine.schema = engine._frame.collect_schema()
         return engine
+
+    def regrouped(self, regrouping: Regrouping) -> Engine:
+        return MemoryEngine(self.rows("a second pass").regrouped(regrouping))
 
     def rows(self, purpose: str, way_out: str = "") -> Rows:
         frame = self._frame.collect()

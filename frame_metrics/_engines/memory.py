@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Self
 
 import numpy as np
@@ -15,6 +15,7 @@ from frame_metrics._core.terms import ALWAYS, Term, total
 from frame_metrics._engines import numpy_sums
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels import sums
 from frame_metrics._kernels.codes import pair_codes
@@ -38,6 +39,12 @@ class MemoryEngine(Engine):
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         return self._on(self._rows.with_group_values(values))
+
+    def regrouped(self, regrouping: Regrouping) -> Self:
+        return self._on(self._rows.regrouped(regrouping))
+
+    def split_by(self, keys: Sequence[str]) -> Self:
+        return self._on(Rows(self._rows.columns, [*self.keys, *keys]))
 
     def rows(self, purpose: str, way_out: str = "") -> Rows:
         return self._rows

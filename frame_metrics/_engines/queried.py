@@ -27,6 +27,9 @@ def value_name(index: int) -> str:
 
 
 class QueryEngine(Engine):
+    # Only where the groups were given. Those that it finds itself have rows in every read.
+    may_have_empty_groups = False
+
     def __init__(self, schema: Mapping[str, pl.DataType], keys: Sequence[str]) -> None:
         self.schema, self.keys = schema, tuple(keys)
         self._key_table: pl.DataFrame | None = None
@@ -83,6 +86,14 @@ class QueryEngine(Engine):
         self.readings.confirm({term: float(table[names[term]].sum()) for term in controls})
         return self._as_cells(table, request.by, request.aggregates)
 
+    def _with_empty_groups(self, table: pl.DataFrame, aggregates: Sequence[Term]) -> pl.DataFrame:
+        if not self.may_have_empty_groups:
+            raise other_rows()
+        sums = [value_name(index) for index, term in enumerate(aggregates) if term.op == "sum"]
+        groups = pl.DataFrame({GROUP: np.arange(self.n_groups)})
+        filled = groups.join(table, on=GROUP, how="left", maintain_order="left")
+        return filled.with_columns(pl.col(sums).fill_null(0))
+
     def _as_cells(
         self, table: pl.DataFrame, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]
     ) -> Cells:
@@ -90,7 +101,7 @@ class QueryEngine(Engine):
         table = table.with_columns(pl.Series(GROUP, self.number_groups(table)))
         table = table.sort([GROUP, *cell_keys], nulls_last=True)
         if not by and table.height != self.n_groups:
-            raise other_rows()
+            table = self._with_empty_groups(table, aggregates)
         values = {
             term: table.get_column(value_name(index)).cast(pl.Float64).to_numpy()
             for index, term in enumerate(aggregates)

@@ -25,6 +25,7 @@ from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import is_label
+from frame_metrics._engines.regrouping import Regrouping, expanded
 from frame_metrics._kernels.codes import bin_codes
 from frame_metrics._kernels.threads import in_blocks
 
@@ -94,6 +95,20 @@ class Rows:
         rows = copy.copy(self)
         rows.keys = ()
         return rows
+
+    def regrouped(self, regrouping: Regrouping) -> Self:
+        """In groups that are made of these. Each row comes once for every one that it is in."""
+        fine, group = regrouping.members()
+        if len(fine) == self.n_groups and not regrouping.overlaps:
+            new_group = np.empty(len(fine), np.int64)
+            new_group[fine] = group
+            return self.grouped(self.columns, new_group[self.group_codes], regrouping.n_groups)
+        times = np.bincount(fine, minlength=self.n_groups)
+        stop = np.cumsum(times)
+        row, pair = expanded((stop - times)[self.group_codes], stop[self.group_codes])
+        columns = {alias: values.gather(row) for alias, values in self.columns.items()}
+        groups = group[np.argsort(fine, kind="stable")][pair]
+        return self.grouped(columns, groups, regrouping.n_groups)
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         """With more columns, each of which holds one value a group."""

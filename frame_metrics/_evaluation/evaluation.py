@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -17,14 +17,14 @@ from typing import Any, ClassVar, Protocol, TypeVar
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats
+from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.terms import Term, combine
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.regrouping import rolled_up
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.implementations import implementation
-from frame_metrics._evaluation.pooling import pooled_cells, rolled_up
 
 S = TypeVar("S", covariant=True)
 
@@ -72,6 +72,9 @@ class Checking(Enum):
 
 
 class Evaluation:
+    # In a total or a subtotal: the evaluation of the groups that it pools.
+    of_groups: Evaluation | None = None
+
     def __init__(
         self,
         engine: Engine,
@@ -82,8 +85,8 @@ class Evaluation:
         self.engine = engine
         self._checking = checking
         self._decoders = decoders or {}
-        # In a total: the evaluation of the groups that it pools.
-        self.of_groups: Evaluation | None = None
+        self._splits: dict[tuple[str, ...], Evaluation] = {}
+        self._rows: Rows | None = None
         self._waiting_aggregates: dict[Term, None] = {}
         self._waiting_checks: dict[Check, None] = {}
         self._group_values: dict[Term, Floats] = {}
@@ -93,6 +96,11 @@ class Evaluation:
     @classmethod
     def of_rows(cls, rows: Rows, checking: Checking = Checking.ALL) -> Evaluation:
         return cls(MemoryEngine(rows), checking)
+
+    @property
+    def finest(self) -> Evaluation:
+        """The evaluation whose groups are the engine's own, and make up these."""
+        return self
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -108,23 +116,35 @@ class Evaluation:
         self._find_groups()
         return self.engine.n_groups
 
-    def key_values(self) -> list[tuple[Any, ...]]:
+    def key_values(self, keys: Sequence[str] | None = None) -> list[tuple[Any, ...]]:
         """Each group's keys as the caller knows them. Groups that are only numbered have none."""
-        if self.keys in ((), (GROUP,)):
+        keys = [key for key in (self.keys if keys is None else keys) if key != GROUP]
+        if not keys:
             return [()] * self.n_groups
         decoders = dict.fromkeys(self.keys, _hashable) | dict(self._decoders)
-        columns = [decoders[key.name](key) for key in self.key_table]
+        columns = [decoders[key](self.key_table[key]) for key in keys]
         return list(zip(*columns, strict=True))
 
-    def pooled(self) -> Evaluation:
-        """All rows as one group. What the groups have already summed is added up, not reread."""
-        total = type(self)(self.engine.pooled(), Checking.NONE)
-        total.of_groups = self
-        return total
+    def split_by(self, keys: tuple[str, ...]) -> Evaluation:
+        """With further keys, unless it has them. The rows must have passed their checks."""
+        if set(keys) <= set(self.keys):
+            return self
+        if keys not in self._splits:
+            engine = self.engine.split_by(keys)
+            self._splits[keys] = type(self)(engine, Checking.NONE, self._decoders)
+        return self._splits[keys]
+
+    def on_other_rows(self, rows: Rows) -> Evaluation:
+        """For rows that are made from these, and have some of their keys."""
+        return Evaluation(MemoryEngine(rows), self._checking, self._decoders)
+
+    def in_parts(self) -> Iterator[tuple[Ints, Evaluation]] | None:
+        """Some groups at a time, where their rows overlap too much to be written out at once."""
+        return None
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Evaluation:
         """For a second pass, over more columns that each hold one value a group."""
-        return type(self)(self.engine.with_group_values(values), Checking.NONE)
+        return type(self.finest)(self.engine.with_group_values(values), Checking.NONE)
 
     def schedule(self, aggregates: Iterable[Term] = (), checks: Iterable[Check] = ()) -> None:
         """Have the next pass, whatever it is for, compute these aggregates and run these checks."""
@@ -154,10 +174,6 @@ class Evaluation:
         request = Pass(by, aggregates)
         if request in self._cells:
             return self._cells[request]
-        if self.of_groups and request in self.of_groups._cells:
-            self._cells[request] = pooled_cells(self.of_groups._cells[request], aggregates)
-            return self._cells[request]
-
         checks, self._waiting_checks = list(self._waiting_checks), {}
         cells = self._make_pass(request, checks)
         if by:
@@ -168,7 +184,7 @@ class Evaluation:
 
     def summary(self, request: Summary[S]) -> S:
         if request not in self._summaries:
-            self._summaries[request] = self._compute(request)
+            self._summaries[request] = self._compute(request, self)
         result: S = self._summaries[request]
         return result
 
@@ -177,21 +193,23 @@ class Evaluation:
 
         Spark and DuckDB refuse with an error that has the purpose, and the way out if there is one.
         """
-        rows = self.engine.rows(purpose, way_out)
+        if self._rows is None:
+            self._rows = self.engine.rows(purpose, way_out)
         self.run_pending()
-        return rows
+        return self._rows
 
     def labels(self, column: Column) -> list[Any]:
         """A column's distinct values, in order. It costs a pass, so it is for error messages."""
-        cells = self.engine.pooled().aggregate(Pass((column.alias,), ()))
+        cells = self.finest.engine.pooled().aggregate(Pass((column.alias,), ()))
         return cells.keys[0].drop_nulls().to_list()
 
-    def _compute(self, request: Summary[S]) -> S:
+    def _compute(self, request: Summary[S], asking: Evaluation) -> S:
+        """For this evaluation, or for one whose groups are made of these."""
         engines_own = implementation(request, type(self.engine))
         if engines_own is None:
-            return request.compute(self)
+            return request.compute(asking)
         self.engine.expect_rereading()
-        result: S = engines_own(request, self, self.engine)
+        result: S = engines_own(request, asking, asking.engine)
         self.run_pending()
         return result
 
@@ -218,11 +236,6 @@ class Evaluation:
     def _take_scheduled(self) -> list[Term]:
         """The scheduled aggregates that need a pass."""
         waiting, self._waiting_aggregates = self._waiting_aggregates, {}
-        if self.of_groups:
-            for term in waiting.keys() & self.of_groups._group_values.keys():
-                values = self.of_groups._group_values[term]
-                one_group = np.zeros(len(values), np.int64)
-                self._group_values[term] = rolled_up(term, values, one_group, 1)
         return [term for term in waiting if term not in self._group_values]
 
 

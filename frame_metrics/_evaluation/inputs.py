@@ -107,7 +107,7 @@ class Inputs:
     def without(self, role: Role) -> Inputs:
         return replace(self, by_role=tuple(pair for pair in self.by_role if pair[0] != role))
 
-    def having(self, role: Role, column: Column) -> Inputs:
+    def having(self, role: Role, column: Column | ColumnSet) -> Inputs:
         """With another column in one of its roles."""
         pairs = ((known, column if known == role else own) for known, own in self.by_role)
         return replace(self, by_role=tuple(pairs))

@@ -2,15 +2,25 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats
-from frame_metrics._core.terms import AGGREGATES, Term, constant, number, substitute, walk, where
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.terms import (
+    AGGREGATES,
+    Term,
+    constant,
+    number,
+    substitute,
+    summarized,
+    walk,
+    where,
+)
+from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation, Summary
@@ -84,18 +94,37 @@ def run_plans(evaluation: Evaluation, plans: Sequence[Plan]) -> list[Floats]:
     # Sums can travel with the pass of another summary, so those go first.
     for plan in plans:
         for summary in needs(plan.value).summaries:
-            evaluation.summary(summary)
+            if _parts_for(evaluation, summarized(cast(Hashable, summary))) is None:
+                evaluation.summary(summary)
     evaluation.run_pending()
     return [evaluate_term(evaluation, plan.value) for plan in plans]
 
 
 def evaluate_term(evaluation: Evaluation, value: Term) -> Floats:
     """A term's value in each group, with whatever passes and summaries that takes."""
+    if (parts := _parts_for(evaluation, value)) is not None:
+        # Every group that no part holds is empty.
+        empty = Evaluation(DryRunEngine(evaluation.finest.engine.schema, ()), Checking.NONE)
+        values = np.full(evaluation.n_groups, evaluate_term(empty, value)[0])
+        for groups, part in parts:
+            values[groups] = evaluate_term(part, value)
+        return values
     _, sums, second_sums = needs(value)
     evaluation.schedule(sums)
     second = evaluation.summary(_SecondPass(second_sums)) if second_sums else {}
 
     return Evaluator(partial(_resolve, evaluation, second))(value)
+
+
+def _parts_for(evaluation: Evaluation, value: Term) -> Iterator[tuple[Ints, Evaluation]] | None:
+    """The groups a few at a time, if the term needs their rows and those overlap much."""
+    summaries, _, second_sums = needs(value)
+    if not (summaries or second_sums) or (parts := evaluation.in_parts()) is None:
+        return None
+    dry_run = DryRunEngine(evaluation.finest.engine.schema, evaluation.keys)
+    for summary in summaries:
+        Evaluation(dry_run, Checking.NONE).summary(summary)
+    return parts if second_sums or dry_run.reasons_for_rows else None
 
 
 def is_one_pass(value: Term) -> bool:

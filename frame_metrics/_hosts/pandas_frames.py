@@ -16,7 +16,9 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.window import Window
 from frame_metrics._hosts import polars_frames
+from frame_metrics._hosts.given_values import as_series, of_length
 from frame_metrics._hosts.pandas_results import as_dtype, as_list, take, to_pandas
 from frame_metrics._hosts.pandas_values import (
     dtype_of,
@@ -42,8 +44,7 @@ class PandasSelection(polars_frames.EagerSelection):
         return Evaluation(MemoryEngine(self.rows()), decoders=decoders)
 
     def table(self, compute: Compute) -> pd.DataFrame:
-        evaluation = self.evaluation()
-        keys, values = self._split_keys(evaluation, compute(evaluation))
+        keys, values = self._computed(compute, self.evaluation())
         columns = [self.restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
         result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
         names = [*(key.name for key in self.keys), *values.columns]
@@ -54,7 +55,7 @@ class PandasSelection(polars_frames.EagerSelection):
         return self._restorers.get(key.alias, to_pandas)(values)
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pd.DataFrame:
-        added = compute(self.rows())
+        added = compute(self._rows_to_annotate())
         # Unlike copy(), this is shallow wherever pandas copies on write.
         frame = self._frame.assign()
         lower_levels = ("",) * (frame.columns.nlevels - 1)
@@ -72,6 +73,8 @@ class PandasSelection(polars_frames.EagerSelection):
         return isinstance(specs, list)
 
     def key(self, spec: object) -> Column:
+        if isinstance(spec, Window):
+            return self.column(spec)
         if not isinstance(spec, pl.Expr):
             values, name = self._key_values(spec)
         elif (plain := spec.meta.undo_aliases()).meta.is_column():
@@ -124,6 +127,23 @@ class PandasSelection(polars_frames.EagerSelection):
         if _is_label(spec):
             return self._keep(on_the_clock(self._labelled_values(spec), spec), spec, self._alias())
         return super().axis(spec)
+
+    def _window_time(self, spec: object) -> Column:
+        if _is_label(spec) and loses_local_time(self._labelled_values(spec)):
+            # In UTC, its days would start at another hour.
+            return self.axis(spec)
+        return self.time(spec)
+
+    def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
+        index = self._frame.index
+        if isinstance(values, pd.Series) and not values.index.equals(index):
+            if not (values.index.is_unique and index.isin(values.index).all()):
+                raise MetricsError(
+                    f"the Series {quote(name)} lacks rows of the frame or repeats them, so it "
+                    "cannot be aligned by index. Pass its .to_numpy() to match by position."
+                )
+            values = values.reindex(index)
+        return self._keep(of_length(as_series(values, name), name, len(index)), name, alias)
 
     def _key_values(self, spec: object) -> tuple[pd.Series[Any], Hashable]:
         """The values and name of anything that groupby takes."""

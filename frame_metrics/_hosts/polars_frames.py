@@ -11,9 +11,11 @@ import polars as pl
 
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.lazy import LazyEngine, lazy_result
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._hosts.given_values import as_series, of_length
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
 
 
@@ -29,6 +31,13 @@ class EagerSelection(Selection):
 
     def evaluation(self) -> Evaluation:
         return Evaluation.of_rows(self.rows())
+
+    def _rows_to_annotate(self) -> Rows:
+        return Rows(self._columns, self._keys_for_each_row())
+
+    def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
+        steps = self._columns[time.alias].to_frame().select(grain.start_of(pl.col(time.alias)))
+        return self._keep(steps.to_series(), time.name, alias)
 
     def _keep(self, values: pl.Series, name: Hashable, alias: str) -> Column:
         # Many methods of a Series would take a name such as "^a$" for a pattern.
@@ -59,7 +68,7 @@ class DataFrameSelection(EagerSelection):
         return self._with_keys(compute)(self.evaluation())
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.DataFrame:
-        return self._frame.with_columns(compute(self.rows()).get_columns())
+        return self._frame.with_columns(compute(self._rows_to_annotate()).get_columns())
 
     def _add_label(self, label: Hashable, alias: str) -> Column:
         values = self._frame.get_column(label, default=None) if isinstance(label, str) else None
@@ -69,6 +78,9 @@ class DataFrameSelection(EagerSelection):
 
     def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
         return self._keep(evaluate(self._frame, expression), name_of(expression), alias)
+
+    def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
+        return self._keep(of_length(as_series(values, name), name, self._frame.height), name, alias)
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         return expand(self._frame.lazy(), expression)
@@ -112,7 +124,7 @@ class LazySelection(Selection):
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.LazyFrame:
         assert schema is not None
-        keys = self._key_aliases()
+        keys = self._keys_for_each_row()
         selected = pl.struct(own.alias(alias) for alias, own in self._expressions.items())
         added = selected.map_batches(
             lambda batch: compute(Rows(batch.struct.unnest().to_dict(), keys)).to_struct(),
@@ -136,6 +148,18 @@ class LazySelection(Selection):
             (dtype,) = self._frame.select(expression).collect_schema().dtypes()
         self._expressions[alias] = expression
         return Column(alias, name_of(expression), dtype)
+
+    def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
+        series = as_series(values, name)
+        # As a literal, one value would be stretched over all the rows.
+        self._expressions[alias] = pl.int_range(pl.len()).map_batches(
+            lambda rows: of_length(series, name, len(rows)), series.dtype
+        )
+        return Column(alias, name, series.dtype)
+
+    def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
+        self._expressions[alias] = grain.start_of(self._expressions[time.alias])
+        return Column(alias, time.name, grain.dtype_for(time.dtype))
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         return expand(self._frame, expression)

@@ -8,9 +8,10 @@ from typing import Any, NoReturn, TypeVar
 import narwhals.stable.v2 as nw
 import polars as pl
 
-from frame_metrics._core.columns import Column
+from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._engines.dry_run import DryRunEngine
+from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import ROW_HASH, hashed_columns
 from frame_metrics._engines.remote.backend import Backend
 from frame_metrics._engines.remote.engine import RemoteEngine
@@ -30,16 +31,21 @@ class RemoteSelection(Selection):
         self._backend = backend
         self._columns: dict[str, Column] = {}
         self._positions: dict[str, int] = {}
-        # The elements and lengths of embeddings, and the checks on those lengths.
+        # Constants, the elements and lengths of embeddings, and the checks on those lengths.
         self._derived: dict[str, nw.Expr] = {}
         self._checks: list[Forbid] = []
+        # The alias of a window's steps, that of its times, and their grain.
+        self._steps: tuple[str, str, Grain] | None = None
 
     def evaluation(self) -> Evaluation:
         query = self._backend.picked(self._positions)
         if self._derived:
             query = query.with_columns(**self._derived)
+        if self._steps:
+            query = self._backend.truncated(query, *self._steps)
         # NaN is missing like null, and so one key with it.
-        if keys := [key.alias for key in self.keys if key.dtype.is_float()]:
+        every_key = super()._key_aliases()
+        if keys := [key for key in every_key if self._columns[key].dtype.is_float()]:
             query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
         # The engine computes this only in a query that uses it.
         if hashed := hashed_columns(self._schema()):
@@ -60,6 +66,10 @@ class RemoteSelection(Selection):
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> NoReturn:
         raise needs_rows(self._backend, "a result with a row for each of them")
+
+    def _key_aliases(self) -> list[str]:
+        """Without the units, which may be too many to bring out of the engine."""
+        return list(self.shown_keys)
 
     def _schema(self) -> dict[str, pl.DataType]:
         return {alias: column.dtype for alias, column in self._columns.items()}
@@ -85,7 +95,26 @@ class RemoteSelection(Selection):
         return self._columns[alias]
 
     def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
+        if expression.meta.is_literal(allow_aliasing=True):
+            constant = pl.select(expression).to_series()
+            if len(constant) == 1 and kind_of(constant.dtype) == "numbers" and constant.count():
+                is_flag = constant.dtype == pl.Boolean
+                self._derived[alias] = nw.lit(constant[0], nw.Boolean if is_flag else nw.Float64)
+                dtype = pl.Boolean() if is_flag else pl.Float64()
+                self._columns[alias] = Column(alias, constant.name, dtype)
+                return self._columns[alias]
         raise no_expressions(expression, self._backend)
+
+    def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
+        raise MetricsError(
+            f"the rows of a {self._backend.name} frame have no order, so a Series or an array "
+            "cannot be matched to them. Join its values to the frame there, and pass the name."
+        )
+
+    def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
+        self._steps = alias, time.alias, grain
+        self._columns[alias] = Column(alias, time.name, grain.dtype_for(time.dtype))
+        return self._columns[alias]
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         """A selector needs only the schema."""
@@ -143,8 +172,8 @@ class _DryEvaluation(Evaluation):
 
     engine: _RefusingDryRun
 
-    def _compute(self, request: Summary[S]) -> S:
+    def _compute(self, request: Summary[S], asking: Evaluation) -> S:
         if implementation(request, RemoteEngine) is None:
-            return request.compute(self)
+            return request.compute(asking)
         self.engine.own_queries.append(request)
-        return Evaluation(DryRunEngine(self.engine.schema, self.keys)).summary(request)
+        return Evaluation(DryRunEngine(self.engine.schema, asking.keys)).summary(request)

@@ -9,11 +9,15 @@ from typing import Any, TypeAlias, TypeGuard
 
 import polars as pl
 
-from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.columns import GROUP, KEPT_KEYS, Column
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.arrangement import Arrangement
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
+from frame_metrics._evaluation.window import Window
+from frame_metrics._hosts.given_values import holds_values, name_of_values
 
 # Computes a result whose first column is GROUP. The host puts the keys in its place.
 Compute: TypeAlias = Callable[[Evaluation], pl.DataFrame]
@@ -30,14 +34,27 @@ class Selection(ABC):
         self.keys: list[Column] = []
         self._labelled: dict[tuple[type, Hashable], Column] = {}
         self._count = 0
-        # The keys as the caller gave them, to group another frame alike.
-        self.by: object = None
+        # In long form, the column that names each row's model.
+        self.model: Column | None = None
+        # The keys of the units that are scored apart and then averaged.
+        self.units: list[Column] = []
+        # The plain keys and units as the caller gave them, by alias, to group another frame alike.
+        self.key_specs: dict[str, object] = {}
+        self._window: tuple[str, Window] | None = None
 
     @abstractmethod
     def _add_label(self, label: Hashable, alias: str) -> Column: ...
 
     @abstractmethod
     def _add_expression(self, expression: pl.Expr, alias: str) -> Column: ...
+
+    @abstractmethod
+    def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
+        """A Series or an array, with a value for each row."""
+
+    @abstractmethod
+    def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
+        """The start of the step in which each time lies."""
 
     @abstractmethod
     def _expand(self, expression: pl.Expr) -> list[Any]:
@@ -49,7 +66,7 @@ class Selection(ABC):
 
     @abstractmethod
     def evaluation(self) -> Evaluation:
-        """A new evaluation of the columns taken so far."""
+        """A new evaluation of the columns taken so far, in the finest groups of the call."""
 
     @abstractmethod
     def table(self, compute: Compute) -> Any:
@@ -60,7 +77,15 @@ class Selection(ABC):
         """The caller's rows with more columns. A LazyFrame must be told their `schema`."""
 
     def column(self, spec: object) -> Column:
-        """Take one column, given by label or as a polars expression."""
+        """Take one column, given by label, as a polars expression, or as its values."""
+        if holds_values(spec):
+            alias = self._alias()
+            return self._add_values(spec, name_of_values(spec, alias), alias)
+        if isinstance(spec, Window):
+            raise MetricsError(
+                "fm.window is a key for by= alone. Here, truncate the times instead, as with "
+                'pl.col("time").dt.truncate("1w").'
+            )
         if isinstance(spec, pl.Expr):
             expanded = self.expand(spec)
             if len(expanded) != 1:
@@ -126,11 +151,54 @@ class Selection(ABC):
         return self.column(spec)
 
     def group_by(self, by: object) -> None:
-        self.by = by
         specs = [] if by is None else self.expand(by)
         if not specs and by is not None and (isinstance(by, pl.Expr) or len(by)):  # type: ignore[arg-type]
             raise MetricsError(f"by={by} matches no column.")
-        self.keys = [self.key(spec) for spec in specs]
+        self.keys = [
+            self._window_key(spec) if isinstance(spec, Window) else self._plain_key(spec)
+            for spec in specs
+        ]
+
+    def split_models(self, model: object) -> None:
+        """Say that the frame is in long form. The models are a further key, after the others."""
+        if model is not None:
+            self.model = self._apart(self.column(model))
+
+    def split_units(self, keys: object) -> None:
+        self.units = [self._plain_key(spec) for spec in self.expand(keys)]
+        if not self.units:
+            raise MetricsError(f"per={keys} matches no column.")
+
+    @property
+    def arrangement(self) -> Arrangement:
+        return Arrangement(self._window, self.model.alias if self.model else None)
+
+    @property
+    def shown_keys(self) -> tuple[str, ...]:
+        """The aliases of the keys that tell the groups of a result apart."""
+        return tuple(key.alias for key in (*self.keys, *([self.model] if self.model else [])))
+
+    def _plain_key(self, spec: object) -> Column:
+        key = self._apart(self.key(spec))
+        self.key_specs[key.alias] = spec
+        return key
+
+    def _apart(self, key: Column) -> Column:
+        """Under an alias of its own, where one column is a key twice, as in by="id", per="id"."""
+        if key.alias not in (*self.shown_keys, *self.key_specs):
+            return key
+        return self._add_label(key.name, self._alias())
+
+    def _window_key(self, window: Window) -> Column:
+        if self._window:
+            raise MetricsError("by= takes one fm.window. Truncate the other column instead.")
+        time = self._window_time(window.time)
+        steps = self._add_steps(time, window.grain(time), self._alias())
+        self._window = steps.alias, window
+        return steps
+
+    def _window_time(self, spec: object) -> Column:
+        return self.time(spec)
 
     def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
         """Take what the caller gave for one role of one model."""
@@ -146,28 +214,53 @@ class Selection(ABC):
         return f"c{self._count}"
 
     def _key_aliases(self) -> list[str]:
-        return [key.alias for key in self.keys]
+        """Those of the engine, whose groups are the finest that the call needs."""
+        return [*self.shown_keys, *(unit.alias for unit in self.units)]
 
-    def _split_keys(
-        self, evaluation: Evaluation, result: pl.DataFrame
+    def _keys_for_each_row(self) -> list[str]:
+        if self._window:
+            raise MetricsError(
+                "this call gives each row one value, and a row can lie in several windows. "
+                'Truncate the times instead, as with by=pl.col("time").dt.truncate("1w").'
+            )
+        return self._key_aliases()
+
+    def _computed(
+        self, compute: Compute, finest: Evaluation
     ) -> tuple[list[pl.Series], pl.DataFrame]:
         """Each result row's keys, and the rest of it."""
+        evaluation = self.arrangement.groups(finest, self.shown_keys)
         # Here `drop` and `gather` would each plan a query, which is much of a small call.
-        values = result.clone()
+        values = compute(evaluation).clone()
         groups = values.drop_in_place(GROUP).cast(pl.get_index_type())
+        kept = values.drop_in_place(KEPT_KEYS) if KEPT_KEYS in values.columns else None
+        keys = [
+            evaluation.key_table.get_column(key.alias)[
+                groups if kept is None else groups.set(kept <= place, None)
+            ]
+            for place, key in enumerate(self.keys)
+        ]
+        if self.model and "model" not in values.columns:
+            names = evaluation.key_table[self.model.alias][groups].cast(pl.String).alias("model")
+            values.insert_column(_place_of_model(values.columns), names)
         refuse_clashes([key.name for key in self.keys], values.columns)
-        return [evaluation.key_table.get_column(key.alias)[groups] for key in self.keys], values
+        return keys, values
 
     def _with_keys(self, compute: Compute) -> Compute:
         """The computation, giving a polars frame under the caller's key names."""
 
-        def keyed(evaluation: Evaluation) -> pl.DataFrame:
-            keys, values = self._split_keys(evaluation, compute(evaluation))
+        def keyed(finest: Evaluation) -> pl.DataFrame:
+            keys, values = self._computed(compute, finest)
             for place, (own, key) in enumerate(zip(keys, self.keys, strict=True)):
                 values.insert_column(place, own.alias(str(key.name)))
             return values
 
         return keyed
+
+
+def _place_of_model(columns: Sequence[str]) -> int:
+    """After the columns that mark totals."""
+    return sum(name == mark for name, mark in zip(columns, ("is_total", "level"), strict=False))
 
 
 def refuse_clashes(keys: Sequence[Hashable], outputs: Sequence[str]) -> None:
@@ -182,9 +275,9 @@ def refuse_clashes(keys: Sequence[Hashable], outputs: Sequence[str]) -> None:
 
 def no_column(spec: object) -> MetricsError:
     is_several = isinstance(spec, list | dict)
-    way_out = "Only one belongs here." if is_several else "Put the values in the frame first."
+    way_out = "Only one belongs here." if is_several else "Make it a Series or an array."
     return MetricsError(
-        "a column is given by its label or as a polars expression, not as "
+        "a column is given by its label, as a polars expression or as its values, not as "
         f"{type(spec).__name__}. {way_out}"
     )
 

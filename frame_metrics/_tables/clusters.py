@@ -30,6 +30,7 @@ from frame_metrics._families.geometry.summaries import (
 )
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import ScoreTable, as_column
+from frame_metrics._tables.totals import Total
 
 
 def default_scores(*, has_truth: bool) -> tuple[str, ...]:
@@ -37,7 +38,7 @@ def default_scores(*, has_truth: bool) -> tuple[str, ...]:
 
 
 def cluster_scores(
-    models: Models, metrics: Sequence[ChosenMetric], noise: Hashable, pooled: bool
+    models: Models, metrics: Sequence[ChosenMetric], noise: Hashable, pooled: Total
 ) -> Any:
     for metric in metrics:
         if CLUSTER_LABELS not in metric.definition.family.arguments:

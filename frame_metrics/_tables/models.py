@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
@@ -21,27 +21,41 @@ from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs, Role
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
 
+if TYPE_CHECKING:
+    from frame_metrics._tables.averaging import Averaging
+
 
 @dataclass(frozen=True)
 class Models:
     selection: Selection
     inputs: Sequence[Inputs]
-    # None where the caller gave one prediction, and so gets no `model` column.
+    # None where the caller gave one prediction. In long form, the host adds the `model` column.
     names: Sequence[str] | None
     # What the caller gave for each role, to find it in another frame too.
     given: Mapping[Role, object]
+    averaging: Averaging | None = None
+
+    def per(self, units: object) -> Models:
+        """Scored apart for each unit, and then averaged."""
+        if units is None:
+            return self
+        from frame_metrics._tables.averaging import Averaging
+
+        return replace(self, averaging=Averaging.of(self.selection, units))
 
     def with_inputs(self, change: Callable[[Inputs], Inputs]) -> Models:
         return replace(self, inputs=[change(inputs) for inputs in self.inputs])
 
     def stack(self, tables: Sequence[pl.DataFrame]) -> pl.DataFrame:
         """One table from each model's: by group, then by model as given."""
-        if self.names is None:
+        if self.names is None and self.selection.model is None:
             return tables[0]
         if "model" in tables[0].columns:
             raise MetricsError(
                 'a metric or label called "model" clashes with the column of models.'
             )
+        if self.names is None:
+            return tables[0]
         # As a Series: given an expression, polars would take a label such as "*" for a pattern.
         named = [
             table.insert_column(1, pl.Series("model", [name]).new_from_index(0, table.height))
@@ -88,6 +102,11 @@ def take_models(
     pred = given[PREDICTION]
     if not is_several(selection, pred):
         return Models(selection, [inputs_of(pred)], None, given)
+    if selection.model:
+        raise MetricsError(
+            "model= is for long form, where one column holds the predictions of every model. "
+            "With a column for each model, leave it out."
+        )
     specs = list(pred.values()) if isinstance(pred, Mapping) else selection.expand(pred)
     inputs = [inputs_of(spec) for spec in specs]
     labels = list(pred) if isinstance(pred, Mapping) else [_name_of(own) for own in inputs]

@@ -2,49 +2,78 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
-from typing import Any, TypeAlias
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from itertools import chain, count
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote, require_flag
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
+from frame_metrics._tables.totals import Total, require_total, with_totals
 
 Bounds: TypeAlias = tuple[Floats, Floats]
-# Given, for each model, each metric and its values: their (low, high).
-Intervals: TypeAlias = Callable[
-    [Evaluation, Sequence[Sequence[BoundMetric]], Sequence[Sequence[Floats]]],
-    Sequence[Sequence[Bounds]],
-]
+
+
+class Intervals(Protocol):
+    def __call__(
+        self,
+        evaluation: Evaluation,
+        bound: Sequence[Sequence[BoundMetric]],
+        values: Sequence[Sequence[Floats]],
+        subject: str | None,
+    ) -> Sequence[Sequence[Bounds]]:
+        """Given, for each model, each metric and its values: their (low, high).
+
+        A metric that gets none at all is warned of as `subject`, with its name for the `{}`.
+        """
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        """Those by which the bootstrap draws."""
+
 
 RESERVED = ("is_total", "model", "n", "n_missing", "n_clusters", "n_noise")
+
+
+@dataclass(frozen=True)
+class _Scores:
+    """One model's part of a table. Each count and each value is an array over the groups."""
+
+    # Those that hold for all the metrics, and those that are each metric's own in long shape.
+    counts: Mapping[str, Floats]
+    own_counts: Sequence[Mapping[str, Floats]]
+    values: Sequence[Floats]
+    bounds: Sequence[Bounds] | None
 
 
 @dataclass(frozen=True)
 class ScoreTable:
     models: Models
     metrics: Sequence[ChosenMetric]
-    total: bool = False
+    total: Total = False
     long: bool = False
     intervals: Intervals | None = None
     # More counts to show after `n_missing`, with a plan for each model.
     counts: Mapping[str, Sequence[Plan]] = field(default_factory=dict)
 
     def result(self) -> Any:
-        require_flag("total", self.total)
+        require_total(self.total)
         require_flag("long", self.long)
         if not self.metrics:
             raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
+        reserved = [*RESERVED, *["level"] * (self.total == "rollup")]
+        reserved += ["n_units", "n_unscored"] if self.models.averaging else []
         for metric in self.metrics:
-            if metric.name in RESERVED:
+            if metric.name in reserved:
                 raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
         bound = self.models.bound(self.metrics)
         return self.models.selection.table(lambda evaluation: self.compute(evaluation, bound))
@@ -52,74 +81,97 @@ class ScoreTable:
     def compute(
         self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]
     ) -> pl.DataFrame:
-        table = self._of_groups(evaluation, bound)
-        if not self.total:
-            return table
-        # As a Series: given an expression, polars would take a metric called "*" for a pattern.
-        if not evaluation.keys:
-            return table.insert_column(1, pl.Series("is_total", [True] * table.height, pl.Boolean))
-        pooled = self._of_groups(evaluation.pooled(), bound).with_columns(pl.lit(None).alias(GROUP))
-        both = pl.concat([table, pooled], how="vertical_relaxed")
-        return both.insert_column(1, both[GROUP].is_null().alias("is_total"))
+        def tabulate(groups: Evaluation, is_last: bool) -> pl.DataFrame:
+            # A total may get an interval where no group does, so it decides on a warning.
+            subject = ("the total of {}" if groups.of_groups else "{}") if is_last else None
+            score = self._averaged if self.models.averaging else self._pooled
+            shape = self._long if self.long else self._wide
+            return self.models.stack([*map(shape, score(groups, bound, subject))])
 
-    def _of_groups(
-        self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]
-    ) -> pl.DataFrame:
+        if not self.total:
+            return tabulate(evaluation, True)
+        return with_totals(self.models.selection, evaluation, self.total, tabulate)
+
+    def _pooled(
+        self, groups: Evaluation, bound: Sequence[Sequence[BoundMetric]], subject: str | None
+    ) -> Iterator[_Scores]:
         plans = [[metric.plan for metric in of_model] for of_model in bound]
         everything = [plan for own in (*plans, *self.counts.values()) for plan in own]
-        value = dict(zip(everything, run_plans(evaluation, everything), strict=True))
+        value = dict(zip(everything, run_plans(groups, everything), strict=True))
         values = [[value[plan] for plan in own] for own in plans]
-        bounds = self.intervals(evaluation, bound, values) if self.intervals else None
-        tables = []
+        bounds = self.intervals(groups, bound, values, subject) if self.intervals else None
         for model, own in enumerate(plans):
-            # Metrics may read different columns. These are the rows that all of them have.
-            counts = {
-                GROUP: np.arange(evaluation.n_groups),
-                "n": np.min([evaluation.group_values(plan.inputs.n) for plan in own], axis=0),
-                "n_missing": np.max(
-                    [evaluation.group_values(plan.inputs.n_missing) for plan in own], axis=0
-                ),
-                **{name: value[of_model[model]] for name, of_model in self.counts.items()},
-            }
-            heads = {name: column.astype(np.int64) for name, column in counts.items()}
-            shape = self._long if self.long else self._wide
-            tables.append(shape(heads, values[model], bounds[model] if bounds else None))
-        return self.models.stack(tables)
+            more = {name: value[of_model[model]] for name, of_model in self.counts.items()}
+            counts = _counts_of_rows(groups, own) | more
+            yield _Scores(counts, (), values[model], bounds[model] if bounds else None)
 
-    def _wide(
-        self,
-        heads: Mapping[str, Array],
-        values: Sequence[Floats],
-        bounds: Sequence[Bounds] | None,
-    ) -> pl.DataFrame:
-        columns = [pl.Series(*head) for head in heads.items()]
+    def _averaged(
+        self, groups: Evaluation, bound: Sequence[Sequence[BoundMetric]], subject: str | None
+    ) -> Iterator[_Scores]:
+        from frame_metrics._tables.averaging import UnitScore, count_units
+
+        averaging, arrangement = self.models.averaging, self.models.selection.arrangement
+        assert averaging is not None
+        plans = [[metric.plan for metric in of_model] for of_model in bound]
+        everything = [plan for own in plans for plan in own]
+        if self.intervals:
+            averaging = replace(averaging, carried=tuple(self.intervals.columns))
+            units = averaging.units_in_memory(arrangement, groups, everything)
+        else:
+            units = averaging.units(arrangement, groups, everything)
+        numbered = map(UnitScore.numbered, count())
+        scores = [[next(numbered) for _ in own] for own in plans]
+        averages = [[*map(averaging.averaged, own)] for own in scores]
+        for average in chain(*averages):
+            average.plan.schedule(units)
+        of_units = count_units(units, [[own] for own in chain(*scores)] if self.long else scores)
+        values = [run_plans(units, [average.plan for average in own]) for own in averages]
+        bounds = self.intervals(units, averages, values, subject) if self.intervals else None
+        for model, own in enumerate(plans):
+            counts, own_counts = _counts_of_rows(groups, own), []
+            if self.long:
+                own_counts = of_units[model * len(own) : (model + 1) * len(own)]
+            else:
+                counts |= of_units[model]
+            yield _Scores(counts, own_counts, values[model], bounds[model] if bounds else None)
+
+    def _wide(self, scores: _Scores) -> pl.DataFrame:
+        columns = [pl.Series(GROUP, np.arange(len(scores.values[0])))]
+        columns += [pl.Series(name, own.astype(np.int64)) for name, own in scores.counts.items()]
         is_weighted = self.models.inputs[0].weight is not None
-        for index, metric in enumerate(self.metrics):
-            is_whole = metric.is_whole_number(is_weighted=is_weighted)
-            scores = values[index].astype(np.int64) if is_whole else values[index]
-            columns.append(as_column(metric.name, scores))
-            if bounds:
-                columns.append(as_column(f"{metric.name}_low", bounds[index][0]))
-                columns.append(as_column(f"{metric.name}_high", bounds[index][1]))
+        for index, (metric, values) in enumerate(zip(self.metrics, scores.values, strict=True)):
+            is_whole = metric.is_whole_number(is_weighted=is_weighted) and not self.models.averaging
+            columns.append(as_column(metric.name, values.astype(np.int64) if is_whole else values))
+            if scores.bounds:
+                columns.append(as_column(f"{metric.name}_low", scores.bounds[index][0]))
+                columns.append(as_column(f"{metric.name}_high", scores.bounds[index][1]))
         return pl.DataFrame(columns)
 
-    def _long(
-        self,
-        heads: Mapping[str, Array],
-        values: Sequence[Floats],
-        bounds: Sequence[Bounds] | None,
-    ) -> pl.DataFrame:
-        names = pl.Series("metric", [metric.name for metric in self.metrics])
-        scores = {"value": values}
-        if bounds:
-            scores["value_low"], scores["value_high"] = zip(*bounds, strict=True)
+    def _long(self, scores: _Scores) -> pl.DataFrame:
+        names, size = pl.Series("metric", [own.name for own in self.metrics]), len(scores.values[0])
+        shared = {GROUP: np.arange(size), **scores.counts}
+        counts = {name: [own] * len(names) for name, own in shared.items()}
+        for own in scores.own_counts:
+            for name, values in own.items():
+                counts.setdefault(name, []).append(values)
+        numbers = {"value": scores.values}
+        if scores.bounds:
+            numbers["value_low"], numbers["value_high"] = zip(*scores.bounds, strict=True)
         return pl.DataFrame(
             [
-                *(pl.Series(name, np.repeat(head, len(names))) for name, head in heads.items()),
-                names.gather(np.tile(np.arange(len(names)), len(heads[GROUP]))),
-                *(as_column(name, np.array(score).T.ravel()) for name, score in scores.items()),
+                *(pl.Series(n, np.array(own, np.int64).T.ravel()) for n, own in counts.items()),
+                names.gather(np.tile(np.arange(len(names)), size)),
+                *(as_column(name, np.array(own).T.ravel()) for name, own in numbers.items()),
             ]
         )
+
+
+def _counts_of_rows(groups: Evaluation, plans: Sequence[Plan]) -> dict[str, Floats]:
+    """Metrics may read different columns. These are the rows that all of them have."""
+    return {
+        "n": np.min([groups.group_values(plan.inputs.n) for plan in plans], axis=0),
+        "n_missing": np.max([groups.group_values(plan.inputs.n_missing) for plan in plans], axis=0),
+    }
 
 
 def as_column(name: str, values: Array) -> pl.Series:
@@ -129,5 +181,10 @@ def as_column(name: str, values: Array) -> pl.Series:
 
 def single_score(models: Models, metric: ChosenMetric) -> float:
     """One metric of one model over all rows, without the cost of a table."""
+    if models.averaging:
+        bound = models.bound([metric])
+        groups = models.selection.arrangement.groups(models.selection.evaluation(), ())
+        table = ScoreTable(models, [metric], long=True).compute(groups, bound)
+        return float(table["value"].fill_null(np.nan)[0])
     (plans,) = models.plans([metric])
     return float(run_plans(models.selection.evaluation(), plans)[0][0])

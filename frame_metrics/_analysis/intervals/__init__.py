@@ -1,1 +1,1 @@
-"""Confidence intervals, and paired comparisons of models."""
+"""Confidence intervals."""

@@ -11,7 +11,6 @@ from frame_metrics._analysis.intervals.units import FEWEST_UNITS, Units
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._engines.resampled.draws import Draws
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -59,15 +58,6 @@ def short_runs(times: Units) -> Units:
     """The runs of times between which dependence is measured."""
     length = -(-times.count // MOST_RUNS)
     return times.joined(times.place // length[times.group])
-
-
-class LeaveOneOut(Draws):
-    """Resample k takes every unit once, except the one in place k."""
-
-    def __init__(self, most_units: int) -> None:
-        self._pool = np.ones(2 * most_units + 1, np.uint8)
-        self._pool[most_units] = 0
-        self.offsets = most_units - np.arange(most_units)
 
 
 @np.errstate(all="ignore")

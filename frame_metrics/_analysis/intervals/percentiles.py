@@ -195,7 +195,7 @@ def _unshared_variance(scores: Floats, rival_scores: Floats) -> Floats:
 def _reasons(
     resampler: Resampler, units: Units, noun: str, estimate: Floats, is_answered: Mask
 ) -> dict[str, Mask]:
-    unit = "blocks" if resampler.order_by else "clusters" if resampler.cluster else "rows"
+    unit = "blocks" if resampler.order_by else "clusters" if resampler.cluster else resampler.noun
     too_few = f"the bootstrap needs at least {FEWEST_UNITS} {unit} in a group."
     if resampler.fits_blocks:
         too_few += " That takes as many distinct times."

@@ -14,10 +14,10 @@ Interval: TypeAlias = float | Bootstrap | None
 
 
 def intervals_for(
-    models: Models, metrics: Sequence[ChosenMetric], ci: Interval, total: bool
+    models: Models, metrics: Sequence[ChosenMetric], ci: Interval
 ) -> Intervals | None:
     if ci is None:
         return None
     from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 
-    return ScoreIntervals(models, metrics, ci, total)
+    return ScoreIntervals(models, metrics, ci)

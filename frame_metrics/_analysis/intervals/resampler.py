@@ -22,7 +22,7 @@ from frame_metrics._declaration.unseen import (
 )
 from frame_metrics._engines.contract import Engine
 from frame_metrics._engines.memory import MemoryEngine
-from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS, Draws
+from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS, Draws, LeaveOneOut
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine, repeated_rows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -54,6 +54,8 @@ class Resampler:
     cluster: Sequence[Column]
     order_by: Sequence[Column] = ()
     block: int | None = None
+    # What a row stands for, in messages.
+    noun: str = "rows"
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -85,7 +87,7 @@ class Resampler:
         # Leaving runs out shows their effect on any metric, even one with no loss for each row.
         runs = blocks.short_runs(units)
         most_runs = int(runs.count.max(initial=1))
-        draws = blocks.LeaveOneOut(most_runs)
+        draws = LeaveOneOut(most_runs)
         plans = [plan] if baseline is None else [plan, baseline]
         correlation = np.zeros(rows.n_groups)
         for batch in _batches(runs, most_runs, "block length"):

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
+from typing import Self
 
 import numpy as np
 
@@ -17,10 +20,11 @@ from frame_metrics._analysis.intervals.bootstrap import (
 )
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.columns import Column
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
-from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.intervals import ClosedForm, Resample
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import Bounds
@@ -28,29 +32,41 @@ from frame_metrics._tables.scores import Bounds
 
 class ScoreIntervals:
     def __init__(
-        self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap, total: bool
+        self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap
     ) -> None:
-        self._policies = [policy_of(metric) for metric in metrics]
-        self._metrics, self._ci, self._has_total = metrics, ci, total
+        self.policies = [policy_in(models, metric) for metric in metrics]
+        self._metrics, self._ci = metrics, ci
         self._level = as_bootstrap(ci).level
-        self._resampler = resampler_for(models.selection, as_bootstrap(ci))
+        self.resampler = resampler_for(models.selection, as_bootstrap(ci))
+        if models.averaging:
+            self.resampler = replace(self.resampler, noun="units")
+
+    @property
+    def columns(self) -> Sequence[Column]:
+        return self.resampler.columns
+
+    def at(self, level: float) -> Self:
+        intervals = copy.copy(self)
+        intervals._level = level
+        return intervals
 
     def __call__(
         self,
         evaluation: Evaluation,
         bound: Sequence[Sequence[BoundMetric]],
         values: Sequence[Sequence[Floats]],
+        subject: str | None,
     ) -> list[list[Bounds]]:
         ends = [self._of_model(evaluation, *model) for model in zip(bound, values, strict=True)]
-        # A total may get an interval where no group does. It comes last, and decides on a warning.
-        if not (self._has_total and evaluation.keys):
+        if subject:
             for index, metric in enumerate(self._metrics):
                 answered = [
                     _has_answer(evaluation, own[index], own_values[index])
                     for own, own_values in zip(bound, values, strict=True)
                 ]
-                subject = f"the total of {metric.name}" if evaluation.of_groups else metric.name
-                warn_if_all_withheld(subject, [own[index] for own in ends], answered)
+                warn_if_all_withheld(
+                    subject.format(metric.name), [own[index] for own in ends], answered
+                )
         return [list(map(_within_range, self._metrics, own)) for own in ends]
 
     def _of_model(
@@ -58,7 +74,7 @@ class ScoreIntervals:
     ) -> list[Ends]:
         found: dict[BoundMetric, Ends] = {}
         to_resample: dict[object, list[Scored]] = defaultdict(list)
-        for policy, metric, value in zip(self._policies, metrics, values, strict=True):
+        for policy, metric, value in zip(self.policies, metrics, values, strict=True):
             method = method_for(policy, [metric], self._ci)
             if isinstance(method, Resample):
                 scored = Scored(metric, method, value)
@@ -66,9 +82,17 @@ class ScoreIntervals:
             else:
                 found[metric] = method.interval(evaluation, metric, value, self._level)
         for together in to_resample.values():
-            ends = percentiles.intervals(self._resampler, evaluation, together, self._level)
+            ends = percentiles.intervals(self.resampler, evaluation, together, self._level)
             found.update(zip((own.metric for own in together), ends, strict=True))
         return [found[metric] for metric in metrics]
+
+
+def policy_in(models: Models, metric: ChosenMetric) -> Resample | ClosedForm:
+    if models.averaging:
+        from frame_metrics._tables.averaging import policy_over_units
+
+        return policy_over_units(metric.definition)
+    return policy_of(metric)
 
 
 def _has_answer(evaluation: Evaluation, metric: BoundMetric, values: Floats) -> Mask:

@@ -11,6 +11,8 @@ import narwhals.stable.v2 as nw
 import polars as pl
 import pyarrow as pa
 
+from frame_metrics._engines.grain import Grain
+
 Query: TypeAlias = nw.LazyFrame[Any]
 
 
@@ -61,6 +63,10 @@ class Backend(ABC):
     @abstractmethod
     def with_seconds(self, query: Query, name: str, time: str) -> Query:
         """With the seconds from 1970 to a column of dates or times, as a float."""
+
+    @abstractmethod
+    def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
+        """With the start of each time's step, as `Grain.start_of` gives it for the time's dtype."""
 
     @abstractmethod
     def drawn(self, query: Query, size: int) -> Query:

@@ -11,6 +11,7 @@ import polars as pl
 from duckdb.sqltypes import BIGINT, BOOLEAN, DOUBLE, VARCHAR, DuckDBPyType
 
 from frame_metrics._core.errors import MetricsError, warn
+from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._engines.remote.backend import Backend, Query, as_query, as_text, polars_dtype
 from frame_metrics._engines.remote.duckdb_literals import list_constant
@@ -93,6 +94,20 @@ class DuckDBBackend(Backend):
 
     def with_seconds(self, query: Query, name: str, time: str) -> Query:
         return as_query(query.to_native().select(f"*, epoch({time})::DOUBLE AS {name}"))
+
+    def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
+        frame, (size, unit) = query.to_native(), grain
+        kind = frame.types[frame.columns.index(time)]
+        moment = time if kind.id == "timestamp with time zone" else f"{time}::TIMESTAMP"
+        if unit == "i":
+            start = f"{time}::BIGINT - ({time}::BIGINT % {size} + {size}) % {size}"
+        elif unit == "us":
+            past = f"(epoch_us({moment}) % {size} + {size}) % {size}"
+            start = f"({moment} - to_microseconds({past}))::{kind}"
+        else:
+            part = {"d": "day", "w": "week", "mo": "month"}[unit]
+            start = f"date_trunc('{part}', {moment})::{kind}"
+        return as_query(frame.select(f"*, {start} AS {name}"))
 
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().order("random()").limit(size))

@@ -15,12 +15,13 @@ from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import ALWAYS, Term, number, present, total
-from frame_metrics._engines.contract import CellKey, Pass
+from frame_metrics._engines.contract import CellKey, Cells, Pass
 from frame_metrics._engines.queried import QueryEngine, cell_key_name, value_name
-from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.readings import ROW_COUNT, Readings
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.remote.backend import Backend, Query
 from frame_metrics._engines.remote.masking import masked_once
-from frame_metrics._engines.remote.refusals import needs_rows, refuse_infinite_times
+from frame_metrics._engines.remote.refusals import needs_rows, refuse_infinite_times, too_many_units
 from frame_metrics._engines.remote.terms import Translation, only_in
 
 # A table of labels is held to `max_cells` as if it were this wide, which at first allows a million
@@ -29,12 +30,15 @@ LABEL_ROW_CELLS = 200
 # Where a join repeats the rows: which repeat of its row each one is, from 0.
 REPEAT = "nth_repeat"
 PACKED = "packed"
+# The key of rows whose groups are made of finer ones. It is null for a row that lies in none.
+NEW_GROUP = "new_group"
 
 
 class RemoteEngine(QueryEngine):
     """Beyond the contract, it offers the steps from which families build their own queries."""
 
     family_module = "remote"
+    is_remote = True
 
     def __init__(
         self, backend: Backend, query: Query, columns: Mapping[str, Column], keys: Sequence[str]
@@ -45,6 +49,8 @@ class RemoteEngine(QueryEngine):
         self._columns = columns
         # A condition that each row of the source meets once, however often a join repeats it.
         self._once = ALWAYS
+        # The keys that name units, of which only so many may come to the driver.
+        self._units: Sequence[str] = ()
 
     def rows(self, purpose: str, way_out: str = "") -> NoReturn:
         raise needs_rows(self.backend, purpose, way_out)
@@ -52,6 +58,27 @@ class RemoteEngine(QueryEngine):
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         table = pl.DataFrame({GROUP: np.arange(self.n_groups), **values})
         return self.with_table(table)
+
+    def regrouped(self, regrouping: Regrouping) -> Self:
+        fine, group = regrouping.members()
+        engine = self.with_table(pl.DataFrame({GROUP: fine, NEW_GROUP: group}))
+        engine.keys, engine.may_have_empty_groups = (NEW_GROUP,), True
+        engine._key_table = pl.DataFrame({NEW_GROUP: np.arange(regrouping.n_groups)})
+        return engine
+
+    def split_by(self, keys: Sequence[str]) -> Self:
+        engine = copy.copy(self)
+        engine.keys, engine._units, engine._key_table = (*self.keys, *keys), keys, None
+        return engine
+
+    def over(self, query: Query, numbers: Sequence[str]) -> RemoteEngine:
+        """An engine with these groups, on the rows of a query with some columns of floats."""
+        engine = RemoteEngine(self.backend, query, {}, self.keys)
+        floats = dict.fromkeys(numbers, pl.Float64())
+        engine.schema = {key: self.schema[key] for key in self.keys} | floats
+        engine.readings, engine.may_have_empty_groups = Readings(floats), True
+        engine._key_table = self.key_table if self.keys else None
+        return engine
 
     def with_table(self, table: pl.DataFrame, on: Sequence[str] = ()) -> Self:
         """Each row beside the rows of a small table that have its GROUP, if any, and its `on`."""
@@ -62,8 +89,9 @@ class RemoteEngine(QueryEngine):
         engine, shared = copy.copy(self), [*keys, *on]
         if table.select(shared).is_duplicated().any() if shared else table.height > 1:
             repeat = pl.int_range(pl.len())
-            table = table.with_columns((repeat.over(shared) if shared else repeat).alias(REPEAT))
-            engine._once = ~present(REPEAT) | number(REPEAT).eq(0)
+            name = f"{REPEAT}{len(self.schema)}"
+            table = table.with_columns((repeat.over(shared) if shared else repeat).alias(name))
+            engine._once = self._once & (~present(name) | number(name).eq(0))
         engine.schema = {**table.schema, **self.schema}
         uploaded = self.backend.uploaded(table, like=self.query)
         engine.query = self.backend.joined(self.query, uploaded, shared, is_small=True)
@@ -148,13 +176,21 @@ class RemoteEngine(QueryEngine):
 
     def numbered(self, query: Query) -> pl.DataFrame:
         """A small result, with GROUP in place of its keys. It need not hold every group."""
-        table = self.collected(query)
+        table = self._in_some_group(self.collected(query))
         return table.with_columns(pl.Series(GROUP, self.number_groups(table))).drop(self.keys)
 
     def by_group(self, table: pl.DataFrame, name: str, absent: float) -> Floats:
         values = np.full(self.n_groups, absent, np.float64)
         values[table[GROUP].to_numpy()] = table[name].fill_null(absent).to_numpy()
         return values
+
+    def _in_some_group(self, table: pl.DataFrame) -> pl.DataFrame:
+        return table.drop_nulls(NEW_GROUP) if NEW_GROUP in self.keys else table
+
+    def _as_cells(
+        self, table: pl.DataFrame, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]
+    ) -> Cells:
+        return super()._as_cells(self._in_some_group(table), by, aggregates)
 
     def _label(self, alias: str) -> nw.Expr:
         is_float = alias in self._columns and self.schema[alias].is_float()
@@ -164,10 +200,15 @@ class RemoteEngine(QueryEngine):
         cell_keys = {cell_key_name(index): key for index, key in enumerate(request.by)}
         labels = {name: key for name, key in cell_keys.items() if isinstance(key, str)}
         values = {value_name(index): term for index, term in enumerate(request.aggregates)}
+        if self._once is not ALWAYS:
+            controls = self.readings.controls(request.aggregates)
+            values |= only_in(self._once, {n: t for n, t in values.items() if t in controls})
         values["n_rows"] = ROW_COUNT
         query = self.reduced(cell_keys, values, refused=request.refused, is_final=True)
         most = settings.max_cells // LABEL_ROW_CELLS
-        table = self._typed_result(query.head(most + 1) if labels else query, labels)
+        table = self._typed_result(query.head(most + 1) if labels or self._units else query, labels)
+        if self._units and table.height > most:
+            raise too_many_units(self.backend, most)
         table = table.unnest(PACKED) if PACKED in table.columns else table
         if not self.readings.have_begun and not table["n_rows"].sum():
             self.backend.warn_if_used_up()

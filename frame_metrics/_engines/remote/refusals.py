@@ -18,6 +18,14 @@ def needs_rows(backend: Backend, purpose: str, way_out: str = "") -> MetricsErro
     )
 
 
+def too_many_units(backend: Backend, most: int) -> MetricsError:
+    return MetricsError(
+        f"this call needs a summary of each unit, and over {most:,} are too many to bring out of "
+        f"{backend.name}. Intervals, comparisons and some metrics do. Leave those out, keep a "
+        "sample of the units, or raise fm.config(max_cells=...)."
+    )
+
+
 def no_expressions(expression: object, backend: Backend) -> MetricsError:
     return MetricsError(
         f"a column of a {backend.name} frame is given by its name, not as an expression such as "

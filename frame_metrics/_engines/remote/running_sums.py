@@ -26,6 +26,8 @@ MOST_BUCKETS = 1024
 DRAWS_A_BUCKET = 32
 # The most offsets that are sent to every task, which saves shuffling the scores to meet them.
 MOST_BROADCAST = 2_000_000
+# As `sizes`, for groups that are each taken to be one task's work, such as units.
+SMALL_GROUPS = np.ones(1)
 
 
 @dataclass(frozen=True)

@@ -11,8 +11,12 @@ from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 
+from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._engines.remote.backend import Backend, Query, as_query, polars_dtype
+
+_EPOCH = "TIMESTAMP_NTZ'1970-01-01'"
+_MICROS_A_DAY = 86_400_000_000
 
 
 class SparkBackend(Backend):
@@ -63,13 +67,29 @@ class SparkBackend(Backend):
 
     def with_seconds(self, query: Query, name: str, time: str) -> Query:
         frame = query.to_native()
-        if isinstance(frame.schema[time].dataType, types.TimestampType):
-            micros = f"unix_micros({time})"
-        else:
-            # Without a zone, so that the session's changes of the clocks play no part.
-            moment = f"CAST({time} AS TIMESTAMP_NTZ)"
-            micros = f"timestampdiff(MICROSECOND, TIMESTAMP_NTZ'1970-01-01', {moment})"
-        return as_query(frame.withColumn(name, functions.expr(micros) / 1e6))
+        return as_query(frame.withColumn(name, functions.expr(_micros(frame, time)) / 1e6))
+
+    def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
+        frame, (size, unit) = query.to_native(), grain
+        if unit == "i":
+            whole = f"CAST({time} AS BIGINT)"
+            start = f"{whole} - pmod({whole}, {size})"
+            return as_query(frame.withColumn(name, functions.expr(start)))
+        # In UTC, as times leave Spark, and not in the session's zone, as date_trunc would be.
+        micros, size = _micros(frame, time), size if unit == "us" else _MICROS_A_DAY
+        micros = f"({micros} - pmod({micros}, {size}))"
+        if unit in ("w", "mo"):
+            day = f"date_from_unix_date(CAST({micros} DIV {size} AS INT))"
+            first = f"trunc({day}, '{'week' if unit == 'w' else 'month'}')"
+            micros = f"CAST(unix_date({first}) AS BIGINT) * {size}"
+        match frame.schema[time].dataType:
+            case types.TimestampType():
+                start = f"timestamp_micros({micros})"
+            case types.DateType():
+                start = f"date_from_unix_date(CAST(({micros}) DIV {size} AS INT))"
+            case _:
+                start = f"{_EPOCH} + ({micros}) * INTERVAL 1 MICROSECOND"
+        return as_query(frame.withColumn(name, functions.expr(start)))
 
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().orderBy(functions.rand(0)).limit(size))
@@ -79,6 +99,14 @@ class SparkBackend(Backend):
         edge = functions.element_at(listed, (functions.col(place) + step).cast("int"))
         moved = functions.col(place) + step * (edge <= functions.col(value)).cast("int")
         return as_query(query.to_native().withColumn(place, moved))
+
+
+def _micros(frame: Any, time: str) -> str:
+    """SQL for the microseconds from 1970 to a column of dates or times."""
+    if isinstance(frame.schema[time].dataType, types.TimestampType):
+        return f"unix_micros({time})"
+    # Without a zone, so that the session's changes of the clocks play no part.
+    return f"timestampdiff(MICROSECOND, {_EPOCH}, CAST({time} AS TIMESTAMP_NTZ))"
 
 
 def _without_collation(column: Column, kind: types.DataType) -> Column:

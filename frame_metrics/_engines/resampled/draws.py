@@ -77,6 +77,15 @@ class Draws:
         return found.reshape(results, -1)
 
 
+class LeaveOneOut(Draws):
+    """Resample k takes every unit once, except the one in place k."""
+
+    def __init__(self, most_units: int) -> None:
+        self._pool = np.ones(2 * most_units + 1, np.uint8)
+        self._pool[most_units] = 0
+        self.offsets = most_units - np.arange(most_units)
+
+
 @dataclass(frozen=True)
 class Runs:
     """Sorted rows: each one's offset into the pool, and where each cell's or group's rows end."""

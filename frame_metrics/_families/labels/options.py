@@ -7,8 +7,6 @@ from collections.abc import Hashable
 from dataclasses import replace
 from numbers import Real
 
-import numpy as np
-
 from frame_metrics._core.errors import MetricsError, require_choice
 from frame_metrics._core.given_labels import as_distinct_labels
 from frame_metrics._declaration.options import (
@@ -21,7 +19,7 @@ from frame_metrics._declaration.options import (
 
 
 def _require_threshold(name: str, value: object) -> None:
-    if isinstance(value, list | tuple | np.ndarray):
+    if isinstance(value, list | tuple):
         raise MetricsError(
             "threshold takes one number or a column. For several, use threshold_table."
         )

@@ -23,6 +23,7 @@ from frame_metrics._evaluation.inputs import TRUTH, Inputs
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.regression.naive_forecast import History
 from frame_metrics._families.regression.sums import Sums
+from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.select import select
 
 
@@ -33,15 +34,24 @@ def _require_power(name: str, value: Any) -> None:
 
 
 def _take_history(frame: object, call: Call) -> History:
-    if any(map(_holds_values, call.selection.expand(call.selection.by))):
+    specs = call.selection.key_specs
+    if holds_values(call.given[TRUTH]) or holds_values(call.options["order_by"]):
+        raise MetricsError(
+            "with train=, the truth and order_by are looked up in both frames. Give them by name."
+        )
+    if any(map(_holds_values, specs.values())):
         warn(
             "by= holds values, so the rows of train get their series by index or by position, "
             "not from a column of their own. Name a column that both frames have."
         )
-    past = select(frame, call.selection.by)
-    order = past.time(call.options["order_by"])
-    inputs = Inputs(((TRUTH, past.column(call.given[TRUTH])),), missing=call.missing)
-    return History(past.evaluation, inputs.including(order), order)
+    try:
+        past = select(frame, [*specs.values()])
+        order = past.time(call.options["order_by"])
+        inputs = Inputs(((TRUTH, past.column(call.given[TRUTH])),), missing=call.missing)
+    except MetricsError as error:
+        raise MetricsError(f"in train=, {error}") from None
+    keys = tuple(zip(specs, past.shown_keys, strict=True))
+    return History(past.evaluation, inputs.including(order), order, keys)
 
 
 def _holds_values(key: object) -> bool:

@@ -13,6 +13,7 @@ from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
 from frame_metrics._core.terms import Term, present
 from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.checks import finite, require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -100,6 +101,8 @@ class History:
     open: Callable[[], Evaluation]
     inputs: Inputs
     order_by: Column
+    # The alias of each key in the scored frame, and in this one. Windows and models have none.
+    keys: tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True)
@@ -126,7 +129,8 @@ class ScaledErrorOf:
         _, weights, naive_errors, _ = parts
         parts = np.where((weights > 0) & (naive_errors > 0), parts, 0)
         if evaluation.of_groups:
-            parts = parts.sum(axis=1, keepdims=True)
+            totals = holders(evaluation, series)
+            parts = np.array([sum_by(totals, part, evaluation.n_groups) for part in parts])
         errors, weights, naive_errors, naive_weights = parts
         return (errors / weights) / (naive_errors / naive_weights)
 
@@ -145,14 +149,20 @@ class _HistoryErrorsOf:
         if not evaluation.group_values(self.scored.n).any():
             # With nothing to score, as in a dry run, the training frame need not be read.
             return np.zeros(evaluation.n_groups), np.zeros(evaluation.n_groups)
-        past = self.history.open()
+        keys = {own: theirs for own, theirs in self.history.keys if own in evaluation.keys}
+        past = Arrangement().groups(self.history.open(), tuple(keys.values()))
         past.schedule(checks=(*inputs.checks, finite(inputs.truth, inputs.used, "a truth")))
-        errors, weights = past.summary(NaiveErrorsOf(inputs, self.history.order_by, self.season))
+        try:
+            naive = NaiveErrorsOf(inputs, self.history.order_by, self.season)
+            errors, weights = past.summary(naive)
+        except MetricsError as error:
+            raise MetricsError(f"in train=, {error}") from None
+        scored = evaluation.key_values(list(keys))
         place = {keys: index for index, keys in enumerate(past.key_values())}
-        places = [place.get(keys, -1) for keys in evaluation.key_values()]
+        places = [place.get(keys, -1) for keys in scored]
         if places and max(places) < 0:
             warn(
-                f"train has none of the series, such as {listing(evaluation.key_values()[0])}, "
+                f"train has none of the series, such as {listing(scored[0])}, "
                 "so mase has no answer. Give the keys the same dtype and spelling in both frames."
             )
         return np.append(errors, 0)[places], np.append(weights, 0)[places]

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import fields, replace
+from typing import Any
 
 import narwhals.stable.v2 as nw
 import numpy as np
@@ -13,8 +14,10 @@ from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.settings import require_room
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, least, number, total, where
+from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
-from frame_metrics._engines.remote.running_sums import SCORE, ScoreSteps
+from frame_metrics._engines.remote.running_sums import SCORE, SMALL_GROUPS, ScoreSteps
+from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._families.labels.confusion import COUNTS
@@ -31,6 +34,13 @@ def ranking(request: RankingOf, evaluation: Evaluation, engine: RemoteEngine) ->
     return _ranking(
         engine, _totals(_score_steps(request, engine, evaluation.group_values(request.inputs.n)))
     )
+
+
+@implements(RankingOf, UnitEngine)
+def ranking_of_units(request: RankingOf, groups: Evaluation, engine: UnitEngine) -> Ranking:
+    totals = _query_of_totals(_score_steps(request, engine, SMALL_GROUPS))
+    columns: Any = engine.columns_of(totals, [field.name for field in fields(Ranking)])
+    return Ranking(**columns)
 
 
 @implements(ClassRankingsOf, RemoteEngine)
@@ -132,6 +142,10 @@ def _score_steps(
 
 
 def _totals(score_steps: ScoreSteps) -> pl.DataFrame:
+    return score_steps.engine.numbered(_query_of_totals(score_steps))
+
+
+def _query_of_totals(score_steps: ScoreSteps) -> Query:
     hits, misses, tp, fp, positives, negatives = (
         number(f"{side}{way}") for way in ("", "_above", "_total") for side in SIDES
     )
@@ -144,9 +158,7 @@ def _totals(score_steps: ScoreSteps) -> pl.DataFrame:
     }
     engine, parts = score_steps.engine, {name: name for name in score_steps.parts}
     aggregates |= engine.summed_controls
-    return engine.numbered(
-        engine.reduced(parts, aggregates, query=score_steps.cumulated(above=SIDES))
-    )
+    return engine.reduced(parts, aggregates, query=score_steps.cumulated(above=SIDES))
 
 
 def _ranking(engine: RemoteEngine, totals: pl.DataFrame) -> Ranking:

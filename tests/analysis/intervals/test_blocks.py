@@ -13,6 +13,7 @@ import frame_metrics as fm
 from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.bootstrap import resampler_for
 from frame_metrics._analysis.intervals.units import Units
+from frame_metrics._engines.resampled.draws import LeaveOneOut
 from frame_metrics._hosts.select import select
 from tests.support.hosts import HOSTS, call
 
@@ -200,7 +201,7 @@ def test_a_resampler_names_the_columns_that_it_reads(argument):
 
 
 def test_each_run_is_left_out_once():
-    draws = blocks.LeaveOneOut(7)
+    draws = LeaveOneOut(7)
     np.testing.assert_array_equal(draws.times(draws.offsets, range(7)), 1 - np.eye(7))
 
 

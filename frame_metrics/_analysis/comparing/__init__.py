@@ -1,0 +1,1 @@
+"""Several models on the same rows or units: their differences, and their order."""

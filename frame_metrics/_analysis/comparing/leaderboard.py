@@ -1,0 +1,142 @@
+"""Models from best to worst, and which of them may truly be the best."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.comparing.paired_tests import paired_tests
+from frame_metrics._analysis.comparing.pairing import Paired, Pairing
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
+from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
+from frame_metrics._core.arrays import Floats, Mask, sum_by
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, unknown
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.models import Models
+from frame_metrics._tables.scores import as_column
+
+# Scores that differ by less than this share differ by the order of a sum alone.
+ROUNDING = 1e-12
+
+
+class Leaderboard:
+    def __init__(
+        self,
+        models: Models,
+        metric: ChosenMetric,
+        baseline: Hashable,
+        ci: float | Bootstrap | None,
+        pair_on: object,
+    ) -> None:
+        if metric.definition.direction == "none":
+            raise MetricsError(
+                f"{metric.name} has no better side, so it cannot rank models. Choose another "
+                "metric, or give a custom one its direction=."
+            )
+        self._pairing = Pairing(models, [metric], pair_on, "leaderboard")
+        if models.names and baseline is not None and str(baseline) not in models.names:
+            raise unknown("model", baseline, models.names)
+        self._models, self._metric, self._baseline, self._ci = models, metric, baseline, ci
+        self._intervals = None if ci is None else ScoreIntervals(models, [metric], ci)
+
+    def result(self) -> Any:
+        return self._models.selection.table(self._compute)
+
+    @np.errstate(all="ignore")
+    def _compute(self, shown: Evaluation) -> pl.DataFrame:
+        (paired,) = self._pairing.paired(shown, self._intervals.columns if self._intervals else ())
+        # From here on, every array has a row for each model and a column for each group.
+        values = np.where(paired.n > 0, np.array(paired.values), np.nan)
+        losses, nothing = self._losses(values), np.full(values.shape, np.nan)
+        ranks = np.array([1 + _beats(losses, own).sum(axis=0) for own in losses], np.float64)
+        low, high, is_tied = nothing, nothing, nothing
+        if self._intervals:
+            low, high = _ends(self._intervals, paired, "{}")
+            is_tied = np.where(np.isnan(values), np.nan, self._may_be_best(paired, losses))
+        columns = {
+            "rank": np.where(np.isnan(values), np.nan, ranks),
+            "n": np.broadcast_to(paired.n, values.shape),
+            "value": values,
+            "low": low,
+            "high": high,
+            "skill": self._skill(losses, paired.place_of(self._baseline)),
+            "win_rate": self._win_rates(paired) if self._models.averaging else nothing,
+            "tied_with_best": is_tied,
+        }
+        model, group = np.indices(values.shape).reshape(2, -1)
+        names = pl.Series(paired.names or [""] * len(values), dtype=pl.String)
+        table = pl.DataFrame({GROUP: paired.shown_as.gather(group), "model": names.gather(model)})
+        table = table.hstack([as_column(name, own.ravel()) for name, own in columns.items()])
+        table = table.cast({"rank": pl.Int64, "tied_with_best": pl.Boolean})
+        table = table.sort(GROUP, "rank", nulls_last=True, maintain_order=True)
+        return table if paired.names else table.clear()
+
+    def _losses(self, values: Floats) -> Floats:
+        """Values of which the least is the best."""
+        direction = self._metric.definition.direction
+        return np.abs(values) if direction == "zero" else values * (-1) ** (direction == "maximize")
+
+    def _skill(self, losses: Floats, baseline: int) -> Floats:
+        definition = self._metric.definition
+        perfect = (
+            0 if definition.direction == "zero" else self._losses(np.array(definition.range)).min()
+        )
+        distances = losses - perfect
+        has_room = (distances[baseline] > 0) & (distances[baseline] < math.inf)
+        return np.where(has_room, 1 - distances / distances[baseline], np.nan)
+
+    def _win_rates(self, paired: Paired) -> Floats:
+        units = paired.evaluation.rows("a win rate")
+        counted = units.values(paired.bound[0].inputs.counted)
+        scores = [units.floats(own.inputs.pred.number)[counted] for own in paired.bound]
+        losses, group = self._losses(np.array(scores)), units.group_codes[counted]
+        # A win counts 1 and a defeat −1, so that a tie lies halfway.
+        leads = (
+            _beats(own, losses).sum(axis=0) - _beats(losses, own).sum(axis=0) for own in losses
+        )
+        pairs = sum_by(group, None, units.n_groups) * (len(losses) - 1)
+        return np.array([(1 + sum_by(group, own, units.n_groups) / pairs) / 2 for own in leads])
+
+    def _may_be_best(self, paired: Paired, losses: Floats) -> Mask:
+        """The models that the leader is not shown to beat.
+
+        The truly best one is left out only if one of its rivals seems to beat it. So each test is
+        one-sided, and has its share of the chance of an error.
+        """
+        assert self._intervals is not None
+        assert self._ci is not None
+        count, chance = len(losses), 1 - as_bootstrap(self._ci).level
+        leader = np.argmin(np.nan_to_num(losses, nan=math.inf, posinf=math.inf), axis=0)
+        if self._metric.definition.direction == "zero":
+            return self._may_be_nearest_zero(paired, 1 - chance / count)
+        is_beaten = np.isposinf(losses) & np.isfinite(losses).any(axis=0)
+        (policy,), resampler = self._intervals.policies, self._intervals.resampler
+        for best in map(int, np.unique(leader)):
+            others = [model for model in range(count) if model != best]
+            tests = paired_tests(paired, best, others, policy, self._ci, resampler)
+            for model, (_, p_value) in zip(others, tests, strict=True):
+                is_beaten[model] |= (leader == best) & (p_value / 2 < chance / (count - 1))
+        return ~is_beaten
+
+    def _may_be_nearest_zero(self, paired: Paired, level: float) -> Mask:
+        """Biases of 1 and −1 differ but are equally good, so each is judged by its own interval."""
+        assert self._intervals is not None
+        low, high = _ends(self._intervals.at(level), paired, None)
+        least, most = np.maximum(np.maximum(low, -high), 0), np.maximum(-low, high)
+        return ~(least > np.fmin.reduce(most, axis=0))
+
+
+def _ends(intervals: ScoreIntervals, paired: Paired, subject: str | None) -> tuple[Floats, Floats]:
+    bound, values = [[own] for own in paired.bound], [[own] for own in paired.values]
+    ends = np.array([own for (own,) in intervals(paired.evaluation, bound, values, subject)])
+    return ends[:, 0], ends[:, 1]
+
+
+def _beats(losses: Floats, rivals: Floats) -> Mask:
+    return (losses < rivals) & ~np.isclose(losses, rivals, rtol=ROUNDING, atol=0)

@@ -1,0 +1,85 @@
+"""From long form to a column for each model, so that the models' rows or units can be paired."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.settings import require_room
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._engines.factorize import factorize
+from frame_metrics._evaluation.arrangement import codes_of
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet
+
+
+class Pivot:
+    """The rows that share some keys make one pair, which each model should have once."""
+
+    def __init__(self, columns: Mapping[str, pl.Series], keys: Sequence[str], model: str) -> None:
+        self._columns = columns
+        models, names = factorize(columns[model])
+        self.names: list[str] = names.cast(pl.String).to_list()
+        self._pair = codes_of(pl.DataFrame({key: columns[key] for key in keys}), list(keys))
+        size = int(self._pair.max(initial=-1)) + 1
+        way_out = f"there are {len(names):,} models. Is model= the column of their names?"
+        require_room(size, len(names), way_out)
+        # Without rows, as in a dry run, two empty models give the result its columns.
+        self._rows = np.full((max(len(names), 2), size), -1)
+        self._rows[models, self._pair] = np.arange(len(models))
+        self._any_row = self._rows.max(axis=0)
+        self.repeated_rows = np.flatnonzero(
+            self._rows[models, self._pair] != np.arange(len(models))
+        )
+
+    @property
+    def n_models(self) -> int:
+        return len(self._rows)
+
+    def differing_rows(self, column: Column) -> pl.Series:
+        """Those whose value is not that of the rest of their pair."""
+        values = self._columns[column.alias]
+        return values.ne_missing(values.gather(self._any_row[self._pair])).arg_true()
+
+    def wide(self, own: Collection[str]) -> dict[str, pl.Series]:
+        """A row for each pair. Each model has its `own` columns, and all share the rest."""
+        wide = {alias: values.gather(self._any_row) for alias, values in self._columns.items()}
+        for model, rows in enumerate(map(pl.Series, self._rows)):
+            for alias in own:
+                wide[f"{alias}_of{model}"] = self._columns[alias].gather(rows.set(rows < 0, None))
+        return wide
+
+
+def of_model(column: Column, model: int) -> Column:
+    """One of a model's own columns in the wide form."""
+    return replace(column, alias=f"{column.alias}_of{model}")
+
+
+def own_columns(metric: BoundMetric) -> list[Column]:
+    """What may differ between the models: the prediction, and options such as a threshold."""
+    options = (value for value in metric.options.values() if isinstance(value, Column))
+    return [*metric.inputs.columns_in(PREDICTION), *options]
+
+
+def in_wide_form(metric: BoundMetric, model: int) -> BoundMetric:
+    inputs, own = metric.inputs, own_columns(metric)
+    pred = inputs.given(PREDICTION)
+    if isinstance(pred, ColumnSet):
+        labelled = tuple((label, of_model(column, model)) for label, column in pred.labelled)
+        inputs = inputs.having(PREDICTION, replace(pred, labelled=labelled))
+    else:
+        inputs = inputs.having(PREDICTION, of_model(inputs.pred, model))
+    others = tuple(of_model(column, model) if column in own else column for column in inputs.others)
+    options = {
+        name: of_model(value, model) if isinstance(value, Column) else value
+        for name, value in metric.options.items()
+    }
+    keywords = {name: options[name] for name in metric.function.keywords}
+    function = partial(metric.function.func, **keywords)
+    return replace(
+        metric, inputs=replace(inputs, others=others), options=options, function=function
+    )

@@ -1,0 +1,137 @@
+"""From the fine groups that an engine sums to the groups that a call shows, and their totals."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Ints
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.settings import require_room
+from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.regrouping import Regrouping, covering_runs
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.regrouped import RegroupedEvaluation
+
+if TYPE_CHECKING:
+    from frame_metrics._evaluation.window import Window
+
+
+@dataclass(frozen=True)
+class Arrangement:
+    """The keys of a call that are more than plain columns, by alias."""
+
+    # In the engine this key holds steps of time, from which the windows are put together.
+    window: tuple[str, Window] | None = None
+    # The key that names the model, in long form.
+    model: str | None = None
+
+    def groups(self, finest: Evaluation, keys: tuple[str, ...]) -> Evaluation:
+        """The rows by some of the engine's keys. Every window and every model gets its group."""
+        if keys == finest.keys and not self._has_window(keys) and self.model not in keys:
+            return finest
+        return self._regrouped(finest, keys, is_complete=True)
+
+    def units(self, groups: Evaluation, units: tuple[str, ...]) -> Evaluation:
+        """The rows by some groups and by the units that have rows in each."""
+        finest, keys = groups.finest.split_by(units), (*groups.keys, *units)
+        if keys == finest.keys and not self._has_window(keys):
+            return finest
+        return self._regrouped(finest, keys, is_complete=False)
+
+    def total(self, groups: Evaluation, keys: tuple[str, ...]) -> Evaluation:
+        """The rows by fewer keys than some groups have. Each row counts once."""
+        total = self.groups(groups.finest, keys)
+        total.of_groups = groups
+        return total
+
+    def _has_window(self, keys: tuple[str, ...]) -> bool:
+        return self.window is not None and self.window[0] in keys
+
+    def _regrouped(
+        self, finest: Evaluation, keys: tuple[str, ...], *, is_complete: bool
+    ) -> Evaluation:
+        regroup = partial(self._regrouping, finest, keys, is_complete=is_complete)
+        return RegroupedEvaluation(finest, keys, regroup, may_overlap=self._has_window(keys))
+
+    def _regrouping(
+        self, finest: Evaluation, keys: tuple[str, ...], *, is_complete: bool
+    ) -> Regrouping:
+        size = finest.n_groups
+        if not keys:
+            ends = np.array([[0], [size], [0]] if size else [[], [], []], np.int64)
+            return Regrouping(pl.DataFrame(), np.arange(size), *ends)
+        fine, time = finest.key_table, ""
+        labels, first, end = pl.Series(), np.zeros(size, np.int64), np.ones(size, np.int64)
+        if self.window and self._has_window(keys):
+            time, window = self.window
+            labels, first, end = window.covering(fine[time])
+        series = codes_of(fine, [key for key in keys if key != time])
+        order = np.lexsort((end, first, series))
+        _, number, start, stop = covering_runs(series[order], first[order], end[order])
+        filled = fine.select(keys)[order[start]]
+        if time:
+            filled = filled.with_columns(labels.gather(number).alias(time))
+        table = self._completed(filled, fine, time, labels) if is_complete else filled
+        table = table.sort(keys, nulls_last=True)
+        return Regrouping(table, order, start, stop, places_in(table, filled))
+
+    def _completed(
+        self, filled: pl.DataFrame, fine: pl.DataFrame, time: str, labels: pl.Series
+    ) -> pl.DataFrame:
+        """With a row for each window and model that some keys lack."""
+        keys = [key for key in filled.columns if key != self.model]
+        parts = [filled.select(keys).unique()] if keys else []
+        if time:
+            windows, others = labels.drop_nulls().to_frame(time), [k for k in keys if k != time]
+            every = _crossed([*([fine.select(others).unique()] if others else []), windows])
+            parts = [pl.concat([every.select(keys), parts[0].filter(pl.col(time).is_null())])]
+        if self.model in filled.columns:
+            parts.append(fine.select(self.model).unique())
+        return _crossed(parts).select(filled.columns)
+
+
+def codes_of(table: pl.DataFrame, keys: list[str]) -> Ints:
+    """Each row's place among the sorted, distinct combinations of some keys."""
+    if not keys:
+        return np.zeros(table.height, np.int64)
+    coded = [factorize(table[key]) for key in keys]
+    return combine_codes([(codes, len(uniques)) for codes, uniques in coded])[0]
+
+
+def places_in(key_table: pl.DataFrame, table: pl.DataFrame) -> Ints:
+    """For each row of a table, the row of `key_table` that has its keys."""
+    keys = key_table.columns
+    found = table.select(keys).join(
+        key_table.with_row_index(GROUP),
+        on=keys,
+        how="left",
+        nulls_equal=True,
+        maintain_order="left",
+    )
+    return found[GROUP].to_numpy().astype(np.int64)
+
+
+def holders(coarse: Evaluation, fine: Evaluation) -> Ints:
+    """For each group of one evaluation, the group of another with fewer keys that holds it."""
+    if not coarse.keys:
+        return np.zeros(fine.n_groups, np.int64)
+    return places_in(coarse.key_table, fine.key_table)
+
+
+def first_members(coarse: Evaluation, fine: Evaluation) -> pl.Series:
+    """For each coarse group, the first fine one in it, which can lend it its keys. Null if none."""
+    groups, first = np.unique(holders(coarse, fine), return_index=True)
+    return pl.repeat(None, coarse.n_groups, dtype=pl.Int64, eager=True).scatter(groups, first)
+
+
+def _crossed(tables: list[pl.DataFrame]) -> pl.DataFrame:
+    if len(tables) == 1:
+        return tables[0]
+    way_out = "it has a row for every window and model in each group. Ask for fewer."
+    require_room(tables[0].height * tables[1].height, 5, way_out)
+    return tables[0].join(tables[1], how="cross")

@@ -1,0 +1,130 @@
+"""An evaluation of groups that are made of another evaluation's finer ones."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.terms import Term
+from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
+from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.queried import QueryEngine
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.regrouping import Regrouping
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Check, Evaluation, Summary
+
+S = TypeVar("S")
+
+# Overlapping groups are written out so many rows at a time, or as many as the frame has.
+MOST_WRITTEN_ROWS = 1 << 21
+
+
+class RegroupedEvaluation(Evaluation):
+    """Every pass and check is the finer evaluation's, so that a call's groupings share them."""
+
+    def __init__(
+        self,
+        finest: Evaluation,
+        keys: tuple[str, ...],
+        regroup: Callable[[], Regrouping],
+        may_overlap: bool = False,
+    ) -> None:
+        """`regroup` needs the fine groups, so it is called once the first pass is scheduled."""
+        self._finest, self._keys, self._regroup = finest, keys, regroup
+        self._may_overlap = may_overlap
+        self._decoders = finest._decoders
+        self._group_values, self._cells, self._summaries = {}, {}, {}
+
+    @property
+    def finest(self) -> Evaluation:
+        return self._finest
+
+    @cached_property
+    def regrouping(self) -> Regrouping:
+        return self._regroup()
+
+    @cached_property
+    def engine(self) -> Engine:  # type: ignore[override]
+        """One whose rows are really in these groups, for work that no merging can do."""
+        if not self.keys:
+            return self._source.pooled()
+        if self.key_table.equals(self._finest.key_table) and self._is_one_to_one():
+            return self._source
+        return self._source.regrouped(self.regrouping)
+
+    @property
+    def _source(self) -> Engine:
+        """Rows that a query has already handed over are not read again."""
+        rows = self._finest._rows
+        is_query = isinstance(self._finest.engine, QueryEngine)
+        return MemoryEngine(rows) if rows and is_query else self._finest.engine
+
+    @property
+    def keys(self) -> tuple[str, ...]:
+        return self._keys
+
+    @property
+    def key_table(self) -> pl.DataFrame:
+        return self.regrouping.key_table
+
+    @property
+    def n_groups(self) -> int:
+        return self.regrouping.n_groups if self.keys else 1
+
+    def schedule(self, aggregates: Iterable[Term] = (), checks: Iterable[Check] = ()) -> None:
+        self._finest.schedule(aggregates, checks)
+
+    def run_pending(self) -> None:
+        self._finest.run_pending()
+
+    def group_values(self, aggregate: Term) -> Floats:
+        if aggregate not in self._group_values:
+            fine = self._finest.group_values(aggregate)
+            self._group_values[aggregate] = self.regrouping.merged(aggregate, fine)
+        return self._group_values[aggregate]
+
+    def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
+        if not by:
+            self.schedule(aggregates)
+            values = {term: self.group_values(term) for term in aggregates}
+            return Cells(np.arange(self.n_groups), (), values)
+        request = Pass(by, aggregates)
+        if request not in self._cells:
+            fine = self._finest.cells(by, aggregates)
+            values = {term: fine.values[term] for term in aggregates}
+            merged = self.regrouping.merged_cells(fine.group, list(fine.keys), values)
+            self._cells[request] = Cells(*merged)
+        return self._cells[request]
+
+    def rows(self, purpose: str, way_out: str = "") -> Rows:
+        # An engine that has no rows to give refuses before it does any work.
+        self._finest.rows(purpose, way_out)
+        return self.engine.rows(purpose, way_out)
+
+    def in_parts(self) -> Iterator[tuple[Ints, Evaluation]] | None:
+        if not self._may_overlap or self._finest.engine.is_remote or not self.regrouping.overlaps:
+            return None
+        rows = self._finest.group_values(ROW_COUNT)
+        most = max(rows.sum(), MOST_WRITTEN_ROWS)
+        written = np.cumsum(self.group_values(ROW_COUNT)[self.regrouping.group])
+        if written[-1] <= 2 * most:
+            return None
+        ends = np.unique(np.searchsorted(written, np.arange(most, written[-1], most), "right"))
+        return map(self._part, map(slice, [0, *ends], [*ends, None]))
+
+    def _part(self, runs: slice) -> tuple[Ints, Evaluation]:
+        part = RegroupedEvaluation(self._finest, self.keys, lambda: self.regrouping.part(runs))
+        return self.regrouping.group[runs], part
+
+    def _is_one_to_one(self) -> bool:
+        fine, group = self.regrouping.members()
+        return len(fine) == self.n_groups and np.array_equal(fine, group)
+
+    def _compute(self, request: Summary[S], asking: Evaluation) -> S:
+        return self._finest._compute(request, asking)

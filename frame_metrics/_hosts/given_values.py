@@ -1,0 +1,49 @@
+"""A Series or an array that stands for one column of a frame."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.libraries import is_instance
+
+
+def holds_values(spec: object) -> bool:
+    return isinstance(spec, pl.Series | np.ndarray) or is_instance(spec, "pandas", "Series")
+
+
+def name_of_values(values: Any, alias: str) -> Hashable:
+    name: Hashable = getattr(values, "name", None)
+    return f"values_{alias[1:]}" if name in (None, "") else name
+
+
+def as_series(values: Any, name: Hashable) -> pl.Series:
+    if isinstance(values, pl.Series):
+        return values
+    if values.ndim == 2 and values.dtype.kind in "biuf":
+        # One number a row, or an embedding.
+        return pl.Series(values[:, 0] if values.shape[1] == 1 else values)
+    if values.ndim != 1:
+        raise MetricsError(
+            f"an array of shape {values.shape} is no column. Give one value for each row."
+        )
+    if type(values) is np.ndarray and values.dtype.kind in "biufU" and values.dtype.isnative:
+        return pl.Series(values)
+    import pandas as pd
+
+    from frame_metrics._hosts.pandas_values import to_polars
+
+    return to_polars(pd.Series(values), name)
+
+
+def of_length(values: pl.Series, name: Hashable, length: int) -> pl.Series:
+    if len(values) != length:
+        raise MetricsError(
+            f"{quote(name)} has {len(values):,} values for {length:,} rows. A Series or an array "
+            "needs one for each row of the frame."
+        )
+    return values

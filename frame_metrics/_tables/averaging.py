@@ -1,0 +1,197 @@
+"""Score each unit apart, and average the scores.
+
+The units' scores become the rows of a small evaluation of their own. Their average is a metric of
+those rows, so that it has intervals and paired tests as any other does.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from math import inf
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.terms import ALWAYS, NO_ANSWER, ONE, Term, combine, total, where
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import Definition
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.arrangement import Arrangement, holders
+from frame_metrics._evaluation.checks import require_numbers
+from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._families.regression.family import regression_metric
+from frame_metrics._families.regression.sums import Sums
+from frame_metrics._hosts.selection import Selection
+from frame_metrics._tables.per import Per
+
+# The average is planned as a regression metric of the units' scores, which wants a truth too.
+_NO_TRUTH = Column("unit_truth", "truth", pl.Float64())
+
+
+@dataclass(frozen=True)
+class UnitScore:
+    """The columns that hold, for each unit, one metric of one model."""
+
+    score: Column
+    weight: Column
+    # How many rows it was scored on.
+    size: Column
+
+    @classmethod
+    def numbered(cls, place: int) -> UnitScore:
+        names = ("score", "weight", "size")
+        return cls(*(Column(f"unit_{name}{place}", name, pl.Float64()) for name in names))
+
+    @property
+    def aliases(self) -> tuple[str, str, str]:
+        return self.score.alias, self.weight.alias, self.size.alias
+
+
+@dataclass(frozen=True)
+class Averaging:
+    keys: tuple[Column, ...]
+    weight: Column | None
+    average: str
+    # What must be the same in all of a unit's rows, for the bootstrap to draw units by it.
+    carried: tuple[Column, ...] = ()
+
+    @classmethod
+    def of(cls, selection: Selection, given: object) -> Averaging:
+        per = given if isinstance(given, Per) else Per(given)
+        selection.split_units(per.keys)
+        weight = None if per.weight is None else selection.column(per.weight)
+        if weight:
+            require_numbers(weight, "a weight")
+        return cls(tuple(selection.units), weight, per.average)
+
+    def schedule(self, groups: Evaluation, plans: Sequence[Plan]) -> None:
+        """Put the checks and the counts of rows on the first pass."""
+        for plan in plans:
+            groups.schedule((plan.inputs.n, plan.inputs.n_missing), self._checks(plan))
+
+    def units(
+        self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
+    ) -> Evaluation:
+        """The same groups, with a row for each unit. It has the `UnitScore` of each plan."""
+        self.schedule(groups, plans)
+        aliases = tuple(key.alias for key in self.keys)
+        if groups.finest.engine.is_remote:
+            from frame_metrics._evaluation.remote_units import units_in_engine
+
+            groups.run_pending()
+            values = {_NO_TRUTH.alias: 0 * plans[0].inputs.n, **self._values(plans)}
+            if units := units_in_engine(groups, aliases, values):
+                return units
+        scored = arrangement.units(groups, aliases)
+        return _as_rows(self.scores(scored, groups, plans), scored, groups)
+
+    def units_in_memory(
+        self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
+    ) -> Evaluation:
+        """The same, for the bootstrap, whatever the engine."""
+        scored = self.scored_units(arrangement, groups, plans)
+        columns = self.scores(scored, groups, plans) | self.carried_columns(scored)
+        return _as_rows(columns, scored, groups)
+
+    def scored_units(
+        self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
+    ) -> Evaluation:
+        """An evaluation with a group for each unit in each group."""
+        self.schedule(groups, plans)
+        if groups.finest.engine.is_remote:
+            groups.run_pending()
+        return arrangement.units(groups, tuple(key.alias for key in self.keys))
+
+    def scores(
+        self, scored: Evaluation, groups: Evaluation, plans: Sequence[Plan]
+    ) -> dict[str, pl.Series]:
+        """The columns of every plan's `UnitScore`."""
+        values = self._values(plans)
+        inputs = [plan.inputs for plan in plans for _ in range(3)]
+        found = run_plans(scored, [*map(Plan, inputs, values.values())])
+        groups.run_pending()
+        size = scored.n_groups
+        columns = (pl.Series(np.broadcast_to(own, size)) for own in found)
+        return {
+            _NO_TRUTH.alias: pl.Series(np.zeros(size)),
+            **dict(zip(values, columns, strict=True)),
+        }
+
+    def carried_columns(self, scored: Evaluation) -> dict[str, pl.Series]:
+        columns = {}
+        for column in self.carried:
+            cells = scored.cells((column.alias,), (total(1, ALWAYS),))
+            if len(cells.group) > scored.n_groups:
+                raise MetricsError(
+                    f"with per=, the bootstrap draws whole units, but {column} differs within one. "
+                    "Leave it out of fm.Bootstrap, or add it to the keys of per=."
+                )
+            columns[column.alias] = cells.keys[0]
+        return columns
+
+    def averaged(self, unit: UnitScore, among: Sequence[UnitScore] = ()) -> BoundMetric:
+        """The average of a score, over the units that also have these others."""
+        inputs = Inputs(
+            ((TRUTH, _NO_TRUTH), (PREDICTION, unit.score)),
+            (among[0] if among else unit).weight if self.weight else None,
+            others=tuple(own.score for own in among),
+        )
+        function = partial(_mean if self.average == "mean" else _median)
+        return BoundMetric(self.average, function, regression_metric.planner, inputs, {}, False)
+
+    def _values(self, plans: Sequence[Plan]) -> dict[str, Term]:
+        values: dict[str, Term] = {}
+        for place, plan in enumerate(plans):
+            inputs, weight = plan.inputs, self.weight
+            # A count is 0 in a unit without rows, which is no score to average.
+            score = where(total(1, inputs.used) > 0, plan.value, NO_ANSWER)
+            weighs = total(weight.number, inputs.used & weight.present) if weight else inputs.n
+            aliases = UnitScore.numbered(place).aliases
+            values.update(zip(aliases, (score, weighs, inputs.n), strict=True))
+        return values
+
+    def _checks(self, plan: Plan) -> tuple[Check, ...]:
+        if self.weight is None:
+            return plan.all_checks
+        return *plan.all_checks, *Inputs((), self.weight, plan.inputs.missing).checks
+
+
+def count_units(
+    units: Evaluation, scores: Sequence[Sequence[UnitScore]]
+) -> list[dict[str, Floats]]:
+    """For each set of scores: the units that have them all, and the rest."""
+    answered = [combine(operator.and_, [own.score.present for own in some]) for some in scores]
+    terms = [{"n_units": total(ONE, own), "n_unscored": total(ONE, ~own)} for own in answered]
+    units.schedule(term for own in terms for term in own.values())
+    return [{name: units.group_values(term) for name, term in own.items()} for own in terms]
+
+
+def policy_over_units(definition: Definition) -> Resample:
+    """Units are independent, however a metric's rows hang together within one."""
+    return Resample(
+        is_error_size=definition.direction == "minimize" and definition.range == (0, inf)
+    )
+
+
+def _as_rows(columns: dict[str, pl.Series], scored: Evaluation, groups: Evaluation) -> Evaluation:
+    if not groups.keys:
+        return Evaluation.of_rows(Rows(columns), Checking.NONE)
+    rows = Rows.grouped(columns, holders(groups, scored), groups.n_groups)
+    return Evaluation.of_rows(rows, Checking.NONE)
+
+
+def _mean(units: Sums) -> Term:
+    return units.mean(units.pred)
+
+
+def _median(units: Sums) -> Term:
+    return units.quantile(units.pred, 0.5)
