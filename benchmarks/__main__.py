@@ -8,7 +8,17 @@ from importlib.metadata import version
 
 from benchmarks.harness import Bench, against_targets, duration, print_table, times
 
-SECTIONS = ("sweep", "speed", "shapes", "cliffs", "growth", "memory", "cold", "tricks")
+SECTIONS = (
+    "sweep",
+    "speed",
+    "shapes",
+    "arrangements",
+    "cliffs",
+    "growth",
+    "memory",
+    "cold",
+    "tricks",
+)
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
 
 

@@ -33,7 +33,7 @@ ROWS = {
         (lambda m: m.confusion_matrix("y", "score"), r'pl.col\("score"\) >= 0.5'),
         (lambda m: m.f1("kind", "kind", average=None), "classification_report"),
         (lambda m: m.mae(["y"], "score"), "Only one belongs here"),
-        (lambda m: m.mae(np.array(ROWS["y"]), "score"), "Put the values in the frame"),
+        (lambda m: m.mae({1.0, 0.0}, "score"), "Make it a Series or an array"),
         (lambda m: m.cv_summary("y", "score", ["mae"]), r"\.metrics\.folds\(\)"),
         (lambda m: m.evaluate("y", "score", ["root_mean_squared_error"]), 'mean "rmse"'),
         (lambda m: m.evaluate("y", "score", ["neg_mean_poisson_deviance"]), '"poisson_deviance"'),

@@ -148,8 +148,8 @@ def test_a_selector_never_passes_over_a_column_that_cannot_be_read():
     [
         ("pp", 'no column "pp". Did you mean "p"'),
         (pl.col("pp") + 1, 'no column "pp". Did you mean "p"'),
-        (pd.Series([1]), "not as Series"),
-        (np.array([1]), "not as ndarray"),
+        (pd.DataFrame([1]), "not as DataFrame"),
+        (np.ones((1, 1, 1)), "is no column"),
         (slice(None), "slice"),
         ([("y", ["p"])], "tuple"),
     ],

@@ -1,0 +1,75 @@
+"""What units, long form, windows and subtotals cost beside the plain call that is most like each."""
+
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import frame_metrics as fm
+from benchmarks.harness import alone, best_time, duration, megabytes, print_table, resident, times
+
+ROWS, UNITS, DAYS = 5_000_000, 100_000, 1_000
+METRICS = {"mae": ("y", "p"), "roc_auc": ("t", "s")}
+DAILY = {"by": fm.window("day", "1d")}
+# Each job's arguments, those of its plain call, and the most that it may cost beside that.
+JOBS = {
+    "`per=` with 100,000 units, and `by=`": ({"per": "unit"}, {"by": "unit"}, 4 / 3),
+    "`model=` of four, and a second key": ({"by": "g", "model": "m"}, {"by": ["g", "m"]}, None),
+    "rollup of two keys, and no totals": (
+        {"by": ["g", "m"], "total": "rollup"},
+        {"by": ["g", "m"]},
+        None,
+    ),
+    "1,000 daily windows, and `by=` the day": (DAILY, {"by": "day"}, None),
+    "windows of 28 days, and of one": ({"by": fm.window("day", "1d", "28d")}, DAILY, None),
+}
+
+
+def predictions():
+    random = np.random.default_rng(0)
+    y, score = random.normal(size=ROWS), random.random(ROWS)
+    sizes = {"unit": UNITS, "g": 250, "m": 4, "day": DAYS}
+    keys = {name: random.integers(0, size, ROWS) for name, size in sizes.items()}
+    columns = {
+        "y": y,
+        "p": y + random.normal(size=ROWS),
+        "s": score,
+        "t": random.random(ROWS) < score,
+    }
+    return pl.DataFrame(keys | columns).cast({"day": pl.Date})
+
+
+def _times(metric, ours, plain):
+    fm.config(kernels="always")
+    score = partial(getattr(predictions().metrics, metric), *METRICS[metric])
+    return [best_time(partial(score, **arguments))[0] for arguments in (ours, plain)]
+
+
+def _peak(metric, period):
+    fm.config(kernels="always")
+    frame = predictions()
+    getattr(frame.head(1000).metrics, metric)(*METRICS[metric], **DAILY)
+    before = resident("VmRSS")
+    # This sets the process's peak back to what it holds now.
+    Path("/proc/self/clear_refs").write_text("5")
+    getattr(frame.metrics, metric)(*METRICS[metric], by=fm.window("day", "1d", period))
+    return resident("VmHWM") - before
+
+
+def _rows():
+    for name, (ours, plain, most) in JOBS.items():
+        for metric in METRICS:
+            own, other = alone(_times, metric, ours, plain)
+            verdict = "" if most is None else "met" if own <= most * other else "missed"
+            limit = "" if most is None else f"{times(most)}, {verdict}"
+            yield name, metric, duration(own), duration(other), f"**{times(own / other)}**", limit
+
+
+def report():
+    print_table(["job, and plain call", "metric", "time", "plain", "ratio", "limit"], _rows())
+    periods = ("1d", "7d", "28d")
+    peaks = (
+        [metric, *(megabytes(alone(_peak, metric, own)) for own in periods)] for metric in METRICS
+    )
+    print_table(["peak memory of daily windows that last", *periods], peaks)
