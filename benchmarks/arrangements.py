@@ -1,4 +1,4 @@
-"""What units, long form, windows and subtotals cost beside the plain call that is most like each."""
+"""What units, long form, windows and subtotals cost beside the plain call most like each."""
 
 from functools import partial
 from pathlib import Path

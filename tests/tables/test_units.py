@@ -69,7 +69,7 @@ def test_refusals(shared, message):
 
 
 def units(count, samples=1):
-    """Rows whose errors are alike within a unit. Each unit's greatest is exponential, with mean 1."""
+    """Errors that are alike within a unit. Its greatest is exponential, with a mean of 1."""
     random = np.random.default_rng(0)
     sizes = random.integers(1, 9, count * samples)
     unit = np.repeat(np.arange(len(sizes)), sizes)
