@@ -18,6 +18,7 @@ from frame_metrics._accessor.types import (
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError
 
 
 class ComparisonMethods(OnFrame[Frame, Score]):
@@ -120,6 +121,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._analysis.comparing.leaderboard import Leaderboard
 
+        if isinstance(metric, list | tuple):
+            raise MetricsError("a leaderboard ranks by one metric. For several, use compare.")
         (chosen,) = resolve(
             [metric], pred, threshold=threshold, pos_label=pos_label, average=average
         )

@@ -53,6 +53,11 @@ def listing(values: Iterable[object], most: int = 8) -> str:
 
 def unknown(kind: str, name: object, known: Iterable[object]) -> MetricsError:
     """The error for a name that does not exist, with the nearest one that does."""
+    if kind == "column" and isinstance(name, bool | float):
+        return MetricsError(
+            f"there is no column {name}. A constant is written pl.lit({name}). A list means "
+            "several columns, so give a column's values as a Series or an array."
+        )
     by_text = {str(candidate).casefold(): candidate for candidate in known}
     nearest = get_close_matches(str(name).casefold(), by_text, n=1, cutoff=0.5)
     if nearest:

@@ -13,12 +13,18 @@ from frame_metrics._core.libraries import is_instance
 
 
 def holds_values(spec: object) -> bool:
-    return isinstance(spec, pl.Series | np.ndarray) or is_instance(spec, "pandas", "Series")
+    if isinstance(spec, str):
+        return False
+    return (
+        isinstance(spec, pl.Series | np.ndarray)
+        or is_instance(spec, "pandas", "Series")
+        or is_instance(spec, "pandas.api.extensions", "ExtensionArray")
+    )
 
 
-def name_of_values(values: Any, alias: str) -> Hashable:
+def name_of_values(values: Any) -> Hashable:
     name: Hashable = getattr(values, "name", None)
-    return f"values_{alias[1:]}" if name in (None, "") else name
+    return "array" if name in (None, "") else name
 
 
 def as_series(values: Any, name: Hashable) -> pl.Series:

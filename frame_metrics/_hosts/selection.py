@@ -79,8 +79,7 @@ class Selection(ABC):
     def column(self, spec: object) -> Column:
         """Take one column, given by label, as a polars expression, or as its values."""
         if holds_values(spec):
-            alias = self._alias()
-            return self._add_values(spec, name_of_values(spec, alias), alias)
+            return self._add_values(spec, name_of_values(spec), self._alias())
         if isinstance(spec, Window):
             raise MetricsError(
                 "fm.window is a key for by= alone. Here, truncate the times instead, as with "

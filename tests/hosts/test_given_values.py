@@ -14,7 +14,7 @@ FRAME = pl.DataFrame({"g": [*"aab"], "y": [1, 0, 1], "s": [0.2, 0.4, 0.9]})
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("holder", [np.array, pl.Series, pd.Series])
+@pytest.mark.parametrize("holder", [np.array, pl.Series, pd.Series, pd.array])
 def test_values_stand_for_any_one_column(host, holder):
     pred, weight, key = holder([2.0, 2, np.nan]), holder([1, 3, 1]), holder(["u", "u", "v"])
     found = call(host, FRAME, "mae", "y", {"new": pred}, weight=weight, by=key)
@@ -42,6 +42,15 @@ def test_a_pandas_series_is_aligned_by_index():
 def test_a_list_still_means_several_columns():
     found = FRAME.metrics.mae("y", [FRAME["s"], "y"])
     assert found["model"].to_list() == ["s", "y"]
+    with pytest.raises(fm.MetricsError, match="Name them in a mapping"):
+        FRAME.metrics.mae("y", [np.ones(3), np.zeros(3)])
+    with pytest.raises(fm.MetricsError, match="as a Series or an array"):
+        FRAME.metrics.mae("y", [0.5, 0.1, 0.2])
+
+
+def test_a_bare_constant_points_to_a_literal():
+    with pytest.raises(fm.MetricsError, match=r"pl.lit\(True\)"):
+        FRAME.metrics.accuracy(True, "y")
 
 
 def test_arrays_of_other_kinds():

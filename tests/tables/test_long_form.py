@@ -103,6 +103,19 @@ def test_what_cannot_be_paired_is_refused(change, options, message):
             call(host, long, "compare", "y", "value", "mae", model="method", **options)
 
 
+def test_units_of_other_rows_are_warned_of():
+    long = unpivoted(WIDE.drop_nulls()).filter((pl.col("id") != 50) | (pl.col("method") == "a"))
+    with pytest.warns(fm.MetricsWarning, match="different numbers of rows in 1 of 40 units"):
+        long.metrics.compare("y", "value", "mae", model="method", per=pl.col("id") // 10)
+
+
+@pytest.mark.parametrize("pairing", [{"pair_on": "id"}, {"per": "id"}])
+def test_a_group_that_lacks_a_model_is_warned_of(pairing):
+    long = unpivoted(WIDE).filter((pl.col("g") == 0) | (pl.col("method") == "a"))
+    with pytest.warns(fm.MetricsWarning, match="nothing that all the models .* in 1 of 2 groups"):
+        long.metrics.leaderboard("y", "value", "mae", by="g", model="method", **pairing)
+
+
 def test_both_forms_at_once_are_refused():
     with pytest.raises(fm.MetricsError, match="model= is for long form"):
         WIDE.metrics.mae("y", ["a", "b"], model="g")

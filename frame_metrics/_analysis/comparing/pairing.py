@@ -11,10 +11,18 @@ import polars as pl
 from frame_metrics._analysis.comparing.pivot import Pivot, in_wide_form, of_model, own_columns
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError, listing, quote, unknown, warn_of_no_effect
+from frame_metrics._core.errors import (
+    MetricsError,
+    listing,
+    quote,
+    unknown,
+    warn,
+    warn_of_no_effect,
+)
 from frame_metrics._core.terms import total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import first_members, places_in
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -77,7 +85,9 @@ class Pairing:
         if selection.model and not self._pair_on:
             assert averaging is not None
             groups = selection.arrangement.groups(shown.finest, keys)
-            return [self._of_long_units(averaging, shown, groups, own) for (own,) in bound]
+            found = [self._of_long_units(averaging, shown, groups, own) for (own,) in bound]
+            self._warn_of_unpaired_groups(groups, found)
+            return found
         if selection.model:
             names, bound, finest = self._in_wide_form(shown)
             groups = selection.arrangement.groups(finest, keys)
@@ -96,7 +106,19 @@ class Pairing:
                 values = run_plans(groups, plans)
                 n = groups.group_values(plans[0].inputs.n).astype(np.int64)
                 found.append(Paired(groups, names, models, values, n, _shown_as(groups, shown)))
+        if selection.model:
+            self._warn_of_unpaired_groups(groups, found)
         return found
+
+    def _warn_of_unpaired_groups(self, groups: Evaluation, found: Sequence[Paired]) -> None:
+        has_rows = groups.group_values(ROW_COUNT) > 0
+        unpaired = has_rows & np.all([own.n == 0 for own in found], axis=0)
+        if unpaired.any():
+            where = f" in {unpaired.sum():,} of {has_rows.sum():,} groups" if groups.keys else ""
+            warn(
+                f"{self._call} found nothing that all the models have a score for{where}. Leave "
+                "out a model that is absent, or check the keys by which the rows are paired."
+            )
 
     def _in_wide_form(
         self, shown: Evaluation
@@ -136,6 +158,7 @@ class Pairing:
             for place in range(pivot.n_models)
         ]
         units = Evaluation.of_rows(rows, Checking.NONE)
+        _warn_of_unequal_units(rows, scores)
         return _of_units(averaging, units, pivot.names, scores, _shown_as(groups, shown))
 
     def _require_several(self, names: Sequence[str]) -> None:
@@ -181,6 +204,17 @@ def _of_units(
     values = run_plans(units, [own.plan for own in bound])
     sizes = [units.group_values(total(own.size.number, bound[0].inputs.counted)) for own in scores]
     return Paired(units, names, bound, values, np.min(sizes, axis=0).astype(np.int64), shown_as)
+
+
+def _warn_of_unequal_units(units: Rows, scores: Sequence[UnitScore]) -> None:
+    is_paired = np.all([units.values(own.score.present) for own in scores], axis=0)
+    sizes = np.array([units.floats(own.size.number)[is_paired] for own in scores])
+    if unequal := np.count_nonzero((sizes != sizes[0]).any(axis=0)):
+        warn(
+            f"the models have different numbers of rows in {unequal:,} of {is_paired.sum():,} "
+            "units, so they are not scored on the same rows. To use only those that all of them "
+            "have, pass pair_on= too."
+        )
 
 
 def _shown_as(groups: Evaluation, shown: Evaluation) -> pl.Series:
