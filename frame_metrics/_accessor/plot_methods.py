@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
+from inspect import signature
 from typing import TYPE_CHECKING, Any, Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
@@ -47,11 +48,28 @@ class Plots:
         self._tables = tables
         self._frame = frame
 
-    def _table(self, name: str, /, *args: Any, **options: Any) -> Table:
+    def _table(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
+        """The table of this name. It takes all that it knows of a chart's `locals()`."""
         from frame_metrics._display.table import Table
 
-        result = getattr(self._tables, name)(*args, **options)
-        return Table.of(result, len(select(self._frame, options.get("by")).keys))
+        method = getattr(self._tables, name)
+        known = signature(method).parameters
+        given = {key: value for key, value in arguments.items() if key in known} | changed
+        return Table.of(method(**given), len(select(self._frame, given["by"]).keys))
+
+    def _scores(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
+        """A table of scores, with what its rows do not say of how they were made."""
+        from frame_metrics._tables.averaging import Averaging
+
+        table = self._table(name, arguments, **changed)
+        selection, ci, per = select(self._frame, arguments["by"]), arguments["ci"], arguments["per"]
+        window = selection.arrangement.window
+        return replace(
+            table,
+            level=ci.level if isinstance(ci, Bootstrap) else ci,
+            averaging=None if per is None else Averaging.of(selection, per),
+            window=None if window is None else selection.shown_keys.index(window[0]),
+        )
 
     def roc_curve(
         self,
@@ -68,15 +86,8 @@ class Plots:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
         from frame_metrics._display import curves
 
-        shared = {
-            "by": by,
-            "weight": weight,
-            "missing": missing,
-            "pos_label": pos_label,
-            "model": model,
-        }
-        table = self._table("roc_curve", truth, score, thresholds, **shared)
-        return curves.roc(table, self._table("evaluate", truth, score, "roc_auc", **shared))
+        table = self._table("roc_curve", locals())
+        return curves.roc(table, self._table("evaluate", locals(), pred=score, metrics="roc_auc"))
 
     def pr_curve(
         self,
@@ -93,17 +104,7 @@ class Plots:
         """Precision against recall, in steps."""
         from frame_metrics._display import curves
 
-        table = self._table(
-            "pr_curve",
-            truth,
-            score,
-            thresholds,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            pos_label=pos_label,
-        )
+        table = self._table("pr_curve", locals())
         return curves.curve(table, "Precision-recall curve", "recall", "precision", steps=True)
 
     def det_curve(
@@ -121,17 +122,7 @@ class Plots:
         """The false negative rate against the false positive rate."""
         from frame_metrics._display import curves
 
-        table = self._table(
-            "det_curve",
-            truth,
-            score,
-            thresholds,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            pos_label=pos_label,
-        )
+        table = self._table("det_curve", locals())
         return curves.curve(table, "Detection error trade-off", "fpr", "fnr")
 
     def gain_curve(
@@ -149,17 +140,7 @@ class Plots:
         """The share of positives found against the share of rows flagged."""
         from frame_metrics._display import curves
 
-        table = self._table(
-            "gain_curve",
-            truth,
-            score,
-            thresholds,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            pos_label=pos_label,
-        )
+        table = self._table("gain_curve", locals())
         return curves.gain(table)
 
     def calibration_curve(
@@ -178,18 +159,7 @@ class Plots:
         """The observed share of positives against the predicted probability, by bin."""
         from frame_metrics._display import curves
 
-        table = self._table(
-            "calibration_curve",
-            truth,
-            score,
-            bins,
-            strategy,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            pos_label=pos_label,
-        )
+        table = self._table("calibration_curve", locals())
         return curves.curve(table, "Calibration", "predicted", "observed", diagonal=True)
 
     def threshold_table(
@@ -209,18 +179,7 @@ class Plots:
         from frame_metrics._display import curves
         from frame_metrics._families.labels.confusion import COUNTS
 
-        table = self._table(
-            "threshold_table",
-            truth,
-            score,
-            thresholds,
-            metrics,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            pos_label=pos_label,
-        )
+        table = self._table("threshold_table", locals())
         names = [metric.name for metric in resolve(metrics)] or list(COUNTS)
         return curves.thresholds(table, names)
 
@@ -242,18 +201,7 @@ class Plots:
 
         if wide:
             warn_of_no_effect("wide", "a chart has one shape")
-        table = self._table(
-            "confusion_matrix",
-            truth,
-            pred,
-            labels,
-            normalize,
-            wide=False,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-        )
+        table = self._table("confusion_matrix", locals(), wide=False)
         return classes.confusion_matrix(table, normalize)
 
     def class_distribution(
@@ -267,9 +215,7 @@ class Plots:
         """A bar for each label's share of the rows."""
         from frame_metrics._display import classes
 
-        return classes.class_distribution(
-            self._table("class_distribution", truth, by=by, weight=weight, missing=missing)
-        )
+        return classes.class_distribution(self._table("class_distribution", locals()))
 
     def predictions(
         self,
@@ -327,35 +273,18 @@ class Plots:
         per: PerSpec = None,
         model: ColumnSpec = None,
     ) -> Chart:
-        """Scores along the last key: lines over numbers and times, and dots for segments."""
+        """Scores along a window or the last key: lines over numbers and times, or else dots."""
         from frame_metrics._display import scores
 
         if long:
             warn_of_no_effect("long", "a chart has one shape")
-        table = self._table(
-            "evaluate",
-            truth,
-            pred,
-            metrics,
-            total=total,
-            ci=ci,
-            long=True,
-            by=by,
-            weight=weight,
-            missing=missing,
-            per=per,
-            model=model,
-            threshold=threshold,
-            pos_label=pos_label,
-            average=average,
-        )
-        return scores.evaluate(replace(table, level=_level(ci)))
+        return scores.evaluate(self._scores("evaluate", locals(), long=True))
 
     def compare(
         self,
         truth: ColumnSpec,
         pred: ModelsSpec,
-        metric: str | Metric,
+        metric: MetricsSpec,
         baseline: Hashable = None,
         ci: float | Bootstrap = 0.95,
         *,
@@ -367,28 +296,41 @@ class Plots:
         average: Average | None = None,
         per: PerSpec = None,
         model: ColumnSpec = None,
+        pair_on: By = None,
+        relative: bool = False,
+        adjust: Literal["holm", "bh"] | None = None,
     ) -> Chart:
-        """Each model's difference from the baseline, with its interval and a line at zero."""
-        from frame_metrics._display import scores
+        """Each model's difference from the baseline, with its interval. Metrics are facets."""
+        from frame_metrics._display import comparisons
 
-        table = self._table(
-            "compare",
-            truth,
-            pred,
-            metric=metric,
-            baseline=baseline,
-            ci=ci,
-            by=by,
-            weight=weight,
-            missing=missing,
-            per=per,
-            model=model,
-            threshold=threshold,
-            pos_label=pos_label,
-            average=average,
-        )
-        names = self._tables._models(truth, pred, None, None, missing).names
-        return scores.compare(replace(table, models=names, level=_level(ci)), _name(metric))
+        table = self._scores("compare", locals())
+        models = self._tables._models(truth, pred, None, None, missing, model)
+        table = replace(table, models=comparisons.names_of(models))
+        names = [_name(own) for own in ([metric] if isinstance(metric, str | Metric) else metric)]
+        return comparisons.compare(table, names, adjust, is_relative=relative)
+
+    def leaderboard(
+        self,
+        truth: ColumnSpec,
+        pred: ModelsSpec,
+        metric: str | Metric,
+        baseline: Hashable = None,
+        ci: float | Bootstrap | None = 0.95,
+        *,
+        per: PerSpec = None,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: float | ColumnSpec = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
+        model: ColumnSpec = None,
+        pair_on: By = None,
+    ) -> Chart:
+        """The models from best to worst, with intervals. Those tied with the best are marked."""
+        from frame_metrics._display import comparisons
+
+        return comparisons.leaderboard(self._scores("leaderboard", locals()), _name(metric))
 
     def worst_slices(
         self,
@@ -410,22 +352,7 @@ class Plots:
         """Each slice's score beside that of the other rows."""
         from frame_metrics._display import scores
 
-        table = self._table(
-            "worst_slices",
-            truth,
-            pred,
-            features,
-            metric,
-            depth,
-            min_rows,
-            top,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            threshold=threshold,
-            pos_label=pos_label,
-        )
+        table = self._table("worst_slices", locals())
         return scores.worst_slices(table, _name(metric))
 
     def cv_summary(
@@ -446,20 +373,7 @@ class Plots:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
         from frame_metrics._display import scores
 
-        table = self._table(
-            "cv_summary",
-            truth,
-            pred,
-            metrics,
-            fold,
-            by=by,
-            weight=weight,
-            missing=missing,
-            model=model,
-            threshold=threshold,
-            pos_label=pos_label,
-            average=average,
-        )
+        table = self._table("cv_summary", locals())
         return scores.cv_summary(table)
 
     def folds(
@@ -546,27 +460,10 @@ class Plots:
         """Each score against the number of clusters."""
         from frame_metrics._display import scores
 
-        table = self._table(
-            "cluster_scores",
-            features,
-            cluster,
-            truth,
-            metrics,
-            by=by,
-            weight=weight,
-            total=total,
-            missing=missing,
-            model=model,
-            noise=noise,
-            distance=distance,
-            sample=sample,
-            seed=seed,
-        )
+        table = self._table("cluster_scores", locals())
+        if total and not table.key_names:
+            warn_of_no_effect("total", "without by=, the chart is of all rows already")
         return scores.cluster_scores(table)
-
-
-def _level(ci: Interval) -> float | None:
-    return ci.level if isinstance(ci, Bootstrap) else ci
 
 
 def _name(metric: str | Metric) -> str:

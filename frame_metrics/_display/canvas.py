@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import polars as pl
@@ -37,6 +37,8 @@ PALETTE = [
     "#999999",
 ]
 MOST_FACETS = 24
+# The significant digits of a chart's numbers.
+DIGITS = 10
 # In pixels, of a row of panels without their axes.
 WIDTH = 900
 MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
@@ -67,7 +69,9 @@ def position(table: Table, field: str, title: str) -> alt.X:
     return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
 
 
-def tooltips(table: Table, titles: Mapping[str, str]) -> list[alt.Tooltip]:
+def tooltips(
+    table: Table, titles: Mapping[str, str], percentages: Collection[str] = ()
+) -> list[alt.Tooltip]:
     keys = dict(zip(table.series, table.key_names, strict=False))
     model = {} if table.distinct("model") == [""] else {"model": "Model"}
     # Vega shows "title" as a heading, loads "image" as an address, drops a repeated title, and
@@ -78,17 +82,19 @@ def tooltips(table: Table, titles: Mapping[str, str]) -> list[alt.Tooltip]:
         while title in taken:
             title += " "
         taken.append(title)
-        tips.append(_tooltip(table.data[field], title))
+        tips.append(
+            _tooltip(table.data[field], title, ",.2~%" if field in percentages else ",.6~g")
+        )
     return tips
 
 
-def _tooltip(values: pl.Series, title: str) -> alt.Tooltip:
+def _tooltip(values: pl.Series, title: str, number_format: str) -> alt.Tooltip:
     if values.dtype.is_temporal():
         is_days = (values.dt.truncate("1d") == values).all()
         form = "%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S"
         return alt.Tooltip(f"{values.name}:T", title=title, format=form, formatType="utc")
     if values.dtype.is_float():
-        return alt.Tooltip(f"{values.name}:Q", title=title, format=",.6~g")
+        return alt.Tooltip(f"{values.name}:Q", title=title, format=number_format)
     return alt.Tooltip(f"{values.name}:N", title=title)
 
 
@@ -129,10 +135,6 @@ def draw(
     require_few(table.data.height, MOST_MARKS, "marks", "Ask for fewer groups, labels or bins.")
     if table.data.is_empty():
         subtitle = subtitle or "No rows"
-    elif table.level:
-        subtitle = f"With {100 * table.level:g}% confidence intervals"
-        if (table.data["low"].fill_nan(None).is_null() & table.data["value"].is_finite()).any():
-            subtitle += ". Hollow dots have none"
     heading = alt.Title(inert(title), subtitle=inert(subtitle) or alt.Undefined, anchor="start")
     layered = _layered(layers).properties(width=size[0], height=size[1])
     marks, names = _without_repeats(table.data)
@@ -179,7 +181,7 @@ def _inline(data: pl.DataFrame) -> alt.InlineData:
 def _records(data: pl.DataFrame) -> list[dict[str, Any]]:
     """Rows that JSON can hold: it has no infinity, and no times."""
     records = data.with_columns(
-        pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(10)),
+        pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(DIGITS)),
         (cs.date() | cs.datetime()).cast(pl.Datetime).dt.strftime("%Y-%m-%dT%H:%M:%S%.3fZ"),
     ).to_dicts()
     return with_inert_text(records)

@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Ints
+from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.table import MOST_MARKS, Table, as_position, as_text
@@ -26,7 +26,7 @@ def sample_of_errors(models: Models, x: Column | None) -> Table:
     """`truth`, `pred` and `x` of some rows, and the size `n` of their group."""
 
     def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-        chosen = _chosen(rows, inputs, _budget(rows, len(models.inputs)))
+        chosen = _chosen(rows, inputs, models)
         return chosen.with_columns(_errors(rows, inputs, x, chosen["row"].to_numpy())).drop("row")
 
     return _reduced(_along(models, x), reduce, _error_checks)
@@ -57,11 +57,11 @@ def sample_of_points(models: Models) -> Table:
         raise MetricsError("a scatter of clusters needs at least two features. Give another.")
 
     def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-        chosen = _chosen(rows, inputs, _budget(rows, len(models.inputs)))
+        chosen = _chosen(rows, inputs, models)
         places = chosen["row"].to_numpy()
         points = np.column_stack([_numbers(rows, own, places) for own in inputs.features])
         if points.shape[1] > 2:
-            points = _principal_plane(points)
+            points = _planes(points, _model_codes(rows, models)[places])
         labels = {"cluster": inputs.pred, "truth": inputs.given(TRUTH)}
         for name, column in labels.items():
             if isinstance(column, Column):
@@ -136,18 +136,33 @@ def _budget(rows: Rows, marks_per_row: int) -> int:
     return max(MOST_MARKS // (max(rows.n_groups, 1) * marks_per_row), 1)
 
 
-def _chosen(rows: Rows, inputs: Inputs, most: int) -> pl.DataFrame:
+def _chosen(rows: Rows, inputs: Inputs, models: Models) -> pl.DataFrame:
     """At most so many rows of each group. Models get the same rows, as far as they have them."""
+    most = _budget(rows, len(models.inputs))
     used = np.flatnonzero(rows.values(inputs.used))
     groups = rows.group_codes[used]
     sizes = np.bincount(groups)[groups]
-    lots = np.random.default_rng(0).random(rows.length)[used]
+    lots = _lots(rows, models)[used]
     # Only rows whose lot has any real chance need sorting.
     likely = np.flatnonzero(lots * sizes < 2 * most + 50)
     frame = pl.DataFrame({GROUP: groups[likely], "row": used[likely], "n": sizes[likely]})
     place = pl.lit(pl.Series(lots[likely])).alias("lot")
     drawn = frame.with_columns(place).filter(pl.col("lot").rank("ordinal").over(GROUP) <= most)
     return drawn.drop("lot").sort(GROUP, "row")
+
+
+def _lots(rows: Rows, models: Models) -> Floats:
+    """A random number for each row. In long form, the nth rows of all models share one."""
+    lots = np.random.default_rng(0).random(rows.length)
+    if models.selection.model is None:
+        return lots
+    codes = pl.DataFrame({"model": _model_codes(rows, models)})
+    return lots[codes.select(pl.int_range(pl.len()).over("model")).to_series().to_numpy()]
+
+
+def _model_codes(rows: Rows, models: Models) -> Ints:
+    model = models.selection.model
+    return np.zeros(rows.length, np.int64) if model is None else rows.coded(model.alias)[0]
 
 
 def _errors(rows: Rows, inputs: Inputs, x: Column | None, places: Ints) -> list[pl.Series]:
@@ -162,6 +177,14 @@ def _errors(rows: Rows, inputs: Inputs, x: Column | None, places: Ints) -> list[
 
 def _numbers(rows: Rows, column: Column, places: Ints) -> pl.Series:
     return rows.columns[column.alias].gather(places).cast(pl.Float64)
+
+
+def _planes(points: np.ndarray, model_codes: Ints) -> np.ndarray:
+    """Each model's points on their own plane, in long form as in wide."""
+    projected = np.zeros((len(points), 2))
+    for code in np.unique(model_codes):
+        projected[model_codes == code] = _principal_plane(points[model_codes == code])
+    return projected
 
 
 def _principal_plane(points: np.ndarray) -> np.ndarray:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import polars as pl
@@ -12,11 +12,16 @@ import polars as pl
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._hosts.pandas_values import on_the_clock
 
+if TYPE_CHECKING:
+    from frame_metrics._tables.averaging import Averaging
+
 # About 150 bytes a mark keeps a chart under 1 MB.
 MOST_MARKS = 4000
 LABELS = ("model", "actual", "label", "baseline", "slice", "metric")
 # In the tables that have a column for each metric, those columns follow one of these.
 LAST_COUNTS = ("tn", "n_noise")
+# In place of a key that a total pools.
+ALL = "(all)"
 
 
 @dataclass(frozen=True)
@@ -25,14 +30,18 @@ class Table:
 
     data: pl.DataFrame
     key_names: Sequence[str]
-    # The last key as numbers or times, if it holds them.
-    positions: pl.Series | None = None
+    # Each key as numbers or times, if it holds them. A total or a missing key has no position.
+    positions: Sequence[pl.Series | None] = ()
     # Every model of the call, if some have no rows here, so that each keeps its colour.
     models: Sequence[str] | None = None
     # The confidence level of `low` and `high`.
     level: float | None = None
     # Where each metric has a column, the name of that column by the name of the metric.
     scores: Mapping[str, str] = field(default_factory=dict)
+    # How the scores of units were averaged, with `per=`.
+    averaging: Averaging | None = None
+    # The place among the keys of an `fm.window`.
+    window: int | None = None
 
     @classmethod
     def of(cls, result: Any, n_keys: int) -> Table:
@@ -54,11 +63,13 @@ class Table:
         if "model" not in data.columns:
             data = data.with_columns(model=pl.repeat("", pl.len()))
         if "is_total" in data.columns:
-            data = data.with_columns(
-                _standing_in(data[f"key{index}"], data["is_total"], "(all)")
-                for index in range(n_keys)
+            kept = (
+                data["level"] if "level" in data.columns else n_keys * (~data["is_total"]).cast(int)
             )
-        return cls(data, key_names, _positions(keys[-1]) if keys else None, scores=scores)
+            data = data.with_columns(
+                _standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
+            )
+        return cls(data, key_names, [_positions(key) for key in keys], scores=scores)
 
     @property
     def series(self) -> list[str]:
@@ -67,6 +78,19 @@ class Table:
 
     def with_columns(self, *columns: pl.Expr | pl.Series, **named: pl.Expr | pl.Series) -> Table:
         return replace(self, data=self.data.with_columns(*columns, **named))
+
+    def with_window_last(self) -> Table:
+        """The last key is a chart's axis, and that is where time belongs."""
+        if self.window is None:
+            return self
+        order = sorted(range(len(self.key_names)), key=lambda place: place == self.window)
+        return replace(
+            self,
+            data=self.data.rename({f"key{old}": f"key{new}" for new, old in enumerate(order)}),
+            key_names=[self.key_names[place] for place in order],
+            positions=[self.positions[place] for place in order],
+            window=len(order) - 1,
+        )
 
     def distinct(self, column: str) -> list[Any]:
         return self.data[column].unique(maintain_order=True).to_list()
@@ -148,7 +172,8 @@ def _as_polars(column: Any) -> pl.Series:
 def _positions(key: Any) -> pl.Series | None:
     series = _as_polars(key.dt.to_timestamp() if isinstance(key.dtype, pd.PeriodDtype) else key)
     is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
-    return as_position(series) if is_position and not series.has_nulls() else None
+    is_all_missing = series.has_nulls() and series.is_null().all()
+    return as_position(series) if is_position and not is_all_missing else None
 
 
 def as_position(values: pl.Series) -> pl.Series:

@@ -27,6 +27,7 @@ CALLS = {
     "residuals": (("value", VALUES), {}),
     "evaluate": (("value", VALUES, ["mae", "rmse"]), {}),
     "compare": (("value", VALUES, "mae"), {}),
+    "leaderboard": (("value", VALUES, "mae"), {}),
     "worst_slices": (("value", VALUES, ["kind"], "mae"), {"min_rows": 10}),
     "cv_summary": (("value", VALUES, ["mae"]), {}),
     "folds": ((3,), {}),
@@ -97,6 +98,30 @@ def texts(chart):
 
 def as_seen(text):
     return text.replace("\N{WORD JOINER}", "")
+
+
+def shapes_of(chart, kind):
+    """The rendered marks of data of one kind, such as "line", "rule" or "symbol"."""
+    groups = svg(chart).findall(".//{*}g[@class]")
+    return [
+        own for group in groups if f"mark-{kind} role-mark" in group.get("class") for own in group
+    ]
+
+
+def axis_labels(chart):
+    """Those of each rendered axis."""
+    groups = svg(chart).findall(".//{*}g[@class]")
+    axes = [group for group in groups if "role-axis-label" in group.get("class")]
+    return [[label.text for label in axis if label.text] for axis in axes]
+
+
+def tooltip_of(chart):
+    """The tooltip's entries, by title."""
+    spec = chart.to_dict()
+    encodings = (layer["encoding"] for layer in spec.get("spec", spec)["layer"])
+    return {
+        tip["title"]: tip for tip in next(own["tooltip"] for own in encodings if "tooltip" in own)
+    }
 
 
 def drawn(chart):

@@ -32,6 +32,14 @@ def charts_named(name, host="polars"):
         "models as offsets": lambda: plot().evaluate("value", values, "mae", by="kind", ci=0.9),
         "models as lines": lambda: plot().predictions("value", values, "day"),
         "a baseline": lambda: plot().compare("value", values, "mae"),
+        "a leaderboard": lambda: plot().leaderboard("value", values, "mae", by="segment"),
+        "a metric that ranks": lambda: plot().leaderboard("value", ["pred", "other"], error),
+        "compared metrics": lambda: plot().compare("value", ["pred", "other"], [error, "mse"]),
+        "models in long form": lambda: labelled.evaluate("value", "pred", "mae", model="kind"),
+        "a unit": lambda: plot("day").evaluate("value", "pred", "mae", per=name),
+        "a window with a total": lambda: plot("day").evaluate(
+            "value", "pred", "mae", by=fm.window(name, "2d"), total=True
+        ),
         "labels as cells": lambda: labelled.confusion_matrix("kind", "guess"),
         "labels as bars": lambda: labelled.class_distribution("kind"),
         "labels as shapes": lambda: labelled.clusters(FEATURES, "guess", "kind"),

@@ -31,6 +31,7 @@ DAYS = [date(2024, 1, 1), date(2024, 1, 2)]
         ("confusion_matrix", ["count"]),
         ("class_distribution", ["count", "share"]),
         ("compare", ["difference", "low", "high", "p_value"]),
+        ("leaderboard", ["rank", "value", "low", "high", "skill"]),
         ("worst_slices", ["value", "rest", "q_value"]),
         ("cv_summary", ["mean", "std", "pooled"]),
     ],
