@@ -15,6 +15,7 @@ import frame_metrics as fm
 from tests.catalog.cases import FAMILIES, PLAIN
 from tests.catalog.data import ordinary
 from tests.catalog.family import CLASS_COLUMNS
+from tests.display.gallery import marks
 
 SCORES = fm.class_scores(CLASS_COLUMNS)
 row = pl.int_range(pl.len())
@@ -70,6 +71,7 @@ def assert_are_heard(call, arguments, changes, before=None):
 
 
 SHARED = {"by": "g", "weight": "times", "total": True, "missing": "raise", "ci": 0.9}
+SHARED |= {"per": "block", "model": "fold"}
 OPTIONS = {
     # The values below take the place of these where the rows here need another.
     **{name: values[-1] for own in FAMILIES.values() for name, values in own.option_values.items()},
@@ -178,6 +180,10 @@ CALLS = {
         {"truth": "y", "pred": ["p", "x1"], "metric": "mae"},
         TWO | {"metric": "precision", "threshold": 0.5},
     ],
+    "leaderboard": [
+        {"truth": "y", "pred": ["p", "x1"], "metric": "mae"},
+        TWO | {"metric": "precision", "threshold": 0.5},
+    ],
     "worst_slices": [
         ERRORS | SLICES | {"metric": "mae"},
         {"truth": "is_true", "pred": "tricky", "metric": "recall", "threshold": 0.5} | SLICES,
@@ -201,6 +207,7 @@ CHANGES |= {"at_least": {"precision": 0.99}, "at_most": {"fpr": 0}, "cost": {"fp
 CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "block", "x": "time"}
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
 CHANGES |= {"method": "predict_proba", "forward": True}
+CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm"}
 # What a chart takes of its table's arguments beyond its own signature.
 NOT_DRAWN = {"long", "wide", "total"}
 
@@ -225,6 +232,46 @@ def test_the_arguments_of_a_table_and_its_chart(name):
 def optional_arguments(method):
     parameters = inspect.signature(method).parameters.values()
     return {own.name for own in parameters if own.default is not own.empty}
+
+
+def calls_that_take(argument):
+    """Each table and chart that has this argument, with the first of its calls."""
+    return [
+        pytest.param(space, name, calls[0], id=f"{space} {name}")
+        for name, calls in CALLS.items()
+        for space in ("table", "chart")
+        if (method := method_of(ROWS, space, name)) and argument in optional_arguments(method)
+    ]
+
+
+def method_of(rows, space, name):
+    return getattr(rows.metrics.plot if space == "chart" else rows.metrics, name, None)
+
+
+# An error counts as heard above, so the tests below ask for answers.
+@pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("model"))
+def test_long_form_gives_what_wide_form_gives(space, name, arguments):
+    role = next(own for own in ("pred", "score", "cluster") if own in arguments)
+    given = arguments[role]
+    first, second = given if isinstance(given, list) else (given, pl.col(given).reverse())
+    wide = ROWS.with_columns(a=first, b=second, id=row)
+    long = pl.concat(wide.with_columns(answer=own, method=pl.lit(own)) for own in "ab")
+    method, changes = method_of(long, space, name), {role: "answer", "model": "method"}
+    changes |= {"pair_on": "id"} if "pair_on" in optional_arguments(method) else {}
+    expected = outcome(method_of(wide, space, name), **arguments | {role: ["a", "b"]})
+    assert not isinstance(expected[0], Exception), expected
+    assert outcome(method, **arguments | changes) == expected
+
+
+@pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("per"))
+def test_per_gives_the_mean_over_units(space, name, arguments):
+    rows = ROWS.with_columns(unit=(row**0.7).floor())
+    errors = rows.group_by("unit").agg(error=(pl.col("y") - pl.col("p")).abs().mean())
+    result = method_of(rows, space, name)(**arguments, per="unit")
+    table = marks(result) if space == "chart" else result
+    table = table.filter(model="p") if name == "leaderboard" else table
+    column = next(own for own in ("baseline_value", "value", "mae") if own in table.columns)
+    assert table[column].item() == pytest.approx(errors["error"].mean())
 
 
 def test_every_call_is_listed():
