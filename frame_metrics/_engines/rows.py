@@ -40,6 +40,8 @@ class Rows:
         self.length = len(next(iter(columns.values())))
         self._arrays: dict[Term, Array] = {}
         self._masks: dict[Term, Mask | None] = {}
+        # The rows sorted by group, and where each group's begin. Windows then copy whole runs.
+        self._by_group: tuple[pl.DataFrame, Ints] | None = None
         self._coded: dict[str, tuple[Ints, pl.Series]] = {}
         self._grouping: tuple[Ints, pl.DataFrame] | None = None
 
@@ -103,19 +105,20 @@ class Rows:
             new_group = np.empty(len(fine), np.int64)
             new_group[fine] = group
             return self.grouped(self.columns, new_group[self.group_codes], regrouping.n_groups)
-        times = np.bincount(fine, minlength=self.n_groups)
-        stop = np.cumsum(times)
-        row, pair = expanded((stop - times)[self.group_codes], stop[self.group_codes])
-        columns = {alias: values.gather(row) for alias, values in self.columns.items()}
-        groups = group[np.argsort(fine, kind="stable")][pair]
-        return self.grouped(columns, groups, regrouping.n_groups)
+        if self._by_group is None:
+            order = np.argsort(self.group_codes, kind="stable")
+            edges = np.append(0, np.cumsum(np.bincount(self.group_codes, minlength=self.n_groups)))
+            self._by_group = pl.DataFrame(dict(self.columns))[order], edges
+        table, edges = self._by_group
+        pair, row = expanded(edges[fine], edges[fine + 1])
+        return self.grouped(table[row].to_dict(), group[pair], regrouping.n_groups)
 
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         """With more columns, each of which holds one value a group."""
         added = {alias: pl.Series(column[self.group_codes]) for alias, column in values.items()}
         rows = copy.copy(self)
         rows.columns, rows._arrays = {**self.columns, **added}, dict(self._arrays)
-        rows._masks = {}
+        rows._masks, rows._by_group = {}, None
         rows.schema = {**self.schema, **dict.fromkeys(added, pl.Float64())}
         return rows
 
