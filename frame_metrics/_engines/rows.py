@@ -26,6 +26,7 @@ from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._engines.regrouping import Regrouping, expanded
+from frame_metrics._engines.runs import Runs, are_in_key_order, run_starts
 from frame_metrics._kernels.codes import bin_codes
 from frame_metrics._kernels.threads import in_blocks
 
@@ -44,6 +45,7 @@ class Rows:
         self._by_group: tuple[pl.DataFrame, Ints] | None = None
         self._coded: dict[str, tuple[Ints, pl.Series]] = {}
         self._grouping: tuple[Ints, pl.DataFrame] | None = None
+        self._runs: dict[tuple[str, ...], tuple[Runs, pl.DataFrame] | None] = {}
 
     @classmethod
     def grouped(cls, columns: Mapping[str, pl.Series], groups: Ints, n_groups: int) -> Self:
@@ -67,7 +69,20 @@ class Rows:
 
     @property
     def key_table(self) -> pl.DataFrame:
-        return self._group()[1]
+        return (self._grouping or self._long_runs() or self._group())[1]
+
+    def runs(self) -> Runs | None:
+        """Where each group's rows are, if they are all side by side. Sorted keys need no codes."""
+        if not self._grouping and (found := self._long_runs()):
+            runs = found[0]
+            return runs if len(runs.group) == self.n_groups else None
+        return Runs.of_codes(self.group_codes, self.n_groups)
+
+    def spread(self, values: Array) -> Array:
+        """From a value for each group to a value for each row."""
+        if not self._grouping and (found := self._long_runs()):
+            return np.repeat(values[found[0].group], np.diff(found[0].edges))
+        return values[self.group_codes]
 
     def coded(self, alias: str) -> tuple[Ints, pl.Series]:
         """A column as sorted codes, and the value of each code."""
@@ -161,6 +176,9 @@ class Rows:
         return values
 
     def _group(self) -> tuple[Ints, pl.DataFrame]:
+        if self._grouping is None and (found := self._long_runs()):
+            runs, key_table = found
+            self._grouping = np.repeat(runs.group, np.diff(runs.edges)), key_table
         if self._grouping is None:
             coded = [self.coded(key) for key in self.keys]
             codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
@@ -168,6 +186,19 @@ class Rows:
             table = [uniques[member].alias(key) for key, (_, uniques), member in keys]
             self._grouping = codes, pl.DataFrame(table)
         return self._grouping
+
+    def _long_runs(self) -> tuple[Runs, pl.DataFrame] | None:
+        """Where equal keys follow each other, only the first row of each run need be grouped."""
+        if self.keys not in self._runs:
+            self._runs[self.keys] = None
+            if (starts := run_starts([self.columns[key] for key in self.keys])) is not None:
+                firsts = pl.DataFrame({key: self.columns[key][starts] for key in self.keys})
+                if are_in_key_order(firsts):
+                    group, key_table = np.arange(len(starts)), firsts
+                else:
+                    group, key_table = Rows(firsts.to_dict(), self.keys)._group()
+                self._runs[self.keys] = Runs(np.append(starts, self.length), group), key_table
+        return self._runs[self.keys]
 
 
 def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
