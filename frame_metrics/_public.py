@@ -13,10 +13,12 @@ _HOMES = {
     "class_scores": "_families.scores.class_scores",
     "config": "_core.settings",
     "custom_metric": "_catalog.custom",
+    "interval": "_families.forecasts.quantiles",
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
     "per": "_tables.per",
+    "quantiles": "_families.forecasts.quantiles",
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
 }
@@ -32,6 +34,7 @@ if TYPE_CHECKING:
     from frame_metrics._core.errors import MetricsError, MetricsWarning
     from frame_metrics._core.settings import config
     from frame_metrics._evaluation.window import window
+    from frame_metrics._families.forecasts.quantiles import interval, quantiles
     from frame_metrics._families.scores.class_scores import class_scores
     from frame_metrics._tables.per import per
 
@@ -42,10 +45,12 @@ if TYPE_CHECKING:
         "class_scores",
         "config",
         "custom_metric",
+        "interval",
         "list_metrics",
         "metric",
         "on",
         "per",
+        "quantiles",
         "scorer",
         "window",
     ]

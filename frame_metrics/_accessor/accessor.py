@@ -11,6 +11,7 @@ from frame_metrics._accessor.base import Frame, Score
 from frame_metrics._accessor.choice_methods import ChoiceMethods
 from frame_metrics._accessor.class_methods import ClassMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
+from frame_metrics._accessor.forecast_methods import ForecastMethods
 from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.metric_methods import MetricMethods
 from frame_metrics._accessor.plot_methods import PlotMethods, Plots
@@ -33,6 +34,7 @@ class FrameMetrics(
     ClassMethods[Frame, Score],
     ChoiceMethods[Frame, Score],
     ComparisonMethods[Frame, Score],
+    ForecastMethods[Frame, Score],
     SliceMethods[Frame, Score],
     SplitMethods[Frame, Score],
     PlotMethods[Frame, Score],

@@ -23,6 +23,7 @@ ColumnSpec: TypeAlias = Hashable | pl.Expr | Values
 OneModel: TypeAlias = str | int | pl.Expr | Values | ColumnsByLabel
 ModelsSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec] | Mapping[Any, Any]
 FeaturesSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
+KeysSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
 # On pandas, also whatever groupby takes.
 By: TypeAlias = Any
 PerSpec: TypeAlias = Any

@@ -29,13 +29,15 @@ class Column:
     text: ReferenceType[pl.Series] | None = field(default=None, compare=False)
     # The levels of an ordered pandas categorical of numbers or times, which no polars dtype holds.
     levels: tuple[Hashable, ...] = ()
+    # What messages call it, if it is not simply a column of the caller's frame.
+    description: str = ""
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A weak reference cannot be pickled."""
-        return Column, (self.alias, self.name, self.dtype, None, self.levels)
+        return Column, (self.alias, self.name, self.dtype, None, self.levels, self.description)
 
     def __str__(self) -> str:
-        return f"column {quote(self.name)}"
+        return self.description or f"column {quote(self.name)}"
 
     @property
     def example(self) -> str | None:

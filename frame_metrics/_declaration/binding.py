@@ -18,9 +18,10 @@ def bind(
 ) -> list[BoundMetric]:
     """The metric for each model. `together` has all the metrics of the call."""
     definition, kind = metric.definition, metric.definition.kind
-    options = tuple(
-        (name, definition.options[name].bind(value, call)) for name, value in metric.options.items()
-    )
+    if kind.bind_options:
+        options = tuple(kind.bind_options(metric, call, models).items())
+    else:
+        options = tuple(metric.bound_options(call).items())
     shared_work = None
     if kind.shared_work:
         shared_work = kind.shared_work(metric, [m for m in together if m.definition.kind is kind])

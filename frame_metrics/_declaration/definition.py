@@ -15,9 +15,9 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.estimator_output import EstimatorOutput, predictions
 from frame_metrics._declaration.family import Example, Family
 from frame_metrics._declaration.intervals import IntervalPolicy
-from frame_metrics._declaration.options import ColumnOption, FrameOption, Option, Options
+from frame_metrics._declaration.options import Call, ColumnOption, FrameOption, Option, Options
 from frame_metrics._declaration.slices import SlicePolicy
-from frame_metrics._evaluation.inputs import ColumnsByLabel
+from frame_metrics._evaluation.inputs import ColumnsByLabel, Inputs
 from frame_metrics._evaluation.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -70,6 +70,9 @@ class Kind:
     # Only where one pass can serve several metrics. It gets a metric and all those of this kind in
     # the call, and the planner finds its result in `BoundMetric.shared_work`.
     shared_work: Callable[[ChosenMetric, Sequence[ChosenMetric]], Hashable] | None = None
+    # Only where options must be bound together, or depend on the models' columns. It gets a metric
+    # with its call and models, and gives all its bound options. Any column among them is an input.
+    bind_options: Callable[[ChosenMetric, Call, Sequence[Inputs]], Options] | None = None
     # The example in its metrics' help, where the family's example does not suit them.
     example: Example | None = None
     # What a scorer asks of an estimator, given all options and how many classes that has, if any.
@@ -174,6 +177,11 @@ class ChosenMetric:
             for name, option in self.definition.options.items()
             if isinstance(option, FrameOption) and self.options[name] is not None
         ]
+
+    def bound_options(self, call: Call) -> dict[str, Any]:
+        """Each option as the metric's function gets it."""
+        known = self.definition.options
+        return {name: known[name].bind(value, call) for name, value in self.options.items()}
 
     def is_whole_number(self, *, is_weighted: bool) -> bool:
         return self.definition.result == "count" and not is_weighted

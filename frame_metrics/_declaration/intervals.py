@@ -25,6 +25,8 @@ class NoInterval:
     """`ci=` and `compare` are refused, for this reason."""
 
     reason: str
+    # From the metric's options, the method that is valid with them after all, if there is one.
+    unless: Callable[[Options], Resample | None] = lambda options: None
 
 
 @dataclass(frozen=True)

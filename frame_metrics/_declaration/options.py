@@ -69,8 +69,11 @@ class ColumnOption(Option):
 
     may_be_number: bool = False
     is_time: bool = False
+    may_be_absent: bool = False
 
     def is_column(self, value: object) -> bool:
+        if value is None and self.may_be_absent:
+            return False
         return not (self.may_be_number and isinstance(value, Real | None))
 
     def bind(self, value: Any, call: Call) -> Any:
@@ -79,14 +82,15 @@ class ColumnOption(Option):
         return call.selection.time(value) if self.is_time else call.selection.column(value)
 
 
-@dataclass(frozen=True, kw_only=True)
+class KeysOption(Option):
+    """A key or a list of keys of the frame. Its kind's `bind_options` takes them."""
+
+    def is_column(self, value: object) -> bool:
+        return value is not None
+
+
 class FrameOption(Option):
-    """Another frame, whose groups are matched to those of the call."""
-
-    take: Callable[[Any, Call], Any]
-
-    def bind(self, value: Any, call: Call) -> Any:
-        return None if value is None else self.take(value, call)
+    """Another frame, which is matched to that of the call. Its kind's `bind_options` takes it."""
 
 
 def choice(name: str, meaning: str, *choices: str | None) -> Option:

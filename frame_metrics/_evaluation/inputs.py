@@ -39,6 +39,11 @@ class ColumnsByLabel:
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         self._columns = columns
 
+    @classmethod
+    def _one_of(cls, columns: Mapping[Any, Column], label: Hashable) -> Column:
+        """The column for a metric that reads only one, and may have a label in mind."""
+        raise MetricsError(cls._not_here)
+
 
 @dataclass(frozen=True)
 class ColumnSet:
@@ -68,14 +73,14 @@ class Inputs:
     def given(self, role: Role) -> Column | ColumnSet | None:
         return next((own for known, own in self.by_role if known == role), None)
 
-    def column(self, role: Role) -> Column:
-        """The one column in a role."""
+    def column(self, role: Role, label: Hashable = None) -> Column:
+        """The one column in a role. Of several, the one that stands for all, or for a label."""
         given = self.given(role)
         if given is None:
             raise MetricsError(f"this metric needs a {role.name}. Pass {role.name}=.")
         if isinstance(given, ColumnSet):
             assert given.kind is not None
-            raise MetricsError(given.kind._not_here)
+            return given.kind._one_of(dict(given.labelled), label)
         return given
 
     def labelled(self, role: Role) -> tuple[tuple[Hashable, Column], ...]:

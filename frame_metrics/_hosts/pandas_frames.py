@@ -114,6 +114,11 @@ class PandasSelection(polars_frames.EagerSelection):
             if isinstance(values.dtype, pd.PeriodDtype):
                 # As labels they would lose their distances, and an absent one would not show.
                 return self._keep(to_polars(values.dt.start_time, spec), spec, self._alias())
+            if _is_ordered(values):
+                # The codes of a key could not be compared with the times of another column.
+                steps = pl.Series(values.cat.categories.astype(str).to_list(), dtype=pl.String)
+                codes = pl.Series(values.cat.codes.to_numpy()).replace(-1, None)
+                return self._keep(steps.cast(pl.Enum(steps)).gather(codes), spec, self._alias())
         return super().time(spec)
 
     def time_key(self, spec: object) -> Column:

@@ -9,13 +9,15 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._core.columns import Column, kind_of
+from frame_metrics._core.arrays import Ints
+from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.lazy import LazyEngine, lazy_result
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._hosts.given_values import as_series, of_length
+from frame_metrics._hosts.lookups import in_memory, in_query
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
 
 
@@ -27,6 +29,7 @@ class EagerSelection(Selection):
         self._columns: dict[str, pl.Series] = {}
 
     def rows(self) -> Rows:
+        self._columns |= in_memory(self._lookups, self._columns)
         return Rows(self._columns, self._key_aliases())
 
     def evaluation(self) -> Evaluation:
@@ -89,11 +92,17 @@ class DataFrameSelection(EagerSelection):
 class InputSelection(DataFrameSelection):
     """The inputs of a bare expression, under stand-in labels. Features come as one struct."""
 
-    def __init__(self, frame: pl.DataFrame, names: Mapping[str, str]) -> None:
+    def __init__(self, frame: pl.DataFrame, names: Mapping[str, str], groups: Ints | None) -> None:
         super().__init__(frame)
         self._names = names
         # The stand-in label of each alias.
         self.labels: dict[str, str] = {}
+        if groups is not None:
+            self.apart = [self._keep(pl.Series(groups), GROUP, self._alias())]
+
+    @property
+    def has_lookups(self) -> bool:
+        return bool(self._lookups)
 
     def features(self, specs: object) -> tuple[Column, ...]:
         fields = self._frame.get_column(str(specs)).struct.unnest()
@@ -116,6 +125,9 @@ class LazySelection(Selection):
     def evaluation(self) -> Evaluation:
         return Evaluation(LazyEngine(self._selected(), self._key_aliases()))
 
+    def evaluation_of_rows(self) -> Evaluation:
+        return Evaluation.of_rows(Rows(self._selected().collect().to_dict(), self._key_aliases()))
+
     def table(self, compute: Compute) -> pl.LazyFrame:
         keyed = self._with_keys(compute)
         return lazy_result(
@@ -134,7 +146,8 @@ class LazySelection(Selection):
 
     def _selected(self) -> pl.LazyFrame:
         # with_columns stretches a constant, such as a baseline prediction, over the rows.
-        return self._frame.with_columns(**self._expressions).select(list(self._expressions))
+        selected = self._frame.with_columns(**self._expressions).select(list(self._expressions))
+        return in_query(self._lookups, selected)
 
     def _add_label(self, label: Hashable, alias: str) -> Column:
         if not isinstance(label, str) or label not in self._schema:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping, Sequence
-from typing import Any, NoReturn, TypeVar
+from typing import Any, NoReturn, TypeVar, cast
 
 import narwhals.stable.v2 as nw
 import polars as pl
@@ -19,6 +19,7 @@ from frame_metrics._engines.remote.refusals import needs_rows, no_expressions
 from frame_metrics._evaluation.checks import Forbid
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.implementations import implementation
+from frame_metrics._hosts.lookups import Groupings, schema_of
 from frame_metrics._hosts.polars_frames import expand
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
 
@@ -45,19 +46,21 @@ class RemoteSelection(Selection):
             query = self._backend.truncated(query, *self._steps)
         # NaN is missing like null, and so one key with it.
         every_key = super()._key_aliases()
+        every_key += [key.alias for lookup in self._lookups for key in lookup.keys]
         if keys := [key for key in every_key if self._columns[key].dtype.is_float()]:
             query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
         # The engine computes this only in a query that uses it.
         if hashed := hashed_columns(self._schema()):
             query = self._backend.hashed(query, ROW_HASH, hashed)
         engine = RemoteEngine(self._backend, query, self._columns, self._key_aliases())
-        evaluation = Evaluation(engine)
+        evaluation = Evaluation(self._with_lookups(engine))
         evaluation.schedule(checks=self._checks)
         return evaluation
 
     def table(self, compute: Compute) -> pl.DataFrame:
         keyed = self._with_keys(compute)
-        dry_run = _RefusingDryRun(self._backend, self._schema(), self._key_aliases())
+        schema = self._schema() | schema_of(self._lookups)
+        dry_run = _RefusingDryRun(self._backend, schema, self._key_aliases())
         keyed(_DryEvaluation(dry_run))
         evaluation = self.evaluation()
         if len(dry_run.passes) + len(dry_run.own_queries) > 1:
@@ -70,6 +73,17 @@ class RemoteSelection(Selection):
     def _key_aliases(self) -> list[str]:
         """Without the units, which may be too many to bring out of the engine."""
         return list(self.shown_keys)
+
+    def _with_lookups(self, engine: RemoteEngine) -> RemoteEngine:
+        """Only a row for each combination of a lookup's keys leaves the engine, and comes back."""
+        for lookup, taken in self._lookups.items():
+            engine.expect_rereading()
+            grouped = Groupings(engine.grouped_by)
+            values = lookup.compute(grouped)
+            table = {column.alias: values[name] for name, column in taken.items()}
+            joined = grouped(lookup.keys).engine.with_group_values(table)
+            engine = cast(RemoteEngine, joined).grouped_by(engine.keys)
+        return engine
 
     def _schema(self) -> dict[str, pl.DataType]:
         return {alias: column.dtype for alias, column in self._columns.items()}

@@ -18,6 +18,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
 from frame_metrics._evaluation.window import Window
 from frame_metrics._hosts.given_values import holds_values, name_of_values
+from frame_metrics._hosts.lookups import Lookup
 
 # Computes a result whose first column is GROUP. The host puts the keys in its place.
 Compute: TypeAlias = Callable[[Evaluation], pl.DataFrame]
@@ -41,6 +42,11 @@ class Selection(ABC):
         # The plain keys and units as the caller gave them, by alias, to group another frame alike.
         self.key_specs: dict[str, object] = {}
         self._window: tuple[str, Window] | None = None
+        # Keys that the caller did not give, whose groups must know nothing of each other.
+        self.apart: list[Column] = []
+        # What the metrics of the call have prepared for each other, such as a second frame.
+        self.shared: dict[Hashable, Any] = {}
+        self._lookups: dict[Lookup, dict[str, Column]] = {}
 
     @abstractmethod
     def _add_label(self, label: Hashable, alias: str) -> Column: ...
@@ -75,6 +81,17 @@ class Selection(ABC):
     @abstractmethod
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> Any:
         """The caller's rows with more columns. A LazyFrame must be told their `schema`."""
+
+    def evaluation_of_rows(self) -> Evaluation:
+        """As `evaluation`, for work that will ask for the rows. A query is then run only once."""
+        return self.evaluation()
+
+    def looked_up(self, lookup: Lookup, name: str, description: str) -> Column:
+        """Take a column of floats that the frame does not have. A lookup runs once for all."""
+        taken = self._lookups.setdefault(lookup, {})
+        if name not in taken:
+            taken[name] = Column(self._alias(), name, pl.Float64(), description=description)
+        return taken[name]
 
     def column(self, spec: object) -> Column:
         """Take one column, given by label, as a polars expression, or as its values."""

@@ -14,9 +14,11 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
+from frame_metrics._core.arrays import Ints
 from frame_metrics._core.errors import MetricsError, require_choice
 from frame_metrics._core.interrupts import interruptible, listen
 from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.options import KeysOption, Option
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, Role
@@ -79,14 +81,19 @@ class ScoreExpression:
                 f"Use df.metrics.{definition.name}."
             )
         options = {
-            name: self._take(value) if definition.options[name].is_column(value) else value
+            name: self._take_option(definition.options[name], value)
             for name, value in metric.options.items()
         }
         return replace(metric, options=options)
 
-    def _plan(self, frame: pl.DataFrame) -> tuple[InputSelection, Plan]:
+    def _take_option(self, option: Option, value: object) -> object:
+        if isinstance(option, KeysOption) and isinstance(value, list | tuple):
+            return [*map(self._take, value)]
+        return self._take(value) if option.is_column(value) else value
+
+    def _plan(self, frame: pl.DataFrame, groups: Ints | None = None) -> tuple[InputSelection, Plan]:
         names = {label: name_of(expression) for label, expression in self._inputs.items()}
-        selection = InputSelection(frame, names)
+        selection = InputSelection(frame, names, groups)
         models = take_models(selection, self._given, self._weight, self._missing)
         ((plan,),) = models.plans([self._metric])
         return selection, plan
@@ -95,7 +102,7 @@ class ScoreExpression:
         inputs = {label: expr for label, (expr, _) in zip(self._inputs, typed, strict=True)}
         schema = {label: dtype for label, (_, dtype) in zip(self._inputs, typed, strict=True)}
         selection, plan = self._plan(pl.DataFrame(schema=schema))
-        if not runs_natively(plan):
+        if selection.has_lookups or not runs_natively(plan):
             return self._from_lists(inputs)
         columns = {alias: inputs[label] for alias, label in selection.labels.items()}
         return aggregated_score(plan, columns, selection.rows().schema, self._dtype)
@@ -109,10 +116,10 @@ class ScoreExpression:
     def _score_lists(self, lists: pl.Series) -> pl.Series:
         sizes = lists.list.len().fill_null(0).to_numpy()
         frame = lists.explode(empty_as_null=False, keep_nulls=False).struct.unnest()
-        selection, plan = self._plan(frame)
+        groups = None if len(lists) == 1 else np.repeat(np.arange(len(lists)), sizes)
+        selection, plan = self._plan(frame, groups)
         rows = selection.rows()
-        if len(lists) != 1:
-            groups = np.repeat(np.arange(len(lists)), sizes)
+        if groups is not None:
             rows = Rows.grouped(rows.columns, groups, len(lists))
         evaluation = Evaluation.of_rows(rows, Checking.THOSE_FOR_ANY_PART)
         with interruptible():

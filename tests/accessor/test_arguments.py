@@ -13,7 +13,7 @@ from sklearn.metrics import log_loss, roc_auc_score
 
 import frame_metrics as fm
 from tests.catalog.cases import FAMILIES, PLAIN
-from tests.catalog.data import ordinary
+from tests.catalog.data import QUANTILE_SHIFTS, ordinary
 from tests.catalog.family import CLASS_COLUMNS
 from tests.display.gallery import marks
 
@@ -29,7 +29,9 @@ WHOLE = ordinary(240, 1).with_columns(
 )
 # Predictions are worse in some slices, so that there are slices to find.
 WHOLE = WHOLE.with_columns(
-    pl.col("p") + 9 * (pl.col("band") == 0) + 30 * (pl.col("band") == 0) * (pl.col("fold") == 0),
+    pl.col("p", *QUANTILE_SHIFTS)
+    + 9 * (pl.col("band") == 0)
+    + 30 * (pl.col("band") == 0) * (pl.col("fold") == 0),
     tricky=pl.when((pl.col("band") == 0) | (pl.col("fold") == 0))
     .then(1 - pl.col("is_true"))
     .otherwise("is_true")
@@ -81,7 +83,9 @@ OPTIONS = {
     "power": 1.5,
     "order_by": row,
     "season": 3,
-    "train": ordinary(30, 2).with_columns(pl.col("time").rank()),
+    "train": ordinary(30, 2).with_columns(pl.col("time").rank(), fold=row % 3),
+    "series": "fold",
+    "cutoff": pl.col("band") * 400 + 20,
     "threshold": 0.35,
     "pos_label": "c",
     "average": "weighted",
@@ -172,6 +176,7 @@ CALLS = {
     "classification_report": [LABELS],
     "class_distribution": [{"truth": "kind"}],
     "best_threshold": [RANKS | {"maximize": "f1"}],
+    "quantile_calibration": [{"truth": "y", "pred": fm.interval("low", "high", 0.5)}],
     "disparity": [
         ERRORS | {"across": "fold", "metrics": ["mae"]},
         {"truth": "is_true", "pred": "is_flagged", "across": "fold", "metrics": ["precision"]},
@@ -223,7 +228,8 @@ def test_the_arguments_of_a_table_and_its_chart(name):
         for arguments in CALLS[name][: 1 if method is chart else None]:
             if method is chart and name == "silhouette_samples":
                 arguments = arguments | {"sample": 100}
-            changes = CHANGES | {"baseline": arguments.get("pred", [None])[-1]}
+            models = arguments.get("pred")
+            changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
             implied = {"shuffle"} if "order_by" in arguments else set()
             new = [own for own in optional - implied if arguments.get(own) != changes[own]]
             assert_are_heard(method, arguments, {own: changes[own] for own in new})

@@ -27,7 +27,7 @@ CONTAINERS = {
 def score(case, rows, container, weight=None):
     def values(names):
         if isinstance(names, dict):
-            return fm.class_scores({label: values(name) for label, name in names.items()})
+            return getattr(fm, case.maker)({label: values(name) for label, name in names.items()})
         return CONTAINERS[container](rows[names])
 
     options = case.options | {name: values(own) for name, own in case.column_options.items()}

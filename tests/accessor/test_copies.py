@@ -59,6 +59,7 @@ def test_a_copied_metric_has_the_same_value_and_interval(case):
 
 def queries():
     lazy, classes = ROWS.lazy().metrics, fm.class_scores(CLASS_COLUMNS)
+    past = ROWS.with_columns(pl.col("time") - ROWS.height)
     # An eager call first, whose plan the lazy one then shares.
     ROWS.metrics.f1("kind", "guess", average="macro")
     yield lazy.f1("kind", "guess", average="macro")
@@ -69,8 +70,10 @@ def queries():
     yield lazy.evaluate("is_true", "score", ["recall", "roc_auc", "f1"], threshold=0.5, ci=0.9)
     yield lazy.evaluate("y", "p", [fm.custom_metric("worst", worst)])
     yield lazy.roc_auc("kind", classes)
-    yield lazy.mase("y", "p", order_by="time", train=ROWS)
-    yield lazy.mase("y", "p", order_by="time", train=ROWS.to_pandas())
+    yield lazy.mase("y", "p", order_by="time", train=past)
+    yield lazy.mase("y", "p", order_by="time", train=past.lazy(), series="g", cutoff="time")
+    yield lazy.quantile_calibration("y", fm.interval("low", "high", 0.5))
+    yield lazy.mase("y", "p", order_by="time", train=past.to_pandas())
     yield lazy.compare("is_true", ["score", "logit"], "roc_auc")
     yield lazy.threshold_table("is_true", "score", [0.5])
     yield lazy.roc_curve("is_true", "score")

@@ -69,8 +69,13 @@ def test_classifiers_score_as_in_scikit_learn(name, options, twin, truth):
 @pytest.mark.parametrize("case", [c for c in PLAIN if c.definition.direction != "none"], ids=str)
 def test_every_metric_with_a_better_side_makes_a_scorer(case):
     models = {"regression": (Ridge(), AMOUNTS), "geometry": (KMeans(2, random_state=0), None)}
+    models["forecasts"] = models["regression"]
     model, truth = models.get(case.family, (LogisticRegression(), TWO))
     options = {name: own for name, own in case.options.items() if name not in case.column_options}
+    if "level" in case.definition.options:
+        with pytest.raises(fm.MetricsError, match="one value a row"):
+            fm.scorer(case.name)(model.fit(X, truth), X, truth)
+        return
     scorer = pickle.loads(pickle.dumps(fm.scorer(case.name, **options)))
     score = scorer(model.fit(X, truth), X, truth)
     low, high = case.definition.range

@@ -17,9 +17,11 @@ FAMILIES = {
     name: import_module(f"tests.families.{name}.cases").FAMILY
     for name in dict.fromkeys(definition.family.name for definition in METRICS)
 }
-# The common rows have gaps in time and text for grades. These warnings have tests of their own.
+# The common rows have gaps in time, crossed quantiles and text for grades. These warnings have
+# tests of their own.
 despite_warnings = pytest.mark.filterwarnings(
     "ignore:.*is unevenly spaced:frame_metrics.MetricsWarning",
+    "ignore:the quantiles cross:frame_metrics.MetricsWarning",
     "ignore:the penalty ranks the text:frame_metrics.MetricsWarning",
 )
 
@@ -32,7 +34,7 @@ class Case:
     options: dict = field(default_factory=dict)
 
     def __str__(self):
-        second = "class_scores" if isinstance(self.second, dict) else self.second
+        second = self.maker if isinstance(self.second, dict) else self.second
         return "-".join([self.name, second, *(f"{k}={v}" for k, v in self.options.items())])
 
     @property
@@ -44,9 +46,14 @@ class Case:
         return self.definition.family.name
 
     @property
+    def maker(self):
+        """The function that makes one prediction of a dict of columns."""
+        return "quantiles" if self.family == "forecasts" else "class_scores"
+
+    @property
     def arguments(self):
-        has_classes = isinstance(self.second, dict)
-        return self.first, fm.class_scores(self.second) if has_classes else self.second
+        has_several = isinstance(self.second, dict)
+        return self.first, getattr(fm, self.maker)(self.second) if has_several else self.second
 
     @property
     def column_options(self):

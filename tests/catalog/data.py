@@ -5,6 +5,8 @@ import polars as pl
 
 from tests.catalog.family import CLASS_COLUMNS
 
+QUANTILE_SHIFTS = {"lowest": -3, "low": -1.5, "high": 1, "highest": 2.5}
+
 
 def ordinary(n, seed):
     """Rounded values, so that there are ties, zeros and scores on the edges of bins."""
@@ -35,6 +37,7 @@ def ordinary(n, seed):
         "x2": rng.normal(1, 2, n).round(2),
         "times": rng.integers(0, 4, n),
         "share": rng.uniform(0.05, 3, n),
+        **{name: (p + shift * (1 + score)).round(1) for name, shift in QUANTILE_SHIFTS.items()},
     }
     return pl.DataFrame(columns)
 

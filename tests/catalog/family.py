@@ -13,6 +13,7 @@ from dataclasses import dataclass, field
 # Columns of `tests.catalog.data` that several families or tests read.
 CLASS_COLUMNS = {"a": "of_a", "b": "of_b", "c": "of_c", "d": "of_d"}
 CLASS_SCORES = ("kind", CLASS_COLUMNS)
+QUANTILES = ("y", {0.1: "lowest", 0.25: "low", 0.5: "p", 0.75: "high", 0.9: "highest"})
 POSITIVE = ("y_above_0", "p_above_0")
 
 

@@ -78,7 +78,9 @@ def test_long_form_equals_wide_form(case):
     wide = FRAME.hstack(other.select(pl.col(columns).name.suffix("_b")))
     second = f"{columns[0]}_b"
     if isinstance(case.second, dict):
-        second = fm.class_scores({label: f"{name}_b" for label, name in case.second.items()})
+        second = getattr(fm, case.maker)(
+            {label: f"{name}_b" for label, name in case.second.items()}
+        )
     long = pl.concat([other.with_columns(m=pl.lit("b")), FRAME.with_columns(m=pl.lit("a"))])
     for shared in ({"by": "g", "total": True}, {"by": "half", "per": "g"}):
         models = {"a": case.arguments[1], "b": second}

@@ -58,7 +58,7 @@ def test_the_total_pools_the_rows(case):
         table = scores(case, frame, host, by="g", total=True, weight="times")
         assert_columns(table, is_total=[False, False, False, True])
         assert table["n"][-1] == n, host
-        if case.name != "mase":  # Its groups stay series of their own.
+        if "order_by" not in case.options:  # Its groups stay series of their own.
             assert_values(table[case.name].tail(1), [expected], host)
 
 
@@ -72,7 +72,8 @@ def test_the_order_of_rows_does_not_matter(batch):
 def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
     frame = ROWS.filter(pl.col("times").sum().over("g") > 0).drop_nulls("times")
     written_out = repeated(frame, "times")
-    if case.name == "mase":  # A row without weight keeps its place in time, as a missing one does.
+    if "order_by" in case.options:
+        # A row without weight keeps its place in time, as a missing one does.
         places = frame.filter(times=0).with_columns(y=pl.lit(None, pl.Float64))
         written_out = pl.concat([written_out, places])
     assert_values(
@@ -111,13 +112,25 @@ def test_the_declared_direction_prefers_the_better_model(case):
     truth = "cluster" if case.family == "geometry" else case.first
     if case.name == "top_k_accuracy":
         good = rows.with_columns(**{c: pl.col(truth) == k for k, c in case.second.items()})
+    elif case.name == "interval_width":
+        # Shuffling moves no mean of widths, so the better model is the narrower one.
+        wide = rows.with_columns(pl.col("highest") + 1)
+        assert case.definition.direction == "minimize"
+        assert values(case, rows) < values(case, wide)
+        return
+    elif isinstance(case.second, dict):
+        good = rows
     else:
         # All but three rows are right, since some ratios have no answer for a perfect model.
         is_wrong = pl.int_range(pl.len()).is_in([(rows["is_true"] == 0).arg_max(), 1, 2])
         wrong = pl.col(truth).reverse() if truth != "is_true" else 1 - pl.col(truth)
         good = rows.with_columns(pl.when(is_wrong).then(wrong).otherwise(truth).alias("good"))
         case = replace(case, second="good")
-        good = good.with_columns(good=truth) if case.family in ("regression", "geometry") else good
+        good = (
+            good.with_columns(good=truth)
+            if case.family in ("regression", "forecasts", "geometry")
+            else good
+        )
     columns = case.second.values() if isinstance(case.second, dict) else [case.second]
     bad = good.with_columns(pl.col(*columns).gather(np.random.default_rng(0).permutation(30)))
     bad = bad.with_columns(pl.col("good") + 1) if case.name == "me" else bad

@@ -72,13 +72,16 @@ def frames(draw, offset, unit):
         "cluster": column([-1, 0, 1, 2], pl.Int64),
         "x1": column(numbers),
         "x2": column([value for value in numbers if value]),
+        **{
+            name: column(numbers, rare=[inf, -inf]) for name in ("lowest", "low", "high", "highest")
+        },
     }
     return pl.DataFrame(columns, schema_overrides={"g": pl.Int64})
 
 
 def floor(case, unit):
     """Where terms cancel, the result is as exact as they are. Nothing else has a floor."""
-    if case.name == "me":
+    if case.name in ("me", "interval_width"):
         return 1e-14 * unit
     is_a_difference = case.definition.range[1] == 1 or case.name == "mutual_info"
     return 1e-12 if is_a_difference else 0

@@ -28,7 +28,7 @@ def expression(case, weight=None):
 
 
 def test_every_option_is_varied():
-    tested_apart = {"train", "sample", "seed"}
+    tested_apart = {"train", "series", "cutoff", "sample", "seed"}
     for definition in METRICS:
         varied = {name for case in CASES if case.definition is definition for name in case.options}
         assert varied == set(definition.options) - tested_apart, definition.name

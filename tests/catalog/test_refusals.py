@@ -18,7 +18,7 @@ def test_invalid_weights(case):
 
 
 @pytest.mark.parametrize(
-    "case", [c for c in PLAIN if c.family in ("regression", "geometry")], ids=str
+    "case", [c for c in PLAIN if c.family in ("regression", "forecasts", "geometry")], ids=str
 )
 def test_an_infinite_truth_or_feature(case):
     column = case.columns[0]

@@ -20,6 +20,8 @@ ROWS = ordinary(300, 7).filter(pl.col("y") != 0)
 def has_twin(case):
     if case.name not in TWINS or {"threshold", "pos_label", "zeros", "noise"} & set(case.options):
         return False
+    if case.family == "forecasts" and isinstance(case.second, dict):
+        return False
     is_averaged = "average" in case.options
     if is_averaged and ("likelihood" in case.name or case.name == "youden_j"):
         return False

@@ -109,7 +109,7 @@ def test_no_rows_give_the_usual_schema_and_no_scores(run, name, by):
         assert result.columns == usual.columns
         # Labels have the dtype of their column.
         assert result.drop("label", strict=False).schema == usual.drop("label", strict=False).schema
-        scores = result.select(cs.float() - cs.by_name("threshold", require_all=False))
+        scores = result.select(cs.float() - cs.by_name("threshold", "quantile", require_all=False))
         counts = {"tp", "fp", "fn", "tn", "count", "support"}
         for column in scores:
             assert set(column) <= ({0, None} if column.name in counts else {None})
@@ -215,5 +215,6 @@ def test_what_is_no_number_is_refused(run, values):
 @pytest.mark.parametrize("key", [pl.concat_list("g"), pl.struct("g")])
 def test_nested_keys_find_their_training_rows(key):
     frame = pl.DataFrame({"g": [0, 0, 1, 1], "t": [0, 1, 0, 1], "y": [1, 3, 1, 9], "p": 1})
-    found = frame.metrics.mase("y", "p", order_by="t", by=key, train=frame.with_columns(y="t"))
+    train = frame.with_columns(y="t", t=pl.col("t") - 2)
+    found = frame.metrics.mase("y", "p", order_by="t", by=key, train=train)
     assert found["mase"].to_list() == [1, 4]

@@ -22,6 +22,10 @@ KEYED = {
     "mae": lambda m, by="g": m.mae("x", ["s", "p"], by=by, weight="w", total=True),
     "r2": lambda m, by="g": m.r2("x", "s", by=by),
     "mase": lambda m, by="g": m.mase("x", "s", by=by, order_by="row"),
+    "rmsse": lambda m, by="g": m.rmsse("x", "s", by=by, order_by="row", series=[], cutoff="x"),
+    "quantile_calibration": lambda m, by="g": m.quantile_calibration(
+        "s", fm.quantiles({0.3: "p"}), by=by
+    ),
     "evaluate": lambda m, by="g": m.evaluate("y", "s", ["roc_auc", "brier"], by=by, long=True),
     "regression_report": lambda m, by="g": m.regression_report("x", "s", by=by),
     "threshold_table": lambda m, by="g": m.threshold_table("y", "s", [0.5, 0.25], by=by),

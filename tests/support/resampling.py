@@ -7,12 +7,12 @@ import frame_metrics as fm
 from tests.catalog.cases import FAMILIES, PLAIN
 
 CLASSES = fm.class_scores({"x": "px", "y": "py", "z": "pz"})
-REFUSED = {"max_error", "mase"}
+REFUSED = {"max_error", "mase", "rmsse", "scaled_pinball"}
 OPTIONS = {"d2_tweedie": {"power": 1.5}, "d2_pinball": {"quantile": 0.3}}
 
 
 def _call_of(case):
-    has_classes = isinstance(case.second, dict)
+    has_classes = isinstance(case.second, dict) and case.maker == "class_scores"
     columns = ("kind", CLASSES) if has_classes else FAMILIES[case.family].resampled_columns
     return *columns, fm.metric(case.name, name="score", **case.options | OPTIONS.get(case.name, {}))
 
@@ -61,4 +61,5 @@ def predictions(size=300, seed=0):
         }
     ).hstack(pl.DataFrame(odds / odds.sum(axis=1, keepdims=True), ["px", "py", "pz"]))
     gappy = ("p", "q", "guess", "s", "r", "seen")
-    return frame.with_columns(frame[name].scatter(rng.choice(size, 5), None) for name in gappy)
+    frame = frame.with_columns(frame[name].scatter(rng.choice(size, 5), None) for name in gappy)
+    return frame.with_columns(low=pl.col("p") * 0.8, high=pl.col("p") * 1.3)

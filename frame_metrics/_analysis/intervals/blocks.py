@@ -14,7 +14,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.regression.times import is_unordered_text, read_text_times
+from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 
 # Dependence is measured between at most so many runs of times. Shorter runs would let the noise of
 # single rows hide it, and longer ones would be too few to measure it.

@@ -88,6 +88,8 @@ def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
 def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
     policy = metric.definition.interval
     if isinstance(policy, NoInterval):
+        if valid := policy.unless(metric.options):
+            return valid
         raise MetricsError(
             f"{metric.name} has no valid interval: {policy.reason} "
             "Its average over units, with per=, has one."

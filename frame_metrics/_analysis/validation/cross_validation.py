@@ -22,9 +22,9 @@ from frame_metrics._core.progress import track
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.labels.rules import require_labels
-from frame_metrics._families.regression.times import is_unordered_text, read_text_times
 from frame_metrics._hosts.selection import Selection
 
 _WEIGHT_HINT = (

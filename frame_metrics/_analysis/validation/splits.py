@@ -27,7 +27,7 @@ from frame_metrics._core.errors import (
 )
 from frame_metrics._core.settings import require_room
 from frame_metrics._engines.rows import Rows
-from frame_metrics._families.regression.times import is_unordered_text, read_text_times
+from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import Selection
 

@@ -66,9 +66,15 @@ class RemoteEngine(QueryEngine):
         engine._key_table = pl.DataFrame({NEW_GROUP: np.arange(regrouping.n_groups)})
         return engine
 
-    def split_by(self, keys: Sequence[str]) -> Self:
+    def grouped_by(self, keys: Sequence[str]) -> Self:
+        """The same rows with other keys."""
         engine = copy.copy(self)
-        engine.keys, engine._units, engine._key_table = (*self.keys, *keys), keys, None
+        engine.keys, engine._key_table = tuple(keys), None
+        return engine
+
+    def split_by(self, keys: Sequence[str]) -> Self:
+        engine = self.grouped_by([*self.keys, *keys])
+        engine._units = keys
         return engine
 
     def over(self, query: Query, numbers: Sequence[str]) -> RemoteEngine:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from math import inf, log
 
-from frame_metrics._core.columns import Column
-from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, summarized, where
+from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, where
 from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
+from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._families.regression.deviance import unit_deviance
 from frame_metrics._families.regression.family import regression_metric
-from frame_metrics._families.regression.naive_forecast import History, NaiveErrorsOf, ScaledErrorOf
+from frame_metrics._families.regression.pinball import pinball_loss
 from frame_metrics._families.regression.sums import Sums
 
 IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
@@ -157,24 +157,6 @@ def wape(group: Sums) -> Term:
 @regression_metric(
     direction="minimize",
     range=(0, inf),
-    formula="mae / mean(|y − y a season earlier|)",
-    no_answer="the naive forecast is perfect, or the series is no longer than a season",
-    interval=NoInterval(
-        "its scale comes from neighbours in time, which resampling pulls apart. Use mae, with "
-        "fm.Bootstrap(cluster=...) to resample whole periods."
-    ),
-    slices=NOT_A_MEAN,
-    example=0.341,
-)
-def mase(group: Sums, *, order_by: Column, season: int = 1, train: History | None = None) -> Term:
-    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
-    naive_errors = NaiveErrorsOf(group.inputs, order_by, season)
-    return summarized(ScaledErrorOf(abs(group.error), naive_errors, train))
-
-
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
     formula="median(|e|)",
     interval=ERROR_SIZE,
     slices=NOT_A_MEAN,
@@ -251,20 +233,6 @@ def ccc(group: Sums) -> Term:
 @regression_metric(
     direction="minimize",
     range=(0, inf),
-    formula="mean(max(q e, (q − 1) e))",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    elsewhere=("mean_pinball_loss",),
-    example=0.625,
-)
-def pinball(group: Sums, *, quantile: float = 0.5) -> Term:
-    """Pinball loss, for predictions of a quantile."""
-    return group.mean(_pinball_loss(group.error, quantile))
-
-
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
     formula="mean(e²/2 up to |e| = δ, then δ(|e| − δ/2))",
     interval=ERROR_SIZE,
     slices=MeanOfRows(),
@@ -318,8 +286,9 @@ def d2_absolute_error(group: Sums) -> Term:
 def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
     """The share of the pinball loss explained. 0 is as good as predicting the truth's quantile."""
     baseline_error = group.truth - per_row(group.quantile(group.truth, quantile))
-    baseline = group.mean(_pinball_loss(baseline_error, quantile))
-    return 1 - ratio(pinball(group, quantile=quantile), baseline)
+    baseline = group.mean(pinball_loss(baseline_error, quantile))
+    error = group.truth - group.inputs.column(PREDICTION, quantile).number
+    return 1 - ratio(group.mean(pinball_loss(error, quantile)), baseline)
 
 
 @regression_metric(
@@ -414,9 +383,3 @@ def mean_truth(group: Sums) -> Term:
 def mean_pred(group: Sums) -> Term:
     """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
     return group.mean(group.pred)
-
-
-def _pinball_loss(error: Term, quantile: float) -> Term:
-    # A side that costs nothing costs nothing for an infinite error too.
-    under, over = (slope * error if slope else 0 for slope in (quantile, quantile - 1))
-    return where(error >= 0, under, over)

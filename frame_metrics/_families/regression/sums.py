@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import cached_property
+
 from frame_metrics._core.terms import (
     ALWAYS,
     Operand,
@@ -17,7 +19,7 @@ from frame_metrics._core.terms import (
 )
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
-from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 
 # Sums of squares lose about sqrt(n) roundings. Where the spread is at least this share of them
 # for each such rounding, their difference keeps ten digits.
@@ -29,13 +31,21 @@ class Sums:
 
     def __init__(self, inputs: Inputs, purpose: str) -> None:
         require_numbers(inputs.truth, purpose)
-        require_numbers(inputs.pred, purpose)
+        for column in inputs.columns_in(PREDICTION):
+            require_numbers(column, purpose)
         self.inputs = inputs
         self.purpose = purpose
         self.truth = inputs.truth.number
-        self.pred = inputs.pred.number
-        self.error = self.truth - self.pred
         self.checks: list[Check] = [finite(inputs.truth, inputs.used, "a truth")]
+
+    @cached_property
+    def pred(self) -> Term:
+        """Not before a formula asks for it, since quantiles may have no median."""
+        return self.inputs.pred.number
+
+    @cached_property
+    def error(self) -> Term:
+        return self.truth - self.pred
 
     def require(self, value: Term, inside: Term, domain: str) -> None:
         """Refuse the truth or the prediction wherever it is not `inside` a domain."""

@@ -12,7 +12,7 @@ from frame_metrics._core.given_labels import as_label
 from frame_metrics._core.terms import Term, combine, example, matches, where
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Inputs
 from frame_metrics._families.labels.rules import require_labels, require_same_kind
 from frame_metrics._families.scores.probability_sums import AddUpToOne
 
@@ -73,6 +73,12 @@ def against_the_rest(inputs: Inputs, pos_label: Hashable) -> Inputs:
 
 class ClassColumns:
     def __init__(self, inputs: Inputs, purpose: str) -> None:
+        given = inputs.given(PREDICTION)
+        if isinstance(given, ColumnSet) and given.kind and given.kind is not ClassScores:
+            raise MetricsError(
+                f"{purpose} needs scores, not fm.{given.kind._maker}(...). Pass one column, or "
+                "fm.class_scores(...)."
+            )
         require_labels(inputs.truth)
         for label, column in inputs.labelled(PREDICTION):
             require_same_kind(inputs.truth, label, "a label of class_scores")

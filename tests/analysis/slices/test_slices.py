@@ -66,9 +66,14 @@ def test_a_planted_slice_comes_first(flights, host, weight, metric, truth, pred,
 def test_every_testable_metric_knows_its_direction(flights, name):
     family = fm.list_metrics().filter(name=name)["family"].item()
     options = {"fbeta": {"beta": 2}, "top_k_accuracy": {"k": 1}}.get(name, {})
-    truth, pred = ("y", "p") if family == "regression" else ("late", "score")
+    truth, pred = ("y", "p") if family in ("regression", "forecasts") else ("late", "score")
     if name == "top_k_accuracy":
         pred = fm.class_scores({True: "score", False: 1 - pl.col("score")})
+    if name in ("mase", "rmsse", "scaled_pinball"):
+        options = {"order_by": pl.row_index(), "series": []}
+    if name in ("interval_width", "winkler"):
+        error = (pl.col("y") - pl.col("p")).abs()
+        pred = fm.interval(pl.col("p") - error, pl.col("p") + error, level=0.8)
     metric, threshold = fm.metric(name, **options), 0.5 if family == "labels" else None
     found = flights.metrics.worst_slices(truth, pred, FEATURES, metric, threshold=threshold)
     assert found["slice"][0] == PLANTED

@@ -36,6 +36,7 @@ def predictions(size=240):
             "cluster": gappy(random.integers(-1, 3, size)),
         }
     )
+    frame = frame.with_columns(low=pl.col("p") * 0.8, high=pl.col("p") * 1.3)
     return frame.hstack(pl.DataFrame(shares, ["px", "py", "pz"]))
 
 

@@ -19,7 +19,7 @@ from tests.engines.remote.agreement import assert_agrees, predictions
 FRAME = predictions()
 CLASSES = fm.class_scores({"x": "px", "y'": "py", "z": "pz"})
 OPTIONS = {
-    "mase": {"order_by": "t", "season": 2},
+    **{name: {"order_by": "t", "season": 2} for name in ("mase", "rmsse", "scaled_pinball")},
     "tweedie_deviance": {"power": 1.5},
     "d2_tweedie": {"power": 1.5},
     "d2_pinball": {"quantile": 0.3},
@@ -157,7 +157,7 @@ def test_embeddings_at_a_large_offset(put):
 
 
 def test_a_training_frame(in_duckdb):
-    past = FRAME.filter(pl.col("t") < 99)
+    past = FRAME.filter(pl.col("t") < 99).with_columns(pl.col("t") - 99)
     found = fm.on(in_duckdb(FRAME)).mase("y", "p", order_by="t", train=in_duckdb(past))
     assert found == pytest.approx(FRAME.metrics.mase("y", "p", order_by="t", train=past))
 

@@ -167,10 +167,11 @@ def test_a_lazy_frame_that_changes(name, later):
         OF_AGGREGATES[name](source.metrics).collect()
 
 
-def test_a_lazy_training_frame_that_changes():
+def test_a_lazy_training_frame_is_read_once():
+    later = FIRST.with_columns(pl.col("t") + FIRST.height)
     train = lazy_source([FIRST, LATER["one row more"]])
-    with refused("one row more"):
-        FIRST.metrics.mase("y", "p", order_by="t", train=train)
+    found = later.metrics.mase("y", "p", order_by="t", train=train)
+    assert found == later.metrics.mase("y", "p", order_by="t", train=FIRST)
 
 
 def test_each_collect_of_a_lazy_result_stands_alone():

@@ -24,7 +24,8 @@ def test_a_missing_value_does_not_shift_the_season(put):
     gaps = pl.when(row != 10).then("y"), pl.when(row != 19).then("p"), pl.when(row != 0).then("t")
     holed = put(weeks().with_columns(gaps))
     assert fm.on(holed).mase("y", "p", order_by="t", season=7) == pytest.approx(1.5)
-    found = fm.on(put(weeks())).mase("y", "p", order_by="t", season=7, train=holed)
+    later = weeks().with_columns(pl.col("t").dt.offset_by("4w"))
+    found = fm.on(put(later)).mase("y", "p", order_by="t", season=7, train=holed)
     assert found == pytest.approx(1.5)
 
 

@@ -23,8 +23,7 @@ FAMILY = Family(
     remote_columns=("y", "p"),
     resampled_columns=("y", "p"),
     own_columns=dict.fromkeys(["msle", "rmsle", "poisson_deviance", "gamma_deviance"], POSITIVE),
-    needs={"mase": {"order_by": "time"}},
-    option_values={"zeros": ["skip"], "quantile": [0, 0.25, 0.9, 1], "delta": [2.5], "season": [3]},
+    option_values={"zeros": ["skip"], "quantile": [0, 0.25, 0.9, 1], "delta": [2.5]},
     variants=variants,
     scales=("plain", "offset", "tiny", "fine offset"),
     twins={
@@ -38,7 +37,6 @@ FAMILY = Family(
         "max_error": sk.max_error,
         "r2": sk.r2_score,
         "explained_variance": sk.explained_variance_score,
-        "pinball": sk.mean_pinball_loss,
         "poisson_deviance": sk.mean_poisson_deviance,
         "gamma_deviance": sk.mean_gamma_deviance,
         "tweedie_deviance": sk.mean_tweedie_deviance,

@@ -72,19 +72,6 @@ def wape(y, p):
     return ratio(mae(y, p), mean(abs(exact(a)) for a in y))
 
 
-def naive_errors(y, order_by, season, every_time):
-    """The error of each row against the truth of `season` distinct times before, if it has one."""
-    truth_at = dict(zip(order_by, map(exact, y), strict=True))
-    times = sorted(set(every_time))
-    earlier = dict(zip(times[season:], times, strict=False))
-    return [abs(truth_at[t] - truth_at[earlier[t]]) for t in order_by if earlier.get(t) in truth_at]
-
-
-def mase(y, p, order_by, season=1, every_time=None):
-    """`every_time` also has the times of the rows that are left out."""
-    return ratio(mae(y, p), mean(naive_errors(y, order_by, season, every_time or order_by)))
-
-
 def median_ae(y, p):
     return statistics.median(map(abs, _errors(y, p))) if y else None
 

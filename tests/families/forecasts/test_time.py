@@ -17,6 +17,12 @@ each_host = pytest.mark.parametrize("host", HOSTS)
 row = pl.int_range(pl.len())
 
 
+def earlier(train):
+    """Moved back in time, so that it does not leak."""
+    step = dt.timedelta(weeks=100) if train["t"].dtype.is_temporal() else 700
+    return train.with_columns(pl.col("t") - step)
+
+
 @each_host
 @pytest.mark.parametrize(
     "gap",
@@ -36,7 +42,7 @@ def test_a_row_that_is_left_out_does_not_shift_the_season(host, gap):
 
 @each_host
 def test_a_missing_value_does_not_shift_the_season_of_the_training_frame(host):
-    train = weeks().with_columns(pl.when(row != 10).then("y"))
+    train = earlier(weeks().with_columns(pl.when(row != 10).then("y")))
     train = train.to_pandas() if host == "pandas" else train
     table = call(host, weeks(), "mase", "y", ["p"], order_by="t", season=7, train=train)
     assert_columns(table, mase=[1.5])
@@ -84,7 +90,7 @@ def test_uneven_times_give_a_warning(host, name):
 
 def test_the_warning_gives_the_steps_of_the_training_frame_too():
     with pytest.warns(fm.MetricsWarning, match="steps from 1 day to 2 days"):
-        weeks().metrics.mase("y", "p", order_by="t", train=weeks().filter(row != 10))
+        weeks().metrics.mase("y", "p", order_by="t", train=earlier(weeks().filter(row != 10)))
 
 
 def test_an_expression_warns_too():
@@ -165,7 +171,7 @@ def test_the_total_of_mase_takes_no_step_from_one_series_to_the_next(host):
 
 @each_host
 def test_mase_takes_its_scale_from_the_same_series_of_the_training_frame(host):
-    train = pl.DataFrame({"g": [*"cbbbc"], "t": [1, 3, 1, 2, 2], "y": [0, 8, 0, 2, 100]})
+    train = earlier(pl.DataFrame({"g": [*"cbbbc"], "t": [1, 3, 1, 2, 2], "y": [0, 8, 0, 2, 100]}))
     train = train.to_pandas() if host == "pandas" else train.lazy() if "lazy" in host else train
     table = call(host, SERIES, "mase", "y", "p", by="g", order_by="t", train=train)
     assert_columns(table, mase=[None, 2 / 4])
@@ -175,7 +181,7 @@ def test_mase_takes_its_scale_from_the_same_series_of_the_training_frame(host):
 
 @each_host
 def test_the_total_of_mase_pools_the_training_series_that_are_scored(host):
-    train = pl.DataFrame({"g": [*"aabbbcc"], "t": range(7), "y": [0, 3, 0, 2, 8, 0, 100]})
+    train = earlier(pl.DataFrame({"g": [*"aabbbcc"], "t": range(7), "y": [0, 3, 0, 2, 8, 0, 100]}))
     train = train.to_pandas() if host == "pandas" else train
     table = call(host, SERIES, "mase", "y", "p", by="g", total=True, order_by="t", train=train)
     assert_columns(table, mase=[1 / 3, 2 / 4, (7 / 5) / (11 / 3)])

@@ -1,0 +1,1 @@
+"""Forecasts: errors scaled by a naive forecast, and scores of quantiles and intervals."""

@@ -1,0 +1,98 @@
+"""With `series=` or `cutoff=`, each row looks up its scale, and a scaled error is a plain mean."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._families.forecasts.history import (
+    FirstTimesOf,
+    History,
+    warn_if_unmatched,
+    warn_of_leaks,
+)
+from frame_metrics._families.forecasts.matching import as_times_of, places_in
+from frame_metrics._families.forecasts.naive_forecast import (
+    NaiveErrors,
+    NaiveErrorsOf,
+    NaiveErrorsUpTo,
+)
+from frame_metrics._families.forecasts.timelines import at_places
+from frame_metrics._hosts.lookups import Groupings
+
+
+@dataclass(frozen=True, eq=False)
+class RowScales:
+    """The naive forecast's mean absolute and mean squared error, by series and cutoff."""
+
+    series: tuple[Column, ...]
+    cutoff: Column | None
+    # None where the frame is its own history.
+    train: History | None
+    naive: NaiveErrorsOf
+    first_scored: FirstTimesOf
+
+    @property
+    def keys(self) -> tuple[Column, ...]:
+        return (*self.series, self.cutoff) if self.cutoff else self.series
+
+    @property
+    def _series_keys(self) -> list[str]:
+        return [key.alias for key in self.series]
+
+    @np.errstate(all="ignore")
+    def compute(self, grouped: Groupings) -> Mapping[str, Floats]:
+        errors = self._errors(grouped)
+        # A perfect naive forecast gives no scale either.
+        return {
+            "absolute": np.where(errors.absolute > 0, errors.absolute / errors.weight, np.nan),
+            "squared": np.where(errors.squared > 0, errors.squared / errors.weight, np.nan),
+        }
+
+    def _errors(self, grouped: Groupings) -> NaiveErrors:
+        scored = grouped(self.keys)
+        first = scored.summary(self.first_scored) if self.train and not self.cutoff else None
+        if not scored.n_groups:
+            return NaiveErrors.none(0)
+        with self.train.opened() if self.train else nullcontext(grouped(self.series)) as past:
+            places = self._places(past, scored)
+            if self.cutoff:
+                return self._up_to_cutoffs(past, places, scored.key_table[self.cutoff.alias])
+            errors, last_known = past.summary(self.naive)
+        if first is not None:
+            warn_of_leaks(scored, self._series_keys, first, at_places(last_known, places))
+        return errors.at(places)
+
+    def _places(self, past: Evaluation, scored: Evaluation) -> Ints:
+        """For each scored group, its series among the groups of the history, or -1."""
+        if not self.series:
+            return np.zeros(scored.n_groups, np.int64)
+        places = places_in(past.key_table, scored.key_table.select(self._series_keys))
+        warn_if_unmatched(scored, self._series_keys, places)
+        return places
+
+    def _up_to_cutoffs(self, past: Evaluation, places: Ints, given: pl.Series) -> NaiveErrors:
+        order_by = self.naive.order_by
+        if pl.Null in (order_by.dtype, given.dtype):
+            return NaiveErrors.none(len(places))
+        cutoffs = as_times_of(order_by.dtype, given)
+        if len(lost := given.filter(cutoffs.is_null() & given.is_not_null())):
+            raise MetricsError(
+                f"{self.cutoff} holds {quote(lost[0])}, which is no possible time of {order_by}. "
+                "Give the two the same dtype."
+            )
+        is_asked = (places >= 0) & cutoffs.is_not_null().to_numpy()
+        if not is_asked.any():
+            return NaiveErrors.none(len(places))
+        found = past.summary(
+            NaiveErrorsUpTo(self.naive, places[is_asked], cutoffs.filter(is_asked))
+        )
+        return found.at(np.where(is_asked, is_asked.cumsum() - 1, -1))

@@ -1,0 +1,47 @@
+"""How often the truth lies at or below each predicted quantile."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import ratio
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._families.forecasts.forecast import Forecast
+from frame_metrics._tables.models import Models
+from frame_metrics._tables.scores import as_column
+
+
+def quantile_calibration(models: Models) -> Any:
+    plans = {inputs: _plans(inputs) for inputs in models.inputs}
+
+    def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
+        # All models share the first pass.
+        for plan in (plan for own in plans.values() for plan in own.values()):
+            plan.schedule(evaluation)
+        quantiles = list(plans[inputs])
+        observed = run_plans(evaluation, list(plans[inputs].values()))
+        n = evaluation.group_values(inputs.n).astype(np.int64)
+        table = {
+            GROUP: np.repeat(np.arange(len(n)), len(quantiles)),
+            "quantile": np.tile(quantiles, len(n)),
+            "n": np.repeat(n, len(quantiles)),
+            "observed": as_column("observed", np.array(observed).T.ravel()),
+        }
+        return pl.DataFrame(table)
+
+    return models.table(compute)
+
+
+def _plans(inputs: Inputs) -> dict[float, Plan]:
+    group = Forecast(inputs, "quantile_calibration")
+    shares = {
+        quantile: ratio(group.sum(1, group.truth <= column.number), group.sum(1))
+        for quantile, column in group.quantiles.items()
+    }
+    return {own: Plan(inputs, share, tuple(group.checks)) for own, share in shares.items()}
