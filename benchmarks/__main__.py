@@ -13,6 +13,7 @@ SECTIONS = (
     "speed",
     "shapes",
     "arrangements",
+    "forecasts",
     "cliffs",
     "growth",
     "memory",
@@ -20,6 +21,7 @@ SECTIONS = (
     "tricks",
 )
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
+PACKAGES += " utilsforecast"
 
 
 def speed_rows(only):
