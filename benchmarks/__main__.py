@@ -14,6 +14,7 @@ SECTIONS = (
     "shapes",
     "arrangements",
     "forecasts",
+    "search",
     "cliffs",
     "growth",
     "memory",

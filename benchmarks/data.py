@@ -6,6 +6,7 @@ import numpy as np
 import polars as pl
 
 ROWS = 5_000_000
+ITEMS_A_QUERY = 100
 
 
 @lru_cache(maxsize=1)
@@ -32,6 +33,14 @@ def predictions(groups=1_000, shape="plain", rows=ROWS):
         "five models": lambda: {k: v for i in range(1, 5) for k, v in model(i).items()},
     }
     return frame.with_columns(**changes[shape]()).rechunk()
+
+
+def results(rows=ROWS):
+    """A query `q`, grades `y` from 0 to 3, and scores `s` without ties."""
+    rng = np.random.default_rng(0)
+    y = rng.choice(4, rows, p=[0.6, 0.2, 0.1, 0.1])
+    queries = rng.integers(0, rows // ITEMS_A_QUERY, rows)
+    return pl.DataFrame({"q": queries, "y": y, "s": rng.normal(0.5 * y)})
 
 
 @lru_cache(maxsize=1)

@@ -24,6 +24,8 @@ def runs(definition, **options):
     for name, default in definition.defaults.items():
         if default is REQUIRED:
             options[name] = definition.options[name].example
+    if example.per:
+        options["per"] = example.per
     try:
         getattr(on, definition.name)(*example.arguments, **options)
     except fm.MetricsError as error:

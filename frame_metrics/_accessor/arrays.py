@@ -83,7 +83,8 @@ def score_arrays(
     weight_label = None if weight is None else _take(columns, "weight", weight)
     taken = {**options, **_take_options(columns, definition, options, labels)}
     (chosen,) = resolve(Metric(definition.name, definition, taken), labels[PREDICTION])
-    return single_score(take_models(select(columns.frame()), labels, weight_label, missing), chosen)
+    models = take_models(select(columns.frame()), labels, weight_label, missing)
+    return single_score(models.as_units(), chosen)
 
 
 def _arguments(definition: Definition, given: Mapping[Role, object]) -> Iterator[tuple[str, Any]]:

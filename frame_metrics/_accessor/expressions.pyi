@@ -11,7 +11,7 @@ from frame_metrics._accessor import types as t
 from frame_metrics._accessor.arrays import Values
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
-__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'mase', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'pinball', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'ece', 'top_k_accuracy', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
+__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'mase', 'rmsse', 'pinball', 'scaled_pinball', 'crps', 'wql', 'coverage', 'interval_width', 'winkler', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'ece', 'top_k_accuracy', 'ndcg', 'dcg', 'mrr', 'precision_at_k', 'recall_at_k', 'map_at_k', 'hit_rate', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
 
 class ExpressionMetrics:
     def __init__(self, expression: pl.Expr) -> None: ...
@@ -71,12 +71,6 @@ def wape(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | None 
 def wape(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Weighted absolute percentage error: all errors as a fraction of all truths."""
 @overload
-def mase(truth: Values, pred: Values | ColumnsByLabel, *, order_by: Values | None = None, season: int = 1, train: Any = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
-@overload
-def mase(truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
-@overload
 def median_ae(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Median absolute error, which outliers do not move."""
 @overload
@@ -106,12 +100,6 @@ def ccc(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | None =
 @overload
 def ccc(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Lin's concordance correlation: how closely the points lie on the line p = y."""
-@overload
-def pinball(truth: Values, pred: Values | ColumnsByLabel, *, quantile: float = 0.5, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """Pinball loss, for predictions of a quantile."""
-@overload
-def pinball(truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """Pinball loss, for predictions of a quantile."""
 @overload
 def huber(truth: Values, pred: Values | ColumnsByLabel, *, delta: float = 1.0, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Huber loss: squared for small errors, linear for large ones."""
@@ -172,6 +160,60 @@ def mean_pred(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | 
 @overload
 def mean_pred(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+@overload
+def mase(truth: Values, pred: Values | ColumnsByLabel, *, order_by: Values | None = None, season: int = 1, train: Any = None, series: Values | None = None, cutoff: Values | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
+@overload
+def mase(truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
+@overload
+def rmsse(truth: Values, pred: Values | ColumnsByLabel, *, order_by: Values | None = None, season: int = 1, train: Any = None, series: Values | None = None, cutoff: Values | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Root mean squared scaled error. Unlike `mase`, it does not reward forecasting the median."""
+@overload
+def rmsse(truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Root mean squared scaled error. Unlike `mase`, it does not reward forecasting the median."""
+@overload
+def pinball(truth: Values, pred: Values | ColumnsByLabel, *, quantile: float = 0.5, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Pinball loss, for predictions of a quantile. Of `fm.quantiles`, the mean over them."""
+@overload
+def pinball(truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Pinball loss, for predictions of a quantile. Of `fm.quantiles`, the mean over them."""
+@overload
+def scaled_pinball(truth: Values, pred: Values | ColumnsByLabel, *, quantile: float = 0.5, order_by: Values | None = None, season: int = 1, train: Any = None, series: Values | None = None, cutoff: Values | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Pinball loss over the mean absolute error of the naive forecast."""
+@overload
+def scaled_pinball(truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Pinball loss over the mean absolute error of the naive forecast."""
+@overload
+def crps(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Continuous ranked probability score, approximated from quantiles. Of one column, its mae."""
+@overload
+def crps(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Continuous ranked probability score, approximated from quantiles. Of one column, its mae."""
+@overload
+def wql(truth: Values, pred: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Weighted quantile loss: all of `crps` as a fraction of all truths."""
+@overload
+def wql(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Weighted quantile loss: all of `crps` as a fraction of all truths."""
+@overload
+def coverage(truth: Values, pred: Values | ColumnsByLabel, *, level: float | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of the truths in the central interval, ends included. It should be the level."""
+@overload
+def coverage(truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of the truths in the central interval, ends included. It should be the level."""
+@overload
+def interval_width(truth: Values, pred: Values | ColumnsByLabel, *, level: float | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The mean width of the central interval. Narrow is good only if `coverage` holds."""
+@overload
+def interval_width(truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The mean width of the central interval. Narrow is good only if `coverage` holds."""
+@overload
+def winkler(truth: Values, pred: Values | ColumnsByLabel, *, level: float | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Winkler's interval score: the width, and a penalty for each truth outside."""
+@overload
+def winkler(truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Winkler's interval score: the width, and a penalty for each truth outside."""
 @overload
 def tp(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """True positives."""
@@ -376,6 +418,48 @@ def top_k_accuracy(truth: Values, score: Values | ColumnsByLabel, *, k: int = 2,
 @overload
 def top_k_accuracy(truth: t.ColumnSpec, score: t.OneModel, *, k: int = 2, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """How often the true class is among the `k` highest scores. Ties share the places left."""
+@overload
+def ndcg(relevance: Values, score: Values | ColumnsByLabel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Normalised discounted cumulative gain: the share of the best possible `dcg`."""
+@overload
+def ndcg(relevance: t.ColumnSpec, score: t.OneModel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Normalised discounted cumulative gain: the share of the best possible `dcg`."""
+@overload
+def dcg(relevance: Values, score: Values | ColumnsByLabel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
+@overload
+def dcg(relevance: t.ColumnSpec, score: t.OneModel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
+@overload
+def mrr(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Mean reciprocal rank: how soon the first relevant item comes."""
+@overload
+def mrr(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Mean reciprocal rank: how soon the first relevant item comes."""
+@overload
+def precision_at_k(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
+@overload
+def precision_at_k(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
+@overload
+def recall_at_k(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of the relevant items that are in the top `k`."""
+@overload
+def recall_at_k(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of the relevant items that are in the top `k`."""
+@overload
+def map_at_k(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Mean average precision: the precision down to each relevant item, 0 for one not reached."""
+@overload
+def map_at_k(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Mean average precision: the precision down to each relevant item, 0 for one not reached."""
+@overload
+def hit_rate(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of queries with a relevant item in the top `k`."""
+@overload
+def hit_rate(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of queries with a relevant item in the top `k`."""
 @overload
 def homogeneity(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """How far each cluster holds one class only."""

@@ -20,6 +20,12 @@ SHARED_ARGUMENTS = {
     "per": "keys, or an `fm.per`, to score each unit apart and average the scores.",
     "model": "in long form, the column that names each row's model.",
 }
+# For a kind that has units, with their name for the `{}`.
+OF_UNITS = {
+    "weight": "a column that is constant within each {}, and weighs it in the average.",
+    "total": 'also average over all groups. "rollup" adds a subtotal for each prefix of `by`.',
+    "per": "required: keys, or an `fm.per`, that name the {}. The scores are averaged.",
+}
 BEST = {"minimize": "Lower is better.", "maximize": "Higher is better.", "zero": "0 is best."}
 
 
@@ -72,6 +78,8 @@ def help_of(name: str, definition: Definition, form: Form) -> str:
     meanings = {argument.name: argument.meaning for argument in form.arguments(definition)}
     meanings |= {option: definition.options[option].meaning for option in definition.defaults}
     meanings |= {argument: SHARED_ARGUMENTS[argument] for argument in form.shared}
+    if unit := definition.kind.unit:
+        meanings |= {name: own.format(unit) for name, own in OF_UNITS.items() if name in meanings}
     sections = {
         "Args": "\n".join(f"{argument}: {meaning}" for argument, meaning in meanings.items()),
         "Returns": form.returns,
@@ -100,6 +108,8 @@ def _example(name: str, definition: Definition, form: Form) -> str:
         for option, default in definition.defaults.items()
         if default is REQUIRED
     ]
+    if example.per and not form.gives_expression:
+        others.append(f"per={_as_code(example.per)}")
     arguments = ", ".join([first, *others])
     if not form.gives_expression:
         call = f"df.metrics.{name}({arguments})"

@@ -64,12 +64,6 @@ class MetricMethods(OnFrame[Frame, Score]):
     def wape(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
         """Weighted absolute percentage error: all errors as a fraction of all truths."""
     @overload
-    def mase(self, truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, **shared: Unpack[t.ForScore]) -> Score:
-        """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
-    @overload
-    def mase(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, **shared: Unpack[t.ForTable]) -> Frame:
-        """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
-    @overload
     def median_ae(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
         """Median absolute error, which outliers do not move."""
     @overload
@@ -99,12 +93,6 @@ class MetricMethods(OnFrame[Frame, Score]):
     @overload
     def ccc(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
         """Lin's concordance correlation: how closely the points lie on the line p = y."""
-    @overload
-    def pinball(self, truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, **shared: Unpack[t.ForScore]) -> Score:
-        """Pinball loss, for predictions of a quantile."""
-    @overload
-    def pinball(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, quantile: float = 0.5, **shared: Unpack[t.ForTable]) -> Frame:
-        """Pinball loss, for predictions of a quantile."""
     @overload
     def huber(self, truth: t.ColumnSpec, pred: t.OneModel, *, delta: float = 1.0, **shared: Unpack[t.ForScore]) -> Score:
         """Huber loss: squared for small errors, linear for large ones."""
@@ -165,6 +153,60 @@ class MetricMethods(OnFrame[Frame, Score]):
     @overload
     def mean_pred(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
         """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    @overload
+    def mase(self, truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
+    @overload
+    def mase(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
+    @overload
+    def rmsse(self, truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Root mean squared scaled error. Unlike `mase`, it does not reward forecasting the median."""
+    @overload
+    def rmsse(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Root mean squared scaled error. Unlike `mase`, it does not reward forecasting the median."""
+    @overload
+    def pinball(self, truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, **shared: Unpack[t.ForScore]) -> Score:
+        """Pinball loss, for predictions of a quantile. Of `fm.quantiles`, the mean over them."""
+    @overload
+    def pinball(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, quantile: float = 0.5, **shared: Unpack[t.ForTable]) -> Frame:
+        """Pinball loss, for predictions of a quantile. Of `fm.quantiles`, the mean over them."""
+    @overload
+    def scaled_pinball(self, truth: t.ColumnSpec, pred: t.OneModel, *, quantile: float = 0.5, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Pinball loss over the mean absolute error of the naive forecast."""
+    @overload
+    def scaled_pinball(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, quantile: float = 0.5, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Pinball loss over the mean absolute error of the naive forecast."""
+    @overload
+    def crps(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+        """Continuous ranked probability score, approximated from quantiles. Of one column, its mae."""
+    @overload
+    def crps(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+        """Continuous ranked probability score, approximated from quantiles. Of one column, its mae."""
+    @overload
+    def wql(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+        """Weighted quantile loss: all of `crps` as a fraction of all truths."""
+    @overload
+    def wql(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+        """Weighted quantile loss: all of `crps` as a fraction of all truths."""
+    @overload
+    def coverage(self, truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of the truths in the central interval, ends included. It should be the level."""
+    @overload
+    def coverage(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, level: float | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of the truths in the central interval, ends included. It should be the level."""
+    @overload
+    def interval_width(self, truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The mean width of the central interval. Narrow is good only if `coverage` holds."""
+    @overload
+    def interval_width(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, level: float | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The mean width of the central interval. Narrow is good only if `coverage` holds."""
+    @overload
+    def winkler(self, truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Winkler's interval score: the width, and a penalty for each truth outside."""
+    @overload
+    def winkler(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, level: float | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Winkler's interval score: the width, and a penalty for each truth outside."""
     @overload
     def tp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """True positives."""
@@ -369,6 +411,48 @@ class MetricMethods(OnFrame[Frame, Score]):
     @overload
     def top_k_accuracy(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, k: int = 2, **shared: Unpack[t.ForTable]) -> Frame:
         """How often the true class is among the `k` highest scores. Ties share the places left."""
+    @overload
+    def ndcg(self, relevance: t.ColumnSpec, score: t.OneModel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Normalised discounted cumulative gain: the share of the best possible `dcg`."""
+    @overload
+    def ndcg(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Normalised discounted cumulative gain: the share of the best possible `dcg`."""
+    @overload
+    def dcg(self, relevance: t.ColumnSpec, score: t.OneModel, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
+    @overload
+    def dcg(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, gain: Literal["linear", "exponential"] = 'linear', k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
+    @overload
+    def mrr(self, relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Mean reciprocal rank: how soon the first relevant item comes."""
+    @overload
+    def mrr(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Mean reciprocal rank: how soon the first relevant item comes."""
+    @overload
+    def precision_at_k(self, relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
+    @overload
+    def precision_at_k(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
+    @overload
+    def recall_at_k(self, relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of the relevant items that are in the top `k`."""
+    @overload
+    def recall_at_k(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of the relevant items that are in the top `k`."""
+    @overload
+    def map_at_k(self, relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Mean average precision: the precision down to each relevant item, 0 for one not reached."""
+    @overload
+    def map_at_k(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Mean average precision: the precision down to each relevant item, 0 for one not reached."""
+    @overload
+    def hit_rate(self, relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of queries with a relevant item in the top `k`."""
+    @overload
+    def hit_rate(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of queries with a relevant item in the top `k`."""
     @overload
     def homogeneity(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
         """How far each cluster holds one class only."""

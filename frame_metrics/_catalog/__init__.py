@@ -10,7 +10,7 @@ from frame_metrics._declaration.definition import DECLARED, Definition
 from frame_metrics._declaration.family import Family, family_named
 
 # Each folder of `_families`, in the order of the listing and the reference.
-FOLDERS = ("regression", "forecasts", "labels", "scores", "clusters", "geometry")
+FOLDERS = ("regression", "forecasts", "labels", "scores", "search", "clusters", "geometry")
 
 
 def families() -> Iterator[Family]:

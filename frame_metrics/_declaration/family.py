@@ -34,6 +34,8 @@ class Example:
 
     columns: Mapping[str, Sequence[Any]]
     arguments: tuple[Any, ...]
+    # The column that names the units, for a kind that has them.
+    per: str | None = None
 
 
 @dataclass(frozen=True, eq=False)

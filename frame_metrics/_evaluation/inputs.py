@@ -69,6 +69,8 @@ class Inputs:
     others: tuple[Column, ...] = ()
     # Rows outside this condition, such as noise, are neither scored nor missing.
     scope: Term = ALWAYS
+    # Columns in which null has a meaning of its own, so that it leaves no row out.
+    may_be_null: tuple[Column, ...] = ()
 
     def given(self, role: Role) -> Column | ColumnSet | None:
         return next((own for known, own in self.by_role if known == role), None)
@@ -123,8 +125,12 @@ class Inputs:
         return [*in_roles, *self.others, *([self.weight] if self.weight else [])]
 
     @cached_property
+    def required(self) -> list[Column]:
+        return [column for column in self.columns if column not in self.may_be_null]
+
+    @cached_property
     def complete(self) -> Term:
-        return combine(operator.and_, [column.present for column in self.columns])
+        return combine(operator.and_, [column.present for column in self.required] or [ALWAYS])
 
     @cached_property
     def counted(self) -> Term:
@@ -160,7 +166,7 @@ class Inputs:
         checks = []
         if self.missing == "raise":
             message = 'has missing values (null or NaN). Fill them, or pass missing="drop".'
-            checks += [Forbid(column, ~column.present, message, ONE) for column in self.columns]
+            checks += [Forbid(column, ~column.present, message, ONE) for column in self.required]
         if self.weight:
             require_numbers(self.weight, "a weight")
             message = "holds a negative weight, such as {}. Clip it to 0, or filter such rows out."

@@ -34,6 +34,8 @@ class Plan:
     inputs: Inputs
     value: Term
     checks: tuple[Check, ...] = ()
+    # What each group counts for in an average over units, where `weight` does not weigh its rows.
+    unit_weight: Term | None = None
 
     @property
     def all_checks(self) -> tuple[Check, ...]:

@@ -61,17 +61,19 @@ class Averaging:
     keys: tuple[Column, ...]
     weight: Column | None
     average: str
+    # Whether the call has a `weight=` of its own, by which some metrics weigh their units.
+    has_weights: bool
     # What must be the same in all of a unit's rows, for the bootstrap to draw units by it.
     carried: tuple[Column, ...] = ()
 
     @classmethod
-    def of(cls, selection: Selection, given: object) -> Averaging:
+    def of(cls, selection: Selection, given: object, has_weights: bool = False) -> Averaging:
         per = given if isinstance(given, Per) else Per(given)
         selection.split_units(per.keys)
         weight = None if per.weight is None else selection.column(per.weight)
         if weight:
             require_numbers(weight, "a weight")
-        return cls(tuple(selection.units), weight, per.average)
+        return cls(tuple(selection.units), weight, per.average, has_weights)
 
     def schedule(self, groups: Evaluation, plans: Sequence[Plan]) -> None:
         """Put the checks and the counts of rows on the first pass."""
@@ -142,7 +144,7 @@ class Averaging:
         """The average of a score, over the units that also have these others."""
         inputs = Inputs(
             ((TRUTH, _NO_TRUTH), (PREDICTION, unit.score)),
-            (among[0] if among else unit).weight if self.weight else None,
+            (among[0] if among else unit).weight if self.weight or self.has_weights else None,
             others=tuple(own.score for own in among),
         )
         function = partial(_mean if self.average == "mean" else _median)
@@ -153,8 +155,11 @@ class Averaging:
         for place, plan in enumerate(plans):
             inputs, weight = plan.inputs, self.weight
             # A count is 0 in a unit without rows, which is no score to average.
-            score = where(total(1, inputs.used) > 0, plan.value, NO_ANSWER)
-            weighs = total(weight.number, inputs.used & weight.present) if weight else inputs.n
+            is_scored = total(1, inputs.used) > 0
+            score = where(is_scored, plan.value, NO_ANSWER)
+            weighs = where(is_scored, ONE if plan.unit_weight is None else plan.unit_weight, 0)
+            if weight:
+                weighs *= total(weight.number, inputs.used & weight.present)
             aliases = UnitScore.numbered(place).aliases
             values.update(zip(aliases, (score, weighs, inputs.n), strict=True))
         return values

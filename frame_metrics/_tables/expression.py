@@ -95,7 +95,7 @@ class ScoreExpression:
         names = {label: name_of(expression) for label, expression in self._inputs.items()}
         selection = InputSelection(frame, names, groups)
         models = take_models(selection, self._given, self._weight, self._missing)
-        ((plan,),) = models.plans([self._metric])
+        ((plan,),) = models.as_units().plans([self._metric])
         return selection, plan
 
     def _with_dtypes(self, typed: Sequence[tuple[pl.Expr, pl.DataType]]) -> pl.Expr:

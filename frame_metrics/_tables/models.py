@@ -10,10 +10,10 @@ from typing import TYPE_CHECKING, Any
 import polars as pl
 
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import MetricsError, quote, require_choice
+from frame_metrics._core.errors import MetricsError, quote, require_choice, warn_of_no_effect
 from frame_metrics._declaration.binding import bind
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.definition import ChosenMetric, Definition
 from frame_metrics._declaration.options import Call
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -34,6 +34,8 @@ class Models:
     # What the caller gave for each role, to find it in another frame too.
     given: Mapping[Role, object]
     averaging: Averaging | None = None
+    # Whether each group is itself a unit, as in a bare expression, which has no `per=`.
+    groups_are_units: bool = False
 
     def per(self, units: object) -> Models:
         """Scored apart for each unit, and then averaged."""
@@ -41,7 +43,11 @@ class Models:
             return self
         from frame_metrics._tables.averaging import Averaging
 
-        return replace(self, averaging=Averaging.of(self.selection, units))
+        has_weights = self.inputs[0].weight is not None
+        return replace(self, averaging=Averaging.of(self.selection, units, has_weights))
+
+    def as_units(self) -> Models:
+        return replace(self, groups_are_units=True)
 
     def with_inputs(self, change: Callable[[Inputs], Inputs]) -> Models:
         return replace(self, inputs=[change(inputs) for inputs in self.inputs])
@@ -75,12 +81,21 @@ class Models:
         """For each model, each metric on its columns."""
         by_metric = []
         for metric in metrics:
+            if metric.definition.kind.unit and not (self.averaging or self.groups_are_units):
+                raise _needs_units(metric.definition)
             call = Call(self.selection, self.given, self.inputs[0].missing, metric.options)
             by_metric.append(bind(metric, call, self.inputs, metrics))
+        if by_metric and self.inputs[0].missing == "raise":
+            self._warn_if_nothing_is_missing([of_metric[0] for of_metric in by_metric])
         return [list(of_model) for of_model in zip(*by_metric, strict=True)]
 
     def plans(self, metrics: Sequence[ChosenMetric]) -> list[list[Plan]]:
         return [[metric.plan for metric in of_model] for of_model in self.bound(metrics)]
+
+    def _warn_if_nothing_is_missing(self, metrics: Sequence[BoundMetric]) -> None:
+        weighs_units = self.averaging is not None and self.averaging.weight is not None
+        if not (weighs_units or any(metric.plan.inputs.required for metric in metrics)):
+            warn_of_no_effect("missing", f"to {metrics[0].name}, null is a value and not a gap")
 
 
 def take_models(
@@ -116,6 +131,15 @@ def take_models(
 def is_several(selection: Selection, pred: object) -> bool:
     return not isinstance(pred, str) and (
         isinstance(pred, Mapping | pl.selectors.Selector) or selection.is_list(pred)
+    )
+
+
+def _needs_units(definition: Definition) -> MetricsError:
+    name, unit = definition.name, definition.kind.unit
+    return MetricsError(
+        f"{name} scores each {unit} on its own, and needs per=, the column that names it. "
+        f'df.metrics.{name}(..., per="{unit}") gives the mean, and with by="{unit}" too, the score '
+        "of each. evaluate, compare and leaderboard also take per=."
     )
 
 

@@ -74,6 +74,7 @@ def assert_are_heard(call, arguments, changes, before=None):
 
 SHARED = {"by": "g", "weight": "times", "total": True, "missing": "raise", "ci": 0.9}
 SHARED |= {"per": "block", "model": "fold"}
+SHORT_LISTS = pl.col("time") // 6
 OPTIONS = {
     # The values below take the place of these where the rows here need another.
     **{name: values[-1] for own in FAMILIES.values() for name, values in own.option_values.items()},
@@ -124,7 +125,7 @@ def test_the_options_of_a_metric_beside_any_of_its_others(case):
         for others in combinations(names, size):
             options = case.options | {name: OPTIONS[name] for name in others}
             for inputs in inputs_of(case, options):
-                arguments = by_name(case, inputs) | options
+                arguments = by_name(case, inputs) | options | case.per(SHORT_LISTS)
                 before, _ = outcome(method, **arguments)
                 if isinstance(before, Exception):
                     continue
@@ -149,7 +150,8 @@ def test_the_shared_arguments_of_a_metric(case):
     def expression(**given):
         return rows.select(getattr(fm, case.name)(**given))
 
-    assert_are_heard(getattr(rows.metrics, case.name), arguments, SHARED)
+    shared = SHARED | ({"weight": SHORT_LISTS} if case.scores_lists else {})
+    assert_are_heard(getattr(rows.metrics, case.name), arguments | case.per(SHORT_LISTS), shared)
     assert_are_heard(expression, arguments, {name: SHARED[name] for name in ("weight", "missing")})
 
 

@@ -43,7 +43,7 @@ def score(case, rows, container, weight=None):
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_every_metric_agrees_with_its_reference(case):
     rows = GROUPS["a first"]
-    for weight in (None, "times"):
+    for weight in (None, case.weight("times")):
         found = [score(case, rows, container, weight) for container in CONTAINERS]
         assert_values(found, [case.expected(rows, weight)] * len(CONTAINERS))
 

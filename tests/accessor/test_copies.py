@@ -15,7 +15,7 @@ from tests.catalog.cases import PLAIN
 from tests.catalog.data import ordinary
 from tests.catalog.family import CLASS_COLUMNS
 
-ROWS = ordinary(60, 1).with_columns(g=pl.int_range(pl.len()) // 30, time=pl.int_range(pl.len()))
+ROWS = ordinary(120, 1).with_columns(g=pl.int_range(pl.len()) // 60, time=pl.int_range(pl.len()))
 
 
 def through_joblib(item):
@@ -38,10 +38,11 @@ def worst(truth, pred, weight):
 
 
 def scores(case, metric, frame=ROWS, ci=0.9):
+    per = case.per(pl.col("time") // 3)
     if case.family == "geometry":
         return frame.metrics.cluster_scores(*case.arguments, metrics=[metric], by="g")
     try:
-        return frame.metrics.evaluate(*case.arguments, [metric], by="g", ci=ci)
+        return frame.metrics.evaluate(*case.arguments, [metric], by="g", ci=ci, **per)
     except fm.MetricsError as refusal:
         assert "no valid interval" in str(refusal)  # noqa: PT017
         return scores(case, metric, frame, None)
@@ -66,7 +67,9 @@ def queries():
     for case in PLAIN:
         score = getattr(fm, case.name)(*case.arguments, **case.options)
         yield ROWS.lazy().group_by("g").agg(score).sort("g")
-        yield getattr(lazy, case.name)(*case.arguments, by="g", total=True, **case.options)
+        yield getattr(lazy, case.name)(
+            *case.arguments, by="g", total=True, **case.options, **case.per("g")
+        )
     yield lazy.evaluate("is_true", "score", ["recall", "roc_auc", "f1"], threshold=0.5, ci=0.9)
     yield lazy.evaluate("y", "p", [fm.custom_metric("worst", worst)])
     yield lazy.roc_auc("kind", classes)

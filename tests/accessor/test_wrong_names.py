@@ -37,6 +37,7 @@ def messages(name):
         ("mean_absolute_eror", "mae"),
         ("bias", "me"),
         ("auc", "roc_auc"),
+        ("map", "map_at_k"),
         ("AUROC", "roc_auc"),
         ("f1_macro", 'f1" with average="macro'),
         ("roc_auc_ovo", 'roc_auc" with multi_class="ovo'),
@@ -47,7 +48,7 @@ def test_a_typo_or_a_synonym_leads_to_the_metric(given, meant):
         assert re.search(rf'(mean "{meant}"\?|called {meant}\.)$', message)
 
 
-@pytest.mark.parametrize("name", ["ndgc_at_5", "bleu", "rouge", "map", "mad", "f2", "lift", "wer"])
+@pytest.mark.parametrize("name", ["ndgc_at_5", "bleu", "rouge", "mad", "f2", "lift", "wer"])
 def test_any_other_name_leads_to_the_list(name):
     for message in messages(name):
         assert message.endswith("fm.list_metrics() names all the metrics.")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from importlib import import_module
 
 import numpy as np
+import polars as pl
 import pytest
 
 import frame_metrics as fm
@@ -66,10 +67,30 @@ class Case:
         second = self.second.values() if isinstance(self.second, dict) else [self.second]
         return [*first, *second, *self.column_options.values()]
 
+    @property
+    def scores_lists(self):
+        return FAMILIES[self.family].scores_lists
+
+    @property
+    def reads_gaps(self):
+        return FAMILIES[self.family].reads_gaps
+
+    def weight(self, name):
+        """A column that weighs each row, or None if the metric takes no such weights."""
+        return None if self.scores_lists else name
+
+    def per(self, by=None):
+        """What the accessor needs besides `by`, to score each group as a bare expression does."""
+        return {"per": pl.lit(0).alias("list") if by is None else by} if self.scores_lists else {}
+
     def complete(self, frame, weight=None):
-        """The rows that lack nothing that the case reads, each as a dict."""
+        """The rows that lack nothing that the case needs, each as a dict."""
         names = [*self.columns, weight] if weight else self.columns
         rows = zip(*(frame.get_column(name).to_list() for name in names), strict=True)
+        if self.reads_gaps:
+            rows = ([None if _is_gap(value) else value for value in row] for row in rows)
+            rows = (dict(zip(names, row, strict=True)) for row in rows)
+            return [row for row in rows if weight is None or row[weight] is not None]
         return [dict(zip(names, row, strict=True)) for row in rows if not any(map(_is_gap, row))]
 
     def expected(self, frame, weight=None):
@@ -124,6 +145,8 @@ def _variants(plain):
 
 
 PLAIN = [_plain(definition) for definition in METRICS]
+# Those whose rows have weights of their own, and pool into a total.
+OF_ROWS = [case for case in PLAIN if not case.scores_lists]
 CASES = PLAIN + [variant for plain in PLAIN for variant in _variants(plain)]
 
 
@@ -136,6 +159,7 @@ class Batch(tuple):
     def scores(self, frame, host="polars", **shared):
         metrics = [fm.metric(case.name, **case.options) for case in self]
         method = "cluster_scores" if self[0].family == "geometry" else "evaluate"
+        shared |= self[0].per(shared.get("by"))
         return call(host, frame, method, *self[0].arguments, metrics=metrics, **shared)
 
 

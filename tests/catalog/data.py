@@ -38,6 +38,7 @@ def ordinary(n, seed):
         "times": rng.integers(0, 4, n),
         "share": rng.uniform(0.05, 3, n),
         **{name: (p + shift * (1 + score)).round(1) for name, shift in QUANTILE_SHIFTS.items()},
+        "relevance": is_true * (1 + kind % 3),
     }
     return pl.DataFrame(columns)
 
@@ -64,7 +65,9 @@ def _groups():
         "all missing": few.clear(3),
         "constant": few.with_columns(first),
         "gaps": _with_gaps(ordinary(28, 3)),
-        "negative": few.with_columns(y=0.0, is_true=0, is_flagged=0, score=0.0, complement=1.0),
+        "negative": few.with_columns(
+            y=0.0, is_true=0, is_flagged=0, score=0.0, complement=1.0, relevance=0
+        ),
         "one row": few.head(1),
         "perfect": few.with_columns(**perfect, cluster=pl.col("kind").rank("dense")),
         "two classes": ordinary(20, 4).filter(pl.col("kind").is_in(["b", "d"])),

@@ -45,5 +45,10 @@ class Family:
     telling_rows: Callable = lambda case, rows: rows
     # By metric: scikit-learn's function, where it has one.
     twins: dict = field(default_factory=dict)
+    # Whether a group is scored as one list. The accessor then needs `per=`, and a weight belongs to
+    # a list and not to a row. The family's own tests must cover weights and totals.
+    scores_lists: bool = False
+    # Whether a gap in the first two arguments has a meaning. The references then get it, as None.
+    reads_gaps: bool = False
     # The scales of `tests.catalog.test_properties` at which the family's inputs differ.
     scales: tuple = ("plain",)

@@ -16,6 +16,7 @@ def run(way, frame, case, **shared):
     if way == "expression":
         score = getattr(fm, case.name)(*case.arguments, **case.options, **shared)
         return frame.group_by("g").agg(score)
+    shared |= case.per("g")
     return call(way, frame, case.name, *case.arguments, by="g", **case.options, **shared)
 
 

@@ -28,6 +28,7 @@ FRAME = ROWS.with_columns(
 
 
 def scores(case, frame, host="polars", **shared):
+    shared = case.per() | shared
     return call(host, frame, case.name, *case.arguments, **case.options, **shared)
 
 
@@ -83,6 +84,7 @@ def test_long_form_equals_wide_form(case):
         )
     long = pl.concat([other.with_columns(m=pl.lit("b")), FRAME.with_columns(m=pl.lit("a"))])
     for shared in ({"by": "g", "total": True}, {"by": "half", "per": "g"}):
+        shared = case.per() | shared
         models = {"a": case.arguments[1], "b": second}
         expected = call("polars", wide, case.name, case.first, models, **case.options, **shared)
         for host in HOSTS:

@@ -10,7 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.catalog.cases import BATCHES, FAMILIES, PLAIN, Batch, despite_warnings, repeated
+from tests.catalog.cases import BATCHES, FAMILIES, OF_ROWS, PLAIN, Batch, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
 from tests.support.hosts import HOSTS
@@ -18,6 +18,7 @@ from tests.support.hosts import HOSTS
 pytestmark = despite_warnings
 each_batch = pytest.mark.parametrize("batch", BATCHES, ids=str)
 each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
+each_metric_of_rows = pytest.mark.parametrize("case", OF_ROWS, ids=str)
 COUNTING = {name for family in FAMILIES.values() for name in family.counting}
 
 
@@ -35,7 +36,8 @@ def by_group(batch, weight):
 
 
 def some_weight(batch):
-    return "times" if any(case.name == "adjusted_mutual_info" for case in batch) else "share"
+    is_whole = any(case.name == "adjusted_mutual_info" for case in batch)
+    return batch[0].weight("times" if is_whole else "share")
 
 
 def assert_same_scores(cases, found, expected, note=""):
@@ -50,7 +52,7 @@ def test_a_group_scores_as_it_does_alone(batch):
     assert_same_scores(batch, by_group(batch, weight), alone)
 
 
-@each_metric
+@each_metric_of_rows
 def test_the_total_pools_the_rows(case):
     frame = ROWS.filter(pl.col("g").is_in(["a second", "gaps", "all missing"]))
     n, expected = len(case.complete(frame, "times")), case.expected(frame, "times")
@@ -68,7 +70,7 @@ def test_the_order_of_rows_does_not_matter(batch):
     assert_same_scores(batch, *(batch.scores(rows, **shared) for rows in (ROWS.reverse(), ROWS)))
 
 
-@each_metric
+@each_metric_of_rows
 def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
     frame = ROWS.filter(pl.col("times").sum().over("g") > 0).drop_nulls("times")
     written_out = repeated(frame, "times")
@@ -82,7 +84,10 @@ def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
     )
 
 
-WITHOUT_UNIT = [Batch(case for case in batch if case.name not in COUNTING) for batch in BATCHES]
+WITHOUT_UNIT = [
+    Batch(case for case in batch if case.name not in COUNTING and not case.scores_lists)
+    for batch in BATCHES
+]
 
 
 @pytest.mark.parametrize("batch", [batch for batch in WITHOUT_UNIT if batch], ids=str)
@@ -139,7 +144,7 @@ def test_the_declared_direction_prefers_the_better_model(case):
     assert better > worse
 
 
-@each_metric
+@pytest.mark.parametrize("case", [c for c in PLAIN if not c.reads_gaps], ids=str)
 def test_missing_rows_can_be_refused(case):
     whole = GROUPS["a first"]
     assert_frame_equal(scores(case, whole, missing="raise"), scores(case, whole))
@@ -160,7 +165,8 @@ def test_each_model_keeps_its_own_rows(case):
         holed = pl.when(pl.col("time") % 3 > 0).then(case.second)
         models = {"one": case.second, "other": holed}
         frames = ROWS, ROWS.with_columns(holed.alias(case.second))
-    table = getattr(ROWS.metrics, case.name)(case.first, models, by="g", **case.options)
+    options = case.options | case.per("g")
+    table = getattr(ROWS.metrics, case.name)(case.first, models, by="g", **options)
     assert_columns(table, model=["one", "other"] * len(GROUPS))
     for model, frame in zip(models, frames, strict=True):
         alone = scores(case, frame, by="g").select("n", "n_missing", case.name)

@@ -75,6 +75,7 @@ def frames(draw, offset, unit):
         **{
             name: column(numbers, rare=[inf, -inf]) for name in ("lowest", "low", "high", "highest")
         },
+        "relevance": column([0, 1, 2, 3], pl.Int64),
     }
     return pl.DataFrame(columns, schema_overrides={"g": pl.Int64})
 
@@ -103,9 +104,8 @@ def check(cases, frame, weight, host, unit):
     else:
         metrics = [fm.metric(case.name, name=str(case), **case.options) for case in cases]
         method = "cluster_scores" if cases[0].family == "geometry" else "evaluate"
-        table = call(
-            host, frame, method, *cases[0].arguments, metrics=metrics, by="g", weight=weight
-        )
+        shared = {"by": "g", "weight": weight, **cases[0].per("g")}
+        table = call(host, frame, method, *cases[0].arguments, metrics=metrics, **shared)
     for case in cases:
         expected = [case.expected(rows, weight) for rows in groups]
         rows = frame.select("g", "times", *case.columns).rows()
@@ -151,7 +151,7 @@ def test_awkward_frames(family, scale, data):
         check(
             cases,
             frame,
-            random.choice([None, "times"]),
+            cases[0].weight(random.choice([None, "times"])),
             random.choice([*HOSTS, "expression", "windows"]),
             unit,
         )

@@ -20,11 +20,11 @@ each_metric = pytest.mark.parametrize("case", PLAIN, ids=str)
 
 @cache
 def by_group(case, weight):
-    return [case.expected(rows, weight) for rows in GROUPS.values()]
+    return [case.expected(rows, case.weight(weight)) for rows in GROUPS.values()]
 
 
 def expression(case, weight=None):
-    return getattr(fm, case.name)(*case.arguments, weight=weight, **case.options)
+    return getattr(fm, case.name)(*case.arguments, weight=case.weight(weight), **case.options)
 
 
 def test_every_option_is_varied():
@@ -45,7 +45,8 @@ def counts(case, weight):
 
 
 def assert_is_right(table, cases, host, weight):
-    assert table.columns == ["g", "n", "n_missing", *(case.name for case in cases)]
+    units = ["n_units", "n_unscored"] if cases[0].scores_lists else []
+    assert table.columns == ["g", "n", "n_missing", *units, *(case.name for case in cases)]
     assert table.dtypes[1:3] == [pl.Int64, pl.Int64]
     assert_columns(table, g=GROUPS, **counts(cases[0], weight))
     for case in cases:
@@ -57,8 +58,8 @@ def assert_is_right(table, cases, host, weight):
 @pytest.mark.parametrize("batch", BATCHES, ids=str)
 def test_hosts(batch):
     """Each case through its own method, and a batch of several as one call on the other hosts."""
-    for host, weight in product(HOSTS, WEIGHTS):
-        shared = {"by": "g", "weight": weight}
+    for host, weight in product(HOSTS, dict.fromkeys(map(batch[0].weight, WEIGHTS))):
+        shared = {"by": "g", "weight": weight, **batch[0].per("g")}
         if host != "polars" and len(batch) > 1:
             assert_is_right(batch.scores(ROWS, host, **shared), batch, host, weight)
             continue
@@ -93,7 +94,7 @@ def test_the_namespace_of_expressions_and_fm_on(case):
     score = getattr(pl.col(first).metrics, case.name)(second, **case.options)
     assert_values(rows.select(score)[case.name], [expected])
     for frame in (rows, rows.to_pandas()):
-        value = getattr(fm.on(frame), case.name)(first, second, **case.options)
+        value = getattr(fm.on(frame), case.name)(first, second, **case.options, **case.per())
         assert isinstance(value, float)
         assert_values([value], [expected])
 

@@ -32,4 +32,4 @@ def test_text_for_numbers_is_refused_at_the_call(case):
     column = case.columns[0 if case.family == "geometry" else 1]
     lazy = ROWS.cast({column: pl.String}).lazy()
     with pytest.raises(fm.MetricsError, match=f'"{column}" holds text.*needs numbers'):
-        getattr(lazy.metrics, case.name)(*case.arguments, **case.options)
+        getattr(lazy.metrics, case.name)(*case.arguments, **case.options, **case.per())

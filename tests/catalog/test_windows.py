@@ -43,10 +43,11 @@ WRITTEN_OUT = pl.concat(
 
 @pytest.mark.parametrize("case", CASES, ids=str)
 def test_a_window_scores_as_its_rows_alone(case):
-    weight = "times" if case.name == "adjusted_mutual_info" else "share"
-    for weighted in (None, weight) if case in PLAIN else (weight,):
+    weight = case.weight("times" if case.name == "adjusted_mutual_info" else "share")
+    for weighted in (None, weight) if case in PLAIN and weight else (weight,):
         options = {"weight": weighted, **case.options}
-        table = getattr(WRITTEN_OUT.metrics, case.name)(*case.arguments, by="start", **options)
+        method = getattr(WRITTEN_OUT.metrics, case.name)
+        table = method(*case.arguments, by="start", **options, **case.per("start"))
         expected = dict(table.select("start", case.name).rows())
         score = getattr(fm, case.name)(*case.arguments, **options)
         rolled = ROWS.lazy().rolling("time", period=f"{WIDTH}i").agg(score)

@@ -158,7 +158,9 @@ class Pairing:
             for place in range(pivot.n_models)
         ]
         units = Evaluation.of_rows(rows, Checking.NONE)
-        _warn_of_unequal_units(rows, scores)
+        # Where a null prediction is a value, a row that a model lacks is no gap either.
+        if not metric.plan.inputs.may_be_null:
+            _warn_of_unequal_units(rows, scores)
         return _of_units(averaging, units, pivot.names, scores, _shown_as(groups, shown))
 
     def _require_several(self, names: Sequence[str]) -> None:
@@ -189,7 +191,12 @@ class Pairing:
 
 
 def _on_shared_rows(models: Sequence[BoundMetric]) -> list[BoundMetric]:
-    every_column = dict.fromkeys(column for own in models for column in own.inputs.columns)
+    every_column = dict.fromkeys(
+        column
+        for own in models
+        for column in own.inputs.columns
+        if column not in own.plan.inputs.may_be_null
+    )
     return [replace(own, inputs=own.inputs.including(*every_column)) for own in models]
 
 

@@ -74,6 +74,14 @@ each_score = pytest.mark.parametrize("call", SCORES.values(), ids=SCORES)
 each_table = pytest.mark.parametrize(("name", "args", "own"), TABLES, ids=[t[0] for t in TABLES])
 
 
+def assert_scores_agree(put, frame, call, **shared):
+    """With the units that a family of lists needs, and weights that belong to those."""
+    if any(call is SCORES.get(name) and own.scores_lists for name, own in FAMILIES.items()):
+        shared.setdefault("per", "kind")
+        frame = frame.with_columns(pl.col("w").last().over(shared["per"]))
+    assert_agrees(put, frame, *call, **shared)
+
+
 @pytest.fixture
 def small_buckets(monkeypatch):
     monkeypatch.setattr(DuckDBBackend, "spreads_windows", False)
@@ -85,7 +93,7 @@ def small_buckets(monkeypatch):
 def test_grouped_and_weighted_scores(put, call):
     # adjusted_mutual_info takes only whole weights.
     frame = FRAME.with_columns(pl.col("w").ceil()) if call is SCORES["clusters"] else FRAME
-    assert_agrees(put, frame, *call, by=["g", "k"], weight="w", total=True)
+    assert_scores_agree(put, frame, call, by=["g", "k"], weight="w", total=True)
 
 
 @each_table
@@ -96,7 +104,7 @@ def test_grouped_and_weighted_tables(put, name, args, own):
 @each_score
 @pytest.mark.parametrize("size", [0, 240])
 def test_plain_scores(in_duckdb, call, size):
-    assert_agrees(in_duckdb, FRAME.head(size), *call)
+    assert_scores_agree(in_duckdb, FRAME.head(size), call)
 
 
 @each_table

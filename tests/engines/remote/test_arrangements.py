@@ -8,7 +8,7 @@ import pytest
 
 import frame_metrics as fm
 from tests.engines.remote.agreement import assert_agrees, predictions
-from tests.engines.remote.test_agreement import SCORES, TABLES
+from tests.engines.remote.test_agreement import SCORES, TABLES, assert_scores_agree
 
 pytestmark = pytest.mark.filterwarnings("ignore::frame_metrics.MetricsWarning")
 FRAME = predictions().with_columns(
@@ -24,18 +24,20 @@ OF_EVALUATE = {name: call for name, call in SCORES.items() if call[0] == "evalua
 @pytest.mark.parametrize("call", OF_EVALUATE.values(), ids=OF_EVALUATE)
 def test_units(in_duckdb, call):
     frame = FRAME.with_columns(pl.col("w").ceil())
-    assert_agrees(in_duckdb, frame, *call, per="unit", by="k", total=True, weight="w", long=True)
+    assert_scores_agree(
+        in_duckdb, frame, call, per="unit", by="k", total=True, weight="w", long=True
+    )
 
 
 @pytest.mark.parametrize("call", SCORES.values(), ids=SCORES)
 def test_rolling_windows_in_long_form(in_duckdb, call):
     model = None if isinstance(call[2], dict) else "m"
-    assert_agrees(in_duckdb, FRAME, *call, by=fm.window("day", "1d", "3d"), model=model)
+    assert_scores_agree(in_duckdb, FRAME, call, by=fm.window("day", "1d", "3d"), model=model)
 
 
 @pytest.mark.parametrize("call", SCORES.values(), ids=SCORES)
 def test_subtotals(in_duckdb, call):
-    assert_agrees(in_duckdb, FRAME, *call, by=["k", "g"], total="rollup")
+    assert_scores_agree(in_duckdb, FRAME, call, by=["k", "g"], total="rollup")
 
 
 @pytest.mark.parametrize(("name", "args", "own"), TABLES, ids=[table[0] for table in TABLES])

@@ -1,0 +1,98 @@
+"""ndcg at 10 beside polarbearings: with and without kernels, in a new process, and its memory."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+
+import frame_metrics as fm
+from benchmarks import data
+from benchmarks.calls import ENGINES
+from benchmarks.harness import (
+    against_targets,
+    alone,
+    best_time,
+    duration,
+    megabytes,
+    print_table,
+    resident,
+    times,
+)
+from benchmarks.search_calls import ours, theirs
+
+EVERY_METRIC = fm.list_metrics().filter(family="search")["name"].to_list()
+HELD = {
+    "ndcg at 10": ours,
+    "every metric of whole lists": lambda df: df.metrics.evaluate("y", "s", EVERY_METRIC, per="q"),
+}
+
+
+def _write(rows, path):
+    data.results(rows).write_ipc(path)
+
+
+def _warm(contender, path):
+    """The contender is one of polars' engines for the peer, or our setting of `kernels`."""
+    frame = pl.read_ipc(path).rechunk()
+    if contender in ENGINES:
+        return best_time(partial(theirs, contender, frame))
+    with fm.config(kernels=contender):
+        ours(frame)
+        return best_time(partial(ours, frame))
+
+
+def _new(contender, path, **environment):
+    command = [sys.executable, "-m", "benchmarks.search_calls", contender, path]
+    runs = (subprocess.check_output(command, env=os.environ | environment) for _ in range(3))
+    return min(map(float, runs))
+
+
+def _time_rows(path):
+    warm = {own: alone(_warm, own, path) for own in (*ENGINES, "always", "never")}
+    answers = [answer for _, answer in warm.values()]
+    np.testing.assert_allclose(answers, answers[0], 1e-9)
+    peer, new_peer = min(warm[own][0] for own in ENGINES), min(_new(own, path) for own in ENGINES)
+    with tempfile.TemporaryDirectory() as empty:
+        figures = {
+            "warm, kernels loaded": (warm["always"][0], peer, 4, 12),
+            "warm, without kernels": (warm["never"][0], peer, 1, None),
+            "new process": (_new("ours", path, NUMBA_CACHE_DIR=empty), new_peer, 1, None),
+            "new process, filled cache": (_new("ours", path), new_peer, 1, None),
+        }
+    for name, (own, other, floor, goal) in figures.items():
+        yield name, duration(own), duration(other), *against_targets(other / own, floor, goal)
+
+
+def _growth(name, kernels, path):
+    """By how much a call raises the peak of the process. It reads /proc, so it needs Linux."""
+    frame = pl.read_ipc(path).rechunk()
+    frame.sum()
+    with fm.config(kernels=kernels):
+        HELD[name](frame.head(1_000).with_columns(q=0))
+        # This resets the peak to what the process holds now.
+        Path("/proc/self/clear_refs").write_text("5")
+        before = resident("VmRSS")
+        HELD[name](frame)
+    return frame.estimated_size(), resident("VmHWM") - before
+
+
+def _memory_rows(path):
+    for name in HELD:
+        for kernels in ("always", "never"):
+            size, growth = alone(_growth, name, kernels, path)
+            yield name, kernels, megabytes(size), megabytes(growth), times(growth / size)
+
+
+def report(rows=data.ROWS):
+    with tempfile.TemporaryDirectory() as folder:
+        path = str(Path(folder, "results.arrow"))
+        alone(_write, rows, path)
+        job = f"ndcg at 10, {rows:,} rows, {rows // data.ITEMS_A_QUERY:,} queries"
+        header = [job, "frame_metrics", "polarbearings", "ratio", "floor / goal", "verdict"]
+        print_table(header, _time_rows(path))
+        print_table(["job", "kernels", "columns read", "peak added", "ratio"], _memory_rows(path))

@@ -1,0 +1,133 @@
+"""The arguments of the metrics of ranked lists, and how they are planned."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from operator import itemgetter
+from typing import NamedTuple
+
+from frame_metrics._core.errors import require_count
+from frame_metrics._core.terms import (
+    AGGREGATES,
+    NO_ANSWER,
+    Term,
+    substitute,
+    summarized,
+    total,
+    walk,
+    where,
+)
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric, Kind
+from frame_metrics._declaration.estimator_output import EstimatorOutput
+from frame_metrics._declaration.family import Argument, Example, Family
+from frame_metrics._declaration.options import Option, Options, choice
+from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
+from frame_metrics._evaluation.evaluation import Check
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._families.search.lists import N_RELEVANT, N_RETRIEVED, TIE_GAINS, Top
+from frame_metrics._families.search.summaries import PlaceSumsOf
+from frame_metrics._families.search.weights import ListWeightOf
+
+# 2 to this power leaves room in a Float64 for the sum of a list of any length.
+MOST_EXPONENT = 960
+
+
+def _require_count_or_none(name: str, value: object) -> None:
+    if value is not None:
+        require_count(name, value)
+
+
+FAMILY = Family(
+    "search",
+    (
+        Argument(
+            "relevance", TRUTH, "ColumnSpec", "each item's grade. Above 0 is relevant; null is 0."
+        ),
+        Argument(
+            "score", PREDICTION, "ModelsSpec", "higher ranks first. Null is an item not retrieved."
+        ),
+    ),
+    options=[
+        Option("k", "int | None", "how many places count. None for all.", _require_count_or_none),
+        choice("gain", "what an item is worth: its relevance, or 2^relevance − 1.", *TIE_GAINS),
+    ],
+    example=Example(
+        {"query": [1, 1, 1, 1], "grade": [0, 2, 0, 1], "s": [0.9, 0.8, 0.7, None]},
+        ("grade", "s"),
+        per="query",
+    ),
+    title="Search and recommendation",
+    notes=(
+        "A row is one item for one query, and `per=` names the query. Tied scores give the mean "
+        "over their orders. See [search](search.md)."
+    ),
+)
+
+
+class SharedOrder(NamedTuple):
+    """What all the metrics of a call ask of each model's lists."""
+
+    depth: int | None
+    aggregates: tuple[Term, ...]
+
+
+def _shared_order(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> SharedOrder:
+    depths = [own.options["k"] for own in together]
+    formulas = [
+        own.definition.function_with(own.options)(Top(own.options["k"])) for own in together
+    ]
+    return SharedOrder(None if None in depths else max(depths), _aggregates(formulas))
+
+
+def _aggregates(formulas: Sequence[Term]) -> tuple[Term, ...]:
+    return tuple(term for term in walk(formulas) if term.op in AGGREGATES)
+
+
+def _plan(metric: BoundMetric) -> Plan:
+    relevance, score = metric.inputs.truth, metric.inputs.pred
+    require_numbers(relevance, metric.name)
+    require_numbers(score, metric.name)
+    inputs = replace(metric.inputs, may_be_null=(relevance, score))
+    formula = metric.function(Top(metric.options["k"]))
+    request = PlaceSumsOf(relevance, score, inputs.used, *metric.shared_work)
+    parts = {
+        N_RELEVANT: total(1, inputs.used & relevance.present & (relevance.number > 0)),
+        N_RETRIEVED: total(1, inputs.used & score.present),
+        **{own: summarized(Formula(request, itemgetter(own))) for own in _aggregates([formula])},
+    }
+    value, checks = substitute(formula, parts), _checks(inputs, metric.options.get("gain"))
+    if inputs.weight is None:
+        return Plan(inputs, value, checks)
+    weight = summarized(ListWeightOf(inputs.weight))
+    return Plan(inputs, where(weight > 0, value, NO_ANSWER), checks, weight)
+
+
+def _checks(inputs: Inputs, gain: str | None) -> tuple[Check, ...]:
+    relevance = inputs.truth
+    judged = inputs.used & relevance.present
+    negative = "holds {}, but a relevance cannot be negative. Clip it to 0, which is not relevant."
+    checks = [
+        Forbid(relevance, (relevance.number < 0) & judged, negative),
+        finite(relevance, judged, "a relevance"),
+    ]
+    if gain == "exponential":
+        too_large = (
+            f'holds {{}}, but gain="exponential" overflows above {MOST_EXPONENT}. '
+            'Turn it into a few grades, or pass gain="linear".'
+        )
+        checks.append(Forbid(relevance, (relevance.number > MOST_EXPONENT) & judged, too_large))
+    return tuple(checks)
+
+
+def _scores(options: Options, n_classes: int) -> EstimatorOutput:
+    """A classifier's labels would make two long ties."""
+    return EstimatorOutput(("decision_function", "predict_proba") if n_classes else ("predict",))
+
+
+# Functions from the `Top` of a list to a term.
+list_metric = Kind(
+    FAMILY, _plan, {"k": None}, shared_work=_shared_order, estimator_output=_scores, unit="query"
+)

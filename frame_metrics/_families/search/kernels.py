@@ -1,0 +1,84 @@
+"""Find the top of every list in rows of any order, without moving the rows."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._kernels.hints import LOOK_AHEAD, prefetch
+from frame_metrics._kernels.jit import lean_kernel
+
+
+@lean_kernel()
+def rows_reaching(lists: Ints, values: Floats, cuts: Floats, with_equal: bool, rows: Ints) -> int:
+    """Note the rows whose value is above the cut of their list, or also at it, and count them."""
+    count = 0
+    # Every row is written, and only some are kept: the processor could not foresee a branch.
+    if with_equal:
+        for row in range(len(values)):
+            rows[np.uint64(count)] = row
+            count += values[row] >= cuts[np.uint64(lists[row])]
+    else:
+        for row in range(len(values)):
+            rows[np.uint64(count)] = row
+            count += values[row] > cuts[np.uint64(lists[row])]
+    return count
+
+
+@lean_kernel()
+def _prefetch_ahead(lists: Ints, rows: Ints, index: int, highest: Floats) -> None:
+    later = rows[np.uint64(min(index + LOOK_AHEAD, len(rows) - 1))]
+    first = lists[np.uint64(later)] * highest.shape[1]
+    prefetch(highest, first)
+    prefetch(highest, first + highest.shape[1] - 1)
+
+
+@lean_kernel("nnan", "nsz")
+def insert(lists: Ints, values: Floats, rows: Ints, highest: Floats, cuts: Floats) -> None:
+    """Put some rows' values, none of them NaN, into the falling `highest` of their lists.
+
+    A list's cut is the last of its highest.
+    """
+    depth = highest.shape[1]
+    for index in range(len(rows)):
+        _prefetch_ahead(lists, rows, index, highest)
+        row = np.uint64(rows[index])
+        own, value = np.uint64(lists[row]), values[row]
+        # Every place is rewritten, which is quicker than a branch on where the value belongs.
+        offered = kept = value
+        for place in range(depth):
+            held = highest[own, np.uint64(place)]
+            highest[own, np.uint64(place)] = kept = held if held > offered else offered
+            offered = held if held < value else value
+        cuts[own] = kept
+
+
+@lean_kernel()
+def merge(highest: Floats, other: Floats, merged: Floats) -> None:
+    """The highest of each list, from those of two parts of the rows."""
+    for own in range(len(highest)):
+        left, right = np.uint64(0), np.uint64(0)
+        for place in range(highest.shape[1]):
+            first, second = highest[own, left], other[own, right]
+            merged[own, place] = first if first >= second else second
+            left += np.uint64(first >= second)
+            right += np.uint64(first < second)
+
+
+@lean_kernel()
+def locate(lists: Ints, values: Floats, rows: Ints, highest: Floats, places: Ints) -> None:
+    """For some rows, the first place in the flattened `highest` that holds their value."""
+    depth = highest.shape[1]
+    for index in range(len(rows)):
+        _prefetch_ahead(lists, rows, index, highest)
+        row = np.uint64(rows[index])
+        own, value, above = np.uint64(lists[row]), values[row], 0
+        for place in range(depth):
+            above += highest[own, np.uint64(place)] > value
+        places[index] = lists[row] * depth + above
+
+
+@lean_kernel()
+def count_grades(lists: Ints, grades: Ints, counts: Array) -> None:
+    for row in range(len(grades)):
+        counts[np.uint64(lists[row]), np.uint64(grades[row])] += 1

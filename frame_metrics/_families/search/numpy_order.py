@@ -1,0 +1,131 @@
+"""Order the top of each list in NumPy.
+
+Sorting is the slow step, so rows are first held against a bound. A list's rows are dealt into a few
+more buckets than the top has places. If `depth` of the buckets each hold a value of at least x, no
+value below x is in the top. How the rows are dealt decides only how many are sorted.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import TypeAlias
+
+import numpy as np
+
+from frame_metrics._core.arrays import Array, Floats
+from frame_metrics._core.terms import Term
+from frame_metrics._families.scores.ordering import falling_order, spans_of_steps
+from frame_metrics._families.search.items import (
+    Ideal,
+    Items,
+    Ranked,
+    Ties,
+    added_to_tie,
+    edges_of,
+    places_in_runs,
+)
+from frame_metrics._families.search.lists import HITS_ABOVE_TIE, TIE_HITS
+from frame_metrics._kernels import threads
+from frame_metrics._kernels.threads import blocks, in_blocks, in_threads, spans
+
+# With so many buckets for each place, about 1.4 rows a place pass the bound.
+BUCKETS_A_PLACE = 2
+# With fewer rows for each bucket, a bound costs more than it saves.
+LEAST_ROWS_A_BUCKET = 1.5
+GOLDEN_RATIO = (5**0.5 - 1) / 2
+
+# From a block of rows, some columns of those that are kept.
+Keep: TypeAlias = Callable[[slice], tuple[Array, ...]]
+
+
+def ideal(items: Items, relevance: Term, depth: int) -> Ideal:
+    bounds = _bounds(items, relevance, depth, 0.0)
+
+    def keep(block: slice) -> tuple[Array, ...]:
+        lists, values = items.lists[block], items.values(relevance, block)
+        # Many rows may equal the bound. It stands in for them below.
+        rows = np.flatnonzero(values > bounds.take(lists))
+        return lists.take(rows), values.take(rows)
+
+    lists, values = _kept(items, keep)
+    order = falling_order(lists, items.n_lists, values)
+    del lists
+    counts = np.diff(order.group_edges)
+    lengths = np.where(bounds > 0, depth, np.minimum(counts, depth))
+    edges, best = edges_of(lengths), np.repeat(bounds, lengths)
+    found_edges = edges_of(np.minimum(counts, depth))
+
+    def fill(block: slice) -> None:
+        lists, above = places_in_runs(found_edges, block)
+        rows = order.rows.take(order.group_edges.take(lists) + above)
+        best[edges.take(lists) + above] = values.take(rows)
+
+    in_blocks(fill, int(found_edges[-1]))
+    return Ideal(edges, best)
+
+
+def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequence[Term]) -> Ranked:
+    bounds = _bounds(items, score, depth, -np.inf)
+
+    def keep(block: slice) -> tuple[Array, ...]:
+        lists, scores = items.lists[block], items.values(score, block)
+        rows = np.flatnonzero(scores >= bounds.take(lists))
+        return lists.take(rows), scores.take(rows), items.relevance(relevance, block, rows)
+
+    lists, scores, relevances = _kept(items, keep)
+    order = falling_order(lists, items.n_lists, scores)
+    del lists, scores
+    relevances = relevances.take(order.rows)
+    edges, starts_tie = order.group_edges, order.starts_step
+    # For each place, the hits in all earlier ones, of any list.
+    hits_before = edges_of(relevances > 0) if TIE_HITS in sums else None
+
+    def ties(span: slice) -> Ties:
+        tie_edges = np.flatnonzero(starts_tie[span.start : span.stop + 1])
+        first, sizes = tie_edges[:-1], np.diff(tie_edges)
+        found = {own: np.add.reduceat(added_to_tie(own, relevances[span]), first) for own in sums}
+        lists, above = (column.take(first) for column in places_in_runs(edges, span))
+        if hits_before is not None:
+            at_start = hits_before.take(edges.take(lists))
+            found[HITS_ABOVE_TIE] = hits_before[span].take(first) - at_start
+        # Each of the sums is above 0 exactly where the tie holds a hit.
+        wanted = np.flatnonzero((found[sums[0]] > 0) & (above < depth))
+        found = {column: values.take(wanted) for column, values in found.items()}
+        return Ties(lists.take(wanted), above.take(wanted), sizes.take(wanted), found)
+
+    return Ranked(spans_of_steps(starts_tie), ties)
+
+
+def _kept(items: Items, keep: Keep) -> list[Array]:
+    parts = in_threads(lambda span: [*map(keep, blocks(span))], spans(items.length))
+    columns = [*zip(*(own for of_span in parts for own in of_span), strict=True)]
+    del parts
+    # A column's pieces are dropped as soon as they are joined.
+    return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]
+
+
+def _bounds(items: Items, column: Term, depth: int, floor: float) -> Floats:
+    """For each list, `floor`, or a greater value that at least `depth` of its rows reach."""
+    width = BUCKETS_A_PLACE * depth
+    table_size = items.n_lists * width
+    if table_size * LEAST_ROWS_A_BUCKET > items.length:
+        return np.full(items.n_lists, floor)
+    # Steps of the golden ratio spread out the rows of a list, at whatever interval they come.
+    turns = np.arange(min(items.length, threads.BLOCK_ROWS) + width) * GOLDEN_RATIO
+    buckets = (turns % 1 * width).astype(np.int64)
+
+    def of_span(span: slice) -> Floats:
+        maxima = np.full(table_size, floor)
+        for index, block in enumerate(blocks(span)):
+            cells = items.lists[block] * width
+            cells += buckets[index % width :][: len(cells)]
+            # `fmax.at` would skip NaN by itself, but takes twice as long.
+            np.maximum.at(maxima, cells, np.fmax(items.values(column, block), floor))
+        return maxima
+
+    maxima, *others = in_threads(of_span, items.tasks(table_size))
+    for other in others:
+        np.maximum(maxima, other, out=maxima)
+    table = maxima.reshape(items.n_lists, width)
+    table.sort(axis=1)
+    return table[:, width - depth].copy()

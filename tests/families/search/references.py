@@ -1,0 +1,109 @@
+"""Each metric of one order of a list, and its mean over every order that the ties allow.
+
+Here a gap has a meaning, and comes as None: a relevance of 0, or an item that was not retrieved.
+"""
+
+from decimal import Decimal
+from functools import cache
+from math import comb
+
+
+def _grades(relevance):
+    return [Decimal(grade or 0) for grade in relevance]
+
+
+def _ties(relevance, score):
+    """The grades at each score, from the highest score down."""
+    pairs = list(zip(_grades(relevance), score, strict=True))
+    levels = sorted({own for own in score if own is not None}, reverse=True)
+    return [[grade for grade, own in pairs if own == level] for level in levels]
+
+
+def _mean_over_orders(relevance, score, k, added):
+    """The mean of a sum over the hits in the top k. `added` takes a hit's rank and its number.
+
+    What a tie adds depends on which of its places hold its hits, and not on the order within other
+    ties. So each tie's choices of places are counted on their own.
+    """
+    result, items, hits = Decimal(0), 0, 0
+    for tie in _ties(relevance, score):
+        count = sum(grade > 0 for grade in tie)
+        for (place, number), share in _shares_of_choices(len(tie), count).items():
+            if k is None or items + place <= k:
+                result += share * added(items + place, hits + number)
+        items, hits = items + len(tie), hits + count
+    return result
+
+
+@cache
+def _shares_of_choices(size, count):
+    """For a place of a tie and a number n, how often the tie's n-th hit is in that place."""
+    choices = comb(size, count)
+    return {
+        (place, n): Decimal(comb(place - 1, n - 1) * comb(size - place, count - n)) / choices
+        for place in range(1, size + 1)
+        for n in range(1, count + 1)
+    }
+
+
+def _n_relevant(relevance):
+    return sum(grade > 0 for grade in _grades(relevance))
+
+
+@cache
+def _discount(rank):
+    return Decimal(2).ln() / Decimal(rank + 1).ln()
+
+
+def _gain(grade, gain):
+    return grade if gain == "linear" else 2**grade - 1
+
+
+def _discounted(gains, k):
+    return sum(gain * _discount(rank) for rank, gain in enumerate(gains[:k], 1))
+
+
+def dcg(relevance, score, k=None, gain="linear"):
+    if not _n_relevant(relevance):
+        return None
+    ties = [[_gain(grade, gain) for grade in tie] for tie in _ties(relevance, score)]
+    return _discounted([sum(tie) / len(tie) for tie in ties for _ in tie], k)
+
+
+def ndcg(relevance, score, k=None, gain="linear"):
+    if not _n_relevant(relevance):
+        return None
+    ideal = sorted((_gain(grade, gain) for grade in _grades(relevance)), reverse=True)
+    return dcg(relevance, score, k, gain) / _discounted(ideal, k)
+
+
+def mrr(relevance, score, k=None):
+    if not _n_relevant(relevance):
+        return None
+    return _mean_over_orders(relevance, score, k, lambda rank, n: Decimal(n == 1) / rank)
+
+
+def precision_at_k(relevance, score, k=None):
+    if not _n_relevant(relevance):
+        return None
+    places = k or sum(own is not None for own in score)
+    return _mean_over_orders(relevance, score, k, lambda rank, n: 1) / places if places else 0
+
+
+def recall_at_k(relevance, score, k=None):
+    if not _n_relevant(relevance):
+        return None
+    return _mean_over_orders(relevance, score, k, lambda rank, n: 1) / _n_relevant(relevance)
+
+
+def map_at_k(relevance, score, k=None):
+    if not _n_relevant(relevance):
+        return None
+    precisions = _mean_over_orders(relevance, score, k, lambda rank, n: Decimal(n) / rank)
+    return precisions / _n_relevant(relevance)
+
+
+def hit_rate(relevance, score, k=None):
+    if not _n_relevant(relevance):
+        return None
+    return _mean_over_orders(relevance, score, k, lambda rank, n: int(n == 1))
