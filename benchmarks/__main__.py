@@ -15,6 +15,7 @@ SECTIONS = (
     "arrangements",
     "forecasts",
     "search",
+    "drift",
     "cliffs",
     "growth",
     "memory",

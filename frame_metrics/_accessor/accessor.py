@@ -10,7 +10,9 @@ import polars as pl
 from frame_metrics._accessor.base import Frame, Score
 from frame_metrics._accessor.choice_methods import ChoiceMethods
 from frame_metrics._accessor.class_methods import ClassMethods
+from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
+from frame_metrics._accessor.drift_methods import DriftMethods
 from frame_metrics._accessor.forecast_methods import ForecastMethods
 from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.metric_methods import MetricMethods
@@ -32,6 +34,8 @@ class FrameMetrics(
     ScoreMethods[Frame, Score],
     ThresholdMethods[Frame, Score],
     ClassMethods[Frame, Score],
+    ClusterMethods[Frame, Score],
+    DriftMethods[Frame, Score],
     ChoiceMethods[Frame, Score],
     ComparisonMethods[Frame, Score],
     ForecastMethods[Frame, Score],

@@ -461,64 +461,64 @@ def hit_rate(relevance: Values, score: Values | ColumnsByLabel, *, k: int | None
 def hit_rate(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of queries with a relevant item in the top `k`."""
 @overload
-def homogeneity(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def homogeneity(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """How far each cluster holds one class only."""
 @overload
-def homogeneity(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def homogeneity(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """How far each cluster holds one class only."""
 @overload
-def completeness(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def completeness(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """How far each class lies in one cluster only."""
 @overload
-def completeness(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def completeness(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """How far each class lies in one cluster only."""
 @overload
-def v_measure(truth: Values, cluster: Values | ColumnsByLabel, *, beta: float = 1.0, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def v_measure(truth: Values, cluster: Values | ColumnsByLabel, *, beta: float = 1.0, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
 @overload
-def v_measure(truth: t.ColumnSpec, cluster: t.OneModel, *, beta: float = 1.0, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def v_measure(truth: t.ColumnSpec, cluster: t.OneModel, *, beta: float = 1.0, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
 @overload
-def rand(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def rand(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Rand index: the share of pairs of rows that both labellings join, or both part."""
 @overload
-def rand(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def rand(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Rand index: the share of pairs of rows that both labellings join, or both part."""
 @overload
-def adjusted_rand(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def adjusted_rand(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Rand index adjusted for chance: 0 for random clusters, 1 for the classes themselves."""
 @overload
-def adjusted_rand(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def adjusted_rand(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Rand index adjusted for chance: 0 for random clusters, 1 for the classes themselves."""
 @overload
-def mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Mutual information between classes and clusters, in nats."""
 @overload
-def mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Mutual information between classes and clusters, in nats."""
 @overload
-def normalized_mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def normalized_mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Mutual information as a share of the mean entropy."""
 @overload
-def normalized_mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def normalized_mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Mutual information as a share of the mean entropy."""
 @overload
-def adjusted_mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def adjusted_mutual_info(truth: Values, cluster: Values | ColumnsByLabel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Mutual information adjusted for chance. Weights must be whole numbers."""
 @overload
-def adjusted_mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def adjusted_mutual_info(truth: t.ColumnSpec, cluster: t.OneModel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Mutual information adjusted for chance. Weights must be whole numbers."""
 @overload
-def fowlkes_mallows(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fowlkes_mallows(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The geometric mean of precision and recall over pairs of rows."""
 @overload
-def fowlkes_mallows(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fowlkes_mallows(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The geometric mean of precision and recall over pairs of rows."""
 @overload
-def purity(truth: Values, cluster: Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def purity(truth: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The accuracy of naming each cluster after its commonest class."""
 @overload
-def purity(truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def purity(truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The accuracy of naming each cluster after its commonest class."""
 @overload
 def silhouette(features: Values, cluster: Values | ColumnsByLabel, *, noise: Hashable = None, distance: Literal["euclidean", "sqeuclidean", "manhattan", "cosine"] = 'euclidean', sample: int | None = None, seed: int = 0, weight: Values | None = None, missing: t.Missing = 'drop') -> float:

@@ -454,64 +454,64 @@ class MetricMethods(OnFrame[Frame, Score]):
     def hit_rate(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of queries with a relevant item in the top `k`."""
     @overload
-    def homogeneity(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def homogeneity(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """How far each cluster holds one class only."""
     @overload
-    def homogeneity(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def homogeneity(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """How far each cluster holds one class only."""
     @overload
-    def completeness(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def completeness(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """How far each class lies in one cluster only."""
     @overload
-    def completeness(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def completeness(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """How far each class lies in one cluster only."""
     @overload
-    def v_measure(self, truth: t.ColumnSpec, cluster: t.OneModel, *, beta: float = 1.0, **shared: Unpack[t.ForScore]) -> Score:
+    def v_measure(self, truth: t.ColumnSpec, cluster: t.OneModel, *, beta: float = 1.0, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
     @overload
-    def v_measure(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, beta: float = 1.0, **shared: Unpack[t.ForTable]) -> Frame:
+    def v_measure(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, beta: float = 1.0, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
     @overload
-    def rand(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def rand(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Rand index: the share of pairs of rows that both labellings join, or both part."""
     @overload
-    def rand(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def rand(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Rand index: the share of pairs of rows that both labellings join, or both part."""
     @overload
-    def adjusted_rand(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def adjusted_rand(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Rand index adjusted for chance: 0 for random clusters, 1 for the classes themselves."""
     @overload
-    def adjusted_rand(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def adjusted_rand(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Rand index adjusted for chance: 0 for random clusters, 1 for the classes themselves."""
     @overload
-    def mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Mutual information between classes and clusters, in nats."""
     @overload
-    def mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Mutual information between classes and clusters, in nats."""
     @overload
-    def normalized_mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def normalized_mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Mutual information as a share of the mean entropy."""
     @overload
-    def normalized_mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def normalized_mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Mutual information as a share of the mean entropy."""
     @overload
-    def adjusted_mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def adjusted_mutual_info(self, truth: t.ColumnSpec, cluster: t.OneModel, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Mutual information adjusted for chance. Weights must be whole numbers."""
     @overload
-    def adjusted_mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def adjusted_mutual_info(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, average_method: Literal["arithmetic", "geometric", "min", "max"] = 'arithmetic', noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Mutual information adjusted for chance. Weights must be whole numbers."""
     @overload
-    def fowlkes_mallows(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def fowlkes_mallows(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """The geometric mean of precision and recall over pairs of rows."""
     @overload
-    def fowlkes_mallows(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def fowlkes_mallows(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The geometric mean of precision and recall over pairs of rows."""
     @overload
-    def purity(self, truth: t.ColumnSpec, cluster: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+    def purity(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """The accuracy of naming each cluster after its commonest class."""
     @overload
-    def purity(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+    def purity(self, truth: t.ColumnSpec, cluster: t.ModelsSpec, *, noise: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The accuracy of naming each cluster after its commonest class."""
     @overload
     def silhouette(self, features: t.FeaturesSpec, cluster: t.OneModel, *, noise: Hashable = None, distance: Literal["euclidean", "sqeuclidean", "manhattan", "cosine"] = 'euclidean', sample: int | None = None, seed: int = 0, **shared: Unpack[t.ForScore]) -> Score:

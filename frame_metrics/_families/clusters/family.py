@@ -2,41 +2,68 @@
 
 from __future__ import annotations
 
-from frame_metrics._core.terms import summarized
+from collections.abc import Hashable
+from dataclasses import replace
+
+import polars as pl
+
+from frame_metrics._core.columns import kind_of
+from frame_metrics._core.terms import matches, summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import TRUE_VALUES, Argument, Example, Family
-from frame_metrics._declaration.options import Options
+from frame_metrics._declaration.options import Options, choice, label_option
 from frame_metrics._evaluation.checks import Forbid
-from frame_metrics._evaluation.inputs import PREDICTION
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.clusters.contingency import ContingencyOf
 from frame_metrics._families.labels.options import BETA
-from frame_metrics._families.labels.rules import require_labels, whole_labels
+from frame_metrics._families.labels.rules import require_labels, require_same_kind, whole_labels
 
 CLUSTER_LABELS = Argument("cluster", PREDICTION, "ModelsSpec", "the cluster labels.")
+NOISE_IN_EITHER = label_option(
+    "noise", "a label, such as -1. Rows that have it in either column are left out."
+)
+AVERAGE_METHOD = choice(
+    "average_method", "the mean of the two entropies.", "arithmetic", "geometric", "min", "max"
+)
 
 FAMILY = Family(
     "clusters",
     (TRUE_VALUES, CLUSTER_LABELS),
-    options=[BETA],
+    options=[BETA, NOISE_IN_EITHER, AVERAGE_METHOD],
     example=Example({"y": ["a", "a", "a", "b", "b", "b"], "c": [0, 0, 1, 1, 2, 2]}, ("y", "c")),
     title="Clusters against classes",
     notes="H is entropy and I mutual information, in nats.",
 )
 
 
+def _without_noise(inputs: Inputs, noise: Hashable) -> Inputs:
+    """Classes that are text may stand beside clusters that are numbers, so one side may lack it."""
+    if noise is None:
+        return inputs
+    kind = kind_of(pl.Series([noise]).dtype)
+    if inputs.truth.kind != kind:
+        require_same_kind(inputs.pred, noise, "noise")
+    scope = inputs.scope
+    for column in (inputs.truth, inputs.pred):
+        if column.kind == kind:
+            scope &= ~matches(column.alias, noise)
+    return replace(inputs, scope=scope)
+
+
 def _plan(metric: BoundMetric) -> Plan:
-    inputs = metric.inputs
-    require_labels(inputs.truth)
-    require_labels(inputs.pred)
+    require_labels(metric.inputs.truth)
+    require_labels(metric.inputs.pred)
+    inputs = _without_noise(metric.inputs, metric.options["noise"])
     formula = Formula(ContingencyOf(inputs), metric.function)
     return Plan(inputs, summarized(formula), whole_labels(inputs, "bin them first"))
 
 
 def _plan_for_whole_weights(metric: BoundMetric) -> Plan:
-    plan, inputs = _plan(metric), metric.inputs
+    plan = _plan(metric)
+    inputs = plan.inputs
     if inputs.weight is None:
         return plan
     weight = inputs.weight.number
@@ -51,5 +78,7 @@ def assigned_clusters(options: Options, n_classes: int) -> EstimatorOutput:
 
 
 # Functions of a `Contingency`.
-cluster_metric = Kind(FAMILY, _plan, estimator_output=assigned_clusters)
-whole_row_metric = Kind(FAMILY, _plan_for_whole_weights, estimator_output=assigned_clusters)
+cluster_metric = Kind(FAMILY, _plan, {"noise": None}, estimator_output=assigned_clusters)
+whole_row_metric = Kind(
+    FAMILY, _plan_for_whole_weights, {"noise": None}, estimator_output=assigned_clusters
+)

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from math import inf
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats
+from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._declaration.unseen import UnseenRows
@@ -21,6 +22,13 @@ ONE_ROW = "there is one row"
 
 BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(commonest_clusters))
 NOT_A_MEAN = NoSlices(instead="mae, accuracy or log_loss")
+
+_MEANS: dict[str, Callable[[Floats, Floats], Floats]] = {
+    "arithmetic": lambda a, b: (a + b) / 2,
+    "geometric": lambda a, b: np.sqrt(a * b),
+    "min": np.minimum,
+    "max": np.maximum,
+}
 
 
 @cluster_metric(
@@ -119,9 +127,10 @@ def mutual_info(table: Contingency) -> Floats:
     elsewhere=("nmi",),
     example=0.516,
 )
-def normalized_mutual_info(table: Contingency) -> Floats:
+def normalized_mutual_info(table: Contingency, *, average_method: str = "arithmetic") -> Floats:
     """Mutual information as a share of the mean entropy."""
-    return np.where(table.is_identical, 1.0, table.mutual_info / _mean_entropy(table))
+    share = table.mutual_info / _mean_entropy(table, average_method)
+    return np.select([table.is_identical, _has_one_part(table)], [1.0, 0.0], np.minimum(share, 1.0))
 
 
 @whole_row_metric(
@@ -133,11 +142,15 @@ def normalized_mutual_info(table: Contingency) -> Floats:
     elsewhere=("ami",),
     example=0.299,
 )
-def adjusted_mutual_info(table: Contingency) -> Floats:
+def adjusted_mutual_info(table: Contingency, *, average_method: str = "arithmetic") -> Floats:
     """Mutual information adjusted for chance. Weights must be whole numbers."""
     expected = table.expected_mutual_info
-    adjusted = (table.mutual_info - expected) / (_mean_entropy(table) - expected)
-    return np.where(table.is_identical, 1.0, adjusted)
+    adjusted = (table.mutual_info - expected) / (_mean_entropy(table, average_method) - expected)
+    # Where every row is alone on one side, any labels give the same information. With the lesser
+    # entropy that is 0 / 0, which rounding would turn into any number.
+    most_parts = np.maximum(table.classes.count, table.clusters.count)
+    is_chance = _has_one_part(table) | ((most_parts == table.cells.total) & (most_parts > 0))
+    return np.select([table.is_identical, is_chance], [1.0, 0.0], adjusted)
 
 
 @cluster_metric(
@@ -173,5 +186,10 @@ def _explained(table: Contingency, parts: Partition) -> Floats:
     return np.where(is_certain, 1.0, np.minimum(table.mutual_info / parts.entropy, 1.0))
 
 
-def _mean_entropy(table: Contingency) -> Floats:
-    return (table.classes.entropy + table.clusters.entropy) / 2
+def _has_one_part(table: Contingency) -> Mask:
+    """One entropy is then 0, and so are some of the means."""
+    return np.minimum(table.classes.count, table.clusters.count) == 1
+
+
+def _mean_entropy(table: Contingency, method: str) -> Floats:
+    return _MEANS[method](table.classes.entropy, table.clusters.entropy)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -27,8 +28,8 @@ WORST_RATIOS = KernelJob("worst ratios", compile_seconds=0.9)
 class Centroids:
     """One entry for each (group, cluster) that has rows, sorted by group.
 
-    Each method gives one float for each group, and NaN for no answer. A group without rows has
-    no clusters, no weight and no other answer.
+    Each method but `nearest` gives one float for each group, and NaN for no answer. A group
+    without rows has no clusters, no weight and no other answer.
 
     Attributes:
         weight: the cluster's total weight.
@@ -72,6 +73,15 @@ class Centroids:
         count = self.n_clusters()
         return self._sum(worst) / np.where(count > 1, count, np.nan)
 
+    def nearest(self) -> Ints:
+        """For each cluster, the first of its group with the closest centre. -1 if it is alone."""
+        limit_distances_to_centres(self.group, self.group, "summarise fewer clusters at a time")
+        nearest, least = np.full(len(self.group), -1), np.full(len(self.group), np.inf)
+        for home, other, gap in _gaps_in_a_ring(self.centre, self.group, "nearest clusters"):
+            is_better = (gap < least[home]) | ((gap == least[home]) & (other < nearest[home]))
+            nearest[home[is_better]], least[home[is_better]] = other[is_better], gap[is_better]
+        return nearest
+
     def _sum(self, values: Floats | None) -> Floats:
         return sum_by(self.group, values, self.n_groups)
 
@@ -106,14 +116,22 @@ def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
         in_threads(work, list(pairwise(cuts(costs, TASK_STEPS).tolist())), "davies_bouldin")
         return worst
 
-    # Step through each group's clusters in a ring, dropping the groups that have come full circle.
-    home = np.arange(len(group))
-    steps = range(1, count.max(initial=0))
-    for step in track(steps, len(steps), "davies_bouldin"):
-        home = home[count[home] > step]
-        other = first[home] + (home - first[home] + step) % count[home]
-        gap = np.linalg.norm(centre[home] - centre[other], axis=1)
+    for home, other, gap in _gaps_in_a_ring(centre, group, "davies_bouldin"):
         both = scatter[home] + scatter[other]
         ratio = np.divide(both, gap, out=np.full(len(home), np.inf), where=gap > 0)
         worst[home] = np.maximum(worst[home], ratio)
     return worst
+
+
+def _gaps_in_a_ring(centre: Floats, group: Ints, task: str) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Clusters, a partner in the group of each, and their distance, until all have met.
+
+    Each step goes one further round every group, and drops those that have come full circle.
+    """
+    first, last = group_runs(group)
+    home, count = np.arange(len(group)), last - first
+    steps = range(1, count.max(initial=0))
+    for step in track(steps, len(steps), task):
+        home = home[count[home] > step]
+        other = first[home] + (home - first[home] + step) % count[home]
+        yield home, other, np.linalg.norm(centre[home] - centre[other], axis=1)

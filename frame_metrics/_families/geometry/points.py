@@ -44,6 +44,7 @@ class Points:
         return Clusters(
             of_row=of_row.astype(np.int64, copy=False),
             group=group.astype(np.int64, copy=False),
+            key=occurring,
             size=size,
             weight=weight.astype(np.float64),
         )
@@ -56,10 +57,12 @@ class Clusters:
     Attributes:
         of_row: the number of each row's cluster.
         group, size, weight: each cluster's group, count of rows and total weight.
+        key: a rising number that stands for its group and its label together.
     """
 
     of_row: Ints
     group: Ints
+    key: Ints
     size: Ints
     weight: Floats
 

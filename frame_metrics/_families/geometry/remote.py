@@ -11,7 +11,7 @@ from typing import cast
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import ALWAYS, Term, combine, greatest, least, number, total, where
 from frame_metrics._engines.readings import other_rows
@@ -125,7 +125,7 @@ def linear_silhouette(
     inputs, label = request.inputs, request.inputs.pred.alias
     found = _clusters(evaluation, inputs, request.distance)
     if not len(found.group):
-        return Distances(np.full(engine.n_groups, np.nan), None, None)
+        return Distances(np.full(engine.n_groups, np.nan), None, None, np.empty(0))
     numbers = np.arange(len(found.group))
     homes = pl.DataFrame({GROUP: found.group, label: found.label, "home": numbers})
     points, steps = _with_steps(engine, _features(inputs, request.distance))
@@ -139,21 +139,28 @@ def linear_silhouette(
         "home_mass": greatest(number("mass"), is_home),
         "own": greatest(mean, is_home),
         "nearest": least(mean, ~is_home),
+        "own_cluster": greatest(number("home"), is_home),
     }
     pairs = points.with_table(others)
     query = pairs.reduced({"point": "point"}, only_in(inputs.used, of_point) | pairs.controls)
 
-    weight, mass, own, nearest = map(number, of_point)
+    weight, mass, own, nearest, _ = map(number, of_point)
     neighbours = mass - where(weight < 1, weight, 1)
     within = own * mass / neighbours
     contrast = (nearest - within) / largest_of([nearest, within])
     score = where((neighbours <= 0) | nearest.eq(within), 0, contrast)
     sums = {"scores": total(weight * score, ALWAYS), "weights": total(weight, ALWAYS)}
-    query = engine.reduced({}, sums | engine.summed_controls, query=query)
-    table = engine.numbered(query).filter(pl.col("weights") > 0)
-    means = engine.by_group(table, "scores", np.nan) / engine.by_group(table, "weights", np.nan)
-    n_clusters = np.bincount(found.group, minlength=engine.n_groups)
-    return Distances(np.where(n_clusters > 1, means, np.nan), None, None)
+    by = {"own_cluster": "own_cluster"}
+    query = engine.reduced(by, sums | engine.summed_controls, query=query)
+    table = engine.collected(query).filter(pl.col("weights") > 0).sort("own_cluster")
+    if table["own_cluster"].to_list() != numbers.tolist():
+        raise other_rows()
+    has_rival = np.bincount(found.group)[found.group] > 1
+    scores = np.where(has_rival, table["scores"].to_numpy(), np.nan)
+    weights, size = table["weights"].to_numpy(), engine.n_groups
+    with np.errstate(invalid="ignore"):
+        means = sum_by(found.group, scores, size) / sum_by(found.group, weights, size)
+    return Distances(means, None, None, scores / weights)
 
 
 def _clusters(evaluation: Evaluation, inputs: Inputs, distance: str) -> Clusters:

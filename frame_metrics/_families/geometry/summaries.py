@@ -87,6 +87,8 @@ class Distances:
     mean_silhouette: Floats | None
     separation: Floats | None
     diameter: Floats | None
+    # For each (group, cluster) that has weight. NaN for one that a sample misses.
+    cluster_silhouette: Floats | None
 
 
 @dataclass(frozen=True)
@@ -100,13 +102,15 @@ class DistancesOf:
 
     def compute(self, evaluation: Evaluation) -> Distances:
         points, found = self.of_points(evaluation)
-        mean = None
+        mean = by_cluster = None
         if found.silhouette is not None:
             weight = 1.0 if points.weight is None else points.weight
             with np.errstate(invalid="ignore"):
                 mean = sum_by(points.group, weight * found.silhouette, points.n_groups)
                 mean /= sum_by(points.group, points.weight, points.n_groups)
-        return Distances(mean, found.separation, found.diameter)
+                every_point = evaluation.summary(PointsOf(self.inputs))
+                by_cluster = _cluster_means(found.silhouette, points, every_point)
+        return Distances(mean, found.separation, found.diameter, by_cluster)
 
     def of_points(self, evaluation: Evaluation) -> tuple[Points, Pairs]:
         points = evaluation.summary(PointsOf(self.inputs))
@@ -123,6 +127,16 @@ class DistancesOf:
         else:
             limit_pairs_of_rows(points.group)
         return points, pairs(points, self.distance, silhouette=self.silhouette, dunn=self.dunn)
+
+
+def _cluster_means(values: Floats, drawn: Points, every_point: Points) -> Floats:
+    """The mean value of the drawn points, in each cluster of all the points."""
+    own, clusters = drawn.clusters, every_point.clusters
+    weighted = values if drawn.weight is None else values * drawn.weight
+    means = np.full(len(clusters.key), np.nan)
+    places = np.searchsorted(clusters.key, own.key)
+    means[places] = sum_by(own.of_row, weighted, len(own.key)) / own.weight
+    return means
 
 
 def _drawn(points: Points, most: int, seed: int) -> Points:

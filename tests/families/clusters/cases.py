@@ -8,7 +8,7 @@ FAMILY = Family(
     columns=("kind", "cluster"),
     remote_columns=("kind", "cluster"),
     resampled_columns=("kind", "seen"),
-    option_values={"beta": [0.5]},
+    option_values={"beta": [0.5], "average_method": ["geometric", "min", "max"]},
     counting=frozenset({"rand", "adjusted_rand", "fowlkes_mallows", "adjusted_mutual_info"}),
     twins={
         "homogeneity": sk.homogeneity_score,

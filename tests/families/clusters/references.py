@@ -45,21 +45,33 @@ def v_measure(y, c, beta=1.0):
     return ratio((1 + beta) * pure * whole, beta * pure + whole) or 0
 
 
-def normalized_mutual_info(y, c):
-    return v_measure(y, c)
+def _mean_entropy(y, c, method):
+    a, b = _entropy(y), _entropy(c)
+    if method == "geometric":
+        return sqrt(a * b)
+    return {"arithmetic": (a + b) / 2, "min": min(a, b), "max": max(a, b)}[method]
 
 
-def adjusted_mutual_info(y, c):
+def normalized_mutual_info(y, c, average_method="arithmetic"):
+    if _is_identical(y, c):
+        return 1 if y else None
+    return ratio(mutual_info(y, c), _mean_entropy(y, c, average_method)) or 0
+
+
+def adjusted_mutual_info(y, c, average_method="arithmetic"):
     if _is_identical(y, c):
         return 1 if y else None
     n = len(y)
+    # With one part, or a part for each row, every shuffle gives the same information.
+    if {len(set(y)), len(set(c))} & {1, n}:
+        return 0
     expected = sum(
         precise(Fraction(k * comb(a, k) * comb(n - a, b - k), n * comb(n, b)))
         * ln(Fraction(n * k, a * b))
         for a, b in product(Counter(y).values(), Counter(c).values())
         for k in range(1, min(a, b) + 1)
     )
-    return (mutual_info(y, c) - expected) / ((_entropy(y) + _entropy(c)) / 2 - expected)
+    return (mutual_info(y, c) - expected) / (_mean_entropy(y, c, average_method) - expected)
 
 
 def rand(y, c):
