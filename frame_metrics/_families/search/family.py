@@ -22,17 +22,20 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric, Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import Argument, Example, Family
-from frame_metrics._declaration.options import Option, Options, choice
+from frame_metrics._declaration.options import Call, Option, Options, choice
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._families.search.joins import ListKeys
 from frame_metrics._families.search.lists import N_RELEVANT, N_RETRIEVED, TIE_GAINS, Top
 from frame_metrics._families.search.summaries import PlaceSumsOf
 from frame_metrics._families.search.weights import ListWeightOf
 
 # 2 to this power leaves room in a Float64 for the sum of a list of any length.
 MOST_EXPONENT = 960
+# The bound option that holds the call's `ListKeys`.
+LIST_KEYS = "list_keys"
 
 
 def _require_count_or_none(name: str, value: object) -> None:
@@ -86,6 +89,11 @@ def _aggregates(formulas: Sequence[Term]) -> tuple[Term, ...]:
     return tuple(term for term in walk(formulas) if term.op in AGGREGATES)
 
 
+def _bind(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    keys = ListKeys(tuple(call.selection.units), call.selection.model)
+    return {**metric.options, LIST_KEYS: keys}
+
+
 def _plan(metric: BoundMetric) -> Plan:
     relevance, score = metric.inputs.truth, metric.inputs.pred
     require_numbers(relevance, metric.name)
@@ -93,12 +101,15 @@ def _plan(metric: BoundMetric) -> Plan:
     inputs = replace(metric.inputs, may_be_null=(relevance, score))
     formula = metric.function(Top(metric.options["k"]))
     request = PlaceSumsOf(relevance, score, inputs.used, *metric.shared_work)
+    is_relevant = inputs.used & relevance.present & (relevance.number > 0)
+    is_retrieved = inputs.used & score.present
     parts = {
-        N_RELEVANT: total(1, inputs.used & relevance.present & (relevance.number > 0)),
-        N_RETRIEVED: total(1, inputs.used & score.present),
+        N_RELEVANT: total(1, is_relevant),
+        N_RETRIEVED: total(1, is_retrieved),
         **{own: summarized(Formula(request, itemgetter(own))) for own in _aggregates([formula])},
     }
     value, checks = substitute(formula, parts), _checks(inputs, metric.options.get("gain"))
+    checks += tuple(metric.options[LIST_KEYS].checks(is_relevant, is_retrieved))
     if inputs.weight is None:
         return Plan(inputs, value, checks)
     weight = summarized(ListWeightOf(inputs.weight))
@@ -129,5 +140,11 @@ def _scores(options: Options, n_classes: int) -> EstimatorOutput:
 
 # Functions from the `Top` of a list to a term.
 list_metric = Kind(
-    FAMILY, _plan, {"k": None}, shared_work=_shared_order, estimator_output=_scores, unit="query"
+    FAMILY,
+    _plan,
+    {"k": None},
+    shared_work=_shared_order,
+    bind_options=_bind,
+    estimator_output=_scores,
+    unit="query",
 )
