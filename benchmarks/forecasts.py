@@ -16,6 +16,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from benchmarks.added_memory import added_by, releasing_promptly
 from benchmarks.calls import cap_memory
 
 # A share of the series and rows below, to try the section out.
@@ -146,7 +147,7 @@ def _contenders(task):
 
 
 def _measure(task, contender, state, folder):
-    """Seconds, the bytes by which the peak of memory rose, and the answer."""
+    """Seconds, or in the state "memory" the bytes that the call adds, and then the answer."""
     cap_memory()
     frames = [pl.read_ipc(path.read_bytes()).rechunk() for path in sorted(Path(folder).iterdir())]
     call = partial(_contenders(TASKS[int(task)])[contender], frames)
@@ -158,17 +159,13 @@ def _measure(task, contender, state, folder):
         if contender == "ours":
             call()
         seconds, answer = best_time(call)
-        return seconds, 0, *np.ravel(answer)
-    # This sets the peak back to what is in use now.
-    Path("/proc/self/clear_refs").write_text("5")
-    before, start = _peak(), time.perf_counter()
+        return seconds, *np.ravel(answer)
+    if state == "memory":
+        added, answer = added_by(call)
+        return added, *np.ravel(answer)
+    start = time.perf_counter()
     answer = call()
-    return time.perf_counter() - start, _peak() - before, *np.ravel(answer)
-
-
-def _peak():
-    """Not the harness's, which would import the library before its import is timed."""
-    return int(Path("/proc/self/status").read_text().split("VmHWM:")[1].split()[0]) * 1024
+    return time.perf_counter() - start, *np.ravel(answer)
 
 
 def _in_new_process(*arguments):
@@ -181,15 +178,15 @@ def _in_new_process(*arguments):
 
 
 def _race(index, state, folder):
-    """Our seconds and rise in memory, and the fastest peer that gave the same answer."""
+    """Our seconds, and the fastest peer that gave the same answer."""
     found = {own: _in_new_process(index, own, state, folder) for own in _contenders(TASKS[index])}
-    seconds, memory, *answer = found.pop("ours")
+    seconds, *answer = found.pop("ours")
     finished = {peer: own for peer, own in found.items() if own}
-    for peer, (_, _, *theirs) in finished.items():
+    for peer, (_, *theirs) in finished.items():
         np.testing.assert_allclose(theirs, answer, 1e-9, err_msg=peer)
     fastest = min(finished, key=finished.get)
     peer = fastest + "".join(f"; {own} ran out of memory" for own in found if own not in finished)
-    return seconds, memory, peer, finished[fastest][0]
+    return seconds, peer, finished[fastest][0]
 
 
 def report():
@@ -203,13 +200,15 @@ def report():
                 frame.write_ipc(Path(folder, f"{place}.arrow"))
                 size += frame.estimated_size()
             for state, targets in (("warm", (task.floor, task.goal)), ("new process", (1, None))):
-                ours, memory, peer, theirs = _race(index, state, folder)
+                ours, peer, theirs = _race(index, state, folder)
                 verdict = against_targets(theirs / ours, *targets)
                 speeds.append([task.name, state, duration(ours), peer, duration(theirs), *verdict])
+            with releasing_promptly():
+                memory, *_ = _in_new_process(index, "ours", "memory", folder)
             memories.append([task.name, megabytes(size), megabytes(memory), times(memory / size)])
     header = "job, state, frame_metrics, fastest peer, its time, ratio, floor / goal, verdict"
     print_table(header.split(", "), speeds)
-    print_table(["job", "columns read", "further memory", "ratio"], memories)
+    print_table(["job", "columns read", "added, with the import", "ratio"], memories)
 
 
 if __name__ == "__main__":

@@ -12,6 +12,7 @@ import polars as pl
 
 import frame_metrics as fm
 from benchmarks import data
+from benchmarks.added_memory import added_by, releasing_promptly
 from benchmarks.calls import ENGINES
 from benchmarks.harness import (
     against_targets,
@@ -20,7 +21,6 @@ from benchmarks.harness import (
     duration,
     megabytes,
     print_table,
-    resident,
     times,
 )
 from benchmarks.search_calls import ours, theirs
@@ -74,17 +74,15 @@ def _growth(name, kernels, path):
     frame.sum()
     with fm.config(kernels=kernels):
         HELD[name](frame.head(1_000).with_columns(q=0))
-        # This resets the peak to what the process holds now.
-        Path("/proc/self/clear_refs").write_text("5")
-        before = resident("VmRSS")
-        HELD[name](frame)
-    return frame.estimated_size(), resident("VmHWM") - before
+        added, _ = added_by(partial(HELD[name], frame))
+    return frame.estimated_size(), added
 
 
 def _memory_rows(path):
     for name in HELD:
         for kernels in ("always", "never"):
-            size, growth = alone(_growth, name, kernels, path)
+            with releasing_promptly():
+                size, growth = alone(_growth, name, kernels, path)
             yield name, kernels, megabytes(size), megabytes(growth), times(growth / size)
 
 
