@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, NoReturn
 
-from frame_metrics._core.errors import MetricsError, require_count, require_number
+from frame_metrics._core.errors import MetricsError, require_count
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import REQUIRED, ChosenMetric, Kind
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Example, Family
@@ -23,14 +23,14 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
 from frame_metrics._families.forecasts.misuse import warn_of_misread_quantiles
-from frame_metrics._families.forecasts.quantiles import Quantiles
+from frame_metrics._families.forecasts.quantiles import Quantiles, require_share
 from frame_metrics._families.forecasts.scales import take_scale
 from frame_metrics._families.regression.family import QUANTILE
 
 
 def _require_level(name: str, value: Any) -> None:
     if value is not None:
-        require_number(name, value, 0, 1, exclusive=True)
+        require_share(name, value)
 
 
 FAMILY = Family(

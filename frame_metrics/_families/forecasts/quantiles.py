@@ -39,7 +39,7 @@ class Quantiles(ColumnsByLabel):
         wanted = MEDIAN if label is None else label
         if (found := column_at(columns, wanted)) is None:
             raise MetricsError(
-                f"this reads the {wanted} quantile, but the prediction has only "
+                f"a metric of one value reads the {wanted} quantile, but the prediction has only "
                 f"{listing(columns)}. Add it to fm.quantiles(...), or pass one column."
             )
         return found
@@ -87,8 +87,18 @@ def column_at(columns: Mapping[float, Column], quantile: Any) -> Column | None:
     return columns[nearest] if abs(nearest - quantile) <= SAME_QUANTILE else None
 
 
+def require_share(name: str, value: Any) -> None:
+    """Forecasting libraries give levels as percentages, so those are told what to pass."""
+    try:
+        require_number(name, value, 0, 1, exclusive=True)
+    except MetricsError as error:
+        if isinstance(value, int | float) and 1 < value < 100:
+            raise MetricsError(f"{error} For {value:g}%, pass {value / 100:g}.") from None
+        raise
+
+
 def _share(name: str, value: Any) -> float:
     value = as_plain(name, value)
-    require_number(name, value, 0, 1, exclusive=True)
+    require_share(name, value)
     # Without the rounding of a sum, as in np.arange(0.1, 1, 0.1), which results would show.
     return float(f"{float(value):.14g}")

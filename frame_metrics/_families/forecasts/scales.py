@@ -69,6 +69,11 @@ class _Taker:
         self._purpose, self._call = purpose, call
         self._truth, self._season = models[0].truth, call.options["season"]
         require_numbers(self._truth, purpose)
+        if call.options["order_by"] is None:
+            raise MetricsError(
+                f"{purpose} needs order_by=, the column of times. If the rows are in time order "
+                "already, number them and pass that column."
+            )
         self.order_by = call.selection.time(call.options["order_by"])
         is_scored = combine(operator.or_, [inputs.used for inputs in models])
         self._first_scored = FirstTimesOf(self.order_by, is_scored & self.order_by.present)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from operator import itemgetter
 from typing import NamedTuple
 
-from frame_metrics._core.errors import require_count
+from frame_metrics._core.errors import MetricsError, require_count
 from frame_metrics._core.terms import (
     AGGREGATES,
     NO_ANSWER,
@@ -39,6 +39,11 @@ LIST_KEYS = "list_keys"
 
 
 def _require_count_or_none(name: str, value: object) -> None:
+    if isinstance(value, list | tuple | range):
+        raise MetricsError(
+            f"{name} must be a whole number of at least 1, not {value}. For several, give evaluate "
+            'a metric for each: [fm.metric("ndcg", k=k, name=f"ndcg@{k}") for k in (5, 10)].'
+        )
     if value is not None:
         require_count(name, value)
 

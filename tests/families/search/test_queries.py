@@ -173,6 +173,11 @@ def test_invalid_depths(k):
         fm.metric("ndcg", k=k)
 
 
+def test_several_depths_are_shown_the_way():
+    with pytest.raises(fm.MetricsError, match="give evaluate a metric for each"):
+        FRAME.metrics.ndcg("grade", "s", k=[5, 10], per="q")
+
+
 @each_host
 def test_an_interval_is_over_queries(host):
     values = list(by_query("ndcg", k=5).values())
