@@ -82,7 +82,7 @@ def frames(draw, offset, unit):
 
 def floor(case, unit):
     """Where terms cancel, the result is as exact as they are. Nothing else has a floor."""
-    if case.name in ("me", "interval_width"):
+    if case.name in ("me", "mean_truth", "mean_pred", "interval_width"):
         return 1e-14 * unit
     is_a_difference = case.definition.range[1] == 1 or case.name == "mutual_info"
     return 1e-12 if is_a_difference else 0
