@@ -128,6 +128,8 @@ class Scorer:
         return True
 
     _sign = 1
+    # Before scikit-learn 1.9.
+    _get_metadata_request = get_metadata_routing
 
     @property
     def _kwargs(self) -> dict[str, Hashable]:
