@@ -24,6 +24,7 @@ def runs(definition, **options):
     for name, default in definition.defaults.items():
         if default is REQUIRED:
             options[name] = definition.options[name].example
+    options |= example.options
     if example.per:
         options["per"] = example.per
     try:

@@ -17,7 +17,7 @@ METHODS_HEAD = f"""# {NOTICE}
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501
 # fmt: off
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, Unpack, overload
 
 from frame_metrics._accessor import types as t
@@ -29,7 +29,7 @@ EXPRESSIONS_HEAD = f"""# {NOTICE}
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501, RUF022
 # fmt: off
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, Unpack, overload
 
 import polars as pl

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError, listing
+from frame_metrics._core.given_tags import COLLECTIONS, as_lists
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._declaration.options import as_plain
 
@@ -17,7 +18,22 @@ from frame_metrics._declaration.options import as_plain
 def is_array(value: object) -> bool:
     if isinstance(value, list | tuple | range):
         return True
-    return hasattr(type(value), "__array__") and getattr(value, "shape", None) != ()
+    has_array = hasattr(type(value), "__array__") and getattr(value, "shape", None) != ()
+    return has_array or is_sparse(value)
+
+
+def is_sparse(value: object) -> bool:
+    return any(is_instance(value, "scipy.sparse", kind) for kind in ("sparray", "spmatrix"))
+
+
+def lists_tags(items: Sequence[Any]) -> bool:
+    """Whether these are each row's tags. Rows of equally many numbers are those of a matrix."""
+    rows = [item for item in items if item is not None]
+    if not rows or not all(isinstance(row, COLLECTIONS) for row in rows):
+        return False
+    if len(rows) < len(items) or len(set(map(len, rows))) > 1 or len(rows[0]) == 0:
+        return True
+    return isinstance(rows[0], set | frozenset) or isinstance(rows[0][0], str)
 
 
 class ArrayColumns:
@@ -35,7 +51,7 @@ class ArrayColumns:
 
     def add(self, name: str, values: Any) -> str:
         """Take a value for each row, and return the column's label."""
-        columns = _split(name, self._aligned(name, values))
+        columns = split_columns(name, self._aligned(name, values))
         if len(columns) != 1:
             raise MetricsError(
                 f"{name} has {len(columns)} columns where one belongs. Pick one, or give a score "
@@ -45,7 +61,7 @@ class ArrayColumns:
 
     def add_matrix(self, name: str, values: Any) -> list[str]:
         """Take any number of values for each row, and return the columns' labels."""
-        columns = _split(name, self._aligned(name, values))
+        columns = split_columns(name, self._aligned(name, values))
         if not columns:
             raise MetricsError(f"{name} holds no column. Give at least one.")
         return [self._keep(name, f"{name}[{place}]", own) for place, own in enumerate(columns)]
@@ -108,7 +124,7 @@ def _as_pandas(values: Any) -> Any:
     return values.reset_index(drop=True)
 
 
-def _split(name: str, values: Any) -> list[Any]:
+def split_columns(name: str, values: Any) -> list[Any]:
     """A Series for each column."""
     if isinstance(values, pl.Series) or _is_pandas(values, "Series"):
         return [values]
@@ -124,6 +140,8 @@ def _split(name: str, values: Any) -> list[Any]:
         return [pd.Series(values)]
     if isinstance(values, list | tuple | range):
         return _split_items(name, values)
+    if is_sparse(values):
+        raise MetricsError(f"{name} is a sparse matrix. Convert it with .toarray().")
     array = values if np.ma.isMaskedArray(values) else np.asarray(values)
     if array.ndim > 2:
         raise MetricsError(
@@ -153,6 +171,8 @@ def _from_numpy(name: str, array: np.ndarray) -> pl.Series:
 
 def _from_items(name: str, items: list[Any]) -> pl.Series:
     kinds = set(map(type, items)) - {NoneType}
+    if kinds and all(issubclass(kind, COLLECTIONS) for kind in kinds):
+        return as_lists(items, name)
     if not (len(kinds) <= 1 and kinds <= {bool, int, float, str}):
         items = [None if _is_gap(item) else as_plain(name, item) for item in items]
         kinds = set(map(type, items)) - {NoneType}

@@ -10,6 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._accessor.array_columns import ArrayColumns, is_array
+from frame_metrics._accessor.tag_matrices import with_matrices_as_tags
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError
@@ -75,6 +76,7 @@ def score_arrays(
     by_index: bool = True,
 ) -> float:
     """Without `by_index`, pandas objects too are matched by position."""
+    given, options = with_matrices_as_tags(definition, given, options)
     columns = ArrayColumns(by_index=by_index)
     labels = {
         own.role: _take_argument(columns, own.name, own.role, given[own.role])

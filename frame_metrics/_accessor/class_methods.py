@@ -6,7 +6,16 @@ from collections.abc import Hashable, Iterable
 from typing import Literal, cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
-from frame_metrics._accessor.types import By, ColumnSpec, Missing, ModelsSpec
+from frame_metrics._accessor.types import (
+    By,
+    ColumnSpec,
+    MetricsSpec,
+    Missing,
+    ModelsSpec,
+    Threshold,
+)
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._families.labels.defaults import IN_CLASSIFICATION_REPORT
 
 
 class ClassMethods(OnFrame[Frame, Score]):
@@ -28,6 +37,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         Args:
             truth: the true labels.
             pred: the predicted labels, or a list or a {name: column} mapping of several models.
+                Of `fm.class_scores`, each row's top class is taken.
             labels: the labels to show, in order. Rows with any other label are left out.
                 By default those that occur, or all the categories of Enums.
             normalize: give shares of each "actual" label, each "predicted" label, or of "all".
@@ -53,6 +63,8 @@ class ClassMethods(OnFrame[Frame, Score]):
         truth: ColumnSpec,
         pred: ModelsSpec,
         *,
+        metrics: MetricsSpec = IN_CLASSIFICATION_REPORT,
+        threshold: Threshold = None,
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
@@ -60,21 +72,30 @@ class ClassMethods(OnFrame[Frame, Score]):
     ) -> Frame:
         """Precision, recall, F1 and support for each class, followed by their averages.
 
-        The arguments are as in `confusion_matrix`.
+        Args:
+            truth: the true labels, or sets of tags.
+            pred: the predictions, of one model or several, as in `confusion_matrix`.
+            metrics: the columns: counts such as "tp", and any metrics that take `average`.
+                "roc_auc" and "average_precision" need `fm.class_scores`.
+            threshold: for `fm.class_scores` against tags, the score from which a tag is predicted.
+
+        `by`, `weight`, `missing` and `model` are as in `evaluate`.
 
         Returns:
-            `[*by, model, kind, label, precision, recall, f1, support]`. `kind` is "class",
-            "accuracy" (the micro average), "macro" or "weighted".
+            `[*by, model, kind, label, *metrics, support]`. `kind` is "class", "accuracy" (the
+            micro average), "macro" or "weighted". For tags, the averages are "micro", "macro",
+            "weighted" and "samples".
 
         Examples:
             >>> df = pl.DataFrame({"y": ["cat", "cat", "dog"], "p": ["cat", "dog", "dog"]})
             >>> df.metrics.classification_report("y", "p")["precision"].round(2).to_list()
             [1.0, 0.5, 0.67, 0.75, 0.83]
         """
-        from frame_metrics._tables import classes
+        from frame_metrics._tables.classification_report import classification_report
 
+        chosen = resolve(metrics, pred)
         models = self._models(truth, pred, by, weight, missing, model)
-        return cast(Frame, classes.classification_report(models))
+        return cast(Frame, classification_report(models, chosen, threshold))
 
     def class_distribution(
         self,

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import Literal, cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
@@ -14,6 +14,7 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
     PerSpec,
+    Threshold,
 )
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.metric import Metric
@@ -33,7 +34,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         per: PerSpec = None,
@@ -74,7 +76,9 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._analysis.comparing.comparison import Comparison
 
-        chosen = resolve(metric, pred, threshold=threshold, pos_label=pos_label, average=average)
+        chosen = resolve(
+            metric, pred, threshold=threshold, at=at, pos_label=pos_label, average=average
+        )
         models = self._models(truth, pred, by, weight, missing, model).per(per)
         is_list = not isinstance(metric, str | Metric)
         comparison = Comparison(models, chosen, baseline, ci, pair_on, relative, adjust, is_list)
@@ -92,7 +96,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         model: ColumnSpec = None,
@@ -124,7 +129,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         if isinstance(metric, list | tuple):
             raise MetricsError("a leaderboard ranks by one metric. For several, use compare.")
         (chosen,) = resolve(
-            [metric], pred, threshold=threshold, pos_label=pos_label, average=average
+            [metric], pred, threshold=threshold, at=at, pos_label=pos_label, average=average
         )
         models = self._models(truth, pred, by, weight, missing, model).per(per)
         return cast(Frame, Leaderboard(models, chosen, baseline, ci, pair_on).result())

@@ -108,6 +108,7 @@ def _example(name: str, definition: Definition, form: Form) -> str:
         for option, default in definition.defaults.items()
         if default is REQUIRED
     ]
+    others += [f"{option}={_as_code(value)}" for option, value in example.options.items()]
     if example.per and not form.gives_expression:
         others.append(f"per={_as_code(example.per)}")
     arguments = ", ".join([first, *others])

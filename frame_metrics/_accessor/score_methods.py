@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
@@ -16,6 +16,7 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
     PerSpec,
+    Threshold,
     Total,
 )
 from frame_metrics._analysis.intervals.request import Interval, intervals_for
@@ -36,7 +37,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
         total: Total = False,
         missing: Missing = "drop",
         ci: Interval = None,
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         long: bool = False,
@@ -55,7 +57,9 @@ class ScoreMethods(OnFrame[Frame, Score]):
                 a subtotal for each prefix of `by`, and `level`, how many keys a row keeps.
             missing: "drop" leaves incomplete rows out, and "raise" refuses them.
             ci: a level such as 0.95, or an `fm.Bootstrap`, to add `<metric>_low` and `_high`.
-            threshold: for the label metrics, a number or a column. `pred` then holds scores.
+            threshold: for the label metrics, a number, a column, or {model: threshold}. `pred`
+                then holds scores.
+            at: in place of a threshold, a target that each group meets, such as {"fpr": 0.01}.
             pos_label: the positive label, for every metric that has one.
             average: how to average over classes, for every metric that does.
             long: give `metric` and `value` columns instead of a column for each metric.
@@ -75,6 +79,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
             metrics,
             pred,
             threshold=threshold,
+            at=at,
             pos_label=pos_label,
             average=average,
         )

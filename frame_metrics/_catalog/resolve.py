@@ -48,6 +48,7 @@ def _read(name: str, value: object, asked: Sequence[Metric]) -> Any:
 
 def _completed(asked: Metric, shared: Options) -> ChosenMetric:
     definition, options = asked._definition, {}
+    shared = {name: value for name, value in shared.items() if not _has_own_rival(asked, name)}
     for name, default in definition.defaults.items():
         options[name] = asked._options.get(name, shared.get(name, default))
         if options[name] is REQUIRED:
@@ -56,6 +57,11 @@ def _completed(asked: Metric, shared: Options) -> ChosenMetric:
                 f'fm.metric("{definition.name}", {name}=...).'
             )
     return ChosenMetric(asked.name, definition, options)
+
+
+def _has_own_rival(asked: Metric, name: str) -> bool:
+    option = asked._definition.options.get(name)
+    return bool(option and option.rival and asked._options.get(option.rival) is not None)
 
 
 def _forms_of(pred: object) -> Forms:
@@ -77,7 +83,7 @@ def _warn_of_idle_options(
         for option, reasons in why_unused.items():
             if option not in defaults:
                 reasons.append(f"{own.name} has no such option")
-            elif option in own._options:
+            elif option in own._options or _has_own_rival(own, option):
                 reasons.append(f"{own.name} has its own")
             elif option in idle:
                 reasons.append(f"{own.name} {idle[option]}")

@@ -45,6 +45,7 @@ class Facts(TypedDict):
     interval: IntervalPolicy
     slices: SlicePolicy
     example: float
+    range_given: NotRequired[Callable[[Options], tuple[float, float]]]
     result: NotRequired[Result]
     no_answer: NotRequired[str]
     aliases: NotRequired[tuple[str, ...]]
@@ -112,6 +113,8 @@ class Definition:
     slices: SlicePolicy
     # Its value, to three decimals, in the example of its kind or family.
     example: float = math.nan
+    # Only where options change the range: what it is, given all of them.
+    range_given: Callable[[Options], tuple[float, float]] | None = None
     result: Result = "number"
     # When there is no answer, besides having no rows.
     no_answer: str = ""
@@ -171,6 +174,11 @@ class ChosenMetric:
     name: str
     definition: Definition
     options: Options
+
+    @property
+    def range(self) -> tuple[float, float]:
+        given = self.definition.range_given
+        return given(self.options) if given else self.definition.range
 
     @property
     def frame_options(self) -> list[str]:

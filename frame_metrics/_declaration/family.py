@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from importlib import import_module
 from typing import Any
 
-from frame_metrics._declaration.options import Option
+from frame_metrics._declaration.options import Option, Options
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
 
 
@@ -36,6 +36,8 @@ class Example:
     arguments: tuple[Any, ...]
     # The column that names the units, for a kind that has them.
     per: str | None = None
+    # Options that have a default, but without which the example has no answer.
+    options: Mapping[str, Any] = field(default_factory=dict)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,6 +51,9 @@ class Family:
     # The heading and the introduction of its section in the reference.
     title: str = ""
     notes: str = ""
+    # Only where a truth that is a matrix holds tags. From the options that a call gives, it says
+    # whether the other matrix holds a score for each tag, and not 0 and 1.
+    matrix_holds_scores: Callable[[Options], bool] | None = None
 
     def __reduce__(self) -> tuple[Any, ...]:
         """Families are told apart by identity, so a copy of one is that one."""

@@ -11,6 +11,7 @@ from typing import Any, TypeAlias
 
 import numpy as np
 
+from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import quote, require_choice, require_number
 from frame_metrics._core.given_labels import as_label
 from frame_metrics._evaluation.inputs import Role
@@ -23,6 +24,16 @@ def as_plain(name: str, value: Any) -> Any:
     """A plain Python object, where it came as a NumPy scalar or a Decimal."""
     value = value.item() if isinstance(value, np.generic) else value
     return float(value) if isinstance(value, Decimal) else value
+
+
+@dataclass(frozen=True)
+class ValuesByModel:
+    """An option's value for each model, by the model's name."""
+
+    pairs: tuple[tuple[str, Any], ...]
+
+    def __repr__(self) -> str:
+        return repr(dict(self.pairs))
 
 
 @dataclass(frozen=True)
@@ -48,6 +59,8 @@ class Option:
     convert: Callable[[str, Any], Any] = as_plain
     # For the example in the help of a metric that requires it.
     example: object = None
+    # An option that it takes the place of. A metric's own choice of one shuts out the call's other.
+    rival: str | None = None
 
     def read(self, value: Any) -> Any:
         """The caller's value, converted and checked."""
@@ -77,7 +90,7 @@ class ColumnOption(Option):
         return not (self.may_be_number and isinstance(value, Real | None))
 
     def bind(self, value: Any, call: Call) -> Any:
-        if not self.is_column(value):
+        if isinstance(value, Column) or not self.is_column(value):
             return value
         return call.selection.time(value) if self.is_time else call.selection.column(value)
 

@@ -20,7 +20,7 @@ from frame_metrics._core.terms import matches
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.resampled.draws import SPARE_ROWS
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 
 # The classes of a group that get made-up rows: the rarest two, and the two with the heaviest rows.
 MOST_CLASSES = math.isqrt(SPARE_ROWS)
@@ -94,8 +94,13 @@ class UnseenRows:
 
 
 def can_make_up_rows(all_inputs: Sequence[Inputs]) -> bool:
-    """Not if one column plays two parts, as when the truth is also given as a model."""
-    truth, weight = all_inputs[0].truth, all_inputs[0].weight
+    """Not if one column plays two parts, as when the truth is also given as a model.
+
+    Nor if a row's truth is several tags, and so no one class.
+    """
+    truth, weight = all_inputs[0].given(TRUTH), all_inputs[0].weight
+    if not isinstance(truth, Column) or truth.dtype.is_nested():
+        return False
     predicted = {column.alias for column in predicted_columns(all_inputs)}
     if weight and weight.alias in {truth.alias, *predicted}:
         return False

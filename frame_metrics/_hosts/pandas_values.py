@@ -15,6 +15,7 @@ import polars as pl
 import pyarrow as pa
 
 from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._core.given_tags import COLLECTIONS, as_lists
 
 _REFUSALS = (
     pa.ArrowException,
@@ -167,6 +168,8 @@ def _from_levels(
 def _from_mixed(values: pd.Series[Any], name: Hashable) -> pl.Series:
     items = [None if is_gap else item for item, is_gap in zip(values, values.isna(), strict=True)]
     examples = {type(item): item for item in items if item is not None}
+    if examples and all(issubclass(kind, COLLECTIONS) for kind in examples):
+        return as_lists(items, f"column {quote(name)}")
     if all(issubclass(kind, Integral) for kind in examples):
         with suppress(*_REFUSALS):
             return pl.Series([None if i is None else int(i) for i in items], dtype=pl.Int128)

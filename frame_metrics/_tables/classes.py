@@ -1,4 +1,4 @@
-"""Tables with a row for each label: confusion matrices, reports and class distributions."""
+"""Tables with a row for each label: confusion matrices and class distributions."""
 
 from __future__ import annotations
 
@@ -17,10 +17,8 @@ from frame_metrics._core.settings import require_room
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.averages import averaged
-from frame_metrics._families.labels.class_counts import CLASSES, ClassCounts
-from frame_metrics._families.labels.confusion import TABLE
 from frame_metrics._families.labels.counts import Counts, CountsOf
+from frame_metrics._families.labels.predictions import predicted_column
 from frame_metrics._families.labels.rules import (
     as_labels,
     common_dtype,
@@ -29,7 +27,7 @@ from frame_metrics._families.labels.rules import (
     require_same_kind,
     whole_labels,
 )
-from frame_metrics._families.labels.tables import AVERAGES, IN_CLASSIFICATION_REPORT
+from frame_metrics._families.labels.tags import is_multilabel
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 
@@ -39,6 +37,11 @@ FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
 def confusion_matrix(models: Models, labels: object, normalize: str | None, wide: bool) -> Any:
     require_choice("normalize", normalize, (None, "actual", "predicted", "all"))
     require_flag("wide", wide)
+    if is_multilabel(models.inputs[0]):
+        raise MetricsError(
+            "a confusion matrix needs one label a row. For the counts of each tag, use "
+            'classification_report with the metrics "tp", "fp", "fn" and "tn".'
+        )
     shown = _given_labels(models, labels) if labels is not None else _declared_labels(models)
     if wide and shown is None and models.selection.is_lazy:
         raise MetricsError(
@@ -60,36 +63,6 @@ def confusion_matrix(models: Models, labels: object, normalize: str | None, wide
         return (_wide if wide else _long)(values, counts.labels)
 
     return _from_counts(models, matrix, shown, is_strict=labels is not None)
-
-
-def classification_report(models: Models) -> Any:
-    is_count = models.inputs[0].weight is None
-
-    def report(counts: Counts) -> pl.DataFrame:
-        k, n, classes = len(counts.labels), counts.n_groups, ClassCounts(counts)
-        height = k + len(AVERAGES)
-        require_room(n * height, 6 * len(models.inputs), _too_many_labels(models.inputs[0], k))
-        columns = {}
-        for name, rate in IN_CLASSIFICATION_REPORT.items():
-            columns[name] = np.full((n, height), np.nan)
-            columns[name][classes.group, classes.label] = classes.evaluate(rate(TABLE))
-            for row, average in enumerate(AVERAGES.values(), start=k):
-                columns[name][:, row] = classes.evaluate(averaged(rate, CLASSES, average))
-        support = np.zeros((n, height), np.int64 if is_count else np.float64)
-        support[classes.group, classes.label] = classes.tp + classes.fn
-        support[:, k:] = support.sum(axis=1, keepdims=True)
-        place = np.tile(np.arange(height), n)
-        return pl.DataFrame(
-            [
-                pl.Series(GROUP, np.repeat(np.arange(n), height)),
-                pl.Series("kind", ["class"] * k + list(AVERAGES)).gather(place),
-                counts.labels.extend_constant(None, len(AVERAGES)).gather(place).alias("label"),
-                *(as_column(name, values.ravel()) for name, values in columns.items()),
-                pl.Series("support", support.ravel()),
-            ]
-        )
-
-    return _from_counts(models, report)
 
 
 def class_distribution(models: Models) -> Any:
@@ -119,8 +92,8 @@ def class_distribution(models: Models) -> Any:
 def _from_counts(
     models: Models,
     tabulate: Callable[[Counts], pl.DataFrame],
-    shown: pl.Series | None = None,
-    is_strict: bool = False,
+    shown: pl.Series | None,
+    is_strict: bool,
 ) -> Any:
     """A table from each model's counts, with the same labels for every group and model."""
     dtype = _label_dtype(models)
@@ -147,7 +120,7 @@ def _from_counts(
 
 
 def _label_dtype(models: Models) -> pl.DataType:
-    preds = [inputs.pred for inputs in models.inputs]
+    preds = [predicted_column(inputs) for inputs in models.inputs]
     return common_dtype(models.inputs[0].truth, *preds)
 
 

@@ -67,7 +67,7 @@ class ScoreExpression:
             if not specs:
                 raise MetricsError(f"{role.name} holds no column. Give at least one.")
             return self._take(pl.struct([_as_expression(own) for own in specs]))
-        if isinstance(spec, ColumnsByLabel) and role == PREDICTION:
+        if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
             taken = copy.copy(spec)
             taken._columns = {label: self._take(own) for label, own in spec._columns.items()}
             return taken

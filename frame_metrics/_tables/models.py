@@ -20,6 +20,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs, Role
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
+from frame_metrics._tables.by_model import for_each_model
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -48,6 +49,13 @@ class Models:
 
     def as_units(self) -> Models:
         return replace(self, groups_are_units=True)
+
+    def apart(self) -> list[Models]:
+        """Each model alone, under its name."""
+        return [
+            replace(self, inputs=[inputs], names=self.names and [self.names[place]])
+            for place, inputs in enumerate(self.inputs)
+        ]
 
     def with_inputs(self, change: Callable[[Inputs], Inputs]) -> Models:
         return replace(self, inputs=[change(inputs) for inputs in self.inputs])
@@ -83,14 +91,22 @@ class Models:
         for metric in metrics:
             if metric.definition.kind.unit and not (self.averaging or self.groups_are_units):
                 raise _needs_units(metric.definition)
-            call = Call(self.selection, self.given, self.inputs[0].missing, metric.options)
-            by_metric.append(bind(metric, call, self.inputs, metrics))
+            by_metric.append(self._bound(metric, metrics))
         if by_metric and self.inputs[0].missing == "raise":
             self._warn_if_nothing_is_missing([of_metric[0] for of_metric in by_metric])
         return [list(of_model) for of_model in zip(*by_metric, strict=True)]
 
     def plans(self, metrics: Sequence[ChosenMetric]) -> list[list[Plan]]:
         return [[metric.plan for metric in of_model] for of_model in self.bound(metrics)]
+
+    def _bound(self, metric: ChosenMetric, together: Sequence[ChosenMetric]) -> list[BoundMetric]:
+        def on(own: ChosenMetric, models: Sequence[Inputs]) -> list[BoundMetric]:
+            call = Call(self.selection, self.given, self.inputs[0].missing, own.options)
+            return bind(own, call, models, together)
+
+        if (apart := for_each_model(metric, self.selection, self.names)) is None:
+            return on(metric, self.inputs)
+        return [on(own, [inputs])[0] for own, inputs in zip(apart, self.inputs, strict=True)]
 
     def _warn_if_nothing_is_missing(self, metrics: Sequence[BoundMetric]) -> None:
         weighs_units = self.averaging is not None and self.averaging.weight is not None

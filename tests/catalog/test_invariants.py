@@ -10,6 +10,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
+from frame_metrics._catalog.resolve import resolve
 from tests.catalog.cases import BATCHES, FAMILIES, OF_ROWS, PLAIN, Batch, despite_warnings, repeated
 from tests.catalog.data import GROUPS, ROWS
 from tests.support.agreement import assert_columns, assert_values
@@ -101,7 +102,8 @@ def test_the_unit_of_the_weights_does_not_matter(batch):
 def test_values_lie_in_the_declared_range(batch):
     for case, weight in product(batch, (None, some_weight(batch))):
         found = by_group(batch, weight)[case.name].drop_nulls()
-        assert found.is_between(*case.definition.range).all(), case
+        (chosen,) = resolve(fm.metric(case.name, **case.options))
+        assert found.is_between(*chosen.range).all(), case
 
 
 @each_metric

@@ -69,7 +69,7 @@ class Comparison:
             [ends for ends, _ in tests],
             [~np.isnan(paired.values[model] - base) & (paired.n > 0) for model in others],
         )
-        least, greatest = metric.definition.range
+        least, greatest = metric.range
         widest = greatest - least
         unit = np.where(base != 0, np.abs(base), np.nan) if self.relative else 1
         tables = []

@@ -100,5 +100,5 @@ def _has_answer(evaluation: Evaluation, metric: BoundMetric, values: Floats) -> 
 
 
 def _within_range(metric: ChosenMetric, ends: Ends) -> Bounds:
-    low, high = (np.clip(end, *metric.definition.range) for end in (ends.low, ends.high))
+    low, high = (np.clip(end, *metric.range) for end in (ends.low, ends.high))
     return np.where(low < high, low, np.nan), np.where(low < high, high, np.nan)

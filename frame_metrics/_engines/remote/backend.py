@@ -69,6 +69,17 @@ class Backend(ABC):
         """With the start of each time's step, as `Grain.start_of` gives it for the time's dtype."""
 
     @abstractmethod
+    def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
+        """Each row once for every distinct element of its lists, which are not null.
+
+        The Boolean column `<name>_in_<list>` says whether a list holds the element.
+        """
+
+    @abstractmethod
+    def with_shared_count(self, query: Query, name: str, first: str, second: str) -> Query:
+        """With the number of distinct elements, neither null nor NaN, that two lists both hold."""
+
+    @abstractmethod
     def drawn(self, query: Query, size: int) -> Query:
         """At most so many rows, at random."""
 

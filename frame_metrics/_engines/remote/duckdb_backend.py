@@ -109,6 +109,18 @@ class DuckDBBackend(Backend):
             start = f"date_trunc('{part}', {moment})::{kind}"
         return as_query(frame.select(f"*, {start} AS {name}"))
 
+    def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
+        elements = f"unnest(list_distinct(list_concat({', '.join(lists)}, []))) AS {name}"
+        flags = ", ".join(f"list_contains({own}, {name}) AS {name}_in_{own}" for own in lists)
+        return as_query(query.to_native().select(f"*, {elements}").select(f"*, {flags}"))
+
+    def with_shared_count(self, query: Query, name: str, first: str, second: str) -> Query:
+        is_shared = f"list_contains({second}, x)"
+        if query.collect_schema()[first].inner.is_float():  # type: ignore[attr-defined]
+            is_shared += " AND NOT isnan(x)"
+        count = f"len(list_filter(list_distinct({first}), lambda x: {is_shared}))"
+        return as_query(query.to_native().select(f"*, {count} AS {name}"))
+
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().order("random()").limit(size))
 

@@ -91,6 +91,21 @@ class SparkBackend(Backend):
                 start = f"{_EPOCH} + ({micros}) * INTERVAL 1 MICROSECOND"
         return as_query(frame.withColumn(name, functions.expr(start)))
 
+    def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
+        elements = functions.explode(functions.array_distinct(functions.concat(*lists)))
+        flags = {
+            f"{name}_in_{own}": functions.expr(f"coalesce(array_contains({own}, {name}), false)")
+            for own in lists
+        }
+        return as_query(query.to_native().withColumn(name, elements).withColumns(flags))
+
+    def with_shared_count(self, query: Query, name: str, first: str, second: str) -> Query:
+        is_shared = f"array_contains({second}, x)"
+        if query.collect_schema()[first].inner.is_float():  # type: ignore[attr-defined]
+            is_shared += " AND NOT isnan(x)"
+        count = f"size(filter(array_distinct({first}), x -> {is_shared}))"
+        return as_query(query.to_native().withColumn(name, functions.expr(count)))
+
     def drawn(self, query: Query, size: int) -> Query:
         return as_query(query.to_native().orderBy(functions.rand(0)).limit(size))
 

@@ -68,7 +68,7 @@ def completeness(table: Contingency) -> Floats:
 def v_measure(table: Contingency, *, beta: float = 1.0) -> Floats:
     """A harmonic mean of homogeneity and completeness. A `beta` above 1 favours completeness."""
     h, c = homogeneity(table), completeness(table)
-    return np.where(h + c == 0, 0.0, (1 + beta) * h * c / (beta * h + c))
+    return np.where(h + c == 0, 0.0, (1 + beta) * h * c / (beta * h + c)) if beta else h
 
 
 @cluster_metric(

@@ -6,6 +6,7 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ONE, Term, ratio, where
 from frame_metrics._declaration.options import Options
 from frame_metrics._families.labels.confusion import COUNTS, Classes, Confusion
@@ -24,6 +25,10 @@ def label_formula(function: Callable[[Any], Term], classes: Classes, options: Op
 
 
 def averaged(rate: Callable[[Confusion], Term], classes: Classes, average: str) -> Term:
+    if average == "samples":
+        raise MetricsError(
+            'average="samples" is for rows with several tags. With one label a row, use "micro".'
+        )
     if average == "micro":
         pooled = (classes.sum(operator.attrgetter(name)) for name in COUNTS)
         return rate(Confusion(*pooled))

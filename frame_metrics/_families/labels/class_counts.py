@@ -2,43 +2,95 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.terms import ALWAYS, Term, summarized, total
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
-from frame_metrics._families.labels.confusion import TABLE, Confusion
+from frame_metrics._families.labels.confusion import COUNTS, TABLE, Confusion
 from frame_metrics._families.labels.counts import Counts
 
 
-class ClassTotals:
-    """One entry for each class that occurs in a group, sorted by group and label."""
+class CountedTables:
+    """Tables of four counts in groups. In a sum, each table counts so many `times`."""
 
-    def __init__(self, n_groups: int, group: Ints, tp: Floats, fp: Floats, fn: Floats) -> None:
-        self.n_groups, self.group = n_groups, group
-        self.tp, self.fp, self.fn = tp, fp, fn
-
-    @cached_property
-    def tn(self) -> Floats:
-        everything = sum_by(self.group, self.tp + self.fn, self.n_groups)
-        return np.maximum(everything[self.group] - self.tp - self.fp - self.fn, 0)
+    def __init__(self, n_groups: int, group: Ints, counts: Sequence[Floats], times: Floats) -> None:
+        self.n_groups, self.group, self.times = n_groups, group, times
+        # The true negatives may be left to a subclass, which finds them only if they are read.
+        vars(self).update(zip(COUNTS, counts, strict=False))
 
     def evaluate(self, formula: Term) -> Floats:
-        """A formula over `TABLE` for each class, or over `CLASSES` for each group."""
+        """A formula over `TABLE` for each table, or over `CLASSES` for each group."""
         return Evaluator(self._resolve)(formula)
 
     def _resolve(self, term: Term) -> Floats:
         if term.op == "sum":
-            values = np.broadcast_to(self.evaluate(term.args[0]), self.group.shape)
-            return sum_by(self.group, values, self.n_groups)
+            return sum_by(self.group, self.evaluate(term.args[0]) * self.times, self.n_groups)
         return getattr(self, term.args[0])
+
+
+class ClassTotals(CountedTables):
+    """One table for each class that occurs in a group. Its `label` is a place in `labels`."""
+
+    tp: Floats
+    fp: Floats
+    fn: Floats
+
+    def __init__(
+        self,
+        n_groups: int,
+        group: Ints,
+        label: Ints,
+        labels: pl.Series,
+        counts: tuple[Floats, Floats, Floats],
+        everything: Floats | None = None,
+    ) -> None:
+        """`everything` is each group's weight, unless each row is a positive of just one class."""
+        super().__init__(n_groups, group, counts, np.ones(len(group)))
+        self.label, self.labels, self._everything = label, labels, everything
+
+    @cached_property
+    def everything(self) -> Floats:
+        if self._everything is not None:
+            return self._everything
+        return sum_by(self.group, self.tp + self.fn, self.n_groups)
+
+    @cached_property
+    def tn(self) -> Floats:
+        return np.maximum(self.everything[self.group] - self.tp - self.fp - self.fn, 0)
+
+    def only(self, labels: Collection[Hashable]) -> CountedTables:
+        """These classes, whether they occur or not."""
+        return self._completed(among(self.labels, labels)[self.label], labels)
+
+    def including(self, labels: Collection[Hashable]) -> CountedTables:
+        """The classes that occur, and these."""
+        return self._completed(np.ones(len(self.group), np.bool_), labels) if labels else self
+
+    def _completed(self, kept: Mask, labels: Collection[Hashable]) -> CountedTables:
+        """A group's absent classes are all alike, so one table stands for them."""
+        occurring = sum_by(self.group, among(self.labels, labels)[self.label], self.n_groups)
+        absent = len(labels) - occurring
+        groups = np.flatnonzero((absent > 0) & (self.everything > 0))
+        counts = [np.pad(own[kept], (0, len(groups))) for own in (self.tp, self.fp, self.fn)]
+        return CountedTables(
+            self.n_groups,
+            np.append(self.group[kept], groups),
+            [*counts, np.append(self.tn[kept], self.everything[groups])],
+            np.append(self.times[kept], absent[groups]),
+        )
+
+
+def among(labels: pl.Series, chosen: Collection[Hashable]) -> Mask:
+    wanted = set(chosen)
+    return np.array([label in wanted for label in labels.to_list()], np.bool_)
 
 
 class ClassCounts(ClassTotals):
@@ -47,18 +99,15 @@ class ClassCounts(ClassTotals):
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
         both = np.concatenate([counts.actual, counts.predicted])
-        codes, (group, self.label) = combine_codes(
+        codes, (group, label) = combine_codes(
             [(np.tile(counts.group, 2), counts.n_groups), (both, len(counts.labels))]
         )
         self._actual, self._predicted = np.split(codes, 2)
         size, wrong = len(group), self._actual != self._predicted
-        super().__init__(
-            counts.n_groups,
-            group,
-            tp=sum_by(self._actual, counts.weight * ~wrong, size),
-            fp=sum_by(self._predicted, counts.weight * wrong, size),
-            fn=sum_by(self._actual, counts.weight * wrong, size),
-        )
+        tp = sum_by(self._actual, counts.weight * ~wrong, size)
+        fp = sum_by(self._predicted, counts.weight * wrong, size)
+        fn = sum_by(self._actual, counts.weight * wrong, size)
+        super().__init__(counts.n_groups, group, label, counts.labels, (tp, fp, fn))
 
     @cached_property
     def tn(self) -> Floats:
@@ -145,3 +194,14 @@ class ClassCountsOf:
 
     def compute(self, evaluation: Evaluation) -> ClassTotals:
         return ClassCounts(evaluation.summary(self.counts))
+
+
+@dataclass(frozen=True)
+class ChosenClassesOf:
+    """The classes that `labels=` names. The rows of the others are still their negatives."""
+
+    classes: ClassCountsOf
+    labels: tuple[Hashable, ...]
+
+    def compute(self, evaluation: Evaluation) -> CountedTables:
+        return evaluation.summary(self.classes).only(self.labels)

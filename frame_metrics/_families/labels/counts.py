@@ -15,6 +15,11 @@ from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import TABLE
+from frame_metrics._families.labels.predictions import (
+    labels_of_keys,
+    predicted_column,
+    predicted_key,
+)
 from frame_metrics._families.labels.rules import (
     as_labels,
     common_dtype,
@@ -62,28 +67,30 @@ class Counts:
         return Evaluator(columns.__getitem__)(formula)
 
 
+def label_pairs(
+    inputs: Inputs, evaluation: Evaluation
+) -> tuple[Ints, pl.Series, pl.Series, Floats]:
+    """The group, the true label, the predicted label and the weight of each cell that has any."""
+    dtype = common_dtype(inputs.truth, predicted_column(inputs))
+    cells = evaluation.cells((inputs.truth.alias, predicted_key(inputs)), (inputs.total_weight,))
+    weight = cells.values[inputs.total_weight]
+    kept = np.flatnonzero(weight > 0)
+    actual, keys = (key.gather(kept) for key in cells.keys)
+    predicted = labels_of_keys(inputs, keys)
+    return cells.group[kept], as_labels(actual, dtype), as_labels(predicted, dtype), weight[kept]
+
+
 @dataclass(frozen=True)
 class CountsOf:
     inputs: Inputs
 
     def compute(self, evaluation: Evaluation) -> Counts:
         inputs = self.inputs
-        dtype = common_dtype(inputs.truth, inputs.pred)
-        cells = evaluation.cells((inputs.truth.alias, inputs.pred.alias), (inputs.total_weight,))
-        weight = cells.values[inputs.total_weight]
-        kept = np.flatnonzero(weight > 0)
-        actual, predicted = (as_labels(key.gather(kept), dtype) for key in cells.keys)
+        group, actual, predicted, weight = label_pairs(inputs, evaluation)
         warn_of_mismatches(inputs, *({*own.unique()} for own in (actual, predicted)))
         codes, seen = in_truth_order(inputs.truth, pl.concat([actual, predicted]))
         actual_codes, predicted_codes = np.split(codes, 2)
-        return Counts(
-            evaluation.n_groups,
-            cells.group[kept],
-            actual_codes,
-            predicted_codes,
-            weight[kept],
-            seen,
-        )
+        return Counts(evaluation.n_groups, group, actual_codes, predicted_codes, weight, seen)
 
 
 @dataclass(frozen=True)
@@ -112,7 +119,7 @@ class _OneIsPositive(Check):
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         assert evaluation is not None
         seen = evaluation.summary(CountsOf(self.inputs)).labels.to_list()
-        columns = f"{self.inputs.truth} and {self.inputs.pred}"
+        columns = f"{self.inputs.truth} and {predicted_column(self.inputs)}"
         infer_positive(seen, columns, also=', or score all classes with average="macro"')
 
 

@@ -12,8 +12,9 @@ import polars as pl
 from frame_metrics._core.errors import MetricsError, listing, warn
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.counts import Counts, CountsOf
-from frame_metrics._families.labels.rules import as_labels, common_dtype, require_same_kind
+from frame_metrics._families.labels.counts import Counts, CountsOf, label_pairs
+from frame_metrics._families.labels.predictions import predicted_column
+from frame_metrics._families.labels.rules import require_same_kind
 
 
 @dataclass(frozen=True)
@@ -48,7 +49,7 @@ class Scale(Check):
             for grade in given:
                 require_same_kind(inputs.truth, grade, "one of labels")
             return cls(inputs, given, is_given=True)
-        of_truth, of_pred = inputs.truth.grades, inputs.pred.grades
+        of_truth, of_pred = inputs.truth.grades, predicted_column(inputs).grades
         declared = of_pred if set(of_pred) > set(of_truth) else of_truth
         return cls(inputs, declared, is_given=False)
 
@@ -56,7 +57,7 @@ class Scale(Check):
         assert evaluation is not None
         used = self._labels_by_group(evaluation)
         seen = used["label"].unique().sort().to_list()
-        columns = f"{self.inputs.truth} and {self.inputs.pred}"
+        columns = f"{self.inputs.truth} and {predicted_column(self.inputs)}"
         way_out = "Pass every grade in order, as labels=[...]."
         if not self.is_given and len(seen) > 2 and _orders_conflict(self.inputs):
             warn(
@@ -82,17 +83,14 @@ class Scale(Check):
 
     def _labels_by_group(self, evaluation: Evaluation) -> pl.DataFrame:
         """Read off the cells that the counts are made of, so that it takes no pass of its own."""
-        inputs = self.inputs
-        dtype = common_dtype(inputs.truth, inputs.pred)
-        cells = evaluation.cells((inputs.truth.alias, inputs.pred.alias), (inputs.total_weight,))
-        kept = np.flatnonzero(cells.values[inputs.total_weight] > 0)
-        both = pl.concat([as_labels(key.gather(kept), dtype) for key in cells.keys])
-        return pl.DataFrame({"group": np.tile(cells.group[kept], 2), "label": both}).unique()
+        group, actual, predicted, _ = label_pairs(self.inputs, evaluation)
+        both = pl.concat([actual, predicted])
+        return pl.DataFrame({"group": np.tile(group, 2), "label": both}).unique()
 
 
 def _orders_conflict(inputs: Inputs) -> bool:
     """Whether the two columns rank the grades that they share differently."""
-    of_truth, of_pred = inputs.truth.grades, inputs.pred.grades
+    of_truth, of_pred = inputs.truth.grades, predicted_column(inputs).grades
     shared = set(of_truth) & set(of_pred)
     return [grade for grade in of_truth if grade in shared] != [
         grade for grade in of_pred if grade in shared

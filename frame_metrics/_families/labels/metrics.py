@@ -4,18 +4,24 @@ from __future__ import annotations
 
 from math import inf
 
-from frame_metrics._core.terms import Term, ratio, where
+from frame_metrics._core.terms import NO_ANSWER, Term, ratio, where
+from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._families.labels.averages import or_zero
+from frame_metrics._families.labels.benefit import Decisions
 from frame_metrics._families.labels.confusion import Classes, Confusion
 from frame_metrics._families.labels.family import (
+    benefit_metric,
     classes_metric,
     count_metric,
+    each_tag_metric,
     graded_metric,
     rate_metric,
+    whole_row_metric,
 )
 from frame_metrics._families.labels.policies import (
     BOOTSTRAP,
     NOT_A_RATE,
+    SHARE_OF_DECISIONS,
     Rate,
     ShareCorrect,
     wilson,
@@ -87,7 +93,7 @@ def tn(c: Confusion) -> Term:
     return c.tn
 
 
-@classes_metric(
+@whole_row_metric(
     direction="maximize",
     range=(0, 1),
     formula="correct / all",
@@ -97,22 +103,40 @@ def tn(c: Confusion) -> Term:
     example=0.667,
 )
 def accuracy(classes: Classes) -> Term:
-    """The share of rows predicted correctly."""
+    """The share of rows predicted correctly. A set of tags must match exactly."""
     return ratio(classes.sum(lambda c: c.tp), classes.sum(lambda c: c.positives))
+
+
+@each_tag_metric(
+    direction="minimize",
+    range=(0, 1),
+    formula="wrong / all",
+    interval=SHARE_OF_DECISIONS,
+    slices=NoSlices(instead="accuracy"),
+    elsewhere=("hamming",),
+    example=0.333,
+)
+def hamming_loss(classes: Classes) -> Term:
+    """The share of wrong labels. In sets of tags, each tag of each row is one label."""
+    return ratio(classes.sum(lambda c: c.fn), classes.sum(lambda c: c.positives))
 
 
 @classes_metric(
     direction="maximize",
     range=(0, 1),
+    range_given=lambda options: (-1 if options["adjusted"] else 0, 1),
     formula="mean of the classes' recalls",
     interval=BOOTSTRAP,
     slices=NOT_A_RATE,
     example=0.675,
 )
-def balanced_accuracy(classes: Classes) -> Term:
+def balanced_accuracy(classes: Classes, *, adjusted: bool = False) -> Term:
     """Accuracy as if every class in the truth were equally common."""
     in_truth = classes.sum(lambda c: where(c.positives > 0, 1, 0))
-    return ratio(classes.sum(lambda c: or_zero(recall(c))), in_truth)
+    recalls = classes.sum(lambda c: or_zero(recall(c)))
+    if not adjusted:
+        return ratio(recalls, in_truth)
+    return where(in_truth > 1, (recalls - 1) / (in_truth - 1), NO_ANSWER)
 
 
 @rate_metric(
@@ -356,3 +380,16 @@ def positive_likelihood_ratio(c: Confusion) -> Term:
 def negative_likelihood_ratio(c: Confusion) -> Term:
     """By how much a negative prediction multiplies the odds of being positive."""
     return ratio(c.fn * c.negatives, c.tn * c.positives)
+
+
+@benefit_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="(tp − fp × threshold / (1 − threshold)) / all",
+    interval=BOOTSTRAP,
+    slices=NOT_A_RATE,
+    example=0.35,
+)
+def net_benefit(decisions: Decisions) -> Term:
+    """True positives a row, less the false alarms at the price that the threshold implies."""
+    return ratio(decisions.counts.tp - decisions.harm, decisions.counts.everything)

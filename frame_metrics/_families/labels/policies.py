@@ -7,9 +7,11 @@ from dataclasses import dataclass
 
 import polars as pl
 
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import Term, matches
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.options import Options
 from frame_metrics._declaration.slices import (
     NoSlices,
     RowParts,
@@ -22,8 +24,10 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.plan import of_each_row
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.confusion import Confusion
-from frame_metrics._families.labels.family import counts_at_threshold, is_yes_or_no
+from frame_metrics._families.labels.family import counts_of_rows, is_yes_or_no, scores_all_tags
+from frame_metrics._families.labels.predictions import predicted_column, predicted_labels, predicts
 from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.tags import is_multilabel
 from frame_metrics._families.labels.unseen import unseen_rows
 
 BOOTSTRAP = Resample(unseen=unseen_rows, is_right_or_wrong=True)
@@ -32,7 +36,33 @@ NOT_A_RATE = NoSlices(instead="recall or precision")
 
 def wilson(among: Callable[[Confusion], Term] | None = None) -> Wilson:
     """For a share of some rows, by default all. An average over classes is no such share."""
-    return Wilson(among=among, when=is_binary, otherwise=BOOTSTRAP)
+    return Wilson(among=among, when=_is_fixed_share, otherwise=BOOTSTRAP)
+
+
+def _is_fixed_share(options: Options) -> bool:
+    """A threshold that the rows choose adds noise of its own."""
+    return is_binary(options) and options["at"] is None
+
+
+class _WilsonUnlessTags(Wilson):
+    def applies(self, metric: BoundMetric) -> bool:
+        return super().applies(metric) and not scores_all_tags(metric)
+
+
+# The tags of one row are no independent trials.
+SHARE_OF_DECISIONS = _WilsonUnlessTags(when=_is_fixed_share, otherwise=BOOTSTRAP)
+
+
+def _require_row_by_row(metric: BoundMetric, shown_as: str) -> None:
+    if metric.options["at"] is not None:
+        raise MetricsError(
+            f"worst_slices cannot test {shown_as} with at=, since each slice would have its own "
+            "threshold. Choose one with best_threshold, and pass it as threshold=."
+        )
+    if scores_all_tags(metric):
+        raise MetricsError(
+            f"worst_slices cannot test {shown_as} of sets of tags. Search for one with pos_label=."
+        )
 
 
 @dataclass(frozen=True)
@@ -42,6 +72,7 @@ class Rate(SliceTest):
     among: Callable[..., Term]
 
     def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
+        _require_row_by_row(metric, shown_as)
         if not is_binary(metric.options):
             raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
 
@@ -56,12 +87,16 @@ class Rate(SliceTest):
 class ShareCorrect(SliceTest):
     """The share of rows whose two labels are equal, among any number of classes."""
 
+    def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
+        _require_row_by_row(metric, shown_as)
+
     def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
         if is_yes_or_no(metric.options):
             return Rate(lambda c: c.everything).evidence(metric, rows)
         inputs = metric.inputs
-        dtype = common_dtype(inputs.truth, inputs.pred)
-        truth, pred = (as_labels(rows.columns[c.alias], dtype) for c in (inputs.truth, inputs.pred))
+        dtype = common_dtype(inputs.truth, predicted_column(inputs))
+        sides = rows.columns[inputs.truth.alias], predicted_labels(rows, inputs)
+        truth, pred = (as_labels(own, dtype) for own in sides)
         is_correct = (truth == pred).cast(pl.Float64).to_numpy()
         return parts_of_mean(is_correct, rows.floats(inputs.row_weight))
 
@@ -69,10 +104,7 @@ class ShareCorrect(SliceTest):
 def _counts_of_rows(metric: BoundMetric) -> Confusion:
     """The four counts as sums over the rows."""
     inputs, pos_label = metric.inputs, metric.options["pos_label"]
-    if metric.options["threshold"] is not None:
-        return counts_at_threshold(metric)[0]
-    positive, flagged = (
-        column.number.eq(1) if pos_label is None else matches(column.alias, pos_label)
-        for column in (inputs.truth, inputs.pred)
-    )
-    return Confusion.of_rows(inputs, positive, flagged)
+    if metric.options["threshold"] is not None or is_multilabel(inputs):
+        return counts_of_rows(metric)[0]
+    label = 1 if pos_label is None else pos_label
+    return Confusion.of_rows(inputs, matches(inputs.truth.alias, label), predicts(inputs, label))

@@ -5,6 +5,7 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ALWAYS, number, total, where
 from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.factorize import factorize
@@ -15,9 +16,18 @@ from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.class_counts import ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.counts import CountsOf
+from frame_metrics._families.labels.predictions import predicted_column, predicted_labels
 from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.tag_counts import (
+    STORED,
+    Overlaps,
+    OverlapsOf,
+    TagTotalsOf,
+    outcomes,
+)
+from frame_metrics._families.labels.tag_sets import Entries, TagSets
 
-_TOTALS = tuple(total(number(name), ALWAYS) for name in ("tp", "fp", "fn"))
+_TOTALS = tuple(total(number(name), ALWAYS) for name in STORED)
 
 
 @implements(ClassCountsOf, ResampledEngine, when=lambda request: type(request.counts) is CountsOf)
@@ -26,18 +36,60 @@ def class_totals(
 ) -> ClassTotals:
     assert isinstance(request.counts, CountsOf)
     inputs = request.counts.inputs
-    rows = engine.prepared(request, lambda: _by_class(engine.original, inputs))
+    rows, labels = engine.prepared(request, lambda: _by_class(engine.original, inputs))
+    return _totals(engine, rows, labels)
+
+
+@implements(TagTotalsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
+def tag_totals(
+    request: TagTotalsOf, evaluation: Evaluation, engine: ResampledEngine
+) -> ClassTotals:
+    rows, tags = engine.prepared(request, lambda: _by_tag(engine, request.sets))
+    return _totals(engine, rows, tags, evaluation.group_values(request.sets.inputs.total_weight))
+
+
+@implements(OverlapsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
+def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: ResampledEngine) -> Overlaps:
+    entries, weight = _entries(engine, request.sets), request.sets.inputs.total_weight
+    rows = engine.prepared(request, lambda: request.with_counts(engine.original, entries))
+    cells = engine.aggregate_over(rows, Pass(STORED, (weight,)))
+    return Overlaps(cells.group, [key.to_numpy() for key in cells.keys], cells.values[weight])
+
+
+def _totals(
+    engine: ResampledEngine, rows: Rows, labels: pl.Series, everything: Floats | None = None
+) -> ClassTotals:
     cells = engine.aggregate_over(rows, Pass(("class",), _TOTALS))
     tp, fp, fn = (cells.values[term] for term in _TOTALS)
     drawn = np.flatnonzero(tp + fp + fn > 0)
-    return ClassTotals(engine.n_groups, cells.group[drawn], tp[drawn], fp[drawn], fn[drawn])
+    group, label = cells.group[drawn], cells.keys[0].to_numpy()[drawn]
+    counts = tp[drawn], fp[drawn], fn[drawn]
+    return ClassTotals(engine.n_groups, group, label, labels, counts, everything)
 
 
-def _by_class(rows: Rows, inputs: Inputs) -> Rows:
+def _entries(engine: ResampledEngine, sets: TagSets) -> Entries:
+    return engine.prepared(sets, lambda: sets.entries(engine.original))
+
+
+def _by_tag(engine: ResampledEngine, sets: TagSets) -> tuple[Rows, pl.Series]:
+    """Each row once under every tag that it has."""
+    rows, entries = engine.original, _entries(engine, sets)
+    weight = rows.floats(sets.inputs.row_weight)[entries.row]
+    columns = {
+        "class": entries.tag,
+        **{name: weight * own for name, own in zip(STORED, outcomes(entries), strict=True)},
+        OFFSET: rows.columns[OFFSET].gather(entries.row),
+    }
+    groups = rows.group_codes[entries.row]
+    return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), entries.tags
+
+
+def _by_class(rows: Rows, inputs: Inputs) -> tuple[Rows, pl.Series]:
     """Each row under its true class, and each mistake once more under the predicted one."""
-    dtype = common_dtype(inputs.truth, inputs.pred)
-    labels = [as_labels(rows.columns[own.alias], dtype) for own in (inputs.truth, inputs.pred)]
-    actual, predicted = np.split(factorize(pl.concat(labels))[0], 2)
+    dtype = common_dtype(inputs.truth, predicted_column(inputs))
+    sides = rows.columns[inputs.truth.alias], predicted_labels(rows, inputs)
+    codes, labels = factorize(pl.concat(as_labels(own, dtype) for own in sides))
+    actual, predicted = np.split(codes, 2)
     weight, is_wrong = rows.floats(where(inputs.used, inputs.row_weight, 0)), actual != predicted
     mistakes = np.flatnonzero(is_wrong)
     origin = np.append(np.arange(rows.length), mistakes)
@@ -48,4 +100,5 @@ def _by_class(rows: Rows, inputs: Inputs) -> Rows:
         "fp": np.pad(weight[mistakes], (rows.length, 0)),
         OFFSET: rows.columns[OFFSET].gather(origin),
     }
-    return Rows.grouped(pl.DataFrame(columns).to_dict(), rows.group_codes[origin], rows.n_groups)
+    groups = rows.group_codes[origin]
+    return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), labels

@@ -17,6 +17,7 @@ from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.checks import Forbid, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.predictions import predicted_column
 
 
 def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Check, ...]]:
@@ -32,9 +33,8 @@ def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Chec
     return truth.number.eq(1), () if is_boolean else (_ZeroOrOne(truth, inputs.used),)
 
 
-def flagged_rows(inputs: Inputs, threshold: float | Column) -> Term:
+def flagged_rows(score: Column, threshold: float | Column) -> Term:
     """The condition that a score reaches the threshold, in the score's own precision."""
-    score = inputs.pred
     require_numbers(score, "a threshold")
     if not isinstance(threshold, Column):
         return score.number >= constant(in_precision_of(score, [threshold])[0])
@@ -117,7 +117,7 @@ def has_fractions(dtype: pl.DataType) -> bool:
 def whole_labels(inputs: Inputs, for_scores: str = "pass threshold=") -> tuple[Check, ...]:
     """Checks that scores were not passed for labels."""
     return (
-        *no_fractions(inputs, inputs.pred, f"If these are scores, {for_scores}."),
+        *no_fractions(inputs, predicted_column(inputs), f"If these are scores, {for_scores}."),
         *no_fractions(inputs, inputs.truth, "The truth comes first."),
     )
 
@@ -159,14 +159,15 @@ def require_occurring(truth: Column, pos_label: Hashable, seen: Sequence[Any]) -
 
 def warn_of_mismatches(inputs: Inputs, in_truth: set[Any], in_pred: set[Any]) -> None:
     """Warn where two columns seem to write the same labels differently."""
+    pred = predicted_column(inputs)
     if inputs.truth.kind == "text" and (pairs := _near_misses(in_truth, in_pred)):
         warn(
-            f"{inputs.truth} and {inputs.pred} have labels that differ only in case or spaces, and "
+            f"{inputs.truth} and {pred} have labels that differ only in case or spaces, and "
             f"count as different: {'; '.join(pairs[:5])}. Strip and lower-case both to match them."
         )
     elif min(len(in_truth), len(in_pred)) > 1 and in_truth.isdisjoint(in_pred):
         warn(
-            f"{inputs.truth} and {inputs.pred} share no label: one has {listing(sorted(in_truth))} "
+            f"{inputs.truth} and {pred} share no label: one has {listing(sorted(in_truth))} "
             f"and the other {listing(sorted(in_pred))}. Map one to the other, "
             "or if these are scores, apply a threshold."
         )

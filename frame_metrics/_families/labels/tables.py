@@ -6,11 +6,11 @@ from collections.abc import Mapping
 
 from frame_metrics._core.terms import Term, ratio
 from frame_metrics._families.labels.confusion import TABLE
-from frame_metrics._families.labels.metrics import f1, fnr, fpr, precision, recall, selection_rate
+from frame_metrics._families.labels.metrics import fnr, fpr, precision, recall, selection_rate
 
-IN_CLASSIFICATION_REPORT = {"precision": precision, "recall": recall, "f1": f1}
-# The last rows of that report, and the average that each shows.
+# The last rows of a classification report, and the average that each shows.
 AVERAGES = {"accuracy": "micro", "macro": "macro", "weighted": "weighted"}
+AVERAGES_OF_TAGS = {name: name for name in ("micro", "macro", "weighted", "samples")}
 
 # The columns of each curve, as terms over those of a threshold table.
 CURVES: Mapping[str, Mapping[str, Term]] = {

@@ -17,29 +17,36 @@ from frame_metrics._declaration.unseen import (
     UnseenRows,
     predicted_columns,
 )
+from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.averages import is_binary
+from frame_metrics._families.labels.options import takes_scores
+from frame_metrics._families.labels.predictions import (
+    class_columns,
+    predicted_column,
+    predicted_labels,
+)
 from frame_metrics._families.labels.rules import as_labels, common_dtype
 
 
 def unseen_rows(options: Options) -> UnseenRows:
-    if options["threshold"] is not None:
+    if takes_scores(options):
         return UnseenRows(either_side_of_threshold, options["pos_label"])
     return UnseenRows(each_label, options["pos_label"] if is_binary(options) else None)
 
 
 def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
     """For predicted labels: the label of each class."""
-    truth, predicted = all_inputs[0].truth, predicted_columns(all_inputs)
-    dtype = common_dtype(truth, *predicted)
+    truth = all_inputs[0].truth
+    dtype = common_dtype(truth, *map(predicted_column, all_inputs))
     true_labels = as_labels(rows.columns[truth.alias].gather(classes.chosen[ROW]), dtype)
     found = classes.chosen.select(
         GROUP, ROW, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE), true_labels
     )
     only_classes = found.filter(pl.len().over(GROUP) == 1)
     if only_classes.height:
-        found = pl.concat([found, _wrong_label(rows, only_classes, predicted)])
+        found = pl.concat([found, _wrong_label(rows, only_classes, all_inputs)])
 
     def as_prediction(column: Column) -> pl.Series:
         """A label that a column's dtype cannot hold is one that the model cannot predict."""
@@ -47,7 +54,13 @@ def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -
         label = found["label"].cast(pl.String) if column.kind == "text" else found["label"]
         return label.cast(real.dtype, strict=False).fill_null(real).alias(column.alias)
 
-    return found.select(GROUP, PREDICTION_PLACE, *map(as_prediction, predicted))
+    columns = {}
+    for inputs in all_inputs:
+        if not (scores := class_columns(inputs)):
+            columns[inputs.pred.alias] = as_prediction(inputs.pred)
+        for label, column in scores.items():
+            columns[column.alias] = is_label(found["label"], dtype, label).cast(pl.Float64)
+    return found.select(GROUP, PREDICTION_PLACE, **columns)
 
 
 def either_side_of_threshold(
@@ -60,14 +73,14 @@ def either_side_of_threshold(
 
 
 def _wrong_label(
-    rows: Rows, only_classes: pl.DataFrame, predicted: Sequence[Column]
+    rows: Rows, only_classes: pl.DataFrame, all_inputs: Sequence[Inputs]
 ) -> pl.DataFrame:
     """For groups whose truth is one class: another label that some model gives there."""
     dtype = only_classes.schema["label"]
     groups = pl.DataFrame({GROUP: rows.group_codes})
     given = pl.concat(
-        groups.with_columns(given=as_labels(rows.columns[column.alias], dtype)).unique()
-        for column in predicted
+        groups.with_columns(given=as_labels(predicted_labels(rows, inputs), dtype)).unique()
+        for inputs in all_inputs
     )
     wrong = only_classes.join(given, on=GROUP).filter(pl.col("given") != pl.col("label"))
     first_wrong = wrong.sort("given").unique(GROUP, keep="first")

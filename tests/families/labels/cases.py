@@ -4,19 +4,31 @@ from functools import partial
 
 from sklearn import metrics as sk
 
-from tests.catalog.family import Family
+from tests.catalog.family import CLASS_SCORES, Family
 
 MULTICLASS = ("kind", "guess")
 
 
 def variants(definition):
+    if definition.name == "net_benefit":
+        yield ("kind", "score"), {"pos_label": "b"}
+        return
+    if definition.name in ("recall", "precision", "mcc"):
+        yield ("is_true", "score"), {"at": {"fpr": 0.25}}
+        yield ("kind", "logit"), {"at": {"recall": 0.6}, "pos_label": "b"}
+    if definition.name in ("f1", "specificity"):
+        yield CLASS_SCORES, {"average": "macro"}
+        for average in ("macro", "micro", "weighted"):
+            yield MULTICLASS, {"average": average, "labels": ("b", "unused", "a")}
+    if definition.name in ("accuracy", "kappa"):
+        yield CLASS_SCORES, {}
     yield ("is_true", "score"), {"threshold": 0.5}
     yield ("kind", "logit"), {"threshold": "cut", "pos_label": "b"}
     yield MULTICLASS, {"pos_label": "b"}
     if "average" in definition.options:
         yield from ((MULTICLASS, {"average": mean}) for mean in ("macro", "micro", "weighted"))
         yield ("is_true", "score"), {"threshold": 0.5, "average": "macro"}
-    if definition.name in ("accuracy", "balanced_accuracy", "mcc", "kappa"):
+    if definition.name in ("accuracy", "hamming_loss", "balanced_accuracy", "mcc", "kappa"):
         yield MULTICLASS, {}
     if "penalty" in definition.options:
         yield from ((MULTICLASS, {"penalty": penalty}) for penalty in ("linear", "quadratic"))
@@ -32,14 +44,16 @@ FAMILY = Family(
     columns=("is_true", "is_flagged"),
     remote_columns=("label", "guess"),
     resampled_columns=("label", "guess"),
-    needs={"fbeta": {"beta": 2}},
-    option_values={"beta": [0.5]},
+    own_columns={"net_benefit": ("is_true", "score")},
+    needs={"fbeta": {"beta": 2}, "net_benefit": {"threshold": 0.3}},
+    option_values={"beta": [0.5, 0], "adjusted": [True]},
     variants=variants,
     counting=frozenset({"tp", "fp", "fn", "tn"}),
     scales=("tiny",),
     twins={
         "accuracy": sk.accuracy_score,
         "balanced_accuracy": sk.balanced_accuracy_score,
+        "hamming_loss": sk.hamming_loss,
         "precision": partial(sk.precision_score, zero_division=0),
         "recall": partial(sk.recall_score, zero_division=0),
         "f1": sk.f1_score,

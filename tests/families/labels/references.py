@@ -1,9 +1,45 @@
 """Metrics of labels, by counting rows."""
 
 from collections import Counter
+from fractions import Fraction
 from itertools import product
+from math import inf
 
 from tests.support.arithmetic import exact, mean, one_minus, precise, ratio, sqrt
+
+
+def _threshold_at(y, scores, at, pos_label):
+    """Try every threshold. None if no threshold meets the target."""
+    ((name, target),) = at.items()
+    target, met = Fraction(str(target)), []
+    for cut in {*scores, inf}:
+        tp, fp, fn, tn = _counts(*_decided(y, scores, cut, pos_label), True)
+        part, whole = {
+            "fpr": (fp, fp + tn),
+            "selection_rate": (tp + fp, len(y)),
+            "precision": (tp, tp + fp),
+            "specificity": (tn, fp + tn),
+            "recall": (tp, tp + fn),
+        }[name]
+        is_limit = name in ("fpr", "selection_rate")
+        if whole and (part <= target * whole if is_limit else part >= target * whole):
+            met.append(cut)
+    return (max if name == "recall" else min)(met, default=None)
+
+
+def _of_any_prediction(metric):
+    """Also of scores at an operating point, and of a score for each class."""
+
+    def general(y, p, at=None, **options):
+        if p and isinstance(p[0], dict):
+            p = [max(scores, key=scores.get) for scores in p]
+        if at is not None:
+            options["threshold"] = _threshold_at(y, p, at, options.get("pos_label"))
+            if options["threshold"] is None:
+                return None
+        return metric(y, p, **options)
+
+    return general
 
 
 def _decided(y, p, threshold, pos_label):
@@ -23,25 +59,27 @@ def _counts(y, p, label):
 
 
 def _of_counts(formula):
-    def metric(y, p, threshold=None, pos_label=None, average="binary", **options):
+    def metric(y, p, threshold=None, pos_label=None, average="binary", labels=None, **options):
         if average == "binary":
             return formula(*_counts(*_decided(y, p, threshold, pos_label), 1), **options)
         if threshold is not None:
             y, p = _decided(y, p, threshold, pos_label)
-        tables = {label: _counts(y, p, label) for label in {*y, *p}}
+        tables = {label: _counts(y, p, label) for label in labels or {*y, *p}}
         if average == "micro":
             return formula(*(sum(t[i] for t in tables.values()) for i in range(4)), **options)
         rates = {label: formula(*table, **options) or 0 for label, table in tables.items()}
-        return mean(rates[label] for label in (y if average == "weighted" else rates))
+        if not y:
+            return None
+        return mean(rates[own] for own in (y if average == "weighted" else rates) if own in rates)
 
-    return metric
+    return _of_any_prediction(metric)
 
 
 def _of_classes(formula):
     def metric(y, p, threshold=None, pos_label=None, **options):
         return formula(*_decided(y, p, threshold, pos_label), **options)
 
-    return metric
+    return _of_any_prediction(metric)
 
 
 tp = _of_counts(lambda tp, fp, fn, tn: tp)
@@ -87,8 +125,23 @@ def accuracy(y, p):
 
 
 @_of_classes
-def balanced_accuracy(y, p):
-    return mean(ratio(_counts(y, p, label)[0], y.count(label)) for label in set(y))
+def hamming_loss(y, p):
+    return mean(a != b for a, b in zip(y, p, strict=True))
+
+
+@_of_classes
+def balanced_accuracy(y, p, adjusted=False):
+    score = mean(ratio(_counts(y, p, label)[0], y.count(label)) for label in set(y))
+    if not adjusted or score is None:
+        return score
+    chance = Fraction(1, len(set(y)))
+    return ratio(score - chance, 1 - chance)
+
+
+def net_benefit(y, p, threshold, pos_label=None):
+    cut = exact(threshold)
+    decided = zip(*_decided(y, p, threshold, pos_label), strict=True)
+    return mean((1 if a else -cut / (1 - cut)) if b else 0 for a, b in decided)
 
 
 @_of_classes

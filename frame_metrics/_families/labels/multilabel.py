@@ -1,0 +1,71 @@
+"""How label metrics are computed where each row has a set of tags."""
+
+from __future__ import annotations
+
+import operator
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.terms import Term, constant, summarized, where
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._evaluation.evaluation import Summary
+from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._families.labels.averages import averaged, is_binary
+from frame_metrics._families.labels.class_counts import CLASSES, CountedTables
+from frame_metrics._families.labels.confusion import COUNTS, Confusion
+from frame_metrics._families.labels.tag_counts import RowTablesOf, TagTablesOf
+from frame_metrics._families.labels.tag_sets import TagSets
+
+ONE_TAG = "for one tag, pass pos_label="
+
+
+def plan_average(metric: BoundMetric) -> Plan:
+    if is_binary(metric.options):
+        raise MetricsError(
+            f'{metric.name} of tags needs average="micro", "macro", "weighted" or "samples"; '
+            f"or {ONE_TAG}."
+        )
+    sets, labels, average = _sets(metric), metric.options["labels"], metric.options["average"]
+    if average == "samples":
+        value = averaged(metric.function, CLASSES, "macro")
+        return _plan(sets, RowTablesOf(sets, labels), value)
+    tables = TagTablesOf(sets, labels, counts_declared=average == "micro")
+    return _plan(sets, tables, averaged(metric.function, CLASSES, average))
+
+
+def plan_exact_match(metric: BoundMetric) -> Plan:
+    """A row is one decision, which is right only if all its tags are."""
+    right = CLASSES.sum(lambda c: where(c.fp + c.fn > 0, 0, 1))
+    wrong = CLASSES.sum(lambda c: where(c.fp + c.fn > 0, 1, 0))
+    value = metric.function(Confusion(tp=right, fp=constant(0), fn=wrong, tn=constant(0)))
+    sets = _sets(metric)
+    return _plan(sets, RowTablesOf(sets, None), value)
+
+
+def plan_each_decision(metric: BoundMetric) -> Plan:
+    """Each tag of each row is one decision."""
+    pooled = Confusion(*(CLASSES.sum(operator.attrgetter(name)) for name in COUNTS))
+    sets = _sets(metric)
+    tables = TagTablesOf(sets, metric.options["labels"], counts_declared=True)
+    return _plan(sets, tables, metric.function(pooled))
+
+
+def refuse(metric: BoundMetric) -> Plan:
+    raise MetricsError(
+        f"{metric.name} needs one label a row, and the truth holds sets of tags. Use a metric with "
+        f"average=, such as f1, or classification_report; or {ONE_TAG}."
+    )
+
+
+def _sets(metric: BoundMetric) -> TagSets:
+    if metric.options["at"] is not None:
+        raise MetricsError(f"at= chooses the threshold of one score. Use threshold=, or {ONE_TAG}.")
+    sets = TagSets.of(metric.inputs, metric.options["threshold"])
+    # One of each type is enough, and there may be tens of thousands.
+    for tag in {type(tag): tag for tag in metric.options.get("labels") or ()}.values():
+        sets.require_comparable(tag, "one of labels")
+    return sets
+
+
+def _plan(sets: TagSets, tables: Summary[CountedTables], value: Term) -> Plan:
+    formula = Formula(tables, lambda found: found.evaluate(value))
+    return Plan(sets.inputs, summarized(formula), sets.checks)

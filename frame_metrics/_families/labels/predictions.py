@@ -1,0 +1,94 @@
+"""Each row's predicted label: as a column holds it, or the top class of `fm.class_scores`."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._core.given_labels import as_distinct_labels
+from frame_metrics._core.terms import ALWAYS, Term, constant, matches, where
+from frame_metrics._engines.contract import CellKey
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.checks import require_numbers
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs
+
+
+def class_columns(inputs: Inputs) -> dict[Hashable, Column]:
+    """The column of scores of each class, or nothing if the prediction has another form."""
+    given = inputs.given(PREDICTION)
+    if isinstance(given, ColumnSet) and given.kind and given.kind._maker == "class_scores":
+        return dict(given.labelled)
+    return {}
+
+
+def score_column(inputs: Inputs, pos_label: Hashable) -> Column:
+    """The scores that meet a threshold."""
+    if not (columns := class_columns(inputs)):
+        return inputs.pred
+    if pos_label is None:
+        raise MetricsError(
+            "a threshold on fm.class_scores needs pos_label=, to score that class against the "
+            "rest. Without a threshold, each row's top class is its prediction."
+        )
+    if pos_label not in columns:
+        raise MetricsError(
+            f"pos_label={quote(pos_label)} has no column in class_scores, whose labels are "
+            f"{listing(columns)}. Pass one of those."
+        )
+    return columns[pos_label]
+
+
+def predicted_column(inputs: Inputs) -> Column:
+    """For its dtype, and for messages. No engine can read the one that stands for class scores."""
+    if not class_columns(inputs):
+        return inputs.pred
+    return Column("", "class_scores", _classes(inputs).dtype, description="class_scores")
+
+
+def predicted_key(inputs: Inputs) -> CellKey:
+    """What tells the predicted labels apart in a pass. `labels_of_keys` is the way back."""
+    return _top_place(inputs) if class_columns(inputs) else inputs.pred.alias
+
+
+def labels_of_keys(inputs: Inputs, keys: pl.Series) -> pl.Series:
+    return _classes(inputs).gather(keys.cast(pl.Int64)) if class_columns(inputs) else keys
+
+
+def predicted_labels(rows: Rows, inputs: Inputs) -> pl.Series:
+    key = predicted_key(inputs)
+    keys = rows.columns[key] if isinstance(key, str) else pl.Series(rows.values(key))
+    return labels_of_keys(inputs, keys)
+
+
+def predicts(inputs: Inputs, label: Hashable) -> Term:
+    """The condition that a row's predicted label is this one."""
+    if not (classes := list(class_columns(inputs))):
+        return matches(inputs.pred.alias, label)
+    return _top_place(inputs).eq(classes.index(label)) if label in classes else ~ALWAYS
+
+
+def _classes(inputs: Inputs) -> pl.Series:
+    labels = as_distinct_labels(class_columns(inputs))
+    if len({isinstance(label, str) for label in labels}) > 1:
+        raise MetricsError("the labels of class_scores must be all numbers or all text.")
+    return pl.Series(labels, strict=False)
+
+
+def _top_place(inputs: Inputs) -> Term:
+    columns = class_columns(inputs).values()
+    for column in columns:
+        require_numbers(column, "the top class")
+    return _highest([(own.number, constant(place)) for place, own in enumerate(columns)])[1]
+
+
+def _highest(scored: Sequence[tuple[Term, Term]]) -> tuple[Term, Term]:
+    """Of pairs of a score and its place, the first with the highest score. Found by halves."""
+    if len(scored) == 1:
+        return scored[0]
+    half = len(scored) // 2
+    (score, place), (later_score, later_place) = _highest(scored[:half]), _highest(scored[half:])
+    is_beaten = later_score > score
+    return where(is_beaten, later_score, score), where(is_beaten, later_place, place)

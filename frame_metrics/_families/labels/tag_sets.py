@@ -1,0 +1,188 @@
+"""The true and the predicted tags of a model's rows, in whichever form each is given."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Ints, Mask
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.given_labels import as_distinct_labels
+from frame_metrics._core.terms import ALWAYS, Term
+from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
+from frame_metrics._families.labels.predictions import class_columns
+from frame_metrics._families.labels.rules import (
+    as_labels,
+    common_dtype,
+    flagged_rows,
+    has_fractions,
+    require_same_kind,
+)
+from frame_metrics._families.labels.tags import has_tag, holds_tags, tag_checks, tag_dtype
+
+ROLES = (TRUTH, PREDICTION)
+
+
+@dataclass(frozen=True)
+class Entries:
+    """One for each tag that a used row has, in its truth, its prediction or both."""
+
+    row: Ints
+    # A place in `tags`.
+    tag: Ints
+    is_true: Mask
+    is_predicted: Mask
+    tags: pl.Series
+
+
+@dataclass(frozen=True)
+class TagSets:
+    """Also the request for its `Entries`."""
+
+    inputs: Inputs
+    # With it, the prediction is a column of scores for each tag.
+    threshold: float | Column | None
+
+    @classmethod
+    def of(cls, inputs: Inputs, threshold: float | Column | None) -> TagSets:
+        if class_columns(inputs):
+            if threshold is None:
+                raise MetricsError(
+                    "a row can have any number of tags, so fm.class_scores needs threshold=, the "
+                    "score from which a tag is predicted."
+                )
+        elif threshold is not None:
+            raise MetricsError(
+                "against a truth of tags, a threshold needs a score for each tag. Pass "
+                "fm.class_scores(...), or leave the threshold out if the prediction is tags too."
+            )
+        elif not holds_tags(inputs.given(PREDICTION)):
+            raise MetricsError(
+                f"the truth is a set of tags a row, but {inputs.pred} holds one value a row. Give "
+                "the prediction as lists of tags, as fm.label_set(...) or as fm.class_scores(...)."
+            )
+        sets = cls(inputs, threshold)
+        common_dtype(*sets.elements)
+        return sets
+
+    @cached_property
+    def lists(self) -> dict[Role, Column]:
+        """The sides that are given as lists."""
+        return {role: own for role in ROLES if isinstance(own := self.inputs.given(role), Column)}
+
+    @cached_property
+    def declared(self) -> tuple[Hashable, ...]:
+        """The tags that have a column of their own, on either side."""
+        return tuple(dict.fromkeys(tag for role in ROLES for tag, _ in self.inputs.labelled(role)))
+
+    @cached_property
+    def elements(self) -> list[Column]:
+        """For each side, a stand-in with the dtype of its tags and its name in messages."""
+
+        def of(role: Role) -> Column:
+            if lists := self.lists.get(role):
+                return Column("", lists.name, tag_dtype(lists), description=f"each list of {lists}")
+            tags = as_distinct_labels(dict(self.inputs.labelled(role)))
+            dtype = pl.Series(tags, strict=False).dtype
+            return Column("", role.name, dtype, description=f"the {role.name}'s set of tags")
+
+        return [*map(of, ROLES)]
+
+    @property
+    def dtype(self) -> pl.DataType:
+        dtype = common_dtype(*self.elements)
+        # Tags have no order that an Enum could keep.
+        return pl.String() if isinstance(dtype, pl.Enum) else dtype
+
+    @property
+    def checks(self) -> tuple[Check, ...]:
+        of_flags = tag_checks(self.inputs, PREDICTION) if self.threshold is None else ()
+        return (*tag_checks(self.inputs), *of_flags)
+
+    def require_comparable(self, tag: Hashable, argument: str) -> None:
+        for element in self.elements:
+            require_same_kind(element, tag, argument)
+
+    def has(self, role: Role, tag: Hashable) -> Term:
+        if role == TRUTH or self.threshold is None:
+            return has_tag(self.inputs, tag, role)
+        score = self._scores.get(tag)
+        return ~ALWAYS if score is None else flagged_rows(score, self.threshold)
+
+    def as_tags(self, values: pl.Series) -> pl.Series:
+        """Elements of the lists, none of them missing, in the dtype that all tags share."""
+        if has_fractions(values.dtype):
+            numbers = values.cast(pl.Float64)
+            if len(odd := numbers.filter((numbers != numbers.floor()) | (numbers.abs() >= 2**63))):
+                raise MetricsError(
+                    f"a list holds {odd[0]}, which is no tag. Give lists of scores as "
+                    "fm.class_scores(column, labels=[...]), with threshold=."
+                )
+        return as_labels(values, self.dtype)
+
+    def refuse_indicators(self, tags: pl.Series, longest: float) -> None:
+        """The rows of a 0/1 matrix would pass for lists of the two tags 0 and 1."""
+        if longest > 2 and 0 < len(tags) <= 2 and set(tags) <= {0, 1}:
+            raise MetricsError(
+                "the lists hold only 0 and 1, as the rows of an indicator matrix do, but a list "
+                "names the tags that its row has. Give a 0/1 column for each tag as "
+                "fm.label_set({tag: column, ...})."
+            )
+
+    def compute(self, evaluation: Evaluation) -> Entries:
+        return self.entries(evaluation.rows("lists of tags"))
+
+    def entries(self, rows: Rows) -> Entries:
+        (true_rows, true_tags), (predicted_rows, predicted_tags) = (
+            self._listed(rows, role) for role in ROLES
+        )
+        codes, tags = factorize(pl.concat([true_tags, predicted_tags]))
+        if len(tags) <= 2:
+            longest = max(np.bincount(own).max(initial=0) for own in (true_rows, predicted_rows))
+            self.refuse_indicators(tags, longest)
+        # Sorted by row, tag and side, the mentions of a tag in a row are a run, the truth's first.
+        bits = len(tags).bit_length()
+        keys = np.concatenate([true_rows, predicted_rows]) << bits
+        keys |= codes
+        keys <<= 1
+        keys[len(true_rows) :] |= 1
+        keys.sort()
+        pairs, is_prediction = keys >> 1, (keys & 1).astype(np.bool_)
+        is_edge = np.ones(len(keys) + 1, np.bool_)
+        np.not_equal(pairs[1:], pairs[:-1], out=is_edge[1:-1])
+        edges = np.flatnonzero(is_edge)
+        first, last = edges[:-1], edges[1:] - 1
+        pairs = pairs[first]
+        tag = pairs & ((1 << bits) - 1)
+        return Entries(pairs >> bits, tag, ~is_prediction[first], is_prediction[last], tags)
+
+    @cached_property
+    def _scores(self) -> dict[Hashable, Column]:
+        return class_columns(self.inputs)
+
+    def _listed(self, rows: Rows, role: Role) -> tuple[Ints, pl.Series]:
+        """The row and the tag of each mention on one side."""
+        used = self.inputs.used
+        if role not in self.lists:
+            tags = [tag for tag, _ in self.inputs.labelled(role)]
+            found = [np.flatnonzero(rows.values(self.has(role, tag) & used)) for tag in tags]
+            places = np.repeat(np.arange(len(tags)), [*map(len, found)])
+            return np.concatenate(found), self.as_tags(pl.Series(tags, strict=False)).gather(places)
+        lists, row = rows.columns[self.lists[role].alias], np.arange(rows.length)
+        lists = lists.arr.to_list() if isinstance(lists.dtype, pl.Array) else lists
+        if (is_used := rows.mask(used)) is not None:
+            lists, row = lists.filter(is_used), row[is_used]
+        row = np.repeat(row, lists.list.len().to_numpy())
+        elements = lists.explode(empty_as_null=False, keep_nulls=False)
+        elements = elements.fill_nan(None) if elements.dtype.is_float() else elements
+        if elements.has_nulls():
+            row, elements = row[elements.is_not_null().to_numpy()], elements.drop_nulls()
+        return row, self.as_tags(elements)
