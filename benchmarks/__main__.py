@@ -16,6 +16,7 @@ SECTIONS = (
     "forecasts",
     "search",
     "drift",
+    "multilabel",
     "cliffs",
     "growth",
     "memory",

@@ -84,7 +84,12 @@ def _as_flags(matrix: Any) -> Any:
     if type(matrix) is not np.ndarray or matrix.dtype.kind not in "biuf":
         return matrix
     flags = matrix.astype(np.bool_)
-    return np.asfortranarray(flags) if np.array_equal(flags, matrix) else matrix
+    if matrix.dtype.kind == "i":
+        # Without their signs, negative numbers are the greatest.
+        are_flags = matrix.view(matrix.dtype.str.replace("i", "u")).max(initial=0) <= 1
+    else:
+        are_flags = np.array_equal(flags, matrix)
+    return np.asfortranarray(flags) if are_flags else matrix
 
 
 def _listed(name: str, matrix: Any) -> pl.Series:

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._core.terms import ALWAYS, Term, total
+from frame_metrics._core.terms import ALWAYS, ONE, Term, total
 from frame_metrics._engines import numpy_sums
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.factorize import combine_codes, factorize
@@ -23,6 +23,8 @@ from frame_metrics._kernels.codes import pair_codes
 EVERY_ROW = total(1, ALWAYS)
 # With so many rows for each possible cell, it is not worth finding out first which cells occur.
 LEAST_ROWS_A_CELL = 8
+# Without groups, NumPy takes so many counts, as of 20 tags, twice as fast as the kernel.
+MANY_COUNTS = 48
 
 
 class MemoryEngine(Engine):
@@ -87,7 +89,8 @@ class MemoryEngine(Engine):
     ) -> dict[Term, Floats]:
         rows, terms = self._rows, self._rows.without_masks(aggregates)
         found: dict[Term, Floats] = {}
-        if sums.repays(terms, rows.length):
+        is_numpys_job = codes is None and _are_many_counts(terms)
+        if not is_numpys_job and sums.repays(terms, rows.length):
             for program in sums.programs(terms):
                 found |= sums.aggregate(program, rows.leaf_in, rows.length, codes, size)
         if left := tuple(term for term in terms if term not in found):
@@ -99,3 +102,8 @@ class MemoryEngine(Engine):
         engine = copy.copy(self)
         MemoryEngine.__init__(engine, rows)
         return engine
+
+
+def _are_many_counts(aggregates: Sequence[Term]) -> bool:
+    values = [term.operands[0] for term in aggregates if term.op != "example"]
+    return len(values) >= MANY_COUNTS and all(value is ONE for value in values)

@@ -70,6 +70,10 @@ class _Adder:
             if np.isnan(self._totals[term][0]):
                 self._totals[term][0] = values[condition.argmax()] if values.ndim else values
             return
+        if self._codes is None and term.op == "sum" and condition.ndim and not values.ndim:
+            # One value in so many rows, which need not be listed.
+            self._totals[term][0] += values * np.count_nonzero(condition)
+            return
         if condition is not self._condition:
             self._choose(condition)
         if values.ndim and self._places is not None:

@@ -144,4 +144,15 @@ def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
     return (then if condition else otherwise).astype(np.float64, copy=False)
 
 
-_SHORTCUTS: dict[str, Callable[..., Any]] = {"and": _both, "or": _either, "where": _choose}
+def _equal(first: Any, second: Any) -> Any:
+    """NumPy would turn a Boolean column into floats, only to find out where it is 1."""
+    is_flag = first.dtype.kind == "b" and not second.ndim and second == 1
+    return first if is_flag else np.equal(first, second)
+
+
+_SHORTCUTS: dict[str, Callable[..., Any]] = {
+    "and": _both,
+    "or": _either,
+    "where": _choose,
+    "eq": _equal,
+}

@@ -141,7 +141,8 @@ class ScoreTable:
         is_weighted = self.models.inputs[0].weight is not None
         for index, (metric, values) in enumerate(zip(self.metrics, scores.values, strict=True)):
             is_whole = metric.is_whole_number(is_weighted=is_weighted) and not self.models.averaging
-            columns.append(as_column(metric.name, values.astype(np.int64) if is_whole else values))
+            column = as_column(metric.name, values)
+            columns.append(column.cast(pl.Int64) if is_whole else column)
             if scores.bounds:
                 columns.append(as_column(f"{metric.name}_low", scores.bounds[index][0]))
                 columns.append(as_column(f"{metric.name}_high", scores.bounds[index][1]))

@@ -26,6 +26,8 @@ CALLS = {
     },
     "r2 at an offset": (pl.col("y") + 1e6, pl.col("p") + 1e6, fm.metric("r2", name="score")),
     "f1 at a threshold": ("label", "s", fm.metric("f1", name="score", threshold=0.5)),
+    "recall at a target": ("label", "s", fm.metric("recall", name="score", at={"fpr": 0.3})),
+    "f1 of the top class": ("kind", CLASSES, fm.metric("f1", name="score", average="macro")),
     "macro f1": ("kind", "seen", fm.metric("f1", name="score", average="macro")),
     "quadratic kappa": (
         "kind",

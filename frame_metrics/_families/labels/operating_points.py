@@ -71,13 +71,13 @@ class OperatingPoint:
 
     @classmethod
     def of(cls, target: Target, found: list[Floats], totals: list[Floats]) -> OperatingPoint:
-        """Where no score meets the target, flagging nothing may."""
+        """Flagging nothing is the highest threshold of all, and may meet the target too."""
         positives, negatives = totals
         nothing = np.zeros_like(positives)
         is_met = _meets(target, nothing, nothing, positives, negatives)
         unflagged = (nothing, nothing, positives, negatives)
         counts = [
-            np.where(np.isnan(own) & is_met, otherwise, own)
+            np.where((np.isnan(own) | target.takes_highest) & is_met, otherwise, own)
             for own, otherwise in zip(found, unflagged, strict=True)
         ]
         return cls(dict(zip((TABLE.tp, TABLE.fp, TABLE.fn, TABLE.tn), counts, strict=True)))

@@ -26,6 +26,7 @@ from frame_metrics._core.terms import (
     walk,
     where,
 )
+from frame_metrics._engines.polars_terms import is_present
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import LABEL_ROW_CELLS, RemoteEngine
 from frame_metrics._engines.remote.running_sums import ScoreSteps
@@ -105,7 +106,7 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
     }
     exploded = engine.backend.with_elements(used, "tag", list(dict.fromkeys(lists)))
     table = _small(engine, engine.reduced({"label": "tag"}, aggregates, query=exploded))
-    table = table.drop_nulls("label").drop_nans("label")
+    table = table.filter(is_present(table["label"], table["label"].dtype))
     table = table.with_columns(sets.as_tags(table["label"]), pl.col(STORED).cast(pl.Float64))
     sets.refuse_indicators(table["label"].unique(), max(table["longest"], default=0))
     table = table.filter(~among(table["label"], sets.declared))

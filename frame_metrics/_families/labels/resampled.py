@@ -16,6 +16,7 @@ from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.class_counts import ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.counts import CountsOf
+from frame_metrics._families.labels.mentions import Mentions
 from frame_metrics._families.labels.predictions import predicted_column, predicted_labels
 from frame_metrics._families.labels.rules import as_labels, common_dtype
 from frame_metrics._families.labels.tag_counts import (
@@ -23,9 +24,8 @@ from frame_metrics._families.labels.tag_counts import (
     Overlaps,
     OverlapsOf,
     TagTotalsOf,
-    outcomes,
 )
-from frame_metrics._families.labels.tag_sets import Entries, TagSets
+from frame_metrics._families.labels.tag_sets import TagSets
 
 _TOTALS = tuple(total(number(name), ALWAYS) for name in STORED)
 
@@ -50,8 +50,8 @@ def tag_totals(
 
 @implements(OverlapsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
 def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: ResampledEngine) -> Overlaps:
-    entries, weight = _entries(engine, request.sets), request.sets.inputs.total_weight
-    rows = engine.prepared(request, lambda: request.with_counts(engine.original, entries))
+    mentions, weight = _mentions(engine, request.sets), request.sets.inputs.total_weight
+    rows = engine.prepared(request, lambda: request.with_counts(engine.original, mentions))
     cells = engine.aggregate_over(rows, Pass(STORED, (weight,)))
     return Overlaps(cells.group, [key.to_numpy() for key in cells.keys], cells.values[weight])
 
@@ -67,21 +67,22 @@ def _totals(
     return ClassTotals(engine.n_groups, group, label, labels, counts, everything)
 
 
-def _entries(engine: ResampledEngine, sets: TagSets) -> Entries:
-    return engine.prepared(sets, lambda: sets.entries(engine.original))
+def _mentions(engine: ResampledEngine, sets: TagSets) -> Mentions:
+    return engine.prepared(sets, lambda: sets.mentions(engine.original))
 
 
 def _by_tag(engine: ResampledEngine, sets: TagSets) -> tuple[Rows, pl.Series]:
     """Each row once under every tag that it has."""
-    rows, entries = engine.original, _entries(engine, sets)
+    rows, mentions = engine.original, _mentions(engine, sets)
+    entries = mentions.entries
     weight = rows.floats(sets.inputs.row_weight)[entries.row]
     columns = {
         "class": entries.tag,
-        **{name: weight * own for name, own in zip(STORED, outcomes(entries), strict=True)},
+        **{name: weight * own for name, own in zip(STORED, entries.outcomes, strict=True)},
         OFFSET: rows.columns[OFFSET].gather(entries.row),
     }
     groups = rows.group_codes[entries.row]
-    return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), entries.tags
+    return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), mentions.tags
 
 
 def _by_class(rows: Rows, inputs: Inputs) -> tuple[Rows, pl.Series]:

@@ -9,16 +9,17 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import Term, combine, where
-from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
 from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
 from frame_metrics._families.labels.confusion import Confusion
-from frame_metrics._families.labels.tag_sets import Entries, TagSets
+from frame_metrics._families.labels.mentions import Mentions
+from frame_metrics._families.labels.tag_sets import TagSets
 
 # The true negatives follow from these.
 STORED = ("tp", "fp", "fn")
@@ -26,11 +27,6 @@ STORED = ("tp", "fp", "fn")
 
 def counts_of_tag(sets: TagSets, tag: Hashable) -> Confusion:
     return Confusion.of_rows(sets.inputs, sets.has(TRUTH, tag), sets.has(PREDICTION, tag))
-
-
-def outcomes(entries: Entries) -> list[Array]:
-    """Which entries are true positives, false positives and false negatives."""
-    return [entries.is_true & entries.is_predicted, ~entries.is_true, ~entries.is_predicted]
 
 
 @dataclass(frozen=True)
@@ -44,18 +40,11 @@ class TagTotalsOf:
         evaluation.schedule([inputs.total_weight])
         if not self.sets.lists:
             return self.of_table(self.declared_table(evaluation), evaluation)
-        entries, rows = evaluation.summary(self.sets), evaluation.rows("lists of tags")
-        n_tags = len(entries.tags)
-        cell, group, tag = entries.tag, np.zeros(n_tags, np.int64), np.arange(n_tags)
-        if rows.groups is not None:
-            parts = [(rows.groups[entries.row], rows.n_groups), (entries.tag, n_tags)]
-            cell, (group, tag) = combine_codes(parts)
-        weight = rows.floats(inputs.row_weight)[entries.row] if inputs.weight else None
-        # An entry has three outcomes, since none is a true negative.
-        outcome = 2 * entries.is_true.view(np.int8) + entries.is_predicted.view(np.int8) - 1
-        fp, fn, tp = sum_by(3 * cell + outcome, weight, 3 * len(tag)).reshape(-1, 3).T
+        mentions, rows = evaluation.summary(self.sets), evaluation.rows("lists of tags")
+        weight = rows.floats(inputs.row_weight) if inputs.weight else None
+        group, tag, (tp, fp, fn) = mentions.totals(rows, weight)
         everything = evaluation.group_values(inputs.total_weight)
-        return ClassTotals(rows.n_groups, group, tag, entries.tags, (tp, fp, fn), everything)
+        return ClassTotals(rows.n_groups, group, tag, mentions.tags, (tp, fp, fn), everything)
 
     def declared_table(self, evaluation: Evaluation) -> pl.DataFrame:
         """GROUP, label and the counts of the tags that have columns, which are plain sums."""
@@ -97,21 +86,22 @@ class OverlapsOf:
     def compute(self, evaluation: Evaluation) -> Overlaps:
         inputs = self.sets.inputs
         if self.sets.lists:
-            entries, rows = evaluation.summary(self.sets), evaluation.rows("lists of tags")
-            evaluation = evaluation.on_other_rows(self.with_counts(rows, entries))
+            mentions, rows = evaluation.summary(self.sets), evaluation.rows("lists of tags")
+            evaluation = Evaluation.of_rows(self.with_counts(rows, mentions))
         keys = STORED if self.sets.lists else self.row_counts({})
         cells = evaluation.cells(keys, (inputs.total_weight,))
         counts = [key.to_numpy() for key in cells.keys]
         return Overlaps(cells.group, counts, cells.values[inputs.total_weight])
 
-    def with_counts(self, rows: Rows, entries: Entries) -> Rows:
+    def with_counts(self, rows: Rows, mentions: Mentions) -> Rows:
         """The rows, with their counts over their tags as three more columns."""
+        entries = mentions.entries
         is_counted = np.ones(len(entries.tag), np.bool_)
         if self.labels is not None:
-            is_counted = among(entries.tags, self.labels)[entries.tag]
+            is_counted = among(mentions.tags, self.labels)[entries.tag]
         added = {
             name: pl.Series(np.bincount(entries.row[own & is_counted], minlength=rows.length))
-            for name, own in zip(STORED, outcomes(entries), strict=True)
+            for name, own in zip(STORED, entries.outcomes, strict=True)
         }
         return Rows.grouped({**rows.columns, **added}, rows.group_codes, rows.n_groups)
 

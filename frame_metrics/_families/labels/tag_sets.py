@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Ints, Mask
+from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.given_labels import as_distinct_labels
@@ -18,6 +18,7 @@ from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
+from frame_metrics._families.labels.mentions import Mentions, Side
 from frame_metrics._families.labels.predictions import class_columns
 from frame_metrics._families.labels.rules import (
     as_labels,
@@ -27,25 +28,14 @@ from frame_metrics._families.labels.rules import (
     require_same_kind,
 )
 from frame_metrics._families.labels.tags import has_tag, holds_tags, tag_checks, tag_dtype
+from frame_metrics._kernels.threads import in_threads
 
 ROLES = (TRUTH, PREDICTION)
 
 
 @dataclass(frozen=True)
-class Entries:
-    """One for each tag that a used row has, in its truth, its prediction or both."""
-
-    row: Ints
-    # A place in `tags`.
-    tag: Ints
-    is_true: Mask
-    is_predicted: Mask
-    tags: pl.Series
-
-
-@dataclass(frozen=True)
 class TagSets:
-    """Also the request for its `Entries`."""
+    """Also the request for its `Mentions`."""
 
     inputs: Inputs
     # With it, the prediction is a column of scores for each tag.
@@ -137,45 +127,35 @@ class TagSets:
                 "fm.label_set({tag: column, ...})."
             )
 
-    def compute(self, evaluation: Evaluation) -> Entries:
-        return self.entries(evaluation.rows("lists of tags"))
+    def compute(self, evaluation: Evaluation) -> Mentions:
+        return self.mentions(evaluation.rows("lists of tags"))
 
-    def entries(self, rows: Rows) -> Entries:
-        (true_rows, true_tags), (predicted_rows, predicted_tags) = (
-            self._listed(rows, role) for role in ROLES
-        )
-        codes, tags = factorize(pl.concat([true_tags, predicted_tags]))
+    def mentions(self, rows: Rows) -> Mentions:
+        sides = in_threads(partial(self._coded, rows), ROLES)
+        places, tags = factorize(pl.concat([self.as_tags(own) for _, _, own in sides]))
         if len(tags) <= 2:
-            longest = max(np.bincount(own).max(initial=0) for own in (true_rows, predicted_rows))
-            self.refuse_indicators(tags, longest)
-        # Sorted by row, tag and side, the mentions of a tag in a row are a run, the truth's first.
-        bits = len(tags).bit_length()
-        keys = np.concatenate([true_rows, predicted_rows]) << bits
-        keys |= codes
-        keys <<= 1
-        keys[len(true_rows) :] |= 1
-        keys.sort()
-        pairs, is_prediction = keys >> 1, (keys & 1).astype(np.bool_)
-        is_edge = np.ones(len(keys) + 1, np.bool_)
-        np.not_equal(pairs[1:], pairs[:-1], out=is_edge[1:-1])
-        edges = np.flatnonzero(is_edge)
-        first, last = edges[:-1], edges[1:] - 1
-        pairs = pairs[first]
-        tag = pairs & ((1 << bits) - 1)
-        return Entries(pairs >> bits, tag, ~is_prediction[first], is_prediction[last], tags)
+            self.refuse_indicators(
+                tags, max(np.bincount(row).max(initial=0) for row, _, _ in sides)
+            )
+        of_sides = np.split(places, [len(sides[0][2])])
+        true, predicted = (
+            Side(row, own.take(codes)) for (row, codes, _), own in zip(sides, of_sides, strict=True)
+        )
+        return Mentions(true, predicted, tags)
 
     @cached_property
     def _scores(self) -> dict[Hashable, Column]:
         return class_columns(self.inputs)
 
-    def _listed(self, rows: Rows, role: Role) -> tuple[Ints, pl.Series]:
-        """The row and the tag of each mention on one side."""
+    def _coded(self, rows: Rows, role: Role) -> tuple[Ints, Ints, pl.Series]:
+        """The row and the code of each mention on one side, and the tag of each code."""
         used = self.inputs.used
         if role not in self.lists:
             tags = [tag for tag, _ in self.inputs.labelled(role)]
             found = [np.flatnonzero(rows.values(self.has(role, tag) & used)) for tag in tags]
-            places = np.repeat(np.arange(len(tags)), [*map(len, found)])
-            return np.concatenate(found), self.as_tags(pl.Series(tags, strict=False)).gather(places)
+            occurring = [place for place, own in enumerate(found) if len(own)]
+            codes = np.repeat(np.arange(len(occurring)), [len(found[place]) for place in occurring])
+            return np.concatenate(found), codes, pl.Series(tags, strict=False).gather(occurring)
         lists, row = rows.columns[self.lists[role].alias], np.arange(rows.length)
         lists = lists.arr.to_list() if isinstance(lists.dtype, pl.Array) else lists
         if (is_used := rows.mask(used)) is not None:
@@ -185,4 +165,14 @@ class TagSets:
         elements = elements.fill_nan(None) if elements.dtype.is_float() else elements
         if elements.has_nulls():
             row, elements = row[elements.is_not_null().to_numpy()], elements.drop_nulls()
-        return row, self.as_tags(elements)
+        return row, *_numbered(elements)
+
+
+def _numbered(elements: pl.Series) -> tuple[Ints, pl.Series]:
+    """Codes in any order. New categories number text in one pass, from 0 and without gaps."""
+    if elements.dtype not in (pl.String, pl.Categorical) or elements.is_empty():
+        return factorize(elements)
+    coded = elements.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))
+    codes = coded.to_physical().to_numpy()
+    every_code = pl.Series(np.arange(codes.max() + 1, dtype=codes.dtype))
+    return codes, every_code.cat.to(coded.dtype).cast(pl.String)
