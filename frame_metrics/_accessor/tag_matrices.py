@@ -75,7 +75,7 @@ def _width(values: Any) -> int:
     if isinstance(values, list | tuple):
         is_matrix = bool(values) and is_array(values[0]) and not lists_tags(values)
         return len(values[0]) if is_matrix else 0
-    shape = getattr(values, "shape", ())
+    shape: Any = getattr(values, "shape", ())
     return int(shape[1]) if len(shape) == 2 else 0
 
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote, require_choice, require_number
 from frame_metrics._core.terms import NO_ANSWER, Term, number, where
@@ -129,6 +129,6 @@ class OperatingPointOf:
         return table.select(pl.col("amount").cum_sum().over(GROUP)).to_series().to_numpy()
 
 
-def _meets(target: Target, *counts: Floats) -> Floats:
+def _meets(target: Target, *counts: Floats) -> Mask:
     columns = [*map(number, ("tp", "fp", "positives", "negatives"))]
     return Evaluator(dict(zip(columns, counts, strict=True)).__getitem__)(target.is_met(*columns))

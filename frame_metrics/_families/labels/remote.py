@@ -93,7 +93,8 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
     evaluation.run_pending()
     lists = [column.alias for column in sets.lists.values()]
     used = engine.filtered(engine.query, sets.inputs.used)
-    used = used.with_columns(length=nw.max_horizontal(nw.col(own).list.len() for own in lists))
+    lengths = [nw.col(own).list.len() for own in lists]
+    used = used.with_columns(length=nw.max_horizontal(lengths) if lengths[1:] else lengths[0])
     is_true, is_predicted = (
         number(f"tag_in_{sets.lists[role].alias}") > 0 if role in sets.lists else ~ALWAYS
         for role in ROLES
