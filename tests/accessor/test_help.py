@@ -32,7 +32,7 @@ def test_the_value_in_the_example_is_that_of_the_reference(definition):
     example = definition.kind.example or definition.family.example
     first, second = example.arguments
     required = [name for name, default in definition.defaults.items() if default is REQUIRED]
-    options = {name: definition.options[name].example for name in required}
+    options = {name: definition.options[name].example for name in required} | example.options
     case = Case(definition.name, first, getattr(second, "_columns", second), options)
     assert round(case.expected(pl.DataFrame(example.columns)), 3) == definition.example
 

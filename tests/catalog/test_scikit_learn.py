@@ -18,7 +18,8 @@ ROWS = ordinary(300, 7).filter(pl.col("y") != 0)
 
 
 def has_twin(case):
-    if case.name not in TWINS or {"threshold", "pos_label", "zeros", "noise"} & set(case.options):
+    only_ours = {"threshold", "at", "pos_label", "zeros", "noise"}
+    if case.name not in TWINS or only_ours & set(case.options):
         return False
     if case.family == "forecasts" and isinstance(case.second, dict):
         return False
@@ -43,6 +44,8 @@ def test_agreement(case):
         rng = np.random.default_rng(0)
         rows = rows.with_columns(rows[name] + rng.random(rows.height) / 1e6 for name in second)
     arrays = rows[case.first].to_numpy(), rows[second].to_numpy()
+    if case.family == "labels" and isinstance(case.second, dict):
+        arrays = arrays[0], np.array(sorted(case.second))[arrays[1].argmax(axis=1)]
     expected = {None: twin(*arrays, **options)}
     if "sample_weight" in inspect.signature(twin).parameters and "ovo" not in options.values():
         expected["share"] = twin(*arrays, sample_weight=rows["share"].to_numpy(), **options)

@@ -29,7 +29,7 @@ def test_the_options_of_a_metric_win_over_those_of_the_call(host):
         ("roc_acu", {}, "roc_auc"),
         ("mae", {"beta": 2}, 'no option "beta"'),
         ("fbeta", {}, "needs beta="),
-        ("fbeta", {"beta": 0}, "beta"),
+        ("fbeta", {"beta": -1}, "beta"),
         ("mase", {}, "needs order_by="),
         ("mase", {"order_by": "time", "season": 0}, "season"),
         ("mape", {"zeros": "drop"}, '"skip"'),

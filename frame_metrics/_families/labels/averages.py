@@ -27,7 +27,8 @@ def label_formula(function: Callable[[Any], Term], classes: Classes, options: Op
 def averaged(rate: Callable[[Confusion], Term], classes: Classes, average: str) -> Term:
     if average == "samples":
         raise MetricsError(
-            'average="samples" is for rows with several tags. With one label a row, use "micro".'
+            'average="samples" is for rows with several tags. With one label a row, use "macro", '
+            '"micro" or "weighted".'
         )
     if average == "micro":
         pooled = (classes.sum(operator.attrgetter(name)) for name in COUNTS)

@@ -56,7 +56,7 @@ FAMILY = Family(
         "hamming_loss": sk.hamming_loss,
         "precision": partial(sk.precision_score, zero_division=0),
         "recall": partial(sk.recall_score, zero_division=0),
-        "f1": sk.f1_score,
+        "f1": partial(sk.f1_score, zero_division=0),
         "fbeta": sk.fbeta_score,
         "jaccard": sk.jaccard_score,
         "mcc": sk.matthews_corrcoef,
