@@ -90,6 +90,10 @@ class Backend(ABC):
         `edges` holds numbers between commas: one literal is built far sooner than thousands.
         """
 
+    def as_element(self, label: Any, lists: pl.DataType) -> Any:
+        """A label as the lists that `picked` gives would hold it."""
+        return label
+
     def collected(self, query: Query) -> pl.DataFrame:
         return query.collect("polars").to_native()
 

@@ -15,7 +15,7 @@ from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._engines.remote.backend import Backend, Query, as_query, as_text, polars_dtype
 from frame_metrics._engines.remote.duckdb_literals import list_constant
-from frame_metrics._engines.remote.duckdb_text import without_collation
+from frame_metrics._engines.remote.duckdb_text import inner_types, without_collation
 
 # These reach polars as other values: as raw bytes, with the wrong sign, or without their offset.
 _ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
@@ -110,15 +110,19 @@ class DuckDBBackend(Backend):
         return as_query(frame.select(f"*, {start} AS {name}"))
 
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
-        elements = f"unnest(list_distinct(list_concat({', '.join(lists)}, []))) AS {name}"
-        flags = ", ".join(f"list_contains({own}, {name}) AS {name}_in_{own}" for own in lists)
+        alike = {own: _without_enum(query, own) for own in lists}
+        elements = f"unnest(list_distinct(list_concat({', '.join(alike.values())}, []))) AS {name}"
+        flags = ", ".join(
+            f"list_contains({alike[own]}, {name}) AS {name}_in_{own}" for own in lists
+        )
         return as_query(query.to_native().select(f"*, {elements}").select(f"*, {flags}"))
 
     def with_shared_count(self, query: Query, name: str, first: str, second: str) -> Query:
-        is_shared = f"list_contains({second}, x)"
+        is_shared = f"list_contains({_without_enum(query, second)}, x)"
         if query.collect_schema()[first].inner.is_float():  # type: ignore[attr-defined]
             is_shared += " AND NOT isnan(x)"
-        count = f"len(list_filter(list_distinct({first}), lambda x: {is_shared}))"
+        distinct = f"list_distinct({_without_enum(query, first)})"
+        count = f"len(list_filter({distinct}, lambda x: {is_shared}))"
         return as_query(query.to_native().select(f"*, {count} AS {name}"))
 
     def drawn(self, query: Query, size: int) -> Query:
@@ -128,6 +132,10 @@ class DuckDBBackend(Backend):
         edge = f"(string_split('{edges}', ',')::DOUBLE[])[{place} + {step}]"
         moved = f"{place} + {step} * ({edge} <= {value})::INTEGER"
         return as_query(query.to_native().select(f"* REPLACE ({moved} AS {place})"))
+
+    def as_element(self, label: Any, lists: pl.DataType) -> Any:
+        assert isinstance(lists, pl.List | pl.Array)
+        return label.encode() if lists.inner == pl.String else label
 
     def collected(self, query: Query) -> pl.DataFrame:
         try:
@@ -151,6 +159,14 @@ class DuckDBBackend(Backend):
                 "the relation gave no rows. If it reads a stream, an earlier query may have used "
                 f"that up. {_STREAM_ADVICE}"
             )
+
+
+def _without_enum(query: Query, lists: str) -> str:
+    """SQL for a column of lists, with an ENUM's labels as the bytes that other text has become."""
+    frame = query.to_native()
+    (inner,) = inner_types(frame.types[frame.columns.index(lists)]).values()
+    is_enum = inner.id == "enum"
+    return f"list_transform({lists}, lambda label: encode(label::VARCHAR))" if is_enum else lists
 
 
 def _number_type(dtype: pl.DataType) -> DuckDBPyType:

@@ -171,7 +171,8 @@ class Translation:
             case "matches", (alias, label):
                 return _is_label(alias, self._schema[alias], label).fill_null(False)
             case "contains", (alias, label):
-                return nw.col(alias).list.contains(label).fill_null(False)
+                element = self._backend.as_element(label, self._schema[alias])
+                return nw.col(alias).list.contains(element).fill_null(False)
             case "sum", _ if term is ROW_COUNT:
                 return nw.len().cast(nw.Float64)
             case "sum", (value, rows) if value is ONE:

@@ -1,5 +1,6 @@
 """Tags, operating points and top classes in both engines."""
 
+import duckdb
 import polars as pl
 import pytest
 
@@ -32,6 +33,15 @@ def test_chosen_tags_and_the_report(put):
     chosen = [*averages("f1", labels=["even", "stray"]), fm.metric("recall", pos_label="even")]
     assert_agrees(put, untidy(), "evaluate", "y", "p", chosen)
     assert_agrees(put, untidy(), "classification_report", "y", "p", by="g")
+
+
+@pytest.mark.parametrize("kind", ["VARCHAR[]", "VARCHAR[2]", "ENUM('é', 'b')[]"])
+@pytest.mark.parametrize("pred", ["p", fm.label_set({"é": "flag"})], ids=str)
+def test_every_kind_of_text_in_duckdbs_lists(kind, pred):
+    with duckdb.connect() as connection:
+        relation = connection.sql(f"SELECT ['é', 'b']::{kind} AS y, ['é'] AS p, 1 AS flag")
+        found = fm.on(relation).evaluate("y", pred, averages("recall"))
+    assert found.row(0) == (1, 0, 0.5, 0.5, 0.5, 0.5)
 
 
 def test_tags_of_units(in_duckdb):
