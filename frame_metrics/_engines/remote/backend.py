@@ -69,6 +69,17 @@ class Backend(ABC):
         """With the start of each time's step, as `Grain.start_of` gives it for the time's dtype."""
 
     @abstractmethod
+    def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
+        """Each row once for every distinct element of its lists, which are not null.
+
+        The Boolean column `<name>_in_<list>` says whether a list holds the element.
+        """
+
+    @abstractmethod
+    def with_shared_count(self, query: Query, name: str, first: str, second: str) -> Query:
+        """With the number of distinct elements, neither null nor NaN, that two lists both hold."""
+
+    @abstractmethod
     def drawn(self, query: Query, size: int) -> Query:
         """At most so many rows, at random."""
 
@@ -78,6 +89,10 @@ class Backend(ABC):
 
         `edges` holds numbers between commas: one literal is built far sooner than thousands.
         """
+
+    def as_element(self, label: Any, lists: pl.DataType) -> Any:
+        """A label as the lists that `picked` gives would hold it."""
+        return label
 
     def collected(self, query: Query) -> pl.DataFrame:
         return query.collect("polars").to_native()
