@@ -14,6 +14,7 @@ _HOMES = {
     "config": "_core.settings",
     "custom_metric": "_catalog.custom",
     "interval": "_families.forecasts.quantiles",
+    "label_set": "_families.labels.tags",
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
@@ -35,6 +36,7 @@ if TYPE_CHECKING:
     from frame_metrics._core.settings import config
     from frame_metrics._evaluation.window import window
     from frame_metrics._families.forecasts.quantiles import interval, quantiles
+    from frame_metrics._families.labels.tags import label_set
     from frame_metrics._families.scores.class_scores import class_scores
     from frame_metrics._tables.per import per
 
@@ -46,6 +48,7 @@ if TYPE_CHECKING:
         "config",
         "custom_metric",
         "interval",
+        "label_set",
         "list_metrics",
         "metric",
         "on",

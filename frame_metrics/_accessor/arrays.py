@@ -122,7 +122,7 @@ def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) 
     if role.is_many:
         _require_array(name, value)
         return columns.add_matrix(name, value)
-    if isinstance(value, ColumnsByLabel) and role == PREDICTION:
+    if isinstance(value, ColumnsByLabel) and (role == PREDICTION or value._may_be_truth):
         taken = copy.copy(value)
         taken._columns = {
             label: _take(columns, f"{name}[{label!r}]", own)

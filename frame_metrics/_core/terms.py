@@ -14,10 +14,10 @@ from weakref import WeakValueDictionary
 
 Operand: TypeAlias = "Term | float"
 
-COLUMN_LEAVES = frozenset({"number", "present", "matches"})
+COLUMN_LEAVES = frozenset({"number", "present", "matches", "contains"})
 AGGREGATES = frozenset({"sum", "min", "max", "example"})
 CONDITIONS = frozenset(
-    {"present", "matches", "is_number", "always", "eq", "lt", "le", "and", "or", "not"}
+    {"present", "matches", "contains", "is_number", "always", "eq", "lt", "le", "and", "or", "not"}
 )
 
 _interned: WeakValueDictionary[tuple[Any, ...], Term] = WeakValueDictionary()
@@ -165,6 +165,11 @@ def present(column: str) -> Term:
 def matches(column: str, label: Hashable) -> Term:
     """Whether a column of any dtype equals a label of its own kind. False where it is missing."""
     return Term("matches", column, label)
+
+
+def contains(column: str, label: Hashable) -> Term:
+    """Whether a column of lists holds a label of its own kind. False where it is missing."""
+    return Term("contains", column, label)
 
 
 def where(condition: Term, then: Operand, otherwise: Operand) -> Term:

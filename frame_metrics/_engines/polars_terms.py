@@ -6,7 +6,7 @@ import math
 import operator
 from collections.abc import Callable, Hashable, Mapping
 from functools import partial
-from typing import TypeVar
+from typing import Any, TypeVar
 
 import polars as pl
 
@@ -63,6 +63,8 @@ def to_polars(
                 return is_present(column(alias), schema[alias])
             case "matches", (alias, label):
                 return is_label(column(alias), schema[alias], label)
+            case "contains", (alias, label):
+                return holds_label(column(alias), schema[alias], label)
             case "bin", (value, edges):
                 # Of polars' own ways, search_sorted does not stream and cut makes text.
                 search = partial(_search, edges)
@@ -100,6 +102,13 @@ def is_label(values: Values, dtype: pl.DataType, label: Hashable) -> Values:
     if isinstance(label, int | float):
         return values.cast(pl.Float64).eq_missing(float(label))
     return values.eq_missing(label)
+
+
+def holds_label(lists: pl.Expr, dtype: pl.DataType, label: Hashable) -> pl.Expr:
+    assert isinstance(dtype, pl.List | pl.Array)
+    lists = lists.arr.to_list() if isinstance(dtype, pl.Array) else lists
+    inner: Any = dtype.inner
+    return lists.list.eval(is_label(pl.element(), inner, label)).list.any().fill_null(False)
 
 
 def as_key(values: Values, dtype: pl.DataType) -> Values:

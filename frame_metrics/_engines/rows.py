@@ -24,7 +24,7 @@ from frame_metrics._core.terms import (
 from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
-from frame_metrics._engines.polars_terms import is_label
+from frame_metrics._engines.polars_terms import holds_label, is_label
 from frame_metrics._engines.regrouping import Regrouping, expanded
 from frame_metrics._engines.runs import Runs, are_in_key_order, run_starts
 from frame_metrics._kernels.codes import bin_codes
@@ -204,6 +204,8 @@ class Rows:
 def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
     if leaf.op == "matches":
         return is_label(values, dtype, leaf.args[1]).to_numpy()
+    if leaf.op == "contains":
+        return pl.select(holds_label(pl.lit(values), dtype, leaf.args[1])).to_series().to_numpy()
     if leaf.op == "present" and not dtype.is_float():
         return values.is_not_null().to_numpy() if values.has_nulls() else np.True_
     numbers = as_array(values if _needs_no_cast(values, dtype) else values.cast(pl.Float64))

@@ -35,6 +35,7 @@ class ColumnsByLabel:
     # The public function that makes it, and the error of a metric that needs one column.
     _maker: ClassVar[str]
     _not_here: ClassVar[str]
+    _may_be_truth: ClassVar[bool] = False
 
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         self._columns = columns

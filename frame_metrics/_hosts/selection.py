@@ -220,7 +220,7 @@ class Selection(ABC):
         """Take what the caller gave for one role of one model."""
         if role.is_many:
             return ColumnSet(tuple(enumerate(self.features(spec))))
-        if isinstance(spec, ColumnsByLabel) and role == PREDICTION:
+        if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
             labelled = tuple((label, self.column(own)) for label, own in spec._columns.items())
             return ColumnSet(labelled, type(spec))
         return self.column(spec)

@@ -170,6 +170,8 @@ class Translation:
                 return is_given & ~nw.col(alias).is_nan() if is_float else is_given
             case "matches", (alias, label):
                 return _is_label(alias, self._schema[alias], label).fill_null(False)
+            case "contains", (alias, label):
+                return nw.col(alias).list.contains(label).fill_null(False)
             case "sum", _ if term is ROW_COUNT:
                 return nw.len().cast(nw.Float64)
             case "sum", (value, rows) if value is ONE:
