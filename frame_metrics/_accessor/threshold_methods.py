@@ -37,11 +37,13 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         Args:
             truth: the true labels.
             score: the scores, or a list or a {name: column} mapping of several models.
+                `fm.class_scores` gives each class against the rest, with a `label` column.
             thresholds: None for every distinct score. A list for each of its values in every
                 group. An int for at most so many of a group's distinct scores, evenly spaced by
                 rank from the highest to the lowest.
             metrics: any label metrics, or [] for the counts alone.
-            pos_label: the positive label. Inferred for Boolean, {0, 1} and {-1, 1}.
+            pos_label: the positive label. Inferred for Boolean, {0, 1} and {-1, 1}. Of
+                `fm.class_scores`, it picks one class.
 
         `by`, `weight`, `missing` and `model` are as in `evaluate`.
 
@@ -150,6 +152,9 @@ class ThresholdMethods(OnFrame[Frame, Score]):
     ) -> Frame:
         """`threshold, share, gain, lift`: the rows flagged, the positives found, and their ratio.
 
+        `thresholds=10` gives ten of the distinct scores, from the highest to the lowest, which are
+        not deciles. For bins of equal rows, use `gains_table`.
+
         The arguments are as in `threshold_table`.
 
         Examples:
@@ -161,6 +166,41 @@ class ThresholdMethods(OnFrame[Frame, Score]):
 
         models = self._models(truth, score, by, weight, missing, model)
         return cast(Frame, curve(models, "gain", thresholds, pos_label))
+
+    def gains_table(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        bins: int = 10,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+        model: ColumnSpec = None,
+    ) -> Frame:
+        """The positives in bins of equal rows, such as deciles, from the highest scores down.
+
+        Args:
+            bins: how many. They are numbered from 1, and with `weight` they have equal weight.
+                Tied scores stay together, so bins can differ in size, and empty ones are left out.
+
+        The other arguments are as in `threshold_table`.
+
+        Returns:
+            `[*by, model, bin, score_low, score_high, n, positives, rate, lift, share, gain, ks]`.
+            `rate` and `lift` are the bin's own. The last three take it with all higher bins: their
+            share of the rows, their share of the positives, and |tpr − fpr|.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 0, 0, 1], "s": [0.1, 0.3, 0.6, 0.8]})
+            >>> df.metrics.gains_table("y", "s", bins=2).select("bin", "n", "lift", "gain").rows()
+            [(1, 2, 2.0, 1.0), (2, 2, 0.0, 1.0)]
+        """
+        from frame_metrics._tables.gains import gains_table
+
+        models = self._models(truth, score, by, weight, missing, model)
+        return cast(Frame, gains_table(models, bins, pos_label))
 
     def calibration_curve(
         self,
@@ -174,17 +214,20 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         missing: Missing = "drop",
         pos_label: Hashable = None,
         model: ColumnSpec = None,
+        ci: float | None = None,
     ) -> Frame:
         """The mean predicted probability against the observed share of positives, by bin.
 
         Args:
             bins: how many. They are numbered from 0, and empty ones are left out.
             strategy: "uniform" for bins of equal width, "quantile" for bins of equal weight.
+            ci: a level such as 0.95, for Wilson's interval of each bin's observed share.
 
         The other arguments are as in `threshold_table`.
 
         Returns:
-            `[*by, model, bin, n, predicted, observed]`.
+            `[*by, model, bin, n, predicted, observed]`, and with `ci` also `observed_low` and
+            `observed_high`.
 
         Examples:
             >>> df = pl.DataFrame({"y": [0, 1, 1], "p": [0.125, 0.375, 0.75]})
@@ -194,4 +237,4 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.calibration import calibration_curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, calibration_curve(models, bins, strategy, pos_label))
+        return cast(Frame, calibration_curve(models, bins, strategy, pos_label, ci))

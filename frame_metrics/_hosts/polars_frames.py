@@ -5,7 +5,7 @@ from __future__ import annotations
 import weakref
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -16,6 +16,7 @@ from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.lazy import LazyEngine, lazy_result
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._hosts.elements import as_arrays, require_lists
 from frame_metrics._hosts.given_values import as_series, of_length
 from frame_metrics._hosts.lookups import in_memory, in_query
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
@@ -61,6 +62,10 @@ class EagerSelection(Selection):
         elements = values.arr.to_struct().struct.unnest()
         return [self._keep(element, column.name, self._alias()) for element in elements]
 
+    def _elements(self, column: Column, width: int) -> list[Column]:
+        arrays = as_arrays(self._columns.pop(column.alias), column.name, width)
+        return [self._keep(arrays.arr.get(i), column.name, self._alias()) for i in range(width)]
+
 
 class DataFrameSelection(EagerSelection):
     def __init__(self, frame: pl.DataFrame) -> None:
@@ -101,8 +106,9 @@ class InputSelection(DataFrameSelection):
             self.apart = [self._keep(pl.Series(groups), GROUP, self._alias())]
 
     @property
-    def has_lookups(self) -> bool:
-        return bool(self._lookups)
+    def has_derived_columns(self) -> bool:
+        """Whether some columns are none of the expression's inputs."""
+        return bool(self._lookups or self._split_lists)
 
     def features(self, specs: object) -> tuple[Column, ...]:
         fields = self._frame.get_column(str(specs)).struct.unnest()
@@ -187,6 +193,24 @@ class LazySelection(Selection):
         aliases = [self._alias() for _ in range(column.dtype.size)]
         self._expressions |= {alias: embeddings.arr.get(i) for i, alias in enumerate(aliases)}
         return [Column(alias, column.name, column.dtype.inner) for alias in aliases]  # type: ignore[arg-type]
+
+    def _elements(self, column: Column, width: int) -> list[Column]:
+        require_lists(column.name, column.dtype, width)
+        assert isinstance(column.dtype, pl.List | pl.Array)
+        lists, inner = self._expressions.pop(column.alias), cast(pl.DataType, column.dtype.inner)
+        if isinstance(column.dtype, pl.Array):
+            elements = [lists.arr.get(index) for index in range(width)]
+        else:
+            elements = [lists.list.get(index, null_on_oob=True) for index in range(width)]
+            # Only the rows show the lengths, so the first element checks them for all.
+            elements[0] = lists.map_batches(
+                lambda batch: as_arrays(batch, column.name, width).arr.get(0),
+                inner,
+                is_elementwise=True,
+            )
+        aliases = [self._alias() for _ in elements]
+        self._expressions |= dict(zip(aliases, elements, strict=True))
+        return [Column(alias, column.name, inner) for alias in aliases]
 
 
 def name_of(expression: pl.Expr) -> str:

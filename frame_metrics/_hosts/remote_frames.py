@@ -19,6 +19,7 @@ from frame_metrics._engines.remote.refusals import needs_rows, no_expressions
 from frame_metrics._evaluation.checks import Forbid
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.implementations import implementation
+from frame_metrics._hosts.elements import require_lists, wrong_length
 from frame_metrics._hosts.lookups import Groupings, schema_of
 from frame_metrics._hosts.polars_frames import expand
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
@@ -138,18 +139,27 @@ class RemoteSelection(Selection):
 
     def _unnest(self, column: Column) -> list[Column]:
         assert isinstance(column.dtype, pl.Array | pl.List)
-        embeddings = nw.col(column.alias)
         width = column.dtype.size if isinstance(column.dtype, pl.Array) else self._width(column)
-        length = self._derive(column, pl.Int64(), embeddings.list.len())
         message = (
             f"holds lists of different lengths, such as {width} and {{}}. "
             "Every embedding needs the same length."
         )
-        self._checks.append(Forbid(length, ~length.number.eq(width) & length.present, message))
+        return self._checked_elements(column, width, message)
+
+    def _elements(self, column: Column, width: int) -> list[Column]:
+        require_lists(column.name, column.dtype, width)
+        return self._checked_elements(column, width, wrong_length("{}", width))
+
+    def _checked_elements(self, column: Column, width: int, if_other_length: str) -> list[Column]:
+        assert isinstance(column.dtype, pl.Array | pl.List)
+        lists = nw.col(column.alias)
+        length = self._derive(column, pl.Int64(), lists.list.len())
+        is_other = ~length.number.eq(width) & length.present
+        self._checks.append(Forbid(length, is_other, if_other_length))
         # Spark fails on reading past the end of a list.
-        whole = nw.when(embeddings.list.len() == width)
+        whole = nw.when(lists.list.len() == width)
         return [
-            self._derive(column, column.dtype.inner, whole.then(embeddings.list.get(index)))
+            self._derive(column, column.dtype.inner, whole.then(lists.list.get(index)))
             for index in range(width)
         ]
 

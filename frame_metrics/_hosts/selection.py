@@ -17,6 +17,7 @@ from frame_metrics._evaluation.arrangement import Arrangement
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
 from frame_metrics._evaluation.window import Window
+from frame_metrics._hosts.elements import Element, Lists
 from frame_metrics._hosts.given_values import holds_values, name_of_values
 from frame_metrics._hosts.lookups import Lookup
 
@@ -47,6 +48,7 @@ class Selection(ABC):
         # What the metrics of the call have prepared for each other, such as a second frame.
         self.shared: dict[Hashable, Any] = {}
         self._lookups: dict[Lookup, dict[str, Column]] = {}
+        self._split_lists: dict[Lists, list[Column]] = {}
 
     @abstractmethod
     def _add_label(self, label: Hashable, alias: str) -> Column: ...
@@ -69,6 +71,10 @@ class Selection(ABC):
     @abstractmethod
     def _unnest(self, column: Column) -> list[Column]:
         """The elements of a column of embeddings."""
+
+    @abstractmethod
+    def _elements(self, column: Column, width: int) -> list[Column]:
+        """The elements of lists that must have this length. The column itself is not needed."""
 
     @abstractmethod
     def evaluation(self) -> Evaluation:
@@ -95,6 +101,8 @@ class Selection(ABC):
 
     def column(self, spec: object) -> Column:
         """Take one column, given by label, as a polars expression, or as its values."""
+        if isinstance(spec, Element):
+            return self._split(spec.lists)[spec.index]
         if holds_values(spec):
             return self._add_values(spec, name_of_values(spec), self._alias())
         if isinstance(spec, Window):
@@ -117,6 +125,15 @@ class Selection(ABC):
         if (type(spec), spec) not in self._labelled:
             self._labelled[type(spec), spec] = self._add_label(spec, self._alias())
         return self._labelled[type(spec), spec]
+
+    def _split(self, lists: Lists) -> list[Column]:
+        if lists not in self._split_lists:
+            # Under an alias of its own, so that the host can drop it once it is split.
+            shared, self._labelled = self._labelled, {}
+            column = self.column(lists.spec)
+            self._labelled = shared
+            self._split_lists[lists] = self._elements(column, lists.width)
+        return self._split_lists[lists]
 
     def expand(self, specs: object) -> list[Any]:
         """One spec for each column in a label, an expression, a selector or a list of them."""

@@ -3,42 +3,65 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
+from numbers import Real
 from typing import Any
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import require_choice
+from frame_metrics._core.errors import MetricsError, require_number
+from frame_metrics._declaration.wilson import _modified_wilson
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.scores.calibration import CalibrationOf
-from frame_metrics._families.scores.family import BINS
-from frame_metrics._families.scores.probabilities import binary_probabilities
+from frame_metrics._families.scores.family import BINS, STRATEGY
+from frame_metrics._families.scores.one_class import OneClass
+from frame_metrics._hosts.selection import Compute
+from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import with_every_group
 
 
-def calibration_curve(models: Models, bins: int, strategy: str, pos_label: Hashable) -> Any:
-    require_choice("strategy", strategy, ("uniform", "quantile"))
-    bins, pos_label = BINS.read(bins), POS_LABEL.read(pos_label)
-    readings = {
-        inputs: binary_probabilities(inputs, pos_label, "calibration_curve")
-        for inputs in models.inputs
-    }
+def calibration_curve(
+    models: Models, bins: int, strategy: str, pos_label: Hashable, ci: float | None
+) -> Any:
+    bins, strategy, level = BINS.read(bins), STRATEGY.read(strategy), _level(ci)
 
-    def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
-        positive, checks = readings[inputs]
-        evaluation.schedule(checks=inputs.checks + checks)
-        found = evaluation.summary(CalibrationOf(inputs, positive, bins, strategy))
-        table = {
-            GROUP: found.group,
-            "bin": found.bin,
-            "n": found.n.astype(np.int64),
-            "predicted": found.predicted / found.weight,
-            "observed": found.observed / found.weight,
-        }
-        return with_every_group(pl.DataFrame(table), evaluation, ["n"])
+    def prepare(one: OneClass, n_tables: int) -> Compute:
+        inputs, checks = one.inputs, one.as_probabilities("calibration_curve").checks
+        squared_weights = () if level is None else (inputs.sum(inputs.row_weight),)
+        request = CalibrationOf(inputs, one.positive, one.score, bins, strategy, squared_weights)
 
-    return models.table(compute)
+        def compute(evaluation: Evaluation) -> pl.DataFrame:
+            evaluation.schedule(checks=inputs.checks + checks)
+            found = evaluation.summary(request)
+            observed = found.observed / found.weight
+            table = {
+                GROUP: found.group,
+                "bin": found.bin,
+                "n": found.n.astype(np.int64),
+                "predicted": found.predicted / found.weight,
+                "observed": observed,
+            }
+            if level is not None:
+                # Kish's formula: so many rows of equal weight would be as precise.
+                trials = found.weight**2 / found.further[0]
+                ends = _modified_wilson(np.minimum(observed, 1), trials, level)
+                table["observed_low"], table["observed_high"] = ends
+            return with_every_group(pl.DataFrame(table), evaluation, ["n"])
+
+        return compute
+
+    return table_by_class(models, pos_label, "calibration_curve", prepare)
+
+
+def _level(ci: object) -> float | None:
+    if ci is None:
+        return None
+    if not isinstance(ci, Real):
+        raise MetricsError(
+            f"the bands of calibration_curve are Wilson's intervals, so ci takes a level such as "
+            f"0.95, not a {type(ci).__name__}."
+        )
+    require_number("ci", ci, 0, 1, exclusive=True)
+    return float(ci)

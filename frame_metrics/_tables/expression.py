@@ -24,6 +24,7 @@ from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, Role
 from frame_metrics._evaluation.native import aggregated_score, runs_natively
 from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._hosts.elements import Element, Lists
 from frame_metrics._hosts.polars_frames import InputSelection, name_of
 from frame_metrics._tables.models import take_models
 from frame_metrics._tables.scores import as_column
@@ -36,6 +37,7 @@ class ScoreExpression:
         require_choice("missing", missing, ("drop", "raise"))
         # Every input gets a stand-in label, under which the plan finds it in a frame later.
         self._inputs: dict[str, pl.Expr] = {}
+        self._lists: dict[Lists, Lists] = {}
         self._given = {role: self._take_role(role, spec) for role, spec in given.items()}
         self._weight = None if weight is None else self._take(weight)
         self._missing = missing
@@ -67,11 +69,19 @@ class ScoreExpression:
             if not specs:
                 raise MetricsError(f"{role.name} holds no column. Give at least one.")
             return self._take(pl.struct([_as_expression(own) for own in specs]))
-        if isinstance(spec, ColumnsByLabel) and role == PREDICTION:
+        if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
             taken = copy.copy(spec)
-            taken._columns = {label: self._take(own) for label, own in spec._columns.items()}
+            taken._columns = {label: self._take_part(own) for label, own in spec._columns.items()}
             return taken
         return self._take(spec)
+
+    def _take_part(self, spec: object) -> object:
+        """One of a prediction's columns. The elements of one column of lists share an input."""
+        if not isinstance(spec, Element):
+            return self._take(spec)
+        if spec.lists not in self._lists:
+            self._lists[spec.lists] = replace(spec.lists, spec=self._take(spec.lists.spec))
+        return replace(spec, lists=self._lists[spec.lists])
 
     def _with_options_taken(self, metric: ChosenMetric) -> ChosenMetric:
         definition = metric.definition
@@ -102,7 +112,7 @@ class ScoreExpression:
         inputs = {label: expr for label, (expr, _) in zip(self._inputs, typed, strict=True)}
         schema = {label: dtype for label, (_, dtype) in zip(self._inputs, typed, strict=True)}
         selection, plan = self._plan(pl.DataFrame(schema=schema))
-        if selection.has_lookups or not runs_natively(plan):
+        if selection.has_derived_columns or not runs_natively(plan):
             return self._from_lists(inputs)
         columns = {alias: inputs[label] for alias, label in selection.labels.items()}
         return aggregated_score(plan, columns, selection.rows().schema, self._dtype)

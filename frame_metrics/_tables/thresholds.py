@@ -17,14 +17,16 @@ from frame_metrics._core.errors import MetricsError, quote, require_count
 from frame_metrics._core.settings import require_room
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.polars_terms import to_polars
-from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.labels.options import POS_LABEL
-from frame_metrics._families.labels.rules import in_precision_of, positive_rows
+from frame_metrics._families.labels.rules import in_precision_of
 from frame_metrics._families.labels.tables import CURVES
+from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._families.scores.ranking import ListedStepsOf, RankingOf, StepsOf, group_spans
+from frame_metrics._hosts.selection import Compute
+from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.models import Models
 
 FEWER_THRESHOLDS = (
@@ -41,9 +43,13 @@ class Steps:
 
     @classmethod
     def of(cls, inputs: Inputs, thresholds: object, pos_label: Hashable) -> Steps:
-        require_numbers(inputs.pred, "a threshold")
-        positive, checks = positive_rows(inputs, POS_LABEL.read(pos_label))
-        ranking, checks = RankingOf(inputs, positive, inputs.pred.number), inputs.checks + checks
+        one = OneClass.of(inputs, POS_LABEL.read(pos_label), "a threshold")
+        return cls.of_class(one, thresholds)
+
+    @classmethod
+    def of_class(cls, one: OneClass, thresholds: object) -> Steps:
+        inputs = one.inputs
+        ranking, checks = RankingOf(inputs, one.positive, one.score), inputs.checks + one.checks
         if thresholds is None:
             return cls(StepsOf(ranking), checks)
         if isinstance(thresholds, Integral):
@@ -139,13 +145,16 @@ def _from_steps(
     width: int,
     finish: Callable[[pl.DataFrame], pl.DataFrame],
 ) -> Any:
-    steps = {inputs: Steps.of(inputs, thresholds, pos_label) for inputs in models.inputs}
+    def prepare(one: OneClass, n_tables: int) -> Compute:
+        steps = Steps.of_class(one, thresholds)
 
-    def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
-        table = steps[inputs].compute(evaluation, width * len(models.inputs))
-        return finish(with_every_group(table, evaluation, COUNTS))
+        def compute(evaluation: Evaluation) -> pl.DataFrame:
+            table = steps.compute(evaluation, width * n_tables)
+            return finish(with_every_group(table, evaluation, COUNTS))
 
-    return models.table(compute)
+        return compute
+
+    return table_by_class(models, pos_label, "a threshold", prepare)
 
 
 def _rising(thresholds: object) -> tuple[float, ...]:

@@ -36,7 +36,7 @@ class Family:
     option_values: dict = field(default_factory=dict)
     # From a metric's definition, the columns and options of any further cases.
     variants: Callable = no_variants
-    # The metrics that count rows or pairs of rows, so that the unit of the weights matters.
+    # The metrics or single cases that count rows or pairs, so that the unit of the weights matters.
     counting: frozenset = frozenset()
     # The metrics that Spark and DuckDB refuse, or that `remote_columns` do not suit.
     not_remote: frozenset = frozenset()

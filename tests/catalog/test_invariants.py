@@ -85,7 +85,7 @@ def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
 
 
 WITHOUT_UNIT = [
-    Batch(case for case in batch if case.name not in COUNTING and not case.scores_lists)
+    Batch(case for case in batch if not COUNTING & {case.name, str(case)} and not case.scores_lists)
     for batch in BATCHES
 ]
 
@@ -122,6 +122,10 @@ def test_the_declared_direction_prefers_the_better_model(case):
         wide = rows.with_columns(pl.col("highest") + 1)
         assert case.definition.direction == "minimize"
         assert values(case, rows) < values(case, wide)
+        return
+    elif case.name == "calibration_intercept":
+        # Shuffling does not move it either, so the worse model is the one that understates risk.
+        assert abs(values(case, rows)) < abs(values(case, rows.with_columns(rows["score"] / 9)))
         return
     elif isinstance(case.second, dict):
         good = rows

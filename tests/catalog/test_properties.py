@@ -84,7 +84,8 @@ def floor(case, unit):
     """Where terms cancel, the result is as exact as they are. Nothing else has a floor."""
     if case.name in ("me", "interval_width"):
         return 1e-14 * unit
-    is_a_difference = case.definition.range[1] == 1 or case.name == "mutual_info"
+    unbounded = ("mutual_info", "calibration_slope", "calibration_intercept")
+    is_a_difference = case.definition.range[1] == 1 or case.name in unbounded
     return 1e-12 if is_a_difference else 0
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +15,7 @@ from frame_metrics._core.terms import Term, number, where
 from frame_metrics._engines.contract import CellKey
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._families.labels.rules import in_precision_of
 
 
@@ -29,6 +30,7 @@ class Calibration:
     weight: Floats
     predicted: Floats
     observed: Floats
+    further: Sequence[Floats]
 
 
 @dataclass(frozen=True)
@@ -37,14 +39,24 @@ class CalibrationOf:
 
     inputs: Inputs
     positive: Term
+    score: Term
     bins: int
     strategy: str = "uniform"
+    # More aggregates to compute for each bin.
+    further: tuple[Term, ...] = ()
+
+    @property
+    def aggregates(self) -> tuple[Term, ...]:
+        inputs = self.inputs
+        sums = inputs.n, inputs.total_weight, inputs.sum(self.score), inputs.sum(1, self.positive)
+        return (*sums, *self.further)
 
     @property
     def uniform_bin(self) -> Term:
         require_room(self.bins, 4, f"there are {self.bins:,} bins. Ask for fewer.")
-        edges = in_precision_of(self.inputs.pred, np.arange(1, self.bins) / self.bins)
-        return self.inputs.pred.number.bin(np.nextafter(edges, np.inf).tolist())
+        column = self.inputs.columns_in(PREDICTION)[0]
+        edges = in_precision_of(column, np.arange(1, self.bins) / self.bins)
+        return self.score.bin(np.nextafter(edges, np.inf).tolist())
 
     def compute(self, evaluation: Evaluation) -> Calibration:
         inputs = self.inputs
@@ -52,24 +64,22 @@ class CalibrationOf:
         if self.strategy == "quantile":
             binned = self._with_quantile_bin(evaluation.rows("quantile bins"))
             evaluation, key = Evaluation.of_rows(binned), "bin"
-        sums = (
-            inputs.n,
-            inputs.total_weight,
-            inputs.sum(inputs.pred.number),
-            inputs.sum(1, self.positive),
-        )
-        cells = evaluation.cells((key,), sums)
+        cells = evaluation.cells((key,), self.aggregates)
         kept = np.flatnonzero(cells.values[inputs.total_weight] > 0)
         bins = cells.keys[0].gather(kept).to_numpy().astype(np.int64)
-        values = (cells.values[term][kept] for term in sums)
-        return Calibration(evaluation.n_groups, cells.group[kept], bins, *values)
+        n, weight, predicted, observed, *further = (
+            cells.values[term][kept] for term in self.aggregates
+        )
+        return Calibration(
+            evaluation.n_groups, cells.group[kept], bins, n, weight, predicted, observed, further
+        )
 
     def _with_quantile_bin(self, rows: Rows) -> Rows:
         used = rows.values(self.inputs.used)
         frame = pl.DataFrame(
             {
                 GROUP: rows.group_codes,
-                "score": rows.floats(self.inputs.pred.number),
+                "score": rows.floats(self.score),
                 "weight": np.where(used, rows.floats(self.inputs.row_weight), 0.0),
             }
         )

@@ -31,20 +31,23 @@ class ClassRankingsOf:
     scores: tuple[Term, ...]
     multi_class: str
     average: str
+    max_fpr: float | None = None
 
     @property
     def requests(self) -> list[RankingOf]:
         """Each class against the rest, or against each other class."""
         classes = list(zip(self.is_truth, self.scores, strict=True))
         if self.multi_class == "ovr":
-            return [RankingOf(self.inputs, *one) for one in classes]
+            return [RankingOf(self.inputs, *one, max_fpr=self.max_fpr) for one in classes]
         pairs = permutations(classes, 2)
-        return [RankingOf(self.inputs, *one, among=one[0] | other[0]) for one, other in pairs]
+        return [
+            RankingOf(self.inputs, *one, one[0] | other[0], self.max_fpr) for one, other in pairs
+        ]
 
     def compute(self, evaluation: Evaluation) -> ClassRankings:
         if self.average == "micro":
             stacked = self.stacked(evaluation.rows('average="micro" of class scores'))
-            return ClassRankings([stacked.ranking()], [np.ones(evaluation.n_groups)])
+            return ClassRankings([stacked.ranking(self.max_fpr)], [np.ones(evaluation.n_groups)])
         return self.weigh([evaluation.summary(request) for request in self.requests])
 
     def weigh(self, rankings: Sequence[Ranking]) -> ClassRankings:

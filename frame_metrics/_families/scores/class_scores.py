@@ -2,19 +2,25 @@
 
 from __future__ import annotations
 
+import math
 import operator
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import polars as pl
+
+from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._core.given_labels import as_label
+from frame_metrics._core.given_labels import as_distinct_labels, as_label
 from frame_metrics._core.terms import Term, combine, example, matches, where
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel, ColumnSet, Inputs
 from frame_metrics._families.labels.rules import require_labels, require_same_kind
+from frame_metrics._families.labels.tags import has_tag, is_multilabel, tag_checks
 from frame_metrics._families.scores.probability_sums import AddUpToOne
+from frame_metrics._hosts.elements import split
 
 
 class ClassScores(ColumnsByLabel):
@@ -22,14 +28,16 @@ class ClassScores(ColumnsByLabel):
 
     _maker = "class_scores"
     _not_here = (
-        "this needs one column of predictions. fm.class_scores(...) is for log_loss, "
-        "brier, roc_auc, average_precision and top_k_accuracy, and with pos_label= for "
-        "gini, ks and ece."
+        "this needs one column of predictions. fm.class_scores(...) is for the metrics, curves "
+        "and tables of a classifier. Some of them need pos_label= to pick one class."
     )
 
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         if not isinstance(columns, Mapping) or len(columns) < 2:
-            raise MetricsError("class_scores takes {label: column} for at least two labels.")
+            raise MetricsError(
+                "class_scores takes {label: column} for at least two labels, or else a column of "
+                "lists or a matrix with labels=, as in labels=clf.classes_."
+            )
         super().__init__(
             {
                 as_label("a label of class_scores", label): column
@@ -44,15 +52,30 @@ class ClassScores(ColumnsByLabel):
         return class_scores, (self._columns,)
 
 
-def class_scores(columns: Mapping[Any, Any]) -> ClassScores:
+def class_scores(columns: Any, labels: Iterable[Any] | None = None) -> ClassScores:
     """One model's scores for several classes, so that they are not taken for several models.
+
+    Args:
+        columns: a {label: column} mapping. With `labels`, one Array or List column, a matrix as
+            `predict_proba` gives it, or a list of columns.
+        labels: the class of each score, in order, such as an estimator's `classes_`.
 
     Examples:
         >>> df = pl.DataFrame({"y": ["cat", "dog"], "p_cat": [0.8, 0.4], "p_dog": [0.2, 0.6]})
         >>> df.metrics.roc_auc("y", fm.class_scores({"cat": "p_cat", "dog": "p_dog"}))
         1.0
+        >>> df = pl.DataFrame({"y": ["cat", "dog"], "proba": [[0.8, 0.2], [0.4, 0.6]]})
+        >>> df.metrics.roc_auc("y", fm.class_scores("proba", labels=["cat", "dog"]))
+        1.0
     """
-    return ClassScores(columns)
+    if labels is None:
+        return ClassScores(columns)
+    if isinstance(columns, Mapping):
+        raise MetricsError("a mapping names the labels of its columns. Leave labels= out.")
+    if isinstance(labels, set | frozenset):
+        raise MetricsError("labels is a set, which has no order. List them as the scores come.")
+    in_order = as_distinct_labels(labels)
+    return ClassScores(dict(zip(in_order, split(columns, len(in_order)), strict=True)))
 
 
 class_scores.__module__ = "frame_metrics"
@@ -71,32 +94,84 @@ def against_the_rest(inputs: Inputs, pos_label: Hashable) -> Inputs:
     return inputs.having(PREDICTION, columns[pos_label]).including(*columns.values())
 
 
+def require_scores(column: Column, purpose: str) -> None:
+    if isinstance(column.dtype, pl.List | pl.Array):
+        raise MetricsError(
+            f"{column} holds several values in each row, but {purpose} needs numbers, one a row. "
+            "If it has a score for each class, pass it as fm.class_scores(..., "
+            "labels=clf.classes_)."
+        )
+    require_numbers(column, purpose)
+
+
+def is_tagged(inputs: Inputs, tag: Hashable) -> Term:
+    """The condition that a row's truth has a tag that is scored."""
+    known = dict(inputs.labelled(TRUTH))
+    if known and tag not in known:
+        raise MetricsError(
+            f"the tag {quote(tag)} has scores, but no column in label_set, whose tags are "
+            f"{listing(known)}. Give both the same tags."
+        )
+    return has_tag(inputs, tag)
+
+
 class ClassColumns:
-    def __init__(self, inputs: Inputs, purpose: str) -> None:
+    """Each class's score, and the condition that a row is of that class."""
+
+    def __init__(self, inputs: Inputs, purpose: str, *, takes_tags: bool = False) -> None:
         given = inputs.given(PREDICTION)
         if isinstance(given, ColumnSet) and given.kind and given.kind is not ClassScores:
             raise MetricsError(
                 f"{purpose} needs scores, not fm.{given.kind._maker}(...). Pass one column, or "
                 "fm.class_scores(...)."
             )
-        require_labels(inputs.truth)
-        for label, column in inputs.labelled(PREDICTION):
-            require_same_kind(inputs.truth, label, "a label of class_scores")
-            require_numbers(column, purpose)
+        labels = [label for label, _ in inputs.labelled(PREDICTION)]
         self.inputs = inputs
         self.purpose = purpose
-        self.is_truth = tuple(
-            matches(inputs.truth.alias, label) for label, _ in inputs.labelled(PREDICTION)
-        )
-        self.scores = tuple(column.number for _, column in inputs.labelled(PREDICTION))
-        unscored = ~combine(operator.or_, self.is_truth) & inputs.used
-        self.checks: tuple[Check, ...] = (_EveryLabelScored(inputs, unscored),)
+        self.scores = tuple(column.number for column in inputs.columns_in(PREDICTION))
+        self.checks: tuple[Check, ...]
+        if not is_multilabel(inputs):
+            require_labels(inputs.truth)
+            for label in labels:
+                require_same_kind(inputs.truth, label, "a label of class_scores")
+            self.is_truth = tuple(matches(inputs.truth.alias, label) for label in labels)
+            unscored = ~combine(operator.or_, self.is_truth) & inputs.used
+            self.checks = (_EveryLabelScored(inputs, unscored),)
+        elif takes_tags:
+            self.is_truth = tuple(is_tagged(inputs, label) for label in labels)
+            self.checks = tag_checks(inputs)
+        else:
+            raise MetricsError(
+                f"the truth holds tags, but {purpose} needs one plain label in each row. Use "
+                "roc_auc or average_precision, or pick one tag with pos_label= where that is taken."
+            )
+        for column in inputs.columns_in(PREDICTION):
+            require_numbers(column, purpose)
 
     @property
     def of_truth(self) -> Term:
         """The score of each row's true class."""
         pairs = zip(self.is_truth, self.scores, strict=True)
         return combine(operator.add, [where(is_truth, score, 0) for is_truth, score in pairs])
+
+    @property
+    def of_best_rival(self) -> Term:
+        """The highest score among each row's other classes."""
+        pairs = zip(self.is_truth, self.scores, strict=True)
+        return _highest([where(is_truth, -math.inf, score) for is_truth, score in pairs])
+
+    @property
+    def top_score(self) -> Term:
+        return _highest(self.scores)
+
+    @property
+    def is_top_right(self) -> Term:
+        """Whether the true class has the highest score, and is the first of any that share it."""
+        top = self.top_score
+        places = [where(own.eq(top), -place, -math.inf) for place, own in enumerate(self.scores)]
+        first = _highest(places)
+        hits = [is_truth & first.eq(-place) for place, is_truth in enumerate(self.is_truth)]
+        return combine(operator.or_, hits)
 
     @property
     def probability_checks(self) -> tuple[Check, ...]:
@@ -109,6 +184,10 @@ class ClassColumns:
             ),
             AddUpToOne(inputs, self.purpose),
         )
+
+
+def _highest(terms: Sequence[Term]) -> Term:
+    return combine(lambda one, other: where(one < other, other, one), terms)
 
 
 @dataclass(frozen=True)

@@ -22,14 +22,19 @@ from frame_metrics._families.scores.delong import DeLong
 from frame_metrics._families.scores.family import (
     averaged_ranking_metric,
     calibration_metric,
+    free_line_metric,
     mean_loss,
     mean_over_class_scores,
+    mean_over_margins,
     paired_ranking_metric,
     ranking_metric,
     risk_metric,
+    shifted_line_metric,
+    skill_metric,
 )
 from frame_metrics._families.scores.probabilities import Probabilities, Risks
 from frame_metrics._families.scores.ranking import Ranking
+from frame_metrics._families.scores.recalibration import Recalibration
 from frame_metrics._families.scores.slices import ByAuc
 from frame_metrics._families.scores.unseen import (
     each_class_first_and_last,
@@ -57,9 +62,14 @@ BIASES_OF_A_PEAK = 1.0, 1 + 1 / (2 ** (2 / 3) - 1)
     elsewhere=("auc", "auroc", "auc_roc", "roc", "c_statistic"),
     example=0.833,
 )
-def roc_auc(ranking: Ranking) -> Floats:
+def roc_auc(ranking: Ranking, *, max_fpr: float | None = None) -> Floats:
     """The area under the ROC curve. 0.5 is chance."""
-    return ranking.concordant / (ranking.positives * ranking.negatives)
+    area = ranking.concordant / (ranking.positives * ranking.negatives)
+    if max_fpr is None or max_fpr == 1:
+        return area
+    # McClish's rescaling, as in scikit-learn: the diagonal gives 0.5, and a perfect curve 1.
+    by_chance = max_fpr**2 / 2
+    return (1 + (area - by_chance) / (max_fpr - by_chance)) / 2
 
 
 @averaged_ranking_metric(
@@ -136,6 +146,59 @@ def brier(row: Probabilities) -> Term:
     return row.squared_error
 
 
+@skill_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − log_loss / that of the classes' shares",
+    no_answer=ONE_CLASS,
+    interval=BOOTSTRAP,
+    slices=NoSlices(instead="log_loss"),
+    elsewhere=("mcfadden_r2", "pseudo_r2"),
+    example=0.236,
+)
+def d2_log_loss(rows: Probabilities) -> Term:
+    """The share of log loss that is saved over always predicting the classes' shares."""
+    weights = rows.class_weights
+    whole = combine(operator.add, weights)
+    entropies = [where(own > 0, own * (whole / own).log(), 0) for own in weights]
+    return 1 - ratio(rows.inputs.sum(log_loss(rows)), combine(operator.add, entropies))
+
+
+@skill_metric(
+    direction="maximize",
+    range=(-inf, 1),
+    formula="1 − brier / that of the classes' shares",
+    no_answer=ONE_CLASS,
+    interval=BOOTSTRAP,
+    slices=NoSlices(instead="brier"),
+    elsewhere=("brier_skill_score", "scaled_brier"),
+    example=0.263,
+)
+def d2_brier(rows: Probabilities) -> Term:
+    """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
+    weights = rows.class_weights
+    whole = combine(operator.add, weights)
+    by_shares = rows.over_classes([own * ratio(whole - own, whole) for own in weights])
+    return 1 - ratio(rows.inputs.sum(brier(rows)), by_shares)
+
+
+@mean_over_margins(
+    direction="minimize",
+    range=(0, inf),
+    formula="mean(max(0, 1 − margin))",
+    interval=BOOTSTRAP,
+    slices=MeanOfRows(),
+    example=0.964,
+)
+def hinge_loss(margin: Term) -> Term:
+    """The loss of a support vector machine, for scores such as `decision_function` gives.
+
+    The margin is the score, negated for a negative. Of class scores, it is the true class's score
+    less the highest other one.
+    """
+    return where(margin < 1, 1 - margin, 0)
+
+
 @calibration_metric(
     direction="minimize",
     range=(0, 1),
@@ -147,9 +210,38 @@ def brier(row: Probabilities) -> Term:
     example=0.364,
 )
 def ece(bins: Calibration) -> Floats:
-    """Expected calibration error of the probability of the positive class."""
+    """Expected calibration error: of the positive class, or of each row's top class."""
     gaps = sum_by(bins.group, np.abs(bins.observed - bins.predicted), bins.n_groups)
     return gaps / sum_by(bins.group, bins.weight, bins.n_groups)
+
+
+@free_line_metric(
+    direction="none",
+    range=(-inf, inf),
+    formula="b in the logistic regression logit P(y) = a + b logit(p)",
+    no_answer="a threshold parts the classes, or a probability of 0 or 1 is wrong",
+    interval=BOOTSTRAP,
+    slices=NoSlices(instead="observed_expected"),
+    example=1.274,
+)
+def calibration_slope(line: Recalibration) -> Floats:
+    """1 is best. Below it the probabilities are too extreme, and above it too timid."""
+    return line.slope
+
+
+@shifted_line_metric(
+    direction="zero",
+    range=(-inf, inf),
+    formula="a in the logistic regression logit P(y) = a + logit(p)",
+    no_answer="the truth has one class, or a probability of 0 or 1 is wrong",
+    interval=BOOTSTRAP,
+    slices=NoSlices(instead="observed_expected"),
+    elsewhere=("calibration_in_the_large",),
+    example=-0.454,
+)
+def calibration_intercept(line: Recalibration) -> Floats:
+    """The shift of all logits that fits best. 0 is best, and above it risk is too low."""
+    return line.intercept
 
 
 @risk_metric(

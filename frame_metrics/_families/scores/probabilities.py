@@ -3,56 +3,58 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 from frame_metrics._core.terms import Term, combine, where
-from frame_metrics._evaluation.checks import probability, require_numbers
-from frame_metrics._evaluation.evaluation import Check
-from frame_metrics._evaluation.inputs import PREDICTION, Inputs
-from frame_metrics._families.labels.rules import positive_rows
+from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.scores.class_scores import ClassColumns
-
-
-def binary_probabilities(
-    inputs: Inputs, pos_label: Hashable, purpose: str
-) -> tuple[Term, tuple[Check, ...]]:
-    """The condition that a row is positive, and the checks on the labels and the probabilities."""
-    require_numbers(inputs.pred, purpose)
-    positive, checks = positive_rows(inputs, pos_label)
-    return positive, (*checks, probability(inputs.pred, inputs.used, purpose))
+from frame_metrics._families.scores.one_class import OneClass, has_every_class
 
 
 class Risks:
     """Each row's probability of the positive class, beside whether it is positive."""
 
     def __init__(self, inputs: Inputs, pos_label: Hashable, purpose: str) -> None:
-        self.inputs = inputs
-        self.positive, self.checks = binary_probabilities(inputs, pos_label, purpose)
+        one = OneClass.of(inputs, pos_label, purpose).as_probabilities(purpose)
+        self.inputs, self.positive, self.checks = one.inputs, one.positive, one.checks
+        self.score = one.score
 
     def observed(self) -> Term:
         return self.inputs.sum(1, self.positive)
 
     def expected(self) -> Term:
-        return self.inputs.sum(self.inputs.pred.number)
+        return self.inputs.sum(self.score)
 
 
 class Probabilities:
     """Each row's probability for its true class, and its squared distance from certainty."""
 
     def __init__(self, inputs: Inputs, pos_label: Hashable, purpose: str) -> None:
-        if inputs.labelled(PREDICTION):
+        if has_every_class(inputs, pos_label):
             classes = ClassColumns(inputs, purpose)
+            self.inputs, self.is_truth = inputs, classes.is_truth
             self.checks, self.of_truth = classes.probability_checks, classes.of_truth
             self.log_of_truth = self.of_truth.log()
             pairs = zip(classes.is_truth, classes.scores, strict=True)
             squares = [where(is_truth, 1 - score, score) ** 2 for is_truth, score in pairs]
-            # Two classes give the score of either column alone, as in scikit-learn.
-            self.squared_error = combine(operator.add, squares) * (0.5 if len(squares) == 2 else 1)
+            self.squared_error = self.over_classes(squares)
         else:
-            positive, self.checks = binary_probabilities(inputs, pos_label, purpose)
-            score = inputs.pred.number
+            risks = Risks(inputs, pos_label, purpose)
+            positive, score = risks.positive, risks.score
+            self.inputs, self.checks = risks.inputs, risks.checks
+            self.is_truth = positive, ~positive
             self.of_truth = where(positive, score, 1 - score)
             # 1 − score rounds a tiny score away. Adding that back is cheaper than a second log1p.
             lost = where(positive, 0, (1 - self.of_truth) - score)
             self.log_of_truth = self.of_truth.log() + lost
             self.squared_error = where(positive, 1 - score, score) ** 2
+
+    @property
+    def class_weights(self) -> list[Term]:
+        """How much of a group each class is the truth of."""
+        return [self.inputs.sum(1, is_truth) for is_truth in self.is_truth]
+
+    @staticmethod
+    def over_classes(squares: Sequence[Term]) -> Term:
+        """Two classes give the squared error of either alone, as in scikit-learn."""
+        return combine(operator.add, squares) * (0.5 if len(squares) == 2 else 1)

@@ -23,6 +23,7 @@ from frame_metrics._families.scores.numpy_ranking import (
     unweighted_totals,
 )
 from frame_metrics._families.scores.ordering import Order, falling_order
+from frame_metrics._families.scores.partial_area import partial_area
 from frame_metrics._kernels.choice import KernelJob
 
 TOTALS = KernelJob("ranking totals", compile_seconds=4.5)
@@ -35,7 +36,8 @@ class Ranking:
 
     positives: Floats
     negatives: Floats
-    # Pairs of a positive and a lower negative. A tie counts half.
+    # Pairs of a positive and a lower negative. A tie counts half. With a `max_fpr`, only that share
+    # of the negatives count, from the highest down.
     concordant: Floats
     # For each positive, the precision at its own score.
     precision_sum: Floats
@@ -51,9 +53,10 @@ class RankingOf:
     positive: Term
     score: Term
     among: Term = ALWAYS
+    max_fpr: float | None = None
 
     def compute(self, evaluation: Evaluation) -> Ranking:
-        return self.scored(evaluation.rows("a ranking")).ranking()
+        return self.scored(evaluation.rows("a ranking")).ranking(self.max_fpr)
 
     def scored(self, rows: Rows) -> ScoredRows:
         used = rows.mask(self.inputs.used)
@@ -95,7 +98,10 @@ class ScoredRows:
     weights: Floats | None
     used: Mask | None
 
-    def ranking(self) -> Ranking:
+    def ranking(self, max_fpr: float | None = None) -> Ranking:
+        if max_fpr is not None:
+            area = partial_area(self.steps(), self.n_groups, max_fpr)
+            return replace(self.ranking(), concordant=area)
         if self.repays(TOTALS, unweighted=2e-8, weighted=3e-7):
             return Ranking(*ranking_totals(self.pieces()))
         if self.weights is not None:

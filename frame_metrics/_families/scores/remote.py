@@ -13,17 +13,30 @@ import polars as pl
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.settings import require_room
-from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, least, number, total, where
+from frame_metrics._core.terms import (
+    ALWAYS,
+    ONE,
+    Term,
+    greatest,
+    least,
+    number,
+    total,
+    where,
+)
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.running_sums import SCORE, SMALL_GROUPS, ScoreSteps
 from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
+from frame_metrics._evaluation.plan import evaluate_term
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.calibration import Calibration, CalibrationOf
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
+from frame_metrics._families.scores.partial_area import area_of_step
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, StepsOf
+from frame_metrics._families.scores.recalibration import Recalibration, RecalibrationOf
+from frame_metrics._families.scores.row_rankings import MeanOverRowsOf
 
 SIDES = ("hits", "misses")
 PART = "ranking"
@@ -31,14 +44,13 @@ PART = "ranking"
 
 @implements(RankingOf, RemoteEngine)
 def ranking(request: RankingOf, evaluation: Evaluation, engine: RemoteEngine) -> Ranking:
-    return _ranking(
-        engine, _totals(_score_steps(request, engine, evaluation.group_values(request.inputs.n)))
-    )
+    score_steps = _score_steps(request, engine, evaluation.group_values(request.inputs.n))
+    return _ranking(engine, _totals(score_steps, request.max_fpr))
 
 
 @implements(RankingOf, UnitEngine)
 def ranking_of_units(request: RankingOf, groups: Evaluation, engine: UnitEngine) -> Ranking:
-    totals = _query_of_totals(_score_steps(request, engine, SMALL_GROUPS))
+    totals = _query_of_totals(_score_steps(request, engine, SMALL_GROUPS), request.max_fpr)
     columns: Any = engine.columns_of(totals, [field.name for field in fields(Ranking)])
     return Ranking(**columns)
 
@@ -57,9 +69,10 @@ def class_rankings(
         _in_turn([one.among for one in requests]),
     )
     if request.average == "micro":
-        table = _totals(_score_steps(in_turn, repeated, sizes * len(requests)))
+        table = _totals(_score_steps(in_turn, repeated, sizes * len(requests)), request.max_fpr)
         return ClassRankings([_ranking(engine, table)], [np.ones(engine.n_groups)])
-    table = _totals(replace(_score_steps(in_turn, repeated, sizes), parts={PART: number("turn")}))
+    each_apart = replace(_score_steps(in_turn, repeated, sizes), parts={PART: number("turn")})
+    table = _totals(each_apart, request.max_fpr)
     parts = (table.filter(pl.col(PART) == turn) for turn in range(len(requests)))
     return request.weigh([_ranking(engine, part) for part in parts])
 
@@ -99,7 +112,7 @@ def steps(request: StepsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.
 def quantile_calibration(
     request: CalibrationOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> Calibration:
-    inputs, score = request.inputs, request.inputs.pred.number
+    inputs, score = request.inputs, request.score
     lightest = least(inputs.row_weight, inputs.used)
     evaluation.schedule([inputs.n, inputs.total_weight, lightest])
     of_group = {
@@ -107,12 +120,9 @@ def quantile_calibration(
         "one_row": np.minimum(evaluation.group_values(lightest), 1),
     }
     carried = {f"{name}_of_group": greatest(number(name), ALWAYS) for name in of_group}
-    sums = {
-        "n": inputs.n,
-        "weight": inputs.total_weight,
-        "predicted": inputs.sum(score),
-        "observed": inputs.sum(1, request.positive),
-    }
+    further = [f"further{place}" for place in range(len(request.further))]
+    names = ["n", "weight", "predicted", "observed", *further]
+    sums = dict(zip(names, request.aggregates, strict=True))
     score_steps = ScoreSteps(
         engine.with_group_values(of_group),
         score,
@@ -121,15 +131,27 @@ def quantile_calibration(
         {**sums, **carried},
     )
     bins = request.quantile_bin(*map(number, ("weight_below", "weight", *carried)))
-    added = {name: total(number(name), ALWAYS) for name in sums}
+    # A bin's sum is that of its steps' sums, and likewise for the least and the greatest.
+    added = {name: Term(term.op, number(name), ALWAYS) for name, term in sums.items()}
     query = engine.reduced(
         {"bin": bins}, added | engine.summed_controls, query=score_steps.cumulated(below=["weight"])
     )
     table = engine.numbered(query).filter(pl.col("weight") > 0).sort(GROUP, "bin")
     group, codes = (table[name].to_numpy().astype(np.int64) for name in (GROUP, "bin"))
-    return Calibration(
-        engine.n_groups, group, codes, **{name: table[name].to_numpy() for name in sums}
-    )
+    n, weight, predicted, observed, *others = (table[name].to_numpy() for name in sums)
+    return Calibration(engine.n_groups, group, codes, n, weight, predicted, observed, others)
+
+
+@implements(RecalibrationOf, RemoteEngine)
+def recalibration(
+    request: RecalibrationOf, evaluation: Evaluation, engine: RemoteEngine
+) -> Recalibration:
+    return request.from_sums(evaluation)
+
+
+@implements(MeanOverRowsOf, RemoteEngine, when=lambda request: request.classes.max_fpr is None)
+def mean_over_rows(request: MeanOverRowsOf, evaluation: Evaluation, engine: RemoteEngine) -> Floats:
+    return evaluate_term(evaluation, request.as_sums)
 
 
 def _score_steps(
@@ -141,18 +163,22 @@ def _score_steps(
     return ScoreSteps(engine, request.score, request.inputs.used & request.among, sizes, amounts)
 
 
-def _totals(score_steps: ScoreSteps) -> pl.DataFrame:
-    return score_steps.engine.numbered(_query_of_totals(score_steps))
+def _totals(score_steps: ScoreSteps, max_fpr: float | None) -> pl.DataFrame:
+    return score_steps.engine.numbered(_query_of_totals(score_steps, max_fpr))
 
 
-def _query_of_totals(score_steps: ScoreSteps) -> Query:
+def _query_of_totals(score_steps: ScoreSteps, max_fpr: float | None) -> Query:
     hits, misses, tp, fp, positives, negatives = (
         number(f"{side}{way}") for way in ("", "_above", "_total") for side in SIDES
     )
+    if max_fpr is None:
+        area = misses * (tp - hits / 2)
+    else:
+        area = area_of_step(hits, misses, tp, fp, negatives * max_fpr)
     aggregates = {
         "positives": total(hits, ALWAYS),
         "negatives": total(misses, ALWAYS),
-        "concordant": total(misses * (tp - hits / 2), ALWAYS),
+        "concordant": total(area, ALWAYS),
         "precision_sum": total(hits * tp / (tp + fp), ALWAYS),
         "gap": greatest(abs(tp * negatives - fp * positives), ALWAYS),
     }

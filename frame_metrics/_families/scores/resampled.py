@@ -87,14 +87,18 @@ class _RankingOnDemand:
         return self._walk(next(iter(self._walks), CONCORDANT))
 
 
-@implements(RankingOf, ResampledEngine)
+@implements(RankingOf, ResampledEngine, when=lambda request: request.max_fpr is None)
 def ranking(request: RankingOf, evaluation: Evaluation, engine: ResampledEngine) -> Ranking:
     if not engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW):
         return request.compute(evaluation)
     return _ranking(request, request.scored, engine)
 
 
-@implements(ClassRankingsOf, ResampledEngine, when=lambda request: request.average == "micro")
+@implements(
+    ClassRankingsOf,
+    ResampledEngine,
+    when=lambda request: request.average == "micro" and request.max_fpr is None,
+)
 def stacked_ranking(
     request: ClassRankingsOf, evaluation: Evaluation, engine: ResampledEngine
 ) -> ClassRankings:

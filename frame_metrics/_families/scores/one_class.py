@@ -1,0 +1,66 @@
+"""One class against the rest, however the truth and the scores were given."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.terms import Term
+from frame_metrics._evaluation.checks import probability
+from frame_metrics._evaluation.evaluation import Check
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._families.labels.rules import positive_rows
+from frame_metrics._families.labels.tags import is_multilabel, tag_checks
+from frame_metrics._families.scores.class_scores import (
+    ClassColumns,
+    against_the_rest,
+    is_tagged,
+    require_scores,
+)
+
+
+@dataclass(frozen=True)
+class OneClass:
+    """Inputs with one column of scores, which rows are positive, and the checks that this needs."""
+
+    inputs: Inputs
+    positive: Term
+    checks: tuple[Check, ...]
+
+    @classmethod
+    def of(cls, inputs: Inputs, pos_label: Hashable, purpose: str) -> OneClass:
+        inputs = against_the_rest(inputs, pos_label)
+        require_scores(inputs.pred, purpose)
+        if not is_multilabel(inputs):
+            return cls(inputs, *positive_rows(inputs, pos_label))
+        if pos_label is None:
+            raise MetricsError(
+                f"the truth holds tags, but {inputs.pred} is one score. Name its tag with "
+                "pos_label=, or give a score for each as fm.class_scores({tag: column, ...})."
+            )
+        return cls(inputs, is_tagged(inputs, pos_label), tag_checks(inputs))
+
+    @classmethod
+    def each(cls, inputs: Inputs, purpose: str) -> dict[Hashable, OneClass]:
+        """Every class of some class scores, by its label."""
+        classes = ClassColumns(inputs, purpose, takes_tags=True)
+        return {
+            label: cls(against_the_rest(inputs, label), is_truth, classes.checks)
+            for (label, _), is_truth in zip(
+                inputs.labelled(PREDICTION), classes.is_truth, strict=True
+            )
+        }
+
+    @property
+    def score(self) -> Term:
+        return self.inputs.pred.number
+
+    def as_probabilities(self, purpose: str) -> OneClass:
+        check = probability(self.inputs.pred, self.inputs.used, purpose)
+        return replace(self, checks=(*self.checks, check))
+
+
+def has_every_class(inputs: Inputs, pos_label: Hashable) -> bool:
+    """Whether there is a score for each class, and no class was picked."""
+    return bool(inputs.labelled(PREDICTION)) and pos_label is None
