@@ -125,7 +125,9 @@ def test_the_declared_direction_prefers_the_better_model(case):
         return
     elif case.name == "calibration_intercept":
         # Shuffling does not move it either, so the worse model is the one that understates risk.
-        assert abs(values(case, rows)) < abs(values(case, rows.with_columns(rows["score"] / 9)))
+        too_low = rows.with_columns(rows["score"] / 9)
+        assert case.definition.direction == "zero"
+        assert abs(values(case, rows)[0]) < abs(values(case, too_low)[0])
         return
     elif isinstance(case.second, dict):
         good = rows
