@@ -86,7 +86,7 @@ def test_whole_weights_equal_repeats_and_zero_weights_absent_rows(case):
 
 
 WITHOUT_UNIT = [
-    Batch(case for case in batch if case.name not in COUNTING and not case.scores_lists)
+    Batch(case for case in batch if not COUNTING & {case.name, str(case)} and not case.scores_lists)
     for batch in BATCHES
 ]
 
@@ -124,6 +124,12 @@ def test_the_declared_direction_prefers_the_better_model(case):
         wide = rows.with_columns(pl.col("highest") + 1)
         assert case.definition.direction == "minimize"
         assert values(case, rows) < values(case, wide)
+        return
+    elif case.name == "calibration_intercept":
+        # Shuffling does not move it either, so the worse model is the one that understates risk.
+        too_low = rows.with_columns(rows["score"] / 9)
+        assert case.definition.direction == "zero"
+        assert abs(values(case, rows)[0]) < abs(values(case, too_low)[0])
         return
     elif isinstance(case.second, dict):
         good = rows
