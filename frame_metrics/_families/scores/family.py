@@ -21,7 +21,7 @@ from frame_metrics._families.labels.rules import positive_rows
 from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.class_scores import ClassColumns, ClassScores, against_the_rest
-from frame_metrics._families.scores.probabilities import Probabilities, binary_probabilities
+from frame_metrics._families.scores.probabilities import Probabilities, Risks, binary_probabilities
 from frame_metrics._families.scores.ranking import RankingOf
 
 SCORES = Argument("score", PREDICTION, "ModelsSpec", "the scores, higher for the positive class.")
@@ -87,6 +87,12 @@ def _plan_mean_loss(metric: BoundMetric) -> Plan:
     inputs = against_the_rest(metric.inputs, metric.options["pos_label"])
     row = Probabilities(inputs, metric.options["pos_label"], metric.name)
     return Plan(inputs, _mean(inputs, metric.function(row)), row.checks)
+
+
+def _plan_risks(metric: BoundMetric) -> Plan:
+    inputs = against_the_rest(metric.inputs, metric.options["pos_label"])
+    risks = Risks(inputs, metric.options["pos_label"], metric.name)
+    return Plan(inputs, metric.function(risks), risks.checks)
 
 
 def _plan_calibration(metric: BoundMetric) -> Plan:
@@ -177,6 +183,10 @@ calibration_metric = Kind(
     _plan_calibration,
     {"pos_label": None, "bins": 10},
     estimator_output=_positive_probabilities,
+)
+# A function of `Risks` that gives a group's value.
+risk_metric = Kind(
+    FAMILY, _plan_risks, {"pos_label": None}, estimator_output=_positive_probabilities
 )
 # Functions that give one row's value, from its `Probabilities` or its `ClassColumns`.
 mean_loss = Kind(FAMILY, _plan_mean_loss, {"pos_label": None}, estimator_output=_all_probabilities)

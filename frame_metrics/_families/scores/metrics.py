@@ -11,9 +11,9 @@ from math import inf, log
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, sum_by
-from frame_metrics._core.terms import Term, combine, where
+from frame_metrics._core.terms import Term, combine, ratio, where
 from frame_metrics._declaration.intervals import Resample
-from frame_metrics._declaration.slices import MeanOfRows, NoSlices
+from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.scores.calibration import Calibration
@@ -26,8 +26,9 @@ from frame_metrics._families.scores.family import (
     mean_over_class_scores,
     paired_ranking_metric,
     ranking_metric,
+    risk_metric,
 )
-from frame_metrics._families.scores.probabilities import Probabilities
+from frame_metrics._families.scores.probabilities import Probabilities, Risks
 from frame_metrics._families.scores.ranking import Ranking
 from frame_metrics._families.scores.slices import ByAuc
 from frame_metrics._families.scores.unseen import (
@@ -149,6 +150,21 @@ def ece(bins: Calibration) -> Floats:
     """Expected calibration error of the probability of the positive class."""
     gaps = sum_by(bins.group, np.abs(bins.observed - bins.predicted), bins.n_groups)
     return gaps / sum_by(bins.group, bins.weight, bins.n_groups)
+
+
+@risk_metric(
+    direction="none",
+    range=(0, inf),
+    formula="Σ positives / Σ probabilities",
+    no_answer="every probability is 0",
+    interval=BOOTSTRAP,
+    slices=RatioOfSums(Risks.observed, Risks.expected),
+    elsewhere=("oe_ratio", "actual_expected", "standardized_mortality_ratio"),
+    example=0.826,
+)
+def observed_expected(risks: Risks) -> Term:
+    """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
+    return ratio(risks.observed(), risks.expected())
 
 
 @mean_over_class_scores(

@@ -4,11 +4,13 @@ from sklearn import metrics as sk
 
 from tests.catalog.family import CLASS_SCORES, Family
 
+OF_PROBABILITIES = ("log_loss", "brier", "ece", "observed_expected")
+
 
 def variants(definition):
     name, options = definition.name, definition.options
     if "pos_label" in options:
-        score = "score" if name in ("log_loss", "brier", "ece") else "logit"
+        score = "score" if name in OF_PROBABILITIES else "logit"
         yield ("kind", score), {"pos_label": "b"}
         yield CLASS_SCORES, {"pos_label": "b"}
     if name in ("log_loss", "brier"):

@@ -103,6 +103,10 @@ def ece(y, s, pos_label=1, bins=10):
     return ratio(sum(map(abs, gaps.values())), len(y))
 
 
+def observed_expected(y, s, pos_label=1):
+    return ratio(y.count(pos_label), sum(map(exact, s)))
+
+
 def top_k_accuracy(y, s, k=2):
     """The chance of a hit, were ties broken at random."""
 
