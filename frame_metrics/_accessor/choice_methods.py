@@ -15,6 +15,7 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
+from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 
@@ -82,12 +83,17 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         pos_label: Hashable = None,
         average: Average | None = None,
         model: ColumnSpec = None,
+        ci: Interval = None,
+        min_rows: int | None = None,
     ) -> Frame:
         """How far metrics differ between the groups of a sensitive column.
 
         Args:
             across: the column whose groups are compared. Several give their intersections.
             metrics: any. "selection_rate" gives demographic parity, "recall" equal opportunity.
+            ci: a level such as 0.95, or an `fm.Bootstrap`, for an interval of `difference`. It
+                allows for the gap being the widest of many, so between equal groups it holds 0.
+            min_rows: leave out the groups with fewer rows, which reach the ends by chance.
 
         The other arguments are as in `evaluate`.
 
@@ -96,6 +102,9 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             groups that have an answer. `difference` is max − min and `ratio` is min / max. Both
             are null below two such groups, and the ratio also for negative values. With several
             `across` columns a group is a struct, or in pandas a tuple.
+
+            `ci` or `min_rows` adds `n_groups`, the groups compared, and `n_unscored`, those left
+            out. `ci` also adds `difference_low` and `difference_high`.
 
         Examples:
             >>> df = pl.DataFrame({"sex": [*"ffmm"], "y": [1, 1, 1, 1], "p": [1, 0, 1, 1]})
@@ -111,5 +120,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
             pos_label=pos_label,
             average=average,
         )
-        table = disparity(self._frame, truth, pred, across, chosen, by, weight, missing, model)
+        table = disparity(
+            self._frame, truth, pred, across, chosen, by, weight, missing, model, ci, min_rows
+        )
         return cast(Frame, table)

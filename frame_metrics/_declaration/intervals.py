@@ -66,6 +66,10 @@ class ClosedForm(ABC):
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
     ) -> Ends: ...
 
+    def for_far_tails(self) -> ClosedForm:
+        """The form to use at the very high levels that many intervals at once need."""
+        return self
+
 
 @dataclass(frozen=True, kw_only=True)
 class ClosedFormWithTest(ClosedForm):

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from statistics import NormalDist
 
 import numpy as np
@@ -28,6 +28,12 @@ class Wilson(ClosedForm):
     among: Callable[..., Term] | None = None
     # Whether the metric is such a share with these options.
     when: Callable[[Options], bool] = lambda options: True
+    # Whether to give Clopper and Pearson's exact ends in place of Wilson's.
+    is_exact: bool = False
+
+    def for_far_tails(self) -> Wilson:
+        """So far out, a rare event's share is too skewed for any normal approximation."""
+        return replace(self, is_exact=True)
 
     def applies(self, metric: BoundMetric) -> bool:
         return self.when(metric.options)
@@ -35,12 +41,13 @@ class Wilson(ClosedForm):
     def interval(
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
     ) -> Ends:
+        ends = _exact if self.is_exact else _modified_wilson
         if self.among:
             (trials,) = run_plans(evaluation, [metric.with_function(self.among).plan])
-            return Ends(*_modified_wilson(value, trials, level))
+            return Ends(*ends(value, trials, level))
         n = evaluation.group_values(metric.plan.inputs.n)
         whole = np.maximum(n, 1) if metric.is_count else 1
-        low, high = _modified_wilson(value / whole, np.where(n > 0, n, np.nan), level)
+        low, high = ends(value / whole, np.where(n > 0, n, np.nan), level)
         return Ends(low * whole, high * whole)
 
 
@@ -51,6 +58,15 @@ def lower_end(share: Floats, trials: Floats, level: float) -> Floats:
     reach = np.sqrt(added * share * (1 - share) + added**2 / 4)
     # As a quotient, the end is exactly 0 where the share is.
     return share**2 / (share + added / 2 + reach)
+
+
+def _exact(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
+    from scipy.special import betaincinv
+
+    def lower(hits: Floats) -> Floats:
+        return np.where(hits <= 0, 0, betaincinv(hits, trials - hits + 1, (1 - level) / 2))
+
+    return lower(share * trials), 1 - lower((1 - share) * trials)
 
 
 def _modified_wilson(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:

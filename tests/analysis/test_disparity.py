@@ -70,7 +70,9 @@ def test_groups_without_an_answer_are_left_out(host):
             "p": [0, 1, 1, 1, 0, 0],
         }
     )
-    with pytest.warns(fm.MetricsWarning, match=r"recall has no answer for \(1(.0)?, 9\), "):
+    with pytest.warns(
+        fm.MetricsWarning, match=r"recall has no answer for \(g = 1(.0)?, metric = 9\), "
+    ):
         table = call(host, df, "disparity", "y", "p", "metric", "recall", by="g")
     assert table.rows() == [
         (1, "recall", 0, 1, 1, 0, 7, 8),

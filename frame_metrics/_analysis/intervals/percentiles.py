@@ -51,9 +51,12 @@ class Scored:
 
 
 def intervals(
-    resampler: Resampler, evaluation: Evaluation, together: Sequence[Scored], level: float
+    resampler: Resampler, evaluation: Evaluation, together: Sequence[Scored], level: float | Floats
 ) -> list[Ends]:
-    """For metrics that read the same inputs and have the same unseen rows."""
+    """For metrics that read the same inputs and have the same unseen rows.
+
+    The level is one for all groups, or each group's own.
+    """
     if resampler.fits_blocks and len(together) > 1:
         # Each gets its own blocks, so that no interval depends on what else was asked for.
         return [intervals(resampler, evaluation, [own], level)[0] for own in together]
@@ -61,6 +64,7 @@ def intervals(
     metrics, inputs = [own.metric for own in together], together[0].inputs
     units, widening = resampler.fitted(rows, resampler.units(rows, inputs), _plan_of(metrics[0]))
     unseen = together[0].unseen if can_make_up_rows([inputs]) else None
+    levels = np.broadcast_to(level, evaluation.n_groups)
     ends = np.full((len(together), 2, evaluation.n_groups), np.nan)
     is_answered = np.zeros((len(together), evaluation.n_groups), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
@@ -74,7 +78,7 @@ def intervals(
                 corrections,
                 widening=widening[part.groups],
             )
-            ends[index][:, part.groups] = spread.interval(level)
+            ends[index][:, part.groups] = spread.interval(levels[part.groups])
             is_answered[index, part.groups] = spread.is_answered
     return [
         Ends(low, high, _reasons(resampler, units, "score", own.value, answered))

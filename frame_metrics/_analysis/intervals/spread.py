@@ -76,7 +76,7 @@ class Spread:
         }
 
     @np.errstate(all="ignore")
-    def interval(self, level: float) -> tuple[Floats, Floats]:
+    def interval(self, level: float | Floats) -> tuple[Floats, Floats]:
         """NaN where there is none."""
         from scipy.special import stdtrit
 

@@ -1,0 +1,118 @@
+"""An interval for the widest gap between the scores of several groups.
+
+Every pair of groups gets an interval for its difference, at a level at which all of them hold at
+once. The widest true gap then lies between the greatest lower end and the greatest upper end,
+whichever pair it belongs to.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._analysis.intervals import percentiles
+from frame_metrics._analysis.intervals.bootstrap import (
+    Bootstrap,
+    as_bootstrap,
+    method_for,
+    policy_of,
+    resampler_for,
+)
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.models import Models
+
+
+class Gaps(NamedTuple):
+    """For each group that is compared with others: the ends of the widest gap among them."""
+
+    low: Floats
+    high: Floats
+    is_compared: Mask
+
+
+class GapIntervals:
+    def __init__(
+        self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap
+    ) -> None:
+        self._policies = {metric: policy_of(metric) for metric in metrics}
+        self._ci, self._level = ci, as_bootstrap(ci).level
+        self._resampler = resampler_for(models.selection, as_bootstrap(ci))
+        # A cluster or a block of time may have rows in several groups.
+        self._are_independent = not self._resampler.columns
+
+    def __call__(
+        self,
+        groups: Evaluation,
+        metric: ChosenMetric,
+        bound: BoundMetric,
+        values: Floats,
+        segments: Ints,
+    ) -> tuple[Gaps, Ends]:
+        """The gaps among a segment's groups that have a value, and those groups' own intervals."""
+        has_value = ~np.isnan(values)
+        sizes = np.bincount(segments[has_value], minlength=len(values))[segments]
+        is_compared = has_value & (sizes > 1)
+        own = self._of_groups(groups, metric, bound, values, self._levels(np.maximum(sizes, 2)))
+        low, high = np.full((2, len(values)), np.nan)
+        for size in np.unique(sizes[is_compared]):
+            places = np.flatnonzero(is_compared & (sizes == size))
+            members = places[np.argsort(segments[places], kind="stable")].reshape(-1, size)
+            ends = self._of_segments(
+                values[members], own.low[members], own.high[members], metric.definition.range
+            )
+            low[members], high[members] = (end[:, None] for end in ends)
+        return Gaps(low, high, is_compared), own
+
+    def _levels(self, sizes: Ints) -> Floats:
+        """Bonferroni's, over the pairs. Dependent groups must each hold their own value instead."""
+        n_intervals = sizes * (sizes - 1) / 2 if self._are_independent else sizes
+        return 1 - (1 - self._level) / n_intervals.astype(np.float64)
+
+    def _of_groups(
+        self,
+        groups: Evaluation,
+        metric: ChosenMetric,
+        bound: BoundMetric,
+        values: Floats,
+        levels: Floats,
+    ) -> Ends:
+        method = method_for(self._policies[metric], [bound], self._ci)
+        if isinstance(method, Resample):
+            scored = percentiles.Scored(bound, method, values)
+            return percentiles.intervals(self._resampler, groups, [scored], levels)[0]
+        low, high = np.full((2, len(values)), np.nan)
+        # A dry run has no groups, but must still show what the formula asks for.
+        for level in np.unique(levels).tolist() or [self._level]:
+            ends = method.for_far_tails().interval(groups, bound, values, level)
+            low, high = np.where(levels == level, (ends.low, ends.high), (low, high))
+        return Ends(low, high, ends.withheld)
+
+    @np.errstate(invalid="ignore")
+    def _of_segments(
+        self, values: Floats, low: Floats, high: Floats, limits: tuple[float, float]
+    ) -> tuple[Floats, Floats]:
+        """Each argument has a row for each segment, and a column for each of its groups."""
+        least, most = limits
+        # A group without an interval may truly have any value.
+        fall = np.maximum(values - np.fmax(low, least), 0)
+        rise = np.maximum(np.fmin(high, most) - values, 0)
+        # Independent errors add in squares, as in Newcombe's interval for two proportions.
+        together = np.hypot if self._are_independent else np.add
+        gap_low, gap_high = np.zeros((2, len(values)))
+        for place in range(1, values.shape[1]):
+            own, earlier = np.s_[:, place, None], np.s_[:, :place]
+            lead = values[own] - values[earlier]
+            lower = lead - together(fall[own], rise[earlier])
+            upper = lead + together(rise[own], fall[earlier])
+            gap_low = np.maximum(gap_low, np.maximum(lower, -upper).max(axis=1))
+            gap_high = np.maximum(gap_high, np.maximum(upper, -lower).max(axis=1))
+        is_sound = ((low < high).sum(axis=1) > 1) & np.isfinite(values).all(axis=1)
+        gap_high = np.minimum(gap_high, most - least)
+        return np.where(is_sound, gap_low, np.nan), np.where(is_sound, gap_high, np.nan)
