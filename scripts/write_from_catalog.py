@@ -52,7 +52,7 @@ gives an expression of columns or [a float of arrays](from-scikit-learn.md#array
 Means and sums are weighted. No metric has an answer without rows; the last column gives the other
 cases. An option without a value must be given. [The rules](rules.md) hold for all of them.
 """
-BEST = {"minimize": "low", "maximize": "high", "zero": "0", "none": "neither"}
+BEST = {"minimize": "low", "maximize": "high", "none": "neither"}
 
 
 def _parameter(name, annotation, default=REQUIRED):
@@ -134,7 +134,7 @@ def _reference_row(definition, common):
         definition.formula,
         _options({k: v for k, v in definition.defaults.items() if k not in common}),
         f"{low} to {high}",
-        BEST[definition.direction],
+        BEST[definition.direction] if definition.best is None else f"{definition.best:g}",
         definition.no_answer,
     ]
     return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"

@@ -26,7 +26,7 @@ OF_UNITS = {
     "total": 'also average over all groups. "rollup" adds a subtotal for each prefix of `by`.',
     "per": "required: keys, or an `fm.per`, that name the {}. The scores are averaged.",
 }
-BEST = {"minimize": "Lower is better.", "maximize": "Higher is better.", "zero": "0 is best."}
+BEST = {"minimize": "Lower is better.", "maximize": "Higher is better."}
 
 
 @dataclass(frozen=True)
@@ -92,7 +92,9 @@ def help_of(name: str, definition: Definition, form: Form) -> str:
 def _facts(definition: Definition) -> str:
     low, high = definition.range
     facts = [f"Formula: {definition.formula}.", f"From {low:g} to {high:g}."]
-    if definition.direction in BEST:
+    if definition.best is not None:
+        facts.append(f"{definition.best:g} is best.")
+    elif definition.direction in BEST:
         facts.append(BEST[definition.direction])
     if definition.no_answer:
         facts.append(f"No answer if {definition.no_answer}.")

@@ -26,7 +26,8 @@ def scorer(
 ) -> Scorer:
     """A metric for the `scoring=` of scikit-learn. Greater is better.
 
-    A metric that is best when low changes its sign, and one that is best at 0 gives −|value|.
+    A metric that is best when low changes its sign. One that is best at 0 or at 1 gives
+    −|value − best|.
 
     Args:
         metric: a name from `fm.list_metrics()`, `fm.metric(...)` or `fm.custom_metric(...)`.
@@ -118,9 +119,7 @@ class Scorer:
         given = {FEATURES: features, TRUTH: truth, PREDICTION: pred}
         # scikit-learn ignores the index when it fits, so the score must too.
         value = score_arrays(definition, given, options, weight=weight, by_index=False)
-        if definition.direction == "zero":
-            return -abs(value)
-        return value if definition.direction == "maximize" else -value
+        return -definition.as_loss(value)
 
     # scikit-learn reads the remaining names of its own scorers, and has no public way to ask.
 

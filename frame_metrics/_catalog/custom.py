@@ -44,7 +44,7 @@ def custom_metric(
         fn: takes the truth, the prediction and the weight, and returns an aggregate of them.
             It sees only the rows that count: none missing, none of zero weight. Numbers come as
             Float64, and without `weight=` every weight is 1.
-        direction: "minimize", "maximize", "zero" (best at 0) or "none".
+        direction: "minimize", "maximize", "zero" (best at 0), "one" (best at 1) or "none".
         numpy: call `fn` once for each group that has rows, with three NumPy arrays in place of
             the expressions. It then returns a number, or NaN for no answer.
 
@@ -56,7 +56,7 @@ def custom_metric(
         >>> df.metrics.evaluate("y", "p", metrics=[close])["close"].item()
         0.75
     """
-    require_choice("direction", direction, ("minimize", "maximize", "zero", "none"))
+    require_choice("direction", direction, ("minimize", "maximize", "zero", "one", "none"))
     require_flag("numpy", numpy)
     if not callable(fn):
         result = "a number" if numpy else "a pl.Expr"

@@ -69,6 +69,8 @@ metric.__module__ = "frame_metrics"
 def list_metrics() -> pl.DataFrame:
     """Every metric, with its family, direction, range and aliases.
 
+    A direction is "minimize", "maximize", "zero" (best at 0), "one" (best at 1) or "none".
+
     Examples:
         >>> fm.list_metrics().row(1)[:4]
         ('mae', 'regression', 'minimize', [0.0, inf])

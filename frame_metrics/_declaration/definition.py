@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property, partial
 from typing import Any, Literal, NotRequired, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import Term
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.estimator_output import EstimatorOutput, predictions
@@ -21,9 +22,11 @@ from frame_metrics._evaluation.inputs import ColumnsByLabel, Inputs
 from frame_metrics._evaluation.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
+Values = TypeVar("Values", float, Floats)
 
-# "zero" is best at 0, and "none" has no better side.
-Direction: TypeAlias = Literal["minimize", "maximize", "zero", "none"]
+# "zero" is best at 0, "one" is best at 1, and "none" has no better side.
+Direction: TypeAlias = Literal["minimize", "maximize", "zero", "one", "none"]
+BEST_VALUES: Mapping[Direction, float] = {"zero": 0.0, "one": 1.0}
 # A "count" is a number of rows: whole unless they are weighted, and greater in a larger group.
 Result: TypeAlias = Literal["number", "count"]
 # The forms of several columns, such as class scores, in which a call's predictions are given.
@@ -128,6 +131,17 @@ class Definition:
     @property
     def family(self) -> Family:
         return self.kind.family
+
+    @property
+    def best(self) -> float | None:
+        """The value to be nearest to, for a metric that can be too high as well as too low."""
+        return BEST_VALUES.get(self.direction)
+
+    def as_loss(self, values: Values) -> Values:
+        """Its values on a scale where the least is the best. It must have a better side."""
+        if self.best is not None:
+            return abs(values - self.best)
+        return -values if self.direction == "maximize" else values
 
     @property
     def is_declared(self) -> bool:

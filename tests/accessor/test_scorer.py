@@ -79,7 +79,15 @@ def test_every_metric_with_a_better_side_makes_a_scorer(case):
     scorer = pickle.loads(pickle.dumps(fm.scorer(case.name, **options)))
     score = scorer(model.fit(X, truth), X, truth)
     low, high = case.definition.range
+    if (best := case.definition.best) is not None:
+        low, high = 0, max(high - best, best - low)
     assert low <= (score if case.definition.direction == "maximize" else -score) <= high
+
+
+@pytest.mark.parametrize("truth", [[1, 0, 0, 0], [1, 1, 1, 0]])
+def test_a_ratio_is_bad_on_both_sides_of_one(truth):
+    even = LogisticRegression().fit([[0], [0]], [0, 1])
+    assert fm.scorer("observed_expected")(even, [[0]] * 4, truth) == pytest.approx(-0.5)
 
 
 @pytest.mark.parametrize("shift", [-2, 2])

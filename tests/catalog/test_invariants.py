@@ -138,10 +138,11 @@ def test_the_declared_direction_prefers_the_better_model(case):
         )
     columns = case.second.values() if isinstance(case.second, dict) else [case.second]
     bad = good.with_columns(pl.col(*columns).gather(np.random.default_rng(0).permutation(30)))
+    # Shuffling moves no sum of predictions.
     bad = bad.with_columns(pl.col("good") + 1) if case.name == "me" else bad
-    gain = {"maximize": lambda v: v, "minimize": lambda v: -v, "zero": lambda v: -abs(v)}
-    better, worse = (gain[case.definition.direction](values(case, f)[0]) for f in (good, bad))
-    assert better > worse
+    bad = bad.with_columns(pl.col("good") / 4) if case.name == "observed_expected" else bad
+    better, worse = (case.definition.as_loss(values(case, f)[0]) for f in (good, bad))
+    assert better < worse
 
 
 @pytest.mark.parametrize("case", [c for c in PLAIN if not c.reads_gaps], ids=str)

@@ -78,16 +78,12 @@ class Leaderboard:
         return table if paired.names else table.clear()
 
     def _losses(self, values: Floats) -> Floats:
-        """Values of which the least is the best."""
-        direction = self._metric.definition.direction
-        return np.abs(values) if direction == "zero" else values * (-1) ** (direction == "maximize")
+        return self._metric.definition.as_loss(values)
 
     def _skill(self, losses: Floats, baseline: int) -> Floats:
         definition = self._metric.definition
-        perfect = (
-            0 if definition.direction == "zero" else self._losses(np.array(definition.range)).min()
-        )
-        distances = losses - perfect
+        candidates = definition.range if definition.best is None else [definition.best]
+        distances = losses - self._losses(np.array(candidates)).min()
         has_room = (distances[baseline] > 0) & (distances[baseline] < math.inf)
         return np.where(has_room, 1 - distances / distances[baseline], np.nan)
 
@@ -113,8 +109,8 @@ class Leaderboard:
         assert self._ci is not None
         count, chance = len(losses), 1 - as_bootstrap(self._ci).level
         leader = np.argmin(np.nan_to_num(losses, nan=math.inf, posinf=math.inf), axis=0)
-        if self._metric.definition.direction == "zero":
-            return self._may_be_nearest_zero(paired, 1 - chance / count)
+        if (target := self._metric.definition.best) is not None:
+            return self._may_be_nearest(target, paired, 1 - chance / count)
         is_beaten = np.isposinf(losses) & np.isfinite(losses).any(axis=0)
         (policy,), resampler = self._intervals.policies, self._intervals.resampler
         for best in map(int, np.unique(leader)):
@@ -124,10 +120,10 @@ class Leaderboard:
                 is_beaten[model] |= (leader == best) & (p_value / 2 < chance / (count - 1))
         return ~is_beaten
 
-    def _may_be_nearest_zero(self, paired: Paired, level: float) -> Mask:
+    def _may_be_nearest(self, target: float, paired: Paired, level: float) -> Mask:
         """Biases of 1 and −1 differ but are equally good, so each is judged by its own interval."""
         assert self._intervals is not None
-        low, high = _ends(self._intervals.at(level), paired, None)
+        low, high = (end - target for end in _ends(self._intervals.at(level), paired, None))
         least, most = np.maximum(np.maximum(low, -high), 0), np.maximum(-low, high)
         return ~(least > np.fmin.reduce(most, axis=0))
 

@@ -68,6 +68,15 @@ def test_opposite_biases_of_one_size_are_tied():
     assert found["tied_with_best"].to_list() == [True, True, False]
 
 
+def test_a_ratio_is_ranked_by_its_distance_from_one():
+    # A fifth of the rows are positive, so the ratios are 2, 0.8, 1.25 and 0.4.
+    risks = {"half": 0.1, "over": 0.25, "under": 0.16, "far": 0.5}
+    frame = pl.DataFrame({"y": [1, 0, 0, 0, 0] * 400}).with_columns(**risks)
+    found = frame.metrics.leaderboard("y", [*risks], "observed_expected")
+    assert_columns(found, model=["over", "under", "far", "half"], skill=[0.8, 0.75, 0.4, 0])
+    assert found["tied_with_best"].to_list() == [True, True, False, False]
+
+
 def test_a_metric_without_a_better_side_is_refused():
     with pytest.raises(fm.MetricsError, match="no better side"):
         THREE.metrics.leaderboard("y", MODELS, "mean_pred")
