@@ -39,7 +39,21 @@ class RankedRows:
     weights: Floats | None
 
 
-Evidence: TypeAlias = RowParts | RankedRows
+@dataclass(frozen=True)
+class RiskRows:
+    """For the ratio of the positives to the sum of their probabilities."""
+
+    positive: Mask
+    probabilities: Floats
+    weights: Floats
+
+
+Evidence: TypeAlias = RowParts | RankedRows | RiskRows
+
+FOR_PROBABILITIES = (
+    "To find where probabilities are wrong, search by observed_expected: log_loss and brier "
+    "are highest on the riskiest rows, even for a calibrated model."
+)
 
 
 @dataclass(frozen=True)
@@ -88,6 +102,19 @@ class RatioOfSums(SliceTest):
         return RowParts(values, bases)
 
 
+@dataclass(frozen=True)
+class ObservedOverExpected(SliceTest):
+    """Two functions as in `RatioOfSums`: the weight of the positives, and the weight expected."""
+
+    observed: Callable[..., Term]
+    expected: Callable[..., Term]
+
+    def evidence(self, metric: BoundMetric, rows: Rows) -> RiskRows:
+        parts = RatioOfSums(self.observed, self.expected).evidence(metric, rows)
+        weights = rows.floats(metric.inputs.row_weight)
+        return RiskRows(parts.values > 0, parts.bases / weights, weights)
+
+
 SlicePolicy: TypeAlias = NoSlices | SliceTest
 
 
@@ -100,5 +127,6 @@ def parts_of_mean(scores: Floats, weights: Floats, if_infinite: str = "") -> Row
 def averaged_over_classes(shown_as: str, instead: str) -> MetricsError:
     return MetricsError(
         f"worst_slices cannot test {shown_as} averaged over classes, since slices hold "
-        f"different classes. Search by {instead}, or for one class with pos_label=."
+        f"different classes. Search by {instead}, or for one class with pos_label=. "
+        + FOR_PROBABILITIES
     )

@@ -11,7 +11,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Ints, Mask
-from frame_metrics._core.columns import Column
+from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._engines.factorize import factorize
 
 QUANTILE_BINS = 10
@@ -25,7 +25,7 @@ FEW_BINS = 12
 class Conditions:
     """Each row is in one bin. A condition is the bins from its `start` to before its `stop`."""
 
-    name: str
+    column: Column
     bins: Ints
     n_bins: int
     start: Ints
@@ -54,7 +54,11 @@ class Conditions:
         running = np.append(0, np.bincount(bins, minlength=count + 2).cumsum())
         sizes = running[stop] - running[start]
         kept = (sizes >= min_rows) & (sizes <= len(bins) - min_rows)
-        return cls(str(column.name), bins, count + 2, start[kept], stop[kept], levels, is_exact)
+        return cls(column, bins, count + 2, start[kept], stop[kept], levels, is_exact)
+
+    @property
+    def name(self) -> str:
+        return str(self.column.name)
 
     def __len__(self) -> int:
         return len(self.start)
@@ -79,6 +83,27 @@ class Conditions:
     def rows(self, condition: int) -> Mask:
         return (self.bins >= self.start[condition]) & (self.bins < self.stop[condition])
 
+    def holds(self, condition: int, values: pl.Series) -> Mask:
+        """Which of some other values meet a condition, just as its text reads."""
+        start, stop = int(self.start[condition]), int(self.stop[condition])
+        values = values.fill_nan(None) if values.dtype.is_float() else values
+        if start == len(self.levels):
+            return values.is_null().to_numpy()
+        levels, values = _in_one_dtype(self.levels, values)
+        lowest = levels.slice(start, 1)
+        if self.is_exact and stop - start == 1:
+            meets = values == lowest
+        elif stop == len(levels):
+            meets = values >= lowest
+        else:
+            if self.is_exact:
+                meets = values <= levels.slice(stop - 1, 1)
+            else:
+                meets = values < levels.slice(stop, 1)
+            if start > 0:
+                meets &= values >= lowest
+        return meets.fill_null(False).to_numpy()
+
     def text(self, condition: int) -> str:
         start, stop = int(self.start[condition]), int(self.stop[condition])
         if start == len(self.levels):
@@ -100,6 +125,20 @@ class Conditions:
             # pandas holds dates as midnights.
             return text.removesuffix(" 00:00:00")
         return text if text and text == text.strip() else f'"{text}"'
+
+
+def _in_one_dtype(levels: pl.Series, values: pl.Series) -> tuple[pl.Series, pl.Series]:
+    dtypes = levels.dtype, values.dtype
+    if pl.Float32 in dtypes and all(dtype.is_float() for dtype in dtypes):
+        # Widened, a Float32 of 0.7 would lie below 0.7.
+        return levels.cast(pl.Float32), values.cast(pl.Float32)
+    if kind_of(levels.dtype) == "text":
+        return levels.cast(pl.String), values.cast(pl.String)
+    if getattr(values.dtype, "time_zone", None):
+        levels, values = (own.dt.convert_time_zone("UTC") for own in (levels, values))
+    empty = [own.clear().to_frame("value") for own in (levels, values)]
+    (common,) = pl.concat(empty, how="vertical_relaxed").dtypes
+    return levels.cast(common), values.cast(common)
 
 
 def _categories(values: pl.Series, min_rows: int) -> tuple[Ints, pl.Series, bool]:

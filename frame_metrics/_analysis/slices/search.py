@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 
 from frame_metrics._analysis.slices.conditions import Conditions
 from frame_metrics._analysis.slices.contrasts import Contrast
 from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing
 from frame_metrics._core.settings import settings
 from frame_metrics._kernels.threads import in_threads
@@ -31,6 +33,11 @@ class Slice(NamedTuple):
     @property
     def text(self) -> str:
         return " and ".join(feature.text(condition) for feature, condition in self.conditions)
+
+    def holds(self, columns: Mapping[Column, pl.Series]) -> Mask:
+        """Which rows of another frame are in it, given their values of each feature."""
+        masks = [own.holds(condition, columns[own.column]) for own, condition in self.conditions]
+        return np.logical_and.reduce(masks)
 
     @property
     def rows(self) -> Mask:

@@ -5,10 +5,19 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._analysis.slices.contrasts import Contrast, Proportions, Rankings, Ratios
+from frame_metrics._analysis.slices.risks import Risks, miscalibration
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
-from frame_metrics._declaration.slices import NoSlices, RankedRows, SliceTest
+from frame_metrics._declaration.slices import (
+    FOR_PROBABILITIES,
+    NoSlices,
+    ObservedOverExpected,
+    RankedRows,
+    RiskRows,
+    SliceTest,
+)
 from frame_metrics._engines.rows import Rows
 
 
@@ -18,7 +27,8 @@ def slice_test(metric: ChosenMetric) -> SliceTest:
         raise MetricsError(
             f"worst_slices cannot test {metric.name}: it is no mean loss, rate of errors or AUC, "
             "so a slice could stand out by its size or its mix of truths alone. "
-            f"Search by {policy.instead}, then score the slices found with evaluate."
+            f"Search by {policy.instead}, then score the slices found with evaluate. "
+            + FOR_PROBABILITIES
         )
     return policy
 
@@ -30,6 +40,10 @@ def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contra
         if evidence.positive.all() or not evidence.positive.any():
             return None
         return Rankings(evidence.positive, evidence.scores, evidence.weights)
+    if isinstance(evidence, RiskRows):
+        if not evidence.probabilities.any():
+            return None
+        return Risks(evidence.positive, evidence.probabilities, evidence.weights)
     values, bases = evidence.values, evidence.bases
     if n_infinite := np.sum(~np.isfinite(values)):
         ways_out = ", ".join(filter(None, ["Filter those rows out", evidence.if_infinite]))
@@ -39,9 +53,17 @@ def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contra
         )
     if not bases.any():
         return None
-    direction = metric.definition.direction
-    losses = bases - values if direction == "maximize" else values
+    direction, best = metric.definition.direction, metric.definition.best
+    losses = bases - values if direction == "maximize" else values - (best or 0) * bases
     is_share = ((bases == 0) | (bases == 1)) & ((losses == 0) | (losses == bases))
     if is_share.all():
         return Proportions(losses, bases)
-    return Ratios(losses, bases, is_signed=direction == "zero")
+    return Ratios(losses, bases, is_signed=best is not None)
+
+
+def badness(metric: ChosenMetric, values: Floats) -> Floats:
+    """The metric's values on the scale on which slices are ranked."""
+    if isinstance(metric.definition.slices, ObservedOverExpected):
+        # Without an answer, a slice can only have been found for positives that had no chance.
+        return np.nan_to_num(miscalibration(values, np.ones(len(values))), nan=1.0)
+    return metric.definition.as_loss(values)

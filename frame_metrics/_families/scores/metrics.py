@@ -13,7 +13,7 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.terms import Term, combine, ratio, where
 from frame_metrics._declaration.intervals import Resample
-from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
+from frame_metrics._declaration.slices import MeanOfRows, NoSlices, ObservedOverExpected
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.scores.calibration import Calibration
@@ -153,12 +153,12 @@ def ece(bins: Calibration) -> Floats:
 
 
 @risk_metric(
-    direction="none",
+    direction="one",
     range=(0, inf),
     formula="Σ positives / Σ probabilities",
     no_answer="every probability is 0",
     interval=BOOTSTRAP,
-    slices=RatioOfSums(Risks.observed, Risks.expected),
+    slices=ObservedOverExpected(Risks.observed, Risks.expected),
     elsewhere=("oe_ratio", "actual_expected", "standardized_mortality_ratio"),
     example=0.826,
 )

@@ -69,6 +69,9 @@ def test_every_testable_metric_knows_its_direction(flights, name):
     truth, pred = ("y", "p") if family in ("regression", "forecasts") else ("late", "score")
     if name == "top_k_accuracy":
         pred = fm.class_scores({True: "score", False: 1 - pl.col("score")})
+    if name == "observed_expected":
+        # The planted scores rank wrongly, but add up as well as the others do.
+        pred = pl.when(IS_PLANTED).then(0.1).otherwise(0.4)
     if name in ("mase", "rmsse", "scaled_pinball"):
         options = {"order_by": pl.row_index(), "series": []}
     if name in ("interval_width", "winkler"):

@@ -1,0 +1,41 @@
+"""The rows of each group, and a metric's value inside and outside a slice of them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._core.arrays import Mask
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.plan import run_plans
+
+
+class Sides(NamedTuple):
+    n: int
+    value: float
+    rest: float
+
+
+def score_sides(rows: Rows, model: BoundMetric, inside: Mask) -> Sides:
+    """For rows that are all used, and have passed the metric's checks."""
+    sides = Rows.grouped(rows.columns, inside.astype(np.int64), 2)
+    rest, value = run_plans(Evaluation.of_rows(sides, Checking.NONE), [model.plan])[0]
+    return Sides(int(inside.sum()), value, rest)
+
+
+def each_group(rows: Rows, model: BoundMetric, least: int) -> Iterator[tuple[int, Rows]]:
+    """The used rows of each group that has at least so many."""
+    places = np.flatnonzero(rows.values(model.plan.inputs.used))
+    groups = rows.group_codes[places]
+    places, sizes = places[np.argsort(groups, kind="stable")], np.bincount(groups)
+    ends = sizes.cumsum()
+    for group in np.flatnonzero(sizes >= least):
+        own = places[ends[group] - sizes[group] : ends[group]]
+        yield (
+            int(group),
+            Rows({alias: values.gather(own) for alias, values in rows.columns.items()}),
+        )
