@@ -13,7 +13,7 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.terms import Term, combine, ratio, where
 from frame_metrics._declaration.intervals import Resample
-from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
+from frame_metrics._declaration.slices import MeanOfRows, NoSlices, ObservedOverExpected
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.scores.calibration import Calibration
@@ -216,7 +216,7 @@ def ece(bins: Calibration) -> Floats:
 
 
 @free_line_metric(
-    direction="none",
+    direction="one",
     range=(-inf, inf),
     formula="b in the logistic regression logit P(y) = a + b logit(p)",
     no_answer="a threshold parts the classes, or a probability of 0 or 1 is wrong",
@@ -245,12 +245,12 @@ def calibration_intercept(line: Recalibration) -> Floats:
 
 
 @risk_metric(
-    direction="none",
+    direction="one",
     range=(0, inf),
     formula="Σ positives / Σ probabilities",
     no_answer="every probability is 0",
     interval=BOOTSTRAP,
-    slices=RatioOfSums(Risks.observed, Risks.expected),
+    slices=ObservedOverExpected(Risks.observed, Risks.expected),
     elsewhere=("oe_ratio", "actual_expected", "standardized_mortality_ratio"),
     example=0.826,
 )
