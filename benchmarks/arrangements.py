@@ -1,13 +1,13 @@
 """What units, long form, windows and subtotals cost beside the plain call most like each."""
 
 from functools import partial
-from pathlib import Path
 
 import numpy as np
 import polars as pl
 
 import frame_metrics as fm
-from benchmarks.harness import alone, best_time, duration, megabytes, print_table, resident, times
+from benchmarks.added_memory import added_by, releasing_promptly
+from benchmarks.harness import alone, best_time, duration, megabytes, print_table, times
 
 ROWS, UNITS, DAYS = 5_000_000, 100_000, 1_000
 METRICS = {"mae": ("y", "p"), "roc_auc": ("t", "s")}
@@ -50,11 +50,8 @@ def _peak(metric, period):
     fm.config(kernels="always")
     frame = predictions()
     getattr(frame.head(1000).metrics, metric)(*METRICS[metric], **DAILY)
-    before = resident("VmRSS")
-    # This sets the process's peak back to what it holds now.
-    Path("/proc/self/clear_refs").write_text("5")
-    getattr(frame.metrics, metric)(*METRICS[metric], by=fm.window("day", "1d", period))
-    return resident("VmHWM") - before
+    score = partial(getattr(frame.metrics, metric), *METRICS[metric])
+    return added_by(lambda: score(by=fm.window("day", "1d", period)))[0]
 
 
 def _rows():
@@ -69,7 +66,8 @@ def _rows():
 def report():
     print_table(["job, and plain call", "metric", "time", "plain", "ratio", "limit"], _rows())
     periods = ("1d", "7d", "28d")
-    peaks = (
-        [metric, *(megabytes(alone(_peak, metric, own)) for own in periods)] for metric in METRICS
-    )
+    with releasing_promptly():
+        peaks = [
+            [name, *(megabytes(alone(_peak, name, own)) for own in periods)] for name in METRICS
+        ]
     print_table(["peak memory of daily windows that last", *periods], peaks)
