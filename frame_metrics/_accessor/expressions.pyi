@@ -2,7 +2,7 @@
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501, RUF022
 # fmt: off
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, Unpack, overload
 
 import polars as pl
@@ -11,7 +11,7 @@ from frame_metrics._accessor import types as t
 from frame_metrics._accessor.arrays import Values
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
-__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'mase', 'rmsse', 'pinball', 'scaled_pinball', 'crps', 'wql', 'coverage', 'interval_width', 'winkler', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'ece', 'top_k_accuracy', 'ndcg', 'dcg', 'mrr', 'precision_at_k', 'recall_at_k', 'map_at_k', 'hit_rate', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
+__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'mase', 'rmsse', 'pinball', 'scaled_pinball', 'crps', 'wql', 'coverage', 'interval_width', 'winkler', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'hamming_loss', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'net_benefit', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'd2_log_loss', 'd2_brier', 'hinge_loss', 'ece', 'calibration_slope', 'calibration_intercept', 'observed_expected', 'top_k_accuracy', 'ndcg', 'dcg', 'mrr', 'precision_at_k', 'recall_at_k', 'map_at_k', 'hit_rate', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
 
 class ExpressionMetrics:
     def __init__(self, expression: pl.Expr) -> None: ...
@@ -215,172 +215,184 @@ def winkler(truth: Values, pred: Values | ColumnsByLabel, *, level: float | None
 def winkler(truth: t.ColumnSpec, pred: t.OneModel, *, level: float | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Winkler's interval score: the width, and a penalty for each truth outside."""
 @overload
-def tp(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def tp(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """True positives."""
 @overload
-def tp(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def tp(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """True positives."""
 @overload
-def fp(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fp(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """False positives, or false alarms."""
 @overload
-def fp(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fp(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """False positives, or false alarms."""
 @overload
-def fn(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fn(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """False negatives, or misses."""
 @overload
-def fn(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fn(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """False negatives, or misses."""
 @overload
-def tn(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def tn(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """True negatives."""
 @overload
-def tn(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def tn(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """True negatives."""
 @overload
-def accuracy(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """The share of rows predicted correctly."""
+def accuracy(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of rows predicted correctly. A set of tags must match exactly."""
 @overload
-def accuracy(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """The share of rows predicted correctly."""
+def accuracy(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of rows predicted correctly. A set of tags must match exactly."""
 @overload
-def balanced_accuracy(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def hamming_loss(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of wrong labels. In sets of tags, each tag of each row is one label."""
+@overload
+def hamming_loss(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of wrong labels. In sets of tags, each tag of each row is one label."""
+@overload
+def balanced_accuracy(truth: Values, pred: Values | ColumnsByLabel, *, adjusted: bool = False, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Accuracy as if every class in the truth were equally common."""
 @overload
-def balanced_accuracy(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def balanced_accuracy(truth: t.ColumnSpec, pred: t.OneModel, *, adjusted: bool = False, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Accuracy as if every class in the truth were equally common."""
 @overload
-def precision(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def precision(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of predicted positives that are positive."""
 @overload
-def precision(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def precision(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of predicted positives that are positive."""
 @overload
-def ppv(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def ppv(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of predicted positives that are positive."""
 @overload
-def ppv(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def ppv(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of predicted positives that are positive."""
 @overload
-def recall(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def recall(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of positives that are found."""
 @overload
-def recall(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def recall(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of positives that are found."""
 @overload
-def sensitivity(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def sensitivity(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of positives that are found."""
 @overload
-def sensitivity(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def sensitivity(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of positives that are found."""
 @overload
-def tpr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def tpr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of positives that are found."""
 @overload
-def tpr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def tpr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of positives that are found."""
 @overload
-def specificity(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def specificity(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of negatives that are left alone."""
 @overload
-def specificity(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def specificity(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of negatives that are left alone."""
 @overload
-def tnr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def tnr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of negatives that are left alone."""
 @overload
-def tnr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def tnr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of negatives that are left alone."""
 @overload
-def npv(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def npv(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Negative predictive value: the share of predicted negatives that are negative."""
 @overload
-def npv(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def npv(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Negative predictive value: the share of predicted negatives that are negative."""
 @overload
-def fdr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fdr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """False discovery rate: the share of predicted positives that are false alarms."""
 @overload
-def fdr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fdr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """False discovery rate: the share of predicted positives that are false alarms."""
 @overload
-def fpr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fpr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """False positive rate: the share of negatives that raise an alarm."""
 @overload
-def fpr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fpr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """False positive rate: the share of negatives that raise an alarm."""
 @overload
-def fnr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fnr(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """False negative rate: the share of positives that are missed."""
 @overload
-def fnr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fnr(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """False negative rate: the share of positives that are missed."""
 @overload
-def f1(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def f1(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The harmonic mean of precision and recall."""
 @overload
-def f1(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def f1(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The harmonic mean of precision and recall."""
 @overload
-def fbeta(truth: Values, pred: Values | ColumnsByLabel, *, beta: float, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def fbeta(truth: Values, pred: Values | ColumnsByLabel, *, beta: float, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """A harmonic mean of precision and recall, in which recall counts `beta` times as much."""
 @overload
-def fbeta(truth: t.ColumnSpec, pred: t.OneModel, *, beta: float, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def fbeta(truth: t.ColumnSpec, pred: t.OneModel, *, beta: float, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """A harmonic mean of precision and recall, in which recall counts `beta` times as much."""
 @overload
-def jaccard(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def jaccard(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The overlap of the positives and the predicted positives, over their union."""
 @overload
-def jaccard(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def jaccard(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The overlap of the positives and the predicted positives, over their union."""
 @overload
-def mcc(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def mcc(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Matthews correlation between the truth and the prediction."""
 @overload
-def mcc(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def mcc(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Matthews correlation between the truth and the prediction."""
 @overload
-def kappa(truth: Values, pred: Values | ColumnsByLabel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | Values | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def kappa(truth: Values, pred: Values | ColumnsByLabel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Cohen's kappa: agreement beyond chance."""
 @overload
-def kappa(truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def kappa(truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Cohen's kappa: agreement beyond chance."""
 @overload
-def youden_j(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def youden_j(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Youden's J, or informedness."""
 @overload
-def youden_j(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def youden_j(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Youden's J, or informedness."""
 @overload
-def selection_rate(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def selection_rate(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The share of rows predicted positive."""
 @overload
-def selection_rate(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def selection_rate(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of rows predicted positive."""
 @overload
-def positive_likelihood_ratio(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def positive_likelihood_ratio(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """By how much a positive prediction multiplies the odds of being positive."""
 @overload
-def positive_likelihood_ratio(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def positive_likelihood_ratio(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """By how much a positive prediction multiplies the odds of being positive."""
 @overload
-def negative_likelihood_ratio(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def negative_likelihood_ratio(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """By how much a negative prediction multiplies the odds of being positive."""
 @overload
-def negative_likelihood_ratio(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def negative_likelihood_ratio(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """By how much a negative prediction multiplies the odds of being positive."""
 @overload
-def roc_auc(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted"] = 'macro', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def net_benefit(truth: Values, pred: Values | ColumnsByLabel, *, threshold: float | Values | Mapping[Any, Any] | None = None, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """True positives a row, less the false alarms at the price that the threshold implies."""
+@overload
+def net_benefit(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """True positives a row, less the false alarms at the price that the threshold implies."""
+@overload
+def roc_auc(truth: Values, score: Values | ColumnsByLabel, *, max_fpr: float | None = None, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The area under the ROC curve. 0.5 is chance."""
 @overload
-def roc_auc(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def roc_auc(truth: t.ColumnSpec, score: t.OneModel, *, max_fpr: float | None = None, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The area under the ROC curve. 0.5 is chance."""
 @overload
-def average_precision(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'macro', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+def average_precision(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """The area under the precision-recall steps. Chance is the share of positives."""
 @overload
-def average_precision(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+def average_precision(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The area under the precision-recall steps. Chance is the share of positives."""
 @overload
 def gini(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
@@ -407,11 +419,53 @@ def brier(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable 
 def brier(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Brier score: the squared error of the probabilities. It is at most 1 for two classes."""
 @overload
-def ece(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, bins: int = 10, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """Expected calibration error of the probability of the positive class."""
+def d2_log_loss(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of log loss that is saved over always predicting the classes' shares."""
 @overload
-def ece(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, bins: int = 10, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """Expected calibration error of the probability of the positive class."""
+def d2_log_loss(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The share of log loss that is saved over always predicting the classes' shares."""
+@overload
+def d2_brier(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
+@overload
+def d2_brier(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
+@overload
+def hinge_loss(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The loss of a support vector machine, for scores such as `decision_function` gives.
+
+The margin is the score, negated for a negative. Of class scores, it is the true class's score
+less the highest other one."""
+@overload
+def hinge_loss(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The loss of a support vector machine, for scores such as `decision_function` gives.
+
+The margin is the score, negated for a negative. Of class scores, it is the true class's score
+less the highest other one."""
+@overload
+def ece(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, bins: int = 10, strategy: Literal["uniform", "quantile"] = 'uniform', weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """Expected calibration error: of the positive class, or of each row's top class."""
+@overload
+def ece(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, bins: int = 10, strategy: Literal["uniform", "quantile"] = 'uniform', **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """Expected calibration error: of the positive class, or of each row's top class."""
+@overload
+def calibration_slope(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """1 is best. Below it the probabilities are too extreme, and above it too timid."""
+@overload
+def calibration_slope(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """1 is best. Below it the probabilities are too extreme, and above it too timid."""
+@overload
+def calibration_intercept(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The shift of all logits that fits best. 0 is best, and above it risk is too low."""
+@overload
+def calibration_intercept(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The shift of all logits that fits best. 0 is best, and above it risk is too low."""
+@overload
+def observed_expected(truth: Values, score: Values | ColumnsByLabel, *, pos_label: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
+@overload
+def observed_expected(truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
 @overload
 def top_k_accuracy(truth: Values, score: Values | ColumnsByLabel, *, k: int = 2, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """How often the true class is among the `k` highest scores. Ties share the places left."""

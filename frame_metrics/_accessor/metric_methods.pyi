@@ -2,7 +2,7 @@
 # mypy: disable-error-code="overload-overlap"
 # ruff: noqa: E501
 # fmt: off
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, Unpack, overload
 
 from frame_metrics._accessor import types as t
@@ -208,172 +208,184 @@ class MetricMethods(OnFrame[Frame, Score]):
     def winkler(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, level: float | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Winkler's interval score: the width, and a penalty for each truth outside."""
     @overload
-    def tp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def tp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """True positives."""
     @overload
-    def tp(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def tp(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """True positives."""
     @overload
-    def fp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def fp(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """False positives, or false alarms."""
     @overload
-    def fp(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def fp(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """False positives, or false alarms."""
     @overload
-    def fn(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def fn(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """False negatives, or misses."""
     @overload
-    def fn(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def fn(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """False negatives, or misses."""
     @overload
-    def tn(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def tn(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """True negatives."""
     @overload
-    def tn(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def tn(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """True negatives."""
     @overload
-    def accuracy(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
-        """The share of rows predicted correctly."""
+    def accuracy(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of rows predicted correctly. A set of tags must match exactly."""
     @overload
-    def accuracy(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
-        """The share of rows predicted correctly."""
+    def accuracy(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of rows predicted correctly. A set of tags must match exactly."""
     @overload
-    def balanced_accuracy(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def hamming_loss(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of wrong labels. In sets of tags, each tag of each row is one label."""
+    @overload
+    def hamming_loss(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of wrong labels. In sets of tags, each tag of each row is one label."""
+    @overload
+    def balanced_accuracy(self, truth: t.ColumnSpec, pred: t.OneModel, *, adjusted: bool = False, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Accuracy as if every class in the truth were equally common."""
     @overload
-    def balanced_accuracy(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def balanced_accuracy(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, adjusted: bool = False, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Accuracy as if every class in the truth were equally common."""
     @overload
-    def precision(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def precision(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of predicted positives that are positive."""
     @overload
-    def precision(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def precision(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of predicted positives that are positive."""
     @overload
-    def ppv(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def ppv(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of predicted positives that are positive."""
     @overload
-    def ppv(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def ppv(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of predicted positives that are positive."""
     @overload
-    def recall(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def recall(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of positives that are found."""
     @overload
-    def recall(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def recall(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of positives that are found."""
     @overload
-    def sensitivity(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def sensitivity(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of positives that are found."""
     @overload
-    def sensitivity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def sensitivity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of positives that are found."""
     @overload
-    def tpr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def tpr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of positives that are found."""
     @overload
-    def tpr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def tpr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of positives that are found."""
     @overload
-    def specificity(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def specificity(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of negatives that are left alone."""
     @overload
-    def specificity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def specificity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of negatives that are left alone."""
     @overload
-    def tnr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def tnr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of negatives that are left alone."""
     @overload
-    def tnr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def tnr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of negatives that are left alone."""
     @overload
-    def npv(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def npv(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """Negative predictive value: the share of predicted negatives that are negative."""
     @overload
-    def npv(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def npv(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Negative predictive value: the share of predicted negatives that are negative."""
     @overload
-    def fdr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def fdr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """False discovery rate: the share of predicted positives that are false alarms."""
     @overload
-    def fdr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def fdr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """False discovery rate: the share of predicted positives that are false alarms."""
     @overload
-    def fpr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def fpr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """False positive rate: the share of negatives that raise an alarm."""
     @overload
-    def fpr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def fpr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """False positive rate: the share of negatives that raise an alarm."""
     @overload
-    def fnr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def fnr(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """False negative rate: the share of positives that are missed."""
     @overload
-    def fnr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def fnr(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """False negative rate: the share of positives that are missed."""
     @overload
-    def f1(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def f1(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The harmonic mean of precision and recall."""
     @overload
-    def f1(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def f1(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The harmonic mean of precision and recall."""
     @overload
-    def fbeta(self, truth: t.ColumnSpec, pred: t.OneModel, *, beta: float, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def fbeta(self, truth: t.ColumnSpec, pred: t.OneModel, *, beta: float, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """A harmonic mean of precision and recall, in which recall counts `beta` times as much."""
     @overload
-    def fbeta(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, beta: float, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def fbeta(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, beta: float, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """A harmonic mean of precision and recall, in which recall counts `beta` times as much."""
     @overload
-    def jaccard(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def jaccard(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The overlap of the positives and the predicted positives, over their union."""
     @overload
-    def jaccard(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def jaccard(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The overlap of the positives and the predicted positives, over their union."""
     @overload
-    def mcc(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def mcc(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Matthews correlation between the truth and the prediction."""
     @overload
-    def mcc(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def mcc(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Matthews correlation between the truth and the prediction."""
     @overload
-    def kappa(self, truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+    def kappa(self, truth: t.ColumnSpec, pred: t.OneModel, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """Cohen's kappa: agreement beyond chance."""
     @overload
-    def kappa(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+    def kappa(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, penalty: Literal[None, "linear", "quadratic"] = None, labels: Iterable[Hashable] | None = None, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Cohen's kappa: agreement beyond chance."""
     @overload
-    def youden_j(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def youden_j(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """Youden's J, or informedness."""
     @overload
-    def youden_j(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def youden_j(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Youden's J, or informedness."""
     @overload
-    def selection_rate(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def selection_rate(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """The share of rows predicted positive."""
     @overload
-    def selection_rate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def selection_rate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of rows predicted positive."""
     @overload
-    def positive_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def positive_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """By how much a positive prediction multiplies the odds of being positive."""
     @overload
-    def positive_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def positive_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """By how much a positive prediction multiplies the odds of being positive."""
     @overload
-    def negative_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForScore]) -> Score:
+    def negative_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """By how much a negative prediction multiplies the odds of being positive."""
     @overload
-    def negative_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'binary', **shared: Unpack[t.ForTable]) -> Frame:
+    def negative_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """By how much a negative prediction multiplies the odds of being positive."""
     @overload
-    def roc_auc(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForScore]) -> Score:
+    def net_benefit(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """True positives a row, less the false alarms at the price that the threshold implies."""
+    @overload
+    def net_benefit(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """True positives a row, less the false alarms at the price that the threshold implies."""
+    @overload
+    def roc_auc(self, truth: t.ColumnSpec, score: t.OneModel, *, max_fpr: float | None = None, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForScore]) -> Score:
         """The area under the ROC curve. 0.5 is chance."""
     @overload
-    def roc_auc(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForTable]) -> Frame:
+    def roc_auc(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, max_fpr: float | None = None, pos_label: Hashable = None, multi_class: Literal["ovr", "ovo"] = 'ovr', average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForTable]) -> Frame:
         """The area under the ROC curve. 0.5 is chance."""
     @overload
-    def average_precision(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForScore]) -> Score:
+    def average_precision(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForScore]) -> Score:
         """The area under the precision-recall steps. Chance is the share of positives."""
     @overload
-    def average_precision(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted"] = 'macro', **shared: Unpack[t.ForTable]) -> Frame:
+    def average_precision(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'macro', **shared: Unpack[t.ForTable]) -> Frame:
         """The area under the precision-recall steps. Chance is the share of positives."""
     @overload
     def gini(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
@@ -400,11 +412,53 @@ class MetricMethods(OnFrame[Frame, Score]):
     def brier(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
         """Brier score: the squared error of the probabilities. It is at most 1 for two classes."""
     @overload
-    def ece(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, bins: int = 10, **shared: Unpack[t.ForScore]) -> Score:
-        """Expected calibration error of the probability of the positive class."""
+    def d2_log_loss(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The share of log loss that is saved over always predicting the classes' shares."""
     @overload
-    def ece(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, bins: int = 10, **shared: Unpack[t.ForTable]) -> Frame:
-        """Expected calibration error of the probability of the positive class."""
+    def d2_log_loss(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The share of log loss that is saved over always predicting the classes' shares."""
+    @overload
+    def d2_brier(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
+    @overload
+    def d2_brier(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
+    @overload
+    def hinge_loss(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The loss of a support vector machine, for scores such as `decision_function` gives.
+
+The margin is the score, negated for a negative. Of class scores, it is the true class's score
+less the highest other one."""
+    @overload
+    def hinge_loss(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The loss of a support vector machine, for scores such as `decision_function` gives.
+
+The margin is the score, negated for a negative. Of class scores, it is the true class's score
+less the highest other one."""
+    @overload
+    def ece(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, bins: int = 10, strategy: Literal["uniform", "quantile"] = 'uniform', **shared: Unpack[t.ForScore]) -> Score:
+        """Expected calibration error: of the positive class, or of each row's top class."""
+    @overload
+    def ece(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, bins: int = 10, strategy: Literal["uniform", "quantile"] = 'uniform', **shared: Unpack[t.ForTable]) -> Frame:
+        """Expected calibration error: of the positive class, or of each row's top class."""
+    @overload
+    def calibration_slope(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """1 is best. Below it the probabilities are too extreme, and above it too timid."""
+    @overload
+    def calibration_slope(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """1 is best. Below it the probabilities are too extreme, and above it too timid."""
+    @overload
+    def calibration_intercept(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The shift of all logits that fits best. 0 is best, and above it risk is too low."""
+    @overload
+    def calibration_intercept(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The shift of all logits that fits best. 0 is best, and above it risk is too low."""
+    @overload
+    def observed_expected(self, truth: t.ColumnSpec, score: t.OneModel, *, pos_label: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
+        """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
+    @overload
+    def observed_expected(self, truth: t.ColumnSpec, score: t.ModelsSpec, *, pos_label: Hashable = None, **shared: Unpack[t.ForTable]) -> Frame:
+        """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
     @overload
     def top_k_accuracy(self, truth: t.ColumnSpec, score: t.OneModel, *, k: int = 2, **shared: Unpack[t.ForScore]) -> Score:
         """How often the true class is among the `k` highest scores. Ties share the places left."""

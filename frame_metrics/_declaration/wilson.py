@@ -41,7 +41,7 @@ class Wilson(ClosedForm):
     def interval(
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
     ) -> Ends:
-        ends = _exact if self.is_exact else _modified_wilson
+        ends = _exact if self.is_exact else modified_wilson
         if self.among:
             (trials,) = run_plans(evaluation, [metric.with_function(self.among).plan])
             return Ends(*ends(value, trials, level))
@@ -69,7 +69,7 @@ def _exact(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]
     return lower(share * trials), 1 - lower((1 - share) * trials)
 
 
-def _modified_wilson(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
+def modified_wilson(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
     low = _modified_lower_end(share, trials, level)
     high = 1 - _modified_lower_end(1 - share, trials, level)
     return low, high
