@@ -130,7 +130,9 @@ class Case:
 
     def coverage(self, design, sets, true_value, ci=None):
         score = getattr(sets.metrics, self.metric)
-        found = score(self.truth, f"{self.pred}_a", **self._arguments(design, ci))
+        found = score(
+            self.truth, f"{self.pred}_a", **self._arguments(design, ci), **dict(self.options)
+        )
         ends = f"{self.metric}_low", f"{self.metric}_high"
         holds = found.select(pl.lit(true_value).is_between(*ends)).to_series()
         return Coverage(holds.is_not_null().mean(), holds.mean())
@@ -138,11 +140,12 @@ class Case:
     def false_alarms(self, design, sets, ci=None):
         """Among the data sets that get a p-value."""
         models = [f"{self.pred}_a", f"{self.pred}_b"]
-        found = sets.metrics.compare(self.truth, models, self.metric, **self._arguments(design, ci))
+        metric = fm.metric(self.metric, **dict(self.options))
+        found = sets.metrics.compare(self.truth, models, metric, **self._arguments(design, ci))
         return (found["p_value"] < 0.05).mean()
 
     def _arguments(self, design, ci):
-        return {"by": "set", "ci": ci or design.ci, **design.weighting, **dict(self.options)}
+        return {"by": "set", "ci": ci or design.ci, **design.weighting}
 
 
 AT_HALF = (("threshold", 0.5),)
@@ -156,13 +159,29 @@ CASES = [
     *(Case(name, "late", "score") for name in ("log_loss", "brier", "ece")),
     *(Case(name, "kind", "kind") for name in ("adjusted_rand", "v_measure")),
 ]
+# Several of these fit or choose something in each resample, so they get fewer data sets and designs.
+REVIEW_CASES = [
+    Case("recall", "late", "score", (("at", {"fpr": 0.1}),)),
+    Case("precision", "late", "score", (("at", {"selection_rate": 0.2}),)),
+    Case("roc_auc", "late", "score", (("max_fpr", 0.2),)),
+    Case("net_benefit", "late", "score", (("threshold", 0.3),)),
+    Case("hamming_loss", "kind", "kind"),
+    Case("ece", "late", "score", (("strategy", "quantile"),)),
+    *(
+        Case(name, "late", "score")
+        for name in ("observed_expected", "calibration_slope", "calibration_intercept")
+    ),
+    *(Case(name, "late", "score") for name in ("d2_log_loss", "d2_brier", "hinge_loss")),
+]
+REVIEW_DESIGNS = ("50 rows", "200 rows", "rare class")
+REVIEW_SETS, REVIEW_BOOTSTRAP = 400, fm.Bootstrap(resamples=300)
 
 
 def percent(share):
     return "none" if share is None else f"{100 * share:.1f}"
 
 
-def measure(design, count, ci=None):
+def measure(design, count, ci=None, cases=CASES):
     """For each case, its coverage and its share of false alarms."""
     population, sets = design.population(), design.data_sets(count)
     return [
@@ -170,16 +189,33 @@ def measure(design, count, ci=None):
             case.coverage(design, sets, case.true_value(design, population), ci),
             case.false_alarms(design, sets, ci),
         )
-        for case in CASES
+        for case in cases
     ]
+
+
+def print_review():
+    columns = [
+        measure(DESIGNS[name], REVIEW_SETS, REVIEW_BOOTSTRAP, REVIEW_CASES)
+        for name in REVIEW_DESIGNS
+    ]
+    rows = (
+        [case, *(f"{held}, {percent(rate)}" for held, rate in cells)]
+        for case, *cells in zip(REVIEW_CASES, *columns, strict=True)
+    )
+    print_table(["metric", *REVIEW_DESIGNS], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=2_000)
-    count = parser.parse_args().sets
+    parser.add_argument("--review", action="store_true", help="the metrics of a model review")
+    options = parser.parse_args()
+    count = options.sets
     # The table itself shows where no interval is given.
     warnings.simplefilter("ignore", fm.MetricsWarning)
+    if options.review:
+        print_review()
+        return
 
     columns = [measure(design, count) for design in DESIGNS.values()]
     rows = list(zip(CASES, *columns, strict=True))

@@ -66,6 +66,7 @@ FAMILY = Family(
         "scores one class against the rest. `gini`, `ks`, `observed_expected` and the calibration "
         "slope and intercept need one."
     ),
+    matrix_holds_scores=lambda options: True,
 )
 
 
