@@ -159,7 +159,7 @@ CASES = [
     *(Case(name, "late", "score") for name in ("log_loss", "brier", "ece")),
     *(Case(name, "kind", "kind") for name in ("adjusted_rand", "v_measure")),
 ]
-# Several of these fit or choose something in each resample, so they get fewer data sets and designs.
+# Several of these fit or choose something in each resample, so they get a smaller simulation.
 REVIEW_CASES = [
     Case("recall", "late", "score", (("at", {"fpr": 0.1}),)),
     Case("precision", "late", "score", (("at", {"selection_rate": 0.2}),)),

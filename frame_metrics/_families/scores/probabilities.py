@@ -26,20 +26,6 @@ class Risks:
         return self.inputs.sum(self.score)
 
 
-class Risks:
-    """Each row's probability of the positive class, beside whether it is positive."""
-
-    def __init__(self, inputs: Inputs, pos_label: Hashable, purpose: str) -> None:
-        self.inputs = inputs
-        self.positive, self.checks = binary_probabilities(inputs, pos_label, purpose)
-
-    def observed(self) -> Term:
-        return self.inputs.sum(1, self.positive)
-
-    def expected(self) -> Term:
-        return self.inputs.sum(self.inputs.pred.number)
-
-
 class Probabilities:
     """Each row's probability for its true class, and its squared distance from certainty."""
 
