@@ -68,6 +68,15 @@ class Top:
         """How many places there are. With a `k`, those that the list does not fill count too."""
         return N_RETRIEVED if self.k is None else constant(self.k)
 
+    @property
+    def hits(self) -> Term:
+        """How many hold a relevant item. A tie adds its own at once, so a whole one is exact."""
+        own = TIE_HITS
+        if self.k is not None:
+            room = self.k - ITEMS_ABOVE_TIE
+            own = where(room < TIE_SIZE, room * TIE_HITS / TIE_SIZE, TIE_HITS)
+        return self.sum(where(EARLIER_IN_TIE.eq(0), own, 0))
+
     def sum(self, value: Term) -> Term:
         return total(value, self._includes(RANK))
 

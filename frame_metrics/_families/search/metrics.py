@@ -90,7 +90,7 @@ def mrr(top: Top) -> Term:
 )
 def precision_at_k(top: Top) -> Term:
     """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
-    return _if_any_relevant(where(top.length > 0, _share(top.sum(HIT_CHANCE), top.length), 0))
+    return _if_any_relevant(where(top.length > 0, _share(top.hits, top.length), 0))
 
 
 @list_metric(
@@ -104,7 +104,7 @@ def precision_at_k(top: Top) -> Term:
 )
 def recall_at_k(top: Top) -> Term:
     """The share of the relevant items that are in the top `k`."""
-    return _share(top.sum(HIT_CHANCE), N_RELEVANT)
+    return _share(top.hits, N_RELEVANT)
 
 
 @list_metric(
