@@ -74,7 +74,7 @@ class Top:
         own = TIE_HITS
         if self.k is not None:
             room = self.k - ITEMS_ABOVE_TIE
-            own = where(room < TIE_SIZE, room * HIT_CHANCE, TIE_HITS)
+            own = where(room < TIE_SIZE, room * TIE_HITS / TIE_SIZE, TIE_HITS)
         return self.sum(where(EARLIER_IN_TIE.eq(0), own, 0))
 
     def sum(self, value: Term) -> Term:
