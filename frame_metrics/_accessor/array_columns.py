@@ -54,8 +54,8 @@ class ArrayColumns:
         columns = split_columns(name, self._aligned(name, values))
         if len(columns) != 1:
             raise MetricsError(
-                f"{name} has {len(columns)} columns where one belongs. Pick one, or give a score "
-                "for each class as fm.class_scores({label: array, ...})."
+                f"{name} has {len(columns)} columns where one belongs. Pick one. For a classifier, "
+                "give a score for each class as fm.class_scores({label: array, ...})."
             )
         return self._keep(name, name, columns[0])
 
