@@ -18,6 +18,7 @@ from frame_metrics._accessor.types import (
     Missing,
     ModelsSpec,
     PerSpec,
+    Threshold,
     Thresholds,
     Total,
 )
@@ -86,8 +87,14 @@ class Plots:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
         from frame_metrics._display import curves
 
-        table = self._table("roc_curve", locals())
-        return curves.roc(table, self._table("evaluate", locals(), pred=score, metrics="roc_auc"))
+        table = self._table("roc_curve", locals()).by_class()
+        arguments = locals() | {"pred": score, "metrics": "roc_auc"}
+        return curves.roc(
+            table,
+            lambda label: self._table(
+                "evaluate", arguments, pos_label=pos_label if label is None else label
+            ),
+        )
 
     def pr_curve(
         self,
@@ -104,7 +111,7 @@ class Plots:
         """Precision against recall, in steps."""
         from frame_metrics._display import curves
 
-        table = self._table("pr_curve", locals())
+        table = self._table("pr_curve", locals()).by_class()
         return curves.curve(table, "Precision-recall curve", "recall", "precision", steps=True)
 
     def det_curve(
@@ -122,7 +129,7 @@ class Plots:
         """The false negative rate against the false positive rate."""
         from frame_metrics._display import curves
 
-        table = self._table("det_curve", locals())
+        table = self._table("det_curve", locals()).by_class()
         return curves.curve(table, "Detection error trade-off", "fpr", "fnr")
 
     def gain_curve(
@@ -140,7 +147,7 @@ class Plots:
         """The share of positives found against the share of rows flagged."""
         from frame_metrics._display import curves
 
-        table = self._table("gain_curve", locals())
+        table = self._table("gain_curve", locals()).by_class()
         return curves.gain(table)
 
     def calibration_curve(
@@ -155,11 +162,12 @@ class Plots:
         missing: Missing = "drop",
         pos_label: Hashable = None,
         model: ColumnSpec = None,
+        ci: float | None = None,
     ) -> Chart:
-        """The observed share of positives against the predicted probability, by bin."""
+        """The observed share of positives against the predicted probability, by bin, with bands."""
         from frame_metrics._display import curves
 
-        table = self._table("calibration_curve", locals())
+        table = replace(self._table("calibration_curve", locals()).by_class(), level=ci)
         return curves.curve(table, "Calibration", "predicted", "observed", diagonal=True)
 
     def threshold_table(
@@ -179,7 +187,7 @@ class Plots:
         from frame_metrics._display import curves
         from frame_metrics._families.labels.confusion import COUNTS
 
-        table = self._table("threshold_table", locals())
+        table = self._table("threshold_table", locals()).by_class()
         names = [metric.name for metric in resolve(metrics)] or list(COUNTS)
         return curves.thresholds(table, names)
 
@@ -266,7 +274,8 @@ class Plots:
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         long: bool = False,
@@ -291,7 +300,8 @@ class Plots:
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         per: PerSpec = None,
@@ -321,7 +331,8 @@ class Plots:
         by: By = None,
         weight: ColumnSpec = None,
         missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
+        threshold: Threshold = None,
+        at: Mapping[str, float] | None = None,
         pos_label: Hashable = None,
         average: Average | None = None,
         model: ColumnSpec = None,
@@ -348,8 +359,9 @@ class Plots:
         threshold: float | ColumnSpec = None,
         pos_label: Hashable = None,
         model: ColumnSpec = None,
+        holdout: object = None,
     ) -> Chart:
-        """Each slice's score beside that of the other rows."""
+        """Each slice's score beside that of the other rows, and its score in the holdout."""
         from frame_metrics._display import scores
 
         table = self._table("worst_slices", locals())

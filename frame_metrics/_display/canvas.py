@@ -131,6 +131,8 @@ def draw(
     if parts:
         table = table.with_columns(facet=pl.concat_str(parts, separator=", "))
         way_out = "Filter the rows, or group by fewer or coarser keys."
+        if table.classes and "threshold" in table.data.columns:
+            way_out += " pos_label= picks one class."
         require_few(len(table.distinct("facet")), MOST_FACETS, "facets", way_out)
     require_few(table.data.height, MOST_MARKS, "marks", "Ask for fewer groups, labels or bins.")
     if table.data.is_empty():

@@ -34,16 +34,26 @@ def cv_summary(table: Table) -> Chart:
 
 
 def worst_slices(table: Table, metric: str) -> Chart:
+    titles = {"slice": "Slice", "value": metric, "rest": "Rest", "n": "Rows", "q_value": "q"}
+    has_holdout = "holdout_value" in table.data.columns
+    if has_holdout:
+        titles |= {
+            "holdout_value": "Holdout",
+            "holdout_rest": "Holdout rest",
+            "holdout_n": "Holdout rows",
+        }
     base = alt.Chart().encode(
         alt.Y("slice:N", title="Slice", sort=None, axis=alt.Axis(labelLimit=400, maxExtent=410)),
         alt.X("value:Q", title=metric, scale=FROM_DATA),
         color=colour(table),
-        tooltip=tooltips(
-            table, {"slice": "Slice", "value": metric, "rest": "Rest", "n": "Rows", "q_value": "q"}
-        ),
+        tooltip=tooltips(table, titles),
     )
     layers = [base.mark_rule().encode(x2="rest:Q"), base.mark_circle(size=70, opacity=1)]
     found = "Each line runs from the other rows' score to the slice's, at the dot"
+    if has_holdout:
+        diamonds = base.mark_point(shape="diamond", size=90, opacity=1)
+        layers.append(diamonds.encode(alt.X("holdout_value:Q", title=metric, scale=FROM_DATA)))
+        found += ". Diamonds are the holdout's"
     subtitle = found if table.data.height else "No slice is worse than the rest beyond chance"
     size = (300, 24 * max(table.data.group_by(table.series).len()["len"], default=2))
     chart = draw(table, layers, "Worst slices", subtitle=subtitle, panel="model", size=size)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
@@ -42,6 +42,8 @@ class Table:
     averaging: Averaging | None = None
     # The place among the keys of an `fm.window`.
     window: int | None = None
+    # The classes in a `label` column, as the caller has them, by their text.
+    classes: Mapping[str, Hashable] = field(default_factory=dict)
 
     @classmethod
     def of(cls, result: Any, n_keys: int) -> Table:
@@ -69,7 +71,11 @@ class Table:
             data = data.with_columns(
                 _standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
             )
-        return cls(data, key_names, [_positions(key) for key in keys], scores=scores)
+        classes = {}
+        if "label" in data.columns:
+            classes = dict(zip(data["label"], result["label"].to_list(), strict=True))
+        positions = [_positions(key) for key in keys]
+        return cls(data, key_names, positions, scores=scores, classes=classes)
 
     @property
     def series(self) -> list[str]:
@@ -90,6 +96,17 @@ class Table:
             key_names=[self.key_names[place] for place in order],
             positions=[self.positions[place] for place in order],
             window=len(order) - 1,
+        )
+
+    def by_class(self) -> Table:
+        """The class of a curve of class scores becomes its last key, so that each has a line."""
+        if not self.classes:
+            return self
+        return replace(
+            self,
+            data=self.data.with_columns(pl.col("label").alias(f"key{len(self.key_names)}")),
+            key_names=[*self.key_names, "class"],
+            positions=[*self.positions, None],
         )
 
     def distinct(self, column: str) -> list[Any]:

@@ -88,6 +88,7 @@ OPTIONS = {
     "series": "fold",
     "cutoff": pl.col("band") * 400 + 20,
     "threshold": 0.35,
+    "at": {"fpr": 0.2},
     "pos_label": "c",
     "average": "weighted",
     "beta": 0.5,
@@ -111,7 +112,11 @@ def by_name(case, inputs):
 def inputs_of(case, options):
     """Each pair of columns that the options go with. Four classes make no two options alike."""
     if case.family == "labels":
-        return [("kind", "score" if "threshold" in options else "guess")]
+        return [("kind", "score" if {"threshold", "at"} & set(options) else "guess")]
+    if case.name == "ece":
+        # Too low in some bins and too high in others. Gaps of one sign add up alike in any bins.
+        swapped = fm.class_scores(CLASS_COLUMNS | {"a": "of_b", "b": "of_a"})
+        return [("kind", "of_c"), ("kind", swapped)]
     if case.family == "scores":
         return [("kind", "score"), ("kind", SCORES)]
     return [("y_above_0", "p_above_0")] if "power" in case.definition.options else [case.arguments]
@@ -121,17 +126,19 @@ def inputs_of(case, options):
 def test_the_options_of_a_metric_beside_any_of_its_others(case):
     names, heard = list(case.definition.options), set()
     method = getattr(ROWS.metrics, case.name)
+    # For an average, `labels` are the classes that count, so all of them would change nothing.
+    values = OPTIONS | ({"labels": ["b", "a"]} if "average" in names else {})
     for size in range(len(names) + 1):
         for others in combinations(names, size):
-            options = case.options | {name: OPTIONS[name] for name in others}
+            options = case.options | {name: values[name] for name in others}
             for inputs in inputs_of(case, options):
                 arguments = by_name(case, inputs) | options | case.per(SHORT_LISTS)
                 before, _ = outcome(method, **arguments)
                 if isinstance(before, Exception):
                     continue
-                changes = {name: OPTIONS[name] for name in names if name not in others}
+                changes = {name: values[name] for name in names if name not in others}
                 heard |= set(changes) | ({"pos_label"} & set(others))
-                if case.name == "youden_j" and "threshold" in options:
+                if case.name == "youden_j" and {"threshold", "at"} & set(options):
                     # J is the same for either of two classes, so their average is J too.
                     changes.pop("average", None)
                 assert_are_heard(method, arguments, changes, before)
@@ -172,7 +179,10 @@ CALLS = {
     "regression_report": [ERRORS],
     "cluster_scores": [POINTS | {"metrics": metrics} for metrics in (None, ["inertia"])],
     "silhouette_samples": [POINTS],
+    "cluster_summary": [POINTS],
+    "drift": [{"columns": ["y", "kind"], "reference": ROWS.head(100)}],
     "threshold_table": [RANKS],
+    "gains_table": [RANKS],
     **{f"{kind}_curve": [RANKS] for kind in ("roc", "pr", "det", "gain", "calibration")},
     "confusion_matrix": [LABELS],
     "classification_report": [LABELS],
@@ -214,6 +224,7 @@ CHANGES |= {"at_least": {"precision": 0.99}, "at_most": {"fpr": 0}, "cost": {"fp
 CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "block", "x": "time"}
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
 CHANGES |= {"method": "predict_proba", "forward": True}
+CHANGES |= {"within": "fold", "holdout": ROWS.head(120)}
 CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm"}
 # What a chart takes of its table's arguments beyond its own signature.
 NOT_DRAWN = {"long", "wide", "total"}
@@ -233,7 +244,11 @@ def test_the_arguments_of_a_table_and_its_chart(name):
             models = arguments.get("pred")
             changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
             implied = {"shuffle"} if "order_by" in arguments else set()
-            new = [own for own in optional - implied if arguments.get(own) != changes[own]]
+            new = [
+                own
+                for own in optional - implied
+                if own not in arguments or arguments[own] != changes[own]
+            ]
             assert_are_heard(method, arguments, {own: changes[own] for own in new})
 
 
@@ -261,6 +276,9 @@ def method_of(rows, space, name):
 def test_long_form_gives_what_wide_form_gives(space, name, arguments):
     role = next(own for own in ("pred", "score", "cluster") if own in arguments)
     given = arguments[role]
+    if name == "quantile_calibration":
+        assert_long_intervals_give_what_wide_ones_give(space, name)
+        return
     first, second = given if isinstance(given, list) else (given, pl.col(given).reverse())
     wide = ROWS.with_columns(a=first, b=second, id=row)
     long = pl.concat(wide.with_columns(answer=own, method=pl.lit(own)) for own in "ab")
@@ -269,6 +287,30 @@ def test_long_form_gives_what_wide_form_gives(space, name, arguments):
     expected = outcome(method_of(wide, space, name), **arguments | {role: ["a", "b"]})
     assert not isinstance(expected[0], Exception), expected
     assert outcome(method, **arguments | changes) == expected
+
+
+def assert_long_intervals_give_what_wide_ones_give(space, name):
+    ends = {"a": ("low", "high"), "b": ("lowest", "highest")}
+    long = pl.concat(
+        ROWS.with_columns(start=start, end=end, method=pl.lit(own))
+        for own, (start, end) in ends.items()
+    )
+    models = {own: fm.interval(*pair, 0.5) for own, pair in ends.items()}
+    expected = outcome(method_of(ROWS, space, name), truth="y", pred=models)
+    assert not isinstance(expected[0], Exception), expected
+    arguments = {"truth": "y", "pred": fm.interval("start", "end", 0.5), "model": "method"}
+    assert outcome(method_of(long, space, name), **arguments) == expected
+
+
+@pytest.mark.parametrize("name", ["evaluate", "compare", "leaderboard"])
+@pytest.mark.parametrize("space", ["table", "chart"])
+def test_at_chooses_the_threshold(space, name):
+    result = method_of(ROWS, space, name)("is_true", ["tricky", "score"], "recall", at={"fpr": 0.2})
+    table = marks(result) if space == "chart" else result
+    column = next(own for own in ("value", "recall") if own in table.columns)
+    expected = [ROWS.metrics.recall("is_true", own, at={"fpr": 0.2}) for own in table["model"]]
+    found = table["baseline_value"] + table["difference"] if name == "compare" else table[column]
+    assert found.to_list() == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("per"))

@@ -1,6 +1,7 @@
 """One call of each table, on rows that suit them all."""
 
 import numpy as np
+import polars as pl
 from sklearn.linear_model import LinearRegression
 
 import frame_metrics as fm
@@ -37,6 +38,8 @@ KEYED = {
     "det_curve": lambda m, by="g": m.det_curve("y", "s", by=by),
     "gain_curve": lambda m, by="g": m.gain_curve("y", "s", thresholds=3, by=by),
     "calibration_curve": lambda m, by="g": m.calibration_curve("y", "s", bins=4, by=by),
+    "gains_table": lambda m, by="g": m.gains_table("y", "s", bins=4, by=by),
+    "at": lambda m, by="g": m.recall("y", "s", at={"fpr": 0.3}, by=by),
     "best_threshold": lambda m, by="g": m.best_threshold("y", "s", maximize="f1", by=by),
     "cluster_scores": lambda m, by="g": m.cluster_scores(["x", "s"], "p", truth="y", by=by),
     "ci": lambda m, by="g": m.mae("x", "s", by=by, ci=fm.Bootstrap(resamples=20, cluster="row")),
@@ -52,7 +55,12 @@ ROW_WISE = {
     "folds": lambda m: m.folds(3, stratify="g", repeats=2),
     "cross_validate": lambda m: m.cross_validate({"fit": LinearRegression()}, ["s"], "x", fold="f"),
 }
-CALLS = KEYED | ROW_WISE
+# Not only scores: drift is defined for missing values, and clusters keep their column's dtype.
+DESCRIPTIVE = {
+    "drift": lambda m, by="g": m.drift(["x", "s"], pl.DataFrame(ROWS).head(20), bins=4, by=by),
+    "cluster_summary": lambda m, by="g": m.cluster_summary(["x", "s"], "p", truth="y", by=by),
+}
+CALLS = KEYED | DESCRIPTIVE | ROW_WISE
 ON_EVERY_HOST = [name for name in CALLS if name != "cross_validate"]
 
 
