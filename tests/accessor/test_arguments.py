@@ -261,6 +261,9 @@ def method_of(rows, space, name):
 def test_long_form_gives_what_wide_form_gives(space, name, arguments):
     role = next(own for own in ("pred", "score", "cluster") if own in arguments)
     given = arguments[role]
+    if name == "quantile_calibration":
+        assert_long_intervals_give_what_wide_ones_give(space, name)
+        return
     first, second = given if isinstance(given, list) else (given, pl.col(given).reverse())
     wide = ROWS.with_columns(a=first, b=second, id=row)
     long = pl.concat(wide.with_columns(answer=own, method=pl.lit(own)) for own in "ab")
@@ -269,6 +272,19 @@ def test_long_form_gives_what_wide_form_gives(space, name, arguments):
     expected = outcome(method_of(wide, space, name), **arguments | {role: ["a", "b"]})
     assert not isinstance(expected[0], Exception), expected
     assert outcome(method, **arguments | changes) == expected
+
+
+def assert_long_intervals_give_what_wide_ones_give(space, name):
+    ends = {"a": ("low", "high"), "b": ("lowest", "highest")}
+    long = pl.concat(
+        ROWS.with_columns(start=start, end=end, method=pl.lit(own))
+        for own, (start, end) in ends.items()
+    )
+    models = {own: fm.interval(*pair, 0.5) for own, pair in ends.items()}
+    expected = outcome(method_of(ROWS, space, name), truth="y", pred=models)
+    assert not isinstance(expected[0], Exception), expected
+    arguments = {"truth": "y", "pred": fm.interval("start", "end", 0.5), "model": "method"}
+    assert outcome(method_of(long, space, name), **arguments) == expected
 
 
 @pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("per"))
