@@ -11,8 +11,9 @@ from scipy import stats
 import frame_metrics as fm
 from tests.support.hosts import HOSTS, call
 
+NEEDED = {"fbeta": {"beta": 2}, "net_benefit": {"threshold": 0.5}}
 LABEL_METRICS = [
-    fm.metric(name, beta=2) if name == "fbeta" else fm.metric(name)
+    fm.metric(name, **NEEDED.get(name, {}))
     for name in fm.list_metrics().filter(family="labels")["name"]
 ]
 
@@ -108,7 +109,8 @@ def thinned(false_alarms):
 @pytest.mark.parametrize("threshold", [None, 0.5])
 def test_an_interval_allows_for_false_alarms_that_were_not_seen(metric, threshold):
     """If 2% of the negatives raise an alarm, one sample in eight shows none."""
-    options = {"weight": "w", "threshold": threshold}
+    has_own = "threshold" in NEEDED.get(metric.name, {})
+    options = {"weight": "w", "threshold": None if has_own else threshold}
     found = thinned(0).metrics.evaluate("y", "p", metric, ci=0.95, **options)
     value, low, high = found.row(0)[-3:]
     true = thinned(2).metrics.evaluate("y", "p", metric, **options)[metric.name].item()
