@@ -35,5 +35,8 @@ def drift(now, then, bins=10):
         found["distance"] = sum(abs(a[k] / len(own) - b[k] / len(known)) for k in a | b) / 2
         found["p_value"] = stats.chi2_contingency(table, correction=False).pvalue
     elif own and known:
-        found["distance"] = stats.ks_2samp(own, known, method="asymp").statistic
+        # As ranks, since SciPy 1.13 takes infinities of both signs for a NaN.
+        rank = {value: place for place, value in enumerate(sorted({*own, *known}))}
+        sides = ([rank[value] for value in side] for side in (own, known))
+        found["distance"] = stats.ks_2samp(*sides, method="asymp").statistic
     return found

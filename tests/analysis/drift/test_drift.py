@@ -70,9 +70,7 @@ def test_a_small_case():
     then = pl.DataFrame({"x": range(100), "kind": ["a", "b"] * 50})
     now = pl.DataFrame({"x": range(20, 100), "kind": ["a", "a", "a", "b"] * 20})
     x, kind = now.metrics.drift(["x", "kind"], then).to_dicts()
-    # SciPy 1.13 takes infinities of both signs for a NaN.
-    finite = [np.clip(side, -1e300, 1e300) for side in (now["x"], then["x"])]
-    assert x["distance"] == pytest.approx(stats.ks_2samp(*finite).statistic)
+    assert x["distance"] == pytest.approx(stats.ks_2samp(now["x"], then["x"]).statistic)
     assert (kind["psi"], kind["distance"]) == pytest.approx(
         (0.25 * log(1.5) - 0.25 * log(0.5), 0.25)
     )
