@@ -102,7 +102,7 @@ def test_the_unit_of_the_weights_does_not_matter(batch):
 def test_values_lie_in_the_declared_range(batch):
     for case, weight in product(batch, (None, some_weight(batch))):
         found = by_group(batch, weight)[case.name].drop_nulls()
-        (chosen,) = resolve(fm.metric(case.name, **case.options))
+        (chosen,) = resolve(fm.metric(case.name, **case.options), case.arguments[1])
         assert found.is_between(*chosen.range).all(), case
 
 
@@ -124,6 +124,13 @@ def test_the_declared_direction_prefers_the_better_model(case):
         wide = rows.with_columns(pl.col("highest") + 1)
         assert case.definition.direction == "minimize"
         assert values(case, rows) < values(case, wide)
+        return
+    elif case.name == "calibration_slope":
+        # Certain answers that are wrong leave it no answer, so the worse model is reversed.
+        sound = rows.with_columns(rows["score"].clip(0.1, 0.9))
+        flipped = sound.with_columns(score=1 - pl.col("score"))
+        better, worse = (case.definition.as_loss(values(case, f)[0]) for f in (sound, flipped))
+        assert better < worse
         return
     elif case.name == "calibration_intercept":
         # Shuffling does not move it either, so the worse model is the one that understates risk.

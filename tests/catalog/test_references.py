@@ -31,7 +31,10 @@ def test_every_option_is_varied():
     tested_apart = {"train", "series", "cutoff", "sample", "seed"}
     for definition in METRICS:
         varied = {name for case in CASES if case.definition is definition for name in case.options}
-        assert varied == set(definition.options) - tested_apart, definition.name
+        # These take tags, or leave rows out by either column, and their families' tests have them.
+        has_own_test = {"noise"} if definition.family.name == "clusters" else set()
+        has_own_test |= {"labels"} if definition.name == "hamming_loss" else set()
+        assert varied == set(definition.options) - tested_apart - has_own_test, definition.name
 
 
 @cache

@@ -13,12 +13,14 @@ def variants(definition):
     if definition.name == "net_benefit":
         yield ("kind", "score"), {"pos_label": "b"}
         return
+    yield ("is_true", "score"), {"at": {"fpr": 0.25}}
+    if "average" in definition.options:
+        yield MULTICLASS, {"average": "macro", "labels": ("b", "unused", "a")}
     if definition.name in ("recall", "precision", "mcc"):
-        yield ("is_true", "score"), {"at": {"fpr": 0.25}}
         yield ("kind", "logit"), {"at": {"recall": 0.6}, "pos_label": "b"}
     if definition.name in ("f1", "specificity"):
         yield CLASS_SCORES, {"average": "macro"}
-        for average in ("macro", "micro", "weighted"):
+        for average in ("micro", "weighted"):
             yield MULTICLASS, {"average": average, "labels": ("b", "unused", "a")}
     if definition.name in ("accuracy", "kappa"):
         yield CLASS_SCORES, {}
@@ -57,8 +59,8 @@ FAMILY = Family(
         "precision": partial(sk.precision_score, zero_division=0),
         "recall": partial(sk.recall_score, zero_division=0),
         "f1": partial(sk.f1_score, zero_division=0),
-        "fbeta": sk.fbeta_score,
-        "jaccard": sk.jaccard_score,
+        "fbeta": partial(sk.fbeta_score, zero_division=0),
+        "jaccard": partial(sk.jaccard_score, zero_division=0),
         "mcc": sk.matthews_corrcoef,
         "kappa": sk.cohen_kappa_score,
         "youden_j": partial(sk.balanced_accuracy_score, adjusted=True),
