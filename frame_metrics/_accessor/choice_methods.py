@@ -95,6 +95,9 @@ class ChoiceMethods(OnFrame[Frame, Score]):
                 allows for the gap being the widest of many, so between equal groups it holds 0.
             min_rows: leave out the groups with fewer rows, which reach the ends by chance.
 
+        An audit applies one `threshold` to all groups, such as the one from `best_threshold`.
+        `fm.metric("recall", at={"fpr": 0.01})` gives each group its own.
+
         The other arguments are as in `evaluate`.
 
         Returns:

@@ -85,7 +85,9 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
     shown = {metric.name: metric for metric in resolve(IN_THRESHOLD_TABLE)} | taken
     judged_columns = metric_columns(list(taken.values()))
     shown_columns = metric_columns(list(shown.values()))
-    aim = _quantity(named.get(goal.objective[0]), goal.objective[1])
+    if aimed_at := named.get(goal.objective[0]):
+        _require_comparable_across_thresholds(aimed_at)
+    aim = _quantity(aimed_at, goal.objective[1])
     conditions = [aim.value.is_not_nan(), pl.sum_horizontal(COUNTS) > 0]
     for spec, sign, limit in goal.limits:
         value, slack = _quantity(named.get(spec), sign)
@@ -113,6 +115,14 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
         return table.with_columns(pl.col("threshold").is_not_null().alias(FEASIBLE))
 
     return models.table(compute)
+
+
+def _require_comparable_across_thresholds(metric: ChosenMetric) -> None:
+    if any("threshold" in column.meta.root_names() for column in metric_columns([metric])):
+        raise MetricsError(
+            f"{metric.name} prices a false alarm by the threshold itself, so it is always best at "
+            'the lowest one. State the prices, as in cost={"fp": 1, "fn": 4}.'
+        )
 
 
 def _limits(argument: str, given: object, sign: int) -> list[tuple[MetricSpec, int, float]]:

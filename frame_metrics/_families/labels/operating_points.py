@@ -18,6 +18,7 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import TABLE
 
 RATES = ("fpr", "selection_rate", "precision", "specificity", "recall")
+OTHER_NAMES = {"ppv": "precision", "tnr": "specificity", "tpr": "recall", "sensitivity": "recall"}
 # A rate that misses its target by this share has met it, but for the rounding of sums of weights.
 SLACK = 1e-12
 
@@ -37,6 +38,7 @@ class Target:
                 "For several limits, use best_threshold."
             )
         ((rate, value),) = given.items()
+        rate = OTHER_NAMES.get(rate, rate)
         require_choice(f"the rate in {name}=", rate, RATES)
         require_number(f"{name}[{quote(rate)}]", value, 0, 1)
         return cls(rate, float(value))

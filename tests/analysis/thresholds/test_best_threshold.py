@@ -163,3 +163,9 @@ def test_a_constraint_that_cannot_be_met(host):
     goal = {"maximize": "recall", "at_least": {"precision": 0.8}}
     table = call(host, frame, "best_threshold", "y", "s", **goal)
     assert_columns(table, threshold=[None], feasible=[False])
+
+
+def test_a_metric_that_the_threshold_prices_is_no_aim():
+    df = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.1, 0.4, 0.6, 0.8]})
+    with pytest.raises(fm.MetricsError, match=r"net_benefit prices a false alarm.*cost="):
+        df.metrics.best_threshold("y", "s", "net_benefit")

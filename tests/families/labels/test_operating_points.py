@@ -9,6 +9,7 @@ from polars.testing import assert_frame_equal
 from sklearn import metrics as sk
 
 import frame_metrics as fm
+from frame_metrics._catalog import DEFINITIONS
 from tests.support.datasets import cancer
 from tests.support.hosts import call
 
@@ -118,3 +119,11 @@ def test_net_benefit():
 def test_net_benefit_needs_a_probability_as_its_threshold(threshold):
     with pytest.raises(fm.MetricsError, match="threshold"):
         SMALL.metrics.net_benefit("y", "s", threshold=threshold)
+
+
+@pytest.mark.parametrize("rate", ["precision", "specificity", "recall"])
+def test_a_rate_goes_by_all_its_names(rate):
+    df = pl.DataFrame({"y": [0, 1, 0, 1, 1, 0], "s": [0.1, 0.2, 0.4, 0.6, 0.8, 0.9]})
+    aliases = DEFINITIONS[rate].aliases
+    found = {df.metrics.f1("y", "s", at={alias: 0.6}) for alias in aliases}
+    assert found == {df.metrics.f1("y", "s", at={rate: 0.6})}
