@@ -37,8 +37,8 @@ class Target:
                 f'{name} takes one rate and its target, such as {{"fpr": 0.01}}, not {given!r}. '
                 "For several limits, use best_threshold."
             )
-        ((rate, value),) = given.items()
-        rate = OTHER_NAMES.get(rate, rate)
+        ((named, value),) = given.items()
+        rate = OTHER_NAMES.get(named, str(named))
         require_choice(f"the rate in {name}=", rate, RATES)
         require_number(f"{name}[{quote(rate)}]", value, 0, 1)
         return cls(rate, float(value))
