@@ -16,6 +16,7 @@ LAYERS = [
     "_registration",
     "_public",
     "_accessor",
+    "_report",
     "_display",
     "_analysis",
     "_tables",
@@ -110,7 +111,8 @@ def test_only_the_families_list_metrics():
                 yield node
 
     # The charts have titles for the columns of curves, some of which are called as metrics are.
-    assert places(outside("_families", "_display"), lists) == []
+    # The report chooses the metrics that suit each task.
+    assert places(outside("_families", "_display", "_report"), lists) == []
 
 
 def test_only_the_families_ask_which_metric_or_family_they_have():

@@ -14,9 +14,8 @@ from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
 from frame_metrics._accessor.drift_methods import DriftMethods
 from frame_metrics._accessor.forecast_methods import ForecastMethods
-from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.metric_methods import MetricMethods
-from frame_metrics._accessor.plot_methods import PlotMethods, Plots
+from frame_metrics._accessor.plot_methods import PlotMethods
 from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
@@ -53,9 +52,6 @@ class FrameMetrics(
                 return super().__getattr__(name)
             hint = "" if name.startswith("_") else f" {hint_for_attribute(name, _methods())}"
             raise AttributeError(f".metrics has no {name!r}.{hint}", name=name, obj=self)
-
-
-name_methods_plainly(Plots, "plot.")
 
 
 def _methods() -> list[str]:

@@ -1,0 +1,1 @@
+"""The report: questions about a model, answered by public calls, on one page."""

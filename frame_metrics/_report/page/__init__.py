@@ -1,0 +1,1 @@
+"""The content of a report as one HTML page."""
