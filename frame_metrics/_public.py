@@ -10,6 +10,7 @@ _HOMES = {
     "Bootstrap": "_analysis.intervals.bootstrap",
     "MetricsError": "_core.errors",
     "MetricsWarning": "_core.errors",
+    "Report": "_report.result",
     "class_scores": "_families.scores.class_scores",
     "config": "_core.settings",
     "custom_metric": "_catalog.custom",
@@ -38,12 +39,14 @@ if TYPE_CHECKING:
     from frame_metrics._families.forecasts.quantiles import interval, quantiles
     from frame_metrics._families.labels.tags import label_set
     from frame_metrics._families.scores.class_scores import class_scores
+    from frame_metrics._report.result import Report
     from frame_metrics._tables.per import per
 
     __all__ = [
         "Bootstrap",
         "MetricsError",
         "MetricsWarning",
+        "Report",
         "class_scores",
         "config",
         "custom_metric",

@@ -1,0 +1,62 @@
+"""What `df.metrics.report` returns."""
+
+from __future__ import annotations
+
+import html
+import os
+import textwrap
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from frame_metrics._report.content import Content
+
+
+class Report:
+    """The findings about some models, with their evidence. `df.metrics.report(...)` makes one.
+
+    A notebook shows it as a page, and `print` gives its findings. `save` writes the page to a file,
+    `findings` holds the sentences, and `tables` holds the numbers behind them.
+    """
+
+    def __init__(self, content: Content, /) -> None:
+        self._content = content
+
+    @property
+    def findings(self) -> list[str]:
+        """The sentences with which the report opens."""
+        return [finding.sentence for finding in self._content.findings]
+
+    @property
+    def tables(self) -> dict[str, Any]:
+        """The report's tables by name, each as the frame that its call returns."""
+        return {
+            exhibit.name: exhibit.table
+            for section in self._content.sections
+            for exhibit in section.exhibits
+            if exhibit.table is not None
+        }
+
+    def save(self, path: str | os.PathLike[str]) -> None:
+        """Write the report as one HTML file, which opens offline. This needs the `plot` extra."""
+        Path(path).write_bytes(self._page.encode("utf-8"))
+
+    def __repr__(self) -> str:
+        bullet = textwrap.TextWrapper(
+            88, "- ", "  ", break_long_words=False, break_on_hyphens=False
+        )
+        return "\n".join([self._content.title, *map(bullet.fill, self.findings)])
+
+    def _repr_html_(self) -> str:
+        # In a frame of its own, the page and the notebook share no styles and no scripts.
+        return (
+            f'<iframe title="{html.escape(self._content.title)}" sandbox="allow-scripts" '
+            'style="width: 100%; height: 720px; border: 1px solid #d9dee3; border-radius: 6px" '
+            f'srcdoc="{html.escape(self._page)}"></iframe>'
+        )
+
+    @cached_property
+    def _page(self) -> str:
+        from frame_metrics._report.page.document import render
+
+        return render(self._content)
