@@ -28,7 +28,8 @@ Values = TypeVar("Values", float, Floats)
 Direction: TypeAlias = Literal["minimize", "maximize", "zero", "one", "none"]
 BEST_VALUES: Mapping[Direction, float] = {"zero": 0.0, "one": 1.0}
 # A "count" is a number of rows: whole unless they are weighted, and greater in a larger group.
-Result: TypeAlias = Literal["number", "count"]
+# A "share" is a fraction that tables, charts and reports show as a percentage.
+Result: TypeAlias = Literal["number", "count", "share"]
 # The forms of several columns, such as class scores, in which a call's predictions are given.
 Forms: TypeAlias = Collection[type[ColumnsByLabel]]
 

@@ -171,6 +171,7 @@ def fowlkes_mallows(table: Contingency) -> Floats:
 @cluster_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="rows in their cluster's commonest class / all",
     interval=BOOTSTRAP,
     slices=NOT_A_MEAN,

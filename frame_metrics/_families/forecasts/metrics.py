@@ -126,6 +126,7 @@ def _summed_truth(group: Forecast) -> Term:
 @quantile_loss(
     direction="minimize",
     range=(0, inf),
+    result="share",
     formula="Σ crps of a row / Σ|y|",
     no_answer="every truth is zero",
     interval=ERROR_SIZE,
@@ -141,6 +142,7 @@ def wql(group: Forecast) -> Term:
 @interval_metric(
     direction="none",
     range=(0, 1),
+    result="share",
     formula="mean(low ≤ y ≤ high)",
     interval=Wilson(otherwise=Resample()),
     slices=NoSlices(instead="winkler"),

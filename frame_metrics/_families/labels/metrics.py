@@ -96,6 +96,7 @@ def tn(c: Confusion) -> Term:
 @whole_row_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="correct / all",
     interval=wilson(),
     slices=ShareCorrect(),
@@ -110,6 +111,7 @@ def accuracy(classes: Classes) -> Term:
 @each_tag_metric(
     direction="minimize",
     range=(0, 1),
+    result="share",
     formula="wrong / all",
     interval=SHARE_OF_DECISIONS,
     slices=NoSlices(instead="accuracy"),
@@ -125,6 +127,7 @@ def hamming_loss(classes: Classes) -> Term:
     direction="maximize",
     range=(0, 1),
     range_given=lambda options: (-1 if options["adjusted"] else 0, 1),
+    result="share",
     formula="mean of the classes' recalls",
     interval=BOOTSTRAP,
     slices=NOT_A_RATE,
@@ -142,6 +145,7 @@ def balanced_accuracy(classes: Classes, *, adjusted: bool = False) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="tp / (tp + fp)",
     no_answer=NONE_FLAGGED,
     aliases=("ppv",),
@@ -158,6 +162,7 @@ def precision(c: Confusion) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="tp / (tp + fn)",
     no_answer=NO_POSITIVE,
     aliases=("sensitivity", "tpr"),
@@ -174,6 +179,7 @@ def recall(c: Confusion) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="tn / (tn + fp)",
     no_answer=NO_NEGATIVE,
     aliases=("tnr",),
@@ -190,6 +196,7 @@ def specificity(c: Confusion) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="tn / (tn + fn)",
     no_answer="nothing is predicted negative",
     interval=wilson(among=lambda c: c.unflagged),
@@ -205,6 +212,7 @@ def npv(c: Confusion) -> Term:
 @rate_metric(
     direction="minimize",
     range=(0, 1),
+    result="share",
     formula="fp / (tp + fp)",
     no_answer=NONE_FLAGGED,
     interval=wilson(among=lambda c: c.flagged),
@@ -220,6 +228,7 @@ def fdr(c: Confusion) -> Term:
 @rate_metric(
     direction="minimize",
     range=(0, 1),
+    result="share",
     formula="fp / (fp + tn)",
     no_answer=NO_NEGATIVE,
     interval=wilson(among=lambda c: c.negatives),
@@ -235,6 +244,7 @@ def fpr(c: Confusion) -> Term:
 @rate_metric(
     direction="minimize",
     range=(0, 1),
+    result="share",
     formula="fn / (fn + tp)",
     no_answer=NO_POSITIVE,
     interval=wilson(among=lambda c: c.positives),
@@ -250,6 +260,7 @@ def fnr(c: Confusion) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="2tp / (2tp + fp + fn)",
     no_answer=NO_POSITIVE_AT_ALL,
     interval=BOOTSTRAP,
@@ -265,6 +276,7 @@ def f1(c: Confusion) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="(1 + β²)tp / ((1 + β²)tp + fp + β²fn)",
     no_answer=NO_POSITIVE_AT_ALL,
     interval=BOOTSTRAP,
@@ -279,6 +291,7 @@ def fbeta(c: Confusion, *, beta: float) -> Term:
 @rate_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="tp / (tp + fp + fn)",
     no_answer=NO_POSITIVE_AT_ALL,
     interval=wilson(among=lambda c: c.positives + c.fp),
@@ -344,6 +357,7 @@ def youden_j(c: Confusion) -> Term:
 @rate_metric(
     direction="none",
     range=(0, 1),
+    result="share",
     formula="(tp + fp) / all",
     interval=wilson(),
     slices=NOT_A_RATE,

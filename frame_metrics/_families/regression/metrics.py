@@ -111,6 +111,7 @@ def rmsle(group: Sums) -> Term:
 @regression_metric(
     direction="minimize",
     range=(0, inf),
+    result="share",
     formula="mean(|e| / |y|)",
     interval=ERROR_SIZE,
     slices=MeanOfRows(if_infinite='or use fm.metric("mape", zeros="skip")'),
@@ -126,6 +127,7 @@ def mape(group: Sums, *, zeros: str = "keep") -> Term:
 @regression_metric(
     direction="minimize",
     range=(0, 2),
+    result="share",
     formula="mean(2|e| / (|y| + |p|))",
     interval=ERROR_SIZE,
     slices=MeanOfRows(),
@@ -140,6 +142,7 @@ def smape(group: Sums) -> Term:
 @regression_metric(
     direction="minimize",
     range=(0, inf),
+    result="share",
     formula="Σ|e| / Σ|y|",
     no_answer="every truth is zero",
     interval=ERROR_SIZE,

@@ -262,6 +262,7 @@ def observed_expected(risks: Risks) -> Term:
 @mean_over_class_scores(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="share of truths among the k highest scores",
     interval=Wilson(
         otherwise=Resample(

@@ -82,6 +82,7 @@ def mrr(top: Top) -> Term:
 @list_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="relevant items in the top k / k",
     no_answer=NOTHING_RELEVANT,
     interval=Resample(),
@@ -96,6 +97,7 @@ def precision_at_k(top: Top) -> Term:
 @list_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="relevant items in the top k / all relevant items",
     no_answer=NOTHING_RELEVANT,
     interval=Resample(),
@@ -128,6 +130,7 @@ def map_at_k(top: Top) -> Term:
 @list_metric(
     direction="maximize",
     range=(0, 1),
+    result="share",
     formula="1 if the top k hold a relevant item, else 0",
     no_answer=NOTHING_RELEVANT,
     interval=Resample(),

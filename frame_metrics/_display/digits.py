@@ -1,0 +1,103 @@
+"""Numbers as text, with as many digits as a reader needs and no more."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from statistics import median_low
+from typing import TypeAlias
+
+Number: TypeAlias = float | None
+
+NO_ANSWER = "\N{EN DASH}"
+MINUS = "\N{MINUS SIGN}"
+SIGNIFICANT = 3
+# How many more digits may be spent on telling rivals apart.
+MOST_EXTRA = 3
+# Outside these sizes, zeros are too many to count, and a number gets an exponent.
+SMALLEST, LARGEST = 1e-5, 1e15
+# Scores that differ by less than this share differ by the order of a sum alone.
+ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Digits:
+    """One way to write several numbers, so that they can be compared at a glance."""
+
+    decimals: int = 0
+    is_share: bool = False
+    # Those of a number that is written with an exponent.
+    significant: int = SIGNIFICANT
+
+    @classmethod
+    def fitting(
+        cls,
+        values: Iterable[Number],
+        *,
+        is_share: bool = False,
+        rivals: Iterable[Sequence[Number]] = (),
+    ) -> Digits:
+        """Digits for the size of `values`, and more where some `rivals` would look the same."""
+        sizes = [abs(own) for own in _finite(values) if own]
+        typical = median_low(sizes) * (100 if is_share else 1) if sizes else 1
+        leading = math.floor(math.log10(typical))
+        decimals = max(1, 1 - leading) if is_share else max(0, SIGNIFICANT - 1 - leading)
+        pairs = [
+            (low, high)
+            for own in rivals
+            for low, high in pairwise(sorted(_finite(own)))
+            if not math.isclose(low, high, rel_tol=ROUNDING)
+        ]
+        digits = cls(decimals, is_share)
+        for _ in range(MOST_EXTRA):
+            pairs = [(low, high) for low, high in pairs if digits.text(low) == digits.text(high)]
+            if not pairs:
+                break
+            digits = replace(
+                digits, decimals=digits.decimals + 1, significant=digits.significant + 1
+            )
+        return digits
+
+    def text(self, value: Number, *, signed: bool = False, unit: str = "%") -> str:
+        """`signed` gives a positive number its plus. `unit` follows a share."""
+        if value is None or math.isnan(value):
+            return NO_ANSWER
+        sign = MINUS if value < 0 else "+" if signed and value > 0 else ""
+        if math.isinf(value):
+            return sign + "\N{INFINITY}"
+        if self.is_share:
+            return sign + self._size(100 * abs(value)) + unit
+        return sign + self._size(abs(value))
+
+    def interval(self, low: Number, high: Number, *, signed: bool = False, unit: str = "%") -> str:
+        """As in "11.9 to 12.4"."""
+        return " to ".join(self.text(end, signed=signed, unit=unit) for end in (low, high))
+
+    def _size(self, size: float) -> str:
+        if size == 0:
+            return f"{0:.{self.decimals}f}" if 10**-self.decimals >= SMALLEST else "0"
+        if not SMALLEST <= size < LARGEST:
+            digits, exponent = f"{size:.{self.significant - 1}e}".split("e")
+            return f"{digits}e{int(exponent)}".replace("-", MINUS)
+        decimals = min(self.decimals, self.significant - 1 - math.floor(math.log10(SMALLEST)))
+        # Rounding must not turn "a little" into "none", nor "nearly all" into "all".
+        if round(size, decimals) == 0:
+            decimals = -math.floor(math.log10(size))
+        elif self.is_share and round(size, decimals) == 100 and 100 - size >= SMALLEST:
+            decimals = -math.floor(math.log10(100 - size))
+        return f"{size:,}" if isinstance(size, int) and not decimals else f"{size:,.{decimals}f}"
+
+
+def p_value_text(p_value: Number) -> str:
+    """As in "0.43", "0.048" and "<0.001"."""
+    if p_value is None or math.isnan(p_value):
+        return NO_ANSWER
+    if p_value < 0.001:
+        return "<0.001"
+    return f"{p_value:.3f}" if p_value < 0.1 else f"{p_value:.2f}"
+
+
+def _finite(values: Iterable[Number]) -> list[float]:
+    return [own for own in values if own is not None and math.isfinite(own)]
