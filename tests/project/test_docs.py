@@ -17,16 +17,27 @@ ROOT = Path(__file__).parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text(encoding="utf-8")]
+# How the manual prints polars' tables, as docs/index.md tells its readers.
+COMPACT = {
+    "float_precision": 3,
+    "tbl_cols": -1,
+    "tbl_hide_column_data_types": True,
+    "tbl_hide_dataframe_shape": True,
+    "tbl_width_chars": 120,
+}
 
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_give_what_they_show(page, monkeypatch):
     monkeypatch.chdir(ROOT)
     text = re.sub(r"^ *```.*$", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    names = {} if page.name == "README.md" else {"fm": fm, "pd": pd, "pl": pl}
+    names = {} if "import frame_metrics" in text else {"fm": fm, "pd": pd, "pl": pl}
     examples = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    with pl.Config(), pd.option_context("display.width", 200, "display.max_columns", 30):
+    with (
+        pl.Config(**COMPACT if page in MANUAL else {}),
+        pd.option_context("display.width", 200, "display.max_columns", 30),
+    ):
         assert runner.run(examples).failed == 0
 
 
