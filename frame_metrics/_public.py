@@ -23,6 +23,7 @@ _HOMES = {
     "quantiles": "_families.forecasts.quantiles",
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
+    "style": "_accessor.style",
 }
 
 if TYPE_CHECKING:
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from frame_metrics._accessor.accessor import on
     from frame_metrics._accessor.expressions import *  # noqa: F403
     from frame_metrics._accessor.scorer import scorer
+    from frame_metrics._accessor.style import style
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap
     from frame_metrics._catalog.custom import custom_metric
     from frame_metrics._catalog.metric import list_metrics, metric
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
         "per",
         "quantiles",
         "scorer",
+        "style",
         "window",
     ]
     __all__ += expressions.__all__

@@ -50,10 +50,11 @@ class Digits:
             for low, high in pairwise(sorted(_finite(own)))
             if not math.isclose(low, high, rel_tol=ROUNDING)
         ]
-        digits = cls(decimals, is_share)
+        # A long table always has a few near ties, and they must not lengthen all its numbers.
+        digits, tolerated = cls(decimals, is_share), len(pairs) // 10
         for _ in range(MOST_EXTRA):
             pairs = [(low, high) for low, high in pairs if digits.text(low) == digits.text(high)]
-            if not pairs:
+            if len(pairs) <= tolerated:
                 break
             digits = replace(
                 digits, decimals=digits.decimals + 1, significant=digits.significant + 1

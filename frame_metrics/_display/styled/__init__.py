@@ -1,0 +1,1 @@
+"""Results as tables to hand over. Only `render` knows Great Tables."""

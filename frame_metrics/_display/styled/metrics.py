@@ -1,0 +1,89 @@
+"""The facts of a table's metrics, with what the caller adds, and cells for their values."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._core.errors import (
+    MetricsError,
+    quote,
+    require_choice,
+    unknown,
+    warn_of_no_effect,
+)
+from frame_metrics._declaration.definition import Direction
+from frame_metrics._display.digits import ROUNDING, Digits, Number
+from frame_metrics._display.metric_facts import BETTER, MetricFacts, facts_of
+from frame_metrics._display.styled.sheet import Cell, Heading
+
+# The name of a metric that neither the table nor the caller names.
+UNNAMED = "value"
+
+
+class Score(NamedTuple):
+    value: Number = None
+    low: Number = None
+    high: Number = None
+
+    def cell(
+        self, digits: Digits, *, is_best: bool = False, signed: bool = False, unit: str = "%"
+    ) -> Cell:
+        has_interval = self.low is not None or self.high is not None
+        ends_unit = unit if unit == "%" else ""
+        interval = digits.interval(self.low, self.high, signed=signed, unit=ends_unit)
+        text = digits.text(self.value, signed=signed, unit=unit)
+        return Cell(text, interval if has_interval else "", is_best)
+
+
+@dataclass(frozen=True)
+class Metrics:
+    """The arguments of `fm.style`."""
+
+    directions: Mapping[str, Direction]
+    given: MetricFacts | None
+
+    @classmethod
+    def of(cls, directions: object, metric: object) -> Metrics:
+        directions = {} if directions is None else directions
+        if not isinstance(directions, Mapping):
+            raise MetricsError(
+                f'directions must be a mapping such as {{"loss": "minimize"}}, not {directions!r}.'
+            )
+        for name, direction in directions.items():
+            require_choice(f"the direction of {quote(name)}", direction, tuple(BETTER))
+        if not isinstance(metric, str | Metric | None):
+            raise MetricsError(f"metric must be one metric or its name, not {metric!r}.")
+        return cls(directions, None if metric is None else facts_of(metric))
+
+    @property
+    def unrecorded(self) -> str:
+        """The name of the metric of a table that does not record it."""
+        return self.given.name if self.given else UNNAMED
+
+    def facts(self, name: str) -> MetricFacts:
+        facts = self.given if self.given and self.given.name == name else facts_of(name)
+        return replace(facts, direction=self.directions.get(name, facts.direction))
+
+    def require_among(self, names: Collection[str]) -> None:
+        for name in self.directions:
+            if name not in names:
+                raise unknown("metric", name, names)
+        if self.given and self.given.name not in names:
+            warn_of_no_effect("metric", f"this table has no {quote(self.given.name)}")
+
+
+def heading_of(facts: MetricFacts) -> Heading:
+    return Heading(facts.name, facts.better)
+
+
+def best_of(facts: MetricFacts, rivals: Sequence[Number]) -> list[bool]:
+    """Equals are all the best. A value without a rival is not."""
+    losses = [None if own is None else facts.as_loss(own) for own in rivals]
+    answers = [own for own in losses if own is not None]
+    if not facts.better or len(answers) < 2 or (least := min(answers)) == math.inf:
+        return [False] * len(rivals)
+    return [own is not None and math.isclose(own, least, rel_tol=ROUNDING) for own in losses]

@@ -1,0 +1,60 @@
+"""A table as it will be read: plain text in rows and columns."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+MOST_ROWS = 200
+MOST_COLUMNS = 30
+
+
+@dataclass(frozen=True)
+class Cell:
+    text: str
+    # Numbers only, such as "11.9 to 12.4".
+    interval: str = ""
+    is_best: bool = False
+
+
+@dataclass(frozen=True)
+class Heading:
+    text: str
+    # Such as "lower is better".
+    hint: str = ""
+
+    def __str__(self) -> str:
+        return f"{self.text} ({self.hint})" if self.hint else self.text
+
+
+@dataclass(frozen=True)
+class Column:
+    heading: Heading
+    cells: Sequence[Cell]
+    is_text: bool = False
+    # The heading that it shares with its neighbours.
+    spanner: Heading | None = None
+
+    @classmethod
+    def of_texts(cls, heading: str, texts: Sequence[str]) -> Column:
+        return cls(Heading(heading), [*map(Cell, texts)], is_text=True)
+
+
+@dataclass(frozen=True)
+class Sheet:
+    columns: Sequence[Column]
+    # The rows that sum others up: totals, subtotals and averages.
+    summaries: Sequence[int] = ()
+    # For each row, the heading of its part of the table, if it has parts.
+    parts: Sequence[str] = ()
+    notes: Sequence[str] = ()
+
+    def narrowed(self) -> Sheet:
+        if len(self.columns) <= MOST_COLUMNS:
+            return self
+        note = cut_note(MOST_COLUMNS, len(self.columns), "columns")
+        return replace(self, columns=self.columns[:MOST_COLUMNS], notes=[note, *self.notes])
+
+
+def cut_note(shown: int, whole: int, what: str) -> str:
+    return f"Only {shown:,} of the {whole:,} {what} are shown."

@@ -1,0 +1,157 @@
+"""Lay a grid of scores out, with the models side by side and as few columns as may be."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain
+
+from frame_metrics._display.digits import NO_ANSWER, Digits, Number
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.styled import words
+from frame_metrics._display.styled.grid import Grid, Row
+from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
+from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Column, Heading, Sheet, cut_note
+
+# With more columns of scores than this, each metric gets a part of the table instead.
+MOST_ABREAST = 6
+# For more models than this, n is given as a range.
+MOST_LISTED = 4
+# The values that are no metrics.
+OWN_VALUES = {
+    "quantile_calibration": MetricFacts("observed", is_share=True),
+    "confusion_matrix": MetricFacts("predicted", is_count=True),
+}
+
+
+def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
+    metrics.require_among(grid.metrics)
+    n_models, n_metrics = len(grid.models), len(grid.metrics)
+    has_parts = min(n_models, n_metrics) > 1 and n_models * n_metrics > MOST_ABREAST
+    if has_parts:
+        grid = grid.shortened(max(MOST_ROWS // n_metrics, 1))
+    facts = {name: OWN_VALUES.get(grid.kind) or metrics.facts(name) for name in grid.metrics}
+    layout = _Layout(grid, facts, {name: _cells(grid, name, facts[name]) for name in facts})
+    if grid.row_headings:
+        sheet = layout.metrics_in_parts() if has_parts else layout.metrics_abreast()
+    elif n_models > n_metrics:
+        sheet = layout.models_as_rows()
+    else:
+        sheet = layout.metrics_as_rows()
+    return replace(sheet, notes=[*sheet.notes, *layout.notes()])
+
+
+def _cells(grid: Grid, metric: str, facts: MetricFacts) -> dict[Row, list[Cell]]:
+    """For each row, a cell for each model."""
+    scores = {row: grid.rivals(row, metric) for row in grid.rows}
+    values = {row: [score.value for score in own] for row, own in scores.items()}
+    numbers = [number for own in scores.values() for score in own for number in score]
+    digits = facts.digits(numbers, values.values())
+    return {
+        row: [
+            score.cell(digits, is_best=is_best)
+            for score, is_best in zip(own, best_of(facts, values[row]), strict=True)
+        ]
+        for row, own in scores.items()
+    }
+
+
+@dataclass(frozen=True)
+class _Layout:
+    grid: Grid
+    facts: Mapping[str, MetricFacts]
+    cells: Mapping[str, Mapping[Row, Sequence[Cell]]]
+
+    def models_as_rows(self) -> Sheet:
+        (row,), models = self.grid.rows, self.grid.models[:MOST_ROWS]
+        columns = [Column.of_texts("model", models)]
+        for name, facts in self.facts.items():
+            columns.append(Column(heading_of(facts), self.cells[name][row][:MOST_ROWS]))
+        for name in self._counts():
+            cells = [self._count(name, row, [model]) for model in models]
+            columns.append(Column(Heading(words.COUNTS[name]), cells))
+        note = cut_note(len(models), len(self.grid.models), "models")
+        return Sheet(columns, notes=[note] * (len(models) < len(self.grid.models)))
+
+    def metrics_as_rows(self) -> Sheet:
+        (row,), counts = self.grid.rows, self._counts()
+        names = [str(heading_of(facts)) for facts in self.facts.values()]
+        columns = [Column.of_texts("metric", names + [words.COUNTS[name] for name in counts])]
+        for place, model in enumerate(self.grid.models):
+            cells = [own[row][place] for own in self.cells.values()]
+            cells += [self._count(name, row, [model]) for name in counts]
+            columns.append(Column(Heading(model or "value"), cells))
+        return Sheet(columns, summaries=range(len(names), len(names) + len(counts)))
+
+    def metrics_abreast(self) -> Sheet:
+        rows, scores = self.grid.rows, []
+        for name, facts in self.facts.items():
+            for place, model in enumerate(self.grid.models):
+                cells, heading = [self.cells[name][row][place] for row in rows], heading_of(facts)
+                if self.grid.models == [""]:
+                    scores.append(Column(heading, cells))
+                else:
+                    scores.append(Column(Heading(model), cells, spanner=heading))
+        return self._around(scores, rows)
+
+    def metrics_in_parts(self) -> Sheet:
+        rows = self.grid.rows
+        lines = [own[row] for own in self.cells.values() for row in rows]
+        scores = [
+            Column(Heading(model), [line[place] for line in lines])
+            for place, model in enumerate(self.grid.models)
+        ]
+        parts = [str(heading_of(facts)) for facts in self.facts.values() for _ in rows]
+        return replace(self._around(scores, [*rows] * len(self.facts)), parts=parts)
+
+    def notes(self) -> Iterable[str]:
+        grid = self.grid
+        if len(grid.rows) < grid.n_rows:
+            yield cut_note(len(grid.rows), grid.n_rows, "rows")
+        if any(row.is_summary for row in grid.rows) and grid.kind != "classification_report":
+            yield words.TOTALS
+        if "n" in grid.counts and any(self._differ("n", row) for row in grid.rows):
+            yield words.DIFFERENT_ROWS
+            if grid.row_headings and len(grid.models) <= MOST_LISTED:
+                yield words.IN_ORDER
+
+    def _around(self, scores: Sequence[Column], rows: Sequence[Row]) -> Sheet:
+        """The keys go before the scores, and the counts after them."""
+        keys = [
+            Column.of_texts(heading, [row.labels[place] for row in rows])
+            for place, heading in enumerate(self.grid.row_headings)
+        ]
+        counts = [
+            Column(Heading(words.COUNTS[name]), [self._shared_count(name, row) for row in rows])
+            for name in self._counts()
+        ]
+        summaries = [place for place, row in enumerate(rows) if row.is_summary]
+        return Sheet([*keys, *scores, *counts], summaries)
+
+    def _counts(self) -> list[str]:
+        return [
+            name
+            for name, own in self.grid.counts.items()
+            if name not in words.FAULTS or any(chain(*own.values()))
+        ]
+
+    def _shared_count(self, name: str, row: Row) -> Cell:
+        models = self.grid.models
+        if name == "n" and self._differ(name, row) and len(models) <= MOST_LISTED:
+            texts = [self._count(name, row, [model]).text for model in models]
+            return Cell("\N{NO-BREAK SPACE}/ ".join(texts))
+        return self._count(name, row, models)
+
+    def _differ(self, name: str, row: Row) -> bool:
+        return len({*self._numbers(name, row, self.grid.models)}) > 1
+
+    def _numbers(self, name: str, row: Row, models: Sequence[str]) -> list[float]:
+        counts = chain(*(self.grid.counts[name].get((row, model), ()) for model in models))
+        return [own for own in counts if own is not None]
+
+    def _count(self, name: str, row: Row, models: Sequence[str]) -> Cell:
+        if not (numbers := self._numbers(name, row, models)):
+            return Cell(NO_ANSWER)
+        ends: list[Number] = [min(numbers), max(numbers)]
+        digits: Digits = MetricFacts(name, is_count=True).digits(ends)
+        return Cell(" to ".join(dict.fromkeys(map(digits.text, ends))))

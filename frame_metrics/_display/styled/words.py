@@ -1,0 +1,37 @@
+"""What a table calls the library's own columns, and the notes that explain it."""
+
+from __future__ import annotations
+
+# The counts that stand beside scores.
+COUNTS = {
+    "n": "n",
+    "support": "support",
+    "n_missing": "missing",
+    "n_units": "units",
+    "n_unscored": "unscored",
+    "n_clusters": "clusters",
+    "n_noise": "noise",
+}
+# The counts that are left out where they are all zero.
+FAULTS = ("n_missing", "n_unscored", "n_noise")
+# Any other column's heading is its name, with spaces for underscores.
+HEADINGS = {
+    **COUNTS,
+    "n_folds": "folds",
+    "n_groups": "groups",
+    "n_reference": "reference n",
+    "p_value": "p-value",
+    "p_adjusted": "adjusted p-value",
+    "q_value": "q-value",
+    "missing_share": "missing",
+    "reference_missing_share": "missing in reference",
+    "score_low": "lowest score",
+    "score_high": "highest score",
+}
+
+BEST = "Bold marks the best model, judged before rounding."
+INTERVALS = "Confidence intervals are in brackets."
+NO_ROWS = "There are no rows."
+TOTALS = "A total scores its rows together, so it is not the mean of the groups."
+DIFFERENT_ROWS = "The models were scored on different numbers of rows."
+IN_ORDER = "Where they differ, n is given for each in turn."
