@@ -1,0 +1,77 @@
+"""An exhibit's chart and table, as the text that the page holds."""
+
+from __future__ import annotations
+
+import json
+import re
+from dataclasses import dataclass
+from typing import Any
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._report.content import Exhibit
+
+# Great Tables takes about a second for this many, and nobody reads more.
+MOST_CELLS = 6000
+
+# Each table brings 20 kB of styles. The page has one set for all.
+_STYLE_SHEET = re.compile(r"<style>.*?</style>", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class Drawing:
+    # Vega-Lite, as JSON that is safe inside a <script>.
+    source: str
+
+
+@dataclass(frozen=True)
+class Grid:
+    # HTML, in which Great Tables has escaped the caller's text.
+    source: str
+    n_rows: int
+
+
+@dataclass(frozen=True)
+class Absence:
+    """What the page says in place of a chart or a table."""
+
+    reason: str
+
+
+Figure = Drawing | Grid | Absence
+
+
+def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
+    if exhibit.chart is None:
+        return None
+    try:
+        spec = _specification(exhibit.chart())
+    except MetricsError as error:
+        return Absence(f"No chart: {error}")
+    source = json.dumps(spec, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
+    return Drawing(source.replace("<", r"\u003c"))
+
+
+def grid_of(exhibit: Exhibit, html_id: str) -> Grid | Absence | None:
+    if exhibit.styled is None:
+        return None
+    n_rows, n_columns = (0, 0) if exhibit.table is None else exhibit.table.shape
+    if n_rows * n_columns > MOST_CELLS:
+        return Absence(
+            f"No table: it has {n_rows:,} rows of {n_columns:,} columns, which is too many to "
+            "read. The call below gives it."
+        )
+    try:
+        # The id is put before those of the columns, which are made from the caller's names.
+        html = exhibit.styled().with_id(html_id).as_raw_html()
+    except MetricsError as error:
+        return Absence(f"No table: {error}")
+    source = _STYLE_SHEET.sub("", html)
+    return Grid(source, source.partition("<tbody")[2].partition("</tbody>")[0].count("<tr"))
+
+
+def _specification(chart: Any) -> dict[str, Any]:
+    datasets: dict[str, Any] = {}
+    # As Altair writes a part of a chart: without the theme, and without calling on VegaFusion.
+    context = {"top_level": False, "pre_transform": False, "datasets": datasets}
+    spec = chart.to_dict(validate=False, context=context)
+    return spec | {"datasets": spec.get("datasets", {}) | datasets}

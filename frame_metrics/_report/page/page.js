@@ -1,0 +1,125 @@
+// Draw the charts, mark what scrolls, and prepare the page for paper.
+
+// A chart that is still too wide shrinks to this share of its size, and then scrolls.
+const LEAST_SCALE = 0.75;
+// In pixels, of the text of an A4 page.
+const PAPER_WIDTH = 680;
+const FONT = getComputedStyle(document.body).fontFamily;
+const CONFIG = {
+  font: FONT,
+  padding: 2,
+  view: { continuousWidth: 300, continuousHeight: 300, stroke: "#dde2e7" },
+  axis: {
+    domainColor: "#aab4be",
+    tickColor: "#aab4be",
+    gridColor: "#edf0f3",
+    labelColor: "#3d4a57",
+    labelFontSize: 11,
+    titleColor: "#1c2733",
+    titleFontSize: 12,
+    titleFontWeight: 500,
+  },
+  legend: { labelFontSize: 12, titleFontSize: 12, titleFontWeight: 600 },
+};
+
+const all = (selector) => [...document.querySelectorAll(selector)];
+const views = new Map();
+
+// A title wraps in HTML, which it cannot do in a chart.
+function caption(title, heading) {
+  const lines = [title?.text ?? title, title?.subtitle].flat();
+  return lines.filter((line) => line && line !== heading).join(" · ");
+}
+
+async function draw(figure) {
+  const { title, ...original } = JSON.parse(figure.querySelector("script").textContent);
+  const heading = figure.closest(".exhibit").querySelector("h3").textContent;
+  figure.querySelector("figcaption").textContent = caption(title, heading);
+  const box = figure.querySelector(".box");
+  const room = box.clientWidth;
+  const spec = arranged(original, room);
+  const holder = box.firstElementChild ?? box.appendChild(document.createElement("div"));
+  const options = { mode: "vega-lite", renderer: "svg", actions: false, config: CONFIG };
+  // Only a drawing tells how much room the labels and legends take.
+  for (let tries = 1; ; tries++) {
+    views.get(figure)?.finalize();
+    views.set(figure, await vegaEmbed(holder, spec, options));
+    const svg = holder.querySelector("svg");
+    const width = Number(svg.getAttribute("width"));
+    Object.assign(svg.style, { maxWidth: "100%", minWidth: `${width * LEAST_SCALE}px` });
+    if (width <= room * 1.02 || tries === 3 || !narrowBy(spec, width - room)) return;
+  }
+}
+
+async function drawAll() {
+  document.body.dataset.charts = "drawing";
+  for (const figure of all("figure.chart")) {
+    try {
+      await draw(figure);
+    } catch (error) {
+      console.error(error);
+      figure.querySelector("figcaption").textContent = `This chart could not be drawn: ${error}`;
+    }
+    // The page stays responsive between charts.
+    await new Promise((resume) => setTimeout(resume));
+  }
+  all(".scroller").forEach(markScrolling);
+  document.body.dataset.charts = "drawn";
+}
+
+function markScrolling(scroller) {
+  const box = scroller.querySelector(".box");
+  const isWide = box.scrollWidth > box.clientWidth + 1;
+  const isTall = box.scrollHeight > box.clientHeight + 1;
+  const cue = scroller.querySelector(".cue");
+  const ways = [isWide && "sideways →", isTall && "down ↓"].filter(Boolean);
+  cue.textContent = `Scroll ${ways.join(" and ")} for more`;
+  cue.hidden = ways.length === 0;
+  // So that the keyboard can scroll it.
+  box.tabIndex = cue.hidden ? -1 : 0;
+  scroller.classList.toggle("more-right", box.scrollLeft + box.clientWidth < box.scrollWidth - 1);
+}
+
+for (const scroller of all(".scroller")) {
+  const box = scroller.querySelector(".box");
+  box.addEventListener("scroll", () => markScrolling(scroller), { passive: true });
+  new ResizeObserver(() => requestAnimationFrame(() => markScrolling(scroller))).observe(box);
+}
+
+// In a notebook's frame, a link would be read against the notebook's address, and load that.
+for (const link of all("a[href^='#']")) {
+  link.addEventListener("click", (event) => {
+    event.preventDefault();
+    location.hash = link.getAttribute("href");
+    document.querySelector(link.getAttribute("href")).scrollIntoView();
+  });
+}
+
+let unfolded = [];
+addEventListener("beforeprint", () => {
+  unfolded = all("details:not([open])");
+  for (const fold of unfolded) fold.open = true;
+  for (const table of all(".gt_table")) {
+    // Its narrowest, in the type of the screen, which is larger than that of paper.
+    Object.assign(table.style, { width: "min-content", minWidth: "0" });
+    table.style.setProperty("--print-zoom", Math.min(PAPER_WIDTH / table.offsetWidth, 1));
+    Object.assign(table.style, { width: "", minWidth: "" });
+  }
+});
+addEventListener("afterprint", () => {
+  for (const fold of unfolded) fold.open = false;
+});
+
+// One drawing at a time, and again only when the width has changed, as when a phone is turned.
+let drawnWidth = 0;
+let drawing = Promise.resolve();
+function redraw() {
+  drawing = drawing.then(() => {
+    const width = document.querySelector("main").clientWidth;
+    if (width === drawnWidth || matchMedia("print").matches) return;
+    drawnWidth = width;
+    return drawAll();
+  });
+}
+addEventListener("resize", () => setTimeout(redraw, 200));
+redraw();
