@@ -20,6 +20,7 @@ _HOMES = {
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
     "per": "_tables.per",
+    "plot": "_accessor.plots.stored",
     "quantiles": "_families.forecasts.quantiles",
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from frame_metrics._accessor import expressions
     from frame_metrics._accessor.accessor import on
     from frame_metrics._accessor.expressions import *  # noqa: F403
+    from frame_metrics._accessor.plots.stored import plot
     from frame_metrics._accessor.scorer import scorer
     from frame_metrics._accessor.style import style
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap
@@ -58,6 +60,7 @@ if TYPE_CHECKING:
         "metric",
         "on",
         "per",
+        "plot",
         "quantiles",
         "scorer",
         "style",

@@ -6,9 +6,10 @@ from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.plots.classifiers import ClassifierPlots
 from frame_metrics._accessor.plots.rows import RowPlots
 from frame_metrics._accessor.plots.scores import ScorePlots
+from frame_metrics._accessor.plots.shifts import ShiftPlots
 
 
-class Plots(ScorePlots, ClassifierPlots, RowPlots):
+class Plots(ScorePlots, ShiftPlots, ClassifierPlots, RowPlots):
     """Charts of one frame. Models are colours, and groups are facets."""
 
 

@@ -21,7 +21,7 @@ except ImportError as error:
 
 __all__ = ["alt"]
 
-Chart: TypeAlias = alt.LayerChart | alt.FacetChart
+Chart: TypeAlias = alt.LayerChart | alt.FacetChart | alt.ConcatChart
 
 # Okabe and Ito's colours, then two of Paul Tol's: all made for colour-blind readers.
 PALETTE = [

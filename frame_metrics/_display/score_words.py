@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
 from frame_metrics._display.canvas import alt, tooltips
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.score_axis import Measure
 from frame_metrics._display.table import Table
 
 COUNTS = {"n": "Rows", "n_units": "Units", "n_unscored": "Units without a score"}
@@ -17,41 +19,53 @@ class Words:
     # More fields for the tooltip, with their titles.
     details: Mapping[str, str] = field(default_factory=dict)
     notes: Sequence[str] = ()
-    # What `value` holds, and whether it and its interval are shown as percentages.
+    # What the tooltip calls `value`, and what the legend calls `model`.
     value: str = "Value"
-    is_share: bool = False
+    model: str = "Model"
+    # What `value` holds for a metric.
+    measure: Callable[[MetricFacts], Measure] = Measure.of
+    # Those of `details` that are in the unit of `value`.
+    scores: Collection[str] = ()
+    # Whether `low` and `high`, if the table has them, are the ends of a confidence interval.
+    has_intervals: bool = True
 
-    def axis_title(self, table: Table) -> str:
-        metrics = table.distinct("metric")
-        return metrics[0] if len(metrics) == 1 else self.value
+    def noting(self, *notes: str) -> Words:
+        return replace(self, notes=[*self.notes, *notes])
 
-    def axis(self, **options: object) -> alt.Axis:
-        return alt.Axis(format="%" if self.is_share else alt.Undefined, **options)  # type: ignore[arg-type]
-
-    def tooltips(self, table: Table) -> list[alt.Tooltip]:
+    def tooltips(self, table: Table, measure: Measure) -> list[alt.Tooltip]:
         values = {"value": self.value, "low": "Low", "high": "High"}
-        titles = {"metric": "Metric", **values, **self.details, **COUNTS}
+        model = {} if table.distinct("model") == [""] else {"model": self.model}
+        titles = {**model, "metric": "Metric", **values, **self.details, **COUNTS}
         shown = {name: title for name, title in titles.items() if name in table.data.columns}
-        return tooltips(table, shown, values if self.is_share else ())
+        return tooltips(table, shown, [*values, *self.scores] if measure.is_share else ())
 
-    def subtitle(self, table: Table) -> str:
+    def sentences(self, table: Table) -> list[str]:
+        """Those of the subtitle."""
         if table.data.is_empty():
-            return ""
-        return ". ".join([*_on_units(table), *_on_intervals(table), *self.notes])
+            return []
+        intervals = _on_intervals(table) if self.has_intervals else []
+        return [*_on_units(table), *intervals, *self.notes]
+
+
+def intervals_note(table: Table) -> str:
+    """A stored table does not say what their level was."""
+    level = f"{100 * table.level:g}% " if table.level else ""
+    return f"With {level}confidence intervals"
 
 
 def _on_units(table: Table) -> list[str]:
     if table.averaging is None:
-        return []
+        # A stored table does not say what its units were, nor how they were averaged.
+        return ["Average of the scores of units"] if "n_units" in table.data.columns else []
     average = ("weighted " if table.averaging.weight else "") + table.averaging.average
     units = " and ".join(str(key.name) for key in table.averaging.keys)
     return [f"{average.capitalize()} of the scores per {units}"]
 
 
 def _on_intervals(table: Table) -> list[str]:
-    if not table.level:
+    if "low" not in table.data.columns:
         return []
-    dots = table.data.drop_nulls("at") if "at" in table.data.columns else table.data
+    dots = table.data.filter("has_dot") if "has_dot" in table.data.columns else table.data
     has_hollows = (dots["low"].fill_nan(None).is_null() & dots["value"].is_finite()).any()
-    notes = [f"With {100 * table.level:g}% confidence intervals"]
+    notes = [intervals_note(table)]
     return [*notes, "Hollow dots have none"] if has_hollows else notes

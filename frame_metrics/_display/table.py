@@ -10,6 +10,7 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._hosts.pandas_values import on_the_clock
 
 if TYPE_CHECKING:
@@ -17,11 +18,14 @@ if TYPE_CHECKING:
 
 # About 150 bytes a mark keeps a chart under 1 MB.
 MOST_MARKS = 4000
-LABELS = ("model", "actual", "label", "baseline", "slice", "metric")
+LABELS = ("model", "actual", "label", "baseline", "slice", "metric", "column")
+# These hold a key's values, or those of several keys.
+GROUPS = ("min_group", "max_group")
 # In the tables that have a column for each metric, those columns follow one of these.
 LAST_COUNTS = ("tn", "n_noise")
 # In place of a key that a total pools.
 ALL = "(all)"
+MISSING = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -44,6 +48,8 @@ class Table:
     window: int | None = None
     # The classes in a `label` column, as the caller has them, by their text.
     classes: Mapping[str, Hashable] = field(default_factory=dict)
+    # Of the metrics that a call was given, since a name alone does not tell those of every one.
+    facts: Mapping[str, MetricFacts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, result: Any, n_keys: int) -> Table:
@@ -55,6 +61,7 @@ class Table:
         # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
         keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
         rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
+        rest = [_as_group(own) if own.name in GROUPS else own for own in rest]
         # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
         labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
         data = pl.DataFrame(
@@ -84,6 +91,55 @@ class Table:
 
     def with_columns(self, *columns: pl.Expr | pl.Series, **named: pl.Expr | pl.Series) -> Table:
         return replace(self, data=self.data.with_columns(*columns, **named))
+
+    def without(self, *columns: str) -> Table:
+        return replace(self, data=self.data.drop(*columns, strict=False))
+
+    def renamed(self, **new_by_old: str) -> Table:
+        return replace(self, data=self.data.rename(new_by_old, strict=False))
+
+    def rows(self, places: pl.Series) -> Table:
+        positions = [None if own is None else own.gather(places) for own in self.positions]
+        return replace(self, data=self.data[places], positions=positions)
+
+    def of_metrics(self, names: Sequence[str]) -> Table:
+        return self.rows(self.data["metric"].is_in(names).arg_true())
+
+    def stacked(self, columns: Mapping[str, Mapping[str, pl.Series | pl.Expr]]) -> Table:
+        """Each row once for each metric, with its name and with the columns given for it."""
+        parts = [
+            self.data.with_columns(metric=pl.repeat(metric, pl.len()), **own)
+            for metric, own in columns.items()
+        ]
+        places = pl.int_range(self.data.height * len(parts), eager=True)
+        row, part = places // len(parts), places % len(parts)
+        return replace(self.rows(row), data=pl.concat(parts)[part * self.data.height + row])
+
+    def scored_by(self, metrics: Sequence[MetricFacts]) -> Table:
+        """With their facts. A result of one metric that does not name it gets a `metric`."""
+        table = replace(self, facts={own.name: own for own in metrics})
+        if "metric" in self.data.columns:
+            return table
+        return table.with_columns(metric=pl.repeat(metrics[0].name, pl.len()))
+
+    def facts_of(self, metric: str) -> MetricFacts:
+        return self.facts.get(metric) or facts_of(metric)
+
+    @property
+    def runs_over_time(self) -> bool:
+        """Whether the last key is a window, or holds times."""
+        last = self.positions[-1] if self.positions else None
+        is_window = self.window == len(self.positions) - 1
+        return last is not None and (is_window or last.dtype.is_temporal())
+
+    def with_first_key(self, column: str) -> Table:
+        later = {f"key{place}": f"key{place + 1}" for place in range(len(self.key_names))}
+        return replace(
+            self.renamed(**later, **{column: "key0"}),
+            key_names=[column, *self.key_names],
+            positions=[None, *self.positions],
+            window=None if self.window is None else self.window + 1,
+        )
 
     def with_window_last(self) -> Table:
         """The last key is a chart's axis, and that is where time belongs."""
@@ -160,7 +216,28 @@ def as_text(column: Any) -> pl.Series:
         codes, labels = pd.factorize(column)
         texts = pl.Series(str(column.name), [*map(str, labels), None], pl.String)
         text = texts.gather(codes % len(texts))
-    return _standing_in(text, text.is_null(), "(missing)")
+    return _standing_in(text, text.is_null(), MISSING)
+
+
+def as_numbers(column: Any) -> pl.Series:
+    if isinstance(column, pd.Series):
+        column = pl.Series(column.to_numpy(float, na_value=float("nan")), nan_to_null=True)
+    numbers: pl.Series = column.cast(pl.Float64)
+    return numbers
+
+
+def _as_group(column: Any) -> pl.Series:
+    """A group of several keys is a struct or a tuple, and reads as its values."""
+
+    def text(group: Any) -> str | None:
+        values = group.values() if isinstance(group, dict) else group
+        return ", ".join(MISSING if pd.isna(own) else str(own) for own in values)
+
+    groups = column.to_list()
+    if not any(isinstance(own, dict | tuple) for own in groups):
+        return as_text(column)
+    texts = [text(own) if isinstance(own, dict | tuple) else MISSING for own in groups]
+    return pl.Series(column.name, texts)
 
 
 def _standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:

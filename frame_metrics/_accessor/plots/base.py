@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.base import OnFrame
 from frame_metrics._accessor.method_names import name_methods_plainly
+from frame_metrics._accessor.types import MetricsSpec
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+from frame_metrics._catalog.metric import Metric
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
+    from frame_metrics._display.metric_facts import MetricFacts
     from frame_metrics._display.table import Table
+    from frame_metrics._hosts.selection import Selection
 
 
 class OfTables:
@@ -39,11 +43,30 @@ class OfTables:
         from frame_metrics._tables.averaging import Averaging
 
         table = self._table(name, arguments, **changed)
-        selection, ci, per = select(self._frame, arguments["by"]), arguments["ci"], arguments["per"]
-        window = selection.arrangement.window
+        selection = select(self._frame, arguments["by"])
+        ci, per = arguments.get("ci"), arguments.get("per")
         return replace(
             table,
             level=ci.level if isinstance(ci, Bootstrap) else ci,
             averaging=None if per is None else Averaging.of(selection, per),
-            window=None if window is None else selection.shown_keys.index(window[0]),
+            window=window_of(selection),
         )
+
+
+def window_of(selection: Selection) -> int | None:
+    """Its place among the keys."""
+    window = selection.arrangement.window
+    return None if window is None else selection.shown_keys.index(window[0])
+
+
+def listed(metrics: MetricsSpec) -> list[str | Metric]:
+    """Once, since an iterator would be spent on the table, and leave nothing for its chart."""
+    is_many = isinstance(metrics, Iterable) and not isinstance(metrics, str)
+    given: Any = metrics if is_many else [metrics]
+    return list(given)
+
+
+def facts(metrics: MetricsSpec) -> list[MetricFacts]:
+    from frame_metrics._display.metric_facts import facts_of
+
+    return [facts_of(own) for own in listed(metrics)]

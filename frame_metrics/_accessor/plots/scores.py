@@ -6,7 +6,7 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
-from frame_metrics._accessor.plots.base import OfTables
+from frame_metrics._accessor.plots.base import OfTables, facts, listed
 from frame_metrics._accessor.types import (
     Average,
     By,
@@ -54,7 +54,9 @@ class ScorePlots(OfTables):
 
         if long:
             warn_of_no_effect("long", "a chart has one shape")
-        return scores.evaluate(self._scores("evaluate", locals(), long=True))
+        metrics = listed(metrics)
+        table = self._scores("evaluate", locals(), long=True)
+        return scores.evaluate(table.scored_by(facts(metrics)))
 
     def compare(
         self,
@@ -80,11 +82,11 @@ class ScorePlots(OfTables):
         """Each model's difference from the baseline, with its interval. Metrics are facets."""
         from frame_metrics._display import comparisons
 
-        table = self._scores("compare", locals())
+        metric = metric if isinstance(metric, str | Metric) else listed(metric)
+        table = self._scores("compare", locals()).scored_by(facts(metric))
         models = self._tables._models(truth, pred, None, None, missing, model)
         table = replace(table, models=comparisons.names_of(models))
-        names = [_name(own) for own in ([metric] if isinstance(metric, str | Metric) else metric)]
-        return comparisons.compare(table, names, adjust, is_relative=relative)
+        return comparisons.compare(table, adjust, is_relative=relative)
 
     def leaderboard(
         self,
@@ -108,7 +110,9 @@ class ScorePlots(OfTables):
         """The models from best to worst, with intervals. Those tied with the best are marked."""
         from frame_metrics._display import comparisons
 
-        return comparisons.leaderboard(self._scores("leaderboard", locals()), _name(metric))
+        return comparisons.leaderboard(
+            self._scores("leaderboard", locals()).scored_by(facts(metric))
+        )
 
     def worst_slices(
         self,
@@ -132,7 +136,7 @@ class ScorePlots(OfTables):
         from frame_metrics._display import scores
 
         table = self._table("worst_slices", locals())
-        return scores.worst_slices(table, _name(metric))
+        return scores.worst_slices(table.scored_by(facts(metric)))
 
     def cv_summary(
         self,
@@ -152,8 +156,8 @@ class ScorePlots(OfTables):
         """Each model's mean over folds, with a bar of one standard deviation either way."""
         from frame_metrics._display import scores
 
-        table = self._table("cv_summary", locals())
-        return scores.cv_summary(table)
+        metrics = listed(metrics)
+        return scores.cv_summary(self._table("cv_summary", locals()).scored_by(facts(metrics)))
 
     def cluster_scores(
         self,
@@ -174,12 +178,14 @@ class ScorePlots(OfTables):
     ) -> Chart:
         """Each score against the number of clusters."""
         from frame_metrics._display import scores
+        from frame_metrics._display.table import as_numbers
 
+        metrics = None if metrics is None else listed(metrics)
         table = self._table("cluster_scores", locals())
         if total and not table.key_names:
             warn_of_no_effect("total", "without by=, the chart is of all rows already")
-        return scores.cluster_scores(table)
-
-
-def _name(metric: str | Metric) -> str:
-    return metric if isinstance(metric, str) else metric.name
+        values = {
+            name: {"value": as_numbers(table.data[own])} for name, own in table.scores.items()
+        }
+        table = table.without(*table.scores.values()).stacked(values)
+        return scores.cluster_scores(table.scored_by(facts(metrics or [])))

@@ -1,0 +1,35 @@
+"""`fm.plot`, the chart of a result that was computed earlier."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from frame_metrics._accessor.plots.base import listed
+from frame_metrics._accessor.types import MetricsSpec
+
+if TYPE_CHECKING:
+    from frame_metrics._display.canvas import Chart
+
+
+def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
+    """Draw a stored result as the chart of the call that made it, without computing it again.
+
+    Args:
+        table: a pandas or polars result, also one read back from Parquet or CSV. Its kind is told
+            by the names and the order of its columns.
+        metric: the metric of a `compare`, `leaderboard` or `worst_slices` table that does not name
+            it. From a table that names its metrics, the one or the several to draw. For `drift`,
+            "psi" or "distance". What `fm.metric` or `fm.custom_metric` gave also brings its
+            direction and its range.
+
+    Examples:
+        >>> df = pl.DataFrame({"shop": [*"aab"], "y": [1, 2, 4], "p": [2, 2, 1]})
+        >>> fm.plot(df.metrics.mae("y", "p", by="shop")).title.text
+        'mae by shop'
+    """
+    from frame_metrics._display.stored_charts import chart_of
+
+    return chart_of(table, [] if metric is None else listed(metric))
+
+
+plot.__module__ = "frame_metrics"
