@@ -13,6 +13,7 @@ def confusion_matrix(table: Table, normalize: str | None) -> Chart:
     labels = table.distinct("actual")
     require_few(len(labels), 40, "labels", "Choose some with labels=[...].")
     name = f"Share of {normalize}" if normalize else "Count"
+    titles = {"actual": "Actual", "predicted": "Predicted", "count": name}
     side = max(200, 56 * len(labels))
     angle = 0 if 6 * max(map(len, labels), default=0) * len(labels) < side else -45
     base = alt.Chart().encode(
@@ -20,16 +21,18 @@ def confusion_matrix(table: Table, normalize: str | None) -> Chart:
             labelAngle=angle
         ),
         alt.Y("actual:N", title="Actual", scale=alt.Scale(domain=labels)),
-        tooltip=tooltips(table, {"actual": "Actual", "predicted": "Predicted", "count": name}),
+        tooltip=tooltips(table, titles, ["count"] if normalize else []),
     )
     cells = base.mark_rect().encode(
-        alt.Color("count:Q", title=name, scale=alt.Scale(scheme="blues", zero=True))
+        alt.Color("count:Q", title=name, scale=alt.Scale(scheme="blues", zero=True)).legend(
+            format="%" if normalize else alt.Undefined
+        )
     )
     numbers = (
         base.mark_text()
         .transform_filter("isValid(datum.count)")
         .encode(
-            alt.Text("count:Q", format=".2f" if normalize else ",.2~f"),
+            alt.Text("count:Q", format=".1~%" if normalize else ",.2~f"),
             color=alt.when("datum.is_dark").then(alt.value("white")).otherwise(alt.value("black")),
         )
     )
@@ -41,9 +44,9 @@ def class_distribution(table: Table) -> Chart:
     require_few(len(labels), 100, "labels", "Merge the rare ones first.")
     bars = alt.Chart().mark_bar()
     bars = bars.encode(
-        alt.X("share:Q", title="Share", axis=alt.Axis(format="%")),
+        alt.X("share:Q", title="Share of rows", axis=alt.Axis(format="%")),
         alt.Y("label:N", title="Class", scale=alt.Scale(domain=labels)),
         color=colour(table),
-        tooltip=tooltips(table, {"label": "Class", "count": "Count", "share": "Share"}),
+        tooltip=tooltips(table, {"label": "Class", "count": "Count", "share": "Share"}, ["share"]),
     )
     return draw(table, [bars], "Class distribution", size=(260, 28 * max(len(labels), 2)))

@@ -8,34 +8,14 @@ import altair as alt
 import numpy as np
 import polars as pl
 
-import frame_metrics  # noqa: F401
+import frame_metrics as fm
 
 HOSTS = {"polars": lambda frame: frame, "pandas": pl.DataFrame.to_pandas, "lazy": pl.DataFrame.lazy}
 SCORES, VALUES, FEATURES = ["score", "rival"], ["pred", "other"], ["u", "v"]
 
-# The positional and the named arguments of each chart.
-CALLS = {
-    "roc_curve": (("label", SCORES), {}),
-    "pr_curve": (("label", SCORES), {}),
-    "det_curve": (("label", SCORES), {}),
-    "gain_curve": (("label", SCORES), {}),
-    "calibration_curve": (("label", SCORES), {}),
-    "threshold_table": (("label", SCORES), {}),
-    "confusion_matrix": (("kind", "guess"), {}),
-    "class_distribution": (("kind",), {}),
-    "predictions": (("value", VALUES), {}),
-    "residuals": (("value", VALUES), {}),
-    "evaluate": (("value", VALUES, ["mae", "rmse"]), {}),
-    "compare": (("value", VALUES, "mae"), {}),
-    "leaderboard": (("value", VALUES, "mae"), {}),
-    "worst_slices": (("value", VALUES, ["kind"], "mae"), {"min_rows": 10}),
-    "cv_summary": (("value", VALUES, ["mae"]), {}),
-    "folds": ((3,), {}),
-    "clusters": ((FEATURES, "k3", "kind"), {}),
-    "silhouette_samples": ((FEATURES, "k3"), {}),
-    "cluster_scores": ((FEATURES, ["k2", "k3"]), {"metrics": ["davies_bouldin", "inertia"]}),
-}
-GROUPED = [name for name in CALLS if name != "folds"]
+
+def around(column):
+    return fm.interval(pl.col(column) - 3, pl.col(column) + 3, level=0.8)
 
 
 def example(n=120):
@@ -63,16 +43,51 @@ def example(n=120):
     )
 
 
+# The positional and the named arguments of each chart.
+CALLS = {
+    "roc_curve": (("label", SCORES), {}),
+    "pr_curve": (("label", SCORES), {}),
+    "det_curve": (("label", SCORES), {}),
+    "gain_curve": (("label", SCORES), {}),
+    "gains_table": (("label", SCORES), {}),
+    "decision_curve": (("label", SCORES), {}),
+    "quantile_calibration": (("value", {name: around(name) for name in VALUES}), {}),
+    "calibration_curve": (("label", SCORES), {}),
+    "threshold_table": (("label", SCORES), {}),
+    "confusion_matrix": (("kind", "guess"), {}),
+    "class_distribution": (("kind",), {}),
+    "predictions": (("value", VALUES), {}),
+    "residuals": (("value", VALUES), {}),
+    "evaluate": (("value", VALUES, ["mae", "rmse"]), {}),
+    "compare": (("value", VALUES, "mae"), {}),
+    "leaderboard": (("value", VALUES, "mae"), {}),
+    "worst_slices": (("value", VALUES, ["kind"], "mae"), {"min_rows": 10}),
+    "cv_summary": (("value", VALUES, ["mae"]), {}),
+    "disparity": (("value", VALUES, "kind", ["mae", "me"]), {}),
+    "drift": ((["u", "kind"], example(60)), {}),
+    "folds": ((3,), {}),
+    "clusters": ((FEATURES, "k3", "kind"), {}),
+    "silhouette_samples": ((FEATURES, "k3"), {}),
+    "cluster_scores": ((FEATURES, ["k2", "k3"]), {"metrics": ["davies_bouldin", "inertia"]}),
+}
+GROUPED = [name for name in CALLS if name != "folds"]
+
+
 def chart_of(frame, name, **options):
     args, own = CALLS[name]
     return getattr(frame.metrics.plot, name)(*args, **own, **options)
 
 
 def marks(chart):
-    """The chart's data, with the names that its marks share looked up."""
+    """The chart's data, with the names that its marks share looked up. Metric after metric."""
     spec = chart.to_dict()
+    parts = [_marks(part, spec.get("datasets")) for part in spec.get("concat", [spec])]
+    return pl.concat(parts, how="diagonal_relaxed")
+
+
+def _marks(spec, datasets):
     own, shared = (
-        pl.DataFrame(data.get("values") or spec["datasets"][data["name"]], infer_schema_length=None)
+        pl.DataFrame(data.get("values") or datasets[data["name"]], infer_schema_length=None)
         for data in (spec["data"], spec["transform"][0]["from"]["data"])
     )
     return own.join(shared, on="id", maintain_order="left")
@@ -115,10 +130,16 @@ def axis_labels(chart):
     return [[label.text for label in axis if label.text] for axis in axes]
 
 
+def layers_of(chart):
+    """Those of its first metric."""
+    spec = chart.to_dict()
+    spec = spec.get("concat", [spec])[0]
+    return spec.get("spec", spec)["layer"]
+
+
 def tooltip_of(chart):
     """The tooltip's entries, by title."""
-    spec = chart.to_dict()
-    encodings = (layer["encoding"] for layer in spec.get("spec", spec)["layer"])
+    encodings = (layer["encoding"] for layer in layers_of(chart))
     return {
         tip["title"]: tip for tip in next(own["tooltip"] for own in encodings if "tooltip" in own)
     }

@@ -7,7 +7,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.display.gallery import CALLS, FEATURES, HOSTS, example, marks, svg, texts
+from tests.display.gallery import CALLS, FEATURES, HOSTS, around, example, marks, svg, texts
 
 FRAME = example().with_row_index("row")
 SEVERAL = [
@@ -25,6 +25,10 @@ def both_forms(name, frame=FRAME, host="polars", first=None, **options):
     stacked = pl.concat(
         frame.with_columns(answer=column, method=pl.lit(model)) for model, column in columns.items()
     )
+    answer = "answer"
+    if name == "quantile_calibration":
+        columns = {model: around(column) for model, column in columns.items()}
+        answer = around(answer)
     if host != "polars":
         # One model's rows need not follow one another.
         stacked = stacked.sort("row", "method", descending=[False, True])
@@ -33,7 +37,7 @@ def both_forms(name, frame=FRAME, host="polars", first=None, **options):
     long = getattr(HOSTS[host](stacked).metrics.plot, name)
     return (
         wide(first or given, columns, *rest, **own, **options),
-        long(first or given, "answer", *rest, **own, **options, model="method", **paired),
+        long(first or given, answer, *rest, **own, **options, model="method", **paired),
     )
 
 

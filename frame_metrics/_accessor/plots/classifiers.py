@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable
+import math
+from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from frame_metrics._accessor.plots.base import OfTables
 from frame_metrics._accessor.types import (
@@ -21,6 +22,7 @@ from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
 
 if TYPE_CHECKING:
     from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.curves import AreasOf
 
 
 class ClassifierPlots(OfTables):
@@ -39,14 +41,7 @@ class ClassifierPlots(OfTables):
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
         from frame_metrics._display import curves
 
-        table = self._table("roc_curve", locals()).by_class()
-        arguments = locals() | {"pred": score, "metrics": "roc_auc"}
-        return curves.roc(
-            table,
-            lambda label: self._table(
-                "evaluate", arguments, pos_label=pos_label if label is None else label
-            ),
-        )
+        return curves.roc(self._table("roc_curve", locals()), self._areas("roc_auc", locals()))
 
     def pr_curve(
         self,
@@ -60,11 +55,14 @@ class ClassifierPlots(OfTables):
         pos_label: Hashable = None,
         model: ColumnSpec = None,
     ) -> Chart:
-        """Precision against recall, in steps."""
+        """Precision against recall, in steps, with the average precision and the base rate."""
         from frame_metrics._display import curves
 
-        table = self._table("pr_curve", locals()).by_class()
-        return curves.curve(table, "Precision-recall curve", "recall", "precision", steps=True)
+        return curves.pr(
+            self._table("pr_curve", locals()),
+            self._areas("average_precision", locals()),
+            all_flagged=self._table("pr_curve", locals(), thresholds=[-math.inf]),
+        )
 
     def det_curve(
         self,
@@ -78,11 +76,10 @@ class ClassifierPlots(OfTables):
         pos_label: Hashable = None,
         model: ColumnSpec = None,
     ) -> Chart:
-        """The false negative rate against the false positive rate."""
+        """The false negative rate against the false positive rate, on probit axes."""
         from frame_metrics._display import curves
 
-        table = self._table("det_curve", locals()).by_class()
-        return curves.curve(table, "Detection error trade-off", "fpr", "fnr")
+        return curves.det(self._table("det_curve", locals()))
 
     def gain_curve(
         self,
@@ -99,8 +96,24 @@ class ClassifierPlots(OfTables):
         """The share of positives found against the share of rows flagged."""
         from frame_metrics._display import curves
 
-        table = self._table("gain_curve", locals()).by_class()
-        return curves.gain(table)
+        return curves.gain(self._table("gain_curve", locals()))
+
+    def gains_table(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        bins: int = 10,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+        model: ColumnSpec = None,
+    ) -> Chart:
+        """A bar for the lift of each bin, from the highest scores down."""
+        from frame_metrics._display import gains
+
+        return gains.lift_by_bin(self._table("gains_table", locals()))
 
     def calibration_curve(
         self,
@@ -117,10 +130,10 @@ class ClassifierPlots(OfTables):
         ci: float | None = None,
     ) -> Chart:
         """The observed share of positives against the predicted probability, by bin, with bands."""
-        from frame_metrics._display import curves
+        from frame_metrics._display import calibration
 
-        table = replace(self._table("calibration_curve", locals()).by_class(), level=ci)
-        return curves.curve(table, "Calibration", "predicted", "observed", diagonal=True)
+        table = self._table("calibration_curve", locals())
+        return calibration.probabilities(replace(table, level=ci))
 
     def threshold_table(
         self,
@@ -136,12 +149,34 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
-        from frame_metrics._display import curves
-        from frame_metrics._families.labels.confusion import COUNTS
+        from frame_metrics._display.metric_facts import facts_of
+        from frame_metrics._display.thresholds import metrics_by_threshold
 
-        table = self._table("threshold_table", locals()).by_class()
-        names = [metric.name for metric in resolve(metrics)] or list(COUNTS)
-        return curves.thresholds(table, names)
+        table = self._table("threshold_table", locals())
+        facts = [replace(facts_of(own.definition.name), name=own.name) for own in resolve(metrics)]
+        return metrics_by_threshold(table, facts)
+
+    def decision_curve(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        thresholds: Thresholds = None,
+        *,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+        model: ColumnSpec = None,
+    ) -> Chart:
+        """Net benefit against the threshold, beside treating all rows and treating none.
+
+        The arguments are those of `threshold_table`, and the scores must be probabilities. Without
+        `thresholds`, those from 0 to 0.99 are tried, as long as any row is flagged.
+        """
+        from frame_metrics._display import decisions
+
+        models = self._tables._models(truth, score, by, weight, missing, model)
+        return decisions.decision_curve(decisions.benefits(models, thresholds, pos_label))
 
     def confusion_matrix(
         self,
@@ -176,3 +211,10 @@ class ClassifierPlots(OfTables):
         from frame_metrics._display import classes
 
         return classes.class_distribution(self._table("class_distribution", locals()))
+
+    def _areas(self, metric: str, arguments: Mapping[str, Any]) -> AreasOf:
+        """A metric of all the scores of a curve's call, whichever thresholds it draws."""
+        given = {**arguments, "pred": arguments["score"], "metrics": metric}
+        return lambda label: self._table(
+            "evaluate", given, pos_label=given["pos_label"] if label is None else label
+        )

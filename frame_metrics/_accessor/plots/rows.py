@@ -1,4 +1,4 @@
-"""Charts that read single rows: predictions, residuals, folds and clusters."""
+"""Charts of predictions, their quantiles and residuals, and of folds and clusters."""
 
 from __future__ import annotations
 
@@ -31,15 +31,20 @@ class RowPlots(OfTables):
         missing: Missing = "drop",
         model: ColumnSpec = None,
     ) -> Chart:
-        """A sample of predictions against the truth, or the means of both along `x`."""
-        from frame_metrics._display import errors, rows
+        """A sample of predictions against the truth, or the means of both along `x`.
+
+        A sample keeps the largest errors. `fm.quantiles` and `fm.interval` are drawn as intervals.
+        """
+        from frame_metrics._display import error_rows, errors
+        from frame_metrics._display.bands import Bands
 
         models = self._tables._models(truth, pred, by, None, missing, model)
-        name = str(models.inputs[0].truth.name)
+        name, bands = str(models.inputs[0].truth.name), Bands.of(models.inputs)
         if x is None:
-            return errors.predictions(rows.sample_of_errors(models, None), name)
+            return errors.predictions(error_rows.sample(models, None, bands), name, bands)
         along = models.selection.axis(x)
-        return errors.predictions_along(rows.means_along(models, along), name, str(along.name))
+        table = error_rows.means_along(models, along, bands)
+        return errors.predictions_along(table, name, str(along.name), bands)
 
     def residuals(
         self,
@@ -51,13 +56,32 @@ class RowPlots(OfTables):
         missing: Missing = "drop",
         model: ColumnSpec = None,
     ) -> Chart:
-        """A sample of truth − prediction, against the prediction or against `x`."""
-        from frame_metrics._display import errors, rows
+        """A sample of truth − prediction, against the prediction or against `x`.
+
+        The sample keeps the largest errors.
+        """
+        from frame_metrics._display import error_rows, errors
+        from frame_metrics._display.bands import Bands
 
         models = self._tables._models(truth, pred, by, None, missing, model)
         along = None if x is None else models.selection.axis(x)
-        table = rows.sample_of_errors(models, along)
+        table = error_rows.sample(models, along, Bands())
         return errors.residuals(table, None if along is None else str(along.name))
+
+    def quantile_calibration(
+        self,
+        truth: ColumnSpec,
+        pred: ModelsSpec,
+        *,
+        by: By = None,
+        model: ColumnSpec = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+    ) -> Chart:
+        """The share of the truths at or below each predicted quantile, against that quantile."""
+        from frame_metrics._display import calibration
+
+        return calibration.quantiles(self._table("quantile_calibration", locals()))
 
     def folds(
         self,
@@ -71,11 +95,11 @@ class RowPlots(OfTables):
     ) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
         from frame_metrics._analysis.validation.splits import Design
-        from frame_metrics._display import groupings, profiles
+        from frame_metrics._display import folds, profiles
 
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
         table, step = profiles.fold_runs(design, k, repeats)
-        return groupings.folds(table, step, ", ".join(str(time.name) for time in design.times))
+        return folds.strips(table, step, ", ".join(str(time.name) for time in design.times))
 
     def clusters(
         self,
@@ -86,17 +110,19 @@ class RowPlots(OfTables):
         by: By = None,
         missing: Missing = "drop",
         model: ColumnSpec = None,
+        noise: Hashable = None,
     ) -> Chart:
         """A sample of rows, with clusters as colours and classes as shapes.
 
         Two features are the axes. More are projected on their first two principal components.
+        Rows whose cluster is `noise`, such as -1, are small and pale.
         """
-        from frame_metrics._display import groupings, rows
+        from frame_metrics._display import clusters, point_rows
 
         models = self._tables._clusterings(features, cluster, truth, by, None, missing, model)
         first = models.inputs[0]
-        return groupings.clusters(
-            rows.sample_of_points(models),
+        return clusters.scatter(
+            point_rows.sample(models, noise),
             [str(feature.name) for feature in first.features],
             None if truth is None else str(first.truth.name),
         )
@@ -116,9 +142,9 @@ class RowPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
-        from frame_metrics._display import groupings, profiles
+        from frame_metrics._display import clusters, profiles
 
         if seed and sample is None:
             warn_of_no_effect("seed", "no rows are drawn without sample=")
         models = self._tables._clusterings(features, cluster, None, by, weight, missing, model)
-        return groupings.silhouettes(profiles.silhouettes(models, noise, distance, sample, seed))
+        return clusters.silhouettes(profiles.silhouettes(models, noise, distance, sample, seed))
