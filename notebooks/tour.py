@@ -1,18 +1,18 @@
-"""The library's three jobs, on real flights and penguins."""
+"""Four questions about models, answered on real flights and penguins."""
 
 from pathlib import Path
 
 import polars as pl
 import polars.selectors as cs
 
-import frame_metrics  # noqa: F401  (gives frames their .metrics)
+import frame_metrics as fm
 
 DATA = Path(__file__).parent / "data"
 pl.Config(
-    tbl_rows=-1,
     tbl_cols=-1,
-    tbl_width_chars=150,
-    float_precision=3,
+    tbl_width_chars=100,
+    fmt_str_lengths=50,
+    float_precision=2,
     tbl_formatting="ASCII_MARKDOWN",
     tbl_hide_dataframe_shape=True,
     tbl_hide_column_data_types=True,
@@ -20,17 +20,28 @@ pl.Config(
 flights = pl.read_parquet(DATA / "flights.parquet")
 penguins = pl.read_csv(DATA / "penguins.csv")
 
-print("Three models' errors in arrival delay (minutes), per carrier\n")
+print("Which model predicts a flight's delay best? This is the mean error in minutes.")
 models = {name: f"delay_{name}" for name in ("linear", "forest", "boosting")}
-print(flights.metrics.evaluate("arr_delay", models, ["me", "mae", "rmse", "r2"], by="carrier"))
+# The flights of one day share its weather, so the intervals resample whole days.
+board = flights.metrics.leaderboard("arr_delay", models, "mae", ci=fm.Bootstrap(cluster="date"))
+print(board.select("model", "rank", "value", "low", "high", "tied_with_best"))
 
-print("\nFlagging late flights: a threshold table, with AUC, per airport\n")
-table = flights.metrics.threshold_table("late", "late_boosting", [0.25, 0.5, 0.75], by="origin")
-auc = flights.metrics.roc_auc("late", "late_boosting", by="origin").select("origin", "roc_auc")
-print(table.join(auc, on="origin", maintain_order="left"))
+print("\nWhere does the forest fail? This is its mean error in a slice, and in the other rows.")
+features = ["carrier", "origin", "hour", "month"]
+worst = flights.metrics.worst_slices("arr_delay", "delay_forest", features, "mae", top=2)
+print(worst.select("slice", "n", "value", "rest"))
 
-print("\nPenguins: k-means for several k, against the species\n")
+print("\nWhich threshold finds the most late flights, if nine alarms in ten must be right?")
+best = flights.metrics.best_threshold(
+    "late", "late_boosting", maximize="recall", at_least={"precision": 0.9}, by="origin"
+)
+print(best.select("origin", "threshold", "precision", "recall"))
+
+print("\nHow many clusters of penguins are there, by their shape and by their species?")
 measured = cs.ends_with("_mm", "_g")
 scaled = penguins.with_columns((measured - measured.mean()) / measured.std())
-scores = ["silhouette", "davies_bouldin", "dunn", "homogeneity", "completeness"]
-print(scaled.metrics.cluster_scores(measured, ["k2", "k3", "k4", "k5", "k6"], "species", scores))
+metrics = ["silhouette", "adjusted_rand"]
+scores = scaled.metrics.cluster_scores(measured, ["k2", "k3", "k4"], "species", metrics)
+print(scores.select("model", *metrics))
+
+print("\nNext, get a report on your own models: the README shows how.")

@@ -47,10 +47,25 @@ class ExpressionMetrics:
 REFERENCE_HEAD = f"""<!-- {NOTICE} -->
 # Metric reference
 
-Each metric is a method of `df.metrics`, a name for `evaluate`, and a function `fm.<name>(...)` that
-gives an expression of columns or [a float of arrays](from-scikit-learn.md#arrays).
-Means and sums are weighted. No metric has an answer without rows; the last column gives the other
-cases. An option without a value must be given. [The rules](rules.md) hold for all of them.
+You can use each metric on this page in three ways: as a method of `df.metrics`, by its name in
+`evaluate`, or as a function of `fm`. That function makes a polars expression of column names, and
+[a float of arrays](from-scikit-learn.md#score-arrays).
+
+```pycon
+>>> import polars as pl
+>>> import frame_metrics as fm
+>>> df = pl.DataFrame({{"y": [3, 5, 2], "p": [2, 5, 4]}})
+>>> df.metrics.mae("y", "p")
+1.0
+>>> df.metrics.evaluate("y", "p", ["mae", "max_error"]).to_dicts()
+[{{'n': 3, 'n_missing': 0, 'mae': 1.0, 'max_error': 2.0}}]
+>>> df.select(fm.mae("y", "p")).item()
+1.0
+```
+
+In the formulas, means and sums are weighted. [Options](#options) are shown with their defaults, and
+one that has no default must be given. No metric has an answer without rows, and the last column
+gives the other cases in which it has none. [The rules](rules.md) hold for all of them.
 """
 BEST = {"minimize": "low", "maximize": "high", "none": "neither"}
 
@@ -137,7 +152,8 @@ def _reference_row(definition, common):
         BEST[definition.direction] if definition.best is None else f"{definition.best:g}",
         definition.no_answer,
     ]
-    return "| " + " | ".join(cell.replace("|", r"\|") for cell in cells) + " |"
+    # A line break, as in a description of two paragraphs, would end the table.
+    return "| " + " | ".join(" ".join(cell.split()).replace("|", r"\|") for cell in cells) + " |"
 
 
 def reference():
@@ -149,7 +165,7 @@ def reference():
         }
         arguments = ", ".join(argument.name for argument in family.arguments)
         call = f"`({arguments})`" + (f", with {_options(common)}" if common else "")
-        lines += [f"## {family.title}\n", f"{call}. {family.notes}\n"]
+        lines += [f"## {family.title}\n", f"These metrics take {call}. {family.notes}\n"]
         lines += ["| metric | meaning | formula | options | range | best | no answer if |"]
         lines += ["| --- " * 7 + "|", *(_reference_row(member, common) for member in members), ""]
     options = dict.fromkeys(option for family in families() for option in family.options)

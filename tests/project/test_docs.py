@@ -4,6 +4,7 @@ import doctest
 import re
 import subprocess
 import sys
+from itertools import pairwise
 from pathlib import Path
 
 import pandas as pd
@@ -16,6 +17,7 @@ from scripts.write_from_catalog import FILES
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+FOR_USERS = [page for page in MANUAL if page.stem not in {"architecture", "performance"}]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text(encoding="utf-8")]
 # How the manual prints polars' tables, as docs/index.md tells its readers.
 COMPACT = {
@@ -41,10 +43,30 @@ def test_examples_give_what_they_show(page, monkeypatch):
         assert runner.run(examples).failed == 0
 
 
+def linked_files(page):
+    return re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
+
+
+def anchors(page):
+    """Those that GitHub gives the headings. The site's own are checked in test_site.py."""
+    headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 def test_links_lead_to_files(page):
-    targets = re.findall(r"\]\((?!https?:|#)([^)#\s]+)", page.read_text(encoding="utf-8"))
-    assert [target for target in targets if not (page.parent / target).exists()] == []
+    assert [target for target in linked_files(page) if not (page.parent / target).exists()] == []
+
+
+@pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+def test_links_lead_to_headings(page):
+    links = re.findall(r"\]\(([\w./-]*)#([^)]+)\)", page.read_text(encoding="utf-8"))
+    broken = [
+        f"{path}#{anchor}"
+        for path, anchor in links
+        if anchor not in anchors(page.parent / (path or page.name))
+    ]
+    assert broken == []
 
 
 @pytest.mark.parametrize("page", ["CONTRIBUTING.md", "docs/architecture.md"])
@@ -54,9 +76,16 @@ def test_source_files_that_are_named_exist(page):
     assert [path for path in named if not (ROOT / "frame_metrics" / path).exists()] == []
 
 
-def test_readme_lists_every_page():
-    readme = PAGES[0].read_text(encoding="utf-8")
-    assert [page.name for page in MANUAL if f"docs/{page.name}" not in readme] == []
+@pytest.mark.parametrize("contents", ["README.md", "docs/index.md"])
+def test_the_contents_list_every_page(contents):
+    path = ROOT / contents
+    listed = {path.parent / target for target in linked_files(path)} | {path}
+    assert [page.name for page in MANUAL if page not in listed] == []
+
+
+@pytest.mark.parametrize("page", FOR_USERS, ids=lambda page: page.name)
+def test_a_page_opens_with_an_example(page):
+    assert "```pycon" in page.read_text(encoding="utf-8").split("\n## ")[0]
 
 
 @pytest.mark.parametrize("path", FILES)
@@ -65,9 +94,17 @@ def test_files_made_from_the_catalog_are_current(path):
     assert written == FILES[path](), "run python -m scripts.write_from_catalog"
 
 
-def test_the_tour_prints_its_three_tables():
+def test_the_tour_prints_four_tables_on_one_screen():
     printed = subprocess.check_output([sys.executable, ROOT / "notebooks/tour.py"], text=True)
-    headers = [line.replace("|", " ").split() for line in printed.splitlines()]
-    assert ["carrier", "model", "n", "n_missing", "me", "mae", "rmse", "r2"] in headers
-    assert any({"origin", "threshold", "tp", "roc_auc"} <= set(header) for header in headers)
-    assert [row[0] for row in headers[-5:]] == ["k2", "k3", "k4", "k5", "k6"]
+    lines = printed.splitlines()
+    headers = [above.replace("|", " ").split() for above, line in pairwise(lines) if "|--" in line]
+    assert headers == [
+        ["model", "rank", "value", "low", "high", "tied_with_best"],
+        ["slice", "n", "value", "rest"],
+        ["origin", "threshold", "precision", "recall"],
+        ["model", "silhouette", "adjusted_rand"],
+    ]
+    assert len(lines) <= 35
+    assert max(map(len, lines)) <= 100
+    assert "…" not in printed
+    assert "..." not in printed

@@ -26,7 +26,8 @@ def test_the_rule_keeps_scores_and_drops_the_rest():
 
 
 def test_every_scoring_function_has_a_row():
-    section = PAGE.read_text(encoding="utf-8").split("\n## Names\n")[1].split("\n## ")[0]
+    text = PAGE.read_text(encoding="utf-8")
+    section = text.split("\n## Find a function's name\n")[1].split("\n## ")[0]
     first_cells = re.findall(r"^\|([^|]+)\|", section, flags=re.MULTILINE)
     named = set(re.findall(r"`(\w+)", " ".join(first_cells)))
     assert sorted(scoring_functions() - named) == []
