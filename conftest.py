@@ -1,4 +1,4 @@
-"""The options that choose tests, CI's rule against skips, and the names that examples assume."""
+"""The options that choose tests, CI's rule against skips, a browser, and names for examples."""
 
 import gc
 import os
@@ -12,6 +12,7 @@ import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._core.settings import settings
 from frame_metrics._kernels import choice
+from scripts import chromium
 
 # The marks of the tests that run only under --full.
 FULL = {"browser", "notebook", "packaging", "process", "simulation", "spark"}
@@ -37,6 +38,15 @@ class _ByTheCallAlone:
 def _kernels_for_large_calls():
     with patch.object(choice, "ledger", _ByTheCallAlone()):
         yield
+
+
+@pytest.fixture(scope="module")
+def browser():
+    pytest.importorskip("selenium.webdriver", reason="needs the test-full extra")
+    if not chromium.is_installed():
+        pytest.skip("needs chromium and chromedriver on the PATH")
+    with chromium.offline_chromium() as driver:
+        yield driver
 
 
 def pytest_addoption(parser):

@@ -39,7 +39,7 @@ class Report:
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """Write the report as one HTML file, which opens offline. This needs the `plot` extra."""
-        Path(path).write_bytes(self._page.encode("utf-8"))
+        Path(path).write_bytes(self._page.encode("utf-8", "xmlcharrefreplace"))
 
     def __repr__(self) -> str:
         bullet = textwrap.TextWrapper(
@@ -48,11 +48,13 @@ class Report:
         return "\n".join([self._content.title, *map(bullet.fill, self.findings)])
 
     def _repr_html_(self) -> str:
+        # Double quotes stay as they are, since the charts' data is full of them.
+        page = html.escape(self._page, quote=False).replace("'", "&#39;")
         # In a frame of its own, the page and the notebook share no styles and no scripts.
         return (
             f'<iframe title="{html.escape(self._content.title)}" sandbox="allow-scripts" '
             'style="width: 100%; height: 720px; border: 1px solid #d9dee3; border-radius: 6px" '
-            f'srcdoc="{html.escape(self._page)}"></iframe>'
+            f"srcdoc='{page}'></iframe>"
         )
 
     @cached_property

@@ -1,58 +1,22 @@
 """A saved chart works in a browser with no network."""
 
-import os
-import shutil
-
 import polars as pl
 import pytest
 
-from tests.display.gallery import as_seen
+from tests.support.browser import CSS, tooltip_of
 
 pytestmark = pytest.mark.browser
-
-CSS = "css selector"
-FLAGS = [
-    "--headless",
-    "--disable-gpu",
-    "--disable-quic",
-    "--no-first-run",
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--window-size=1200,800",
-]
-
-
-@pytest.fixture(scope="module")
-def browser(tmp_path_factory):
-    webdriver = pytest.importorskip("selenium.webdriver", reason="needs the test-full extra")
-    chromium, driver = shutil.which("chromium"), shutil.which("chromedriver")
-    if not (chromium and driver):
-        pytest.skip("needs chromium and chromedriver on the PATH")
-    options = webdriver.ChromeOptions()
-    options.binary_location = chromium
-    is_root = hasattr(os, "geteuid") and os.geteuid() == 0
-    profile = f"--user-data-dir={tmp_path_factory.mktemp('profile')}"
-    for flag in [*FLAGS, profile, *(["--no-sandbox"] if is_root else [])]:
-        options.add_argument(flag)
-    with webdriver.Chrome(options, webdriver.ChromeService(driver)) as browser:
-        browser.set_network_conditions(offline=True, latency=0, throughput=0)
-        yield browser
 
 
 def tooltip(browser, chart, path, mark):
     """The rows of the tooltip of the chart's point with this number."""
-    from selenium.webdriver import ActionChains
     from selenium.webdriver.support.wait import WebDriverWait
 
     chart.save(path, inline=True, embed_options={"renderer": "svg"})
     browser.get(path.as_uri())
     wait = WebDriverWait(browser, 20)
     points = wait.until(lambda page: page.find_elements(CSS, ".role-mark.mark-symbol *"))
-    ActionChains(browser).move_to_element(points[mark]).perform()
-    rows = wait.until(lambda page: page.find_elements(CSS, ".vg-tooltip.visible tr"))
-    cells = [[as_seen(cell.text).strip() for cell in row.find_elements(CSS, "td")] for row in rows]
-    return {key.removesuffix(":"): value for key, value in cells}
+    return tooltip_of(browser, points[mark])
 
 
 def test_the_tooltip_of_a_roc_curve(browser, tmp_path):
@@ -60,8 +24,8 @@ def test_the_tooltip_of_a_roc_curve(browser, tmp_path):
     assert tooltip(browser, frame.metrics.plot.roc_curve("y", "s"), tmp_path / "roc.html", 2) == {
         "Threshold": "0.7",
         "AUC": "0.75",
-        "False positive rate": "0.5",
-        "True positive rate": "0.5",
+        "False positive rate": "50%",
+        "True positive rate": "50%",
     }
 
 

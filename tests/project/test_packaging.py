@@ -109,6 +109,9 @@ def test_readme_example_runs_from_a_clean_install(route, source, tmp_path):
 
     listed = run(python, "-m", "pip", "show", "--files", "frame-metrics", cwd=tmp_path)
     assert all(name in listed for name in ("py.typed", "metric_methods.pyi", "LICENSE"))
+    page = source / "frame_metrics/_report/page"
+    assert (page / "page.html.jinja").exists()
+    assert all(str(file.relative_to(source)) in listed for file in page.iterdir())
     assert "altair" not in run(python, "-m", "pip", "list", cwd=tmp_path)
 
 

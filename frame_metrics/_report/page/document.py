@@ -11,8 +11,8 @@ from importlib.resources import files
 from frame_metrics._core.progress import track
 from frame_metrics._report.content import Content
 from frame_metrics._report.page.budget import MOST_BYTES, size, within
-from frame_metrics._report.page.calls import tokens
 from frame_metrics._report.page.figures import Absence, Figure, drawing_of, grid_of
+from frame_metrics._report.page.highlight import tokens
 
 try:
     import jinja2
@@ -26,6 +26,8 @@ except ImportError as error:
 
 # A table of more rows is folded away, if a chart shows the same.
 MOST_OPEN_ROWS = 10
+# And one of more than these stays folded on paper, unless the reader has opened it.
+MOST_PRINTED_ROWS = 40
 
 # By the number of the exhibit, and "chart" or "table".
 Figures = Mapping[tuple[int, str], Figure]
@@ -60,6 +62,7 @@ def _page(content: Content, figures: Figures, longest: int) -> str:
         numbers={name: number for number, name in enumerate(names, 1)},
         figures=figures,
         most_open_rows=MOST_OPEN_ROWS,
+        most_printed_rows=MOST_PRINTED_ROWS,
         short=lambda text: text if len(text) <= longest else text[:longest] + "…",
         tokens=tokens,
         style=_asset("page.css"),

@@ -10,9 +10,6 @@ from typing import Any
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._report.content import Exhibit
 
-# Great Tables takes about a second for this many, and nobody reads more.
-MOST_CELLS = 6000
-
 # Each table brings 20 kB of styles. The page has one set for all.
 _STYLE_SHEET = re.compile(r"<style>.*?</style>", re.DOTALL)
 
@@ -54,14 +51,8 @@ def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
 def grid_of(exhibit: Exhibit, html_id: str) -> Grid | Absence | None:
     if exhibit.styled is None:
         return None
-    n_rows, n_columns = (0, 0) if exhibit.table is None else exhibit.table.shape
-    if n_rows * n_columns > MOST_CELLS:
-        return Absence(
-            f"No table: it has {n_rows:,} rows of {n_columns:,} columns, which is too many to "
-            "read. The call below gives it."
-        )
     try:
-        # The id is put before those of the columns, which are made from the caller's names.
+        # Two equal tables would have the same ids.
         html = exhibit.styled().with_id(html_id).as_raw_html()
     except MetricsError as error:
         return Absence(f"No table: {error}")

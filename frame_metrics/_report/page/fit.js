@@ -1,9 +1,10 @@
 // Lay a Vega-Lite chart out for the width that the page has for it.
 
-// In pixels: the narrowest panel that is worth a column, the narrowest of all, and an axis.
+// In pixels: the narrowest panel that is worth a column, the narrowest of all, an axis and a legend.
 const COLUMN_PANEL = 210;
 const LEAST_PANEL = 130;
 const AXIS = 60;
+const LEGEND = 160;
 // Under this width, a legend goes above its chart and long labels are cut short.
 const NARROW = 600;
 
@@ -29,23 +30,27 @@ function reflow(spec, room) {
 }
 
 function makeNarrow(spec, room) {
+  const legend = { orient: "top", columns: 1 };
   for (const view of everyView(spec)) {
     for (const [name, channel] of Object.entries(view.encoding ?? {})) {
-      if (channel.legend) {
-        Object.assign(channel.legend, { orient: "top", labelLimit: room / 2 - 30 });
-        if (channel.legend.columns > 2) channel.legend.columns = 2;
-      }
+      if (channel.legend) Object.assign(channel.legend, { ...legend, labelLimit: room * 0.65 });
       if (name === "y" && channel.axis?.labelLimit) {
         channel.axis.labelLimit = Math.min(channel.axis.labelLimit, room * 0.45);
       }
     }
   }
-  const legend = { orient: "top", columns: 2, layout: { top: { direction: "vertical" } } };
   spec.config = {
     ...spec.config,
-    legend: { ...spec.config?.legend, ...legend },
+    legend: { ...spec.config?.legend, ...legend, layout: { top: { direction: "vertical" } } },
     header: { ...spec.config?.header, labelLimit: room - AXIS },
   };
+}
+
+// A lone series over time has more to show in a wider panel.
+function widenOverTime(spec, room) {
+  if (spec.width && everyView(spec).some((view) => view.encoding?.x?.type === "temporal")) {
+    spec.width = Math.max(spec.width, room - AXIS - LEGEND);
+  }
 }
 
 // A copy of the chart, arranged for the room.
@@ -54,6 +59,7 @@ function arranged(original, room) {
   const spec = { ...structuredClone(layout), datasets };
   reflow(spec, room);
   if (room < NARROW) makeNarrow(spec, room);
+  else widenOverTime(spec, room);
   return spec;
 }
 

@@ -9,6 +9,7 @@ const CONFIG = {
   font: FONT,
   padding: 2,
   view: { continuousWidth: 300, continuousHeight: 300, stroke: "#dde2e7" },
+  axisX: { labelSeparation: 6 },
   axis: {
     domainColor: "#aab4be",
     tickColor: "#aab4be",
@@ -86,6 +87,14 @@ for (const scroller of all(".scroller")) {
   new ResizeObserver(() => requestAnimationFrame(() => markScrolling(scroller))).observe(box);
 }
 
+// Under the box, a table's notes wrap at the page's width, and need no scrolling.
+for (const foot of all(".gt_table tfoot")) {
+  const notes = Object.assign(document.createElement("p"), { className: "table-notes" });
+  notes.textContent = foot.textContent;
+  foot.closest(".scroller").append(notes);
+  foot.remove();
+}
+
 // In a notebook's frame, a link would be read against the notebook's address, and load that.
 for (const link of all("a[href^='#']")) {
   link.addEventListener("click", (event) => {
@@ -97,7 +106,7 @@ for (const link of all("a[href^='#']")) {
 
 let unfolded = [];
 addEventListener("beforeprint", () => {
-  unfolded = all("details:not([open])");
+  unfolded = all("details.printed:not([open])");
   for (const fold of unfolded) fold.open = true;
   for (const table of all(".gt_table")) {
     // Its narrowest, in the type of the screen, which is larger than that of paper.
