@@ -1,19 +1,21 @@
 site_name: frame_metrics
 site_description: Model evaluation where the data already is.
 strict: true
-# Links then also work in a site that is opened from a folder.
+# Pages are then files, which a browser can open without a server. The search needs one.
 use_directory_urls: false
 
 theme:
   name: material
   # The site loads nothing from another host.
   font: false
-  features: [content.code.copy, navigation.footer, navigation.sections, search.highlight]
+  features: [navigation.footer, navigation.sections, search.highlight]
   palette:
     - media: "(prefers-color-scheme: light)"
       scheme: default
     - media: "(prefers-color-scheme: dark)"
       scheme: slate
+
+extra_css: [site.css]
 
 plugins:
   - search:
@@ -41,7 +43,7 @@ nav:
   - Start here:
       - What do you want to do?: index.md
       - guide.md
-      - report.md
+      - Get a report in one call: report.md
       - from-scikit-learn.md
       - Follow a worked example: notebooks/README.md
   - Choose a model:
@@ -65,13 +67,13 @@ nav:
       - clusters.md
       - custom-metrics.md
   - Show the results:
-      - tables.md
-      - charts.md
+      - Make a table to hand over: tables.md
+      - Draw a chart: charts.md
   - Bring your data:
       - frames.md
       - spark-and-duckdb.md
   - Look it up:
-      - metrics.md
+      - Metric reference: metrics.md
       - rules.md
       - interval-methods.md
       - limits.md

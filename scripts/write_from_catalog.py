@@ -4,6 +4,7 @@ Run `python -m scripts.write_from_catalog` after adding or changing a metric.
 """
 
 import re
+from collections import defaultdict
 from pathlib import Path
 
 from frame_metrics._catalog import DEFINITIONS, families
@@ -168,12 +169,15 @@ def reference():
         lines += [f"## {family.title}\n", f"These metrics take {call}. {family.notes}\n"]
         lines += ["| metric | meaning | formula | options | range | best | no answer if |"]
         lines += ["| --- " * 7 + "|", *(_reference_row(member, common) for member in members), ""]
-    options = dict.fromkeys(option for family in families() for option in family.options)
-    lines += ["## Options\n", "| option | meaning |", "| --- | --- |"]
-    for option in options:
+    takers = defaultdict(list)
+    for family in families():
+        for option in family.options:
+            takers[option].append(family.title)
+    lines += ["## Options\n", "| option | for the metrics of | meaning |", "| --- | --- | --- |"]
+    for option, titles in takers.items():
         choices = re.fullmatch(r"Literal\[(.*)\]", option.annotation)
         one_of = f" One of {choices[1]}." if choices else ""
-        lines.append(f"| `{option.name}` | {option.meaning}{one_of} |")
+        lines.append(f"| `{option.name}` | {', '.join(titles)} | {option.meaning}{one_of} |")
     return "\n".join(lines) + "\n"
 
 
