@@ -16,6 +16,7 @@ from frame_metrics._accessor.drift_methods import DriftMethods
 from frame_metrics._accessor.forecast_methods import ForecastMethods
 from frame_metrics._accessor.metric_methods import MetricMethods
 from frame_metrics._accessor.plot_methods import PlotMethods
+from frame_metrics._accessor.report_methods import ReportMethods
 from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
@@ -41,6 +42,7 @@ class FrameMetrics(
     SliceMethods[Frame, Score],
     SplitMethods[Frame, Score],
     PlotMethods[Frame, Score],
+    ReportMethods[Frame, Score],
 ):
     """Model evaluation on one frame. `fm.list_metrics()` names the metrics."""
 

@@ -28,6 +28,8 @@ S = TypeVar("S")
 
 
 class RemoteSelection(Selection):
+    is_remote = True
+
     def __init__(self, backend: Backend) -> None:
         super().__init__()
         self._backend = backend

@@ -31,6 +31,7 @@ class Selection(ABC):
     """The columns that one call takes from the caller's frame, gathered one by one."""
 
     is_lazy = False
+    is_remote = False
 
     def __init__(self) -> None:
         self.keys: list[Column] = []

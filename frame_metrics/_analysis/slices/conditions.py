@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import operator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -19,6 +20,7 @@ QUANTILE_BINS = 10
 FEW_VALUES = 32
 # Up to this many bins, every run of them is a condition. Beyond, single bins and both tails are.
 FEW_BINS = 12
+COMPARISONS = {"==": operator.eq, ">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
 
 @dataclass(frozen=True)
@@ -83,38 +85,34 @@ class Conditions:
     def rows(self, condition: int) -> Mask:
         return (self.bins >= self.start[condition]) & (self.bins < self.stop[condition])
 
+    def bounds(self, condition: int) -> dict[str, int]:
+        """For each of its COMPARISONS, the place of the level. That of missing values has none."""
+        start, stop = int(self.start[condition]), int(self.stop[condition])
+        if start == len(self.levels):
+            return {}
+        if self.is_exact and stop - start == 1:
+            return {"==": start}
+        if stop == len(self.levels):
+            return {">=": start}
+        lower = {">=": start} if start > 0 else {}
+        return lower | ({"<=": stop - 1} if self.is_exact else {"<": stop})
+
     def holds(self, condition: int, values: pl.Series) -> Mask:
         """Which of some other values meet a condition, just as its text reads."""
-        start, stop = int(self.start[condition]), int(self.stop[condition])
         values = values.fill_nan(None) if values.dtype.is_float() else values
-        if start == len(self.levels):
+        if not (bounds := self.bounds(condition)):
             return values.is_null().to_numpy()
         levels, values = _in_one_dtype(self.levels, values)
-        lowest = levels.slice(start, 1)
-        if self.is_exact and stop - start == 1:
-            meets = values == lowest
-        elif stop == len(levels):
-            meets = values >= lowest
-        else:
-            if self.is_exact:
-                meets = values <= levels.slice(stop - 1, 1)
-            else:
-                meets = values < levels.slice(stop, 1)
-            if start > 0:
-                meets &= values >= lowest
-        return meets.fill_null(False).to_numpy()
+        met = (COMPARISONS[sign](values, levels.slice(place, 1)) for sign, place in bounds.items())
+        return np.logical_and.reduce([own.fill_null(False).to_numpy() for own in met])
 
     def text(self, condition: int) -> str:
-        start, stop = int(self.start[condition]), int(self.stop[condition])
-        if start == len(self.levels):
-            return f"{self.name} is missing"
-        if self.is_exact and stop - start == 1:
-            return f"{self.name} = {self._level(start)}"
-        if stop == len(self.levels):
-            return f"{self.name} >= {self._level(start)}"
-        upper = f"<= {self._level(stop - 1)}" if self.is_exact else f"< {self._level(stop)}"
-        lower = f"{self._level(start)} <= " if start > 0 else ""
-        return f"{lower}{self.name} {upper}"
+        match [(sign, self._level(place)) for sign, place in self.bounds(condition).items()]:
+            case [(sign, level)]:
+                return f"{self.name} {sign.replace('==', '=')} {level}"
+            case [(_, lowest), (sign, level)]:
+                return f"{lowest} <= {self.name} {sign} {level}"
+        return f"{self.name} is missing"
 
     def _level(self, index: int) -> str:
         if self.levels.dtype.is_float():

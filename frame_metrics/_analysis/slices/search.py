@@ -29,6 +29,8 @@ WORKING_COPIES = 4
 class Slice(NamedTuple):
     conditions: list[tuple[Conditions, int]]
     q_value: float
+    # How many slices the search tested.
+    n_tested: int
 
     @property
     def text(self) -> str:
@@ -84,13 +86,15 @@ def search(
     found = in_threads(partial(_examine, contrast, min_rows), grids, "worst_slices")
     owner = np.repeat(np.arange(len(grids)), [len(own.place) for own in found])
     place, gap, surprise, is_peak = map(np.concatenate, zip(*(f[1:] for f in found), strict=True))
-    q_values = _q_values(np.exp(-surprise), sum(own.n_tests for own in found))
+    n_tested = sum(own.n_tests for own in found)
+    q_values = _q_values(np.exp(-surprise), n_tested)
     kept = np.flatnonzero(is_peak & (q_values <= FALSE_DISCOVERY_RATE))
     slices = []
     for index in kept[np.argsort(-gap[kept], kind="stable")][:top]:
         grid = grids[owner[index]]
         conditions = map(int, np.unravel_index(place[index], [*map(len, grid)]))
-        slices.append(Slice([*zip(grid, conditions, strict=True)], float(q_values[index])))
+        parts = [*zip(grid, conditions, strict=True)]
+        slices.append(Slice(parts, float(q_values[index]), n_tested))
     return slices
 
 

@@ -63,6 +63,16 @@ class SliceTable:
             test.require_testable(model, self.metric.name)
         return self.models.selection.table(lambda evaluation: self._compute(evaluation, models))
 
+    def slices(self) -> dict[str, Slice]:
+        """What `result` shows, by its text, for a caller that needs the conditions themselves."""
+        selection = self.models.selection
+        groups = selection.arrangement.groups(selection.evaluation_of_rows(), selection.shown_keys)
+        rows = groups.rows("a search of slices")
+        models = [own for (own,) in self.models.bound([self.metric])]
+        return {
+            own.slice.text: own.slice for model in models for own in self._of_model(rows, model)
+        }
+
     def _compute(self, evaluation: Evaluation, models: Sequence[BoundMetric]) -> pl.DataFrame:
         rows = evaluation.rows("a search of slices")
         # Scoring all rows runs the metric's checks.

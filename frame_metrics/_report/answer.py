@@ -1,0 +1,58 @@
+"""The table that a public call gave, read alike for pandas and polars."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._display.table import as_text
+
+
+@dataclass(frozen=True)
+class Answer:
+    table: Any
+    # The statement that gives it.
+    call: str
+
+    def __len__(self) -> int:
+        return len(self.table)
+
+    def has(self, column: str) -> bool:
+        return column in self.table.columns
+
+    def numbers(self, column: str) -> Floats:
+        """With NaN for no answer."""
+        return np.asarray(self.table[column].to_numpy(), np.float64)
+
+    def texts(self, column: object) -> list[str]:
+        return as_text(self.table[column]).to_list()
+
+    @property
+    def key(self) -> Any:
+        """The name of the first key."""
+        return self.table.columns[0]
+
+    @property
+    def is_total(self) -> Mask:
+        return self.numbers("is_total") > 0 if self.has("is_total") else np.zeros(len(self), bool)
+
+    def rows(self, chosen: Ints | Mask | Sequence[int]) -> Answer:
+        places = np.arange(len(self))[np.asarray(chosen) if len(chosen) else slice(0)]
+        if isinstance(self.table, pl.DataFrame):
+            return replace(self, table=self.table[places])
+        return replace(self, table=self.table.iloc[places].reset_index(drop=True))
+
+    def of_model(self, name: str) -> Answer:
+        """A table without a column of models is of one model already."""
+        if not self.has("model"):
+            return self
+        return self.rows(np.array([own == name for own in self.texts("model")], bool))
+
+    def of_groups(self, names: Sequence[str]) -> Answer:
+        """The rows with these values of the first key, and any totals."""
+        return self.rows(np.isin(self.texts(self.key), names) | self.is_total)

@@ -1,0 +1,101 @@
+"""What the columns hold, to decide which calls a report makes. No number shown comes from here."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.terms import ONE, total
+from frame_metrics._display.table import as_text
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel
+from frame_metrics._families.labels.rules import has_fractions
+from frame_metrics._hosts.select import select
+from frame_metrics._tables.models import take_models
+
+
+@dataclass(frozen=True)
+class Columns:
+    frame: Any
+
+    @property
+    def is_remote(self) -> bool:
+        return select(self.frame).is_remote
+
+    @cached_property
+    def n_rows(self) -> int:
+        selection = select(self.frame)
+        selection.column(pl.lit(1))
+        return int(selection.evaluation().group_values(ROW_COUNT)[0])
+
+    def expanded(self, specs: object, argument: str) -> list[Any]:
+        """One spec for each column."""
+        found = [] if specs is None else select(self.frame).expand(specs)
+        if not found and isinstance(specs, pl.Expr):
+            raise MetricsError(f"{argument}={specs} matches no column.")
+        return found
+
+    def models(self, truth: object, pred: Any, model: object) -> dict[str, Any]:
+        """Each model's prediction by its name. This refuses columns that do not exist."""
+        selection = select(self.frame)
+        selection.split_models(model)
+        known = {} if truth is None else {TRUTH: truth}
+        taken = take_models(selection, {**known, PREDICTION: pred})
+        if selection.model:
+            groups = selection.evaluation()
+            groups.group_values(ROW_COUNT)
+            names = groups.key_table[selection.model.alias].cast(pl.String)
+            return dict.fromkeys(as_text(names), pred)
+        if taken.names is not None:
+            specs = pred.values() if isinstance(pred, Mapping) else selection.expand(pred)
+            return dict(zip(taken.names, specs, strict=True))
+        is_named = not isinstance(pred, ColumnsByLabel)
+        return {str(taken.inputs[0].pred.name) if is_named else "The model": pred}
+
+    def column(self, spec: object) -> Column:
+        return select(self.frame).column(spec)
+
+    def time(self, spec: object) -> Column:
+        return select(self.frame).time(spec)
+
+    def key(self, spec: object) -> Column:
+        return select(self.frame, spec).keys[0]
+
+    def values(self, spec: object) -> pl.Series:
+        selection = select(self.frame)
+        column = selection.column(spec)
+        return selection.evaluation_of_rows().rows("a slice").columns[column.alias]
+
+    def distinct(self, key: object) -> list[Any]:
+        """The values of a key that have rows, in order, without the missing one."""
+        selection = select(self.frame, key)
+        groups = selection.arrangement.groups(selection.evaluation(), selection.shown_keys)
+        sizes = groups.group_values(ROW_COUNT)
+        keys = zip(groups.key_values(), sizes, strict=True)
+        return [value for (value,), size in keys if size and value is not None]
+
+    def labels(self, spec: object) -> list[Any] | None:
+        """A column's distinct values, or None if it holds fractions, which are no labels."""
+        selection = select(self.frame)
+        column = selection.column(spec)
+        if has_fractions(column.dtype):
+            is_fraction = column.present & ~column.number.floor().eq(column.number)
+            if selection.evaluation().group_values(total(ONE, is_fraction))[0]:
+                return None
+        return self.distinct(spec)
+
+    def quantiles(self, spec: object, weight: object, shares: Sequence[float]) -> list[float]:
+        selection = select(self.frame)
+        columns = [selection.column(own) for own in (spec, pl.lit(1) if weight is None else weight)]
+        rows = selection.evaluation_of_rows().rows("the quantiles of the truth")
+        values, weights = (rows.floats(own.number) for own in columns)
+        used = ~np.isnan(values) & (weights > 0)
+        found = np.quantile(values[used], shares, weights=weights[used], method="inverted_cdf")
+        return [float(own) for own in found]

@@ -1,0 +1,76 @@
+"""The task of a report that was not told it, where the columns leave no doubt."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._evaluation.inputs import ColumnsByLabel
+from frame_metrics._families.forecasts.quantiles import Quantiles
+from frame_metrics._families.scores.class_scores import ClassScores
+from frame_metrics._report.subject import Subject
+from frame_metrics._report.tasks import TaskName
+
+# Up to so many whole numbers may be grades of relevance.
+MOST_GRADES = 11
+
+
+def inferred_task(subject: Subject) -> TaskName:
+    models, options = list(subject.models.values()), subject.options
+    if subject.truth is None or "noise" in options:
+        return "clusters"
+    if any(isinstance(own, Quantiles) for own in models):
+        return "quantiles"
+    if {"threshold", "at", "pos_label"} & options.keys():
+        return "binary"
+    if any(isinstance(own, ClassScores) for own in models):
+        return "multiclass"
+    classes = subject.columns.labels(subject.truth)
+    if classes is None:
+        return "regression"
+    has_units = "per" in subject.shared
+    if subject.columns.column(subject.truth).kind == "text":
+        return _of_text(subject, len(classes))
+    if set(classes) <= {0, 1} or set(classes) <= {-1, 1}:
+        if has_units:
+            raise _doubt("the truth's two values may be classes or relevances", "binary", "ranking")
+        if not all(_may_be_of_two_classes(subject, own) for own in models):
+            raise _doubt("the predictions may be scores or clusters", "binary", "clusters")
+        return "binary"
+    if has_units and len(classes) <= MOST_GRADES:
+        raise _doubt("the truth's few whole numbers may be relevances", "regression", "ranking")
+    if len(classes) > 2 and any(subject.columns.labels(own) is None for own in models):
+        return "regression"
+    second: TaskName = "binary" if len(classes) == 2 else "multiclass"
+    raise _doubt("the truth's whole numbers may be amounts or classes", "regression", second)
+
+
+def require_one_label_a_row(subject: Subject) -> None:
+    truth = subject.truth
+    if truth is not None and (
+        isinstance(truth, ColumnsByLabel)
+        or isinstance(subject.columns.column(truth).dtype, pl.List | pl.Array)
+    ):
+        raise MetricsError(
+            "a report needs one truth a row, not sets of tags. Score those with evaluate and "
+            "classification_report, and show the tables with fm.style."
+        )
+
+
+def _of_text(subject: Subject, n_classes: int) -> TaskName:
+    models = subject.models.values()
+    if all(subject.columns.column(own).kind == "text" for own in models):
+        return "binary" if n_classes == 2 else "multiclass"
+    if n_classes == 2 and all(subject.columns.labels(own) is None for own in models):
+        return "binary"
+    raise _doubt("the truth is text and the predictions are not", "clusters", "binary")
+
+
+def _may_be_of_two_classes(subject: Subject, pred: object) -> bool:
+    labels = subject.columns.labels(pred)
+    return labels is None or len(labels) <= 2
+
+
+def _doubt(reason: str, *tasks: TaskName) -> MetricsError:
+    choices = " or ".join(f'task="{task}"' for task in tasks)
+    return MetricsError(f"the columns do not show the task: {reason}. Pass {choices}.")

@@ -1,0 +1,37 @@
+"""What every section of a report starts from."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._report.subject import Subject
+from frame_metrics._report.tasks import Task
+from frame_metrics._report.testing import LARGE, Testing
+
+
+@dataclass(frozen=True)
+class Inquiry:
+    subject: Subject
+    task: Task
+    metrics: Sequence[MetricSpec]
+    # The metric that ranks the models, and those that judge segments and periods.
+    lead: MetricSpec
+    probes: Sequence[MetricSpec]
+    testing: Testing
+    # The model in the first place, whose faults the report looks for.
+    leader: str
+    n_rows: int
+    keys: Sequence[Any]
+    features: Sequence[Any]
+
+    @property
+    def of_leader(self) -> Subject:
+        return self.subject.only(self.leader)
+
+    @property
+    def side_by_side(self) -> Subject:
+        """All models, or on a large frame the leader alone."""
+        return self.of_leader if self.n_rows > LARGE else self.subject

@@ -1,0 +1,60 @@
+"""The predictions that need no model, for each form of prediction."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from frame_metrics._core.errors import quote
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._families.forecasts.quantiles import quantiles
+from frame_metrics._families.scores.class_scores import ClassScores, class_scores
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.subject import Subject
+from frame_metrics._report.tasks import shared_quantiles
+
+
+def trivial_predictions(inquiry: Inquiry) -> dict[str, Any]:
+    """The candidates by their descriptions. The metric decides which is the hardest to beat."""
+    subject = inquiry.subject
+    constant = subject.calls.source.constant
+    match inquiry.task.form:
+        case "numbers":
+            return {name: constant(value) for name, value in _centres(inquiry).items()}
+        case "quantiles":
+            shares = shared_quantiles(subject.models)
+            values = subject.columns.quantiles(subject.truth, subject.shared.get("weight"), shares)
+            columns = dict(zip(shares, map(constant, values), strict=True))
+            return {"always the quantiles of all rows": quantiles(columns)}
+        case "lists":
+            # Tied scores give the mean over all their orders.
+            return {"a random order": constant(0.0)}
+    shares_of = _class_shares(subject)
+    pred = subject.models[inquiry.leader]
+    if isinstance(pred, ClassScores):
+        rates = {label: constant(shares_of.get(label, 0.0)) for label in pred._columns}
+        return {"always the shares of the classes": class_scores(rates)}
+    if inquiry.task.form == "labels":
+        commonest = sorted(shares_of, key=shares_of.__getitem__, reverse=True)[:2]
+        return {f"always {quote(label)}": constant(label) for label in commonest}
+    rate = shares_of.get(subject.options.get("pos_label", 1), 0.0)
+    return {"always the base rate": constant(rate)}
+
+
+def _centres(inquiry: Inquiry) -> dict[str, float]:
+    subject, weight = inquiry.subject, inquiry.subject.shared.get("weight")
+    found = subject.calls.table(
+        "evaluate", subject.truth, subject.truth, ["mean_truth"], shared={"weight": weight}
+    )
+    centres = {"mean": float(found.numbers("mean_truth")[0])}
+    if not subject.columns.is_remote:
+        (centres["median"],) = subject.columns.quantiles(subject.truth, weight, [0.5])
+    text = facts_of("mean_truth").text
+    return {f"always the {name}, {text(value)}": value for name, value in centres.items()}
+
+
+def _class_shares(subject: Subject) -> dict[Any, float]:
+    found = subject.calls.table("class_distribution", subject.truth, shared=subject.shared)
+    shares = np.nan_to_num(found.numbers("share")).tolist()
+    return dict(zip(found.table["label"].to_list(), shares, strict=True))

@@ -1,0 +1,58 @@
+"""When is the leader worse?"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.content import Exhibit
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.periods import Periods
+from frame_metrics._report.significance import FEWEST_PERIODS, worst_stretch
+from frame_metrics._report.words import against, counted, listed, meaning
+
+QUESTION = "Does it change over time?"
+
+
+def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
+    testing, probes, noun = inquiry.testing.within_a_period, inquiry.probes, periods.noun
+    found = inquiry.side_by_side.scores(probes, by=periods.key, ci=testing.for_metrics(probes))
+    own = found.of_model(inquiry.leader)
+    note = meaning(*map(facts_of, probes))
+    if testing.ci is not None:
+        note += (
+            f" The bands show only the noise within each {noun}. A finding must also stand out "
+            f"from the usual swing between {noun}s."
+        )
+    exhibit = inquiry.subject.calls.exhibit(
+        "over time", f"Scores by {noun}", found, note, is_drawn=True
+    )
+    starts, sentences, is_tested = own.texts(own.key), [], False
+    for scores in filter(None, (testing.scores(own, probe) for probe in probes)):
+        if scores.is_testable.sum() < FEWEST_PERIODS:
+            continue
+        is_tested, stretch = True, worst_stretch(scores)
+        if stretch is None or not testing.supports(stretch.chance * len(probes)):
+            continue
+        first, last = starts[stretch.first], starts[stretch.last]
+        when = f"the {noun} of {first}" if first == last else f"the {noun}s of {first} to {last}"
+        sentence = (
+            f"{inquiry.leader} is worse in {when}: its {scores.facts.name} averages "
+            f"{against(scores.facts, stretch.mean, stretch.mean_of_others)} in the other {noun}s."
+        )
+        sentences.append(draft.find(sentence, exhibit, is_warning=True))
+    if not sentences:
+        tested = "No stretch of time is worse than the rest beyond the usual swing."
+        sentences.append(tested if is_tested else "The periods were not tested.")
+    draft.add(QUESTION, [*sentences, *gaps(draft, own, noun, exhibit)], [exhibit])
+
+
+def gaps(draft: Draft, own: Answer, noun: str, evidence: Exhibit) -> list[str]:
+    starts = own.texts(own.key)
+    empty = [starts[row] for row in np.flatnonzero(own.numbers("n") == 0)]
+    if not empty:
+        return []
+    sentence = f"No row is scored in {len(empty):,} of {counted(len(own), noun)}: {listed(empty)}."
+    return [draft.find(sentence, evidence, is_warning=True)]

@@ -1,0 +1,74 @@
+"""In which segments is the leader worse? Each key has its own section."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.significance import Scores, chance_worse_than_others
+from frame_metrics._report.words import counted, listed, meaning, with_interval
+
+MOST_SHOWN = 24
+
+
+def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
+    testing, probes, leader = inquiry.testing, inquiry.probes, inquiry.leader
+    found = inquiry.side_by_side.scores(probes, by=key, total=True, ci=testing.for_metrics(probes))
+    own = found.of_model(leader)
+    draft.groups.append(own)
+    groups, name = own.texts(own.key), str(own.key)
+    claims, flagged, n_tested = [], [], 0
+    for scores in filter(None, (testing.scores(own, probe) for probe in probes)):
+        n_tested = max(n_tested, int(scores.is_testable.sum()))
+        tried = scores.is_testable.sum() * len(probes) * len(inquiry.keys)
+        chances = chance_worse_than_others(scores) * max(tried, 1)
+        # A pooled AUC is no mean of the groups', and the sentence sets the group against it.
+        is_below_total = scores.is_worse(scores.value, scores.value[-1:])
+        rows = [
+            int(row) for row in np.flatnonzero(is_below_total) if testing.supports(chances[row])
+        ]
+        if rows:
+            rows.sort(key=lambda row: -scores.facts.as_loss(scores.value[row]))
+            claims.append(_claim(leader, name, groups, scores, rows))
+            flagged += [groups[row] for row in rows]
+    shown, cut = few_groups(found, own, flagged)
+    note = f"{meaning(*map(facts_of, probes))} {cut}".strip()
+    exhibit = inquiry.subject.calls.exhibit(
+        f"by {name}", f"Scores by {name}", found, note, shown=shown, is_drawn=True
+    )
+    sentences = [draft.find(claim, exhibit, is_warning=True) for claim in claims]
+    n_untested = len(own) - 1 - n_tested
+    if n_tested < 2:
+        sentences.append("The groups were not tested.")
+    else:
+        sentences = sentences or ["No group is worse than the others beyond chance."]
+        if n_untested:
+            sentences.append(f"{counted(n_untested, 'group')} had too little data for a test.")
+    draft.add(f"Does it depend on {name}?", sentences, [exhibit])
+
+
+def few_groups(found: Answer, own: Answer, first: list[str]) -> tuple[Answer, str]:
+    """As many groups as can be read, and a sentence if that is not all. `own` is of one model."""
+    groups = own.rows(~own.is_total)
+    if len(groups) <= MOST_SHOWN:
+        return found, ""
+    names = groups.texts(groups.key)
+    largest = [names[row] for row in np.argsort(-groups.numbers("n"), kind="stable")]
+    kept = list(dict.fromkeys([*first, *largest]))[:MOST_SHOWN]
+    which = "those that stand out, and then the largest" if first else "the largest"
+    return found.of_groups(kept), f"Of the {len(groups):,} groups, {MOST_SHOWN} are shown: {which}."
+
+
+def _claim(leader: str, key: str, groups: list[str], scores: Scores, rows: list[int]) -> str:
+    """The total is the last row."""
+    value, overall = with_interval(scores, rows[0], float(scores.value[-1]))
+    numbers, worst = f"{scores.facts.name} is {value}, against {overall} overall", groups[rows[0]]
+    if len(rows) == 1:
+        return f"{leader} is worse where {key} is {worst}: its {numbers}."
+    return (
+        f"{leader} is worse in {len(rows):,} groups of {key}: "
+        f"{listed([groups[row] for row in rows])}. In {worst}, its {numbers}."
+    )

@@ -1,0 +1,129 @@
+"""The Python source of a call, so that a reader can repeat it."""
+
+from __future__ import annotations
+
+import datetime as dt
+import json
+from collections.abc import Mapping, Sequence
+from dataclasses import fields
+from typing import Any, TypeVar
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._evaluation.inputs import ColumnsByLabel
+from frame_metrics._evaluation.window import Window
+from frame_metrics._tables.per import Per
+
+T = TypeVar("T")
+
+LINE_LENGTH = 88
+
+
+class Source:
+    """Writes arguments as source, and keeps the lines that must run before the calls."""
+
+    def __init__(self) -> None:
+        # By identity, since expressions and arrays cannot be compared. Each value is held, so that
+        # no other can take its id.
+        self._texts: dict[int, tuple[object, str]] = {}
+        self._imports = ["import polars as pl", "import frame_metrics as fm"]
+        self._lines = ["# df is the frame of this report."]
+        self._n_unwritable = 0
+
+    @property
+    def preamble(self) -> str:
+        return "\n".join([*self._imports, "", *self._lines])
+
+    def written(self, value: T, text: str) -> T:
+        """Say how to write a value that does not show it, such as an expression."""
+        self._texts[id(value)] = value, text
+        return value
+
+    def named(self, name: str, value: T) -> T:
+        """Put a value that many calls repeat in a variable."""
+        self._lines.append(f"{name} = {self.of(value)}")
+        return self.written(value, name)
+
+    def constant(self, value: object) -> pl.Expr:
+        return self.written(pl.lit(value), f"pl.lit({self.of(value)})")
+
+    def column(self, spec: object) -> pl.Expr:
+        """A column that is given by its label or as an expression, as an expression."""
+        if isinstance(spec, pl.Expr):
+            return spec
+        return self.written(pl.col(str(spec)), f"pl.col({self.of(str(spec))})")
+
+    def statement(self, start: str, args: Sequence[object], kwargs: Mapping[str, object]) -> str:
+        """A call on one line if it fits, or else with its arguments on lines of their own."""
+        parts = self._arguments(args, kwargs)
+        if len(line := f"{start}({', '.join(parts)})") <= LINE_LENGTH:
+            return line
+        if len(line := f"    {', '.join(parts)}") <= LINE_LENGTH:
+            return f"{start}(\n{line}\n)"
+        return "\n".join([f"{start}(", *(f"    {part}," for part in parts), ")"])
+
+    def of(self, value: Any) -> str:
+        if id(value) in self._texts:
+            return self._texts[id(value)][1]
+        match value:
+            case np.generic():
+                return self.of(value.item())
+            case str():
+                return json.dumps(value, ensure_ascii=False)
+            case float() if not np.isfinite(value):
+                return f'float("{value}")'
+            case None | int() | float():
+                return repr(value)
+            case dt.date() | dt.time() | dt.timedelta():
+                self._imports = list(dict.fromkeys(["import datetime, zoneinfo", *self._imports]))
+                return repr(value)
+            case list():
+                return f"[{', '.join(map(self.of, value))}]"
+            case tuple():
+                return f"({', '.join(map(self.of, value))},)"
+            case Mapping():
+                pairs = (f"{self.of(key)}: {self.of(own)}" for key, own in value.items())
+                return f"{{{', '.join(pairs)}}}"
+        return self._made_by_the_library(value) or self._unwritable(value)
+
+    def _made_by_the_library(self, value: object) -> str | None:
+        match value:
+            case ColumnsByLabel():
+                return self._call(value._maker, dict(value._columns))
+            case Metric() if value._definition.is_declared:
+                name = {} if value.name == value._definition.name else {"name": value.name}
+                return self._call("metric", value._definition.name, **name, **value._options)
+            case Window():
+                period = () if value.period == value.every else (value.period,)
+                label = {} if value.label == "left" else {"label": value.label}
+                return self._call("window", value.time, value.every, *period, **label)
+            case Per():
+                return self._call("per", value.keys, weight=value.weight, average=value.average)
+            case Bootstrap():
+                given = {own.name: (getattr(value, own.name), own.default) for own in fields(value)}
+                changed = {
+                    name: own
+                    for name, (own, default) in given.items()
+                    if (own is not None if default is None else own != default)
+                }
+                return self._call("Bootstrap", **changed)
+        return None
+
+    def _unwritable(self, value: object) -> str:
+        """A Series, an expression or a custom metric gets a name, for the reader to fill in."""
+        self._n_unwritable += 1
+        name = f"given_{self._n_unwritable}"
+        own_name = value if isinstance(value, pl.Expr) else getattr(value, "name", None)
+        what = " ".join(f"{type(value).__name__} {'' if own_name is None else own_name}".split())
+        self._lines.append(f"# {name} is the {what} that the report was given.")
+        self.written(value, name)
+        return name
+
+    def _call(self, function: str, /, *args: object, **kwargs: object) -> str:
+        return f"fm.{function}({', '.join(self._arguments(args, kwargs))})"
+
+    def _arguments(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[str]:
+        return [*map(self.of, args), *(f"{name}={self.of(own)}" for name, own in kwargs.items())]

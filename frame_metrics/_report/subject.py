@@ -1,0 +1,93 @@
+"""What a report is about: the models and the arguments that all its calls share."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from frame_metrics._catalog.metric import Metric, MetricSpec, metric
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.calls import Calls
+from frame_metrics._report.columns import Columns
+from frame_metrics._report.content import Exhibit
+
+
+@dataclass(frozen=True)
+class Subject:
+    calls: Calls
+    columns: Columns
+    truth: Any
+    # What the calls get as their models.
+    pred: Any
+    # Each model's prediction by its name. In long form, all have the same one.
+    models: dict[str, Any]
+    # Those of weight, missing, per, model and pair_on that were given.
+    shared: Mapping[str, Any]
+    # Those of threshold, at, pos_label, average and noise that were given.
+    options: Mapping[str, Any]
+
+    @classmethod
+    def of(
+        cls,
+        calls: Calls,
+        columns: Columns,
+        truth: object,
+        pred: Any,
+        shared: Mapping[str, Any],
+        options: Mapping[str, Any],
+    ) -> Subject:
+        models = columns.models(truth, pred, shared.get("model"))
+        if "model" not in shared:
+            # A list says the same as a mapping, if the columns have the models' names.
+            is_plain = all(isinstance(own, str) and own == name for name, own in models.items())
+            pred = list(models) if is_plain else dict(models)
+        pred = pred if isinstance(pred, str) else calls.source.named("models", pred)
+        return cls(calls, columns, truth, pred, models, shared, options)
+
+    @property
+    def is_long(self) -> bool:
+        return "model" in self.shared
+
+    def only(self, name: str) -> Subject:
+        """One model, under its name. In long form the others come too, since they are rows."""
+        if self.is_long or len(self.models) == 1:
+            return self
+        return self.with_models({name: self.models[name]}, like=name)
+
+    def with_models(self, models: dict[str, Any], like: str) -> Subject:
+        """Other models, in wide form. All get the threshold of the one that they are `like`."""
+        shared = {k: v for k, v in self.shared.items() if k not in ("model", "pair_on")}
+        options = dict(self.options)
+        if isinstance(thresholds := options.get("threshold"), Mapping):
+            options["threshold"] = {str(k): v for k, v in thresholds.items()}[like]
+        return replace(self, pred=models, models=models, shared=shared, options=options)
+
+    def scores(self, metrics: Sequence[MetricSpec], **own: Any) -> Answer:
+        return self.table("evaluate", list(metrics), of=metrics, **own)
+
+    def table(
+        self, method: str, *args: object, of: Sequence[MetricSpec] | None = None, **own: Any
+    ) -> Answer:
+        """A call on the truth and the models. `of` are its metrics, if it has any."""
+        shared = self.arguments(of)
+        return self.calls.table(method, self.truth, self.pred, *args, shared=shared, **own)
+
+    def drawing(self, method: str, title: str, note: str, **own: Any) -> Exhibit:
+        return self.calls.drawing(
+            method, title, note, self.truth, self.pred, shared=self.arguments(None), **own
+        )
+
+    def arguments(self, metrics: Sequence[MetricSpec] | None) -> dict[str, Any]:
+        """Without the options that none of the metrics takes, for which a call would warn."""
+        taken = {name for own in metrics or () for name in as_metric(own)._definition.defaults}
+        options = {k: v for k, v in self.options.items() if metrics is None or k in taken}
+        return {**self.shared, **options}
+
+
+def as_metric(spec: MetricSpec) -> Metric:
+    return spec if isinstance(spec, Metric) else metric(spec)
+
+
+def name_of(spec: MetricSpec) -> str:
+    return spec.name if isinstance(spec, Metric) else spec

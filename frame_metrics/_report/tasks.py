@@ -1,0 +1,130 @@
+"""The kinds of prediction that a report knows, and the metrics that suit each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, Literal, TypeAlias
+
+from frame_metrics._catalog.metric import MetricSpec, metric
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._families.forecasts.quantiles import SAME_QUANTILE, Quantiles
+from frame_metrics._families.scores.class_scores import ClassScores
+from frame_metrics._report.subject import Subject
+
+TaskName: TypeAlias = Literal[
+    "regression", "binary", "multiclass", "quantiles", "ranking", "clusters"
+]
+
+
+@dataclass(frozen=True)
+class Bias:
+    """A metric that a sound model keeps at a target, and what it means to miss that."""
+
+    metric: str
+    target: float
+    too_low: str
+    too_high: str
+
+
+@dataclass(frozen=True)
+class Task:
+    # What the predictions are. It chooses the baseline and the charts.
+    form: Literal["numbers", "scores", "probabilities", "labels", "quantiles", "lists"]
+    # The first one ranks the models.
+    metrics: Sequence[MetricSpec]
+    # Those by which segments, periods and slices are judged.
+    probes: Sequence[MetricSpec]
+    bias: Bias | None = None
+
+
+REGRESSION = Task(
+    "numbers",
+    ["mae", "rmse", "me", "r2"],
+    ["mae"],
+    Bias("me", 0, "predicts too high on average", "predicts too low on average"),
+)
+SCORES = Task("scores", ["roc_auc", "average_precision"], ["roc_auc"])
+# Not brier as a probe: it is highest on the riskiest rows, even for a calibrated model.
+PROBABILITIES = Task(
+    "probabilities",
+    ["roc_auc", "average_precision", "brier", "observed_expected"],
+    ["roc_auc", "observed_expected"],
+    Bias("observed_expected", 1, "overstates the risk", "understates the risk"),
+)
+AT_A_THRESHOLD = ["precision", "recall", "f1"]
+TWO_LABELS = Task("labels", ["accuracy", *AT_A_THRESHOLD], ["accuracy"])
+CLASSES = Task(
+    "labels",
+    ["accuracy", "balanced_accuracy", metric("f1", average="macro", name="f1_macro")],
+    ["accuracy"],
+)
+RANKING = Task("lists", ["ndcg", "mrr", "map_at_k"], ["ndcg"])
+
+
+def task_for(name: TaskName, subject: Subject) -> Task:
+    match name:
+        case "regression":
+            return REGRESSION
+        case "binary":
+            return _binary(subject)
+        case "quantiles":
+            return _quantiles(subject.models)
+        case "ranking":
+            return RANKING
+    if "average" in subject.options:
+        return replace(CLASSES, metrics=["accuracy", "balanced_accuracy", "f1"])
+    return CLASSES
+
+
+def _binary(subject: Subject) -> Task:
+    has_threshold = "threshold" in subject.options or "at" in subject.options
+    if not has_threshold and all(_is_labels(subject, own) for own in subject.models.values()):
+        return TWO_LABELS if _can_score(subject, "precision") else CLASSES
+    task = PROBABILITIES if _can_score(subject, "brier") else SCORES
+    return replace(task, metrics=[*task.metrics, *AT_A_THRESHOLD]) if has_threshold else task
+
+
+def _is_labels(subject: Subject, pred: object) -> bool:
+    if isinstance(pred, ClassScores):
+        return "pos_label" not in subject.options
+    labels, classes = subject.columns.labels(pred), subject.columns.labels(subject.truth)
+    is_text = subject.columns.column(pred).kind == "text"
+    return is_text or (labels is not None and len({*labels, *(classes or ())}) <= 2)
+
+
+def _can_score(subject: Subject, name: str) -> bool:
+    try:
+        subject.scores([name])
+    except MetricsError:
+        return False
+    return True
+
+
+def shared_quantiles(models: dict[str, Any]) -> list[float]:
+    """Those that every model gives."""
+    if not all(isinstance(own, Quantiles) for own in models.values()):
+        raise MetricsError(
+            'task="quantiles" needs each model as fm.quantiles({0.1: "q10", ...}) or '
+            'fm.interval("low", "high", level).'
+        )
+    first, *others = (list(own._columns) for own in models.values())
+    for own in others:
+        if len(own) != len(first) or any(
+            abs(a - b) > SAME_QUANTILE for a, b in zip(own, first, strict=True)
+        ):
+            raise MetricsError(
+                f"one model gives the quantiles {first} and another {own}, so their scores cannot "
+                "be compared. Give the same quantiles for each."
+            )
+    return first
+
+
+def _quantiles(models: dict[str, Any]) -> Task:
+    shares = shared_quantiles(models)
+    tails = [a for a in shares for b in shares if a < b and abs(a + b - 1) <= SAME_QUANTILE]
+    if not tails:
+        return Task("quantiles", ["pinball"], ["pinball"])
+    misses, holds = (f"has intervals that hold the truth too {own}" for own in ("seldom", "often"))
+    bias = Bias("coverage", 1 - 2 * tails[0], misses, holds)
+    return Task("quantiles", ["pinball", "coverage", "interval_width"], ["pinball"], bias)

@@ -1,0 +1,99 @@
+"""How a report resamples, and how sure it must be of a finding."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, policy_of
+from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.significance import Scores
+from frame_metrics._report.subject import name_of
+
+# The models, the baseline, bias, segments, time and slices. Each has an equal share of the chance
+# of a false finding, and shares that among all its own tests.
+N_QUESTIONS = 6
+# Beyond so many rows a report resamples less, to stay within seconds.
+LARGE = 200_000
+RESAMPLES_IF_LARGE = 200
+
+
+@dataclass(frozen=True)
+class Testing:
+    # None where nothing can be tested.
+    ci: Interval
+    has_units: bool
+
+    @property
+    def level(self) -> float:
+        assert self.ci is not None
+        return as_bootstrap(self.ci).level
+
+    @property
+    def is_in_blocks(self) -> bool:
+        return isinstance(self.ci, Bootstrap) and self.ci.order_by is not None
+
+    @property
+    def is_clustered(self) -> bool:
+        return isinstance(self.ci, Bootstrap) and self.ci.cluster is not None
+
+    @property
+    def within_a_period(self) -> Testing:
+        """A period has too few times for blocks. Its test allows for dependence in another way."""
+        return replace(self, ci=self.level) if self.is_in_blocks else self
+
+    def for_metrics(self, metrics: Sequence[MetricSpec]) -> Interval:
+        """`ci`, unless a metric has no valid interval."""
+        if not self.has_units:
+            try:
+                for own in resolve(list(metrics)):
+                    policy_of(own)
+            except MetricsError:
+                return None
+        return self.ci
+
+    def supports(self, chance: float) -> bool:
+        """Given a p-value that is corrected for the tests of its own question."""
+        return bool(chance <= (1 - self.level) / N_QUESTIONS)
+
+    def scores(self, answer: Answer, metric: MetricSpec) -> Scores | None:
+        """Those of a table of one model, or None if it has no intervals."""
+        name = name_of(metric)
+        if not answer.has(f"{name}_low"):
+            return None
+        value, low, high = (answer.numbers(f"{name}{end}") for end in ("", "_low", "_high"))
+        size = answer.numbers("n_units" if answer.has("n_units") else "n")
+        is_dependent = self.is_in_blocks or self.is_clustered
+        low = np.where(answer.is_total, np.nan, low)
+        return Scores(facts_of(metric), value, low, high, size, self.level, is_dependent)
+
+    @property
+    def method(self) -> str:
+        if self.ci is None:
+            return "Nothing was tested, so any difference here may be chance."
+        drawn = "units" if self.has_units else "rows"
+        dependence = f"The {drawn} are taken to be independent."
+        if self.is_in_blocks:
+            dependence = f"The tests allow for {drawn} that are close in time being alike."
+        elif self.is_clustered:
+            dependence = f"The tests allow for the {drawn} of a cluster being alike."
+        return (
+            "A difference is claimed only where a test supports it. The tests are corrected for "
+            "all the models, groups, periods and slices that were tried, to keep the chance of any "
+            f"false claim within {100 * (1 - self.level):.4g}%. {dependence} Ranges in brackets "
+            f"are {100 * self.level:.4g}% intervals, each for one number alone."
+        )
+
+
+def in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:
+    """The caller's own choice of clusters or blocks stands."""
+    if not isinstance(ci, Bootstrap):
+        ci = Bootstrap(ci, RESAMPLES_IF_LARGE) if n_rows > LARGE else Bootstrap(ci)
+    return ci if ci.cluster is not None or ci.order_by is not None else replace(ci, order_by=time)

@@ -1,0 +1,44 @@
+"""Phrases that several sections use."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Sequence
+
+from frame_metrics._display.digits import Digits
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._report.significance import Scores
+
+MOST_LISTED = 3
+
+
+def listed(items: Sequence[str], most: int = MOST_LISTED) -> str:
+    """As in "a, b and c", or "a, b, c and 4 more"."""
+    shown = [*items[:most], *([f"{len(items) - most:,} more"] if len(items) > most else [])]
+    return shown[0] if len(shown) == 1 else f"{', '.join(shown[:-1])} and {shown[-1]}"
+
+
+def counted(count: float, noun: str, plural: str = "") -> str:
+    return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def share(part: float, whole: float) -> str:
+    return Digits(1, is_share=True).text(part / whole)
+
+
+def against(facts: MetricFacts, value: float, other: float) -> str:
+    digits = facts.digits([value, other], [[value, other]])
+    return f"{digits.text(value)} against {digits.text(other)}"
+
+
+def with_interval(scores: Scores, row: int, beside: float) -> tuple[str, str]:
+    """As in "17.2 (16.0 to 18.4)", and another value with the same digits."""
+    value, low, high = (float(own[row]) for own in (scores.value, scores.low, scores.high))
+    digits = scores.facts.digits([value, beside], [[value, beside]])
+    interval = "" if math.isnan(low) else f" ({digits.interval(low, high)})"
+    return digits.text(value) + interval, digits.text(beside)
+
+
+def meaning(*metrics: MetricFacts) -> str:
+    """As in "For mae, lower is better."."""
+    return " ".join(f"For {own.name}, {own.better}." for own in metrics if own.better)
