@@ -44,17 +44,12 @@ class Digits:
         typical = median_low(sizes) * (100 if is_share else 1) if sizes else 1
         leading = math.floor(math.log10(typical))
         decimals = max(1, 1 - leading) if is_share else max(0, SIGNIFICANT - 1 - leading)
-        pairs = [
-            (low, high)
-            for own in rivals
-            for low, high in pairwise(sorted(_finite(own)))
-            if not math.isclose(low, high, rel_tol=ROUNDING)
-        ]
+        contests = [sorted(_finite(own)) for own in rivals]
         # A long table always has a few near ties, and they must not lengthen all its numbers.
-        digits, tolerated = cls(decimals, is_share), len(pairs) // 10
+        digits, tolerated = cls(decimals, is_share), len(contests) // 10
         for _ in range(MOST_EXTRA):
-            pairs = [(low, high) for low, high in pairs if digits.text(low) == digits.text(high)]
-            if len(pairs) <= tolerated:
+            contests = [own for own in contests if digits._blurs(own)]
+            if len(contests) <= tolerated:
                 break
             digits = replace(
                 digits, decimals=digits.decimals + 1, significant=digits.significant + 1
@@ -76,7 +71,15 @@ class Digits:
         """As in "11.9 to 12.4"."""
         return " to ".join(self.text(end, signed=signed, unit=unit) for end in (low, high))
 
+    def _blurs(self, rising: Sequence[float]) -> bool:
+        return any(
+            self.text(low) == self.text(high) and not math.isclose(low, high, rel_tol=ROUNDING)
+            for low, high in pairwise(rising)
+        )
+
     def _size(self, size: float) -> str:
+        if isinstance(size, int) and not self.decimals:
+            return f"{size:,}"
         if size == 0:
             return f"{0:.{self.decimals}f}" if 10**-self.decimals >= SMALLEST else "0"
         if not SMALLEST <= size < LARGEST:
@@ -88,7 +91,7 @@ class Digits:
             decimals = -math.floor(math.log10(size))
         elif self.is_share and round(size, decimals) == 100 and 100 - size >= SMALLEST:
             decimals = -math.floor(math.log10(100 - size))
-        return f"{size:,}" if isinstance(size, int) and not decimals else f"{size:,.{decimals}f}"
+        return f"{size:,.{decimals}f}"
 
 
 def p_value_text(p_value: Number) -> str:

@@ -11,7 +11,7 @@ from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import quote
 from frame_metrics._declaration.definition import BEST_VALUES, Definition, Direction
-from frame_metrics._display.digits import Digits, Number
+from frame_metrics._display.digits import ROUNDING, Digits, Number
 
 BETTER: dict[Direction, str] = {
     "minimize": "lower is better",
@@ -58,7 +58,9 @@ class MetricFacts:
         values = list(values)
         if self.is_count and all(own is None or own % 1 == 0 for own in values):
             return Digits()
-        return Digits.fitting(values, is_share=self.is_share, rivals=rivals)
+        # A column of that name with values past its range was scaled already, or is something else.
+        is_scaled = any(own is not None and own > self.range[1] * (1 + ROUNDING) for own in values)
+        return Digits.fitting(values, is_share=self.is_share and not is_scaled, rivals=rivals)
 
     def text(self, value: Number, beside: Iterable[Number] = ()) -> str:
         """As in "12.1" or "87.3%", with the digits that tell it from the values `beside` it."""

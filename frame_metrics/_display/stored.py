@@ -15,13 +15,15 @@ from frame_metrics._display.metric_facts import facts_of
 
 _SCORED = "(is_total (level )?)?(model )?"
 _UNITS = "(n_units n_unscored )?"
+# Keys may be called "metric" and "value" too, but then the counts are yet to come.
+_NO_KEYS = r"(?!(\S+ )*n n_missing )"
 _BY_CLASS = "(model )?(label )?"
 _COUNTS = "threshold tp fp fn tn "
 # Each kind's own columns, as a pattern of names that each end in a space. The keys come before
 # them. Where a kind has a column for each metric, those follow. The first that fits counts.
 LAYOUTS = {
     "cluster_scores": f"{_SCORED}n (n_missing )?n_clusters n_noise ",
-    "evaluate_long": f"{_SCORED}(n )?(n_missing )?{_UNITS}metric value (value_low value_high )?",
+    "evaluate_long": f"{_SCORED}(n )?(n_missing )?{_UNITS}metric value {_NO_KEYS}",
     "compare": "model baseline (metric )?n (n_units )?value baseline_value difference ",
     "leaderboard": "model rank n value ",
     "worst_slices": "(model )?slice n value rest difference ",
@@ -88,6 +90,8 @@ class Stored:
         for place, name in enumerate(names):
             if facts_of(name).is_known and _are_numbers(frame, names[place:]):
                 n_keys, _ = _find(f"{_SELECTED_SCORES}$", names[:place]) or (place, place)
+                if any(_has_fractions(frame[key]) for key in names[:n_keys]):
+                    break
                 return cls(frame, "evaluate", n_keys, _metrics("evaluate", frame, names[place:]))
         return cls(frame, "other")
 
@@ -153,6 +157,13 @@ def _are_numbers(frame: Any, names: Sequence[str]) -> bool:
         return bool(column.dtype.kind in "iuf" or column.isna().all())
 
     return all(is_numeric(frame[name]) for name in names)
+
+
+def _has_fractions(column: Any) -> bool:
+    """Such a column is more likely a measurement than a key."""
+    if isinstance(column, pl.Series):
+        return column.dtype.is_float() and bool((column.fill_nan(None) % 1 > 0).any())
+    return column.dtype.kind == "f" and bool((column % 1 > 0).any())
 
 
 def _metrics(kind: str, frame: Any, names: Sequence[str]) -> list[MetricColumns]:

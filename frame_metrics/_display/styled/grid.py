@@ -91,7 +91,7 @@ def as_grid(stored: Stored) -> Grid | None:
     rows = [Row(tuple(labels), summary, total) for _, summary, total, *labels in kept.rows()]
     models = labels_of(frame[side]).to_list() if stored.has(side) else [""] * len(rows)
 
-    scores = {}
+    scores: dict[tuple[Row, str, str], Score] = {}
     for own in values:
         is_long = stored.kind == "evaluate_long"
         metrics = labels_of(frame["metric"]).to_list() if is_long else [own.name] * len(rows)

@@ -7,6 +7,8 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
+
 from frame_metrics._display.digits import NO_ANSWER, Digits, Number, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled.metrics import Score
@@ -31,7 +33,7 @@ def text_cells(column: Any) -> list[Cell]:
     def text(value: object, label: str) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
-        if isinstance(value, list):
+        if isinstance(value, list | np.ndarray):
             return ", ".join(map(str, value))
         if isinstance(value, dict | tuple):
             return ", ".join(map(str, value.values() if isinstance(value, dict) else value))

@@ -51,6 +51,9 @@ def labels_of(column: Any) -> pl.Series:
             column = column.astype("Int64")
     elif isinstance(column, pl.Series) and column.dtype == pl.Object:
         column = pd.Series(column.to_list(), dtype=object)
+    if isinstance(column, pd.Series) and column.dtype.kind == "O":
+        # Lists and the like cannot be told apart until they are text.
+        column = pd.Series([v if v is None else str(v) for v in values_of(column)], dtype=object)
     return as_text(column)
 
 

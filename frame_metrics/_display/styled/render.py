@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import hashlib
 import html
+import re
 from collections.abc import Iterator
 from itertools import groupby
 from typing import Any
@@ -27,31 +28,38 @@ __all__ = ["GT", "render"]
 # The tints are translucent, so that they suit a dark page too.
 BEST = "font-weight: 700; background-color: rgba(0, 158, 115, 0.16);"
 SUMMARY = "font-style: italic; background-color: rgba(128, 128, 128, 0.1);"
-NUMBERS = "font-variant-numeric: tabular-nums;"
-# Where room is short, an aside moves below its number as a whole.
-ASIDE = "font-size: 85%; font-weight: 400; opacity: 0.75;"
+NUMBERS = "font-variant-numeric: tabular-nums; white-space: nowrap;"
+# Where room is short, an aside moves to the next line as a whole.
+ASIDE = "font-size: 85%; font-weight: 400; opacity: 0.75; white-space: nowrap;"
+BELOW = f"{ASIDE} display: block;"
+# A note takes the width that the table has without it, and stays on a narrow screen.
+NOTE = "display: block; width: 0; min-width: min(100%, 85vw);"
+# Labels up to this length stay on one line. Longer ones wrap, but not at every word.
+LONGEST_LABEL = 20
+SHORT_TEXT, LONG_TEXT = "white-space: nowrap;", "min-width: 11em;"
 PART = "part"
+_MARKUP = re.compile(r"[\W_]")
 
 
 def render(sheet: Sheet) -> GT:
     sheet = sheet.narrowed()
     # Great Tables would take some of the caller's names for patterns, and put them into ids.
     columns = {f"c{place}": column for place, column in enumerate(sheet.columns)}
-    texts = {name: [*map(_text, column.cells)] for name, column in columns.items()}
+    # Below their numbers, intervals leave room for the models to stand side by side.
+    n_with_intervals = sum(any(cell.interval for cell in own.cells) for own in sheet.columns)
+    aside = BELOW if n_with_intervals > 1 else ASIDE
+    texts = {name: [_text(cell, aside) for cell in own.cells] for name, own in columns.items()}
     texts |= {PART: list(sheet.parts)} if sheet.parts else {}
     table = GT(
         pl.DataFrame(texts, dict.fromkeys(texts, pl.String)),
-        rowname_col="c0" if sheet.parts else None,
         groupname_col=PART if sheet.parts else None,
+        auto_align=False,
         # Its own id would be random.
         id="fm" + hashlib.sha256(ascii(sheet).encode()).hexdigest()[:10],
     )
-    if sheet.parts:
-        table = table.tab_stubhead(_heading(columns.pop("c0").heading))
-        table = table.tab_style(style.css(SUMMARY), loc.stub(list(sheet.summaries)))
     table = _with_marks(_with_headings(table, columns), columns, list(sheet.summaries))
     if notes := " ".join(_notes(sheet)):
-        table = table.tab_source_note(notes)
+        table = table.tab_source_note(as_html(f'<span style="{NOTE}">{_escaped(notes)}</span>'))
     return table.tab_options(
         table_font_size="14px",
         table_margin_left="0",
@@ -62,7 +70,6 @@ def render(sheet: Sheet) -> GT:
         row_group_padding_horizontal="7px",
         column_labels_font_weight="600",
         row_group_font_weight="600",
-        stub_border_style="none",
         source_notes_font_size="12px",
         quarto_disable_processing=True,
     )
@@ -71,6 +78,7 @@ def render(sheet: Sheet) -> GT:
 def _with_headings(table: GT, columns: dict[str, Column]) -> GT:
     table = table.cols_label({name: _heading(own.heading) for name, own in columns.items()})
     table = table.cols_align("right", [name for name, own in columns.items() if not own.is_text])
+    table = table.cols_align("left", [name for name, own in columns.items() if own.is_text])
     for spanner, under in groupby(columns, lambda name: columns[name].spanner):
         if spanner:
             names = list(under)
@@ -79,28 +87,46 @@ def _with_headings(table: GT, columns: dict[str, Column]) -> GT:
 
 
 def _with_marks(table: GT, columns: dict[str, Column], summaries: list[int]) -> GT:
-    numbers = [name for name, own in columns.items() if not own.is_text]
-    table = table.tab_style(style.css(NUMBERS), loc.body(numbers))
     table = table.tab_style(style.css(SUMMARY), loc.body(list(columns), summaries))
     for name, column in columns.items():
+        table = table.tab_style(style.css(_css(column)), loc.body(name))
         if best := [row for row, cell in enumerate(column.cells) if cell.is_best]:
             table = table.tab_style(style.css(BEST), loc.body(name, best))
-        if with_interval := [row for row, cell in enumerate(column.cells) if cell.interval]:
-            # Unlike a formatter of HTML, this one also serves `as_latex`.
-            table = table.fmt_markdown(name, with_interval)
+        if with_aside := [row for row, cell in enumerate(column.cells) if _aside(cell)]:
+            table = table.tab_style(style.css("white-space: normal;"), loc.body(name, with_aside))
+            # Unlike a formatter of HTML, this one leaves no tags in LaTeX.
+            table = table.fmt_markdown(name, with_aside)
     return table
 
 
-def _text(cell: Cell) -> str:
-    if not cell.interval:
+def _css(column: Column) -> str:
+    if not column.is_text:
+        return NUMBERS
+    return LONG_TEXT if any(len(own.text) > LONGEST_LABEL for own in column.cells) else SHORT_TEXT
+
+
+def _aside(cell: Cell) -> str:
+    return cell.interval or cell.hint
+
+
+def _text(cell: Cell, css: str) -> str:
+    """Plain text, which Great Tables escapes, or with an aside Markdown, which it does not."""
+    if not _aside(cell):
         return cell.text
-    return f'{cell.text} <span style="{ASIDE} white-space: nowrap;">({cell.interval})</span>'
+    text = _MARKUP.sub(lambda match: f"&#{ord(match[0])};", cell.text) if cell.hint else cell.text
+    return f'{text} <span style="{css if cell.interval else ASIDE}">({_aside(cell)})</span>'
+
+
+def _escaped(text: str) -> str:
+    """Great Tables reads text with {{ }} as a unit, and in a heading then escapes none of it."""
+    return html.escape(text).replace("{", "&#123;")
 
 
 def _heading(heading: Heading) -> Any:
-    """Great Tables reads a heading with {{ }} as a unit, and then escapes none of it."""
-    text = html.escape(heading.text).replace("{", "&#123;")
-    hint = f' <span style="{ASIDE} display: block;">{heading.hint}</span>'
+    text = _escaped(heading.text)
+    if " " not in text and "-" in text:
+        text = f'<span style="{SHORT_TEXT}">{text}</span>'
+    hint = f' <span style="{BELOW}">{heading.hint}</span>'
     return as_html(text + hint if heading.hint else text)
 
 
@@ -110,6 +136,6 @@ def _notes(sheet: Sheet) -> Iterator[str]:
         yield words.NO_ROWS
     yield from sheet.notes
     if any(cell.is_best for cell in cells):
-        yield words.BEST
+        yield sheet.best_note
     if any(cell.interval for cell in cells):
         yield words.INTERVALS

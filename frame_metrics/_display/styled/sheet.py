@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from frame_metrics._display.styled import words
+
 MOST_ROWS = 200
 MOST_COLUMNS = 30
 
@@ -15,6 +17,8 @@ class Cell:
     # Numbers only, such as "11.9 to 12.4".
     interval: str = ""
     is_best: bool = False
+    # Beside a metric's name, such as "lower is better".
+    hint: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,11 +52,14 @@ class Sheet:
     # For each row, the heading of its part of the table, if it has parts.
     parts: Sequence[str] = ()
     notes: Sequence[str] = ()
+    # How many columns there are after these, which were not worth writing.
+    more_columns: int = 0
+    best_note: str = words.BEST
 
     def narrowed(self) -> Sheet:
-        if len(self.columns) <= MOST_COLUMNS:
+        if (width := len(self.columns) + self.more_columns) <= MOST_COLUMNS:
             return self
-        note = cut_note(MOST_COLUMNS, len(self.columns), "columns")
+        note = cut_note(MOST_COLUMNS, width, "columns")
         return replace(self, columns=self.columns[:MOST_COLUMNS], notes=[note, *self.notes])
 
 

@@ -6,15 +6,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain
 
-from frame_metrics._display.digits import NO_ANSWER, Digits, Number
+from frame_metrics._display.digits import NO_ANSWER
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.grid import Grid, Row
 from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
 from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Column, Heading, Sheet, cut_note
 
-# With more columns of scores than this, each metric gets a part of the table instead.
-MOST_ABREAST = 6
+# With more columns of scores than this, each metric gets a part of the table instead. A column
+# with intervals counts for more, as it is wider.
+MOST_ABREAST, WITH_INTERVALS = 6, 1.5
 # For more models than this, n is given as a range.
 MOST_LISTED = 4
 # The values that are no metrics.
@@ -27,7 +28,9 @@ OWN_VALUES = {
 def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
     metrics.require_among(grid.metrics)
     n_models, n_metrics = len(grid.models), len(grid.metrics)
-    has_parts = min(n_models, n_metrics) > 1 and n_models * n_metrics > MOST_ABREAST
+    has_intervals = any(score.low is not None for score in grid.scores.values())
+    width = n_models * n_metrics * (WITH_INTERVALS if has_intervals else 1)
+    has_parts = min(n_models, n_metrics) > 1 and width > MOST_ABREAST
     if has_parts:
         grid = grid.shortened(max(MOST_ROWS // n_metrics, 1))
     facts = {name: OWN_VALUES.get(grid.kind) or metrics.facts(name) for name in grid.metrics}
@@ -75,8 +78,9 @@ class _Layout:
 
     def metrics_as_rows(self) -> Sheet:
         (row,), counts = self.grid.rows, self._counts()
-        names = [str(heading_of(facts)) for facts in self.facts.values()]
-        columns = [Column.of_texts("metric", names + [words.COUNTS[name] for name in counts])]
+        names = [Cell(name, hint=facts.better) for name, facts in self.facts.items()]
+        stub = [*names, *(Cell(words.COUNTS[name]) for name in counts)]
+        columns = [Column(Heading("metric"), stub, is_text=True)]
         for place, model in enumerate(self.grid.models):
             cells = [own[row][place] for own in self.cells.values()]
             cells += [self._count(name, row, [model]) for name in counts]
@@ -110,7 +114,8 @@ class _Layout:
             yield cut_note(len(grid.rows), grid.n_rows, "rows")
         if any(row.is_summary for row in grid.rows) and grid.kind != "classification_report":
             yield words.TOTALS
-        if "n" in grid.counts and any(self._differ("n", row) for row in grid.rows):
+        sizes = [name for name in words.SIZES if name in grid.counts]
+        if any(self._differ(name, row) for name in sizes for row in grid.rows):
             yield words.DIFFERENT_ROWS
             if grid.row_headings and len(grid.models) <= MOST_LISTED:
                 yield words.IN_ORDER
@@ -137,9 +142,9 @@ class _Layout:
 
     def _shared_count(self, name: str, row: Row) -> Cell:
         models = self.grid.models
-        if name == "n" and self._differ(name, row) and len(models) <= MOST_LISTED:
+        if name in words.SIZES and self._differ(name, row) and len(models) <= MOST_LISTED:
             texts = [self._count(name, row, [model]).text for model in models]
-            return Cell("\N{NO-BREAK SPACE}/ ".join(texts))
+            return Cell(" / ".join(texts))
         return self._count(name, row, models)
 
     def _differ(self, name: str, row: Row) -> bool:
@@ -152,6 +157,6 @@ class _Layout:
     def _count(self, name: str, row: Row, models: Sequence[str]) -> Cell:
         if not (numbers := self._numbers(name, row, models)):
             return Cell(NO_ANSWER)
-        ends: list[Number] = [min(numbers), max(numbers)]
-        digits: Digits = MetricFacts(name, is_count=True).digits(ends)
+        ends = min(numbers), max(numbers)
+        digits = MetricFacts(name, is_count=True).digits(ends)
         return Cell(" to ".join(dict.fromkeys(map(digits.text, ends))))

@@ -9,16 +9,18 @@ COUNTS = {
     "n_missing": "missing",
     "n_units": "units",
     "n_unscored": "unscored",
+    "n_folds": "folds",
+    "n_groups": "groups",
     "n_clusters": "clusters",
     "n_noise": "noise",
 }
+# The counts of the rows that a model was scored on.
+SIZES = ("n", "support")
 # The counts that are left out where they are all zero.
 FAULTS = ("n_missing", "n_unscored", "n_noise")
 # Any other column's heading is its name, with spaces for underscores.
 HEADINGS = {
     **COUNTS,
-    "n_folds": "folds",
-    "n_groups": "groups",
     "n_reference": "reference n",
     "p_value": "p-value",
     "p_adjusted": "adjusted p-value",
@@ -29,9 +31,10 @@ HEADINGS = {
     "score_high": "highest score",
 }
 
-BEST = "Bold marks the best model, judged before rounding."
+BEST = "Bold marks the best model, however small its lead."
+BETTER_OF_TWO = "Bold marks the better of the model and the baseline, however small its lead."
 INTERVALS = "Confidence intervals are in brackets."
 NO_ROWS = "There are no rows."
 TOTALS = "A total scores its rows together, so it is not the mean of the groups."
 DIFFERENT_ROWS = "The models were scored on different numbers of rows."
-IN_ORDER = "Where they differ, n is given for each in turn."
+IN_ORDER = "Counts that differ are given model by model."

@@ -1,0 +1,92 @@
+"""The columns of a listed result that hold a metric's values, but are not named after it."""
+
+from __future__ import annotations
+
+import math
+from collections import defaultdict
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias, TypeVar
+
+from frame_metrics._display.digits import Digits
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.styled.metrics import Score, best_of
+from frame_metrics._display.styled.roles import Roles
+from frame_metrics._display.styled.sheet import Cell
+
+T = TypeVar("T", bound=Hashable)
+# A column and a row.
+Place: TypeAlias = tuple[str, int]
+
+
+@dataclass(frozen=True)
+class ListedScores:
+    roles: Roles
+    # Those of `roles.scores` and `roles.differences` that the table has.
+    columns: Mapping[str, Sequence[Score]]
+    # Each row's metric, and its keys.
+    metrics: Sequence[MetricFacts]
+    groups: Sequence[Hashable]
+    # Whether the last group may have more rows, among which its best could be.
+    is_cut: bool
+
+    def cells(self, name: str) -> list[Cell]:
+        cells: dict[int, Cell] = {}
+        write = self._scores if name in self.roles.scores else self._differences
+        for facts, rows in _rows_by(self.metrics).items():
+            cells |= dict(zip(rows, write(name, facts, rows), strict=True))
+        return [cells[row] for row in range(len(cells))]
+
+    @cached_property
+    def is_relative(self) -> bool:
+        """`compare` does not record `relative=True`, but its numbers tell."""
+        if "baseline_value" not in self.columns:
+            return False
+        names = ("value", "baseline_value", "difference")
+        values = ([score.value for score in self.columns[name]] for name in names)
+        misses = [
+            (abs(gap - (value - base) / abs(base)), abs(gap - (value - base)))
+            for value, base, gap in zip(*values, strict=True)
+            if value is not None and base and gap and math.isfinite(value - base)
+        ]
+        return sum(relative for relative, _ in misses) < sum(absolute for _, absolute in misses)
+
+    def _scores(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:
+        """All the scores of one metric have the same digits, in whichever column they are."""
+        columns = [own for other, own in self.columns.items() if other in self.roles.scores]
+        numbers = [number for own in columns for row in rows for number in own[row]]
+        contests = self._contests(rows)
+        rivals = [[self.columns[own][row].value for own, row in places] for places in contests]
+        is_best: dict[Place, bool] = {}
+        if self.roles.has_best:
+            for places, values in zip(contests, rivals, strict=True):
+                is_best |= zip(places, best_of(facts, values), strict=True)
+        digits, scores = facts.digits(numbers, rivals), self.columns[name]
+        return [scores[row].cell(digits, is_best=is_best.get((name, row), False)) for row in rows]
+
+    def _contests(self, rows: Sequence[int]) -> list[list[Place]]:
+        """The scores that a reader compares with each other."""
+        if len(self.roles.rivals) > 1:
+            return [[(name, row) for name in self.roles.rivals] for row in rows]
+        (name,) = self.roles.rivals
+        return [
+            [(name, rows[place]) for place in places]
+            for group, places in _rows_by([self.groups[row] for row in rows]).items()
+            if not (self.is_cut and group == self.groups[-1])
+        ]
+
+    def _differences(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:
+        scores = [self.columns[name][row] for row in rows]
+        numbers = [number for score in scores for number in score]
+        digits, unit = facts.digits(numbers), " points"
+        if self.is_relative:
+            digits, unit = Digits.fitting(numbers, is_share=True), "%"
+        return [score.cell(digits, signed=self.roles.are_signed, unit=unit) for score in scores]
+
+
+def _rows_by(values: Sequence[T]) -> dict[T, list[int]]:
+    rows = defaultdict(list)
+    for row, value in enumerate(values):
+        rows[value].append(row)
+    return rows
