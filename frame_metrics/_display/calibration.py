@@ -7,8 +7,9 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.canvas import Chart, alt, colour, draw, guide, tooltips
+from frame_metrics._display.canvas import Chart, alt, guide, tooltips
 from frame_metrics._display.curve_lines import PERCENT, SHARES, UNIT, Hue, spaced
+from frame_metrics._display.narrow import colour_above, draw_noted
 from frame_metrics._display.table import Table
 
 FEW_ROWS = 30
@@ -40,7 +41,7 @@ def probabilities(table: Table) -> Chart:
     ]
     notes = ["Dashed: calibrated. Larger dots have more rows"]
     if table.data["is_few"].any():
-        notes.append(f"Hollow dots have under {FEW_ROWS}")
+        notes.append(f"Hollow dots have under {FEW_ROWS} rows")
     if is_crowded:
         notes.append("Square-root axes")
     if has_bands:
@@ -49,7 +50,7 @@ def probabilities(table: Table) -> Chart:
         layers[:0] = [own.encode(y=y("observed_low"), y2="observed_high:Q") for own in spans]
         level = f"{100 * table.level:g}% " if table.level else ""
         notes.append(f"Bands are {level}intervals of each bin")
-    return draw(table, layers, "Calibration", subtitle=". ".join(notes), facet_keys=hue.facet_keys)
+    return draw_noted(table, layers, "Calibration", notes, facet_keys=hue.facet_keys)
 
 
 def quantiles(table: Table) -> Chart:
@@ -59,7 +60,7 @@ def quantiles(table: Table) -> Chart:
     base = alt.Chart().encode(
         alt.X("quantile:Q", title=shares["quantile"], scale=UNIT, axis=axis),
         alt.Y("observed:Q", title=shares["observed"], scale=UNIT, axis=axis),
-        color=colour(table),
+        color=colour_above(table),
     )
     tips = tooltips(table, {**shares, "n": "Rows"}, shares)
     layers = [
@@ -68,7 +69,7 @@ def quantiles(table: Table) -> Chart:
         base.mark_circle(size=50, opacity=1).encode(tooltip=tips),
     ]
     note = "Below the dashed line, a quantile is too low"
-    return draw(table, layers, "Quantile calibration", subtitle=note)
+    return draw_noted(table, layers, "Quantile calibration", [note])
 
 
 def _dots(base: Any, table: Table, tips: list[alt.Tooltip]) -> list[Any]:

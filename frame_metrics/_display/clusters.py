@@ -7,8 +7,9 @@ from dataclasses import replace
 
 import polars as pl
 
-from frame_metrics._display.canvas import PALETTE, Chart, alt, draw, tooltips
+from frame_metrics._display.canvas import PALETTE, Chart, alt, tooltips
 from frame_metrics._display.cluster_colours import MOST_CLUSTERS, NOISE, colours, seats
+from frame_metrics._display.narrow import draw_noted
 from frame_metrics._display.rows import sample_note
 from frame_metrics._display.table import Table, require_few
 
@@ -74,8 +75,8 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         f"{len(features)} features projected on a plane" if is_projected else "",
         sample_note(table),
     ]
-    table = replace(table, data=table.data.drop("cluster_rank", "truth_rank", "n", strict=False))
-    return draw(table, layers, "Clusters", subtitle=". ".join(filter(None, notes)), panel="model")
+    table = table.without("cluster_rank", "truth_rank", "n")
+    return draw_noted(table, layers, "Clusters", notes, panel="model")
 
 
 def silhouettes(table: Table) -> Chart:
@@ -106,10 +107,9 @@ def silhouettes(table: Table) -> Chart:
     notes = ["Higher is better. Dashed: the mean"]
     if (sizes["drawn"] < sizes["n"]).any():
         notes.append(f"A random sample of {max(sizes['drawn']):,} rows")
-    table = replace(table, data=table.data.drop("cluster_rank", "drawn", "n"))
-    title, subtitle = "Silhouettes of each cluster", ". ".join(notes)
-    layers = [bars, labels, mean]
-    return draw(table, layers, title, subtitle=subtitle, panel="model", size=(260, height))
+    table = table.without("cluster_rank", "drawn", "n")
+    title, layers = "Silhouettes of each cluster", [bars, labels, mean]
+    return draw_noted(table, layers, title, notes, panel="model", size=(260, height))
 
 
 def _in_strips(table: Table) -> tuple[Table, int]:

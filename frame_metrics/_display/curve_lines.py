@@ -8,7 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.canvas import PALETTE, alt, colour, tooltips
+from frame_metrics._display.canvas import PALETTE, alt, tooltips
+from frame_metrics._display.narrow import colour_above
 from frame_metrics._display.table import Table
 
 SHARES = {
@@ -49,7 +50,7 @@ class Hue:
         return self.facet_keys is not None
 
     def colour(self, table: Table) -> Any:
-        return colour(table, "legend" if "legend" in table.data else self.field, self.title)
+        return colour_above(table, "legend" if "legend" in table.data else self.field, self.title)
 
 
 def share_axes(x: str, y: str) -> tuple[alt.X, alt.Y]:

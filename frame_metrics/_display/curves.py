@@ -15,7 +15,7 @@ import numpy as np
 import polars as pl
 from scipy.special import ndtri
 
-from frame_metrics._display.canvas import Chart, alt, draw, guide
+from frame_metrics._display.canvas import Chart, alt, guide
 from frame_metrics._display.curve_lines import (
     DASHES,
     PERCENT,
@@ -26,6 +26,7 @@ from frame_metrics._display.curve_lines import (
     share_axes,
     spaced,
 )
+from frame_metrics._display.narrow import draw_noted
 from frame_metrics._display.table import MOST_MARKS, Table
 
 # The table of a metric for one class, or for None that of the call as it was made.
@@ -112,7 +113,7 @@ def _curve(
         *guides,
         hover(base, table, titles, [*shares, "base_rate"]),
     ]
-    return draw(table, layers, title, subtitle=note, facet_keys=hue.facet_keys)
+    return draw_noted(table, layers, title, [note], facet_keys=hue.facet_keys)
 
 
 def _diagonal() -> Any:

@@ -9,8 +9,9 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._display.canvas import Chart, alt, colour, draw
+from frame_metrics._display.canvas import Chart, alt
 from frame_metrics._display.curve_lines import DASHES, PERCENT, hover
+from frame_metrics._display.narrow import colour_above, draw_noted
 from frame_metrics._display.table import MOST_MARKS, Table
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.labels.confusion import COUNTS
@@ -70,7 +71,7 @@ def decision_curve(table: Table) -> Chart:
 
     x = alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False))
     along = alt.Chart().encode(x.axis(format=PERCENT, tickCount=5))
-    base = along.encode(y("value"), color=colour(table))
+    base = along.encode(y("value"), color=colour_above(table))
     titles = {
         "threshold": "Threshold",
         "value": "Net benefit",
@@ -87,7 +88,7 @@ def decision_curve(table: Table) -> Chart:
         hover(base, table, titles, ["threshold", "flagged"]),
     ]
     note = "A model helps where it is above both grey lines"
-    return draw(table, layers, "Decision curve", subtitle=note, size=(300, 260))
+    return draw_noted(table, layers, "Decision curve", [note], size=(300, 260))
 
 
 def _while_flagging(table: Table) -> Table:
@@ -110,6 +111,8 @@ def _reach(table: Table) -> list[float]:
 
 def _named(layer: Any, policy: str) -> Any:
     scale = alt.Scale(domain=list(POLICIES), range=list(POLICIES.values()))
-    legend = alt.Legend(symbolType="stroke", symbolStrokeColor="gray", symbolSize=300)
+    legend = alt.Legend(
+        orient="bottom", offset=6, symbolType="stroke", symbolStrokeColor="gray", symbolSize=300
+    )
     dashes = alt.StrokeDash("policy:N", title=None, scale=scale, legend=legend)
     return layer.transform_calculate(policy=repr(policy)).encode(dashes)

@@ -9,7 +9,8 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.bands import Bands
-from frame_metrics._display.canvas import Chart, alt, colour, draw, guide, position, tooltips
+from frame_metrics._display.canvas import Chart, alt, guide, position, tooltips
+from frame_metrics._display.narrow import colour_above, colour_of_panel, draw_noted
 from frame_metrics._display.rows import sample_note
 from frame_metrics._display.table import Table
 
@@ -25,12 +26,12 @@ def predictions(table: Table, truth: str, bands: Bands) -> Chart:
     base = alt.Chart().encode(
         alt.X("truth:Q", title=f"Actual {truth}", scale=same),
         alt.Y("pred:Q", title=_predicted(bands), scale=same),
-        color=colour(table),
+        color=colour_of_panel(table),
         tooltip=_tooltips(table, bands, {}),
     )
     layers = [*_points(base, table), guide(x=low, y=low, x2=high, y2=high)]
-    title, subtitle = "Predictions against the truth", ". ".join(_on_sample(table))
-    return draw(_bare(table), layers, title, subtitle=subtitle, panel="model", size=(260, 260))
+    title, notes = "Predictions against the truth", _on_sample(table)
+    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(260, 260))
 
 
 def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
@@ -44,7 +45,7 @@ def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
     x = alt.X("place:Q", title="Rows, in order of their prediction", scale=alt.Scale(domain=[0, 1]))
     base = alt.Chart().encode(
         x.axis(labels=False, ticks=False, grid=False),
-        color=colour(table),
+        color=colour_of_panel(table),
         tooltip=_tooltips(table, bands, {}),
     )
     bars = base.mark_rule(opacity=0.3, strokeWidth=3)
@@ -52,11 +53,11 @@ def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
     layers = [
         *(bars.encode(y(low), y2=f"{high}:Q") for low, high in map(bands.fields, bands.every)),
         base.mark_square(size=8, opacity=1).encode(y("pred")),
-        *_points(base.encode(y("truth"), color=dark), table, size=12),
+        *_points(base.encode(y("truth"), color=dark), table, are_few=True),
     ]
     notes = ["Dots are truths, red if missed", *_on_bands(table, bands), *_on_sample(table)]
-    title, subtitle = "Predicted intervals and the truth", ". ".join(notes)
-    return draw(_bare(table), layers, title, subtitle=subtitle, panel="model", size=(300, 240))
+    title = "Predicted intervals and the truth"
+    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(300, 240))
 
 
 def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
@@ -76,7 +77,7 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
 
     base = alt.Chart().encode(
         position(table, "x", x),
-        color=colour(table, "line", None, neutral="Actual"),
+        color=colour_above(table, "line", None, neutral="Actual"),
         detail="is_truth:N",
     )
     areas = base.mark_area(opacity=0.2).transform_filter("!datum.is_truth")
@@ -86,9 +87,9 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
         base.mark_line(strokeWidth=1.2, strokeJoin="round").encode(y("value")),
         base.mark_circle(size=50, opacity=0).encode(y("value"), tooltip=tips),
     ]
-    title, subtitle = f"Predictions along {x}", ". ".join(notes)
+    title = f"Predictions along {x}"
     # Each model has a panel, since its truth is that of the rows it has a prediction for.
-    return draw(_bare(table), layers, title, subtitle=subtitle, panel="model", size=(480, 160))
+    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(480, 160))
 
 
 def residuals(table: Table, x: str | None) -> Chart:
@@ -96,18 +97,17 @@ def residuals(table: Table, x: str | None) -> Chart:
     base = alt.Chart().encode(
         position(table, "pred", "Predicted") if x is None else position(table, "x", x),
         alt.Y("residual:Q", title="Residual (actual − predicted)"),
-        color=colour(table),
+        color=colour_of_panel(table),
         tooltip=_tooltips(table, Bands(), {} if x is None else {"x": x}, residual="Residual"),
     )
-    layers, subtitle = [*_points(base, table), guide(y=0)], ". ".join(_on_sample(table))
-    size = (280, 220)
-    return draw(_bare(table), layers, "Residuals", subtitle=subtitle, panel="model", size=size)
+    layers, notes = [*_points(base, table), guide(y=0)], _on_sample(table)
+    return draw_noted(_bare(table), layers, "Residuals", notes, panel="model", size=(280, 220))
 
 
-def _points(base: Any, table: Table, size: int = 18) -> list[Any]:
+def _points(base: Any, table: Table, *, are_few: bool = False) -> list[Any]:
     """The largest errors are rings, since they are far denser here than among all rows."""
-    opacity = 0.8 if table.data.height < 300 else 0.35
-    dots = base.mark_circle(size=size, opacity=opacity).transform_filter("!datum.is_largest")
+    opacity = 0.8 if are_few or table.data.height < 300 else 0.35
+    dots = base.mark_circle(size=18, opacity=opacity).transform_filter("!datum.is_largest")
     rings = base.mark_point(size=22, strokeWidth=1, opacity=0.8)
     has_rings = table.data["is_largest"].any()
     return [dots, rings.transform_filter("datum.is_largest")] if has_rings else [dots]
@@ -129,7 +129,7 @@ def _tooltips(table: Table, bands: Bands, first: Mapping[str, str], **last: str)
 def _bare(table: Table) -> Table:
     """Without what only the notes needed, since each column costs bytes in every mark."""
     unused = ["is_drawn", "is_binned", "widest", *(["n"] if "is_drawn" in table.data else [])]
-    return replace(table, data=table.data.drop(unused, strict=False))
+    return table.without(*unused)
 
 
 def _on_sample(table: Table) -> list[str]:

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import polars as pl
 
-from frame_metrics._display.canvas import Chart, alt, draw, guide, tooltips
+from frame_metrics._display.canvas import Chart, alt, guide, tooltips
 from frame_metrics._display.curve_lines import Hue
+from frame_metrics._display.narrow import draw_noted
 from frame_metrics._display.table import Table, require_few
 
 SHARES = {
@@ -41,11 +42,11 @@ def lift_by_bin(table: Table) -> Chart:
         color=hue.colour(table),
         tooltip=tooltips(table, DETAILS | SHARES, SHARES),
     )
-    note = "Higher on the left is better. Dashed: chance"
+    notes = ["Higher on the left is better. Dashed: chance"]
     if _has_unequal_bins(table):
-        note += ". The bins differ in size"
+        notes.append("The bins differ in size")
     layers, size = [bars, guide(y=1)], (300, 240)
-    return draw(table, layers, "Lift by bin", subtitle=note, facet_keys=hue.facet_keys, size=size)
+    return draw_noted(table, layers, "Lift by bin", notes, facet_keys=hue.facet_keys, size=size)
 
 
 def _has_unequal_bins(table: Table) -> bool:

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 import polars as pl
 
-from frame_metrics._display.canvas import Chart, alt, colour, draw
+from frame_metrics._display.canvas import Chart, alt
 from frame_metrics._display.curve_lines import PERCENT, Hue, hover
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._display.narrow import colour_above, draw_noted
 from frame_metrics._display.table import MOST_MARKS, Table, thin
 from frame_metrics._families.labels.confusion import COUNTS
 
@@ -34,17 +35,17 @@ def metrics_by_threshold(table: Table, metrics: Sequence[MetricFacts] = ()) -> C
         alt.Y("value:Q", title=_axis_title(metrics) if is_one_panel else None).axis(
             format=PERCENT if is_share else alt.Undefined, tickCount=5
         ),
-        color=colour(table, "metric", "Metric") if by_metric else hue.colour(table),
+        color=colour_above(table, "metric", "Metric") if by_metric else hue.colour(table),
     )
     name = "metric" if is_one_panel else "panel"
     titles = {"threshold": "Threshold", name: "Metric", "value": "Value"}
     layers = [base.mark_line(), hover(base, table, titles, ["value"] if is_share else [])]
     sides = {metric.better for metric in metrics}
-    return draw(
+    return draw_noted(
         table,
         layers,
         "Metrics by threshold",
-        subtitle=sides.pop().capitalize() if len(sides) == 1 else "",
+        [sides.pop().capitalize()] if len(sides) == 1 else [],
         facet_keys=hue.facet_keys,
         panel=None if is_one_panel else "panel",
         free=["y"],

@@ -7,6 +7,7 @@ from sklearn.metrics import roc_auc_score
 
 import frame_metrics as fm
 from tests.display.gallery import HOSTS, chart_of, example, marks, shapes_of, texts, tooltip_of
+from tests.display.reading import notes
 
 FRAME = example().with_columns(
     (0.7 * pl.col("rival") ** (own + 1) + 0.3 * (pl.col("k3") == own)).alias(f"of{own}")
@@ -38,13 +39,21 @@ def test_the_legend_has_the_auc_of_each_class(host):
     assert_allclose([float(legend[own]) for own in "012"], areas, atol=0.000501)
 
 
+def test_classes_are_bars_in_a_gains_table_and_facets_in_a_decision_curve():
+    bars = shapes_of(FRAME.metrics.plot.gains_table("k3", SCORES, 4), "rect")
+    assert (len(bars), len({bar.get("fill") for bar in bars})) == (12, 3)
+    found = marks(FRAME.metrics.plot.decision_curve("k3", SCORES, [0.0]))
+    assert found["facet"].to_list() == [f"class = {own}" for own in range(3)]
+    assert_allclose(found["treat_all"], [(FRAME["k3"] == own).mean() for own in range(3)])
+
+
 def test_ci_draws_a_band_for_each_model():
     chart = chart_of(FRAME, "calibration_curve", ci=0.9)
     table = FRAME.metrics.calibration_curve("label", ["score", "rival"], ci=0.9)
     ends = ["observed_low", "observed_high"]
     assert_allclose(marks(chart)[ends].to_numpy(), table[ends].to_numpy(), rtol=1e-9)
     assert len(shapes_of(chart, "area")) == 2
-    assert "Bands are 90% intervals of each bin" in texts(chart)
+    assert notes(chart).endswith("Bands are 90% intervals of each bin")
 
 
 def test_a_holdout_adds_a_mark_to_each_slice():

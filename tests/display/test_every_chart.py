@@ -52,7 +52,7 @@ def test_names_stay_text(name):
     frame = FRAME.with_columns(pl.col("segment").replace({"north": ODD[1], "south": ODD[2]}))
     chart = chart_of(frame.rename({"segment": key}), name, by=key)
     shown = texts(chart)
-    is_axis = name in ("evaluate", "compare")
+    is_axis = name in ("evaluate", "compare", "drift")
     for label in ODD[1:]:
         assert any(text.startswith(label if is_axis else f"{key} = {label}") for text in shown)
     assert "</script" not in chart.to_json()
@@ -63,13 +63,15 @@ def test_names_stay_text(name):
 def test_models_labels_and_features_stay_text(odd):
     frame = FRAME.with_columns(pl.col("kind", "guess").replace("ant", odd), pl.col("u").alias(odd))
     plot = frame.metrics.plot
-    assert odd in texts(plot.pr_curve("label", {odd: "score", "rival": "rival"}))
+    assert odd in texts(plot.det_curve("label", {odd: "score", "rival": "rival"}))
     assert texts(plot.confusion_matrix("kind", "guess")).count(odd) == 2
     assert odd in texts(plot.clusters([odd, "v"], "k3"))
     assert f"Actual {odd}" in texts(plot.predictions(odd, "pred"))
-    assert odd in texts(plot.evaluate("value", "pred", fm.metric("mae", name=odd), by="fold"))
+    chart = plot.evaluate("value", "pred", fm.metric("mae", name=odd), by="fold")
+    assert f"{odd} (lower is better)" in texts(chart)
 
 
+@pytest.mark.filterwarnings("ignore:.*The disparity is that of the other groups")
 @pytest.mark.parametrize("name", GROUPED)
 def test_a_group_of_missing_rows_stops_nothing(name):
     gap = pl.DataFrame({"segment": ["west"], "fold": [0]})

@@ -8,6 +8,7 @@ from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
 from tests.display.gallery import CALLS, FEATURES, HOSTS, around, example, marks, svg, texts
+from tests.display.reading import notes
 
 FRAME = example().with_row_index("row")
 SEVERAL = [
@@ -64,7 +65,7 @@ def test_in_groups_on_every_host(name, host):
 @pytest.mark.parametrize("name", ["predictions", "residuals", "clusters"])
 def test_a_sample_has_the_same_rows(name, by):
     wide, long = both_forms(name, example(5000).with_row_index("row"), "lazy", by=by)
-    assert "A random sample" in long.title.subtitle
+    assert "A random sample" in notes(long)
     assert_same_marks(wide, long)
 
 

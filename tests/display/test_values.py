@@ -13,7 +13,8 @@ from sklearn import metrics as sk
 from sklearn.decomposition import PCA
 
 import frame_metrics as fm
-from tests.display.gallery import CALLS, FEATURES, HOSTS, chart_of, example, marks, texts
+from tests.display.gallery import CALLS, FEATURES, HOSTS, chart_of, example, layers_of, marks, texts
+from tests.display.reading import notes
 
 FRAME = example()
 PLOT = FRAME.metrics.plot
@@ -91,7 +92,7 @@ def test_scores_over_time_with_intervals():
 
 def test_a_model_keeps_its_colour_in_a_comparison():
     charts = [chart_of(FRAME, name) for name in ("evaluate", "compare")]
-    scales = [chart.to_dict().get("spec", chart.to_dict())["layer"][0] for chart in charts]
+    scales = [layers_of(chart)[0] for chart in charts]
     both, compared = (layer["encoding"]["color"]["scale"]["range"] for layer in scales)
     assert compared == both[1:]
     assert "With 95% confidence intervals" in texts(charts[1])
@@ -126,11 +127,11 @@ def test_few_rows_are_all_drawn():
 def test_a_sample_is_spread_shared_by_models_and_declared():
     frame = pl.select(y=pl.int_range(50_000)).with_columns(a=pl.col("y") + 1, b=pl.col("y") + 2)
     chart = frame.metrics.plot.predictions("y", ["a", "b"])
-    first, second = marks(chart).partition_by("model")
-    assert chart.title.subtitle == "A random sample: 2,000 of 50,000 rows"
+    first, second = marks(chart).filter(is_largest=False).partition_by("model")
+    assert notes(chart) == "A random sample: 1,950 of 50,000 rows. Rings add the 50 largest errors"
     assert first["truth"].equals(second["truth"])
     assert (second["pred"] - second["truth"] == 2).all()
-    assert_allclose(np.histogram(first["truth"], 4, (0, 50_000))[0], 500, rtol=0.15)
+    assert_allclose(np.histogram(first["truth"], 4, (0, 50_000))[0], 1950 / 4, rtol=0.15)
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -208,7 +209,7 @@ def test_silhouettes_fall_within_each_cluster():
     assert_allclose(found["value"], values[np.lexsort((-values, FRAME["k3"]))])
     assert_allclose(found["mean"], values.mean())
     assert_allclose(found["end"], np.arange(1, 121) / 120)
-    assert "sample of 50 rows" in PLOT.silhouette_samples(FEATURES, "k3", sample=50).title.subtitle
+    assert "sample of 50 rows" in notes(PLOT.silhouette_samples(FEATURES, "k3", sample=50))
 
 
 def test_cluster_scores_by_k():
