@@ -16,7 +16,7 @@ SKIPPED = 1.5
 
 
 def with_gaps(table: Table) -> Table:
-    """Gives the stretches of `at` without a score a `gap_start` and a `gap_end`, and adds `has_dot`.
+    """Adds `has_dot`, and the `gap_start` and `gap_end` of each stretch of `at` without a score.
 
     A run of times that a line skips gets one row without a value, which breaks the line.
     """

@@ -16,6 +16,7 @@ from frame_metrics._display.table import ALL, Table
 
 GAP_COLOUR = "#DDDDDD"
 HEIGHT = 200
+MOST_TICKS = 8
 
 
 def lines(table: Table, words: Words) -> Chart:
@@ -58,12 +59,14 @@ def lines(table: Table, words: Words) -> Chart:
 def _along(table: Table, field: str) -> Any:
     """Without upright grid lines, which a narrow gap would look like."""
     x, at = position(table, field, table.key_names[-1]), table.data["at"]
-    axis: dict[str, Any] = {"grid": False, "labelSeparation": 4}
+    # With more ticks than steps, some would fall at noon, or on fold 0.5.
+    ticks = min(max(at.drop_nulls().n_unique() - 1, 1), MOST_TICKS)
+    axis: dict[str, Any] = {"grid": False, "labelSeparation": 4, "tickCount": ticks}
     if at.dtype.is_temporal():
         axis["format"] = {"quarter": "%b", "month": "%b", "date": "%b %d", "hours": "%H:%M"}
     elif (at % 1 == 0).all():
-        # Neither fold 0.5 nor the year 2,024.
-        axis |= {"tickMinStep": 1, "format": "d"}
+        # Not the year 2,024.
+        axis["format"] = "d"
     return x.axis(**axis)
 
 

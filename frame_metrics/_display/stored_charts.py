@@ -5,17 +5,32 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+import polars as pl
+
 from frame_metrics._catalog.metric import Metric, MetricSpec
-from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._display import comparisons, disparities, drifts, scores
+from frame_metrics._core.errors import MetricsError, listing, quote, warn_of_no_effect
+from frame_metrics._display import (
+    calibration,
+    classes,
+    comparisons,
+    curves,
+    disparities,
+    drifts,
+    gains,
+    scores,
+)
 from frame_metrics._display.canvas import Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.stored import Stored
 from frame_metrics._display.stored_tables import require_distinct_rows, scores_of, table_of
 from frame_metrics._display.table import Table
+from frame_metrics._display.thresholds import metrics_by_threshold
+from frame_metrics._families.labels.confusion import COUNTS
 
 # Stands for the metric of a table that does not name it.
 UNNAMED = MetricFacts("score")
+# How far from 1 the sum of shares may be after a caller has rounded them.
+ROUNDED = 0.02
 
 
 def _compare(table: Table) -> Chart:
@@ -23,6 +38,20 @@ def _compare(table: Table) -> Chart:
     models = list(dict.fromkeys([*table.distinct("baseline"), *table.distinct("model")]))
     is_relative = comparisons.has_relative_differences(table)
     return comparisons.compare(replace(table, models=models), is_relative=is_relative)
+
+
+def _confusion_matrix(table: Table) -> Chart:
+    """The table does not say how it was normalized, but the sums of its shares do."""
+    if table.data["count"].dtype.is_float() and table.data["count"].sum():
+        for normalize, keys in {
+            "actual": ["actual"],
+            "predicted": ["predicted"],
+            "all": [],
+        }.items():
+            total = pl.col("count").sum().over(*table.series, *keys)
+            if table.data.select((((total - 1).abs() < ROUNDED) | (total == 0)).all()).item():
+                return classes.confusion_matrix(table, normalize)
+    return classes.confusion_matrix(table, None)
 
 
 OF_SCORES: dict[str, Callable[[Table], Chart]] = {
@@ -35,6 +64,18 @@ OF_SCORES: dict[str, Callable[[Table], Chart]] = {
     "cluster_scores": scores.cluster_scores,
     "disparity": disparities.disparity,
 }
+WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
+    "roc_curve": curves.roc,
+    "pr_curve": curves.pr,
+    "det_curve": curves.det,
+    "gain_curve": curves.gain,
+    "gains_table": gains.lift_by_bin,
+    "calibration_curve": calibration.probabilities,
+    "quantile_calibration": calibration.quantiles,
+    "confusion_matrix": _confusion_matrix,
+    "class_distribution": classes.class_distribution,
+}
+KINDS = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
 
 
 def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
@@ -42,36 +83,33 @@ def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
         if not isinstance(own, str | Metric):
             raise MetricsError(f"metric takes a name or what fm.metric gives, not {quote(own)}.")
     stored, asked = Stored.of(result), [facts_of(own) for own in metrics]
-    if stored.kind == "drift":
-        return _drift(stored, asked)
-    if stored.kind not in OF_SCORES:
+    if stored.kind not in KINDS:
         raise _no_chart(stored)
-    table = scores_of(stored) if stored.metrics else table_of(stored)
+    _require_columns(stored)
+    table = scores_of(stored) if stored.metrics and stored.kind in OF_SCORES else table_of(stored)
     require_distinct_rows(table)
-    return OF_SCORES[stored.kind](_of_metrics(table, asked))
-
-
-def _drift(stored: Stored, asked: Sequence[MetricFacts]) -> Chart:
-    name = _only(asked).name if asked else "psi"
-    if name in drifts.MEASURES and not stored.has(name):
-        raise MetricsError(f"this table has no column {quote(name)}.")
-    table = table_of(stored)
-    require_distinct_rows(table)
-    return drifts.drift(table, name)
+    if stored.kind in OF_SCORES:
+        return OF_SCORES[stored.kind](_of_metrics(table, asked))
+    if stored.kind == "drift":
+        name = _only(asked).name if asked else "psi"
+        _require_held([name], [own for own in drifts.MEASURES if stored.has(own)])
+        return drifts.drift(table, name)
+    if stored.kind == "threshold_table":
+        _require_held([own.name for own in asked], [*table.scores, *COUNTS])
+        return metrics_by_threshold(table, asked)
+    if asked:
+        warn_of_no_effect("metric", f"the chart of {stored.kind} shows none")
+    return WITHOUT_METRICS[stored.kind](table)
 
 
 def _of_metrics(table: Table, asked: Sequence[MetricFacts]) -> Table:
     if "metric" not in table.data.columns:
         return table.scored_by([_only(asked) if asked else UNNAMED])
-    if not asked:
-        return table
-    held = table.distinct("metric")
-    for own in asked:
-        if held and own.name not in held:
-            raise MetricsError(
-                f"this table has no metric {quote(own.name)}. It has {listing(held)}."
-            )
-    return table.of_metrics([own.name for own in asked]).scored_by(asked)
+    if asked and table.data.height:
+        names = [own.name for own in asked]
+        _require_held(names, table.distinct("metric"))
+        table = table.of_metrics(names)
+    return table.scored_by(asked)
 
 
 def _only(asked: Sequence[MetricFacts]) -> MetricFacts:
@@ -80,9 +118,26 @@ def _only(asked: Sequence[MetricFacts]) -> MetricFacts:
     return asked[0]
 
 
+def _require_held(names: Sequence[str], held: Sequence[str]) -> None:
+    for name in names:
+        if name not in held:
+            raise MetricsError(f"this table has no metric {quote(name)}. It has {listing(held)}.")
+
+
+def _require_columns(stored: Stored) -> None:
+    """Those that a caller may have dropped without hiding the table's kind."""
+    needed = [*gains.SHARES, *gains.DETAILS] if stored.kind == "gains_table" else []
+    for prefix in ("", "value_", "difference_", "observed_"):
+        ends = [f"{prefix}low", f"{prefix}high"]
+        needed += ends if any(map(stored.has, ends)) and not stored.metrics else []
+    if absent := [name for name in needed if not stored.has(name)]:
+        raise MetricsError(f"the chart of this table also needs {listing(absent)}.")
+
+
 def _no_chart(stored: Stored) -> MetricsError:
-    kinds = ", ".join(kind for kind in [*OF_SCORES, "drift"] if kind != "evaluate_long")
+    kinds = ", ".join(kind for kind in KINDS if kind != "evaluate_long")
     return MetricsError(
         f"fm.plot has no chart for a table with the columns {listing(stored.frame.columns)}. It "
-        f"takes the table of a metric, or of {kinds}, with its columns in their order."
+        f"takes the table of a metric, or of {kinds}, with its columns in their order. A "
+        "confusion matrix needs wide=False."
     )

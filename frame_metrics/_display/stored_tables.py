@@ -16,6 +16,8 @@ from frame_metrics._display.table import ALL, GROUPS, LABELS, MISSING, Table, as
 
 # A month, a day or a time as a CSV file has it, without the offset of its time zone.
 _CLOCK = r"^(\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?)?)(?:Z|[+-]\d\d:?\d\d)?$"
+# With the keys, these tell one mark from another.
+_PLACES = (*(own for own in LABELS if own != "model"), "predicted", "threshold", "bin", "quantile")
 _BESIDE_SCORES = ("is_total", "level", "model", "n", "n_units", "n_unscored", "n_clusters")
 
 
@@ -44,8 +46,8 @@ def scores_of(stored: Stored) -> Table:
 
 def require_distinct_rows(table: Table) -> None:
     """Two scores at one place would be drawn as one zigzag."""
-    names = [*table.series, "metric", "baseline", "column", "slice"]
-    if table.data.select(own for own in names if own in table.data.columns).is_duplicated().any():
+    names = [own for own in (*table.series, *_PLACES) if own in table.data.columns]
+    if table.data.unique().select(names).is_duplicated().any():
         raise MetricsError(
             "several rows of this table have the same keys, so a chart could not tell them apart. "
             "Keep all of a result's keys, and put a column that you add, such as the name of a "
@@ -83,6 +85,8 @@ def _restored(column: Any) -> Any:
     """A CSV file gives back a column without any value, or Booleans with gaps, as text."""
     if column.name in (*LABELS, *GROUPS):
         return column
+    if column.name == "is_total" and len(column) == 0:
+        return column.cast(pl.Int8).cast(bool) if isinstance(column, pl.Series) else column != 0
     if isinstance(column, pl.Series):
         return column.cast(pl.Float64) if column.null_count() == len(column) else column
     if column.isna().all():
@@ -101,12 +105,14 @@ def _as_times(texts: pl.Series) -> pl.Series | None:
 
 
 def _window(table: Table) -> int | None:
-    """A result does not say which key was a window, so it is the last one of times.
+    """A result does not say which key was a window, so it is the last one that looks like one.
 
-    Unless the other keys would make too many facets, while the last one makes rows.
+    Such a key has times, or more numbers than could be facets. The other keys must fit in facets.
     """
     for place, positions in reversed(list(enumerate(table.positions))):
-        if positions is not None and positions.dtype.is_temporal():
+        if positions is None:
+            continue
+        if positions.dtype.is_temporal() or positions.n_unique() > MOST_FACETS:
             others = [key for key in table.series[:-1] if key != f"key{place}"]
             has_room = not others or table.data.select(others).n_unique() <= MOST_FACETS
             return place if has_room else None

@@ -137,6 +137,19 @@ def layers_of(chart):
     return spec.get("spec", spec)["layer"]
 
 
+def pieces(chart):
+    """For each line, the number of points in each of its unbroken pieces."""
+    paths = (line.get("d", "") for line in shapes_of(chart, "line"))
+    return [[piece.count("L") + 1 for piece in path.split("M")[1:]] for path in paths]
+
+
+def score_ends(chart):
+    """Those of the first metric's axis of scores."""
+    fields = (own for layer in layers_of(chart) for own in layer["encoding"].values())
+    scores = (own for own in fields if isinstance(own, dict) and own.get("field") == "value")
+    return next(scores)["scale"]["domain"]
+
+
 def tooltip_of(chart):
     """The tooltip's entries, by title."""
     encodings = (layer["encoding"] for layer in layers_of(chart))

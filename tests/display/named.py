@@ -33,6 +33,11 @@ def charts_named(name, host="polars"):
         "models as lines": lambda: plot().predictions("value", values, "day"),
         "a baseline": lambda: plot().compare("value", values, "mae"),
         "a leaderboard": lambda: plot().leaderboard("value", values, "mae", by="segment"),
+        "groups at the ends": lambda: labelled.disparity("value", values, "kind", "mae"),
+        "columns that drift": lambda: plot("u").drift([name, "v"], FRAME.rename({"u": name})),
+        "a stored table": lambda: fm.plot(
+            keyed.metrics.evaluate("value", values, [error, "me"], by=name)
+        ),
         "a metric that ranks": lambda: plot().leaderboard("value", ["pred", "other"], error),
         "compared metrics": lambda: plot().compare("value", ["pred", "other"], [error, "mse"]),
         "models in long form": lambda: labelled.evaluate("value", "pred", "mae", model="kind"),

@@ -29,6 +29,13 @@ def test_the_tooltip_of_a_roc_curve(browser, tmp_path):
     }
 
 
+def test_a_point_without_a_dot_has_a_tooltip(browser, tmp_path):
+    frame = pl.select(step=pl.int_range(60)).with_columns(y=0, p=pl.col("step") ** 2)
+    chart = frame.metrics.plot.evaluate("y", "p", "mae", by="step")
+    found = tooltip(browser, chart, tmp_path / "line.html", 50)
+    assert found == {"step": "50", "Metric": "mae", "Value": "2,500", "Rows": "1"}
+
+
 @pytest.mark.parametrize("key", ["a.b[0]", "image", "title", "Value", "__proto__", 'C:\\new "x"\\'])
 def test_markup_in_a_tooltip_stays_text(browser, tmp_path, key):
     label = "</script><b>bold</b>"

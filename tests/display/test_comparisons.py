@@ -23,16 +23,20 @@ THREE = [*VALUES, "twin"]
 BLUE, GREY = "#0072B2", "#999999"
 
 
-def test_each_metric_is_a_facet():
+def test_each_metric_is_a_panel():
     options = {"by": "segment", "per": "day", "adjust": "bh"}
     chart = PLOT.compare("value", THREE, ["mae", "rmse"], **options)
     table = FRAME.metrics.compare("value", THREE, ["mae", "rmse"], **options)
     columns = ["difference", "low", "high", "p_adjusted", "n_units"]
+    table = table.sort("metric", maintain_order=True)
     assert_allclose(marks(chart).select(columns), table.select(columns))
-    assert {"Difference in mae", "Difference in rmse"} <= set(texts(chart))
+    axes = {f"Difference in {metric} (lower is better)" for metric in ("mae", "rmse")}
+    assert axes <= set(texts(chart))
     assert chart.title.text == "Difference in mae, rmse from pred"
-    assert chart.title.subtitle.startswith("Mean of the scores per day")
-    assert chart.title.subtitle.endswith("Only the p-values are adjusted")
+    assert chart.title.subtitle == [
+        "Mean of the scores per day. With 95% confidence intervals.",
+        "Only the p-values are adjusted",
+    ]
     assert tooltip_of(chart)["Adjusted p-value (Benjamini-Hochberg)"]["field"] == "p_adjusted"
 
 

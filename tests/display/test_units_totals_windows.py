@@ -14,6 +14,8 @@ from tests.display.gallery import (
     axis_labels,
     example,
     marks,
+    pieces,
+    score_ends,
     shapes_of,
     texts,
     tooltip_of,
@@ -30,12 +32,6 @@ UNTIMED = pl.concat(
     [DAILY, DAILY.head(1).with_columns(day=None, step=None, p=9)], how="vertical_relaxed"
 )
 DAYS = fm.window("day", "1d")
-
-
-def pieces(chart):
-    """For each line, the number of points in each of its unbroken pieces."""
-    paths = (line.get("d", "") for line in shapes_of(chart, "line"))
-    return [[piece.count("L") + 1 for piece in path.split("M")[1:]] for path in paths]
 
 
 @pytest.mark.parametrize(
@@ -105,10 +101,10 @@ def test_a_null_time_and_a_total_are_level_lines(total, host):
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("key", ["day", "step"])
-def test_a_plain_key_stays_a_line_too(key, host):
+@pytest.mark.parametrize(("key", "expected"), [("day", [60, 89]), ("step", [149])])
+def test_a_plain_key_is_a_line_too_that_only_an_absent_time_breaks(key, expected, host):
     chart = HOSTS[host](UNTIMED).metrics.plot.evaluate("y", "p", "mae", by=key, total=True)
-    assert pieces(chart) == [[149]]
+    assert pieces(chart) == [expected]
 
 
 def test_a_window_is_the_axis_wherever_it_stands():
@@ -153,7 +149,7 @@ def test_an_axis_with_a_single_value_has_several_ticks(draw):
 
 
 def test_only_the_axis_of_the_single_value_reaches_zero():
-    chart = PLOT.evaluate("label", "score", ["roc_auc", "brier"], by=["fold", "kind"], total=True)
-    stretched = marks(chart).filter(room=0)["facet"]
-    assert stretched.to_list() == ["fold = (all), roc_auc", "fold = (all), brier"]
-    assert not any(labels in (["0"], ["1"]) for labels in axis_labels(chart))
+    frame = pl.DataFrame({"g": [*"aabb"], "y": 0, "p": [3, 3, 1, 5]})
+    mae, mse = frame.metrics.plot.evaluate("y", "p", ["mae", "mse"], by="g").concat
+    assert score_ends(mae)[0] == 0
+    assert 8 < score_ends(mse)[0] < 9

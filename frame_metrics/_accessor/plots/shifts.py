@@ -41,7 +41,7 @@ class ShiftPlots(OfTables):
         ci: Interval = None,
         min_rows: int | None = None,
     ) -> Chart:
-        """A line from the lowest group's score to the highest's. Over time, the gap between them."""
+        """A line from the lowest group to the highest. Over time, the gap between them."""
         from frame_metrics._display import disparities
 
         metrics = listed(metrics)
