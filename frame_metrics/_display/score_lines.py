@@ -27,7 +27,8 @@ def lines(table: Table, words: Words) -> Chart:
     table = with_gaps(table.with_columns(at=positions))
     has_gaps = table.data["gap_start"].is_not_null().any()
     if has_gaps:
-        words = words.noting("Grey bands have no score")
+        has_infinite = table.data["value"].cast(pl.Float64).is_infinite().any()
+        words = words.noting(f"Grey bands have no {'finite ' if has_infinite else ''}score")
     else:
         table = table.without("gap_start", "gap_end")
     colour = model_colour(table, words)
@@ -85,8 +86,6 @@ def _levels(table: Table) -> Any:
     key = table.series[-2]
     names = table.data.filter(pl.col("at").is_null())[key].unique().sort().to_list()
     dashes = alt.Scale(domain=names, range=[[8, 4] if name == ALL else [2, 3] for name in names])
-    legend = legend_above(names, symbolStrokeColor="#444444", symbolSize=400)
+    legend = legend_above(names, symbolStrokeColor="#444444", symbolSize=200)
     rules = alt.Chart().mark_rule(strokeWidth=1.5).transform_filter("!isValid(datum.at)")
-    return rules.encode(
-        alt.StrokeDash(f"{key}:N", title=table.key_names[-1], scale=dashes, legend=legend)
-    )
+    return rules.encode(alt.StrokeDash(f"{key}:N", title=None, scale=dashes, legend=legend))

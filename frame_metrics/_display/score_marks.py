@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+import polars as pl
+
 from frame_metrics._display.canvas import Chart, alt
 from frame_metrics._display.score_axis import Measure, ScoreAxis
 from frame_metrics._display.score_panels import PANEL_WIDTH, model_colour, panels
@@ -55,6 +57,8 @@ def dots_in_rows(
             found.append(hollows(marks, 26))
         return found
 
+    if not table.data["value"].cast(pl.Float64).is_finite().fill_null(False).all():
+        words = words.noting("Null and infinite scores have no dot")
     size = (PANEL_WIDTH, height)
     return panels(table, words, layers, facet_keys=facet_keys, size=size, has_own_rows=own_order)
 

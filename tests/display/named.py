@@ -36,7 +36,7 @@ def charts_named(name, host="polars"):
         "groups at the ends": lambda: labelled.disparity("value", values, "kind", "mae"),
         "columns that drift": lambda: plot("u").drift([name, "v"], FRAME.rename({"u": name})),
         "a stored table": lambda: fm.plot(
-            keyed.metrics.evaluate("value", values, [error, "me"], by=name)
+            keyed.metrics.evaluate("value", values, ["mae", "me"], by=name)
         ),
         "a metric that ranks": lambda: plot().leaderboard("value", ["pred", "other"], error),
         "compared metrics": lambda: plot().compare("value", ["pred", "other"], [error, "mse"]),

@@ -107,6 +107,15 @@ def test_a_score_outside_the_declared_range_is_still_on_the_axis():
     assert high >= 80
 
 
+@pytest.mark.parametrize(
+    ("by", "note"),
+    [("g", "Null and infinite scores have no dot"), ("t", "Grey bands have no finite score")],
+)
+def test_an_infinite_score_does_not_vanish_unsaid(by, note):
+    table = pl.DataFrame({"g": [*"ab"], "t": [1, 2], "mape": [0.1, float("inf")]})
+    assert note in texts(fm.plot(table.select(by, "mape")))
+
+
 def test_a_long_series_has_dots_only_where_no_line_leads():
     frame = series(days(step for step in range(200) if step not in (50, 52)))
     chart = frame.metrics.plot.evaluate("y", "p", "mae", by="t")

@@ -64,7 +64,8 @@ class ShiftPlots(OfTables):
         from frame_metrics._display import drifts
         from frame_metrics._display.table import Table
 
-        result = self._tables.drift(columns, reference, bins, by=by, within=within, weight=weight)
+        tables: Any = self._tables
+        result = tables.drift(columns, reference, bins, by=by, within=within, weight=weight)
         selection = select(self._frame)
         keys = [key for own in (within, by) if own is not None for key in selection.expand(own)]
         selection.group_by(keys)
