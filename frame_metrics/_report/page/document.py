@@ -17,7 +17,6 @@ from frame_metrics._report.page.highlight import tokens
 try:
     import jinja2
     import vl_convert
-    from altair import SCHEMA_VERSION
 except ImportError as error:
     raise ImportError(
         "a report's page needs the plot extra: pip install altair great-tables jinja2 "
@@ -81,8 +80,8 @@ def _template() -> jinja2.Template:
 
 @cache
 def _vega() -> str:
-    """Vega, Vega-Embed and the release of Vega-Lite for which Altair writes."""
-    return vl_convert.javascript_bundle(vl_version=SCHEMA_VERSION.rpartition(".")[0])
+    """Vega, Vega-Lite and Vega-Embed as one script, which takes over a second to make."""
+    return vl_convert.javascript_bundle(snippet="window.vegaEmbed = vegaEmbed;")
 
 
 def _asset(name: str) -> str:

@@ -1,10 +1,10 @@
 // Lay a Vega-Lite chart out for the width that the page has for it.
 
-// In pixels: the narrowest panel that is worth a column, the narrowest of all, an axis and a legend.
+// In pixels: the narrowest panel that is worth a column, the narrowest of all, an axis, and a margin.
 const COLUMN_PANEL = 210;
 const LEAST_PANEL = 130;
 const AXIS = 60;
-const LEGEND = 160;
+const MARGIN = 80;
 // Under this width, a legend goes above its chart and long labels are cut short.
 const NARROW = 600;
 
@@ -14,6 +14,28 @@ function partsOf(spec) {
 
 function everyView(spec) {
   return [spec, ...[...partsOf(spec), ...(spec.layer ?? [])].flatMap(everyView)];
+}
+
+function channelsOf(spec) {
+  return everyView(spec).flatMap((view) => Object.values(view.encoding ?? {}));
+}
+
+function hasX(spec, ...types) {
+  return everyView(spec).some((view) => types.includes(view.encoding?.x?.type));
+}
+
+// Columns of cells, as in a confusion matrix, need the width that they were given.
+function elasticPanels(spec) {
+  return everyView(spec).filter((view) => view.width > 0 && !hasX(view, "nominal", "ordinal"));
+}
+
+function isLong(name) {
+  return name.length > 24;
+}
+
+function hasLongLegend(spec) {
+  const domains = channelsOf(spec).map((channel) => channel.legend && channel.scale?.domain);
+  return domains.filter(Array.isArray).flat().some(isLong);
 }
 
 // Put no more panels side by side than the room holds.
@@ -31,26 +53,42 @@ function reflow(spec, room) {
 
 function makeNarrow(spec, room) {
   const legend = { orient: "top", columns: 1 };
-  for (const view of everyView(spec)) {
-    for (const [name, channel] of Object.entries(view.encoding ?? {})) {
-      if (channel.legend) Object.assign(channel.legend, { ...legend, labelLimit: room * 0.65 });
-      if (name === "y" && channel.axis?.labelLimit) {
-        channel.axis.labelLimit = Math.min(channel.axis.labelLimit, room * 0.45);
-      }
-    }
+  for (const channel of channelsOf(spec).filter((own) => own.legend)) {
+    Object.assign(channel.legend, legend, { labelLimit: room - AXIS - 20 });
   }
+  for (const axis of everyView(spec).map((view) => view.encoding?.y?.axis)) {
+    if (axis?.labelLimit) axis.labelLimit = Math.min(axis.labelLimit, room * 0.45);
+  }
+  // A wide legend then reaches back over the axis, and not out past the panel.
+  const top = { direction: "vertical", anchor: hasLongLegend(spec) ? "end" : "start" };
   spec.config = {
     ...spec.config,
-    legend: { ...spec.config?.legend, ...legend, layout: { top: { direction: "vertical" } } },
+    legend: { ...spec.config?.legend, ...legend, layout: { top } },
     header: { ...spec.config?.header, labelLimit: room - AXIS },
   };
 }
 
-// A lone series over time has more to show in a wider panel.
-function widenOverTime(spec, room) {
-  if (spec.width && everyView(spec).some((view) => view.encoding?.x?.type === "temporal")) {
-    spec.width = Math.max(spec.width, room - AXIS - LEGEND);
+// Charts come in a size that suits a phone, and grow where there is more room.
+function makeWide(spec, room) {
+  const each = (room - MARGIN) / panelsAcross(spec) - AXIS;
+  for (const panel of elasticPanels(spec).filter((own) => own.width < each)) {
+    const growth = hasX(panel, "temporal") ? Infinity : isSquare(panel) ? 1.25 : 1.7;
+    setWidth(panel, Math.min(panel.width * growth, each));
   }
+  if (hasLongLegend(spec)) return;
+  for (const channel of channelsOf(spec)) {
+    if (channel.legend?.orient === "top") channel.legend.columns = 3;
+  }
+}
+
+// Such a panel has the same scale on both axes.
+function isSquare(panel) {
+  return panel.height === panel.width;
+}
+
+function setWidth(panel, width) {
+  if (isSquare(panel)) panel.height = Math.floor(width);
+  panel.width = Math.floor(width);
 }
 
 // A copy of the chart, arranged for the room.
@@ -59,7 +97,7 @@ function arranged(original, room) {
   const spec = { ...structuredClone(layout), datasets };
   reflow(spec, room);
   if (room < NARROW) makeNarrow(spec, room);
-  else widenOverTime(spec, room);
+  else makeWide(spec, room);
   return spec;
 }
 
@@ -70,12 +108,7 @@ function panelsAcross(spec) {
 // Take this many pixels from the chart's panels, and say whether any had some to give.
 function narrowBy(spec, excess) {
   const each = Math.ceil(excess / panelsAcross(spec));
-  const panels = everyView(spec).filter((view) => view.width > LEAST_PANEL);
-  for (const panel of panels) {
-    const width = Math.max(panel.width - each, LEAST_PANEL);
-    // A square panel has the same scale on both axes.
-    if (panel.height === panel.width) panel.height = width;
-    panel.width = width;
-  }
+  const panels = elasticPanels(spec).filter((panel) => panel.width > LEAST_PANEL);
+  for (const panel of panels) setWidth(panel, Math.max(panel.width - each, LEAST_PANEL));
   return panels.length > 0;
 }

@@ -20,7 +20,7 @@ const CONFIG = {
     titleFontSize: 12,
     titleFontWeight: 500,
   },
-  legend: { labelFontSize: 12, titleFontSize: 12, titleFontWeight: 600 },
+  legend: { labelFontSize: 12, labelSeparation: 8, titleFontSize: 12, titleFontWeight: 600 },
 };
 
 const all = (selector) => [...document.querySelectorAll(selector)];
@@ -28,8 +28,9 @@ const views = new Map();
 
 // A title wraps in HTML, which it cannot do in a chart.
 function caption(title, heading) {
-  const lines = [title?.text ?? title, title?.subtitle].flat();
-  return lines.filter((line) => line && line !== heading).join(" · ");
+  const parts = [title?.text ?? title, title?.subtitle].map((lines) => [lines].flat().join(" "));
+  const sentences = parts.filter((part) => part && part !== heading);
+  return sentences.map((part) => (part.endsWith(".") ? part : `${part}.`)).join(" ");
 }
 
 async function draw(figure) {
@@ -48,7 +49,7 @@ async function draw(figure) {
     const svg = holder.querySelector("svg");
     const width = Number(svg.getAttribute("width"));
     Object.assign(svg.style, { maxWidth: "100%", minWidth: `${width * LEAST_SCALE}px` });
-    if (width <= room * 1.02 || tries === 3 || !narrowBy(spec, width - room)) return;
+    if (width <= room * 1.05 || tries === 3 || !narrowBy(spec, width - room)) return;
   }
 }
 
@@ -93,6 +94,11 @@ for (const foot of all(".gt_table tfoot")) {
   notes.textContent = foot.textContent;
   foot.closest(".scroller").append(notes);
   foot.remove();
+}
+
+// CSS cannot let only the long names break.
+for (const cell of all(".gt_col_heading, .gt_row.gt_left")) {
+  cell.classList.toggle("long", cell.textContent.split(" ").some(isLong));
 }
 
 // In a notebook's frame, a link would be read against the notebook's address, and load that.
