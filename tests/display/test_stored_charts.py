@@ -50,8 +50,11 @@ NOT_STORED = ["id", "legend", "roc_auc", "average_precision", "base_rate", "chan
 
 
 def assert_same_marks(stored, live):
-    expected = marks(live).drop(NOT_STORED, strict=False)
-    assert_frame_equal(marks(stored).select(expected.columns), expected, check_dtypes=False)
+    # A chart has thresholds as text, and older pandas reads their last digit wrong from CSV.
+    thresholds = pl.col("^threshold$").cast(pl.Float64)
+    found, expected = (marks(chart).with_columns(thresholds) for chart in (stored, live))
+    expected = expected.drop(NOT_STORED, strict=False)
+    assert_frame_equal(found.select(expected.columns), expected, check_dtypes=False)
 
 
 @pytest.mark.parametrize("store", STORES)
