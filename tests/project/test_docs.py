@@ -7,6 +7,7 @@ import sys
 from itertools import pairwise
 from pathlib import Path
 
+import numpy as np
 import pandas as pd
 import polars as pl
 import pytest
@@ -41,6 +42,26 @@ def test_examples_give_what_they_show(page, monkeypatch):
         pd.option_context("display.width", 200, "display.max_columns", 30),
     ):
         assert runner.run(examples).failed == 0
+
+
+def test_the_readme_gets_from_a_csv_file_to_a_saved_report(tmp_path, monkeypatch, capsys):
+    rng = np.random.default_rng(0)
+    sales = rng.normal(100, 20, 300)
+    columns = {
+        "date": pd.date_range("2024-01-01", periods=300),
+        "region": rng.choice(["north", "south"], 300),
+        "channel": rng.choice(["shop", "web"], 300),
+        "price": rng.uniform(1, 9, 300),
+        "sales": sales,
+        "old_model": sales + rng.normal(0, 10, 300),
+        "new_model": sales + rng.normal(0, 1, 300),
+    }
+    monkeypatch.chdir(tmp_path)
+    pd.DataFrame(columns).to_csv("predictions.csv", index=False)
+    (code,) = re.findall(r"```python\n(.*?)```", PAGES[0].read_text(encoding="utf-8"), re.DOTALL)
+    exec(code, {})
+    assert "new_model is the best" in capsys.readouterr().out
+    assert "new_model is the best" in Path("report.html").read_text(encoding="utf-8")
 
 
 def linked_files(page):
