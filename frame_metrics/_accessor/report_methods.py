@@ -74,9 +74,9 @@ class ReportMethods(OnFrame[Frame, Score]):
             An `fm.Report`, with `.save("report.html")`, `.findings` and `.tables`.
 
         Examples:
-            >>> df = pl.DataFrame({"y": range(100)}).with_columns(old=50.5, new=pl.col("y") + 0.5)
-            >>> df.metrics.report("y", ["old", "new"]).findings[0]
-            'new is the best model: its mae is 0.500 against 25.000 for old, a lead of ...'
+            >>> df = pl.DataFrame({"y": range(100)}).with_columns(old=50, new=pl.col("y") + 0.5)
+            >>> df.metrics.report("y", ["old", "new"]).findings[0].partition(",")[0]
+            'new is the best model: its mae is 0.500 against 25.000 for old'
         """
         from frame_metrics._accessor.plots.stored import plot
         from frame_metrics._accessor.style import style

@@ -32,6 +32,18 @@ class Answer:
     def texts(self, column: object) -> list[str]:
         return as_text(self.table[column]).to_list()
 
+    def ranks(self, column: object) -> list[int]:
+        """Each row's place among the distinct values of a key, in their order."""
+        values = self.table[column]
+        if isinstance(values, pl.Series):
+            return values.rank("dense").fill_null(0).to_list()
+        return (values.factorize(sort=True)[0] + 1).tolist()
+
+    @property
+    def sizes(self) -> Floats:
+        """How many observations each score rests on: units, or else rows."""
+        return self.numbers("n_units" if self.has("n_units") else "n")
+
     @property
     def key(self) -> Any:
         """The name of the first key."""
@@ -46,6 +58,12 @@ class Answer:
         if isinstance(self.table, pl.DataFrame):
             return replace(self, table=self.table[places])
         return replace(self, table=self.table.iloc[places].reset_index(drop=True))
+
+    def counts(self, **first: Sequence[str]) -> Answer:
+        """Only the counts of rows and units, after some columns of text."""
+        names = filter(self.has, ("n", "n_missing", "n_units", "n_unscored"))
+        counts = {name: self.numbers(name).astype(np.int64) for name in names}
+        return replace(self, table=pl.DataFrame({**first, **counts}))
 
     def of_model(self, name: str) -> Answer:
         """A table without a column of models is of one model already."""

@@ -56,7 +56,10 @@ class Request:
 def content_of(subject: Subject, request: Request) -> Content:
     require_choice("task", request.task, (None, *get_args(TaskName)))
     require_one_label_a_row(subject)
-    with _recorded_warnings():
+    # A search that fails is only left out, but a misspelt name is an error.
+    for feature in request.features:
+        subject.columns.column(feature)
+    with _recorded_warnings() as later_warnings:
         task = request.task or inferred_task(subject)
         if subject.truth is None and task != "clusters":
             raise MetricsError(f'task="{task}" needs a truth. Only clusters can do without.')
@@ -66,14 +69,14 @@ def content_of(subject: Subject, request: Request) -> Content:
             step()
     for message in writer.warnings:
         warn(message)
-    return writer.content(task)
+    return writer.content(task, [own for own in later_warnings if own not in writer.warnings])
 
 
 class _Writer:
     def __init__(self, subject: Subject, request: Request) -> None:
         self._subject, self._request, self._draft = subject, request, Draft()
         self._testing = Testing(None, "per" in subject.shared)
-        self._n_rows = 0
+        self._n_rows = subject.n_rows
         # What the first scoring said of the inputs.
         self.warnings: list[str] = []
 
@@ -104,6 +107,7 @@ class _Writer:
             self._n_rows,
             request.keys,
             request.features,
+            periods,
         )
         return [
             *([partial(best.write, draft, subject, testing, lead, order)] if order else []),
@@ -121,7 +125,7 @@ class _Writer:
         defaults = clusters.default_metrics(subject, request.features)
         metrics = request.metrics or defaults
         features = subject.calls.source.named("features", list(request.features))
-        is_large = subject.columns.n_rows > clusters.SAMPLE and not subject.columns.is_remote
+        is_large = self._n_rows > clusters.SAMPLE and not subject.columns.is_remote
         own = clusters.Clusterings(
             subject, features, _lead(metrics), clusters.SAMPLE if is_large else None
         )
@@ -137,8 +141,10 @@ class _Writer:
             partial(trust.write, draft, subject.calls, scores, order, self.warnings),
         ]
 
-    def content(self, task: TaskName) -> Content:
+    def content(self, task: TaskName, later_warnings: Sequence[str]) -> Content:
         subject, draft = self._subject, self._draft
+        if later_warnings:
+            draft.left_out["What the calls warned of"] = " ".join(dict.fromkeys(later_warnings))
         facts = {"Task": task, "Rows": f"{self._n_rows:,}", "Models": listed([*subject.models], 6)}
         about = "clusters"
         if subject.truth is not None:
@@ -159,7 +165,6 @@ class _Writer:
         self.warnings += dict.fromkeys(messages)
         if not scores.numbers("n").any():
             raise MetricsError("no row has both a truth and a prediction, so there is no report.")
-        self._n_rows = self._subject.columns.n_rows
         return scores
 
     def _periods(self) -> Periods | None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -28,12 +27,6 @@ class Columns:
     @property
     def is_remote(self) -> bool:
         return select(self.frame).is_remote
-
-    @cached_property
-    def n_rows(self) -> int:
-        selection = select(self.frame)
-        selection.column(pl.lit(1))
-        return int(selection.evaluation().group_values(ROW_COUNT)[0])
 
     def expanded(self, specs: object, argument: str) -> list[Any]:
         """One spec for each column."""
@@ -67,6 +60,11 @@ class Columns:
 
     def key(self, spec: object) -> Column:
         return select(self.frame, spec).keys[0]
+
+    def length(self, spec: object) -> int:
+        selection = select(self.frame)
+        selection.column(spec)
+        return int(selection.evaluation().group_values(ROW_COUNT)[0])
 
     def values(self, spec: object) -> pl.Series:
         selection = select(self.frame)

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._report.periods import Periods
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import Task
 from frame_metrics._report.testing import LARGE, Testing
@@ -26,6 +27,7 @@ class Inquiry:
     n_rows: int
     keys: Sequence[Any]
     features: Sequence[Any]
+    periods: Periods | None
 
     @property
     def of_leader(self) -> Subject:

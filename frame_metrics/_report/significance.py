@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
-from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -14,9 +13,6 @@ from frame_metrics._display.metric_facts import MetricFacts
 # An interval from blocks or clusters may rest on few of them, and then says little of far tails.
 FREEDOM_OF_BLOCKS = 15
 MOST_FREEDOM = 100
-# With fewer, the swing between periods cannot be measured.
-FEWEST_PERIODS = 6
-MOST_CORRELATION = 0.9
 
 
 @dataclass(frozen=True)
@@ -83,66 +79,3 @@ def chance_worse_than_others(scores: Scores) -> Floats:
     chance = scores.n_sides * stdtr(scores.freedom, -np.abs(scores.value - others) / error)
     is_claimed = scores.is_testable & scores.is_worse(scores.value, others)
     return np.where(is_claimed, np.nan_to_num(chance, nan=1.0), 1.0)
-
-
-class Stretch(NamedTuple):
-    """Neighbouring periods, by the places of the first and the last."""
-
-    first: int
-    last: int
-    mean: float
-    mean_of_others: float
-    # Corrected for all the stretches that were tried.
-    chance: float
-
-
-@np.errstate(all="ignore")
-def worst_stretch(scores: Scores) -> Stretch | None:
-    """The periods that are most clearly worse than the others, or None if none is worse.
-
-    A stretch must stand out twice: from the noise within the periods, and from the swing between
-    them, which holds whatever the rows of a time have in common.
-    """
-    places = np.flatnonzero(scores.is_testable)
-    count, values = len(places), scores.value[places]
-    weights = np.minimum(scores.size[places], np.median(scores.size[places]))
-    first, last = np.triu_indices(count)
-    leaves_enough = last - first < count - max(3, count // 4)
-    first, last = first[leaves_enough], last[leaves_enough]
-    inside = (first[:, None] <= np.arange(count)) & (np.arange(count) <= last[:, None])
-    own, others = (side * weights / (side @ weights)[:, None] for side in (inside, ~inside))
-    is_worse = scores.is_worse(own @ values, others @ values)
-    if not is_worse.any():
-        return None
-    # Losses swing by factors, so that a high one is less of a surprise than a low one.
-    is_loss = scores.facts.direction != "maximize" and (values > 0).all()
-    even = np.log(values) if is_loss else values
-    contrasts = own - others
-    clarity = np.abs(contrasts @ even) / np.sqrt(contrasts**2 @ (1 / weights))
-    best = int(np.argmax(np.where(is_worse, clarity, -1)))
-    contrast = contrasts[best]
-    residuals = even - np.where(inside[best], own[best] @ even, others[best] @ even)
-    between = _chance_by_swing(contrast, even, residuals, weights)
-
-    # Each period's interval counts on the side that faces the periods it is held against.
-    is_lower = inside[best] == (contrast @ values < 0)
-    errors = np.where(is_lower, scores.errors(True)[places], scores.errors(False)[places])
-    error = np.sqrt(contrast**2 @ errors**2)
-    freedom = min(scores.freedom[places][inside[best]].sum(), MOST_FREEDOM)
-    within = stdtr(freedom, -abs(contrast @ values) / error)
-    chance = float(np.maximum(between, within)) * scores.n_sides * len(first)
-    means = float(own[best] @ values), float(others[best] @ values)
-    return Stretch(int(places[first[best]]), int(places[last[best]]), *means, chance)
-
-
-def _chance_by_swing(contrast: Floats, values: Floats, residuals: Floats, weights: Floats) -> float:
-    """Student's test of a contrast of periods whose residuals are an AR(1) series."""
-    count, scaled = len(values), residuals * np.sqrt(weights)
-    seen = np.nan_to_num(scaled[1:] @ scaled[:-1] / (scaled @ scaled))
-    # Fitting two means takes about this much from the correlation that a short series shows.
-    correlation = np.clip(seen + 2 * (1 + 4 * max(seen, 0)) / count, 0, MOST_CORRELATION)
-    lags = np.abs(np.subtract.outer(np.arange(count), np.arange(count)))
-    parts = contrast / np.sqrt(weights)
-    variance = scaled @ scaled / (count - 2) * (parts @ correlation**lags @ parts)
-    freedom = (count - 2) * (1 - correlation**2) / (1 + correlation**2)
-    return float(stdtr(max(freedom, 2), -abs(contrast @ values) / np.sqrt(variance)))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from frame_metrics._catalog.metric import Metric, MetricSpec, metric
+from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import Columns
@@ -39,15 +40,20 @@ class Subject:
     ) -> Subject:
         models = columns.models(truth, pred, shared.get("model"))
         if "model" not in shared:
-            # A list says the same as a mapping, if the columns have the models' names.
-            is_plain = all(isinstance(own, str) and own == name for name, own in models.items())
-            pred = list(models) if is_plain else dict(models)
+            pred = _plainest(models)
+            if isinstance(pred, str) and isinstance(options.get("threshold"), Mapping):
+                pred = [pred]
         pred = pred if isinstance(pred, str) else calls.source.named("models", pred)
         return cls(calls, columns, truth, pred, models, shared, options)
 
     @property
     def is_long(self) -> bool:
         return "model" in self.shared
+
+    @property
+    def n_rows(self) -> int:
+        any_column = next(iter(self.models.values())) if self.truth is None else self.truth
+        return self.columns.length(any_column)
 
     def only(self, name: str) -> Subject:
         """One model, under its name. In long form the others come too, since they are rows."""
@@ -61,7 +67,7 @@ class Subject:
         options = dict(self.options)
         if isinstance(thresholds := options.get("threshold"), Mapping):
             options["threshold"] = {str(k): v for k, v in thresholds.items()}[like]
-        return replace(self, pred=models, models=models, shared=shared, options=options)
+        return replace(self, pred=_plainest(models), models=models, shared=shared, options=options)
 
     def scores(self, metrics: Sequence[MetricSpec], **own: Any) -> Answer:
         return self.table("evaluate", list(metrics), of=metrics, **own)
@@ -85,8 +91,20 @@ class Subject:
         return {**self.shared, **options}
 
 
+def _plainest(models: dict[str, Any]) -> object:
+    """A label or a list says the same as a mapping, if the columns have the models' names."""
+    if not all(isinstance(own, str) and own == name for name, own in models.items()):
+        return dict(models)
+    return list(models) if len(models) > 1 else next(iter(models))
+
+
 def as_metric(spec: MetricSpec) -> Metric:
     return spec if isinstance(spec, Metric) else metric(spec)
+
+
+def is_mean_of_rows(spec: MetricSpec) -> bool:
+    """Whether small groups can be set against large ones, as they can for a loss, a rate or AUC."""
+    return not isinstance(as_metric(spec)._definition.slices, NoSlices)
 
 
 def name_of(spec: MetricSpec) -> str:

@@ -69,10 +69,9 @@ class Testing:
         if not answer.has(f"{name}_low"):
             return None
         value, low, high = (answer.numbers(f"{name}{end}") for end in ("", "_low", "_high"))
-        size = answer.numbers("n_units" if answer.has("n_units") else "n")
         is_dependent = self.is_in_blocks or self.is_clustered
         low = np.where(answer.is_total, np.nan, low)
-        return Scores(facts_of(metric), value, low, high, size, self.level, is_dependent)
+        return Scores(facts_of(metric), value, low, high, answer.sizes, self.level, is_dependent)
 
     @property
     def method(self) -> str:

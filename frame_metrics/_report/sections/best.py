@@ -22,7 +22,8 @@ def write(
 ) -> None:
     """`order` is the leaderboard."""
     calls, facts, leader = subject.calls, facts_of(lead), order.texts("model")[0]
-    note = f"The models are ranked on the rows that all of them have. {meaning(facts)}"
+    note = f"The models are ranked on the rows that all of them have. {meaning(facts)} "
+    note += f"Skill is the share of {next(iter(subject.models))}'s shortfall that a model removes."
     board = calls.exhibit("leaderboard", f"The models by {facts.name}", order, note, metric=lead)
     if (ci := testing.for_metrics([lead])) is None:
         draft.add(QUESTION, [draft.find(_untested(facts, order), board)], [board])
@@ -53,7 +54,7 @@ def _untested(facts: MetricFacts, order: Answer) -> str:
 
 
 def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[bool]) -> str:
-    names, values = found.texts("model"), found.numbers("value")
+    names, values = found.texts("model"), found.numbers("value").tolist()
     own = float(found.numbers("baseline_value")[0])
     by_rank = sorted(range(len(names)), key=lambda row: facts.as_loss(values[row]))
     tied, beaten = ([row for row in by_rank if is_beaten[row] == side] for side in (False, True))
@@ -68,6 +69,9 @@ def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[boo
     leading = listed([leader, *(names[row] for row in tied)], 4)
     scores = listed([digits.text(own), *(digits.text(values[row]) for row in tied)], 4)
     sentence = f"The data do not tell {leading} apart: their {facts.name} is {scores}."
+    lows, highs = found.numbers("low")[tied], found.numbers("high")[tied]
+    if ((lows > 0) | (highs < 0)).any():
+        sentence += " A gap that would pass one test alone does not pass among so many."
     if beaten:
         behind = listed([f"{names[row]} ({digits.text(values[row])})" for row in beaten])
         sentence += f" {leader} is better than {behind}."

@@ -6,16 +6,14 @@ from collections.abc import Sequence
 
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._display.metric_facts import facts_of
-from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import views
-from frame_metrics._report.sections.slice_keys import EXTENT, SliceKeys
-from frame_metrics._report.significance import chance_worse_than_others
-from frame_metrics._report.subject import as_metric
+from frame_metrics._report.sections.groups import GroupTest
+from frame_metrics._report.sections.slice_keys import DEPTH, MIN_ROWS, TOP, SliceKeys
+from frame_metrics._report.subject import is_mean_of_rows
 from frame_metrics._report.words import against, counted, meaning
 
 SEARCH = "The search for weak slices"
@@ -35,18 +33,18 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
             with draft.if_possible(f"{SEARCH} by {facts_of(probe).name}"):
                 _search(draft, inquiry, probe, len(probes), sentences, exhibits)
         if exhibits and not sentences:
-            tested = "No slice of the features is shown to be worse than the rest."
-            sentences.append("No slice is claimed." if inquiry.testing.ci is None else tested)
+            leads = "The slices below are only leads: none passes the stricter test of a finding."
+            is_empty = all(own.chart is None for own in exhibits)
+            sentences.append(
+                "No slice is worse than the rest beyond chance." if is_empty else leads
+            )
     exhibits += views.of_failures(draft, inquiry)
     draft.add(f"Where does {inquiry.leader} fail?", sentences, exhibits)
 
 
 def _sliceable(inquiry: Inquiry) -> Sequence[MetricSpec]:
-    def can_be_searched(probe: MetricSpec) -> bool:
-        return not isinstance(as_metric(probe)._definition.slices, NoSlices)
-
     # Of probabilities, a loss would only find the riskiest rows.
-    if inquiry.task.form != "probabilities" and all(map(can_be_searched, inquiry.probes)):
+    if inquiry.task.form != "probabilities" and all(map(is_mean_of_rows, inquiry.probes)):
         return inquiry.probes
     return inquiry.task.probes
 
@@ -60,7 +58,8 @@ def _search(
     exhibits: list[Exhibit],
 ) -> None:
     subject, testing, facts = inquiry.of_leader, inquiry.testing, facts_of(probe)
-    found = subject.table("worst_slices", list(inquiry.features), probe, of=[probe], **EXTENT)
+    extent = {"depth": DEPTH, "min_rows": MIN_ROWS, "top": TOP}
+    found = subject.table("worst_slices", list(inquiry.features), probe, of=[probe], **extent)
     own = found.of_model(inquiry.leader)
     is_dependent = testing.is_in_blocks or testing.is_clustered or testing.has_units
     note = (
@@ -69,6 +68,12 @@ def _search(
     )
     if is_dependent:
         note += " The search takes rows to be independent, so a finding needs a second test."
+    needs_miscalibration = inquiry.task.form == "probabilities" and facts.target is None
+    if needs_miscalibration:
+        note += (
+            " Even perfect probabilities rank less well among rows of like risk, so a finding also "
+            "needs them to be off in the slice."
+        )
     if not len(own):
         note = f"The search found no slice in which {facts.name} is worse beyond chance."
     exhibit = subject.calls.exhibit(
@@ -89,14 +94,13 @@ def _search(
     # The one with the widest gap, or else the surest.
     for row in dict.fromkeys([*rows[:1], *sorted(rows, key=chances.__getitem__)[:1]]):
         text = own.texts("slice")[row]
+        if needs_miscalibration and not _is_miscalibrated(inquiry, keys.of(text)[0]):
+            continue
         if is_dependent:
             second = _second_test(inquiry, probe, keys, text, n_searches)
-            if second is None:
+            if not second:
                 continue
-            title = f"A second test of the slice {text}"
-            note = "These intervals allow for rows that are not independent."
-            name = f"second test by {facts.name}"
-            exhibits.append(subject.calls.exhibit(name, title, second, note))
+            exhibits += second
         n, value, rest = (float(own.numbers(column)[row]) for column in ("n", "value", "rest"))
         sentence = (
             f"{inquiry.leader} is weak in the slice {text} ({counted(n, 'row')}): its "
@@ -106,16 +110,32 @@ def _search(
         return
 
 
+def _is_miscalibrated(inquiry: Inquiry, key: object) -> bool:
+    """Whether, in some quarter of a slice by score, the positives belie the probabilities."""
+    found = inquiry.of_leader.table("calibration_curve", 4, "quantile", by=key, ci=0.999)
+    own = found.of_model(inquiry.leader)
+    inside = own.rows(own.numbers("in_slice") > 0)
+    predicted, low, high = map(inside.numbers, ("predicted", "observed_low", "observed_high"))
+    return bool(((predicted < low) | (predicted > high)).any())
+
+
 def _second_test(
     inquiry: Inquiry, probe: MetricSpec, keys: SliceKeys, text: str, n_searches: int
-) -> Answer | None:
-    """The scores inside and outside a slice, if they differ even by the report's own resampling."""
+) -> list[Exhibit]:
+    """The evidence, if a slice stands out even when its rows are not taken to be independent."""
     key, n_tested = keys.of(text)
     found = inquiry.of_leader.scores([probe], by=key, ci=inquiry.testing.ci)
-    own = found.of_model(inquiry.leader)
+    own, test = found.of_model(inquiry.leader), GroupTest(inquiry, key, [probe])
     scores = inquiry.testing.scores(own, probe)
     if scores is None or len(own) != 2:
         raise MetricsError(f"the slice {text} could not be scored apart from the other rows.")
     # False sorts first, so the slice is the second row.
-    chance = chance_worse_than_others(scores)[1] * n_tested * n_searches
-    return found if inquiry.testing.supports(chance) else None
+    chance = test.chances(own.texts(own.key), scores, probe)[1]
+    if not inquiry.testing.supports(chance * n_tested * n_searches):
+        return []
+    name, title = f"slice by {scores.facts.name}", f"The slice {text}"
+    note = "These intervals allow for rows that are not independent."
+    return [
+        inquiry.subject.calls.exhibit(f"weakest {name}", title, found, note),
+        *test.exhibits(f"weakest {name} over time", f"{title}, over time", []),
+    ]

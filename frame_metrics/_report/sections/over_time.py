@@ -10,7 +10,7 @@ from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.periods import Periods
-from frame_metrics._report.significance import FEWEST_PERIODS, worst_stretch
+from frame_metrics._report.swings import FEWEST_PERIODS, worst_stretch
 from frame_metrics._report.words import against, counted, listed, meaning
 
 QUESTION = "Does it change over time?"
@@ -44,7 +44,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
         )
         sentences.append(draft.find(sentence, exhibit, is_warning=True))
     if not sentences:
-        tested = "No stretch of time is worse than the rest beyond the usual swing."
+        tested = "No stretch of time is shown to be worse than the usual swing explains."
         sentences.append(tested if is_tested else "The periods were not tested.")
     draft.add(QUESTION, [*sentences, *gaps(draft, own, noun, exhibit)], [exhibit])
 

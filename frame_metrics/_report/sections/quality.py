@@ -52,7 +52,7 @@ def _beside_a_baseline(
         found = pair.table("leaderboard", lead, of=[lead], ci=None, by=by)
     else:
         found = pair.table("compare", lead, of=[lead], ci=ci, by=by)
-    note = f"The trivial baseline is {what}. It is fitted to these very rows. {meaning(facts)}"
+    note = f"The trivial baseline needs no model: it is {what}. {meaning(facts)}"
     title = "Beside a trivial baseline"
     exhibit = subject.calls.exhibit("baseline", title, found, note, metric=lead)
     own = found.of_groups([leader]) if subject.is_long else found

@@ -8,7 +8,8 @@ from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.significance import Scores, chance_worse_than_others
+from frame_metrics._report.sections.groups import GroupTest
+from frame_metrics._report.significance import Scores
 from frame_metrics._report.words import counted, listed, meaning, with_interval
 
 MOST_SHOWN = 24
@@ -20,18 +21,20 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     own = found.of_model(leader)
     draft.groups.append(own)
     groups, name = own.texts(own.key), str(own.key)
-    claims, flagged, n_tested = [], [], 0
-    for scores in filter(None, (testing.scores(own, probe) for probe in probes)):
+    test, claims, flagged, n_tested = GroupTest(inquiry, key, probes), [], [], 0
+    for probe in probes:
+        if (scores := testing.scores(own, probe)) is None:
+            continue
         n_tested = max(n_tested, int(scores.is_testable.sum()))
-        tried = scores.is_testable.sum() * len(probes) * len(inquiry.keys)
-        chances = chance_worse_than_others(scores) * max(tried, 1)
+        tried = (len(groups) - 1) * len(probes) * len(inquiry.keys)
+        chances = test.chances(groups, scores, probe) * tried
         # A pooled AUC is no mean of the groups', and the sentence sets the group against it.
         is_below_total = scores.is_worse(scores.value, scores.value[-1:])
         rows = [
             int(row) for row in np.flatnonzero(is_below_total) if testing.supports(chances[row])
         ]
         if rows:
-            rows.sort(key=lambda row: -scores.facts.as_loss(scores.value[row]))
+            rows.sort(key=lambda row: -scores.facts.as_loss(float(scores.value[row])))
             claims.append(_claim(leader, name, groups, scores, rows))
             flagged += [groups[row] for row in rows]
     shown, cut = few_groups(found, own, flagged)
@@ -44,10 +47,11 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     if n_tested < 2:
         sentences.append("The groups were not tested.")
     else:
-        sentences = sentences or ["No group is worse than the others beyond chance."]
+        sentences = sentences or ["No group is shown to be worse than the others."]
         if n_untested:
             sentences.append(f"{counted(n_untested, 'group')} had too little data for a test.")
-    draft.add(f"Does it depend on {name}?", sentences, [exhibit])
+    more = test.exhibits(f"by {name} over time", f"By {name}, over time", flagged) if claims else []
+    draft.add(f"Does it depend on {name}?", sentences, [exhibit, *more])
 
 
 def few_groups(found: Answer, own: Answer, first: list[str]) -> tuple[Answer, str]:
@@ -66,6 +70,9 @@ def _claim(leader: str, key: str, groups: list[str], scores: Scores, rows: list[
     """The total is the last row."""
     value, overall = with_interval(scores, rows[0], float(scores.value[-1]))
     numbers, worst = f"{scores.facts.name} is {value}, against {overall} overall", groups[rows[0]]
+    # Only the test within periods can find a gap that the interval hides.
+    if scores.low[rows[0]] <= scores.value[-1] <= scores.high[rows[0]]:
+        numbers += ", and the gap is steady over time"
     if len(rows) == 1:
         return f"{leader} is worse where {key} is {worst}: its {numbers}."
     return (

@@ -21,7 +21,7 @@ from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._report.subject import Subject
 
 # The arguments of every search in a report.
-EXTENT = {"depth": 2, "min_rows": 50, "top": 5}
+DEPTH, MIN_ROWS, TOP = 2, 50, 5
 
 
 @dataclass(frozen=True)
@@ -41,7 +41,7 @@ class SliceKeys:
             subject.truth, subject.pred, list(self.features), None, weight, "drop", model
         )
         taken = arguments.take(subject.columns.frame)
-        slices = SliceTable(taken.models, chosen, taken.features, *EXTENT.values()).slices()
+        slices = SliceTable(taken.models, chosen, taken.features, DEPTH, MIN_ROWS, TOP).slices()
         return slices, dict(zip(taken.features, self.features, strict=True))
 
     def of(self, text: str) -> tuple[pl.Expr, int]:

@@ -22,7 +22,9 @@ def write(
 ) -> None:
     """`order` is the leaderboard, if there is one. `warnings` are those of the first scoring."""
     note = "A row is missing for a model if it lacks a value that the model's score needs."
-    counts = calls.exhibit("rows", "Scored and missing rows", scores, note)
+    models = {"model": scores.texts("model")} if scores.has("model") else {}
+    shown = scores.counts(**models)
+    counts = calls.exhibit("rows", "Scored and missing rows", scores, note, shown=shown)
     exhibits = [counts]
     faults = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
     faults += [own[0].upper() + own[1:] for own in warnings]
@@ -39,6 +41,10 @@ def write(
         if len(set(odd)) > MOST_SHOWN:
             note += f" The first {MOST_SHOWN} are shown."
         shown = groups.of_groups(list(dict.fromkeys(odd))[:MOST_SHOWN])
+        # In quotes, a space at the end can be seen.
+        shown = shown.counts(
+            group=[quote(name) if twins else name for name in shown.texts(own.key)]
+        )
         exhibit = calls.exhibit(
             f"odd groups of {key}", f"Odd groups of {key}", own, note, shown=shown
         )

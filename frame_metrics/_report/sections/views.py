@@ -26,7 +26,7 @@ def of_quality(draft: Draft, inquiry: Inquiry) -> list[Exhibit]:
     everyone, leader, form = inquiry.subject, inquiry.of_leader, inquiry.task.form
     views: Views = {}
     if form in ("numbers", "quantiles"):
-        note = "A perfect model would lie on the dashed line."
+        note = "A perfect model would lie on the dashed line." if form == "numbers" else ""
         views["Predictions against the truth"] = _chart(leader, "predictions", note)
     if form in ("scores", "probabilities"):
         note = "Each point is a threshold. The nearer to the top left corner, the better."

@@ -1,0 +1,72 @@
+"""What a report says of the data."""
+
+import datetime as dt
+
+import polars as pl
+import pytest
+
+import frame_metrics as fm
+from tests.report.data import claims, forecasts
+
+ROW = pl.int_range(pl.len())
+
+
+def without(column, where):
+    return pl.when(~where).then(column)
+
+
+def test_missing_rows_and_models_on_different_rows():
+    df = forecasts(1).with_columns(without("old", ROW < 280), without("new", ROW >= 2700))
+    assert claims(df.metrics.report("y", ["old", "new"])) == [
+        "Missing values leave up to 280 of 2,800 rows (10.0%) unscored.",
+        "The models are scored on different rows: new has 2,700, but they are compared on only "
+        "2,420.",
+    ]
+
+
+def test_equally_many_rows_that_are_not_the_same():
+    df = forecasts(1).with_columns(without("old", ROW < 100), without("new", ROW >= 2700))
+    assert claims(df.metrics.report("y", ["old", "new"]))[-1].endswith("on only 2,600.")
+
+
+def test_tiny_groups_and_keys_that_differ_in_case_or_spaces():
+    shops = ["North"] * 1000 + ["north "] * 1000 + ["south"] * 795 + [None] * 5
+    report = forecasts(1).with_columns(shop=pl.Series(shops)).metrics.report("y", "new", by="shop")
+    assert claims(report) == [
+        "Some values of shop differ only in case or spaces, and are scored as separate groups: "
+        '"North" / "north ".',
+        "Scores by shop rest on under 30 rows in 1 of 4 groups: (missing).",
+    ]
+
+
+def test_an_outage():
+    df = forecasts(1).filter(~pl.col("day").is_between(dt.date(2026, 2, 2), dt.date(2026, 2, 8)))
+    assert claims(df.metrics.report("y", "new", time="day")) == [
+        "No row is scored in 1 of 40 weeks: 2026-02-02."
+    ]
+
+
+def test_queries_without_a_relevant_item():
+    df = pl.DataFrame({"query": [1, 1, 2, 2], "relevant": [1, 0, 0, 0], "score": [2, 1, 2, 1]})
+    report = df.metrics.report("relevant", "score", task="ranking", per="query")
+    assert "no answer for 1 of 2 units (50.0%)" in report.findings[-1]
+
+
+def test_a_warning_about_the_inputs_is_given_once_and_is_a_finding():
+    df = pl.DataFrame({"y": ["cat", "dog", "hen"] * 20, "p": ["Cat", "dog", "hen"] * 20})
+    with pytest.warns(fm.MetricsWarning, match="Cat") as caught:
+        report = df.metrics.report("y", "p")
+    assert len(caught) == 1
+    assert '"Cat"' in report.findings[-1]
+
+
+def test_too_few_times_for_a_test_are_said_to_be_so(tmp_path):
+    report = forecasts(1, days=7).metrics.report("y", ["old", "new"], time="day")
+    assert "No test could be made" in report.findings[0]
+    report.save(tmp_path / "report.html")
+    assert "at least 10 blocks" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_no_rows():
+    with pytest.raises(fm.MetricsError, match="no row has both"):
+        forecasts(1).clear().metrics.report("y", "new", task="regression")
