@@ -117,7 +117,7 @@ def _as_eager(table: object) -> Any:
             "gives one with by=, ci= or several models, and evaluate always does."
         )
     first = next(iter(table.columns), None)
-    if first in _ROW_NUMBERS and table[first].to_list() == list(range(len(table))):
+    if first in _ROW_NUMBERS and all(isinstance(own, int) for own in table[first].to_list()):
         return table.iloc[:, 1:] if isinstance(table, pd.DataFrame) else table[:, 1:]
     return table
 
