@@ -17,6 +17,7 @@ SECTIONS = (
     "search",
     "drift",
     "multilabel",
+    "report",
     "cliffs",
     "growth",
     "memory",

@@ -12,8 +12,9 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._display.bands import Bands
+from frame_metrics._display.columns import as_position
 from frame_metrics._display.rows import budget, drawn, finite_checks, numbers, reduced
-from frame_metrics._display.table import Table, as_position
+from frame_metrics._display.table import Table
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Check

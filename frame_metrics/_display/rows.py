@@ -10,7 +10,8 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._display.table import MOST_MARKS, Table, as_text
+from frame_metrics._display.columns import as_text
+from frame_metrics._display.table import MOST_MARKS, Table
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation

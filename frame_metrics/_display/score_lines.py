@@ -7,12 +7,13 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.canvas import Chart, alt, position, tooltips
+from frame_metrics._display.columns import ALL
 from frame_metrics._display.score_axis import Measure, ScoreAxis
 from frame_metrics._display.score_gaps import MOST_DOTS, with_gaps
 from frame_metrics._display.score_marks import hollows
 from frame_metrics._display.score_panels import PANEL_WIDTH, legend_above, model_colour, panels
 from frame_metrics._display.score_words import Words
-from frame_metrics._display.table import ALL, Table
+from frame_metrics._display.table import Table
 
 GAP_COLOUR = "#DDDDDD"
 HEIGHT = 200

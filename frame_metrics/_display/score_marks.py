@@ -7,10 +7,11 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.canvas import Chart, alt
+from frame_metrics._display.columns import ALL
 from frame_metrics._display.score_axis import Measure, ScoreAxis
 from frame_metrics._display.score_panels import PANEL_WIDTH, model_colour, panels
 from frame_metrics._display.score_words import Words
-from frame_metrics._display.table import ALL, Table, require_few
+from frame_metrics._display.table import Table, require_few
 
 MOST_ROWS = 100
 # In pixels, the height of a line of text, and that of the marks below a caption.

@@ -11,8 +11,9 @@ import polars as pl
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.canvas import MOST_FACETS
+from frame_metrics._display.columns import ALL, MISSING, as_numbers
 from frame_metrics._display.stored import Stored
-from frame_metrics._display.table import ALL, GROUPS, LABELS, MISSING, Table, as_numbers
+from frame_metrics._display.table import GROUPS, LABELS, Table
 
 # A month, a day or a time as a CSV file has it, without the offset of its time zone.
 _CLOCK = r"^(\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?)?)(?:Z|[+-]\d\d:?\d\d)?$"

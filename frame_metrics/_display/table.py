@@ -6,12 +6,18 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
-import pandas as pd
 import polars as pl
 
-from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._display.columns import (
+    ALL,
+    as_group,
+    as_polars,
+    as_text,
+    positions_of,
+    standing_in,
+)
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._hosts.pandas_values import on_the_clock
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -23,9 +29,6 @@ LABELS = ("model", "actual", "label", "baseline", "slice", "metric", "column")
 GROUPS = ("min_group", "max_group")
 # In the tables that have a column for each metric, those columns follow one of these.
 LAST_COUNTS = ("tn", "n_noise")
-# In place of a key that a total pools.
-ALL = "(all)"
-MISSING = "(missing)"
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,12 @@ class Table:
         # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
         keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
         rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
-        rest = [_as_group(own) if own.name in GROUPS else own for own in rest]
+        rest = [as_group(own) if own.name in GROUPS else own for own in rest]
         # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
         labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
         data = pl.DataFrame(
             [as_text(key) for key in keys]
-            + [as_text(own) if own.name in labels else _as_polars(own) for own in rest]
+            + [as_text(own) if own.name in labels else as_polars(own) for own in rest]
         )
         data = data.drop("n_missing", strict=False)
         if "model" not in data.columns:
@@ -76,12 +79,12 @@ class Table:
                 data["level"] if "level" in data.columns else n_keys * (~data["is_total"]).cast(int)
             )
             data = data.with_columns(
-                _standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
+                standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
             )
         classes = {}
         if "label" in data.columns:
             classes = dict(zip(data["label"], result["label"].to_list(), strict=True))
-        positions = [_positions(key) for key in keys]
+        positions = [positions_of(key) for key in keys]
         return cls(data, key_names, positions, scores=scores, classes=classes)
 
     @property
@@ -200,78 +203,3 @@ def require_few(count: int, most: int, what: str, way_out: str) -> None:
         raise MetricsError(
             f"this chart would have {count:,} {what}, and at most {most:,} can be read. {way_out}"
         )
-
-
-def as_text(column: Any) -> pl.Series:
-    """Labels as the caller would print them."""
-    if isinstance(column, pd.Series) and column.dtype.kind == "M":
-        column = _as_polars(column)
-    if isinstance(column, pl.Series):
-        if column.dtype == pl.Datetime:
-            column = _as_dates_or_seconds(column)
-        if column.dtype.is_nested() or column.dtype in (pl.Duration, pl.Binary):
-            column = pl.Series(column.name, [v if v is None else str(v) for v in column.to_list()])
-        text: pl.Series = column.cast(pl.String)
-    else:
-        codes, labels = pd.factorize(column)
-        texts = pl.Series(str(column.name), [*map(str, labels), None], pl.String)
-        text = texts.gather(codes % len(texts))
-    return _standing_in(text, text.is_null(), MISSING)
-
-
-def as_numbers(column: Any) -> pl.Series:
-    if isinstance(column, pd.Series):
-        column = pl.Series(column.to_numpy(float, na_value=float("nan")), nan_to_null=True)
-    numbers: pl.Series = column.cast(pl.Float64)
-    return numbers
-
-
-def _as_group(column: Any) -> pl.Series:
-    """A group of several keys is a struct or a tuple, and reads as its values."""
-
-    def text(group: Any) -> str | None:
-        values = group.values() if isinstance(group, dict) else group
-        return ", ".join(MISSING if pd.isna(own) else str(own) for own in values)
-
-    groups = column.to_list()
-    if not any(isinstance(own, dict | tuple) for own in groups):
-        return as_text(column)
-    texts = [text(own) if isinstance(own, dict | tuple) else MISSING for own in groups]
-    return pl.Series(column.name, texts)
-
-
-def _standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:
-    """Put a word in some rows. A label that reads the same is quoted, so that it stays apart."""
-    return texts.replace(word, quote(word)).set(where, word) if where.any() else texts
-
-
-def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
-    clock = times.dt.replace_time_zone(None)
-    if (clock.dt.truncate("1d") == clock).all():
-        return clock.dt.date()
-    # The offset tells apart the two hours that a clock shows twice.
-    is_zoned = getattr(times.dtype, "time_zone", None)
-    return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if is_zoned else ""))
-
-
-def _as_polars(column: Any) -> pl.Series:
-    if isinstance(column, pl.Series):
-        return column
-    if column.dtype.kind in "Oc":
-        return as_text(column)
-    values = on_the_clock(column, column.name).alias(str(column.name))
-    return values.fill_nan(None) if values.dtype.is_float() else values
-
-
-def _positions(key: Any) -> pl.Series | None:
-    series = _as_polars(key.dt.to_timestamp() if isinstance(key.dtype, pd.PeriodDtype) else key)
-    is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
-    is_all_missing = series.has_nulls() and series.is_null().all()
-    return as_position(series) if is_position and not is_all_missing else None
-
-
-def as_position(values: pl.Series) -> pl.Series:
-    """Floats, or times as the clock showed them, wherever the chart is viewed."""
-    if values.dtype == pl.Datetime:
-        return values.dt.replace_time_zone(None)
-    return values.cast(pl.Datetime if values.dtype == pl.Date else pl.Float64)

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._display.table import as_text
+from frame_metrics._display.columns import as_text
 
 
 @dataclass(frozen=True)
@@ -61,7 +61,7 @@ class Answer:
 
     def counts(self, **first: Sequence[str]) -> Answer:
         """Only the counts of rows and units, after some columns of text."""
-        names = filter(self.has, ("n", "n_missing", "n_units", "n_unscored"))
+        names = filter(self.has, ("n", "n_missing", "n_noise", "n_units", "n_unscored"))
         counts = {name: self.numbers(name).astype(np.int64) for name in names}
         return replace(self, table=pl.DataFrame({**first, **counts}))
 

@@ -11,10 +11,9 @@ from typing import Any, get_args
 
 import numpy as np
 
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
-from frame_metrics._core.errors import MetricsError, MetricsWarning, require_choice, warn
+from frame_metrics._core.errors import MetricsError, MetricsWarning, quote, require_choice, warn
 from frame_metrics._core.progress import track
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
@@ -92,9 +91,14 @@ class _Writer:
         order, leader = None, next(iter(subject.models))
         if len(subject.models) > 1:
             order = subject.table("leaderboard", lead, of=[lead], ci=None)
-            if np.isnan(order.numbers("value")[0]) and not order.numbers("n")[0]:
-                raise MetricsError("no row has a value for every model. Report on them apart.")
+            if not order.numbers("n")[0]:
+                emptiest = scores.texts("model")[int(np.argmin(scores.numbers("n")))]
+                raise MetricsError(
+                    f"no row has a value for every model, and {quote(emptiest)} has the fewest. "
+                    "Leave it out, or report on each model apart."
+                )
             leader = order.texts("model")[0]
+        subject = subject.led_by(leader)
         probes = task.probes if request.metrics is None else [lead]
         inquiry = Inquiry(
             subject,
@@ -110,12 +114,24 @@ class _Writer:
             periods,
         )
         return [
-            *([partial(best.write, draft, subject, testing, lead, order)] if order else []),
+            *(
+                [partial(best.write, draft, self._subject, testing, lead, order, scores)]
+                if order
+                else []
+            ),
             partial(quality.write, draft, inquiry, scores),
             *(partial(segments.write, draft, inquiry, key) for key in request.keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
             partial(failures.write, draft, inquiry),
-            partial(trust.write, draft, subject.calls, scores, order, self.warnings),
+            partial(
+                trust.write,
+                draft,
+                subject,
+                scores,
+                order,
+                self.warnings,
+                has_classes=name in ("binary", "multiclass"),
+            ),
         ]
 
     def of_clusters(self) -> list[Step]:
@@ -124,7 +140,7 @@ class _Writer:
             raise MetricsError("a report on clusters takes no per=. Pass those keys in by=.")
         defaults = clusters.default_metrics(subject, request.features)
         metrics = request.metrics or defaults
-        features = subject.calls.source.named("features", list(request.features))
+        features = list(request.features)
         is_large = self._n_rows > clusters.SAMPLE and not subject.columns.is_remote
         own = clusters.Clusterings(
             subject, features, _lead(metrics), clusters.SAMPLE if is_large else None
@@ -138,7 +154,15 @@ class _Writer:
             partial(own.write_clusters, draft, leader),
             *(partial(own.write_segments, draft, leader, key) for key in request.keys),
             *([partial(own.write_time, draft, leader, periods)] if periods else []),
-            partial(trust.write, draft, subject.calls, scores, order, self.warnings),
+            partial(
+                trust.write,
+                draft,
+                subject,
+                scores,
+                order,
+                self.warnings,
+                has_classes=subject.truth is not None,
+            ),
         ]
 
     def content(self, task: TaskName, later_warnings: Sequence[str]) -> Content:
@@ -192,8 +216,6 @@ class _Writer:
                     ci = blocks
             else:
                 ci = blocks
-        if isinstance(ci, Bootstrap):
-            subject.calls.source.named("ci", ci)
         self._testing = Testing(ci, has_units)
         return self._testing
 

@@ -57,7 +57,7 @@ class Calls:
             *(self.source.statement(own, [variable], kwargs) for own in functions),
         ]
         chart = partial(self.plot, table, **kwargs) if is_drawn else None
-        styled = partial(self.style, table, **kwargs)
+        styled = partial(self.style, table, **kwargs) if len(table) else None
         return Exhibit(name, title, "\n".join(lines), note, answer.table, styled, chart)
 
     def drawing(

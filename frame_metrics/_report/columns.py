@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,12 +12,15 @@ import polars as pl
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ONE, total
-from frame_metrics._display.table import as_text
+from frame_metrics._display.columns import as_text
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel
 from frame_metrics._families.labels.rules import has_fractions
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import take_models
+
+# The name of a lone model that has several columns.
+UNNAMED = "the model"
 
 
 @dataclass(frozen=True)
@@ -50,7 +53,7 @@ class Columns:
             specs = pred.values() if isinstance(pred, Mapping) else selection.expand(pred)
             return dict(zip(taken.names, specs, strict=True))
         is_named = not isinstance(pred, ColumnsByLabel)
-        return {str(taken.inputs[0].pred.name) if is_named else "The model": pred}
+        return {str(taken.inputs[0].pred.name) if is_named else UNNAMED: pred}
 
     def column(self, spec: object) -> Column:
         return select(self.frame).column(spec)
@@ -88,6 +91,17 @@ class Columns:
             if selection.evaluation().group_values(total(ONE, is_fraction))[0]:
                 return None
         return self.distinct(spec)
+
+    def are_probabilities(self, specs: Iterable[object]) -> bool:
+        """Whether these columns hold floats, all from 0 to 1."""
+        selection = select(self.frame)
+        columns = [selection.column(own) for own in specs]
+        if not all(has_fractions(own.dtype) for own in columns):
+            return False
+        outside = [total(ONE, (own.number < 0) | (own.number > 1)) for own in columns]
+        evaluation = selection.evaluation()
+        evaluation.schedule(outside)
+        return not any(evaluation.group_values(own)[0] for own in outside)
 
     def quantiles(self, spec: object, weight: object, shares: Sequence[float]) -> list[float]:
         selection = select(self.frame)

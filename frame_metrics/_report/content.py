@@ -60,5 +60,5 @@ class Content:
     sections: Sequence[Section]
     # The reason for each thing that the report does not have, by what it is.
     left_out: Mapping[str, str] = field(default_factory=dict)
-    # Python source that the exhibits' calls assume, such as the imports and `models = ...`.
+    # Python source that the exhibits' calls assume, such as the imports.
     preamble: str = ""

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.columns import UNNAMED
 from frame_metrics._report.content import Exhibit, Finding, Section
 
 
@@ -20,6 +21,7 @@ class Draft:
     groups: list[Answer] = field(default_factory=list)
 
     def find(self, sentence: str, evidence: Exhibit, *, is_warning: bool = False) -> str:
+        sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
         self.findings.append(Finding(sentence, evidence.name, is_warning))
         return sentence
 

@@ -9,7 +9,7 @@ from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._families.forecasts.quantiles import Quantiles
 from frame_metrics._families.scores.class_scores import ClassScores
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.tasks import TaskName
+from frame_metrics._report.tasks import TaskName, refuse_bare_probabilities
 
 # Up to so many whole numbers may be grades of relevance.
 MOST_GRADES = 11
@@ -39,6 +39,8 @@ def inferred_task(subject: Subject) -> TaskName:
         return "binary"
     if has_units and len(classes) <= MOST_GRADES:
         raise _doubt("the truth's few whole numbers may be relevances", "regression", "ranking")
+    if len(classes) > 2:
+        refuse_bare_probabilities(subject, ' If they predict amounts, pass task="regression".')
     if len(classes) > 2 and any(subject.columns.labels(own) is None for own in models):
         return "regression"
     second: TaskName = "binary" if len(classes) == 2 else "multiclass"
@@ -63,6 +65,7 @@ def _of_text(subject: Subject, n_classes: int) -> TaskName:
         return "binary" if n_classes == 2 else "multiclass"
     if n_classes == 2 and all(subject.columns.labels(own) is None for own in models):
         return "binary"
+    refuse_bare_probabilities(subject)
     raise _doubt("the truth is text and the predictions are not", "clusters", "binary")
 
 

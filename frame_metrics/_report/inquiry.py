@@ -12,6 +12,8 @@ from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import Task
 from frame_metrics._report.testing import LARGE, Testing
 
+MOST_MODELS = 6
+
 
 @dataclass(frozen=True)
 class Inquiry:
@@ -35,5 +37,10 @@ class Inquiry:
 
     @property
     def side_by_side(self) -> Subject:
-        """All models, or on a large frame the leader alone."""
-        return self.of_leader if self.n_rows > LARGE else self.subject
+        """For work that resamples, which a large frame can afford only for the leader."""
+        return self.of_leader if self.n_rows > LARGE else self.in_one_chart
+
+    @property
+    def in_one_chart(self) -> Subject:
+        """All models, or the leader alone if they are too many to tell apart."""
+        return self.of_leader if len(self.subject.models) > MOST_MODELS else self.subject

@@ -42,11 +42,6 @@ class Source:
         self._texts[id(value)] = value, text
         return value
 
-    def named(self, name: str, value: T) -> T:
-        """Put a value that many calls repeat in a variable."""
-        self._lines.append(f"{name} = {self.of(value)}")
-        return self.written(value, name)
-
     def constant(self, value: object) -> pl.Expr:
         return self.written(pl.lit(value), f"pl.lit({self.of(value)})")
 

@@ -43,7 +43,6 @@ class Subject:
             pred = _plainest(models)
             if isinstance(pred, str) and isinstance(options.get("threshold"), Mapping):
                 pred = [pred]
-        pred = pred if isinstance(pred, str) else calls.source.named("models", pred)
         return cls(calls, columns, truth, pred, models, shared, options)
 
     @property
@@ -54,6 +53,13 @@ class Subject:
     def n_rows(self) -> int:
         any_column = next(iter(self.models.values())) if self.truth is None else self.truth
         return self.columns.length(any_column)
+
+    def led_by(self, leader: str) -> Subject:
+        """With the leader first, so that it has one colour in every chart, alone or not."""
+        if self.is_long or len(self.models) == 1:
+            return self
+        models = {leader: self.models[leader], **self.models}
+        return replace(self, pred=_plainest(models), models=models)
 
     def only(self, name: str) -> Subject:
         """One model, under its name. In long form the others come too, since they are rows."""

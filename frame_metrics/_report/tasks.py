@@ -22,6 +22,8 @@ class Bias:
     """A metric that a sound model keeps at a target, and what it means to miss that."""
 
     metric: str
+    # What a sentence calls it.
+    called: str
     target: float
     too_low: str
     too_high: str
@@ -42,7 +44,13 @@ REGRESSION = Task(
     "numbers",
     ["mae", "rmse", "me", "r2"],
     ["mae"],
-    Bias("me", 0, "predicts too high on average", "predicts too low on average"),
+    Bias(
+        "me",
+        "mean error (truth less prediction)",
+        0,
+        "predicts too high on average",
+        "predicts too low on average",
+    ),
 )
 SCORES = Task("scores", ["roc_auc", "average_precision"], ["roc_auc"])
 # Not brier as a probe: it is highest on the riskiest rows, even for a calibrated model.
@@ -50,7 +58,13 @@ PROBABILITIES = Task(
     "probabilities",
     ["roc_auc", "average_precision", "brier", "observed_expected"],
     ["roc_auc", "observed_expected"],
-    Bias("observed_expected", 1, "overstates the risk", "understates the risk"),
+    Bias(
+        "observed_expected",
+        "ratio of observed to expected positives",
+        1,
+        "overstates the risk",
+        "understates the risk",
+    ),
 )
 AT_A_THRESHOLD = ["precision", "recall", "f1"]
 TWO_LABELS = Task("labels", ["accuracy", *AT_A_THRESHOLD], ["accuracy"])
@@ -72,9 +86,23 @@ def task_for(name: TaskName, subject: Subject) -> Task:
             return _quantiles(subject.models)
         case "ranking":
             return RANKING
+    refuse_bare_probabilities(subject)
     if "average" in subject.options:
         return replace(CLASSES, metrics=["accuracy", "balanced_accuracy", "f1"])
     return CLASSES
+
+
+def refuse_bare_probabilities(subject: Subject, or_else: str = "") -> None:
+    """For a truth of several classes. A column for each of them is not a model for each."""
+    models = subject.models.values()
+    if any(isinstance(own, ClassScores) for own in models):
+        return
+    columns = subject.columns
+    if columns.are_probabilities(models) and any(columns.labels(own) is None for own in models):
+        raise MetricsError(
+            "the predictions look like the probabilities of classes. Pass them as one model, "
+            f"fm.class_scores({{label: column, ...}}).{or_else}"
+        )
 
 
 def _binary(subject: Subject) -> Task:
@@ -126,5 +154,5 @@ def _quantiles(models: dict[str, Any]) -> Task:
     if not tails:
         return Task("quantiles", ["pinball"], ["pinball"])
     misses, holds = (f"has intervals that hold the truth too {own}" for own in ("seldom", "often"))
-    bias = Bias("coverage", 1 - 2 * tails[0], misses, holds)
-    return Task("quantiles", ["pinball", "coverage", "interval_width"], ["pinball"], bias)
+    bias = Bias("coverage", "coverage", 1 - 2 * tails[0], misses, holds)
+    return Task("quantiles", ["pinball", "coverage", "winkler"], ["pinball"], bias)

@@ -27,6 +27,7 @@ ALL = {**ARGUMENTS, "time": "day"}
 REPORTS = {
     "regression": (AMOUNTS, "y", MODELS, {**ALL, "features": ["kind", "day"], "weight": "size"}),
     "text times": (AMOUNTS, "y", {'a "b"\n': "new"}, {"time": "text_day", "by": "kind"}),
+    "many models": (AMOUNTS, "y", {f"m{own}": MODELS[own % 2] for own in range(12)}, ALL),
     "units": (AMOUNTS, "y", MODELS, {**ALL, "per": fm.per("query", average="median")}),
     "long": (LONG, "y", "value", {**ALL, "model": "model", "pair_on": "index"}),
     "binary": (RISKS, "y", MODELS, {**ALL, "threshold": {"old": 0.3, "new": 0.4}}),

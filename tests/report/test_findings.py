@@ -45,9 +45,25 @@ def test_the_best_by_a_metric_that_should_be_high():
     assert first.startswith(f"new is the best model: its roc_auc is {new:.3f} against {old:.3f}")
 
 
+def test_other_metrics_that_disagree_are_named():
+    df = with_larger_errors(forecasts(1), pl.lit(True), 2, ["old"])
+    df = df.with_columns(pl.col("new") + 100 * (pl.int_range(pl.len()) == 0))
+    first = df.metrics.report("y", MODELS).findings[0]
+    assert first.startswith("new is the best model")
+    assert first.endswith("It does not come first by rmse and r2.")
+
+
+def test_the_weakest_class_is_described():
+    df = pl.DataFrame({"y": [*"aaaabbbbcccc"], "p": [*"aaaabbbccbba"]})
+    sections = df.metrics.report("y", "p")._content.sections
+    assert sections[-2].answer == (
+        "The class with the lowest f1 is c: its precision is 50.0% and its recall 25.0%."
+    )
+
+
 def test_the_first_metric_with_a_better_side_ranks():
     report = forecasts(1).metrics.report("y", MODELS, metrics=["me", "rmse", "max_error"])
-    assert "their rmse is" in report.findings[0]
+    assert "its rmse is" in report.findings[0]
     assert report.tables["scores"].columns[-3:] == ["me", "rmse", "max_error"]
 
 
@@ -70,14 +86,19 @@ def test_a_bias():
     df = forecasts(1).with_columns(pl.col("new") + 0.5)
     error = (df["new"] - df["y"]).mean()
     sentence = only_claim(df.metrics.report("y", "new"))
-    assert sentence.startswith(f"new predicts too high on average: its me is −{error:.3f} (")
+    assert sentence.startswith(
+        f"new predicts too high on average: its mean error (truth less prediction) "
+        f"is −{error:.3f} ("
+    )
 
 
 def test_risks_that_are_too_low():
     df = risks(1).with_columns(pl.col("new") / 2)
     ratio = df["y"].sum() / df["new"].sum()
     sentence = only_claim(df.metrics.report("y", "new"))
-    assert sentence.startswith(f"new understates the risk: its observed_expected is {ratio:.2f} (")
+    assert sentence.startswith(
+        f"new understates the risk: its ratio of observed to expected positives is {ratio:.2f} ("
+    )
 
 
 def test_intervals_that_are_too_narrow():

@@ -6,7 +6,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.report.data import claims, forecasts
+from tests.report.data import claims, forecasts, risks
 
 ROW = pl.int_range(pl.len())
 
@@ -37,6 +37,29 @@ def test_tiny_groups_and_keys_that_differ_in_case_or_spaces():
         '"North" / "north ".',
         "Scores by shop rest on under 30 rows in 1 of 4 groups: (missing).",
     ]
+
+
+def test_labels_that_silently_count_as_negative():
+    df = risks(1).with_columns(y=pl.when("y").then(pl.lit("yes")).otherwise(pl.lit("no")))
+    df = df.with_columns(pl.when(ROW < 9).then(pl.lit("Yes")).otherwise("y").alias("y"))
+    assert df.metrics.report("y", "new", pos_label="yes").findings[-2:] == [
+        "Some labels of the truth differ only in case or spaces, and count as different classes: "
+        '"Yes" / "yes".',
+        'The truth has 3 labels: "Yes", "no" and "yes". All but "yes" count as negative.',
+    ]
+
+
+def test_an_infinite_prediction():
+    df = forecasts(1).with_columns(old=pl.when(ROW == 0).then(float("inf")).otherwise("old"))
+    assert (
+        df.metrics.report("y", ["old", "new"]).findings[-1].startswith("The mae of old is infinite")
+    )
+
+
+def test_a_model_without_values_is_named():
+    df = forecasts(1).with_columns(old=pl.lit(None, pl.Float64))
+    with pytest.raises(fm.MetricsError, match='"old" has the fewest'):
+        df.metrics.report("y", ["old", "new"])
 
 
 def test_an_outage():

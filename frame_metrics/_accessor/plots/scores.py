@@ -178,7 +178,7 @@ class ScorePlots(OfTables):
     ) -> Chart:
         """Each score against the number of clusters."""
         from frame_metrics._display import scores
-        from frame_metrics._display.table import as_numbers
+        from frame_metrics._display.columns import as_numbers
 
         metrics = None if metrics is None else listed(metrics)
         table = self._table("cluster_scores", locals())

@@ -49,7 +49,9 @@ def _cells(grid: Grid, metric: str, facts: MetricFacts) -> dict[Row, list[Cell]]
     scores = {row: grid.rivals(row, metric) for row in grid.rows}
     values = {row: [score.value for score in own] for row, own in scores.items()}
     numbers = [number for own in scores.values() for score in own for number in score]
-    digits = facts.digits(numbers, values.values())
+    # Beside an interval, digits that only tell two close models apart are noise.
+    has_intervals = any(score.low is not None for own in scores.values() for score in own)
+    digits = facts.digits(numbers, () if has_intervals else values.values())
     return {
         row: [
             score.cell(digits, is_best=is_best)

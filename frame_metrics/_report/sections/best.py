@@ -10,20 +10,27 @@ from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.testing import Testing
-from frame_metrics._report.words import against, listed, meaning
+from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 
 QUESTION = "Which model is best, and is that real?"
 
 
 def write(
-    draft: Draft, subject: Subject, testing: Testing, lead: MetricSpec, order: Answer
+    draft: Draft,
+    subject: Subject,
+    testing: Testing,
+    lead: MetricSpec,
+    order: Answer,
+    scores: Answer,
 ) -> None:
-    """`order` is the leaderboard."""
+    """`order` is the leaderboard, and `scores` are those of all metrics."""
     calls, facts, leader = subject.calls, facts_of(lead), order.texts("model")[0]
     note = f"The models are ranked on the rows that all of them have. {meaning(facts)} "
-    note += f"Skill is the share of {next(iter(subject.models))}'s shortfall that a model removes."
+    first = next(iter(subject.models))
+    note += f"Skill is how much of the way from {first} to a perfect score a model has come."
     board = calls.exhibit("leaderboard", f"The models by {facts.name}", order, note, metric=lead)
     if (ci := testing.for_metrics([lead])) is None:
         draft.add(QUESTION, [draft.find(_untested(facts, order), board)], [board])
@@ -35,13 +42,17 @@ def write(
         "finding needs more than an interval that leaves out zero."
     )
     title = f"Each model's difference from {leader}"
-    gaps = calls.exhibit("comparison", title, found, note, is_drawn=True, metric=lead)
+    is_drawn = len(order) <= MOST_MODELS
+    gaps = calls.exhibit("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
     # The data chose the leader, so every pair of models counts as tried.
     chances = found.numbers("p_value") * math.comb(len(order), 2)
     if np.isnan(chances).all():
         sentence = _untested(facts, order)
     else:
-        sentence = _verdict(facts, leader, found, [*map(testing.supports, chances)])
+        is_beaten = [*map(testing.supports, chances)]
+        sentence = _verdict(facts, leader, found, is_beaten)
+        if all(is_beaten):
+            sentence += _dissent(leader, facts, scores)
     draft.add(QUESTION, [draft.find(sentence, gaps)], [board, gaps])
 
 
@@ -66,9 +77,13 @@ def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[boo
             f"{_gap(facts, found, second)}."
         )
     digits = facts.digits([own, *values], [[own, *values]])
-    leading = listed([leader, *(names[row] for row in tied)], 4)
-    scores = listed([digits.text(own), *(digits.text(values[row]) for row in tied)], 4)
-    sentence = f"The data do not tell {leading} apart: their {facts.name} is {scores}."
+    theirs = [digits.text(values[row]) for row in tied]
+    rivals = listed([names[row] for row in tied])
+    scores = listed(theirs) if len(tied) <= MOST_LISTED else f"{theirs[0]} to {theirs[-1]}"
+    sentence = (
+        f"The data do not tell {leader} from {rivals}: its {facts.name} is {digits.text(own)} "
+        f"against {scores}."
+    )
     lows, highs = found.numbers("low")[tied], found.numbers("high")[tied]
     if ((lows > 0) | (highs < 0)).any():
         sentence += " A gap that would pass one test alone does not pass among so many."
@@ -76,6 +91,17 @@ def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[boo
         behind = listed([f"{names[row]} ({digits.text(values[row])})" for row in beaten])
         sentence += f" {leader} is better than {behind}."
     return sentence
+
+
+def _dissent(leader: str, lead: MetricFacts, scores: Answer) -> str:
+    """A model is best by one metric only, so a reader must hear if others disagree."""
+    names, behind = scores.texts("model"), []
+    for facts in map(facts_of, scores.table.columns):
+        if facts.name != lead.name and facts.direction in ("minimize", "maximize"):
+            losses = np.array([*map(facts.as_loss, scores.numbers(facts.name))])
+            if (losses < losses[names.index(leader)]).any():
+                behind.append(facts.name)
+    return f" It does not come first by {listed(behind)}." if behind else ""
 
 
 def _gap(facts: MetricFacts, found: Answer, row: int) -> str:

@@ -67,7 +67,7 @@ class Clusterings:
         exhibit = subject.calls.exhibit("scores", "All scores", scores, note, is_drawn=is_several)
         if is_several and self.can_be_tested:
             order = subject.table("leaderboard", self.lead, of=[self.lead], ci=None)
-            best.write(draft, subject, testing, self.lead, order)
+            best.write(draft, subject, testing, self.lead, order, scores)
             draft.add("How good are the clusterings?", [], [exhibit])
             return order.texts("model")[0], order
         values = scores.numbers(name_of(self.lead))

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+import numpy as np
+
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import facts_of
@@ -38,8 +40,23 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
             sentences.append(
                 "No slice is worse than the rest beyond chance." if is_empty else leads
             )
+    if inquiry.task.form == "labels":
+        with draft.if_possible("The weakest class"):
+            sentences.append(_weakest_class(inquiry))
     exhibits += views.of_failures(draft, inquiry)
     draft.add(f"Where does {inquiry.leader} fail?", sentences, exhibits)
+
+
+def _weakest_class(inquiry: Inquiry) -> str:
+    """A description and no finding: some class must come last."""
+    found = inquiry.of_leader.table("classification_report").of_model(inquiry.leader)
+    classes = found.rows(np.array(found.texts("kind")) == "class")
+    row, facts = int(np.argmin(np.nan_to_num(classes.numbers("f1")))), facts_of("recall")
+    precision, recall = (facts.text(classes.numbers(own)[row]) for own in ("precision", "recall"))
+    return (
+        f"The class with the lowest f1 is {classes.texts('label')[row]}: its precision is "
+        f"{precision} and its recall {recall}."
+    )
 
 
 def _sliceable(inquiry: Inquiry) -> Sequence[MetricSpec]:

@@ -51,6 +51,8 @@ class GroupTest:
         own = found.of_model(self.inquiry.leader)
         shown = own.of_groups(list(dict.fromkeys([*groups, *own.texts(own.key)]))[:MOST_FACETS])
         note = "A gap that holds from one period to the next is no accident of a few bad days."
+        if len(shown) < len(own):
+            note += f" Only {MOST_FACETS} groups are shown, chiefly those that stand out."
         return [calls.exhibit(name, title, found, note, shown=shown, is_drawn=True)]
 
     @cached_property

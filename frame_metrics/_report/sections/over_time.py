@@ -44,7 +44,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
         )
         sentences.append(draft.find(sentence, exhibit, is_warning=True))
     if not sentences:
-        tested = "No stretch of time is shown to be worse than the usual swing explains."
+        tested = f"For {inquiry.leader}, no stretch of time stands out from the usual swing."
         sentences.append(tested if is_tested else "The periods were not tested.")
     draft.add(QUESTION, [*sentences, *gaps(draft, own, noun, exhibit)], [exhibit])
 

@@ -107,6 +107,6 @@ def _bias(
     note = f"A sound model has {target} here. Below that it {bias.too_low}."
     exhibit = inquiry.subject.calls.exhibit("bias", "Bias", found, note)
     fault = bias.too_low if scores.value[0] < bias.target else bias.too_high
-    sentence = f"{inquiry.leader} {fault}: its {bias.metric} is {value}, and should be {target}."
+    sentence = f"{inquiry.leader} {fault}: its {bias.called} is {value}, and should be {target}."
     sentences.append(draft.find(sentence, exhibit, is_warning=True))
     exhibits.append(exhibit)

@@ -47,7 +47,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     if n_tested < 2:
         sentences.append("The groups were not tested.")
     else:
-        sentences = sentences or ["No group is shown to be worse than the others."]
+        sentences = sentences or [f"No group is shown to be worse than the others for {leader}."]
         if n_untested:
             sentences.append(f"{counted(n_untested, 'group')} had too little data for a test.")
     more = test.exhibits(f"by {name} over time", f"By {name}, over time", flagged) if claims else []

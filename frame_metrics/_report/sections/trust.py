@@ -10,7 +10,9 @@ import numpy as np
 from frame_metrics._core.errors import quote
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
+from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.subject import Subject
 from frame_metrics._report.words import counted, listed, share
 
 TINY = 30
@@ -18,54 +20,91 @@ MOST_SHOWN = 20
 
 
 def write(
-    draft: Draft, calls: Calls, scores: Answer, order: Answer | None, warnings: Sequence[str]
+    draft: Draft,
+    subject: Subject,
+    scores: Answer,
+    order: Answer | None,
+    warnings: Sequence[str],
+    *,
+    has_classes: bool,
 ) -> None:
     """`order` is the leaderboard, if there is one. `warnings` are those of the first scoring."""
     note = "A row is missing for a model if it lacks a value that the model's score needs."
     models = {"model": scores.texts("model")} if scores.has("model") else {}
     shown = scores.counts(**models)
-    counts = calls.exhibit("rows", "Scored and missing rows", scores, note, shown=shown)
-    exhibits = [counts]
-    faults = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
-    faults += [own[0].upper() + own[1:] for own in warnings]
-    sentences = [draft.find(own, counts, is_warning=True) for own in faults]
-    for own in draft.groups:
-        groups = own.rows(~own.is_total)
-        key, names, sizes = str(groups.key), groups.texts(groups.key), groups.numbers("n")
-        twins = _twins(names)
-        tiny = [names[row] for row in np.argsort(sizes, kind="stable") if sizes[row] < TINY]
-        if not (twins or tiny):
-            continue
-        odd = [*(name for alike in twins for name in alike), *tiny]
-        note = f"Groups that have under {TINY} scored rows, or nearly the name of another."
-        if len(set(odd)) > MOST_SHOWN:
-            note += f" The first {MOST_SHOWN} are shown."
-        shown = groups.of_groups(list(dict.fromkeys(odd))[:MOST_SHOWN])
-        # In quotes, a space at the end can be seen.
-        shown = shown.counts(
-            group=[quote(name) if twins else name for name in shown.texts(own.key)]
+    counts = subject.calls.exhibit("rows", "Scored and missing rows", scores, note, shown=shown)
+    of_rows = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
+    of_rows += [*_infinite(subject, scores), *(own[0].upper() + own[1:] for own in warnings)]
+    faults = [(counts, of_rows)]
+    if has_classes:
+        faults.append(_of_classes(subject))
+    faults += filter(None, (_of_groups(subject.calls, own) for own in draft.groups))
+    sentences = [
+        draft.find(sentence, exhibit, is_warning=True)
+        for exhibit, own in faults
+        for sentence in own
+    ]
+    all_clear = "No row is missing."
+    if draft.groups:
+        all_clear += " No group is tiny, and none has nearly the name of another."
+    draft.add("Can the data be trusted?", sentences or [all_clear], [own for own, _ in faults])
+
+
+def _of_classes(subject: Subject) -> tuple[Exhibit, list[str]]:
+    found = subject.calls.table("class_distribution", subject.truth, shared=subject.shared)
+    exhibit = subject.calls.exhibit("classes", "The classes of the truth", found)
+    labels, sentences = found.texts("label"), []
+    if twins := _twins(labels):
+        sentences.append(
+            "Some labels of the truth differ only in case or spaces, and count as different "
+            f"classes: {_examples(twins)}."
         )
-        exhibit = calls.exhibit(
-            f"odd groups of {key}", f"Odd groups of {key}", own, note, shown=shown
+    if "pos_label" in subject.options and len(labels) > 2:
+        sentences.append(
+            f"The truth has {len(labels):,} labels: {listed([*map(quote, labels)], 5)}. All but "
+            f"{quote(subject.options['pos_label'])} count as negative."
         )
-        exhibits.append(exhibit)
-        if twins:
-            examples = listed([" / ".join(map(quote, alike)) for alike in twins])
-            sentence = (
-                f"Some values of {key} differ only in case or spaces, and are scored as separate "
-                f"groups: {examples}."
+    return exhibit, sentences
+
+
+def _of_groups(calls: Calls, scores: Answer) -> tuple[Exhibit, list[str]] | None:
+    groups = scores.rows(~scores.is_total)
+    key, names, sizes = str(groups.key), groups.texts(groups.key), groups.numbers("n")
+    twins, sentences = _twins(names), []
+    tiny = [names[row] for row in np.argsort(sizes, kind="stable") if sizes[row] < TINY]
+    if twins:
+        sentences.append(
+            f"Some values of {key} differ only in case or spaces, and are scored as separate "
+            f"groups: {_examples(twins)}."
+        )
+    if tiny:
+        sentences.append(
+            f"Scores by {key} rest on under {TINY} rows in {len(tiny):,} of "
+            f"{counted(len(names), 'group')}: {listed(tiny)}."
+        )
+    if not sentences:
+        return None
+    odd = list(dict.fromkeys([*(name for alike in twins for name in alike), *tiny]))
+    note = f"Groups that have under {TINY} scored rows, or nearly the name of another."
+    if len(odd) > MOST_SHOWN:
+        note += f" The first {MOST_SHOWN} are shown."
+    shown = groups.of_groups(odd[:MOST_SHOWN])
+    # In quotes, a space at the end can be seen.
+    shown = shown.counts(group=[quote(own) if twins else own for own in shown.texts(shown.key)])
+    name = f"groups of {key}"
+    return calls.exhibit(f"odd {name}", f"Odd {name}", scores, note, shown=shown), sentences
+
+
+def _infinite(subject: Subject, scores: Answer) -> Iterator[str]:
+    names = scores.texts("model") if scores.has("model") else list(subject.models)
+    for metric in scores.table.columns:
+        if metric != "model" and (is_infinite := np.isinf(scores.numbers(metric))).any():
+            whose = listed([names[row] for row in np.flatnonzero(is_infinite)])
+            yield (
+                f"The {metric} of {whose} is infinite. One extreme prediction is enough for that, "
+                "so look for it in the data."
             )
-            sentences.append(draft.find(sentence, exhibit, is_warning=True))
-        if tiny:
-            sentence = (
-                f"Scores by {key} rest on under {TINY} rows in {len(tiny):,} of "
-                f"{counted(len(names), 'group')}: {listed(tiny)}."
-            )
-            sentences.append(draft.find(sentence, exhibit, is_warning=True))
-    all_clear = "No row is missing" + (
-        ", and no group is tiny or has a twin." if draft.groups else "."
-    )
-    draft.add("Can the data be trusted?", sentences or [all_clear], exhibits)
+            return
 
 
 def _missing(scores: Answer) -> Iterator[str]:
@@ -88,11 +127,13 @@ def _unshared(scores: Answer, order: Answer | None) -> Iterator[str]:
         order = None
     shared = sizes.min() if order is None else order.numbers("n")[0]
     if shared < sizes.max():
-        fullest = scores.texts("model")[int(np.argmax(sizes))]
-        rest = "another has only {:,}" if order is None else "they are compared on only {:,}"
+        names = scores.texts("model")
+        fullest, emptiest = names[int(np.argmax(sizes))], names[int(np.argmin(sizes))]
+        rest = f"{emptiest} has" if order is None else "they are compared on"
+        has_noise = scores.has("n_noise") and scores.numbers("n_noise").any()
         yield (
             f"The models are scored on different rows: {fullest} has {int(sizes.max()):,}, but "
-            f"{rest.format(int(shared))}."
+            f"{rest} only {int(shared):,}.{' Noise is not scored.' if has_noise else ''}"
         )
 
 
@@ -104,6 +145,10 @@ def _unscored(scores: Answer) -> Iterator[str]:
             f"A score has no answer for {int(unscored[row]):,} of {counted(whole, 'unit')} "
             f"({share(unscored[row], whole)}), so its average leaves them out."
         )
+
+
+def _examples(twins: Sequence[Sequence[str]]) -> str:
+    return listed([" / ".join(map(quote, alike)) for alike in twins])
 
 
 def _twins(names: Sequence[str]) -> list[list[str]]:
