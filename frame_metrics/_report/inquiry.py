@@ -37,10 +37,6 @@ class Inquiry:
 
     @property
     def side_by_side(self) -> Subject:
-        """For work that resamples, which a large frame can afford only for the leader."""
-        return self.of_leader if self.n_rows > LARGE else self.in_one_chart
-
-    @property
-    def in_one_chart(self) -> Subject:
-        """All models, or the leader alone if they are too many to tell apart."""
-        return self.of_leader if len(self.subject.models) > MOST_MODELS else self.subject
+        """All models, or the leader alone if they would take too long or crowd a chart."""
+        is_too_much = self.n_rows > LARGE or len(self.subject.models) > MOST_MODELS
+        return self.of_leader if is_too_much else self.subject

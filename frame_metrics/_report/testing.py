@@ -63,12 +63,14 @@ class Testing:
         """Given a p-value that is corrected for the tests of its own question."""
         return bool(chance <= (1 - self.level) / N_QUESTIONS)
 
-    def scores(self, answer: Answer, metric: MetricSpec) -> Scores | None:
-        """Those of a table of one model, or None if it has no intervals."""
+    def scores(self, answer: Answer, metric: MetricSpec) -> Scores:
+        """Those of a table of one model. If it has no intervals, none of them is testable."""
         name = name_of(metric)
-        if not answer.has(f"{name}_low"):
-            return None
-        value, low, high = (answer.numbers(f"{name}{end}") for end in ("", "_low", "_high"))
+        value = answer.numbers(name)
+        low, high = (
+            answer.numbers(end) if answer.has(end) else np.full(len(answer), np.nan)
+            for end in (f"{name}_low", f"{name}_high")
+        )
         is_dependent = self.is_in_blocks or self.is_clustered
         low = np.where(answer.is_total, np.nan, low)
         return Scores(facts_of(metric), value, low, high, answer.sizes, self.level, is_dependent)

@@ -7,9 +7,8 @@ from dataclasses import dataclass
 from typing import cast
 
 import numpy as np
-import polars as pl
 
-from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._engines.resampled.draws import Runs
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
@@ -37,15 +36,31 @@ class SortedRows:
     @classmethod
     def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRows:
         assert scored.groups is not None
-        # Adding zero turns -0.0 into 0.0.
-        table = pl.DataFrame({"group": scored.groups, "key": key + 0.0, "side": ~scored.positive})
-        table = table.with_row_index().filter(True if scored.used is None else scored.used)
-        order = table.sort("group", "key", "side")["index"].to_numpy().astype(np.int64)
-        ends = np.searchsorted(scored.groups[order], np.arange(scored.n_groups + 1))
+        order, keys, positive = _sorted(scored.groups, key, scored.positive, scored.used)
+        sizes = np.bincount(scored.groups, scored.used, minlength=scored.n_groups)
+        ends = np.append(0, sizes.cumsum()).astype(np.int64)
         # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
-        offsets = engine.original.columns[OFFSET].to_numpy()[order % engine.original.length]
+        offsets = engine.original.columns[OFFSET].to_numpy().take(order, mode="wrap")
         weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
-        return cls(Runs(offsets, ends), key[order], weights, scored.positive[order])
+        return cls(Runs(offsets, ends), keys, weights, positive)
+
+
+def _sorted(
+    groups: Ints, keys: Floats, positive: Mask, used: Mask | None
+) -> tuple[Ints, Floats, Mask]:
+    """The order of the used rows, and their keys and sides in it.
+
+    Two sorts of one column each take a third of the time of one sort by all three.
+    """
+    order = np.argsort(keys)
+    order = order if used is None else order[used[order]]
+    keys, positive = keys[order], positive[order]
+    is_new = keys[1:] != keys[:-1]
+    if groups.any() or not is_new.all():
+        ranks = np.append(0, is_new.cumsum())[: len(order)]
+        within = np.argsort(2 * (groups[order] * np.int64(len(order)) + ranks) + ~positive)
+        return order[within], keys[within], positive[within]
+    return order, keys, positive
 
 
 class _RankingOnDemand:

@@ -15,7 +15,7 @@ from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import views
 from frame_metrics._report.sections.groups import GroupTest
 from frame_metrics._report.sections.slice_keys import DEPTH, MIN_ROWS, TOP, SliceKeys
-from frame_metrics._report.subject import is_mean_of_rows
+from frame_metrics._report.subject import is_mean_of_rows, name_of
 from frame_metrics._report.words import against, counted, meaning
 
 SEARCH = "The search for weak slices"
@@ -140,19 +140,20 @@ def _second_test(
     inquiry: Inquiry, probe: MetricSpec, keys: SliceKeys, text: str, n_searches: int
 ) -> list[Exhibit]:
     """The evidence, if a slice stands out even when its rows are not taken to be independent."""
-    key, n_tested = keys.of(text)
-    found = inquiry.of_leader.scores([probe], by=key, ci=inquiry.testing.ci)
-    own, test = found.of_model(inquiry.leader), GroupTest(inquiry, key, [probe])
-    scores = inquiry.testing.scores(own, probe)
-    if scores is None or len(own) != 2:
-        raise MetricsError(f"the slice {text} could not be scored apart from the other rows.")
-    # False sorts first, so the slice is the second row.
-    chance = test.chances(own.texts(own.key), scores, probe)[1]
-    if not inquiry.testing.supports(chance * n_tested * n_searches):
-        return []
-    name, title = f"slice by {scores.facts.name}", f"The slice {text}"
-    note = "These intervals allow for rows that are not independent."
-    return [
-        inquiry.subject.calls.exhibit(f"weakest {name}", title, found, note),
-        *test.exhibits(f"weakest {name} over time", f"{title}, over time", []),
-    ]
+    (key, n_tested), subject, testing = keys.of(text), inquiry.of_leader, inquiry.testing
+    test = GroupTest(inquiry, key, [probe])
+    # The test within periods needs no intervals, so it goes first and may save their resampling.
+    for ci in (None, testing.ci):
+        found = subject.scores([probe], by=key, ci=ci)
+        own = found.of_model(inquiry.leader)
+        if len(own) != 2:
+            raise MetricsError(f"the slice {text} could not be scored apart from the other rows.")
+        # False sorts first, so the slice is the second row.
+        chance = test.chances(own.texts(own.key), testing.scores(own, probe), probe)[1]
+        if testing.supports(chance * n_tested * n_searches):
+            name, title = f"weakest slice by {name_of(probe)}", f"The slice {text}"
+            if ci is None:
+                return test.exhibits(name, f"{title}, over time", [])
+            note = "These intervals allow for rows that are not independent."
+            return [subject.calls.exhibit(name, title, found, note)]
+    return []

@@ -30,7 +30,8 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
         "over time", f"Scores by {noun}", found, note, is_drawn=True
     )
     starts, sentences, is_tested = own.texts(own.key), [], False
-    for scores in filter(None, (testing.scores(own, probe) for probe in probes)):
+    for probe in probes if testing.ci is not None else ():
+        scores = testing.scores(own, probe)
         if scores.is_testable.sum() < FEWEST_PERIODS:
             continue
         is_tested, stretch = True, worst_stretch(scores)

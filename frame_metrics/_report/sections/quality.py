@@ -98,7 +98,6 @@ def _bias(
 ) -> None:
     found = inquiry.side_by_side.scores([bias.metric], ci=inquiry.testing.ci)
     scores = inquiry.testing.scores(found.of_model(inquiry.leader), bias.metric)
-    assert scores is not None
     # The data chose the leader, so the bias of every model counts as tried.
     chance = chance_off_target(scores, bias.target)[0] * len(inquiry.subject.models)
     if not inquiry.testing.supports(chance):

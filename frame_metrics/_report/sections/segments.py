@@ -22,9 +22,8 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     draft.groups.append(own)
     groups, name = own.texts(own.key), str(own.key)
     test, claims, flagged, n_tested = GroupTest(inquiry, key, probes), [], [], 0
-    for probe in probes:
-        if (scores := testing.scores(own, probe)) is None:
-            continue
+    for probe in probes if testing.ci is not None else ():
+        scores = testing.scores(own, probe)
         n_tested = max(n_tested, int(scores.is_testable.sum()))
         tried = (len(groups) - 1) * len(probes) * len(inquiry.keys)
         chances = test.chances(groups, scores, probe) * tried

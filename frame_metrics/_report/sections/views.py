@@ -23,7 +23,7 @@ Views = dict[str, Callable[[str], Exhibit]]
 
 
 def of_quality(draft: Draft, inquiry: Inquiry) -> list[Exhibit]:
-    everyone, leader, form = inquiry.in_one_chart, inquiry.of_leader, inquiry.task.form
+    everyone, leader, form = inquiry.side_by_side, inquiry.of_leader, inquiry.task.form
     views: Views = {}
     if form in ("numbers", "quantiles"):
         note = "A perfect model would lie on the dashed line." if form == "numbers" else ""
