@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._display.columns import as_text
+from frame_metrics._display.columns import MISSING, as_text
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,9 @@ class Answer:
         if not self.has("model"):
             return self
         return self.rows(np.array([own == name for own in self.texts("model")], bool))
+
+    def without_missing_key(self) -> Answer:
+        return self.rows(np.array(self.texts(self.key)) != MISSING)
 
     def of_groups(self, names: Sequence[str]) -> Answer:
         """The rows with these values of the first key, and any totals."""

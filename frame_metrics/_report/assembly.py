@@ -31,7 +31,7 @@ from frame_metrics._report.sections import (
     segments,
     trust,
 )
-from frame_metrics._report.subject import Subject, as_metric
+from frame_metrics._report.subject import Subject, as_metric, name_of
 from frame_metrics._report.tasks import TaskName, task_for
 from frame_metrics._report.testing import Testing, in_blocks
 from frame_metrics._report.words import listed
@@ -86,7 +86,7 @@ class _Writer:
         task = task_for(name, subject)
         metrics = request.metrics or task.metrics
         lead = _lead(metrics)
-        scores = self._first_scores(lambda: subject.table("evaluate", list(metrics)))
+        scores = self._first_scores(lambda: subject.table("evaluate", list(metrics)), lead)
         periods, testing = self._periods(), self._tests(lead)
         order, leader = None, next(iter(subject.models))
         if len(subject.models) > 1:
@@ -145,7 +145,7 @@ class _Writer:
         own = clusters.Clusterings(
             subject, features, _lead(metrics), clusters.SAMPLE if is_large else None
         )
-        scores = self._first_scores(partial(own.scores, metrics))
+        scores = self._first_scores(partial(own.scores, metrics), own.lead)
         periods = self._periods()
         is_tested = own.can_be_tested and len(scores) > 1
         testing = self._tests(own.lead) if is_tested else self._testing
@@ -183,12 +183,18 @@ class _Writer:
             subject.calls.source.preamble,
         )
 
-    def _first_scores(self, score: Callable[[], Answer]) -> Answer:
+    def _first_scores(self, score: Callable[[], Answer], lead: MetricSpec) -> Answer:
         with _recorded_warnings() as messages:
             scores = score()
         self.warnings += dict.fromkeys(messages)
         if not scores.numbers("n").any():
             raise MetricsError("no row has both a truth and a prediction, so there is no report.")
+        if np.isnan(scores.numbers(name_of(lead))).all():
+            causes = as_metric(lead)._definition.no_answer
+            raise MetricsError(
+                f"{name_of(lead)} has no answer for any model{f' ({causes})' if causes else ''}, "
+                "so it cannot lead a report. Check the columns, or pass other metrics=."
+            )
         return scores
 
     def _periods(self) -> Periods | None:

@@ -25,6 +25,8 @@ TRIPS = [
     through_parquet,
     lambda table: pl.read_csv(table.write_csv().encode()),
     lambda table: pd.read_csv(io.StringIO(table.to_pandas().to_csv())),
+    # As after sorting or filtering, the index does not count the rows.
+    lambda table: pd.read_csv(io.StringIO(table.to_pandas().rename(lambda row: -row).to_csv())),
 ]
 
 

@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
+from frame_metrics._core import progress
 from tests.report.data import forecasts
 
 DF = pl.DataFrame(
@@ -102,3 +103,10 @@ def test_the_periods_suit_the_times(host, time, n_periods):
     assert len(sizes) == n_periods
     assert np.all(sizes > 0)
     assert sizes.sum() == len(df)
+
+
+def test_a_long_report_shows_a_bar(monkeypatch, capsys):
+    monkeypatch.setattr(progress, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(progress, "_in_terminal", lambda: True)
+    DF.metrics.report("amount", "score")
+    assert "report:" in capsys.readouterr().err

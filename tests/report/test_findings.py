@@ -57,7 +57,7 @@ def test_the_weakest_class_is_described():
     df = pl.DataFrame({"y": [*"aaaabbbbcccc"], "p": [*"aaaabbbccbba"]})
     sections = df.metrics.report("y", "p")._content.sections
     assert sections[-2].answer == (
-        "The class with the lowest f1 is c: its precision is 50.0% and its recall 25.0%."
+        'The class with the lowest f1 is "c": its precision is 50.0% and its recall 25.0%.'
     )
 
 

@@ -90,6 +90,18 @@ def test_too_few_times_for_a_test_are_said_to_be_so(tmp_path):
     assert "at least 10 blocks" in (tmp_path / "report.html").read_text("utf-8")
 
 
+def test_unscored_rows_without_a_time_are_no_outage():
+    df = forecasts(1).with_columns(without("y", ROW < 28), without("day", ROW < 28))
+    assert claims(df.metrics.report("y", "new", time="day")) == [
+        "Missing values leave 28 of 2,800 rows (1.0%) unscored."
+    ]
+
+
+def test_a_truth_of_one_class():
+    with pytest.raises(fm.MetricsError, match=r"roc_auc has no answer for any model \(.*class"):
+        risks(1).with_columns(y=False).metrics.report("y", ["old", "new"])
+
+
 def test_no_rows():
     with pytest.raises(fm.MetricsError, match="no row has both"):
         forecasts(1).clear().metrics.report("y", "new", task="regression")

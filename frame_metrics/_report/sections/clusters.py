@@ -21,7 +21,8 @@ from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import counted, meaning
 
 AGAINST_CLASSES = ["adjusted_rand", "v_measure", "purity"]
-OF_SHAPES = ["silhouette", "davies_bouldin", "calinski_harabasz"]
+# Unlike the silhouette, these need no distances between rows, and so run in Spark and DuckDB too.
+OF_CENTRES = ["davies_bouldin", "calinski_harabasz"]
 # Silhouettes take quadratic time.
 SAMPLE = 10_000
 
@@ -32,7 +33,8 @@ def default_metrics(subject: Subject, features: Sequence[Any]) -> list[MetricSpe
             "a report on clusters needs features=, the columns that were clustered. To compare "
             "clusters with classes alone, use evaluate."
         )
-    return [*(() if subject.truth is None else AGAINST_CLASSES), *OF_SHAPES]
+    shapes = OF_CENTRES if subject.columns.is_remote else ["silhouette", *OF_CENTRES]
+    return [*(() if subject.truth is None else AGAINST_CLASSES), *shapes]
 
 
 @dataclass(frozen=True)
@@ -138,5 +140,5 @@ class Clusterings:
         found = self.scores([self.lead], leader, by=periods.key)
         own, title = found.of_model(leader), f"Scores by {periods.noun}"
         exhibit = self.subject.calls.exhibit("over time", title, found, shown=own)
-        gaps = over_time.gaps(draft, own, periods.noun, exhibit)
+        gaps = over_time.gaps(draft, own.without_missing_key(), periods.noun, exhibit)
         draft.add(over_time.QUESTION, ["The periods were not tested.", *gaps], [exhibit])

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from frame_metrics._catalog.metric import MetricSpec
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
@@ -54,7 +54,7 @@ def _weakest_class(inquiry: Inquiry) -> str:
     row, facts = int(np.argmin(np.nan_to_num(classes.numbers("f1")))), facts_of("recall")
     precision, recall = (facts.text(classes.numbers(own)[row]) for own in ("precision", "recall"))
     return (
-        f"The class with the lowest f1 is {classes.texts('label')[row]}: its precision is "
+        f"The class with the lowest f1 is {quote(classes.texts('label')[row])}: its precision is "
         f"{precision} and its recall {recall}."
     )
 

@@ -19,7 +19,7 @@ QUESTION = "Does it change over time?"
 def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     testing, probes, noun = inquiry.testing.within_a_period, inquiry.probes, periods.noun
     found = inquiry.side_by_side.scores(probes, by=periods.key, ci=testing.for_metrics(probes))
-    own = found.of_model(inquiry.leader)
+    own = found.of_model(inquiry.leader).without_missing_key()
     note = meaning(*map(facts_of, probes))
     if testing.ci is not None:
         note += (

@@ -1,5 +1,6 @@
 """On Spark and DuckDB a report has what runs there, and says what it lacks."""
 
+import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
@@ -20,6 +21,14 @@ def test_the_scores_are_those_of_polars_and_the_rest_is_said_to_be_left_out(put,
     assert left_out <= found._content.left_out.keys()
     found.save(tmp_path / "report.html")
     assert "need per=" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_clusters_are_scored_by_their_centres(in_duckdb):
+    df = forecasts(1, days=28)
+    report = fm.on(in_duckdb(df)).report(None, "shop", features=["y", "size"])
+    expected = df.metrics.davies_bouldin(["y", "size"], "shop")
+    assert report.tables["scores"]["davies_bouldin"].item() == pytest.approx(expected)
+    assert "Silhouettes" in report._content.left_out
 
 
 def test_units_are_tested_and_the_calls_run(in_duckdb):
