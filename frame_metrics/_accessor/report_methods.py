@@ -19,6 +19,7 @@ from frame_metrics._accessor.types import (
 )
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
+from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
     from frame_metrics._report.result import Report
@@ -86,6 +87,9 @@ class ReportMethods(OnFrame[Frame, Score]):
         from frame_metrics._report.result import Report
         from frame_metrics._report.subject import Subject
 
+        if pair_on is not None and model is None:
+            warn_of_no_effect("pair_on", "without model=, each row holds all the models")
+            pair_on = None
         columns = Columns(self._frame)
         calls = Calls(self, style, plot, "fm.on(df)" if columns.is_remote else "df.metrics")
         shared = _given(weight=weight, missing=missing, per=per, model=model, pair_on=pair_on)

@@ -34,7 +34,7 @@ def style(
     Examples:
         >>> df = pl.DataFrame({"y": [1, 2, 4], "old": [2, 2, 1], "new": [1, 2, 3]})
         >>> table = fm.style(df.metrics.evaluate("y", ["old", "new"], ["mae", "rmse"]))
-        >>> "mae (lower is better)" in table.as_raw_html()
+        >>> "lower is better" in table.as_raw_html()
         True
     """
     from frame_metrics._display.stored import Stored

@@ -184,6 +184,7 @@ CALLS = {
     "threshold_table": [RANKS],
     "gains_table": [RANKS],
     **{f"{kind}_curve": [RANKS] for kind in ("roc", "pr", "det", "gain", "calibration")},
+    "decision_curve": [RANKS],
     "confusion_matrix": [LABELS],
     "classification_report": [LABELS],
     "class_distribution": [{"truth": "kind"}],
@@ -225,7 +226,7 @@ CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "bloc
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
 CHANGES |= {"method": "predict_proba", "forward": True}
 CHANGES |= {"within": "fold", "holdout": ROWS.head(120)}
-CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm"}
+CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm", "metric": "distance"}
 # What a chart takes of its table's arguments beyond its own signature.
 NOT_DRAWN = {"long", "wide", "total"}
 
@@ -324,9 +325,26 @@ def test_per_gives_the_mean_over_units(space, name, arguments):
     assert table[column].item() == pytest.approx(errors["error"].mean())
 
 
+def test_the_arguments_of_a_report():
+    def shown(**changes):
+        with warnings.catch_warnings():
+            warnings.simplefilter("error", fm.MetricsWarning)
+            try:
+                report = ROWS.metrics.report(**TWO | changes)
+            except (fm.MetricsError, fm.MetricsWarning) as error:
+                return error
+        return repr(report), [_comparable(table) for table in report.tables.values()]
+
+    changes = CHANGES | {"task": "regression", "time": "time", "features": "band", "title": "T"}
+    before = shown()
+    assert not isinstance(before, Exception), before
+    names = optional_arguments(ROWS.metrics.report)
+    assert [name for name in names if shown(**{name: changes[name]}) == before] == []
+
+
 def test_every_call_is_listed():
     names = {*dir(ROWS.metrics), *dir(ROWS.metrics.plot)} - {*dir(fm), "plot"}
-    assert {name for name in names if not name.startswith("_")} == set(CALLS)
+    assert {name for name in names if not name.startswith("_")} == {*CALLS, "report"}
 
 
 def test_an_option_that_no_metric_uses_is_named():

@@ -184,6 +184,7 @@ class ScorePlots(OfTables):
         table = self._table("cluster_scores", locals())
         if total and not table.key_names:
             warn_of_no_effect("total", "without by=, the chart is of all rows already")
+            table = table.without("is_total", "level")
         values = {
             name: {"value": as_numbers(table.data[own])} for name, own in table.scores.items()
         }
