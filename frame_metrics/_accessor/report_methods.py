@@ -6,6 +6,7 @@ from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
+from frame_metrics._accessor.plots.base import listed
 from frame_metrics._accessor.types import (
     Average,
     By,
@@ -18,7 +19,6 @@ from frame_metrics._accessor.types import (
     Threshold,
 )
 from frame_metrics._analysis.intervals.request import Interval
-from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
@@ -97,13 +97,12 @@ class ReportMethods(OnFrame[Frame, Score]):
             threshold=threshold, at=at, pos_label=pos_label, average=average, noise=noise
         )
         subject = Subject.of(calls, columns, truth, pred, shared, options)
-        listed = [metrics] if isinstance(metrics, str | Metric) else metrics
         request = Request(
             task,
             columns.expanded(by, "by"),
             time,
             columns.expanded(features, "features"),
-            None if listed is None else list(listed),
+            None if metrics is None else listed(metrics),
             ci,
             title,
         )

@@ -143,9 +143,7 @@ class Definition:
 
     def as_loss(self, values: Values) -> Values:
         """Its values on a scale where the least is the best. It must have a better side."""
-        if self.best is not None:
-            return abs(values - self.best)
-        return -values if self.direction == "maximize" else values
+        return as_loss(values, self.direction)
 
     @property
     def is_declared(self) -> bool:
@@ -211,6 +209,12 @@ class ChosenMetric:
 
     def is_whole_number(self, *, is_weighted: bool) -> bool:
         return self.definition.result == "count" and not is_weighted
+
+
+def as_loss(values: Values, direction: Direction) -> Values:
+    if direction in BEST_VALUES:
+        return abs(values - BEST_VALUES[direction])
+    return -values if direction == "maximize" else values
 
 
 def _require_policies(name: str, facts: Mapping[str, object]) -> None:

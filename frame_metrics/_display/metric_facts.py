@@ -10,7 +10,13 @@ from dataclasses import dataclass
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import quote
-from frame_metrics._declaration.definition import BEST_VALUES, Definition, Direction
+from frame_metrics._declaration.definition import (
+    BEST_VALUES,
+    Definition,
+    Direction,
+    Values,
+    as_loss,
+)
 from frame_metrics._display.digits import ROUNDING, Digits, Number
 
 BETTER: dict[Direction, str] = {
@@ -47,11 +53,9 @@ class MetricFacts:
         """Such as "lower is better". Empty for a metric without a better side."""
         return BETTER[self.direction]
 
-    def as_loss(self, value: float) -> float:
+    def as_loss(self, values: Values) -> Values:
         """On a scale where the least is the best. The metric must have a better side."""
-        if self.target is not None:
-            return abs(value - self.target)
-        return -value if self.direction == "maximize" else value
+        return as_loss(values, self.direction)
 
     def digits(self, values: Iterable[Number], rivals: Iterable[Sequence[Number]] = ()) -> Digits:
         """One way to write all these values, which tells the members of each of `rivals` apart."""

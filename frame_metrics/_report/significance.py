@@ -42,7 +42,7 @@ class Scores:
         return reach / stdtrit(self.freedom, (1 + self.level) / 2)
 
     def is_worse(self, value: Floats, other: Floats) -> Mask:
-        return np.vectorize(self.facts.as_loss)(value) > np.vectorize(self.facts.as_loss)(other)
+        return self.facts.as_loss(value) > self.facts.as_loss(other)
 
     @property
     def n_sides(self) -> int:

@@ -110,6 +110,11 @@ def in_truth_order(truth: Column, values: pl.Series) -> tuple[Ints, pl.Series]:
     return np.argsort(order)[codes], seen.gather(order)
 
 
+def spelling(label: str) -> str:
+    """What labels that differ only in case or spaces have in common."""
+    return "".join(label.casefold().split())
+
+
 def has_fractions(dtype: pl.DataType) -> bool:
     return dtype.is_float() or dtype.is_decimal()
 
@@ -175,17 +180,17 @@ def warn_of_mismatches(inputs: Inputs, in_truth: set[Any], in_pred: set[Any]) ->
 
 def _near_misses(in_truth: set[str], in_pred: set[str]) -> list[str]:
     """Labels that would be equal but for their case or spaces."""
-    spellings = {"".join(label.casefold().split()): label for label in sorted(in_truth)}
+    spellings = {spelling(label): label for label in sorted(in_truth)}
     pairs = [
         f"{quote(twin)} and {quote(label)}"
         for label in sorted(in_pred)
-        if (twin := spellings.get("".join(label.casefold().split()))) not in (None, label)
+        if (twin := spellings.get(spelling(label))) not in (None, label)
         and not (label in in_truth and twin in in_pred)
     ]
     pairs += [
         f"{quote(label)} and {quote(twin)}"
         for label in sorted(in_truth - in_pred)
-        if (twin := spellings["".join(label.casefold().split())]) != label and twin in in_pred
+        if (twin := spellings[spelling(label)]) != label and twin in in_pred
     ]
     return pairs
 

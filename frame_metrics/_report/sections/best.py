@@ -98,7 +98,7 @@ def _dissent(leader: str, lead: MetricFacts, scores: Answer) -> str:
     names, behind = scores.texts("model"), []
     for facts in map(facts_of, scores.table.columns):
         if facts.name != lead.name and facts.direction in ("minimize", "maximize"):
-            losses = np.array([*map(facts.as_loss, scores.numbers(facts.name))])
+            losses = facts.as_loss(scores.numbers(facts.name))
             if (losses < losses[names.index(leader)]).any():
                 behind.append(facts.name)
     return f" It does not come first by {listed(behind)}." if behind else ""

@@ -73,7 +73,7 @@ class Clusterings:
             draft.add("How good are the clusterings?", [], [exhibit])
             return order.texts("model")[0], order
         values = scores.numbers(name_of(self.lead))
-        row = int(np.argmin(np.nan_to_num([*map(facts.as_loss, values)], nan=np.inf)))
+        row = int(np.argmin(np.nan_to_num(facts.as_loss(values), nan=np.inf)))
         leader = list(subject.models)[row]
         sentence = (
             f"{leader} has {counted(scores.numbers('n_clusters')[row], 'cluster')}, and its "

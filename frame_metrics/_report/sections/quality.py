@@ -43,11 +43,9 @@ def _beside_a_baseline(
     subject, lead, leader = inquiry.subject, inquiry.lead, inquiry.leader
     facts, (what, trivial) = facts_of(lead), _hardest_baseline(inquiry)
     name = "trivial" if leader != "trivial" else "baseline"
-    pair = subject.with_models({name: trivial, leader: subject.models[leader]}, like=leader)
     # In long form the baseline is one more column, and the models are groups.
-    by = _models_as_key(inquiry) if subject.is_long else None
-    if subject.is_long:
-        pair = pair.with_models({name: trivial, "own": subject.models[leader]}, like=leader)
+    by, own_name = (_models_as_key(inquiry), "own") if subject.is_long else (None, leader)
+    pair = subject.with_models({name: trivial, own_name: subject.models[leader]}, like=leader)
     if (ci := inquiry.testing.for_metrics([lead])) is None:
         found = pair.table("leaderboard", lead, of=[lead], ci=None, by=by)
     else:
@@ -80,7 +78,7 @@ def _hardest_baseline(inquiry: Inquiry) -> tuple[str, Any]:
     if len(candidates) == 1:
         return next(iter(candidates.items()))
     scores = inquiry.subject.with_models(candidates, like=inquiry.leader).scores([inquiry.lead])
-    losses = [*map(facts_of(inquiry.lead).as_loss, scores.numbers(name_of(inquiry.lead)))]
+    losses = facts_of(inquiry.lead).as_loss(scores.numbers(name_of(inquiry.lead)))
     return list(candidates.items())[int(np.argmin(np.nan_to_num(losses, nan=np.inf)))]
 
 

@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from frame_metrics._core.errors import quote
+from frame_metrics._families.labels.rules import spelling
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.content import Exhibit
@@ -154,5 +155,5 @@ def _examples(twins: Sequence[Sequence[str]]) -> str:
 def _twins(names: Sequence[str]) -> list[list[str]]:
     alike = defaultdict(list)
     for name in names:
-        alike["".join(name.split()).casefold()].append(name)
+        alike[spelling(name)].append(name)
     return [own for own in alike.values() if len(own) > 1]

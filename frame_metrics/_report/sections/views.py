@@ -84,7 +84,7 @@ def _worst_queries(inquiry: Inquiry, title: str) -> Exhibit:
     subject, per = inquiry.of_leader, inquiry.subject.shared["per"]
     found = subject.scores([inquiry.lead], by=per.keys if isinstance(per, Per) else per)
     own = found.of_model(inquiry.leader)
-    losses = np.array([*map(facts_of(inquiry.lead).as_loss, own.numbers(name_of(inquiry.lead)))])
+    losses = facts_of(inquiry.lead).as_loss(own.numbers(name_of(inquiry.lead)))
     worst = own.rows(np.argsort(-losses, kind="stable")[:WORST_QUERIES])
     note = f"The {len(worst)} lowest of {len(own):,}. Some are low by chance alone."
     return subject.calls.exhibit("queries", title, found, note, shown=worst)
