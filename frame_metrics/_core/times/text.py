@@ -1,0 +1,151 @@
+"""Text as times. Only text that starts with its year is read, since no other has one meaning."""
+
+from __future__ import annotations
+
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.times.numbers import spelling_of
+
+# Each way to write a day, or a period that starts on it, and how to rewrite it for `_DAY_FORMATS`.
+_REWRITES = {
+    r"^(\d{4})$": "${1}-01-01",
+    r"^(\d{4})[-/._M](\d\d?)$": "${1}-${2}-01",
+    r"^(\d{4})[/._](\d\d?)[/._](\d\d?)$": "${1}-${2}-${3}",
+    r"^(\d{4})(\d\d)(\d\d)$": "${1}-${2}-${3}",
+    r"^(\d{4}-\d\d-\d\d)/\d{4}-\d\d-\d\d$": "${1}",
+    r"^(\d{4})[- ]?W(\d\d?)$": "${1}-W${2}-1",
+    r"^(\d{4})W(\d\d)(\d)$": "${1}-W${2}-${3}",
+    r"^(\d{4})[- ]?[QH]1$": "${1}-01-01",
+    r"^(\d{4})[- ]?Q2$": "${1}-04-01",
+    r"^(\d{4})[- ]?(?:Q3|H2)$": "${1}-07-01",
+    r"^(\d{4})[- ]?Q4$": "${1}-10-01",
+}
+_DAY_FORMATS = ("%Y-%m-%d", "%G-W%V-%u", "%Y-%j")
+_CLOCK = (
+    r"(?<hour>[01]\d|2[0-3])(?::?(?<minute>[0-5]\d)(?::?(?<second>[0-5]\d)"
+    r"(?:[.,](?<fraction>\d+))?)?)?"
+)
+_OFFSET = r"(?<offset>Z|UTC|(?<sign>[+-])(?<offset_hour>\d\d)(?::?(?<offset_minute>\d\d))?)"
+# A text that does not end in a clock is all day, and fails as one if it is none.
+_PARTS = rf"^(?<day>\d{{4}}.*?)(?:[T ]{_CLOCK} ?{_OFFSET}?)?$".replace(r"\d", "[0-9]")
+_NANOSECONDS = {"hour": 3600 * 10**9, "minute": 60 * 10**9, "second": 10**9}
+# Formats that an error may suggest.
+_OTHER_DAYS = (
+    *(
+        mark.join([*order, year])
+        for year in ("%y", "%Y")
+        for mark in "/-."
+        for order in (("%m", "%d"), ("%d", "%m"))
+    ),
+    *("%d-%b-%y", "%d-%b-%Y", "%d %b %Y", "%d %B %Y", "%b %d, %Y", "%B %d, %Y"),
+    *("%m/%Y", "%b-%y", "%b-%Y", "%b %Y", "%B %Y", "%Y-%b", "%Y-%m-%d"),
+)
+_OTHER_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
+
+
+def text_as_times(values: pl.Series, column: Column) -> pl.Series:
+    """Dates, or datetimes if some text has a clock, or times of day if that is all there is.
+
+    A year, quarter, month or week is its first day. Text with one offset from UTC keeps its clock
+    and has no zone. Text with several offsets becomes moments in UTC.
+    """
+    values = values.cast(pl.String)
+    texts = values.drop_nulls().unique(maintain_order=True)
+    times = _distinct_times(texts.alias("text"), column)
+    if texts.is_empty():
+        return values.cast(times.dtype)
+    return values.replace_strict(texts, times, return_dtype=times.dtype)
+
+
+def _distinct_times(texts: pl.Series, column: Column) -> pl.Series:
+    if spelling := spelling_of(_whole_numbers(texts)):
+        return spelling.read(texts)
+    if len(texts) and texts[0][2:3] == ":":
+        return _with_clocks("2000-01-01T" + texts, texts, column).dt.time()
+    return _with_clocks(texts, texts, column)
+
+
+def _whole_numbers(texts: pl.Series) -> pl.Series:
+    """No numbers at all, unless every text is one."""
+    numbers = texts.cast(pl.Int64, strict=False)
+    return numbers.clear() if numbers.has_nulls() else numbers
+
+
+def _with_clocks(texts: pl.Series, given: pl.Series, column: Column) -> pl.Series:
+    parts = texts.str.strip_chars().str.extract_groups(_PARTS).struct.unnest()
+    days = _days(parts["day"])
+    if days.has_nulls():
+        raise _no_time(given, given.filter(days.is_null())[0], column)
+    if not parts["hour"].count():
+        return days
+
+    def part(name: str) -> pl.Series:
+        return parts[name].cast(pl.Int64).fill_null(0)
+
+    fraction = parts["fraction"].str.pad_end(9, "0").str.head(9).cast(pl.Int64).fill_null(0)
+    clock = sum((part(name) * length for name, length in _NANOSECONDS.items()), fraction)
+    sign = 1 - 2 * (parts["sign"] == "-").fill_null(False).cast(pl.Int64)
+    offset = sign * (60 * part("offset_hour") + part("offset_minute")) * _NANOSECONDS["minute"]
+    has_offset, zone = parts["offset"].is_not_null(), None
+    if offset.filter(has_offset).n_unique() > 1:
+        if not has_offset.all():
+            raise MetricsError(
+                f"{column} holds times with several offsets from UTC, and others with none, such "
+                f"as {quote(given.filter(~has_offset)[0])}. Give each its offset."
+            )
+        clock, zone = clock - offset, "UTC"
+    # Nanoseconds reach only some centuries, so they are kept only where they tell times apart.
+    if (fraction % 1000 > 0).any() and _fit_nanoseconds(days):
+        return (days.dt.epoch("ns") + clock).cast(pl.Datetime("ns", zone))
+    return (days.dt.epoch("us") + clock // 1000).cast(pl.Datetime("us", zone))
+
+
+def _fit_nanoseconds(days: pl.Series) -> bool:
+    return days.dt.year().is_between(1678, 2261).all()
+
+
+def _days(texts: pl.Series) -> pl.Series:
+    """Null where a text is no day."""
+    distinct = texts.drop_nulls().unique()
+    plain = pl.col(texts.name).str.to_uppercase()
+    for pattern, replacement in _REWRITES.items():
+        plain = plain.str.replace(pattern, replacement)
+    rewritten = distinct.to_frame().select(plain).to_series()
+    days = pl.repeat(None, len(distinct), dtype=pl.Date, eager=True)
+    for form in _DAY_FORMATS:
+        days = days.fill_null(rewritten.str.to_date(form, strict=False))
+    return texts.replace_strict(distinct, days, default=None, return_dtype=pl.Date).cast(pl.Date)
+
+
+def _no_time(texts: pl.Series, example: str, column: Column) -> MetricsError:
+    start = f"{column} holds text such as {quote(example)}, which is no ISO 8601 date or time."
+    in_polars, in_pandas = f"pl.col({quote(column.name)})", f"df[{quote(column.name)}]"
+    if not texts.cast(pl.Float64, strict=False).has_nulls():
+        return MetricsError(
+            f"{start} If these are numbers, convert them, with {in_polars}.cast(pl.Float64) in "
+            f"polars or pd.to_numeric({in_pandas}) in pandas."
+        )
+    formats = _formats_of(texts.head(1000))
+    first = quote(formats[0] if formats else "%d/%m/%Y")
+    conversion = (
+        f"{in_polars}.str.to_datetime({first}) in polars, or "
+        f"pd.to_datetime({in_pandas}, format={first}) in pandas"
+    )
+    if not formats:
+        return MetricsError(
+            f"{start} Set text that is no time to null, and convert the rest with its format, as "
+            f"in {conversion}. For names of periods, declare their order with an Enum or an "
+            "ordered categorical."
+        )
+    is_ambiguous = formats[0].startswith("%m") and formats[-1].startswith("%d")
+    other = f" If the day comes first, the format is {quote(formats[-1])}." if is_ambiguous else ""
+    return MetricsError(f"{start} Convert it with {conversion}.{other}")
+
+
+def _formats_of(texts: pl.Series) -> list[str]:
+    """The common formats that read all these texts, with years of the length that they have."""
+    year = "%Y" if texts.str.contains(r"\d{4}").all() else "%y"
+    formats = [day + clock for day in _OTHER_DAYS if year in day for clock in _OTHER_CLOCKS]
+    return [form for form in formats if not texts.str.to_datetime(form, strict=False).has_nulls()]
