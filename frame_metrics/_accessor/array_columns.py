@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from types import NoneType
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import polars as pl
@@ -13,6 +13,10 @@ from frame_metrics._core.errors import MetricsError, listing
 from frame_metrics._core.given_tags import COLLECTIONS, as_lists
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._declaration.options import as_plain
+from frame_metrics._hosts.given_values import as_series, is_arrow
+
+if TYPE_CHECKING:
+    from frame_metrics._hosts.alignment import Alignment
 
 
 def is_array(value: object) -> bool:
@@ -43,8 +47,8 @@ class ArrayColumns:
         self._by_index = by_index
         # Series of pandas stay so, since only that host keeps the order of numbered categories.
         self._columns: dict[str, Any] = {}
-        # The name and the index of the first pandas object.
-        self._leader: tuple[str, Any] | None = None
+        # To the rows of the first pandas object.
+        self._alignment: Alignment | None = None
 
     def __len__(self) -> int:
         return len(next(iter(self._columns.values())))
@@ -96,22 +100,13 @@ class ArrayColumns:
         """A pandas object in the row order of the first one."""
         if not (_is_pandas(values, "Series") or _is_pandas(values, "DataFrame")):
             return values
-        if self._leader is None:
-            self._leader = name, values.index
-        leader, index = self._leader
-        if not self._by_index or values.index.equals(index):
+        if not self._by_index:
             return values
-        way_out = "pandas objects are matched by index. To match by position, use .to_numpy()."
-        if not values.index.is_unique:
-            raise MetricsError(
-                f"the index of {name} repeats a label, and is not that of {leader}. {way_out}"
-            )
-        is_alike = values.index.nlevels == index.nlevels
-        places = values.index.get_indexer(index) if is_alike else np.full(len(index), -1)
-        if (places < 0).any():
-            lacking = listing(index[places < 0], 3)
-            raise MetricsError(f"{name} lacks rows of {leader}: {lacking}. {way_out}")
-        return values.take(places)
+        if self._alignment is None:
+            from frame_metrics._hosts.alignment import Alignment
+
+            self._alignment = Alignment(name, values.index, _is_pandas(values, "DataFrame"))
+        return self._alignment.of(name, values)
 
 
 def _is_pandas(values: object, kind: str) -> bool:
@@ -132,6 +127,10 @@ def split_columns(name: str, values: Any) -> list[Any]:
         return values.get_columns()
     if _is_pandas(values, "DataFrame"):
         return [column for _, column in values.items()]
+    if is_instance(values, "pyarrow", "Table") or is_instance(values, "pyarrow", "RecordBatch"):
+        return [as_series(column, name) for column in values.columns]
+    if is_arrow(values):
+        return [as_series(values, name)]
     if _is_pandas(values, "Index") or is_instance(
         values, "pandas.api.extensions", "ExtensionArray"
     ):
@@ -174,7 +173,7 @@ def _from_items(name: str, items: list[Any]) -> pl.Series:
     if kinds and all(issubclass(kind, COLLECTIONS) for kind in kinds):
         return as_lists(items, name)
     if not (len(kinds) <= 1 and kinds <= {bool, int, float, str}):
-        items = [None if _is_gap(item) else as_plain(name, item) for item in items]
+        items = [_as_python(name, item) for item in items]
         kinds = set(map(type, items)) - {NoneType}
     try:
         # Only numbers may be of several types. Among others polars would turn 1 into "1".
@@ -187,7 +186,12 @@ def _from_items(name: str, items: list[Any]) -> pl.Series:
         ) from None
 
 
+def _as_python(name: str, item: Any) -> Any:
+    item = item.as_py() if is_instance(item, "pyarrow", "Scalar") else item
+    return None if _is_gap(item) else as_plain(name, item)
+
+
 def _is_gap(item: Any) -> bool:
-    if is_instance(item, "pandas.api.typing", "NAType"):
+    if item is np.ma.masked or is_instance(item, "pandas.api.typing", "NAType"):
         return True
     return not is_array(item) and not isinstance(item, pl.Expr) and item != item

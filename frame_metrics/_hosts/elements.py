@@ -11,6 +11,7 @@ import polars as pl
 
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.libraries import is_instance
+from frame_metrics._hosts.given_values import as_series, is_arrow
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,6 +37,8 @@ def split(given: Any, width: int) -> list[Any]:
     """A spec for each of so many columns. Values are split at once, and a name by its host."""
     if isinstance(given, pl.Series) or is_instance(given, "pandas", "Series"):
         return _split_series(given, width)
+    if is_arrow(given):
+        return _split_series(as_series(given, "scores").alias("scores"), width)
     columns: list[Any]
     if isinstance(given, pl.DataFrame):
         columns = given.get_columns()

@@ -19,7 +19,24 @@ def holds_values(spec: object) -> bool:
         isinstance(spec, pl.Series | np.ndarray)
         or is_instance(spec, "pandas", "Series")
         or is_instance(spec, "pandas.api.extensions", "ExtensionArray")
+        or is_arrow(spec)
     )
+
+
+def is_arrow(values: object) -> bool:
+    return is_instance(values, "pyarrow", "Array") or is_instance(values, "pyarrow", "ChunkedArray")
+
+
+def with_gaps_kept(values: Any) -> Any:
+    """An Arrow or a masked array as a pandas Series, and anything else as it is.
+
+    By way of NumPy, their gaps would become values, or their whole numbers floats.
+    """
+    if not (is_arrow(values) or (np.ma.isMaskedArray(values) and values.ndim == 1)):
+        return values
+    from frame_metrics._hosts.pandas_values import from_arrow, from_masked
+
+    return from_arrow(values) if is_arrow(values) else from_masked(values)
 
 
 def name_of_values(values: Any) -> Hashable:
@@ -30,9 +47,13 @@ def name_of_values(values: Any) -> Hashable:
 def as_series(values: Any, name: Hashable) -> pl.Series:
     if isinstance(values, pl.Series):
         return values
+    values = with_gaps_kept(values)
+    if values.ndim == 2 and values.shape[1] == 1:
+        return as_series(values[:, 0], name)
     if values.ndim == 2 and values.dtype.kind in "biuf":
-        # One number a row, or an embedding.
-        return pl.Series(values[:, 0] if values.shape[1] == 1 else values)
+        # An embedding.
+        is_masked = np.ma.isMaskedArray(values)
+        return pl.Series(values.astype(np.float64).filled(np.nan) if is_masked else values)
     if values.ndim != 1:
         raise MetricsError(
             f"an array of shape {values.shape} is no column. Give one value for each row."

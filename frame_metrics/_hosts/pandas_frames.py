@@ -16,9 +16,11 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import TRUTH, ColumnSet, Role
 from frame_metrics._evaluation.window import Window
 from frame_metrics._hosts import polars_frames
-from frame_metrics._hosts.given_values import as_series, of_length
+from frame_metrics._hosts.alignment import Alignment
+from frame_metrics._hosts.given_values import as_series, holds_values, of_length, with_gaps_kept
 from frame_metrics._hosts.pandas_results import as_dtype, as_list, take, to_pandas
 from frame_metrics._hosts.pandas_values import (
     dtype_of,
@@ -102,6 +104,11 @@ class PandasSelection(polars_frames.EagerSelection):
         self._restorers[alias] = partial(take, levels)
         return self._keep(codes, name, alias)
 
+    def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
+        if role == TRUTH and isinstance(spec, pd.Series):
+            spec = self._aligned(spec, is_truth=True)
+        return super().columns_in(role, spec)
+
     def ordering(self, spec: object) -> Column:
         if _is_label(spec) and _is_ordered(self._labelled_values(spec)):
             # As values, levels that are numbers would lose their declared order.
@@ -140,23 +147,28 @@ class PandasSelection(polars_frames.EagerSelection):
         return self.time(spec)
 
     def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
-        index = self._frame.index
-        if isinstance(values, pd.Series) and not values.index.equals(index):
-            if not (values.index.is_unique and index.isin(values.index).all()):
-                raise MetricsError(
-                    f"the Series {quote(name)} lacks rows of the frame or repeats them, so it "
-                    "cannot be aligned by index. Pass its .to_numpy() to match by position."
-                )
-            values = values.reindex(index)
-        return self._keep(of_length(as_series(values, name), name, len(index)), name, alias)
+        if isinstance(values, pd.Series):
+            values = self._aligned(values)
+        series = of_length(as_series(values, name), name, len(self._frame))
+        return self._keep(series, name, alias)
+
+    def _aligned(
+        self, values: pd.Series[Any], *, is_truth: bool = False, is_key: bool = False
+    ) -> Any:
+        name = "the Series" if values.name is None else f"the Series {quote(values.name)}"
+        # A frame without the truth may well have been made from a model's bare output.
+        alignment = Alignment("the frame", self._frame.index, trusts_default_index=not is_truth)
+        return alignment.of(name, values, may_lack_rows=is_key).set_axis(self._frame.index)
 
     def _key_values(self, spec: object) -> tuple[pd.Series[Any], Hashable]:
         """The values and name of anything that groupby takes."""
         index = self._frame.index
         if isinstance(spec, pd.Grouper):
             return self._grouper_values(spec)
-        if isinstance(spec, pd.Series) and not spec.index.equals(index):
-            spec = _aligned(spec, index)
+        if isinstance(spec, pd.Series):
+            spec = self._aligned(spec, is_key=True)
+        elif holds_values(spec):
+            spec = with_gaps_kept(spec)
         elif callable(spec) or isinstance(spec, Mapping):
             spec = _mapped(index, spec)
         elif is_hashable(spec):
@@ -285,15 +297,6 @@ def _is_label(spec: object) -> TypeGuard[Hashable]:
 
 def _is_ordered(values: pd.Series[Any]) -> bool:
     return isinstance(values.dtype, pd.CategoricalDtype) and bool(values.dtype.ordered)
-
-
-def _aligned(key: pd.Series[Any], index: pd.Index[Any]) -> pd.Series[Any]:
-    if key.index.is_unique and (index.empty or (key.index.get_indexer(index) >= 0).any()):
-        return key.reindex(index)
-    raise MetricsError(
-        f"the Series {quote(key.name)} has another index than the frame, with duplicates or no "
-        "label in common, so it cannot be aligned. Pass its .to_numpy() to match by position."
-    )
 
 
 def _mapped(index: pd.Index[Any], mapper: Any) -> pd.Index[Any]:

@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._core.given_tags import COLLECTIONS, as_lists
@@ -52,6 +53,21 @@ def to_polars(values: pd.Series[Any], name: Hashable) -> pl.Series:
         return _from_mixed(values, name)
 
 
+def from_arrow(array: Any) -> pd.Series[Any]:
+    if pa.types.is_run_end_encoded(array.type):
+        array = pc.run_end_decode(array)
+    values: pd.Series[Any] = pd.Series(pd.arrays.ArrowExtensionArray(array))
+    return values
+
+
+def from_masked(array: np.ma.MaskedArray[Any, Any]) -> pd.Series[Any]:
+    """In a dtype that can hold a gap, and still holds every value exactly."""
+    values: pd.Series[Any] = pd.Series(array.data.astype(array.dtype.newbyteorder("=")))
+    if array.dtype.kind in "biu":
+        values = values.convert_dtypes()
+    return values.mask(np.ma.getmaskarray(array))
+
+
 def dtype_of(values: pd.Series[Any]) -> pl.DataType:
     """The dtype that a column would get, judged by its first values."""
     first = values.head(100)
@@ -89,10 +105,26 @@ def unpacked(values: pd.Series[Any]) -> pd.Series[Any]:
         dense = np.asarray(values.array)
         return pd.Series(dense, dtype=dense.dtype)
     array = pa.array(values)
+    if pa.types.is_dictionary(array.type):
+        return _as_categorical(array)
     plain: pd.Series[Any] = (
         pd.Series(array.to_pylist(), dtype=object) if _is_uuid(array.type) else array.to_pandas()
     )
     return plain
+
+
+def _as_categorical(array: Any) -> pd.Series[Any]:
+    """Arrow allows a null or a repeat among a dictionary's values, and pandas does not."""
+    chunks = getattr(array, "chunks", [array]) or [pa.nulls(0, array.type)]
+    listed = pa.concat_arrays([chunk.dictionary for chunk in chunks])
+    codes, levels = pd.factorize(listed.to_pandas(integer_object_nulls=True))
+    ends = np.cumsum([len(chunk.dictionary) for chunk in chunks])
+    by_row = [
+        np.append(of_chunk, -1)[chunk.indices.cast(pa.int64()).fill_null(-1).to_numpy()]
+        for chunk, of_chunk in zip(chunks, np.split(codes, ends[:-1]), strict=True)
+    ]
+    dtype = pd.CategoricalDtype(levels.infer_objects(), ordered=array.type.ordered)
+    return pd.Series(pd.Categorical.from_codes(np.concatenate(by_row), dtype=dtype))
 
 
 def factorize(values: pd.Series[Any]) -> tuple[pl.Series, pd.Index[Any]]:

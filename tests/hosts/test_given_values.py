@@ -4,6 +4,8 @@ import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
+import pyarrow as pa
+import pyarrow.compute as pc
 import pytest
 
 import frame_metrics as fm
@@ -66,3 +68,64 @@ def test_values_cannot_be_looked_up_in_another_frame_or_an_engine():
         FRAME.metrics.mase(FRAME["y"], "s", order_by="s", train=FRAME)
     with pytest.raises(fm.MetricsError, match="have no order"):
         fm.on(duckdb.from_arrow(FRAME.to_arrow())).mae("y", np.ones(3))
+
+
+def with_gaps(values):
+    """The values in each holder that has a mask of its own. None is a gap."""
+    plain = pa.array(values)
+    filler = next(value for value in values if value is not None)
+    filled = [filler if value is None else value for value in values]
+    halves = [plain[:2], plain[2:]]
+    return {
+        "array": plain,
+        "chunked": pa.chunked_array(halves),
+        "dictionary": plain.dictionary_encode(),
+        "chunked dictionaries": pa.chunked_array([half.dictionary_encode() for half in halves]),
+        "null in the dictionaries": pa.chunked_array(
+            [half.dictionary_encode(null_encoding="encode") for half in halves]
+        ),
+        "runs": pc.run_end_encode(plain),
+        "masked": np.ma.array(filled, mask=[value is None for value in values]),
+    }
+
+
+each_holder = pytest.mark.parametrize("holder", with_gaps([1, 1, 1]))
+
+
+@each_holder
+@pytest.mark.parametrize("labels", [("a", "b"), (2**60, 2**60 + 1), (True, False)])
+def test_a_gap_among_labels_is_no_label(holder, labels):
+    first, second = labels
+    gappy, full = with_gaps([first, None, None, second, second])[holder], [first] * 4 + [second]
+    for other in (full, pd.Series(full)):
+        assert fm.accuracy(gappy, other) == fm.accuracy(other, gappy) == 2 / 3
+    assert fm.accuracy(list(gappy), full) == 2 / 3
+    frame = pl.DataFrame({"y": full, "zero": 0, "p": [1, 2, 4, 8, 16]})
+    for host in ("polars", "pandas", "lazy"):
+        assert_columns(call(host, frame, "accuracy", gappy, ["y"]), n_missing=[2], accuracy=[2 / 3])
+        found = call(host, frame, "mae", "zero", "p", by=gappy)
+        assert dict(zip(found[:, 0], found["mae"], strict=True)) == {first: 1, second: 12, None: 3}
+
+
+@each_holder
+def test_a_gap_among_weights_leaves_its_row_out(holder):
+    weight = with_gaps([1.0, None, 3.0])[holder]
+    assert fm.mae([0, 0, 0], [1, 9, 5], weight=weight) == 4
+    for host in ("polars", "pandas"):
+        assert call(host, FRAME, "mae", pl.lit(0), np.array([1, 9, 5]), weight=weight) == 4
+
+
+def test_gaps_in_a_matrix():
+    points = np.ma.array([[0, 0], [0, 3], [4, 0], [1, 1]], mask=np.arange(8) == 7)
+    table = pa.table({"u": [0, 0, 4, 1], "v": [0, 3, 0, None]})
+    frame = pl.DataFrame({"c": [*"aabb"], "y": [0, 1, 0, 1]})
+    assert frame.metrics.dunn(points, "c") == pytest.approx(4 / 3)
+    assert fm.dunn(points, frame["c"]) == fm.dunn(table, frame["c"]) == pytest.approx(4 / 3)
+    assert frame.metrics.mae("y", points[:, 1:]) == pytest.approx(2 / 3)
+    for scores in (points, pa.array([[0, 0], [0, 3], [4, 0], None])):
+        assert frame.metrics.accuracy("y", fm.class_scores(scores, labels=[0, 1])) == 1
+
+
+def test_an_ordered_dictionary_keeps_its_order():
+    grades = pa.DictionaryArray.from_arrays([2, 0, 1], ["low", "medium", "high"], ordered=True)
+    assert FRAME.metrics.mae("y", "s", by=grades)[:, 0].to_list() == ["low", "medium", "high"]
