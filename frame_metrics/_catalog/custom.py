@@ -44,7 +44,7 @@ def custom_metric(
         fn: takes the truth, the prediction and the weight, and returns an aggregate of them.
             It sees only the rows that count: none missing, none of zero weight. Numbers come as
             Float64, and without `weight=` every weight is 1.
-        direction: "minimize", "maximize", "zero" (best at 0), "one" (best at 1) or "none".
+        direction: "minimize", "maximize", "zero" (best at 0), "one" (a ratio, best at 1) or "none".
         numpy: call `fn` once for each group that has rows, with three NumPy arrays in place of
             the expressions. It then returns a number, or NaN for no answer.
 

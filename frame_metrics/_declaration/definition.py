@@ -8,7 +8,19 @@ from collections import defaultdict
 from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, partial
-from typing import Any, Literal, NotRequired, SupportsIndex, TypeAlias, TypedDict, TypeVar, Unpack
+from typing import (
+    Any,
+    Literal,
+    NotRequired,
+    SupportsIndex,
+    TypeAlias,
+    TypedDict,
+    TypeVar,
+    Unpack,
+    cast,
+)
+
+import numpy as np
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import Term
@@ -24,7 +36,7 @@ from frame_metrics._evaluation.plan import Plan
 F = TypeVar("F", bound=Callable[..., Any])
 Values = TypeVar("Values", float, Floats)
 
-# "zero" is best at 0, "one" is best at 1, and "none" has no better side.
+# "zero" is best at 0, "one" is a ratio that is best at 1, and "none" has no better side.
 Direction: TypeAlias = Literal["minimize", "maximize", "zero", "one", "none"]
 BEST_VALUES: Mapping[Direction, float] = {"zero": 0.0, "one": 1.0}
 # A "count" is a number of rows: whole unless they are weighted, and greater in a larger group.
@@ -212,8 +224,13 @@ class ChosenMetric:
 
 
 def as_loss(values: Values, direction: Direction) -> Values:
-    if direction in BEST_VALUES:
-        return abs(values - BEST_VALUES[direction])
+    """The one order of a metric's values, for ranks, marks and searches alike."""
+    if direction == "one":
+        # A ratio is off by a factor, so half is as bad as double. No factor mends one of 0 or less.
+        with np.errstate(divide="ignore"):
+            return cast(Values, np.abs(np.log(np.maximum(values, 0.0))))
+    if direction == "zero":
+        return abs(values)
     return -values if direction == "maximize" else values
 
 

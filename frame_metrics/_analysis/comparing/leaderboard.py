@@ -123,8 +123,9 @@ class Leaderboard:
     def _may_be_nearest(self, target: float, paired: Paired, level: float) -> Mask:
         """Biases of 1 and −1 differ but are equally good, so each is judged by its own interval."""
         assert self._intervals is not None
-        low, high = (end - target for end in _ends(self._intervals.at(level), paired, None))
-        least, most = np.maximum(np.maximum(low, -high), 0), np.maximum(-low, high)
+        low, high = _ends(self._intervals.at(level), paired, None)
+        least = self._losses(np.clip(target, low, high))
+        most = np.maximum(self._losses(low), self._losses(high))
         return ~(least > np.fmin.reduce(most, axis=0))
 
 

@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
+from scipy.special import expit
 from statsmodels.stats.multitest import multipletests
 
 import frame_metrics as fm
@@ -68,13 +69,29 @@ def test_opposite_biases_of_one_size_are_tied():
     assert found["tied_with_best"].to_list() == [True, True, False]
 
 
-def test_a_ratio_is_ranked_by_its_distance_from_one():
-    # A fifth of the rows are positive, so the ratios are 2, 0.8, 1.25 and 0.4.
-    risks = {"half": 0.1, "over": 0.25, "under": 0.16, "far": 0.5}
+def test_a_ratio_is_ranked_by_the_factor_by_which_it_is_off():
+    # A fifth of the rows are positive, so the ratios are 0.25, 2, 0.8 and 1.25.
+    risks = {"far": 0.8, "half": 0.1, "over": 0.25, "under": 0.16}
     frame = pl.DataFrame({"y": [1, 0, 0, 0, 0] * 400}).with_columns(**risks)
     found = frame.metrics.leaderboard("y", [*risks], "observed_expected")
-    assert_columns(found, model=["over", "under", "far", "half"], skill=[0.8, 0.75, 0.4, 0])
-    assert found["tied_with_best"].to_list() == [True, True, False, False]
+    near = 1 - np.log(1.25) / np.log(4)
+    assert_columns(found, model=["over", "under", "half", "far"], rank=[1, 1, 3, 4])
+    assert_columns(found, skill=[near, near, 0.5, 0], tied_with_best=[True, True, False, False])
+    units = pl.int_range(2000) // 50
+    found = frame.metrics.leaderboard("y", [*risks], "observed_expected", ci=None, per=units)
+    assert_columns(found, win_rate=[5 / 6, 5 / 6, 1 / 3, 0])
+
+
+def test_a_ratio_of_zero_or_less_comes_last():
+    random = np.random.default_rng(0)
+    logit = random.normal(size=3000)
+    slopes = {"backwards": -4, "timid": 8, "bold": 0.5}
+    risks = {name: expit(logit / slope) for name, slope in slopes.items()}
+    frame = pl.DataFrame({"y": random.random(3000) < expit(logit), **risks})
+    found = frame.metrics.leaderboard("y", [*risks], "calibration_slope", ci=fm.Bootstrap(0.9, 50))
+    assert_columns(found, model=["bold", "timid", "backwards"], tied_with_best=[True, False, False])
+    found = frame.metrics.leaderboard(pl.lit(False), [*risks], "observed_expected", ci=None)
+    assert_columns(found, value=[0, 0, 0], rank=[1, 1, 1], skill=[None] * 3)
 
 
 def test_a_metric_without_a_better_side_is_refused():
