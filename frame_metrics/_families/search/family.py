@@ -52,7 +52,10 @@ FAMILY = Family(
     "search",
     (
         Argument(
-            "relevance", TRUTH, "ColumnSpec", "each item's grade. Above 0 is relevant; null is 0."
+            "relevance",
+            TRUTH,
+            "ColumnSpec",
+            "each item's grade. Above 0 is relevant; less or null is 0.",
         ),
         Argument(
             "score", PREDICTION, "ModelsSpec", "higher ranks first. Null is an item not retrieved."
@@ -70,7 +73,7 @@ FAMILY = Family(
     title="Search and recommendation",
     notes=(
         "A row is one item for one query, and `per=` names the query. Tied scores give the mean "
-        "over their orders. See [search](search.md)."
+        "over their orders, and a query with nothing relevant scores 0. See [search](search.md)."
     ),
 )
 
@@ -113,8 +116,9 @@ def _plan(metric: BoundMetric) -> Plan:
         N_RETRIEVED: total(1, is_retrieved),
         **{own: summarized(Formula(request, itemgetter(own))) for own in _aggregates([formula])},
     }
-    value, checks = substitute(formula, parts), _checks(inputs, metric.options.get("gain"))
-    checks += tuple(metric.options[LIST_KEYS].checks(is_relevant, is_retrieved))
+    value = where(inputs.n > 0, substitute(formula, parts), NO_ANSWER)
+    checks = _checks(inputs, metric.options.get("gain"))
+    checks += tuple(metric.options[LIST_KEYS].checks(inputs, is_relevant, is_retrieved))
     if inputs.weight is None:
         return Plan(inputs, value, checks)
     weight = summarized(ListWeightOf(inputs.weight))
@@ -124,11 +128,7 @@ def _plan(metric: BoundMetric) -> Plan:
 def _checks(inputs: Inputs, gain: str | None) -> tuple[Check, ...]:
     relevance = inputs.truth
     judged = inputs.used & relevance.present
-    negative = "holds {}, but a relevance cannot be negative. Clip it to 0, which is not relevant."
-    checks = [
-        Forbid(relevance, (relevance.number < 0) & judged, negative),
-        finite(relevance, judged, "a relevance"),
-    ]
+    checks = [finite(relevance, judged, "a relevance")]
     if gain == "exponential":
         too_large = (
             f'holds {{}}, but gain="exponential" overflows above {MOST_EXPONENT}. '

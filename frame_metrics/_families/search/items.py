@@ -32,7 +32,7 @@ class Items:
         return values if self._is_used is None else np.where(self._is_used[block], values, np.nan)
 
     def relevance(self, column: Term, block: slice, rows: Ints) -> Floats:
-        """That of some used rows of a block, counted from its start. Null is 0."""
+        """That of some used rows of a block, counted from its start. Null or negative is 0."""
         return np.fmax(self._rows.leaf_in(block, column).take(rows), 0, dtype=np.float64)
 
     def highest(self, column: Term) -> float:
@@ -41,12 +41,12 @@ class Items:
         return math.nan if found is None else float(found)
 
     def whole_grades(self, column: Term, block: slice) -> Ints | None:
-        """A relevance that fits an integer, 0 where it is null or unused. None for a fraction."""
+        """The relevance as integers, 0 if null, negative or unused. None for a fraction."""
         values = self._rows.leaf_in(block, column)
         if self._is_used is not None:
             values = np.where(self._is_used[block], values, 0)
         if values.dtype.kind != "f":
-            return values.astype(np.int64, copy=False)
+            return np.maximum(values, 0, dtype=np.int64)
         values = np.fmax(values, 0)
         grades = values.astype(np.int64)
         return grades if (grades == values).all() else None

@@ -1,4 +1,4 @@
-"""Warnings for results and judgements that were joined so that relevant items got lost.
+"""Refusals of results and judgements that were joined so that items or queries got lost.
 
 A list that lacks the relevant items which it did not retrieve scores too well, and looks sound.
 """
@@ -6,17 +6,24 @@ A list that lacks the relevant items which it did not retrieve scores too well, 
 from __future__ import annotations
 
 import operator
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, NamedTuple
 
 import numpy as np
+import polars as pl
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import quote, warn
-from frame_metrics._core.terms import Term, combine, example, total
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.terms import ONE, Term, combine, example, greatest, total
+from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+
+# Sums of the same grades in another order differ by less than this share.
+ROUNDING = 1e-11
 
 
 class ListKeys(NamedTuple):
@@ -25,12 +32,14 @@ class ListKeys(NamedTuple):
     query: tuple[Column, ...]
     model: Column | None
 
-    def checks(self, is_relevant: Term, is_retrieved: Term) -> list[Check]:
-        checks: list[Check] = []
-        if self.query:
-            checks.append(JudgementsHaveQueries(self.query, is_relevant, is_retrieved))
+    def checks(self, inputs: Inputs, is_relevant: Term, is_retrieved: Term) -> list[Check]:
+        if not self.query:
+            return []
+        checks: list[Check] = [JudgementsHaveQueries(self.query, inputs.used, is_retrieved)]
         if self.model:
-            checks.append(ModelsShareJudgements(self.model.alias, total(1, is_relevant)))
+            query = tuple(key.alias for key in self.query)
+            request = ShortfallsOf(query, self.model.alias, inputs.truth, inputs.used, is_relevant)
+            checks.append(ModelsShareJudgements(request))
         return checks
 
 
@@ -41,61 +50,96 @@ class JudgementsHaveQueries(Check):
     holds_for_any_part: ClassVar[bool] = False
 
     query: tuple[Column, ...]
-    is_relevant: Term
+    used: Term
     is_retrieved: Term
 
     @property
     def examples(self) -> tuple[Term, ...]:
         has_no_query = ~combine(operator.and_, [key.present for key in self.query])
-        return tuple(
-            example(1, has_no_query & own) for own in (self.is_relevant, self.is_retrieved)
-        )
+        return tuple(example(1, has_no_query & own) for own in (self.used, self.is_retrieved))
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
-        relevant, retrieved = found
+        item, retrieved = found
         # With results of its own, null is a query like any other.
-        if relevant is not None and retrieved is None:
-            warn(
-                f"{' or '.join(map(str, self.query))} is null for relevant items that were not "
-                "retrieved, so their own queries score too well without them. Keep the keys of "
-                "both sides in the full join, as polars does with coalesce=True."
+        if item is not None and retrieved is None:
+            raise MetricsError(
+                f"{' or '.join(map(str, self.query))} is null for items that were not retrieved, "
+                "so their own queries cannot be scored with them. Keep the keys of both sides in "
+                "the full join, as polars does with coalesce=True. If null is a query, fill it."
             )
 
 
 @dataclass(frozen=True)
-class ModelsShareJudgements(Check):
-    """It compares the engine's own groups, and so needs no further pass.
+class ShortfallsOf:
+    """In long form, how much each model lacks of the most that any has for each query."""
 
-    In Spark and DuckDB those are not split by query, so only the sums over queries are compared.
-    """
+    query: tuple[str, ...]
+    model: str
+    relevance: Column
+    used: Term
+    is_relevant: Term
+
+    @property
+    def amounts(self) -> dict[str, Term]:
+        """What a list holds that does not depend on the model."""
+        return {
+            "queries": greatest(ONE, self.used),
+            "items": total(1, self.is_relevant),
+            "grades": total(self.relevance.number, self.is_relevant),
+        }
+
+    def compute(self, evaluation: Evaluation) -> pl.DataFrame:
+        keys = evaluation.key_table
+        models, names = factorize(keys[self.model])
+        queries = codes_of(keys, [key for key in evaluation.keys if key != self.model])
+        of_models, most = {}, {}
+        for name, amount in self.amounts.items():
+            of_lists, of_queries = np.fmax(evaluation.group_values(amount), 0), np.zeros(len(keys))
+            np.maximum.at(of_queries, queries, of_lists)
+            of_models[name], most[name] = np.bincount(models, of_lists), of_queries.sum()
+        return self.table(names, of_models, most)
+
+    def table(
+        self, names: pl.Series, of_models: Mapping[str, Floats], most: Mapping[str, float]
+    ) -> pl.DataFrame:
+        """From sums, so that a query for which a model has no row at all counts too."""
+        lacking = {
+            name: np.where(own < most[name] * (1 - ROUNDING), most[name] - own, 0)
+            for name, own in of_models.items()
+        }
+        return pl.DataFrame({"model": names, **lacking})
+
+
+@dataclass(frozen=True)
+class ModelsShareJudgements(Check):
+    """In memory it compares the engine's own groups, and so needs no further pass."""
 
     holds_for_any_part: ClassVar[bool] = False
     looks_further: ClassVar[bool] = True
 
-    model: str
-    n_relevant: Term
+    request: ShortfallsOf
 
     @property
     def examples(self) -> tuple[Term, ...]:
-        return (self.n_relevant,)
+        return tuple(self.request.amounts.values())
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         # Rows that were paired by pair_on= are in wide form, where all models share the items.
-        if evaluation is None or self.model not in evaluation.keys or not evaluation.n_groups:
+        if not (evaluation and self.request.model in evaluation.keys and evaluation.n_groups):
             return
-        keys, counts = evaluation.key_table, evaluation.group_values(self.n_relevant)
-        models = codes_of(keys, [self.model])
-        queries = codes_of(keys, [key for key in evaluation.keys if key != self.model])
-        most = np.zeros(queries.max() + 1)
-        np.maximum.at(most, queries, counts)
-        # From sums, so that a query for which a model has no row at all counts too.
-        lacking = most.sum() - np.bincount(models, counts)
-        if lacking.any():
-            worst = int(lacking.argmax())
-            name = keys[self.model][int((models == worst).argmax())]
-            warn(
-                f"the models differ in their relevant items: {quote(name)} has no row for at least "
-                f"{lacking[worst]:,.0f} that another has, so it may score too well. Join the "
-                "judgements in full to each model's results before you stack them. If each has "
-                "queries or judgements of its own, pass by= in place of model=."
-            )
+        table = evaluation.summary(self.request).sort("items", "queries", "grades", "model")
+        model, queries, items, grades = table.row(-1)
+        join = "Join the judgements in full to each model's results before you stack them."
+        if items:
+            fault = f"has no row for at least {items:,.0f} of the relevant items that another has"
+        elif queries:
+            fault = f"has no row for {queries:,.0f} of the queries that another has"
+            join = "Where a model retrieved nothing for a query, give it a row with a null score."
+        elif grades:
+            fault = "has other relevant items than another model, or other grades for them"
+        else:
+            return
+        raise MetricsError(
+            f"the model {quote(model)} {fault}, so it would score too well. {join} If each model "
+            "has queries or judgements of its own, pass by= in place of model=."
+        )

@@ -1,11 +1,14 @@
-"""The metrics of a ranked list. Each is its mean over all the orders of tied scores."""
+"""The metrics of a ranked list. Each is its mean over all the orders of tied scores.
+
+As in trec_eval, a list with nothing relevant scores 0 in all of them.
+"""
 
 from __future__ import annotations
 
 import math
 from math import inf
 
-from frame_metrics._core.terms import NO_ANSWER, Term, ratio, where
+from frame_metrics._core.terms import Term, where
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._families.search.family import list_metric
@@ -24,7 +27,6 @@ from frame_metrics._families.search.lists import (
     gain_of,
 )
 
-NOTHING_RELEVANT = "no item of the query is relevant"
 NOT_A_MEAN_OF_ROWS = NoSlices(instead="roc_auc")
 ROUNDING = 1e-13
 
@@ -37,7 +39,6 @@ HIT_CHANCE_AFTER_MISSES = TIE_HITS / (TIE_SIZE - EARLIER_IN_TIE)
     direction="maximize",
     range=(0, 1),
     formula="dcg / dcg of the ideal order",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=0.48,
@@ -53,7 +54,6 @@ def ndcg(top: Top, gain: str = "linear") -> Term:
     direction="maximize",
     range=(0, inf),
     formula="Σ gain / log₂(1 + rank)",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=1.262,
@@ -61,14 +61,13 @@ def ndcg(top: Top, gain: str = "linear") -> Term:
 )
 def dcg(top: Top, gain: str = "linear") -> Term:
     """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
-    return _if_any_relevant(_gained(top, gain))
+    return _gained(top, gain)
 
 
 @list_metric(
     direction="maximize",
     range=(0, 1),
     formula="1 / rank of the first relevant item, or 0 if there is none in the top k",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=0.5,
@@ -76,7 +75,7 @@ def dcg(top: Top, gain: str = "linear") -> Term:
 )
 def mrr(top: Top) -> Term:
     """Mean reciprocal rank: how soon the first relevant item comes."""
-    return _if_any_relevant(top.sum(NO_HIT_YET * HIT_CHANCE_AFTER_MISSES / RANK))
+    return top.sum(NO_HIT_YET * HIT_CHANCE_AFTER_MISSES / RANK)
 
 
 @list_metric(
@@ -84,14 +83,13 @@ def mrr(top: Top) -> Term:
     range=(0, 1),
     result="share",
     formula="relevant items in the top k / k",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=0.333,
 )
 def precision_at_k(top: Top) -> Term:
     """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
-    return _if_any_relevant(where(top.length > 0, _share(top.hits, top.length), 0))
+    return _share(top.hits, top.length)
 
 
 @list_metric(
@@ -99,7 +97,6 @@ def precision_at_k(top: Top) -> Term:
     range=(0, 1),
     result="share",
     formula="relevant items in the top k / all relevant items",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=0.5,
@@ -113,7 +110,6 @@ def recall_at_k(top: Top) -> Term:
     direction="maximize",
     range=(0, 1),
     formula="Σ precision at each relevant item in the top k / all relevant items",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=0.25,
@@ -132,7 +128,6 @@ def map_at_k(top: Top) -> Term:
     range=(0, 1),
     result="share",
     formula="1 if the top k hold a relevant item, else 0",
-    no_answer=NOTHING_RELEVANT,
     interval=Resample(),
     slices=NOT_A_MEAN_OF_ROWS,
     example=1.0,
@@ -140,7 +135,7 @@ def map_at_k(top: Top) -> Term:
 )
 def hit_rate(top: Top) -> Term:
     """The share of queries with a relevant item in the top `k`."""
-    return _if_any_relevant(top.greatest(1 - NO_HIT_YET * (1 - HIT_CHANCE_AFTER_MISSES)))
+    return top.greatest(1 - NO_HIT_YET * (1 - HIT_CHANCE_AFTER_MISSES))
 
 
 def _gained(top: Top, gain: str) -> Term:
@@ -153,9 +148,5 @@ def _discounted(gain: Term, rank: Term) -> Term:
 
 def _share(part: Term, whole: Term) -> Term:
     """The two are added up in different ways, and a perfect list should still score exactly 1."""
-    share = ratio(part, whole)
+    share = where(whole > 0, part / whole, 0)
     return where(share > 1 - ROUNDING, 1, share)
-
-
-def _if_any_relevant(value: Term) -> Term:
-    return where(N_RELEVANT > 0, value, NO_ANSWER)

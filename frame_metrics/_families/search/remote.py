@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 import narwhals.stable.v2 as nw
+import polars as pl
 
 from frame_metrics._core.terms import AGGREGATES, ONE, Term, number, substitute, walk, where
 from frame_metrics._engines.remote.backend import Query
@@ -13,6 +14,7 @@ from frame_metrics._engines.remote.terms import Translation, only_in
 from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
+from frame_metrics._families.search.joins import ShortfallsOf
 from frame_metrics._families.search.lists import (
     HITS_ABOVE_TIE,
     IDEAL_RANK,
@@ -67,6 +69,27 @@ def weights_of_units(request: ListWeightOf, groups: Evaluation, engine: UnitEngi
     return request.value
 
 
+@implements(ShortfallsOf, RemoteEngine)
+def shortfalls(request: ShortfallsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.DataFrame:
+    """The engine's groups are not split by query, so this takes a reading of its own."""
+    queries = [key for key in dict.fromkeys((*engine.keys, *request.query)) if key != request.model]
+    names, controls = list(request.amounts), engine.controls
+    lists = engine.grouped_by([*queries, request.model]).reduced({}, request.amounts | controls)
+    lists = lists.with_columns(nw.col(names).fill_null(0).cast(nw.Float64))
+    # Each of a query's lists carries an equal part of its most, so that a sum counts that once.
+    parts = {
+        f"most_{name}": nw.col(name).max().over(queries) / nw.len().over(queries) for name in names
+    }
+    sums = nw.col(*names, *parts, *controls).sum()
+    by_model = lists.with_columns(**parts).group_by(request.model).agg(sums)
+    table = engine.grouped_by([request.model]).collected(by_model).sort(request.model)
+    return request.table(
+        table[request.model],
+        {name: table[name].to_numpy() for name in names},
+        {name: float(table[f"most_{name}"].sum()) for name in names},
+    )
+
+
 def _named(request: PlaceSumsOf) -> dict[str, Term]:
     return {f"place_sum{index}": term for index, term in enumerate(request.aggregates)}
 
@@ -96,7 +119,8 @@ def _places(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
 def _items(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
     """The columns that are sums over a tie start as each item's own part."""
     is_retrieved = request.used & request.score.present
-    relevance = where(request.used & request.relevance.present, request.relevance.number, 0)
+    grade = request.relevance.number
+    relevance = where(request.used & request.relevance.present & (grade > 0), grade, 0)
     columns = {
         ONE_ITEM: ONE,
         IS_LEFT_OUT: where(is_retrieved, 0, 1),

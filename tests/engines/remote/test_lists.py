@@ -27,3 +27,14 @@ def test_queries_come_to_the_driver_for_an_interval(put):
 def test_a_weight_that_differs_within_a_query_is_refused(put):
     with pytest.raises(fm.MetricsError, match="in only some rows of a query"):
         fm.on(put(FRAME)).mrr("grade", "s", per="q", weight="grade")
+
+
+def test_negative_grades_and_queries_with_nothing_relevant(put):
+    frame = FRAME.with_columns(pl.col("grade") - 2)
+    assert_agrees(put, frame, "evaluate", "grade", "s", ["ndcg", "dcg", "mrr"], per="q")
+
+
+def test_models_are_held_to_the_same_items_query_by_query(put):
+    frame = pl.DataFrame({"m": [*"aaabbb"], "q": [1, 1, 2, 1, 2, 2], "grade": 1, "s": 0.5})
+    with pytest.raises(fm.MetricsError, match="has no row for at least 1 of the relevant items"):
+        fm.on(put(frame)).mrr("grade", "s", per="q", model="m")

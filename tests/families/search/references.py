@@ -9,7 +9,7 @@ from math import comb
 
 
 def _grades(relevance):
-    return [Decimal(grade or 0) for grade in relevance]
+    return [Decimal(max(grade or 0, 0)) for grade in relevance]
 
 
 def _ties(relevance, score):
@@ -46,6 +46,17 @@ def _shares_of_choices(size, count):
     }
 
 
+def _of_any_list(metric):
+    """A list with nothing relevant scores 0, and only one without items has no answer."""
+
+    def general(relevance, score, **options):
+        if not _n_relevant(relevance):
+            return 0 if len(relevance) else None
+        return metric(relevance, score, **options)
+
+    return general
+
+
 def _n_relevant(relevance):
     return sum(grade > 0 for grade in _grades(relevance))
 
@@ -63,47 +74,40 @@ def _discounted(gains, k):
     return sum(gain * _discount(rank) for rank, gain in enumerate(gains[:k], 1))
 
 
+@_of_any_list
 def dcg(relevance, score, k=None, gain="linear"):
-    if not _n_relevant(relevance):
-        return None
     ties = [[_gain(grade, gain) for grade in tie] for tie in _ties(relevance, score)]
     return _discounted([sum(tie) / len(tie) for tie in ties for _ in tie], k)
 
 
+@_of_any_list
 def ndcg(relevance, score, k=None, gain="linear"):
-    if not _n_relevant(relevance):
-        return None
     ideal = sorted((_gain(grade, gain) for grade in _grades(relevance)), reverse=True)
-    return dcg(relevance, score, k, gain) / _discounted(ideal, k)
+    return dcg(relevance, score, k=k, gain=gain) / _discounted(ideal, k)
 
 
+@_of_any_list
 def mrr(relevance, score, k=None):
-    if not _n_relevant(relevance):
-        return None
     return _mean_over_orders(relevance, score, k, lambda rank, n: Decimal(n == 1) / rank)
 
 
+@_of_any_list
 def precision_at_k(relevance, score, k=None):
-    if not _n_relevant(relevance):
-        return None
     places = k or sum(own is not None for own in score)
     return _mean_over_orders(relevance, score, k, lambda rank, n: 1) / places if places else 0
 
 
+@_of_any_list
 def recall_at_k(relevance, score, k=None):
-    if not _n_relevant(relevance):
-        return None
     return _mean_over_orders(relevance, score, k, lambda rank, n: 1) / _n_relevant(relevance)
 
 
+@_of_any_list
 def map_at_k(relevance, score, k=None):
-    if not _n_relevant(relevance):
-        return None
     precisions = _mean_over_orders(relevance, score, k, lambda rank, n: Decimal(n) / rank)
     return precisions / _n_relevant(relevance)
 
 
+@_of_any_list
 def hit_rate(relevance, score, k=None):
-    if not _n_relevant(relevance):
-        return None
     return _mean_over_orders(relevance, score, k, lambda rank, n: int(n == 1))

@@ -27,31 +27,52 @@ def table(host, frame, metrics=NAMES, **shared):
 
 @each_host
 @pytest.mark.parametrize("run", [FIRST_ITEMS, EVERYTHING.filter(q="x")], ids=["items", "query"])
-def test_a_model_that_lacks_relevant_rows_is_named_once(host, run):
+def test_a_model_that_lacks_relevant_rows_is_refused(host, run):
     frame = stacked("left", all=EVERYTHING, few=run)
-    with pytest.warns(fm.MetricsWarning, match='"few" has no row for at least 2 ') as caught:
+    with pytest.raises(fm.MetricsError, match='"few" has no row for at least 2 '):
         table(host, frame, model="m", total=True)
-    assert len(caught) == 1
 
 
 @each_host
 @pytest.mark.parametrize("method", ["compare", "leaderboard"])
-def test_comparisons_warn_too(host, method):
+def test_comparisons_refuse_too(host, method):
     frame = stacked("left", all=EVERYTHING, few=FIRST_ITEMS)
-    frame = pl.concat(frame.with_columns(pl.col("q") + str(copy)) for copy in range(10))
-    with pytest.warns(fm.MetricsWarning) as caught:
+    with pytest.raises(fm.MetricsError, match='"few" has no row for at least 2 '):
         call(host, frame, method, "grade", "s", "recall_at_k", per="q", model="m")
-    assert sum('"few" has no row for at least 20 ' in str(own.message) for own in caught) == 1
 
 
-def test_losses_in_different_queries_do_not_cancel():
-    runs = {own: EVERYTHING.remove(q=own, item=2) for own in "xy"}
-    with pytest.warns(fm.MetricsWarning, match="has no row for at least 1 "):
-        stacked("left", **runs).metrics.ndcg("grade", "s", per="q", model="m")
+def test_paired_items_show_what_a_model_did_not_retrieve():
+    frame = stacked("left", all=EVERYTHING, few=FIRST_ITEMS)
+    paired = {"per": "q", "model": "m", "pair_on": "item", "ci": None}
+    found = frame.metrics.leaderboard("grade", "s", "recall_at_k", **paired)
+    assert_columns(found, model=["all", "few"], value=[1, 0.5])
 
 
 @each_host
-def test_the_ways_out_give_no_warning(host):
+def test_losses_in_different_queries_do_not_cancel(host):
+    runs = {own: EVERYTHING.remove(q=own, item=2) for own in "xy"}
+    with pytest.raises(fm.MetricsError, match="has no row for at least 1 "):
+        table(host, stacked("left", **runs), model="m")
+
+
+@each_host
+def test_equally_many_items_of_other_grades(host):
+    frame = pl.DataFrame({"q": 1, "m": ["high", "low"], "grade": [2, 1], "s": 0.5})
+    with pytest.raises(fm.MetricsError, match='"low" has other relevant items'):
+        table(host, frame, model="m")
+
+
+@each_host
+def test_a_model_cannot_skip_a_query_with_nothing_relevant(host):
+    frame = pl.DataFrame({"q": [1, 1, 2], "m": [*"aba"], "grade": [1, 1, 0], "s": 0.5})
+    with pytest.raises(fm.MetricsError, match=r'"b" has no row for 1 of the queries.*null score'):
+        table(host, frame, model="m")
+    filled = pl.concat([frame, pl.DataFrame({"q": 2, "m": "b"})], how="diagonal_relaxed")
+    assert_columns(table(host, filled, model="m"), mrr=[0.5, 0.5])
+
+
+@each_host
+def test_the_ways_out_are_scored(host):
     runs = {"all": EVERYTHING, "few": FIRST_ITEMS}
     found = table(host, stacked("full", **runs), model="m")
     assert_columns(found, recall_at_k=[1, 0.5])
@@ -61,7 +82,7 @@ def test_the_ways_out_give_no_warning(host):
 @each_host
 def test_a_full_join_that_lost_its_keys(host):
     frame = FIRST_ITEMS.join(JUDGED, on=KEYS, how="full")
-    with pytest.warns(fm.MetricsWarning, match='"q" is null for relevant .* coalesce=True'):
+    with pytest.raises(fm.MetricsError, match='"q" is null for items .* coalesce=True'):
         table(host, frame)
 
 

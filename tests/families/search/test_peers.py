@@ -46,7 +46,10 @@ def trec_eval(frame, measures):
 @pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize("depths", [(1, 5), (100, None)], ids=str)
 def test_trec_eval(host, depths):
-    frame = with_gaps(random_lists(), "grade", "s")
+    # Spam has negative grades, and every fourth query has nothing relevant.
+    grade = pl.when(pl.col("q") % 4 > 0).then("grade").otherwise(0)
+    frame = random_lists().with_columns(grade=grade - (pl.int_range(pl.len()) % 5 == 0))
+    frame = with_gaps(frame, "grade", "s")
     table, expected = (
         each_query(host, frame, at_depths(*depths)),
         trec_eval(frame, IN_TREC_EVAL.values()),
@@ -84,11 +87,12 @@ def test_map_of_whole_lists_without_ties_is_average_precision():
     assert_values(each_query("polars", frame, ["map_at_k"])["map_at_k"], expected)
 
 
-def test_both_give_zero_to_a_query_with_nothing_relevant():
+def test_all_give_zero_to_a_query_with_nothing_relevant():
     frame = pl.DataFrame({"q": [0, 0, 1, 1], "grade": [1, 0, 0, 0], "s": [2.0, 1.0, 2.0, 1.0]})
     assert [own["ndcg"] for own in trec_eval(frame, ["ndcg"])] == [1, 0]
     assert sk.ndcg_score([[1, 0], [0, 0]], [[2, 1], [2, 1]]) == 0.5
-    assert each_query("polars", frame, ["ndcg"])["ndcg"].to_list() == [1, None]
+    assert each_query("polars", frame, ["ndcg"])["ndcg"].to_list() == [1, 0]
+    assert frame.metrics.ndcg("grade", "s", per="q") == 0.5
 
 
 def test_trec_eval_breaks_ties_by_the_names_of_the_items():

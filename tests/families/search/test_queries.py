@@ -30,10 +30,10 @@ LONG = FRAME.with_row_index("item").unpivot(
 
 
 def by_query(name, score="s", frame=FRAME, **options):
-    """The reference's value for each query that has one."""
+    """The reference's value for each query."""
     lists = frame.group_by("q").agg("grade", score).rows()
     values = {q: reference("search", name, *own, **options) for q, *own in lists}
-    return {q: value for q, value in sorted(values.items()) if value is not None}
+    return dict(sorted(values.items()))
 
 
 def table(host, metrics, frame=FRAME, pred="s", **shared):
@@ -48,7 +48,7 @@ def test_an_item_that_was_not_retrieved_still_counts(host):
     names = ("ndcg", "mrr", "precision_at_k", "recall_at_k", "map_at_k")
     found = table(host, [fm.metric(name, k=3) for name in names], frame)
     ndcg = 2 / log2(3) / (2 + 1 / log2(3))
-    assert found.row(0) == approx((5, 0, 1, 1, ndcg, 1 / 2, 1 / 3, 1 / 2, 1 / 4))
+    assert found.row(0) == approx((5, 0, 2, 0, ndcg / 2, 1 / 4, 1 / 6, 1 / 4, 1 / 8))
 
 
 def test_one_tie():
@@ -64,7 +64,7 @@ def test_columns_that_are_all_null(host):
         nothing = pl.lit(None, dtype)
         assert table(host, NAMES, frame.with_columns(s=nothing)).row(0) == (2, 0, 1, 0, *[0] * 7)
         found = table(host, NAMES, frame.with_columns(grade=nothing))
-        assert found.row(0) == (2, 0, 0, 1, *[None] * 7)
+        assert found.row(0) == (2, 0, 1, 0, *[0] * 7)
 
 
 @pytest.mark.parametrize("name", NAMES)
@@ -155,7 +155,7 @@ def test_refusing_gaps_says_that_there_are_none():
 @pytest.mark.parametrize(
     ("grade", "gain", "words"),
     [
-        (-1, "linear", "cannot be negative"),
+        (-inf, "linear", "infinite"),
         (inf, "linear", "infinite"),
         (2000, "exponential", "overflows"),
     ],

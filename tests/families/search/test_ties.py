@@ -52,7 +52,7 @@ def of_one_order(order, left_out, k):
 
 def over_all_orders(ties, left_out, k):
     if not any(map(any, [*ties, left_out])):
-        return dict.fromkeys(NAMES)
+        return dict.fromkeys(NAMES, 0)
     orders = (sum(parts, ()) for parts in product(*map(permutations, ties)))
     values = [of_one_order(order, left_out, k) for order in orders]
     return {name: fmean(own[name] for own in values) for name in NAMES}
