@@ -8,14 +8,18 @@ from dataclasses import replace
 from functools import partial
 from typing import Any, Self
 
+import numpy as np
+
+from frame_metrics._accessor.array_columns import is_sparse, split_columns
 from frame_metrics._accessor.arrays import column_options, score_arrays
-from frame_metrics._accessor.estimator_answers import SCORING_METHODS, answer_of
+from frame_metrics._accessor.estimator_answers import SCORING_METHODS, Answer, answer_of
 from frame_metrics._accessor.method_names import name_methods_plainly
+from frame_metrics._accessor.tag_matrices import width_of
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.metric import metric as metric_named
 from frame_metrics._core.errors import MetricsError, require_choice, warn
 from frame_metrics._core.given_labels import as_label
-from frame_metrics._declaration.definition import REQUIRED, Definition
+from frame_metrics._declaration.definition import REQUIRED, ChosenMetric, Definition
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH
@@ -26,8 +30,9 @@ def scorer(
 ) -> Scorer:
     """A metric for the `scoring=` of scikit-learn. Greater is better.
 
-    A metric that is best when low changes its sign. One that is best at 0 or at 1 gives
-    −|value − best|.
+    A metric that is best when low changes its sign. One that is best at 0 gives −|value|, and a
+    ratio that is best at 1 gives −|log(value)|. Where the metric has no answer, the score is the
+    worst that it can have. Missing predictions are refused.
 
     Args:
         metric: a name from `fm.list_metrics()`, `fm.metric(...)` or `fm.custom_metric(...)`.
@@ -79,8 +84,9 @@ class Scorer:
                 f'the metric "{name}" gets the labels of predict. Give fm.scorer response_method='
                 '"predict_proba" for probabilities, or response_method="predict" to keep labels.'
             )
-        pred, pos_label = answer_of(estimator, X, wanted, self._pos_label, name)
-        return self._score(X, y_true, pred, sample_weight, pos_label)
+        of_tags = width_of(y_true) > 1
+        answer = answer_of(estimator, X, wanted, self._pos_label, name, of_tags=of_tags)
+        return self._score(X, y_true, answer, sample_weight, is_classifier=n_classes > 0)
 
     def __repr__(self) -> str:
         metric, keywords = self._given
@@ -105,12 +111,43 @@ class Scorer:
         request.score.add_request(param="sample_weight", alias=self._weight_request)
         return request
 
+    @property
+    def _chosen(self) -> ChosenMetric:
+        definition = self._definition
+        return ChosenMetric(definition.name, definition, {**definition.defaults, **self._options})
+
     def _wanted(self, n_classes: int) -> EstimatorOutput:
-        options = {**self._definition.defaults, **self._options}
-        wanted = self._definition.kind.estimator_output(options, n_classes)
+        wanted = self._definition.kind.estimator_output(self._chosen.options, n_classes)
         return replace(wanted, methods=self._methods, is_guess=False) if self._methods else wanted
 
-    def _score(self, features: Any, truth: Any, pred: Any, weight: Any, pos_label: Any) -> float:
+    def _score(
+        self, features: Any, truth: Any, answer: Answer, weight: Any, *, is_classifier: bool
+    ) -> float:
+        """Never NaN, which most searches of scikit-learn would take for the best score."""
+        definition = self._definition
+        value = partial(self._value, features, truth, weight=weight, pos_label=answer.pos_label)
+        if not math.isnan(found := value(answer.pred)):
+            return float(-definition.as_loss(found))
+        worst = float(0 - definition.as_loss(np.array(self._chosen.range, np.float64)).max())
+        is_the_truths_fault = (
+            TRUTH in definition.family.roles
+            and (not is_classifier or _has_one_class(truth))
+            and (answer.method in SCORING_METHODS or math.isnan(value(truth)))
+        )
+        if not is_the_truths_fault:
+            return worst
+        if math.isinf(worst):
+            # In every model's mean over the folds, −inf would drown all the others. So the fold
+            # counts as one without skill: 0 for the likes of r2, and 1 for a relative error.
+            worst = 0.0 if definition.direction == "maximize" else -1.0
+        warn(
+            f"the truth of these rows leaves {definition.name} no answer, as one class or one "
+            f"value does, so every model scores {worst:g} on them. That keeps the models' order, "
+            "but shifts their means over the folds. Use stratified or larger folds."
+        )
+        return worst
+
+    def _value(self, features: Any, truth: Any, pred: Any, weight: Any, pos_label: Any) -> float:
         definition, options = self._definition, dict(self._options)
         if truth is None and TRUTH in definition.family.roles:
             raise MetricsError(f"{definition.name} needs the truth. Pass y to fit.")
@@ -118,8 +155,7 @@ class Scorer:
             options["pos_label"] = pos_label
         given = {FEATURES: features, TRUTH: truth, PREDICTION: pred}
         # scikit-learn ignores the index when it fits, so the score must too.
-        value = score_arrays(definition, given, options, weight=weight, by_index=False)
-        return -definition.as_loss(value)
+        return score_arrays(definition, given, options, weight=weight, by_index=False)
 
     # scikit-learn reads the remaining names of its own scorers, and has no public way to ask.
 
@@ -143,12 +179,17 @@ class Scorer:
                 f"{self!r} reads scores, so it cannot choose a threshold. Use a metric of labels, "
                 "without threshold=."
             )
-        score = self._score(None, y_true, y_pred, sample_weight, pos_label)
-        # The search takes the argmax, which would be the first NaN.
-        return -math.inf if math.isnan(score) else score
+        answer = Answer("predict", y_pred, pos_label)
+        return self._score(None, y_true, answer, sample_weight, is_classifier=True)
 
 
 name_methods_plainly(Scorer)
+
+
+def _has_one_class(truth: Any) -> bool:
+    """In a matrix of tags, one tag is enough."""
+    columns = split_columns("truth", truth.toarray() if is_sparse(truth) else truth)
+    return any(len(column.unique()) == 1 for column in columns)
 
 
 def _as_methods(given: object) -> tuple[str, ...]:

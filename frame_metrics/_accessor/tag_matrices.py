@@ -25,7 +25,7 @@ def with_matrices_as_tags(
         return given, options
     if isinstance(given[TRUTH], list | tuple) and lists_tags(cast(Any, given[TRUTH])):
         return _with_lists_of_tags(given), options
-    if (width := _width(given[TRUTH])) < 2:
+    if (width := width_of(given[TRUTH])) < 2:
         return given, options
     from frame_metrics._families.labels.tags import label_set
     from frame_metrics._families.scores.class_scores import class_scores
@@ -38,7 +38,7 @@ def with_matrices_as_tags(
     truth: Any = given[TRUTH]
     pred: Any = given[PREDICTION]
     taken: object
-    if _width(pred) != width:
+    if width_of(pred) != width:
         raise MetricsError(
             f"truth has {width} columns, one for each tag, so the prediction needs as many."
         )
@@ -70,7 +70,7 @@ def _holds_collections(values: object) -> bool:
     )
 
 
-def _width(values: Any) -> int:
+def width_of(values: Any) -> int:
     """The number of columns of a matrix, and 0 for anything else."""
     if isinstance(values, list | tuple):
         is_matrix = bool(values) and is_array(values[0]) and not lists_tags(values)

@@ -87,7 +87,9 @@ def test_every_metric_with_a_better_side_makes_a_scorer(case):
 @pytest.mark.parametrize("truth", [[1, 0, 0, 0], [1, 1, 1, 0]])
 def test_a_ratio_is_bad_on_both_sides_of_one(truth):
     even = LogisticRegression().fit([[0], [0]], [0, 1])
-    assert fm.scorer("observed_expected")(even, [[0]] * 4, truth) == pytest.approx(-0.5)
+    assert fm.scorer("observed_expected")(even, [[0]] * 4, truth) == pytest.approx(
+        -abs(np.log(sum(truth) / 2))
+    )
 
 
 @pytest.mark.parametrize("shift", [-2, 2])

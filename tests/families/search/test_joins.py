@@ -82,7 +82,7 @@ def test_the_ways_out_are_scored(host):
 @each_host
 def test_a_full_join_that_lost_its_keys(host):
     frame = FIRST_ITEMS.join(JUDGED, on=KEYS, how="full")
-    with pytest.raises(fm.MetricsError, match='"q" is null for items .* coalesce=True'):
+    with pytest.raises(fm.MetricsError, match=r'"q" is null for items .* coalesce=True'):
         table(host, frame)
 
 
