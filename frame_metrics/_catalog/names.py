@@ -8,6 +8,12 @@ from collections.abc import Iterable
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._core.errors import MetricsError, quote
 
+# In a name of up to so many letters, one more or one other makes another metric, as in "qini",
+# "nrmse" and "smdape". Only letters that changed places are then taken for a slip.
+SHORT = 5
+# The letters of other metrics of the field that are as near to one of ours as a slip is.
+OTHER_METRICS = re.compile(r"amse|parity|minerror|maratk|precisionatr|f\dmeasure|median.+error")
+
 
 def unknown_metric(given: object) -> MetricsError:
     name = getattr(given, "__name__", given)
@@ -67,9 +73,14 @@ def _with_option(name: str) -> str | None:
 
 
 def _near_miss(typed: str, known: Iterable[str]) -> str | None:
-    if len(typed) <= 3:
-        # One other letter makes another metric of so short a name, as in "map", "mad" and "f2".
-        known = [name for name in known if sorted(name) == sorted(typed)]
+    if OTHER_METRICS.fullmatch(typed):
+        return None
+    # Another first letter makes another metric too, as in "r_precision" and "h_measure".
+    known = [
+        name
+        for name in known
+        if sorted(name) == sorted(typed) or (len(name) > SHORT and name[0] == typed[:1])
+    ]
     most = 1 if len(typed) < 8 else 2
     slips = {name: _slips(typed, name) for name in known if abs(len(name) - len(typed)) <= most}
     nearest = min(slips, key=slips.__getitem__, default=None)

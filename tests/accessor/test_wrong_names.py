@@ -12,6 +12,12 @@ from tests.catalog.cases import METRICS
 
 ACCESSOR = pl.DataFrame().metrics
 SPACES = {"fm": fm, "metrics": ACCESSOR, "plot": ACCESSOR.plot, "expr": pl.col("y").metrics}
+# Other metrics of the field, each a letter or two away from one of ours.
+OTHERS = [
+    *("qini", "auuc", "aurc", "pauc", "mare", "mdape", "maape", "smdape", "rmspe", "nrmse", "rrse"),
+    *("wmae", "wrmsse", "crpss", "idcg", "gmap", "parity", "r_precision", "h_measure", "mar_at_k"),
+    *("t_statistic", "median_squared_error", "median_absolute_percentage_error"),
+]
 
 
 def messages(name):
@@ -48,7 +54,9 @@ def test_a_typo_or_a_synonym_leads_to_the_metric(given, meant):
         assert re.search(rf'(mean "{meant}"\?|called {meant}\.)$', message)
 
 
-@pytest.mark.parametrize("name", ["ndgc_at_5", "bleu", "rouge", "mad", "f2", "lift", "wer"])
+@pytest.mark.parametrize(
+    "name", ["ndgc_at_5", "bleu", "rouge", "mad", "f2", "lift", "wer", *OTHERS]
+)
 def test_any_other_name_leads_to_the_list(name):
     for message in messages(name):
         assert message.endswith("fm.list_metrics() names all the metrics.")
