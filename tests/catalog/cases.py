@@ -18,12 +18,10 @@ FAMILIES = {
     name: import_module(f"tests.families.{name}.cases").FAMILY
     for name in dict.fromkeys(definition.family.name for definition in METRICS)
 }
-# The common rows have gaps in time, crossed quantiles and text for grades. These warnings have
-# tests of their own.
+# The common rows have gaps in time and crossed quantiles. These warnings have tests of their own.
 despite_warnings = pytest.mark.filterwarnings(
     "ignore:.*is unevenly spaced:frame_metrics.MetricsWarning",
     "ignore:the quantiles cross:frame_metrics.MetricsWarning",
-    "ignore:the penalty ranks the text:frame_metrics.MetricsWarning",
 )
 
 

@@ -28,9 +28,8 @@ class GradedCountsOf:
         counts = evaluation.summary(CountsOf(self.inputs))
         if not self.grades:
             return counts
-        # A label that an ordered type does not declare comes after those that it does.
-        scale = dict.fromkeys([*self.grades, *counts.labels.to_list()])
-        return replace(counts.relabelled(pl.Series(list(scale), dtype=pl.Object)), is_scale=True)
+        scale = pl.Series(list(self.grades), dtype=pl.Object)
+        return replace(counts.relabelled(scale), is_scale=True)
 
 
 @dataclass(frozen=True)
@@ -60,20 +59,20 @@ class Scale(Check):
         columns = f"{self.inputs.truth} and {predicted_column(self.inputs)}"
         way_out = "Pass every grade in order, as labels=[...]."
         if not self.is_given and len(seen) > 2 and _orders_conflict(self.inputs):
-            warn(
-                f"{columns} declare their grades in different orders, and the penalty follows "
-                f"{listing(self.grades)}. {way_out}"
+            raise MetricsError(
+                f"{columns} declare their grades in different orders: "
+                f"{listing(self.inputs.truth.grades)} and "
+                f"{listing(predicted_column(self.inputs).grades)}. {way_out}"
             )
         if self.grades:
             if strays := [label for label in seen if label not in self.grades]:
-                fault = f"{columns} hold {listing(strays)}, not among {listing(self.grades)}."
-                if self.is_given:
-                    raise MetricsError(f"{fault} {way_out}")
-                warn(f"{fault} These are ranked above all declared grades. {way_out}")
+                raise MetricsError(
+                    f"{columns} hold {listing(strays)}, not among {listing(self.grades)}. {way_out}"
+                )
         elif self.inputs.truth.kind == "text" and len(seen) > 2:
-            warn(
-                f"the penalty ranks the text in {columns} by the alphabet: {listing(seen)}. "
-                f"{way_out}"
+            raise MetricsError(
+                f"the penalty needs the order of the grades, and the text in {columns} has none: "
+                f"{listing(seen)}. {way_out}"
             )
         elif self.inputs.truth.kind == "numbers" and (uneven := _unevenly_spaced(used)):
             warn(

@@ -33,8 +33,8 @@ def variants(definition):
     if definition.name in ("accuracy", "hamming_loss", "balanced_accuracy", "mcc", "kappa"):
         yield MULTICLASS, {}
     if "penalty" in definition.options:
-        yield from ((MULTICLASS, {"penalty": penalty}) for penalty in ("linear", "quadratic"))
         for penalty in ("linear", "quadratic"):
+            yield ("is_true", "is_flagged"), {"penalty": penalty}
             yield MULTICLASS, {"penalty": penalty, "labels": ("d", "a", "unused", "e", "b", "c")}
 
 

@@ -47,10 +47,14 @@ def test_resamples_keep_the_scale():
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_text_ranked_by_the_alphabet_gives_a_warning(host):
+def test_text_is_not_ranked_by_the_alphabet(host):
     df = pl.DataFrame({"a": ["low", "medium", "high"], "b": ["low", "high", "high"]})
-    with pytest.warns(fm.MetricsWarning, match='alphabet: "high", "low", "medium".*labels='):
+    with pytest.raises(fm.MetricsError, match=r'has none: "high", "low", "medium".*labels='):
         call(host, df, "kappa", "a", ["b"], penalty="quadratic")
+    found = call(host, df, "kappa", "a", ["b"], penalty="quadratic", labels=list(df["a"]))
+    assert_columns(found, kappa=[cohen_kappa_score([0, 1, 2], [0, 2, 2], weights="quadratic")])
+    # Two grades are one step apart in either order.
+    assert_columns(call(host, df[::2], "kappa", "a", ["b"], penalty="quadratic"), kappa=[1])
 
 
 def test_numbers_that_skip_a_grade_in_a_group_give_a_warning():
@@ -67,16 +71,17 @@ def test_a_label_that_is_no_grade_never_drops_out():
     with pytest.raises(fm.MetricsError, match="hold 5, not among 1, 2, 3"):
         NUMBERS.metrics.kappa("a", "b", penalty="linear", labels=[1, 2, 3])
     df = TEXT.with_columns(pl.col("a").replace("5", "2").cast(pl.Enum([*"123"])))
-    with pytest.warns(fm.MetricsWarning, match='hold "5", .* ranked above'):
-        found = df.metrics.kappa("a", "b", penalty="linear")
-    first = [min(grade, 2) for grade in FIRST]
-    right = cohen_kappa_score(first, SECOND, weights="linear", labels=[1, 2, 3, 5])
-    assert found == pytest.approx(right)
+    with pytest.raises(fm.MetricsError, match=r'hold "5", not among "1", "2", "3".*labels='):
+        df.metrics.kappa("a", "b", penalty="linear")
 
 
 def test_grades_need_one_order():
     with pytest.raises(fm.MetricsError, match="a set, which has no order"):
         NUMBERS.metrics.kappa("a", "b", penalty="linear", labels=set(GRADES))
     df = TEXT.cast({"a": SCALE, "b": pl.Enum([*"21345"])})
-    with pytest.warns(fm.MetricsWarning, match='different orders, .* follows "1", "2"'):
-        assert df.metrics.kappa("a", "b", penalty="linear") == pytest.approx(expected("linear"))
+    with pytest.raises(
+        fm.MetricsError, match=r'different orders: "1", "2".* and "2", "1".*labels='
+    ):
+        df.metrics.kappa("a", "b", penalty="linear")
+    found = df.metrics.kappa("a", "b", penalty="linear", labels=[*"12345"])
+    assert found == pytest.approx(expected("linear"))
