@@ -42,12 +42,23 @@ class Steps:
     checks: tuple[Check, ...]
 
     @classmethod
-    def of(cls, inputs: Inputs, thresholds: object, pos_label: Hashable) -> Steps:
+    def of(
+        cls,
+        inputs: Inputs,
+        thresholds: object,
+        pos_label: Hashable,
+        metrics: Sequence[ChosenMetric] = (),
+    ) -> Steps:
         one = OneClass.of(inputs, POS_LABEL.read(pos_label), "a threshold")
-        return cls.of_class(one, thresholds)
+        return cls.of_class(one, thresholds, metrics)
 
     @classmethod
-    def of_class(cls, one: OneClass, thresholds: object) -> Steps:
+    def of_class(
+        cls, one: OneClass, thresholds: object, metrics: Sequence[ChosenMetric] = ()
+    ) -> Steps:
+        """`metrics` are those that will be read off the counts."""
+        for metric in filter(prices_by_threshold, metrics):
+            one = one.as_probabilities(metric.name)
         inputs = one.inputs
         ranking, checks = RankingOf(inputs, one.positive, one.score), inputs.checks + one.checks
         if thresholds is None:
@@ -77,7 +88,12 @@ def threshold_table(
 ) -> Any:
     columns = metric_columns(metrics)
     return _from_steps(
-        models, thresholds, pos_label, 5 + len(columns), lambda steps: steps.with_columns(columns)
+        models,
+        thresholds,
+        pos_label,
+        5 + len(columns),
+        lambda steps: steps.with_columns(columns),
+        metrics,
     )
 
 
@@ -95,6 +111,11 @@ def metric_columns(metrics: Sequence[ChosenMetric]) -> list[pl.Expr]:
     """Label metrics as expressions over the columns tp, fp, fn and tn."""
     columns = {metric.name: _at_each_threshold(metric) for metric in metrics}
     return [column.alias(name) for name, column in columns.items() if name not in COUNTS]
+
+
+def prices_by_threshold(metric: ChosenMetric) -> bool:
+    """Whether it takes the threshold for a risk, so that the scores must be probabilities."""
+    return "threshold" in _at_each_threshold(metric).meta.root_names()
 
 
 def _at_each_threshold(metric: ChosenMetric) -> pl.Expr:
@@ -144,9 +165,10 @@ def _from_steps(
     pos_label: Hashable,
     width: int,
     finish: Callable[[pl.DataFrame], pl.DataFrame],
+    metrics: Sequence[ChosenMetric] = (),
 ) -> Any:
     def prepare(one: OneClass, n_tables: int) -> Compute:
-        steps = Steps.of_class(one, thresholds)
+        steps = Steps.of_class(one, thresholds, metrics)
 
         def compute(evaluation: Evaluation) -> pl.DataFrame:
             table = steps.compute(evaluation, width * n_tables)

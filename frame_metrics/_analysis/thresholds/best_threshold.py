@@ -21,7 +21,12 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.thresholds import Steps, metric_columns, with_nothing_flagged
+from frame_metrics._tables.thresholds import (
+    Steps,
+    metric_columns,
+    prices_by_threshold,
+    with_nothing_flagged,
+)
 
 # Values that differ by less than this share of their size differ only by rounding.
 ROUNDING = 1e-12
@@ -98,7 +103,10 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
         models = models.with_inputs(lambda inputs: inputs.including(*prices))
     if np.iterable(thresholds) and (thresholds := list(thresholds)) and goal.is_least_cost:
         thresholds = [*thresholds, math.inf]
-    requests = {inputs: Steps.of(inputs, thresholds, pos_label) for inputs in models.inputs}
+    requests = {
+        inputs: Steps.of(inputs, thresholds, pos_label, list(taken.values()))
+        for inputs in models.inputs
+    }
 
     def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
         steps = requests[inputs].compute(evaluation, len(COUNTS) + 1 + len(judged_columns))
@@ -118,7 +126,7 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
 
 
 def _require_comparable_across_thresholds(metric: ChosenMetric) -> None:
-    if any("threshold" in column.meta.root_names() for column in metric_columns([metric])):
+    if prices_by_threshold(metric):
         raise MetricsError(
             f"{metric.name} prices a false alarm by the threshold itself, so it is always best at "
             'the lowest one. State the prices, as in cost={"fp": 1, "fn": 4}.'
