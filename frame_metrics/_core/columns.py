@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import ReferenceType
 
 import polars as pl
 
 from frame_metrics._core.errors import quote
 from frame_metrics._core.terms import Term, number, present
+from frame_metrics._core.text_numbers import cell_to_blame, first_unreadable
 
 # The column of a result that says which group a row belongs to. A total has one of its groups.
 GROUP = "<group>"
@@ -25,8 +25,8 @@ class Column:
     alias: str
     name: Hashable
     dtype: pl.DataType = field(hash=False)
-    # Text in memory, for error messages. Weak, since cached plans outlive the call.
-    text: ReferenceType[pl.Series] | None = field(default=None, compare=False)
+    # Gives its text, for error messages. It holds no rows, since cached plans outlive the call.
+    text: Callable[[], pl.Series | None] | None = field(default=None, compare=False)
     # The levels of an ordered pandas categorical of numbers or times, which no polars dtype holds.
     levels: tuple[Hashable, ...] = ()
     # What messages call it, if it is not simply a column of the caller's frame.
@@ -46,8 +46,16 @@ class Column:
         if values is None:
             return None
         texts = values.cast(pl.String).drop_nulls()
-        odd = texts.filter(texts.cast(pl.Float64, strict=False).is_null())
-        return next(iter((odd if len(odd) else texts).head(1)), None)
+        odd = first_unreadable(texts)
+        return next(iter(texts), None) if odd is None else odd
+
+    @property
+    def cell_to_blame(self) -> str | None:
+        """A text that keeps it from being the numbers that it seems to hold."""
+        values = None if self.text is None else self.text()
+        if values is None:
+            return None
+        return cell_to_blame(values.unique(maintain_order=True).cast(pl.String))
 
     @property
     def grades(self) -> tuple[Hashable, ...]:

@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import polars as pl
 
+from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import ONE, Term, ratio, total
 from frame_metrics._kernels.codes import bin_codes
 
@@ -61,6 +62,8 @@ def to_polars(
                 return column(alias).cast(pl.Float64)
             case "present", (alias,):
                 return is_present(column(alias), schema[alias])
+            case "matches", (alias, OtherSpellings() as others):
+                return column(alias).map_batches(others.in_rows, pl.Boolean, is_elementwise=True)
             case "matches", (alias, label):
                 return is_label(column(alias), schema[alias], label)
             case "contains", (alias, label):

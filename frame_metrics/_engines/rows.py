@@ -12,6 +12,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import (
     ALWAYS,
     COLUMN_LEAVES,
@@ -202,6 +203,11 @@ class Rows:
 
 
 def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
+    if leaf.op == "matches" and isinstance(others := leaf.args[1], OtherSpellings):
+        if others.in_column(values):
+            return others.in_rows(values).to_numpy()
+        # These zeros cost nothing, where polars' bits would have to be unpacked.
+        return np.zeros(len(values), np.bool_)
     if leaf.op == "matches":
         return is_label(values, dtype, leaf.args[1]).to_numpy()
     if leaf.op == "contains":

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import Term, example
+from frame_metrics._core.text_numbers import READ_AS_NUMBERS
 from frame_metrics._engines.contract import CellKey
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 
@@ -37,10 +38,9 @@ class Forbid(Check):
 def require_numbers(column: Column, purpose: str) -> None:
     """Refuse, from the schema alone, a column that arithmetic cannot use."""
     if column.kind == "text":
-        such_as = "" if column.example is None else f", such as {quote(column.example)}"
+        such_as = "" if (cell := column.example) is None else f", such as {quote(cell)}"
         raise MetricsError(
-            f"{column} holds text{such_as}, but {purpose} needs numbers. Convert it first, or "
-            "read the file with its decimal mark and its marker for missing values."
+            f"{column} holds text{such_as}, but {purpose} needs numbers. {READ_AS_NUMBERS}"
         )
     if column.kind not in ("numbers", "nothing"):
         raise MetricsError(

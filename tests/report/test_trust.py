@@ -42,11 +42,13 @@ def test_tiny_groups_and_keys_that_differ_in_case_or_spaces():
 def test_labels_that_silently_count_as_negative():
     df = risks(1).with_columns(y=pl.when("y").then(pl.lit("yes")).otherwise(pl.lit("no")))
     df = df.with_columns(pl.when(ROW < 9).then(pl.lit("Yes")).otherwise("y").alias("y"))
-    assert df.metrics.report("y", "new", pos_label="yes").findings[-2:] == [
+    assert df.metrics.report("y", 1 - pl.col("new"), pos_label="no").findings[-2:] == [
         "Some labels of the truth differ only in case or spaces, and count as different classes: "
         '"Yes" / "yes".',
-        'The truth has 3 labels: "Yes", "no" and "yes". All but "yes" count as negative.',
+        'The truth has 3 labels: "Yes", "no" and "yes". All but "no" count as negative.',
     ]
+    with pytest.raises(fm.MetricsError, match='"Yes", which would count as negative'):
+        df.metrics.report("y", "new", pos_label="yes")
 
 
 def test_an_infinite_prediction():
@@ -69,9 +71,9 @@ def test_an_outage():
     ]
 
 
-def test_queries_without_a_relevant_item():
-    df = pl.DataFrame({"query": [1, 1, 2, 2], "relevant": [1, 0, 0, 0], "score": [2, 1, 2, 1]})
-    report = df.metrics.report("relevant", "score", task="ranking", per="query")
+def test_units_without_an_answer():
+    df = pl.DataFrame({"shop": [1, 1, 2, 2], "y": [1, 0, 0, 0], "p": [0.8, 0.1, 0.3, 0.2]})
+    report = df.metrics.report("y", "p", task="binary", per="shop", metrics=["roc_auc"])
     assert "no answer for 1 of 2 units (50.0%)" in report.findings[-1]
 
 

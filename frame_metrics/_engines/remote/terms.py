@@ -14,6 +14,7 @@ import narwhals.stable.v2 as nw
 import polars as pl
 
 from frame_metrics._core.columns import kind_of
+from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import AGGREGATES, ONE, Term, total
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.remote.backend import Backend, Query, as_text
@@ -192,6 +193,13 @@ def _is_label(alias: str, dtype: pl.DataType, label: Hashable) -> nw.Expr:
     values = nw.col(as_text(alias) if isinstance(dtype, pl.Enum) else alias)
     if isinstance(dtype, pl.Null):
         return ~values.is_null()
+    if isinstance(label, OtherSpellings):
+        # The first character spares most rows the regular expression, which is far slower.
+        may_be = (values < nw.lit("!")) | (values > nw.lit("~"))
+        for initial in label.initials:
+            may_be |= values.str.starts_with(initial)
+        may_be &= values != nw.lit(label.label)
+        return nw.when(may_be).then(values.str.contains(label.pattern))
     if kind_of(dtype) == "text":
         return values == nw.lit(str(label))
     if isinstance(label, int) and (dtype.is_integer() or dtype.is_decimal()):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
+from decimal import Decimal
 from typing import Any
 
 import numpy as np
@@ -12,12 +13,22 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._core.spellings import spelling
 from frame_metrics._core.terms import ALWAYS, Term, constant, example, matches
+from frame_metrics._core.text_numbers import READ_AS_NUMBERS, cell_to_blame
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.checks import Forbid, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.predictions import predicted_column
+from frame_metrics._families.labels.spellings import one_spelling
+
+# More whole numbers than so many are taken for amounts, and not for classes.
+MOST_NUMBERED_CLASSES = 20
+_FOR_AMOUNTS = (
+    "For amounts, use a metric of regression such as mae, or make two classes of them, as in "
+    'pl.col("amount") > 0.'
+)
 
 
 def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Check, ...]]:
@@ -26,7 +37,8 @@ def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Chec
     require_labels(truth)
     if pos_label is not None:
         require_same_kind(truth, pos_label, "pos_label")
-        return matches(truth.alias, pos_label), (_PositiveOccurs(truth, pos_label),)
+        checks = _PositiveOccurs(truth, pos_label), *one_spelling(inputs, pos_label, truth)
+        return matches(truth.alias, pos_label), checks
     if truth.kind != "numbers":
         return ~ALWAYS, (_NeedsPositive(truth, inputs.used),)
     is_boolean = isinstance(truth.dtype, pl.Boolean)
@@ -60,9 +72,12 @@ def require_labels(column: Column) -> None:
 def require_same_kind(column: Column, label: Hashable, argument: str) -> None:
     kind = kind_of(pl.Series([label]).dtype)
     if column.kind not in (kind, "nothing"):
+        way_out = "Give it as the column holds it."
+        if column.cell_to_blame is not None:
+            way_out = f"The column seems to hold numbers otherwise. {READ_AS_NUMBERS}"
         raise MetricsError(
             f"{argument} is {quote(label)}, which can never equal the {column.kind} in {column}"
-            f"{_such_as(column)}. Give it as the column holds it."
+            f"{_such_as(column)}. {way_out}"
         )
 
 
@@ -72,6 +87,11 @@ def common_dtype(truth: Column, *preds: Column) -> pl.DataType:
     for column in columns:
         require_labels(column)
         if column.kind != (first := columns[0]).kind:
+            for spoilt in (own for own in (first, column) if own.cell_to_blame is not None):
+                raise MetricsError(
+                    f"{spoilt} holds text{_such_as(spoilt)} among numbers, so it can never equal "
+                    f"{column if spoilt is first else first}. {READ_AS_NUMBERS}"
+                )
             may_be_scores = has_fractions(column.dtype)
             hint = " If the second holds scores, pass threshold=." if may_be_scores else ""
             raise MetricsError(
@@ -110,11 +130,6 @@ def in_truth_order(truth: Column, values: pl.Series) -> tuple[Ints, pl.Series]:
     return np.argsort(order)[codes], seen.gather(order)
 
 
-def spelling(label: str) -> str:
-    """What labels that differ only in case or spaces have in common."""
-    return "".join(label.casefold().split())
-
-
 def has_fractions(dtype: pl.DataType) -> bool:
     return dtype.is_float() or dtype.is_decimal()
 
@@ -123,7 +138,7 @@ def whole_labels(inputs: Inputs, for_scores: str = "pass threshold=") -> tuple[C
     """Checks that scores were not passed for labels."""
     return (
         *no_fractions(inputs, predicted_column(inputs), f"If these are scores, {for_scores}."),
-        *no_fractions(inputs, inputs.truth, "The truth comes first."),
+        *no_fractions(inputs, inputs.truth, f"The truth comes first. {_FOR_AMOUNTS}"),
     )
 
 
@@ -137,16 +152,33 @@ def no_fractions(inputs: Inputs, column: Column, hint: str) -> tuple[Check, ...]
 
 def infer_positive(seen: Sequence[Any], where: str, also: str = "") -> None:
     """Refuse to take 1 for the positive label unless the labels leave no doubt."""
-    if fractions := [label for label in seen if isinstance(label, float) and label % 1]:
+    if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+        return
+    if fractions := [label for label in seen if isinstance(label, float | Decimal) and label % 1]:
         raise MetricsError(
             f"{where} holds {fractions[0]}, which is no label. The truth comes first, and "
-            "then the scores. If these are labels, cast them to text."
+            f"then the scores. {_FOR_AMOUNTS} If these are labels, cast them to text."
         )
-    if not (set(seen) <= {0, 1} or set(seen) <= {-1, 1}):
+    labels = f"the labels in {where} are {listing(seen)}"
+    if isinstance(seen[0], str) and (cell := cell_to_blame(pl.Series(seen))) is not None:
         raise MetricsError(
-            f"the labels in {where} are {listing(seen)}, and it is not clear which is positive. "
-            f"Pass pos_label=, such as pos_label={quote(seen[-1])}{also}."
+            f"{labels}, which are text, since {quote(cell)} is no number. {READ_AS_NUMBERS} If "
+            f"they are meant as text, pass pos_label={also}."
         )
+    if len(seen) > 2 and isinstance(seen[0], int | float | Decimal):
+        if len(seen) > MOST_NUMBERED_CLASSES or seen[-1] - seen[0] >= 2 * len(seen):
+            raise MetricsError(
+                f"{where} holds {listing(seen)}, which look like amounts, but this needs two "
+                f"classes. {_FOR_AMOUNTS} If they are classes, name one with pos_label={also}."
+            )
+        raise MetricsError(
+            f"{labels}, and it is not clear which is positive. If they are classes, name one with "
+            f"pos_label={also}. {_FOR_AMOUNTS}"
+        )
+    raise MetricsError(
+        f"{labels}, and it is not clear which is positive. "
+        f"Pass pos_label=, such as pos_label={quote(seen[-1])}{also}."
+    )
 
 
 def _infer_from_truth(truth: Column, seen: Sequence[Any]) -> None:
@@ -212,8 +244,15 @@ class _ZeroOrOne(Check):
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         seen = sorted(label for label in found if label is not None)
-        if not (set(seen) <= {0, 1} or set(seen) <= {-1, 1}):
+        if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+            return
+        if evaluation or any(label % 1 for label in seen):
             _infer_from_truth(self.truth, evaluation.labels(self.truth) if evaluation else seen)
+        # These are only examples, which do not tell classes from amounts.
+        raise MetricsError(
+            f"{self.truth} holds labels such as {listing(map(int, seen))}, and it is not clear "
+            f"which is positive. If they are classes, name one with pos_label=. {_FOR_AMOUNTS}"
+        )
 
 
 @dataclass(frozen=True)

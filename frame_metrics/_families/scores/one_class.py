@@ -30,10 +30,10 @@ class OneClass:
 
     @classmethod
     def of(cls, inputs: Inputs, pos_label: Hashable, purpose: str) -> OneClass:
-        inputs = against_the_rest(inputs, pos_label)
+        given, inputs = inputs, against_the_rest(inputs, pos_label)
         require_scores(inputs.pred, purpose)
         if not is_multilabel(inputs):
-            return cls(inputs, *positive_rows(inputs, pos_label))
+            return cls(inputs, *positive_rows(given, pos_label))
         if pos_label is None:
             raise MetricsError(
                 f"the truth holds tags, but {inputs.pred} is one score. Name its tag with "

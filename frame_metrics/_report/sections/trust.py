@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from frame_metrics._core.errors import quote
-from frame_metrics._families.labels.rules import spelling
+from frame_metrics._core.spellings import spelling
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.content import Exhibit
