@@ -8,10 +8,14 @@ from frame_metrics._display.canvas import Chart, alt, colour, draw, tooltips
 from frame_metrics._display.table import Table, require_few
 
 
+def require_few_labels(count: int) -> None:
+    require_few(count, 40, "labels", "Choose some with labels=[...].")
+
+
 def confusion_matrix(table: Table, normalize: str | None) -> Chart:
     table = table.with_columns(is_dark=pl.col("count") > pl.col("count").max() / 2)
     labels = table.distinct("actual")
-    require_few(len(labels), 40, "labels", "Choose some with labels=[...].")
+    require_few_labels(len(labels))
     name = f"Share of {normalize}" if normalize else "Count"
     titles = {"actual": "Actual", "predicted": "Predicted", "count": name}
     side = max(200, 56 * len(labels))

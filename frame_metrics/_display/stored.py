@@ -104,6 +104,11 @@ class Stored:
         return column in list(self.frame.columns[self.n_keys :])
 
 
+def unnamed(column: Any) -> Any:
+    """Many methods of a polars Series would take a name such as "^a$" for a pattern."""
+    return column.rename("")
+
+
 def _as_eager(table: object) -> Any:
     if isinstance(table, pl.LazyFrame):
         table = table.collect()
@@ -111,6 +116,14 @@ def _as_eager(table: object) -> Any:
         if any(name is not None for name in table.index.names) or table.index.dtype.kind != "i":
             table = table.reset_index(allow_duplicates=True)
         table = table.set_axis(_distinct_texts(list(table.columns)), axis="columns")
+        # Arrow's floats lack some of the arithmetic that NumPy's have.
+        table = table.astype(
+            {
+                name: dtype.numpy_dtype
+                for name, dtype in table.dtypes.items()
+                if isinstance(dtype, pd.ArrowDtype) and dtype.kind == "f"
+            }
+        )
     if not isinstance(table, pd.DataFrame | pl.DataFrame):
         raise MetricsError(
             f"a table must be a pandas or polars frame, not {type(table).__name__}. A metric "
@@ -162,7 +175,7 @@ def _are_numbers(frame: Any, names: Sequence[str]) -> bool:
 def _has_fractions(column: Any) -> bool:
     """Such a column is more likely a measurement than a key."""
     if isinstance(column, pl.Series):
-        return column.dtype.is_float() and bool((column.fill_nan(None) % 1 > 0).any())
+        return column.dtype.is_float() and bool((unnamed(column).fill_nan(None) % 1 > 0).any())
     return column.dtype.kind == "f" and bool((column % 1 > 0).any())
 
 

@@ -11,6 +11,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._display.columns import MISSING, as_text
+from frame_metrics._display.stored import unnamed
 
 
 @dataclass(frozen=True)
@@ -30,11 +31,11 @@ class Answer:
         return np.asarray(self.table[column].to_numpy(), np.float64)
 
     def texts(self, column: object) -> list[str]:
-        return as_text(self.table[column]).to_list()
+        return as_text(unnamed(self.table[column])).to_list()
 
     def ranks(self, column: object) -> list[int]:
         """Each row's place among the distinct values of a key, in their order."""
-        values = self.table[column]
+        values = unnamed(self.table[column])
         if isinstance(values, pl.Series):
             return values.rank("dense").fill_null(0).to_list()
         return (values.factorize(sort=True)[0] + 1).tolist()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -26,6 +26,8 @@ UNNAMED = "the model"
 @dataclass(frozen=True)
 class Columns:
     frame: Any
+    # By the id of a key, since an expression has no hash. The key is held, so that it keeps its id.
+    _distinct: dict[int, tuple[object, list[Any]]] = field(default_factory=dict)
 
     @property
     def is_remote(self) -> bool:
@@ -76,6 +78,11 @@ class Columns:
 
     def distinct(self, key: object) -> list[Any]:
         """The values of a key that have rows, in order, without the missing one."""
+        if id(key) not in self._distinct:
+            self._distinct[id(key)] = key, self._find_distinct(key)
+        return self._distinct[id(key)][1]
+
+    def _find_distinct(self, key: object) -> list[Any]:
         selection = select(self.frame, key)
         groups = selection.arrangement.groups(selection.evaluation(), selection.shown_keys)
         sizes = groups.group_values(ROW_COUNT)

@@ -9,7 +9,7 @@ from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._families.forecasts.quantiles import Quantiles
 from frame_metrics._families.scores.class_scores import ClassScores
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.tasks import TaskName, refuse_bare_probabilities
+from frame_metrics._report.tasks import TaskName, refuse_bare_probabilities, refuse_numbers_as_text
 
 # Up to so many whole numbers may be grades of relevance.
 MOST_GRADES = 11
@@ -21,6 +21,7 @@ def inferred_task(subject: Subject) -> TaskName:
         return "clusters"
     if any(isinstance(own, Quantiles) for own in models):
         return "quantiles"
+    refuse_numbers_as_text(subject, [subject.truth, *models])
     if {"threshold", "at", "pos_label"} & options.keys():
         return "binary"
     if any(isinstance(own, ClassScores) for own in models):

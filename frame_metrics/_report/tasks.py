@@ -2,19 +2,29 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, Literal, TypeAlias
 
+import polars as pl
+
 from frame_metrics._catalog.metric import MetricSpec, metric
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.settings import settings
+from frame_metrics._core.text_numbers import READ_AS_NUMBERS, cell_to_blame, has_a_word
+from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._families.forecasts.quantiles import SAME_QUANTILE, Quantiles
+from frame_metrics._families.labels.rules import MOST_NUMBERED_CLASSES
 from frame_metrics._families.scores.class_scores import ClassScores
 from frame_metrics._report.subject import Subject
 
 TaskName: TypeAlias = Literal[
     "regression", "binary", "multiclass", "quantiles", "ranking", "clusters"
 ]
+
+# A report sets each class against each, in several tables. At first this allows 5,000 classes.
+CELLS_A_PAIR_OF_CLASSES = 8
 
 
 @dataclass(frozen=True)
@@ -87,6 +97,7 @@ def task_for(name: TaskName, subject: Subject) -> Task:
         case "ranking":
             return RANKING
     refuse_bare_probabilities(subject)
+    refuse_ids_as_classes(subject)
     if "average" in subject.options:
         return replace(CLASSES, metrics=["accuracy", "balanced_accuracy", "f1"])
     return CLASSES
@@ -105,9 +116,46 @@ def refuse_bare_probabilities(subject: Subject, or_else: str = "") -> None:
         )
 
 
+def refuse_ids_as_classes(subject: Subject) -> None:
+    most = math.isqrt(settings.max_cells // CELLS_A_PAIR_OF_CLASSES)
+    for spec in (subject.truth, *subject.models.values()):
+        if spec is None or isinstance(spec, ColumnsByLabel):
+            continue
+        if (count := len(subject.columns.labels(spec) or ())) > most:
+            raise MetricsError(
+                f"{subject.columns.column(spec)} has {count:,} distinct labels, and a report takes "
+                f"at most {most:,}. If these are ids, pass the column of classes, and if they are "
+                'amounts, pass task="regression". So many classes can be scored with evaluate. To '
+                "raise the limit, call fm.config(max_cells=...)."
+            )
+
+
+def refuse_numbers_as_text(subject: Subject, specs: Sequence[object]) -> None:
+    """One cell such as "NA" makes a column text, and would make a class of each of its numbers."""
+    columns = subject.columns
+    plain = [spec for spec in specs if not isinstance(spec, ColumnsByLabel)]
+    texts = [spec for spec in plain if columns.column(spec).kind == "text"]
+    for spec in texts:
+        labels = pl.Series(columns.distinct(spec), dtype=pl.String)
+        are_whole = not (labels.cast(pl.Float64, strict=False) % 1 > 0).any()
+        are_few = len(labels) <= MOST_NUMBERED_CLASSES
+        # Beside other text, a few whole numbers and a word may well be classes, as 1, 2 and "3+".
+        if len(texts) == len(plain) and are_few and are_whole and has_a_word(labels):
+            continue
+        if subject.options.get("pos_label") in labels.to_list():
+            continue
+        if (cell := cell_to_blame(labels)) is not None:
+            raise MetricsError(
+                f"{columns.column(spec)} holds text, such as {quote(cell)}, among numbers. "
+                f'{READ_AS_NUMBERS} If they are classes, pass task="multiclass" or task="clusters".'
+            )
+
+
 def _binary(subject: Subject) -> Task:
+    refuse_numbers_as_text(subject, [subject.truth, *subject.models.values()])
     has_threshold = "threshold" in subject.options or "at" in subject.options
     if not has_threshold and all(_is_labels(subject, own) for own in subject.models.values()):
+        refuse_ids_as_classes(subject)
         return TWO_LABELS if _can_score(subject, "precision") else CLASSES
     task = PROBABILITIES if _can_score(subject, "brier") else SCORES
     return replace(task, metrics=[*task.metrics, *AT_A_THRESHOLD]) if has_threshold else task

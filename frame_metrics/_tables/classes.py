@@ -34,7 +34,14 @@ from frame_metrics._tables.scores import as_column
 FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
 
 
-def confusion_matrix(models: Models, labels: object, normalize: str | None, wide: bool) -> Any:
+def confusion_matrix(
+    models: Models,
+    labels: object,
+    normalize: str | None,
+    wide: bool,
+    require_few: Callable[[int], None] = lambda n_labels: None,
+) -> Any:
+    """`require_few` can refuse a number of labels before their square is built."""
     require_choice("normalize", normalize, (None, "actual", "predicted", "all"))
     require_flag("wide", wide)
     if is_multilabel(models.inputs[0]):
@@ -52,6 +59,7 @@ def confusion_matrix(models: Models, labels: object, normalize: str | None, wide
 
     def matrix(counts: Counts) -> pl.DataFrame:
         k, n = len(counts.labels), counts.n_groups
+        require_few(k)
         width = (k + 1 if wide else 3 * k) * len(models.inputs)
         require_room(n * k, width, _too_many_labels(models.inputs[0], k))
         place = (counts.group * k + counts.actual) * k + counts.predicted

@@ -193,11 +193,14 @@ class ClassifierPlots(OfTables):
     ) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
         from frame_metrics._display import classes
+        from frame_metrics._display.table import Table
+        from frame_metrics._tables.classes import confusion_matrix
 
         if wide:
             warn_of_no_effect("wide", "a chart has one shape")
-        table = self._table("confusion_matrix", locals(), wide=False)
-        return classes.confusion_matrix(table, normalize)
+        models = self._tables._models(truth, pred, by, weight, missing, model)
+        cells = confusion_matrix(models, labels, normalize, False, classes.require_few_labels)
+        return classes.confusion_matrix(Table.of(cells, len(models.selection.keys)), normalize)
 
     def class_distribution(
         self,

@@ -12,7 +12,7 @@ import polars as pl
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._display.columns import as_text
 from frame_metrics._display.digits import Number
-from frame_metrics._display.stored import Stored
+from frame_metrics._display.stored import Stored, unnamed
 
 TOTAL, SUBTOTAL = "Total", "Subtotal"
 
@@ -25,7 +25,7 @@ def values_of(column: Any) -> list[Any]:
     """Python's own values, and None for any kind of missing one."""
     if isinstance(column, pd.Series):
         return list(column.astype(object).where(column.notna(), None))
-    return list((column.fill_nan(None) if column.dtype.is_float() else column).to_list())
+    return list((unnamed(column).fill_nan(None) if column.dtype.is_float() else column).to_list())
 
 
 def is_number(value: object) -> bool:
@@ -44,6 +44,7 @@ def numbers_of(column: Any) -> list[Number]:
 
 
 def labels_of(column: Any) -> pl.Series:
+    column = unnamed(column)
     # Next to the null of a total, pandas reads the whole numbers of a file as floats.
     if isinstance(column, pd.Series) and column.dtype.kind == "f" and column.hasnans:
         known = column.dropna()
