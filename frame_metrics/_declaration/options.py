@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from functools import partial
@@ -14,7 +14,7 @@ import numpy as np
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import quote, require_choice, require_number
 from frame_metrics._core.given_labels import as_label
-from frame_metrics._evaluation.inputs import Role
+from frame_metrics._evaluation.inputs import Inputs, Role
 from frame_metrics._hosts.selection import Selection
 
 Options: TypeAlias = Mapping[str, Any]
@@ -46,6 +46,8 @@ class Call:
     missing: str
     # All the options of the metric, as the caller gave them.
     options: Options
+    # All its models, also where the metric is bound to one at a time.
+    models: Sequence[Inputs]
 
 
 @dataclass(frozen=True)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields, is_dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
 
@@ -132,6 +132,16 @@ def _parts_for(evaluation: Evaluation, value: Term) -> Iterator[tuple[Ints, Eval
 def is_one_pass(value: Term) -> bool:
     """Whether a term is arithmetic on aggregates of the rows, and needs nothing more."""
     return not any(term.op in ("summary", "per_row") for term in walk([value]))
+
+
+def terms_in(part: object) -> Iterator[Term]:
+    """Every term in a value, with those that its summaries are asked about."""
+    if isinstance(part, Term):
+        for term in walk([part]):
+            yield from terms_in(term.args[0]) if term.op == "summary" else (term,)
+    elif is_dataclass(part):
+        for field in fields(part):
+            yield from terms_in(getattr(part, field.name))
 
 
 def of_each_row(rows: Rows, value: Term) -> Floats:

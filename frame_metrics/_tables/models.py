@@ -21,6 +21,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs, Role
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._tables.by_model import for_each_model
+from frame_metrics._tables.levels import require_same_levels
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -37,6 +38,8 @@ class Models:
     averaging: Averaging | None = None
     # Whether each group is itself a unit, as in a bare expression, which has no `per=`.
     groups_are_units: bool = False
+    # Where these are only some of the call's models: all of them, which share one yardstick.
+    among: Sequence[Inputs] = ()
 
     def per(self, units: object) -> Models:
         """Scored apart for each unit, and then averaged."""
@@ -52,8 +55,9 @@ class Models:
 
     def apart(self) -> list[Models]:
         """Each model alone, under its name."""
+        among = replace(self, among=self.inputs)
         return [
-            replace(self, inputs=[inputs], names=self.names and [self.names[place]])
+            replace(among, inputs=[inputs], names=self.names and [self.names[place]])
             for place, inputs in enumerate(self.inputs)
         ]
 
@@ -92,6 +96,8 @@ class Models:
             if metric.definition.kind.unit and not (self.averaging or self.groups_are_units):
                 raise _needs_units(metric.definition)
             by_metric.append(self._bound(metric, metrics))
+            if self.names:
+                require_same_levels(by_metric[-1], self.names)
         if by_metric and self.inputs[0].missing == "raise":
             self._warn_if_nothing_is_missing([of_metric[0] for of_metric in by_metric])
         return [list(of_model) for of_model in zip(*by_metric, strict=True)]
@@ -101,7 +107,8 @@ class Models:
 
     def _bound(self, metric: ChosenMetric, together: Sequence[ChosenMetric]) -> list[BoundMetric]:
         def on(own: ChosenMetric, models: Sequence[Inputs]) -> list[BoundMetric]:
-            call = Call(self.selection, self.given, self.inputs[0].missing, own.options)
+            every = self.among or self.inputs
+            call = Call(self.selection, self.given, every[0].missing, own.options, every)
             return bind(own, call, models, together)
 
         if (apart := for_each_model(metric, self.selection, self.names)) is None:

@@ -74,10 +74,17 @@ class ClassTotals(CountedTables):
         """The classes that occur, and these."""
         return self._completed(np.ones(len(self.group), np.bool_), labels) if labels else self
 
+    def filled_up(self, count: Floats) -> CountedTables:
+        """The classes that occur, and as many others as give each group this count."""
+        occurring = sum_by(self.group, self.times, self.n_groups)
+        return self._with_absent(np.ones(len(self.group), np.bool_), count - occurring)
+
     def _completed(self, kept: Mask, labels: Collection[Hashable]) -> CountedTables:
-        """A group's absent classes are all alike, so one table stands for them."""
         occurring = sum_by(self.group, among(self.labels, labels)[self.label], self.n_groups)
-        absent = len(labels) - occurring
+        return self._with_absent(kept, len(labels) - occurring)
+
+    def _with_absent(self, kept: Mask, absent: Floats) -> CountedTables:
+        """A group's absent classes are all alike, so one table stands for them."""
         groups = np.flatnonzero((absent > 0) & (self.everything > 0))
         counts = [np.pad(own[kept], (0, len(groups))) for own in (self.tp, self.fp, self.fn)]
         return CountedTables(

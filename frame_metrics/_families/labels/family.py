@@ -2,25 +2,30 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from functools import partial
 from typing import Any, TypeAlias
 
 from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._core.terms import Term, summarized
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.definition import Forms, Kind
+from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Example, Family
-from frame_metrics._declaration.options import Options
+from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Summary
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.labels import multilabel
-from frame_metrics._families.labels.averages import is_binary, label_formula
+from frame_metrics._families.labels.averages import counts_absent_classes, is_binary, label_formula
 from frame_metrics._families.labels.benefit import Decisions
-from frame_metrics._families.labels.class_counts import CLASSES, ChosenClassesOf, ClassCountsOf
+from frame_metrics._families.labels.class_counts import (
+    CLASSES,
+    ChosenClassesOf,
+    ClassCountsOf,
+    CountedTables,
+)
 from frame_metrics._families.labels.confusion import TABLE, Confusion
 from frame_metrics._families.labels.counts import BinaryCountsOf, Counts, CountsOf
 from frame_metrics._families.labels.grades import GradedCountsOf, Scale
@@ -43,6 +48,11 @@ from frame_metrics._families.labels.rules import (
     positive_rows,
     require_same_kind,
     whole_labels,
+)
+from frame_metrics._families.labels.shared_classes import (
+    SharedClassesOf,
+    shared_count,
+    shared_options,
 )
 from frame_metrics._families.labels.tag_sets import TagSets
 from frame_metrics._families.labels.tags import has_tag, is_multilabel, tag_checks
@@ -207,7 +217,9 @@ def _plan_every_class(
         require_same_kind(metric.inputs.truth, label, "one of labels")
     value = label_formula(metric.function, CLASSES, metric.options)
     classes = ClassCountsOf(counts)
-    chosen = classes if labels is None else ChosenClassesOf(classes, labels)
+    chosen: Summary[CountedTables] = classes if labels is None else ChosenClassesOf(classes, labels)
+    if (count := shared_count(metric.options)) is not None:
+        chosen = SharedClassesOf(classes, count)
     formula = Formula(chosen, lambda found: found.evaluate(value))
     return Plan(metric.inputs, summarized(formula), (*whole_labels(metric.inputs), *checks))
 
@@ -215,6 +227,23 @@ def _plan_every_class(
 def _require_comparable(inputs: Inputs) -> None:
     """Columns whose labels can never be equal have no common dtype."""
     common_dtype(inputs.truth, predicted_column(inputs))
+
+
+def _bind_rate(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    options = metric.bound_options(call)
+    has_two_classes = takes_scores(options) and not is_multilabel(models[0])
+    if is_binary(options) or has_two_classes or options["labels"] is not None:
+        return options
+    if not counts_absent_classes(metric.definition.function_with(options), options["average"]):
+        return options
+    return {**options, **shared_options(call)}
+
+
+def _bind_each_decision(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    options = metric.bound_options(call)
+    if not is_multilabel(models[0]) or (options["labels"], options["pos_label"]) != (None, None):
+        return options
+    return {**options, **shared_options(call)}
 
 
 def _idle_in_rates(options: Options, forms: Forms) -> dict[str, str]:
@@ -258,12 +287,15 @@ rate_metric = _kind(
     _by_truth(_plan_rate, multilabel.plan_average),
     {**_DECISION, "average": "binary", "labels": None},
     _idle_in_rates,
+    bind_options=_bind_rate,
 )
 # Functions of `Classes`. Of sets of tags, some judge whole rows, and some each tag of each row.
 classes_metric = _kind(_by_truth(_plan_agreement), _DECISION)
 whole_row_metric = _kind(_by_truth(_plan_agreement, multilabel.plan_exact_match), _DECISION)
 each_tag_metric = _kind(
-    _by_truth(_plan_each_decision, multilabel.plan_each_decision), {**_DECISION, "labels": None}
+    _by_truth(_plan_each_decision, multilabel.plan_each_decision),
+    {**_DECISION, "labels": None},
+    bind_options=_bind_each_decision,
 )
 graded_metric = _kind(
     _by_truth(_plan_graded_agreement), {"labels": None, **_DECISION}, _idle_in_grades

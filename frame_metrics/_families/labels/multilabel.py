@@ -9,10 +9,11 @@ from frame_metrics._core.terms import Term, constant, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Summary
 from frame_metrics._evaluation.plan import Formula, Plan
-from frame_metrics._families.labels.averages import averaged, is_binary
+from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows
 from frame_metrics._families.labels.class_counts import CLASSES, CountedTables
 from frame_metrics._families.labels.confusion import COUNTS, Confusion
-from frame_metrics._families.labels.tag_counts import RowTablesOf, TagTablesOf
+from frame_metrics._families.labels.shared_classes import SharedClassesOf, shared_count
+from frame_metrics._families.labels.tag_counts import RowTablesOf, TagTablesOf, TagTotalsOf
 from frame_metrics._families.labels.tag_sets import TagSets
 
 ONE_TAG = "for one tag, pass pos_label="
@@ -25,10 +26,10 @@ def plan_average(metric: BoundMetric) -> Plan:
             f"or {ONE_TAG}."
         )
     sets, labels, average = _sets(metric), metric.options["labels"], metric.options["average"]
+    tables = _tag_tables(metric, sets, counts_declared=average in ("micro", "samples"))
     if average == "samples":
-        value = averaged(metric.function, CLASSES, "macro")
-        return _plan(sets, RowTablesOf(sets, labels), value)
-    tables = TagTablesOf(sets, labels, counts_declared=average == "micro")
+        value = mean_of_rows(metric.function, CLASSES)
+        return _plan(sets, RowTablesOf(sets, labels, tables), value)
     return _plan(sets, tables, averaged(metric.function, CLASSES, average))
 
 
@@ -38,15 +39,15 @@ def plan_exact_match(metric: BoundMetric) -> Plan:
     wrong = CLASSES.sum(lambda c: where(c.fp + c.fn > 0, 1, 0))
     value = metric.function(Confusion(tp=right, fp=constant(0), fn=wrong, tn=constant(0)))
     sets = _sets(metric)
-    return _plan(sets, RowTablesOf(sets, None), value)
+    tables = _tag_tables(metric, sets, counts_declared=True)
+    return _plan(sets, RowTablesOf(sets, None, tables), value)
 
 
 def plan_each_decision(metric: BoundMetric) -> Plan:
     """Each tag of each row is one decision."""
     pooled = Confusion(*(CLASSES.sum(operator.attrgetter(name)) for name in COUNTS))
     sets = _sets(metric)
-    tables = TagTablesOf(sets, metric.options["labels"], counts_declared=True)
-    return _plan(sets, tables, metric.function(pooled))
+    return _plan(sets, _tag_tables(metric, sets, counts_declared=True), metric.function(pooled))
 
 
 def refuse(metric: BoundMetric) -> Plan:
@@ -64,6 +65,14 @@ def _sets(metric: BoundMetric) -> TagSets:
     for tag in {type(tag): tag for tag in metric.options.get("labels") or ()}.values():
         sets.require_comparable(tag, "one of labels")
     return sets
+
+
+def _tag_tables(
+    metric: BoundMetric, sets: TagSets, *, counts_declared: bool
+) -> Summary[CountedTables]:
+    if (count := shared_count(metric.options)) is not None:
+        return SharedClassesOf(TagTotalsOf(sets), count)
+    return TagTablesOf(sets, metric.options.get("labels"), counts_declared)
 
 
 def _plan(sets: TagSets, tables: Summary[CountedTables], value: Term) -> Plan:

@@ -37,6 +37,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._families.labels.class_counts import ClassCountsOf, ClassTotals, among
 from frame_metrics._families.labels.confusion import COUNTS, TABLE, Confusion
 from frame_metrics._families.labels.counts import BinaryCountsOf, CountsOf
+from frame_metrics._families.labels.multi_hot import IsMultiHot
 from frame_metrics._families.labels.operating_points import OperatingPoint, OperatingPointOf
 from frame_metrics._families.labels.predictions import predicts
 from frame_metrics._families.labels.tag_counts import STORED, Overlaps, OverlapsOf, TagTotalsOf
@@ -93,8 +94,6 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
     evaluation.run_pending()
     lists = [column.alias for column in sets.lists.values()]
     used = engine.filtered(engine.query, sets.inputs.used)
-    lengths = [nw.col(own).list.len() for own in lists]
-    used = used.with_columns(length=nw.max_horizontal(lengths) if lengths[1:] else lengths[0])
     is_true, is_predicted = (
         number(f"tag_in_{sets.lists[role].alias}") > 0 if role in sets.lists else ~ALWAYS
         for role in ROLES
@@ -103,16 +102,38 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
         "tp": total(weight, is_true & is_predicted),
         "fp": total(weight, ~is_true),
         "fn": total(weight, ~is_predicted),
-        "longest": greatest(number("length"), ALWAYS),
     }
     exploded = engine.backend.with_elements(used, "tag", list(dict.fromkeys(lists)))
     table = _small(engine, engine.reduced({"label": "tag"}, aggregates, query=exploded))
     table = table.filter(is_present(table["label"], table["label"].dtype))
     table = table.with_columns(sets.as_tags(table["label"]), pl.col(STORED).cast(pl.Float64))
-    sets.refuse_indicators(table["label"].unique(), max(table["longest"], default=0))
     table = table.filter(~among(table["label"], sets.declared))
     listed = table.select(GROUP, "label", pl.col(STORED).fill_null(0))
     return request.of_table(pl.concat([*declared, listed]), evaluation)
+
+
+@implements(IsMultiHot, RemoteEngine)
+def is_multi_hot(request: IsMultiHot, evaluation: Evaluation, engine: RemoteEngine) -> bool:
+    """For lists of tags, the first query ends at the first tag that is neither 0 nor 1."""
+    backend, lists = engine.backend, nw.col(request.lists.alias)
+    query, tag = engine.query.select(lists), nw.col("tag").cast(nw.Float64)
+    tags = backend.with_elements(query, "tag", [request.lists.alias]).select(tag)
+    if backend.collected(tags.filter((tag != 0) & (tag != 1) & ~tag.is_nan()).head(1)).height:
+        return False
+    # Spark fails on reading past the end of a list.
+    pairs = nw.when(lists.list.len() == 2)
+    places = query.select(
+        length=lists.list.len(),
+        first=pairs.then(lists.list.get(0)),
+        second=pairs.then(lists.list.get(1)),
+    )
+    extremes = places.select(
+        shortest=nw.col("length").min(),
+        longest=nw.col("length").max(),
+        first=nw.col("first").max(),
+        second=nw.col("second").min(),
+    )
+    return request.verdict(*backend.collected(extremes).row(0))
 
 
 @implements(OverlapsOf, RemoteEngine, when=lambda request: bool(request.sets.lists))

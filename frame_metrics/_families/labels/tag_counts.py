@@ -14,7 +14,7 @@ from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import Term, combine, where
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
 from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
 from frame_metrics._families.labels.confusion import Confusion
@@ -143,9 +143,10 @@ class RowTablesOf:
 
     sets: TagSets
     labels: tuple[Hashable, ...] | None
+    tags: Summary[CountedTables]
 
     def compute(self, evaluation: Evaluation) -> CountedTables:
-        tags = evaluation.summary(TagTablesOf(self.sets, self.labels, counts_declared=True))
+        tags = evaluation.summary(self.tags)
         n_tags = sum_by(tags.group, tags.times, tags.n_groups)
         rows = evaluation.summary(OverlapsOf(self.sets, self.labels))
         kept = np.flatnonzero(rows.weight > 0)

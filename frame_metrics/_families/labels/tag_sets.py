@@ -118,25 +118,12 @@ class TagSets:
                 )
         return as_labels(values, self.dtype)
 
-    def refuse_indicators(self, tags: pl.Series, longest: float) -> None:
-        """The rows of a 0/1 matrix would pass for lists of the two tags 0 and 1."""
-        if longest > 2 and 0 < len(tags) <= 2 and set(tags) <= {0, 1}:
-            raise MetricsError(
-                "the lists hold only 0 and 1, as the rows of an indicator matrix do, but a list "
-                "names the tags that its row has. Give a 0/1 column for each tag as "
-                "fm.label_set({tag: column, ...})."
-            )
-
     def compute(self, evaluation: Evaluation) -> Mentions:
         return self.mentions(evaluation.rows("lists of tags"))
 
     def mentions(self, rows: Rows) -> Mentions:
         sides = in_threads(partial(self._coded, rows), ROLES)
         places, tags = factorize(pl.concat([self.as_tags(own) for _, _, own in sides]))
-        if len(tags) <= 2:
-            self.refuse_indicators(
-                tags, max(np.bincount(row).max(initial=0) for row, _, _ in sides)
-            )
         of_sides = np.split(places, [len(sides[0][2])])
         true, predicted = (
             Side(row, own.take(codes)) for (row, codes, _), own in zip(sides, of_sides, strict=True)

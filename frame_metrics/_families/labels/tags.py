@@ -2,18 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Iterable, Mapping
 from typing import Any
 
 import polars as pl
 
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._core.given_labels import as_label
+from frame_metrics._core.given_labels import as_distinct_labels, as_label
 from frame_metrics._core.terms import ALWAYS, Term, contains
 from frame_metrics._evaluation.checks import Forbid, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import TRUTH, ColumnsByLabel, ColumnSet, Inputs, Role
+from frame_metrics._families.labels.multi_hot import MULTI_HOT_ADVICE, NotMultiHot
+from frame_metrics._hosts.elements import split
 
 
 class LabelSet(ColumnsByLabel):
@@ -28,7 +30,10 @@ class LabelSet(ColumnsByLabel):
 
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         if not isinstance(columns, Mapping) or not columns:
-            raise MetricsError("label_set takes {tag: column} for at least one tag.")
+            raise MetricsError(
+                "label_set takes {tag: column} for at least one tag, or else a column of multi-hot "
+                "lists or a matrix with labels=."
+            )
         tagged = {as_label("a tag of label_set", tag): column for tag, column in columns.items()}
         if len({kind_of(pl.Series([tag]).dtype) for tag in tagged}) > 1:
             raise MetricsError("the tags of label_set must be all numbers or all text.")
@@ -41,18 +46,38 @@ class LabelSet(ColumnsByLabel):
         return label_set, (self._columns,)
 
 
-def label_set(columns: Mapping[Any, Any]) -> LabelSet:
+def label_set(columns: Any, labels: Iterable[Any] | None = None) -> LabelSet:
     """A multilabel truth or prediction, given as a Boolean or 0/1 column for each tag.
+
+    Args:
+        columns: a {tag: column} mapping. With `labels`, one Array or List column of multi-hot
+            rows, a matrix, or a list of columns.
+        labels: the tag of each place, in order.
 
     Examples:
         >>> df = pl.DataFrame({"cat": [1, 0], "dog": [1, 1], "p": [["cat"], ["dog"]]})
         >>> df.metrics.f1(fm.label_set({"cat": "cat", "dog": "dog"}), "p", average="micro")
         0.8
+        >>> df = pl.DataFrame({"y": [[1, 1], [0, 1]], "p": [["cat"], ["dog"]]})
+        >>> df.metrics.f1(fm.label_set("y", labels=["cat", "dog"]), "p", average="micro")
+        0.8
     """
-    return LabelSet(columns)
+    return LabelSet(by_label(columns, labels))
 
 
 label_set.__module__ = "frame_metrics"
+
+
+def by_label(columns: Any, labels: Iterable[Any] | None) -> Any:
+    """The {label: column} mapping that a user gave, or that of lists or a matrix with labels."""
+    if labels is None:
+        return columns
+    if isinstance(columns, Mapping):
+        raise MetricsError("a mapping names the labels of its columns. Leave labels= out.")
+    if isinstance(labels, set | frozenset):
+        raise MetricsError("labels is a set, which has no order. List them as the values come.")
+    in_order = as_distinct_labels(labels)
+    return dict(zip(in_order, split(columns, len(in_order)), strict=True))
 
 
 def holds_tags(given: Column | ColumnSet | None) -> bool:
@@ -77,9 +102,10 @@ def has_tag(inputs: Inputs, tag: Hashable, role: Role = TRUTH) -> Term:
     if kind == "nothing":
         return ~ALWAYS
     if kind != kind_of(pl.Series([tag]).dtype):
+        advice = f" {MULTI_HOT_ADVICE}" if kind == "numbers" else ""
         raise MetricsError(
             f"the tag {quote(tag)} can never equal the {kind} in the lists of {given}. "
-            "Give it as the column holds it."
+            f"Give it as the column holds it.{advice}"
         )
     return contains(given.alias, tag)
 
@@ -89,15 +115,17 @@ def tag_dtype(lists: Column) -> pl.DataType:
     inner: Any = lists.dtype.inner
     if inner.is_nested() or inner in (pl.Boolean, pl.Object):
         raise MetricsError(
-            f"{lists} holds lists of {inner}, which are no tags. List each row's tags, or give "
-            "a 0/1 column for each tag as fm.label_set({tag: column, ...})."
+            f"{lists} holds lists of {inner}, which are no tags. List each row's tags. "
+            f"{MULTI_HOT_ADVICE}"
         )
     dtype: pl.DataType = inner
     return dtype
 
 
 def tag_checks(inputs: Inputs, role: Role = TRUTH) -> tuple[Check, ...]:
-    """That the columns of a label set hold only 0 and 1."""
+    """That the columns of a label set hold only 0 and 1, and that lists do not."""
+    if isinstance(given := inputs.given(role), Column):
+        return (NotMultiHot(given),) if tag_dtype(given).is_numeric() else ()
     message = (
         "holds {}, but a column of label_set holds 0 or 1. Scores go in fm.class_scores, "
         "with threshold=."

@@ -12,15 +12,14 @@ import polars as pl
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._core.given_labels import as_distinct_labels, as_label
+from frame_metrics._core.given_labels import as_label
 from frame_metrics._core.terms import Term, combine, example, matches, where
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel, ColumnSet, Inputs
 from frame_metrics._families.labels.rules import require_labels, require_same_kind
-from frame_metrics._families.labels.tags import has_tag, is_multilabel, tag_checks
+from frame_metrics._families.labels.tags import by_label, has_tag, is_multilabel, tag_checks
 from frame_metrics._families.scores.probability_sums import AddUpToOne
-from frame_metrics._hosts.elements import split
 
 
 class ClassScores(ColumnsByLabel):
@@ -68,14 +67,7 @@ def class_scores(columns: Any, labels: Iterable[Any] | None = None) -> ClassScor
         >>> df.metrics.roc_auc("y", fm.class_scores("proba", labels=["cat", "dog"]))
         1.0
     """
-    if labels is None:
-        return ClassScores(columns)
-    if isinstance(columns, Mapping):
-        raise MetricsError("a mapping names the labels of its columns. Leave labels= out.")
-    if isinstance(labels, set | frozenset):
-        raise MetricsError("labels is a set, which has no order. List them as the scores come.")
-    in_order = as_distinct_labels(labels)
-    return ClassScores(dict(zip(in_order, split(columns, len(in_order)), strict=True)))
+    return ClassScores(by_label(columns, labels))
 
 
 class_scores.__module__ = "frame_metrics"

@@ -2,18 +2,25 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
 
 from frame_metrics._core.arrays import Floats
-from frame_metrics._core.errors import MetricsError, require_choice, require_count, require_number
+from frame_metrics._core.errors import (
+    MetricsError,
+    listing,
+    require_choice,
+    require_count,
+    require_number,
+)
 from frame_metrics._core.terms import Term, ratio, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.definition import Forms, Kind
+from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import TRUE_VALUES, Argument, Example, Family
-from frame_metrics._declaration.options import Option, Options, choice, require_positive
+from frame_metrics._declaration.options import Call, Option, Options, choice, require_positive
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
@@ -109,6 +116,23 @@ def _plan_averaged_ranking(metric: BoundMetric) -> Plan:
     )
     value = MeanOverRowsOf(request, function) if average == "samples" else Formula(request, mean)
     return Plan(inputs, summarized(value), columns.checks)
+
+
+def _bind_averaged(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    """A model would gain by scoring only the easy tags, or by adding classes that never occur."""
+    options = metric.bound_options(call)
+    # With one label a row, the other averages run over the classes of the truth.
+    if options["pos_label"] is None and (is_multilabel(models[0]) or options["average"] == "micro"):
+        scored = [dict(model.labelled(PREDICTION)) for model in call.models]
+        every = dict.fromkeys(label for labels in scored for label in labels)
+        for labels in scored:
+            if labels and (lacking := [label for label in every if label not in labels]):
+                raise MetricsError(
+                    f"only some of the models have scores for {listing(lacking)}, so their "
+                    f"{metric.name} cannot be compared. Give every fm.class_scores the same "
+                    "labels, or score one of them with pos_label=."
+                )
+    return options
 
 
 def _require_average(inputs: Inputs, multi_class: str, average: str) -> None:
@@ -243,6 +267,7 @@ averaged_ranking_metric = Kind(
     _plan_averaged_ranking,
     {"pos_label": None, "average": "macro"},
     _idle_averages,
+    bind_options=_bind_averaged,
     estimator_output=_scores_to_average,
 )
 paired_ranking_metric = Kind(
@@ -250,6 +275,7 @@ paired_ranking_metric = Kind(
     _plan_averaged_ranking,
     {"pos_label": None, "multi_class": "ovr", "average": "macro"},
     _idle_averages,
+    bind_options=_bind_averaged,
     estimator_output=_scores_to_pair,
 )
 # A function of `Calibration`.

@@ -13,7 +13,7 @@ from typing import ClassVar, NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats
+from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import ONE, Term, combine, example, greatest, total
@@ -96,7 +96,7 @@ class ShortfallsOf:
         for name, amount in self.amounts.items():
             of_lists, of_queries = np.fmax(evaluation.group_values(amount), 0), np.zeros(len(keys))
             np.maximum.at(of_queries, queries, of_lists)
-            of_models[name], most[name] = np.bincount(models, of_lists), of_queries.sum()
+            of_models[name], most[name] = sum_by(models, of_lists, len(names)), of_queries.sum()
         return self.table(names, of_models, most)
 
     def table(

@@ -58,6 +58,14 @@ def _counts(y, p, label):
     return cells[True, True], cells[False, True], cells[True, False], cells[False, False]
 
 
+def _in_average(formula, table, options):
+    """No answer counts as 0, but as 1 for a class with mistakes where 0 is the best."""
+    if (value := formula(*table, **options)) is not None:
+        return value
+    _, fp, fn, _ = table
+    return int(fp + fn > 0 and formula(1, 0, 0, 1, **options) == 0)
+
+
 def _of_counts(formula):
     def metric(y, p, threshold=None, pos_label=None, average="binary", labels=None, **options):
         if average == "binary":
@@ -67,7 +75,7 @@ def _of_counts(formula):
         tables = {label: _counts(y, p, label) for label in labels or {*y, *p}}
         if average == "micro":
             return formula(*(sum(t[i] for t in tables.values()) for i in range(4)), **options)
-        rates = {label: formula(*table, **options) or 0 for label, table in tables.items()}
+        rates = {label: _in_average(formula, table, options) for label, table in tables.items()}
         if not y:
             return None
         return mean(rates[own] for own in (y if average == "weighted" else rates) if own in rates)

@@ -61,7 +61,9 @@ def test_labels_are_the_tags_that_count(form):
     labels = ["prime", "even", "unused"]
     metrics = [*averages("f1", labels=labels), fm.metric("hamming_loss", labels=labels)]
     y, p = (np.pad(own[:, [2, 0]], ((0, 0), (0, 1))) for own in matrices(tagged()))
-    expected = [sk.f1_score(y, p, average=own, zero_division=0) for own in AVERAGES]
+    expected = [
+        sk.f1_score(y, p, average=own, zero_division=int(own == "samples")) for own in AVERAGES
+    ]
     found = tagged().metrics.evaluate(truth, pred, metrics, **options).row(0)[2:]
     assert found == pytest.approx([*expected, sk.hamming_loss(y, p)])
 
@@ -96,8 +98,39 @@ def test_a_null_list_is_missing_and_repeats_and_null_tags_are_nothing(inner):
 
 def test_a_model_that_predicts_no_tag_and_a_frame_without_rows():
     frame = pl.DataFrame({"y": [["a"], []], "p": [[], []]})
-    assert frame.metrics.evaluate("y", "p", EVERY_WAY).row(0) == (2, 0, 0, 0, 0, 0, 0.5, 0.5)
+    assert frame.metrics.evaluate("y", "p", EVERY_WAY).row(0) == (2, 0, 0, 0, 0, 0.5, 0.5, 0.5)
     assert frame.clear().metrics.evaluate("y", "p", EVERY_WAY).row(0) == (0, 0, *[None] * 6)
+
+
+BEST = {
+    "precision": 1,
+    "recall": 1,
+    "specificity": 1,
+    "npv": 1,
+    "f1": 1,
+    "jaccard": 1,
+    "youden_j": 1,
+}
+BEST |= {"fdr": 0, "fpr": 0, "fnr": 0, "negative_likelihood_ratio": 0}
+
+
+@pytest.mark.parametrize("tags", [[["a"], [], ["a", "b"]], [[], []]], ids=["some", "none"])
+@pytest.mark.parametrize("host", HOSTS[:3])
+def test_rows_with_no_tag_or_every_tag_keep_a_score_perfect(host, tags):
+    frame = pl.DataFrame({"y": pl.Series(tags, dtype=pl.List(pl.String))})
+    found = call(host, frame, "evaluate", "y", "y", list(BEST), average="samples")
+    assert found.row(0)[2:] == tuple(BEST.values())
+
+
+def test_the_share_of_flagged_tags_is_zero_without_any():
+    assert fm.selection_rate([set(), set()], [set(), set()], average="samples") == 0
+
+
+@pytest.mark.parametrize("average", ["samples", "macro", "weighted"])
+def test_predicting_nothing_earns_no_best_value(average):
+    frame = pl.DataFrame({"y": [["a"], ["b"]], "p": [["a"], []]})
+    found = frame.metrics.evaluate("y", "p", ["precision", "fdr"], average=average)
+    assert found.row(0)[2:] == (0.5, 0.5)
 
 
 def test_many_tags_in_many_groups_need_no_dense_table():
@@ -174,6 +207,6 @@ def test_lists_that_are_no_tags_are_refused():
     with pytest.raises(fm.MetricsError, match="indicator matrix"):
         frame.metrics.accuracy("y", "p")
     with pytest.raises(fm.MetricsError, match=r"0\.2, which is no tag"):
-        frame.metrics.accuracy("y", "s")
+        frame.metrics.accuracy(pl.concat_list("k"), "s")
     with pytest.raises(fm.MetricsError, match="rows with several tags"):
         frame.metrics.f1("k", "k", average="samples")

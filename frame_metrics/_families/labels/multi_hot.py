@@ -1,0 +1,59 @@
+"""Lists of 0 and 1, with a place for each tag, would pass for lists of the two tags 0 and 1."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+
+MULTI_HOT_ADVICE = (
+    "If they are multi-hot, name their places with fm.label_set(column, labels=[...])."
+)
+# Lists of numbered tags mostly show a third one within so many rows.
+FIRST_ROWS = 1000
+
+
+@dataclass(frozen=True)
+class IsMultiHot:
+    lists: Column
+
+    def compute(self, evaluation: Evaluation) -> bool:
+        lists = evaluation.rows("lists of tags").columns[self.lists.alias]
+        lists = lists.arr.to_list() if isinstance(lists.dtype, pl.Array) else lists
+        for rows in (lists.head(FIRST_ROWS), lists):
+            tags = rows.explode(empty_as_null=False, keep_nulls=False).cast(pl.Float64)
+            if not tags.drop_nans().is_in([0.0, 1.0]).all():
+                return False
+        lengths, first, second = (
+            lists.list.len(),
+            *(lists.list.get(place, null_on_oob=True) for place in (0, 1)),
+        )
+        return self.verdict(lengths.min(), lengths.max(), first.max(), second.min())
+
+    @staticmethod
+    def verdict(shortest: Any, longest: Any, highest_first: Any, lowest_second: Any) -> bool:
+        """For lists of nothing but 0 and 1. [0, 1] in every row may well be the two tags."""
+        if shortest == longest == 2:
+            return bool(highest_first == 1 or lowest_second == 0)
+        return bool((longest or 0) > 2)
+
+
+@dataclass(frozen=True)
+class NotMultiHot(Check):
+    looks_further = True
+
+    lists: Column
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        if evaluation.summary(IsMultiHot(self.lists)):
+            raise MetricsError(
+                f"the lists of {self.lists} hold only 0 and 1, as the rows of an indicator matrix "
+                f"do, but a list names the tags that its row has. {MULTI_HOT_ADVICE}"
+            )

@@ -1,0 +1,127 @@
+"""The models of a call are scored on the same classes or tags: all that any of them has.
+
+A class that a model invents brings true negatives with it. Were it counted for that model alone,
+inventing classes would lower its `hamming_loss` and raise its `specificity`. A class that a model
+never meets adds the same table whatever it is called, so only their number is shared.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.columns import GROUP, Column, kind_of
+from frame_metrics._core.terms import Term, constant, greatest, least, where
+from frame_metrics._declaration.options import Call, Options
+from frame_metrics._evaluation.evaluation import Evaluation, Summary
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.plan import evaluate_term
+from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
+from frame_metrics._families.labels.counts import label_pairs
+from frame_metrics._families.labels.rules import whole_labels
+from frame_metrics._families.labels.tag_counts import TagTotalsOf
+from frame_metrics._families.labels.tag_sets import ROLES, TagSets
+from frame_metrics._families.labels.tags import holds_tags, is_multilabel
+from frame_metrics._hosts.lookups import Groupings
+
+# The bound options: the number of classes in the whole call, and where it has keys, the group of
+# each row and the number in that.
+IN_CALL, GROUP_OF_ROW, IN_GROUP = "classes_in_call", "group_of_row", "classes_in_group"
+
+
+def shared_options(call: Call) -> Options:
+    """The further options of a metric whose value depends on how many classes there are."""
+    selection, models = call.selection, tuple(call.models)
+    if len(models) < 2 and selection.model is None:
+        return {}
+    if is_multilabel(models[0]) and not any(map(_lists, models)):
+        return {IN_CALL: len(_declared(models))}
+    # A row can lie in several windows, so all windows count the classes of all times.
+    window = selection.arrangement.window
+    keys = [key for key in selection.keys if not (window and key.alias == window[0])]
+    lookup = _ClassesOf(models, (*keys, *selection.units))
+    names = (IN_CALL, GROUP_OF_ROW, IN_GROUP) if lookup.keys else (IN_CALL,)
+    return {name: selection.looked_up(lookup, name, "the number of classes") for name in names}
+
+
+def shared_count(options: Options) -> Term | None:
+    """Each group's number of classes, or None where a model has only its own."""
+    if IN_CALL not in options:
+        return None
+    if not isinstance(options[IN_CALL], Column):
+        return constant(options[IN_CALL])
+
+    def highest(name: str) -> Term:
+        return greatest(options[name].number, options[name].present)
+
+    if GROUP_OF_ROW not in options:
+        return highest(IN_CALL)
+    group = options[GROUP_OF_ROW]
+    is_total = least(group.number, group.present) < highest(GROUP_OF_ROW)
+    return where(is_total, highest(IN_CALL), highest(IN_GROUP))
+
+
+@dataclass(frozen=True)
+class SharedClassesOf:
+    """A model's totals, and a table for each class that only others have."""
+
+    totals: Summary[ClassTotals]
+    count: Term
+
+    def compute(self, evaluation: Evaluation) -> CountedTables:
+        count = evaluate_term(evaluation, self.count)
+        return evaluation.summary(self.totals).filled_up(count)
+
+
+@dataclass(frozen=True)
+class _ClassesOf:
+    """The lookup. Its keys lack the model's, so in long form it sees the rows of all models."""
+
+    models: tuple[Inputs, ...]
+    keys: tuple[Column, ...]
+
+    def compute(self, grouped: Groupings) -> dict[str, Floats]:
+        groups = grouped(self.keys)
+        declared = _declared(self.models) if is_multilabel(self.models[0]) else set()
+        parts = [
+            _as_table(group, labels).filter(~among(labels, declared) if declared else True)
+            for inputs in self.models
+            for group, labels in _occurring(groups, inputs)
+        ]
+        found, size = pl.concat(parts, how="vertical_relaxed").unique(), groups.n_groups
+        return {
+            IN_CALL: np.full(size, len(declared) + found["label"].n_unique(), np.float64),
+            GROUP_OF_ROW: np.arange(size, dtype=np.float64),
+            IN_GROUP: len(declared) + sum_by(found[GROUP].to_numpy(), np.ones(len(found)), size),
+        }
+
+
+def _occurring(groups: Evaluation, inputs: Inputs) -> Iterator[tuple[Ints, pl.Series]]:
+    """Pairs of a group and a class. Tags that have a column are not looked for."""
+    if not is_multilabel(inputs):
+        groups.schedule(checks=whole_labels(inputs))
+        group, actual, predicted, _ = label_pairs(inputs, groups)
+        yield from ((group, actual), (group, predicted))
+    elif lists := _lists(inputs):
+        sets = TagSets.of(inputs.having(TRUTH, lists[0]).having(PREDICTION, lists[-1]), None)
+        totals = groups.summary(TagTotalsOf(sets))
+        yield totals.group, totals.labels.gather(totals.label)
+
+
+def _as_table(group: Ints, labels: pl.Series) -> pl.DataFrame:
+    """Each model's categories may be a type of its own."""
+    labels = labels.cast(pl.String) if kind_of(labels.dtype) == "text" else labels
+    return pl.DataFrame({GROUP: group.astype(np.int64), "label": labels})
+
+
+def _lists(inputs: Inputs) -> list[Column]:
+    sides = map(inputs.given, ROLES)
+    return [side for side in sides if isinstance(side, Column) and holds_tags(side)]
+
+
+def _declared(models: Sequence[Inputs]) -> set[Hashable]:
+    return {tag for inputs in models for role in ROLES for tag, _ in inputs.labelled(role)}
