@@ -110,6 +110,12 @@ def covering_runs(series: Ints, first: Ints, end: Ints) -> tuple[Ints, Ints, Int
     return window // width, window % width, start, stop
 
 
+def count_runs(series: Ints, first: Ints, end: Ints) -> int:
+    """How many runs `covering_runs` would give, without the memory for them."""
+    covered = np.where(series[1:] == series[:-1], end[:-1], 0)
+    return int(np.maximum(end - np.maximum(first, np.append(0, covered)), 0).sum())
+
+
 @np.errstate(invalid="ignore")
 def over_runs(aggregate: Term, values: Floats, start: Ints, stop: Ints) -> Floats:
     """Each run is put together from pieces of 1, 2, 4, ... values.

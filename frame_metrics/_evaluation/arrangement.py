@@ -11,14 +11,18 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.settings import require_room
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.settings import settings
 from frame_metrics._engines.factorize import combine_codes, factorize
-from frame_metrics._engines.regrouping import Regrouping, covering_runs
+from frame_metrics._engines.regrouping import Regrouping, count_runs, covering_runs
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
 if TYPE_CHECKING:
-    from frame_metrics._evaluation.window import Window
+    from frame_metrics._evaluation.cutting import Cutting
+
+# A group takes about as much memory, while it is made and scored, as this many cells of a result.
+CELLS_A_GROUP = 50
 
 
 @dataclass(frozen=True)
@@ -26,7 +30,7 @@ class Arrangement:
     """The keys of a call that are more than plain columns, by alias."""
 
     # In the engine this key holds steps of time, from which the windows are put together.
-    window: tuple[str, Window] | None = None
+    window: tuple[str, Cutting] | None = None
     # The key that names the model, in long form.
     model: str | None = None
 
@@ -68,17 +72,31 @@ class Arrangement:
         fine, time = finest.key_table, ""
         labels, first, end = pl.Series(), np.zeros(size, np.int64), np.ones(size, np.int64)
         if self.window and self._has_window(keys):
-            time, window = self.window
-            labels, first, end = window.covering(fine[time])
+            time, cutting = self.window
+            labels, first, end = cutting.covering(fine[time])
         series = codes_of(fine, [key for key in keys if key != time])
         order = np.lexsort((end, first, series))
-        _, number, start, stop = covering_runs(series[order], first[order], end[order])
+        spans = series[order], first[order], end[order]
+        n_groups = (
+            self._n_completed(fine, keys, time, labels) if is_complete else count_runs(*spans)
+        )
+        _require_room(n_groups, size)
+        _, number, start, stop = covering_runs(*spans)
         filled = fine.select(keys)[order[start]]
         if time:
             filled = filled.with_columns(labels.gather(number).alias(time))
         table = self._completed(filled, fine, time, labels) if is_complete else filled
         table = table.sort(keys, nulls_last=True)
         return Regrouping(table, order, start, stop, places_in(table, filled))
+
+    def _n_completed(
+        self, fine: pl.DataFrame, keys: tuple[str, ...], time: str, labels: pl.Series
+    ) -> int:
+        """How many groups `_completed` will give, apart from those of rows without a time."""
+        others = [key for key in keys if key not in (time, self.model)]
+        n_others = fine.select(others).n_unique() if others else 1
+        n_models = fine[str(self.model)].n_unique() if self.model in keys else 1
+        return n_others * n_models * (max(labels.count(), 1) if time else 1)
 
     def _completed(
         self, filled: pl.DataFrame, fine: pl.DataFrame, time: str, labels: pl.Series
@@ -129,9 +147,20 @@ def first_members(coarse: Evaluation, fine: Evaluation) -> pl.Series:
     return pl.repeat(None, coarse.n_groups, dtype=pl.Int64, eager=True).scatter(groups, first)
 
 
+def _require_room(n_groups: int, n_fine: int) -> None:
+    """As many groups as the engine has summed are known to fit. Only further ones count."""
+    most = settings.max_cells // CELLS_A_GROUP
+    if n_groups - n_fine > most:
+        gigabytes = n_groups * CELLS_A_GROUP * 8 / 1e9
+        raise MetricsError(
+            f"every window and model in each group would make {n_groups:,} scores, though the rows "
+            f"fall into {n_fine:,} groups. That could take {gigabytes:,.1f} GB. "
+            "Ask for fewer keys or models, or for longer steps. To score only the groups that "
+            "have rows, pass the columns of times and models as plain keys in by=. The limit is "
+            f"{most:,} more scores than groups, one for every {CELLS_A_GROUP} cells of "
+            "fm.config(max_cells=...)."
+        )
+
+
 def _crossed(tables: list[pl.DataFrame]) -> pl.DataFrame:
-    if len(tables) == 1:
-        return tables[0]
-    way_out = "it has a row for every window and model in each group. Ask for fewer."
-    require_room(tables[0].height * tables[1].height, 5, way_out)
-    return tables[0].join(tables[1], how="cross")
+    return tables[0] if len(tables) == 1 else tables[0].join(tables[1], how="cross")

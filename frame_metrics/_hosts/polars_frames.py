@@ -178,7 +178,7 @@ class LazySelection(Selection):
 
     def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
         self._expressions[alias] = grain.start_of(self._expressions[time.alias])
-        return Column(alias, time.name, grain.dtype_for(time.dtype))
+        return Column(alias, time.name, grain.dtype)
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         return expand(self._frame, expression)

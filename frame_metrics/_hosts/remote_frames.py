@@ -10,6 +10,7 @@ import polars as pl
 
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._core.times.zones import known_zone, zone_of
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import ROW_HASH, hashed_columns
@@ -130,8 +131,11 @@ class RemoteSelection(Selection):
 
     def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
         self._steps = alias, time.alias, grain
-        self._columns[alias] = Column(alias, time.name, grain.dtype_for(time.dtype))
+        self._columns[alias] = Column(alias, time.name, grain.dtype)
         return self._columns[alias]
+
+    def _zone_of(self, time: Column) -> str | None:
+        return known_zone(self._backend.zone) if zone_of(time.dtype) else None
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         """A selector needs only the schema."""

@@ -4,16 +4,18 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import Any, TypeAlias, TypeGuard
 
 import polars as pl
 
 from frame_metrics._core.columns import GROUP, KEPT_KEYS, Column
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.times.zones import zone_of
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement
+from frame_metrics._evaluation.cutting import Cutting
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
 from frame_metrics._evaluation.window import Window
@@ -43,7 +45,7 @@ class Selection(ABC):
         self.units: list[Column] = []
         # The plain keys and units as the caller gave them, by alias, to group another frame alike.
         self.key_specs: dict[str, object] = {}
-        self._window: tuple[str, Window] | None = None
+        self._window: tuple[str, Cutting] | None = None
         # Keys that the caller did not give, whose groups must know nothing of each other.
         self.apart: list[Column] = []
         # What the metrics of the call have prepared for each other, such as a second frame.
@@ -227,12 +229,17 @@ class Selection(ABC):
         if self._window:
             raise MetricsError("by= takes one fm.window. Truncate the other column instead.")
         time = self._window_time(window.time)
-        steps = self._add_steps(time, window.grain(time), self._alias())
-        self._window = steps.alias, window
+        cutting = Cutting(time, window.schedule, self._zone_of(time))
+        steps = self._add_steps(time, cutting.grain, self._alias())
+        self._window = steps.alias, cutting
         return steps
 
     def _window_time(self, spec: object) -> Column:
         return self.time(spec)
+
+    def _zone_of(self, time: Column) -> str | None:
+        """The zone whose calendar the windows follow, if polars has it."""
+        return zone_of(time.dtype)
 
     def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
         """Take what the caller gave for one role of one model."""
@@ -277,7 +284,8 @@ class Selection(ABC):
         if self.model and "model" not in values.columns:
             names = evaluation.key_table[self.model.alias][groups].cast(pl.String).alias("model")
             values.insert_column(_place_of_model(values.columns), names)
-        refuse_clashes([key.name for key in self.keys], values.columns)
+        labels = [spec for spec in self.key_specs.values() if isinstance(spec, str)]
+        refuse_clashes([key.name for key in self.keys], values.columns, labels)
         return keys, values
 
     def _with_keys(self, compute: Compute) -> Compute:
@@ -297,13 +305,19 @@ def _place_of_model(columns: Sequence[str]) -> int:
     return sum(name == mark for name, mark in zip(columns, ("is_total", "level"), strict=False))
 
 
-def refuse_clashes(keys: Sequence[Hashable], outputs: Sequence[str]) -> None:
+def refuse_clashes(
+    keys: Sequence[Hashable], outputs: Sequence[str], labels: Collection[Hashable] = ()
+) -> None:
+    """`labels` are the keys that were given by label. Others may be derived from that column."""
     for name, count in Counter([*keys, *outputs]).items():
         if count > 1:
+            renamed = quote(f"{name}_key")
+            way_out = f"add .rename({renamed}) to a Series, or .alias({renamed}) to an expression"
+            if name in outputs and name in labels:
+                way_out = f"write by=pl.col({quote(name)}).alias({renamed})"
             clash = "a column of the result" if name in outputs else "another key"
             raise MetricsError(
-                f"the key {quote(name)} has the same name as {clash}. Rename it, for example with "
-                f'by=pl.col({quote(name)}).alias("{name}_key").'
+                f"the key {quote(name)} has the same name as {clash}. To rename it, {way_out}."
             )
 
 

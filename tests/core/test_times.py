@@ -81,7 +81,17 @@ def test_no_text_is_no_time():
 
 @pytest.mark.parametrize(
     "text",
-    ["2026-02-30", "2026-13", "2025-W53", "2026Q5", "2026-03-01 25:00", "", "soon", "1/2/26"],
+    [
+        "2026-02-30",
+        "2026-13",
+        "2025-W53",
+        "2026Q5",
+        "2026 03",
+        "2026-03-01 25:00",
+        "",
+        "soon",
+        "1/2/26",
+    ],
 )
 def test_the_error_shows_the_text_that_is_no_time(text):
     with pytest.raises(fm.MetricsError, match=f'such as "{text}", which is no ISO 8601'):

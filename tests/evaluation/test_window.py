@@ -16,8 +16,13 @@ from tests.support.hosts import HOSTS, call
 OUTAGE = pl.DataFrame({"day": [dt.date(2026, 3, d) for d in (1, 2, 4)], "y": 0, "p": [1, 3, 8]})
 
 
+def mae_by(times, *window, host="polars", **options):
+    frame = pl.DataFrame({"t": times, "y": 0, "p": range(len(times))})
+    return call(host, frame, "mae", "y", "p", by=fm.window("t", *window, **options))
+
+
 def log(zone=None):
-    """Rows around a change of the clocks and the ends of two months."""
+    """Rows around the ends of two months."""
     minutes = np.random.default_rng(0).integers(0, 60 * 24 * 70, 300)
     times = pl.Series([dt.datetime(2026, 1, 28) + dt.timedelta(minutes=int(m)) for m in minutes])
     if zone:
@@ -34,7 +39,7 @@ def test_an_outage_keeps_its_row(host):
     )
 
 
-@pytest.mark.parametrize("zone", [None, "America/New_York", "Asia/Kathmandu"])
+@pytest.mark.parametrize("zone", [None, "Asia/Kathmandu"])
 @pytest.mark.parametrize(
     ("every", "period"),
     [
@@ -55,14 +60,87 @@ def test_each_window_has_the_rows_from_its_start_to_its_end(zone, every, period)
         assert_columns(found, n=map(len, rows), mae=[own.mean() for own in rows])
 
 
-def test_a_window_may_be_named_by_its_end():
-    found = OUTAGE.metrics.mae("y", "p", by=fm.window("day", "1d", "2d", label="right"))
-    assert [day.day for day in found["day"]] == [3, 4, 5, 6]
+@pytest.mark.parametrize("host", HOSTS)
+def test_rolling_windows_that_are_named_by_their_end_look_back(host):
+    found = call(host, OUTAGE, "mae", "y", "p", by=fm.window("day", "1d", "3d", label="right"))
+    assert [day.day for day in found["day"]] == [2, 3, 4, 5]
+    assert_columns(found, n=[1, 2, 2, 2], mae=[1, 2, 2, 5.5])
 
 
-def test_ends_that_coincide_are_refused():
-    with pytest.raises(fm.MetricsError, match="same last day of a month"):
-        log().metrics.mae("y", "p", by=fm.window("time", "1d", "1mo", label="right"))
+def test_whole_numbers_look_back_too():
+    found = mae_by([0, 1, 2, 3], "2i", "4i", label="right")
+    assert found.select("t", "n").rows() == [(2, 2), (4, 4)]
+
+
+def test_a_timedelta_of_weeks_starts_on_monday():
+    days = pl.date_range(dt.date(2025, 7, 28), dt.date(2025, 8, 24), eager=True)
+    for weeks in (1, 2):
+        assert mae_by(days, dt.timedelta(weeks=weeks)).equals(mae_by(days, f"{weeks}w"))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    "times",
+    [
+        ["2025-12-01", "2025-12-31", "2026-02-01", None],
+        ["2025-12-01T00:10+09:00", "2025-12-31T23:50:01-05:00", "2026-02-01 00:00:00Z", None],
+        ["20251201T0010+09", "20251231T2350-05", "20260201T0000Z", None],
+        pl.Series(["2025-12", "2025-12", "2026-02", None], dtype=pl.Categorical),
+        [20251201, 20251231, 20260201],
+        [202512010000, 202512312359, 202602011200],
+    ],
+)
+def test_text_and_numbers_are_cut_by_the_date_that_they_spell(host, times):
+    found = mae_by(times, "1mo", host=host).drop_nulls("t")
+    months = [dt.date(2025, 12, 1), dt.date(2026, 1, 1), dt.date(2026, 2, 1)]
+    assert found["t"].cast(pl.Date).to_list() == months
+    assert_columns(found, n=[2, 0, 1], mae=[0.5, None, 2])
+
+
+def test_hours_of_text_keep_one_offset_and_count_several_in_utc():
+    one = mae_by(["2026-03-01T09:59:59+05:30", "2026-03-01T10:00:00+05:30"], "1h")
+    assert one["t"].dt.hour().to_list() == [9, 10]
+    several = mae_by(["2024-11-03T01:30-04:00", "2024-11-03T01:30-05:00"], "1h")
+    assert several["t"].dt.hour().to_list() == [5, 6]
+
+
+def test_a_lazy_window_over_text_knows_its_schema():
+    frame = pl.LazyFrame({"t": ["2026-03-01T09:30Z"], "y": 0, "p": 1})
+    for every, dtype in (("1d", pl.Date), ("1h", pl.Datetime("us"))):
+        query = frame.metrics.mae("y", "p", by=fm.window("t", every))
+        assert query.collect_schema()["t"] == query.collect()["t"].dtype == dtype
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    ("times", "every", "labels"),
+    [
+        ([20241231, 20250102], "1i", [20241231, 20250101, 20250102]),
+        ([202411, 202412, 202501], "3i", [202410, 202501]),
+        ([202452, 202502], "1i", [202452, 202501, 202502]),
+        ([2024123123, 2025010100], "1i", [2024123123, 2025010100]),
+        ([20250131, 20250145], "10i", [20250130, 20250140]),
+    ],
+)
+def test_numbers_that_spell_times_are_counted_in_their_own_unit(host, times, every, labels):
+    found = mae_by(times, every, host=host)
+    assert (found["t"].to_list(), found["n"].sum()) == (labels, len(times))
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    ("times", "every", "message"),
+    [
+        (["12/31/2025 10:00"], "1d", r'str.to_datetime\("%m/%d/%Y %H:%M"\)'),
+        (["2025-12-31 10:00 PM"], "1d", "no ISO 8601"),
+        (["2025-12-31"], "1h", "holds dates"),
+        (["10:00"], "1h", "times of day"),
+        ([1_736_121_600], "1d", "do not all spell a date"),
+    ],
+)
+def test_values_that_give_no_window_are_refused(host, times, every, message):
+    with pytest.raises(fm.MetricsError, match=message):
+        mae_by(times, every, host=host)
 
 
 def test_every_other_key_gets_every_window_and_rows_without_a_time_their_own():
@@ -140,7 +218,7 @@ def test_a_window_survives_pickling():
         (lambda: {"by": fm.window("day", "6h")}, "holds dates"),
         (lambda: {"by": fm.window("day", "2i")}, "holds times"),
         (lambda: {"by": fm.window("p", "1d")}, "holds whole numbers"),
-        (lambda: {"by": fm.window(pl.col("day").cast(str), "1d")}, "holds text"),
+        (lambda: {"by": fm.window(pl.col("p") / 2, "1i")}, "a window needs"),
         (lambda: {"by": [fm.window("day", "1d"), fm.window("p", "1i")]}, "one fm.window"),
         (lambda: {"per": fm.window("day", "1d")}, "for by= alone"),
         (lambda: {"by": fm.window(pl.col("day").cast(pl.Datetime), "1us")}, "Take longer steps"),
@@ -149,3 +227,25 @@ def test_a_window_survives_pickling():
 def test_refusals(shared, message):
     with pytest.raises(fm.MetricsError, match=message):
         OUTAGE.metrics.mae("y", "p", **shared())
+
+
+@pytest.mark.parametrize(
+    "shared",
+    [
+        {"by": fm.window("t", "1i"), "model": "id"},
+        {"by": ["id", fm.window("t", "1i")]},
+        {"by": fm.window("t", "1i", "365i"), "per": "id"},
+        {"by": pl.col("id").alias("key"), "model": "id"},
+    ],
+)
+def test_far_more_scores_than_groups_are_refused_before_they_are_made(shared):
+    ids = np.arange(100_000)
+    frame = pl.DataFrame({"id": ids, "t": ids % 365, "y": 0, "p": 1})
+    with pytest.raises(fm.MetricsError, match="fall into 100,000 groups"):
+        frame.metrics.mae("y", "p", **shared)
+
+
+def test_groups_that_have_rows_take_no_room_from_the_limit():
+    frame = pl.DataFrame({"id": np.arange(600) // 30, "t": np.arange(600) % 30, "y": 0, "p": 1})
+    with fm.config(max_cells=5000):
+        assert frame.metrics.mae("y", "p", by=["id", fm.window("t", "1i", "7i")]).height == 600

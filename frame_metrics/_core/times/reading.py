@@ -5,7 +5,8 @@ from __future__ import annotations
 import polars as pl
 
 from frame_metrics._core.columns import Column
-from frame_metrics._core.times.numbers import spelling_of
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.times.numbers import FIRST_YEAR, LAST_YEAR, spelling_of
 from frame_metrics._core.times.text import text_as_times
 
 
@@ -24,3 +25,24 @@ def as_times(values: pl.Series, column: Column) -> pl.Series:
         return text_as_times(values, column)
     spelling = spelling_of(values)
     return values if spelling is None else spelling.read(values)
+
+
+def apparent_times(values: pl.Series) -> pl.Series | None:
+    """The dates or the written clocks of a key that nobody called a time, if it plainly is one.
+
+    Text such as "2001" or "1234-05" is more likely a code.
+    """
+    if spelling := spelling_of(values):
+        return spelling.read(values)
+    if not is_text(values.dtype) or not values.count():
+        return None
+    texts = values.cast(pl.String)
+    if not texts.str.contains(r"^\d{4}.*\D").all():
+        return None
+    try:
+        times = text_as_times(values, Column("", values.name, values.dtype), as_written=True)
+    except MetricsError:
+        return None
+    is_a_whole_date = texts.str.contains(r"^\d{4}-\d\d-\d\d")
+    is_recent = times.dt.year().is_between(FIRST_YEAR, LAST_YEAR)
+    return times if (is_a_whole_date | is_recent).all() else None

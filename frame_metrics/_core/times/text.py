@@ -29,7 +29,17 @@ _CLOCK = (
 )
 _OFFSET = r"(?<offset>Z|UTC|(?<sign>[+-])(?<offset_hour>\d\d)(?::?(?<offset_minute>\d\d))?)"
 # A text that does not end in a clock is all day, and fails as one if it is none.
-_PARTS = rf"^(?<day>\d{{4}}.*?)(?:[T ]{_CLOCK} ?{_OFFSET}?)?$".replace(r"\d", "[0-9]")
+_PARTS = rf"^(?<day>\d{{4}}(?:.{{4,}}?|.{{0,3}}))(?:[T ]{_CLOCK} ?{_OFFSET}?)?$".replace(
+    r"\d", "[0-9]"
+)
+# For the usual spelling, which polars, Spark and DuckDB can shorten to the first group of these.
+_DATE, _MINUTE, _SECONDS = (
+    r"\d{4}-\d\d-\d\d",
+    r"[T ](?:[01]\d|2[0-3]):[0-5]\d",
+    r":[0-5]\d(?:\.\d+)?",
+)
+WITH_A_CLOCK = rf"^({_DATE}){_MINUTE}(?:{_SECONDS})?(?:Z|[+-]\d\d(?::?\d\d)?)?$"
+WITH_SECONDS = rf"^({_DATE}{_MINUTE}){_SECONDS}"
 _NANOSECONDS = {"hour": 3600 * 10**9, "minute": 60 * 10**9, "second": 10**9}
 # Formats that an error may suggest.
 _OTHER_DAYS = (
@@ -45,26 +55,27 @@ _OTHER_DAYS = (
 _OTHER_CLOCKS = ("", " %H:%M", " %H:%M:%S", " %I:%M %p", " %I:%M:%S %p")
 
 
-def text_as_times(values: pl.Series, column: Column) -> pl.Series:
+def text_as_times(values: pl.Series, column: Column, *, as_written: bool = False) -> pl.Series:
     """Dates, or datetimes if some text has a clock, or times of day if that is all there is.
 
     A year, quarter, month or week is its first day. Text with one offset from UTC keeps its clock
-    and has no zone. Text with several offsets becomes moments in UTC.
+    and has no zone. Text with several offsets becomes moments in UTC, unless each clock is
+    wanted `as_written`.
     """
     values = values.cast(pl.String)
     texts = values.drop_nulls().unique(maintain_order=True)
-    times = _distinct_times(texts.alias("text"), column)
+    times = _distinct_times(texts.alias("text"), column, as_written)
     if texts.is_empty():
         return values.cast(times.dtype)
     return values.replace_strict(texts, times, return_dtype=times.dtype)
 
 
-def _distinct_times(texts: pl.Series, column: Column) -> pl.Series:
+def _distinct_times(texts: pl.Series, column: Column, as_written: bool) -> pl.Series:
     if spelling := spelling_of(_whole_numbers(texts)):
         return spelling.read(texts)
     if len(texts) and texts[0][2:3] == ":":
-        return _with_clocks("2000-01-01T" + texts, texts, column).dt.time()
-    return _with_clocks(texts, texts, column)
+        return _with_clocks("2000-01-01T" + texts, texts, column, as_written).dt.time()
+    return _with_clocks(texts, texts, column, as_written)
 
 
 def _whole_numbers(texts: pl.Series) -> pl.Series:
@@ -73,7 +84,7 @@ def _whole_numbers(texts: pl.Series) -> pl.Series:
     return numbers.clear() if numbers.has_nulls() else numbers
 
 
-def _with_clocks(texts: pl.Series, given: pl.Series, column: Column) -> pl.Series:
+def _with_clocks(texts: pl.Series, given: pl.Series, column: Column, as_written: bool) -> pl.Series:
     parts = texts.str.strip_chars().str.extract_groups(_PARTS).struct.unnest()
     days = _days(parts["day"])
     if days.has_nulls():
@@ -89,7 +100,7 @@ def _with_clocks(texts: pl.Series, given: pl.Series, column: Column) -> pl.Serie
     sign = 1 - 2 * (parts["sign"] == "-").fill_null(False).cast(pl.Int64)
     offset = sign * (60 * part("offset_hour") + part("offset_minute")) * _NANOSECONDS["minute"]
     has_offset, zone = parts["offset"].is_not_null(), None
-    if offset.filter(has_offset).n_unique() > 1:
+    if not as_written and offset.filter(has_offset).n_unique() > 1:
         if not has_offset.all():
             raise MetricsError(
                 f"{column} holds times with several offsets from UTC, and others with none, such "

@@ -32,6 +32,11 @@ class Backend(ABC):
         self.frame = frame
         self.names: list[str] = list(frame.columns)
 
+    @property
+    @abstractmethod
+    def zone(self) -> str:
+        """The time zone of the session, which is that of every time that has one."""
+
     @abstractmethod
     def dtype(self, position: int) -> pl.DataType | None:
         """What a column would be in polars, if polars can hold it. No row is read."""
@@ -66,7 +71,7 @@ class Backend(ABC):
 
     @abstractmethod
     def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
-        """With the start of each time's step, as `Grain.start_of` gives it for the time's dtype."""
+        """With the start of each time's step, as the grain's `start_of` gives it."""
 
     @abstractmethod
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:

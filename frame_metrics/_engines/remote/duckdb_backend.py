@@ -4,14 +4,24 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping, Sequence
+from functools import cached_property
 from typing import Any
 
 import duckdb
 import polars as pl
+import pyarrow as pa
 from duckdb.sqltypes import BIGINT, BOOLEAN, DOUBLE, VARCHAR, DuckDBPyType
 
 from frame_metrics._core.errors import MetricsError, warn
-from frame_metrics._engines.grain import Grain
+from frame_metrics._core.times.zones import known_zone
+from frame_metrics._engines.grain import (
+    CalendarGrain,
+    ClockGrain,
+    Grain,
+    NumberGrain,
+    TextGrain,
+    floored,
+)
 from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._engines.remote.backend import Backend, Query, as_query, as_text, polars_dtype
 from frame_metrics._engines.remote.duckdb_literals import list_constant
@@ -21,6 +31,7 @@ from frame_metrics._engines.remote.duckdb_text import inner_types, without_colla
 _ALTERED = {"bignum", "bit", "uhugeint", "variant", "time with time zone"}
 # polars would turn seconds into milliseconds itself, and overflow 'infinity' into a time in 1969.
 _CASTS = {"timestamp_s": "::TIMESTAMP_MS"}
+_ZONED = {"timestamp with time zone", "timestamptz_ns"}
 # In a plan: Arrow data whose length DuckDB does not know. Before DuckDB 2, that is any Arrow data.
 _POSSIBLE_STREAM = re.compile(r"ARROW_SCAN.*~[01] row", re.DOTALL)
 _STREAM_ADVICE = (
@@ -42,6 +53,10 @@ class DuckDBBackend(Backend):
         self._types: list[Any] = frame.types
         self._dtypes: dict[str, pl.DataType | None] = {}
 
+    @cached_property
+    def zone(self) -> str:
+        return str(self._arrow_type("NULL::TIMESTAMPTZ").tz)
+
     def dtype(self, position: int) -> pl.DataType | None:
         native = self._types[position]
         if native.id in _ALTERED:
@@ -49,9 +64,12 @@ class DuckDBBackend(Backend):
         if native.id == "enum":
             return pl.Enum(native.children[0][1])
         if (name := str(native)) not in self._dtypes:
-            empty = as_query(self.frame.select(self._column(position)).limit(0))
-            self._dtypes[name] = polars_dtype(empty.collect("pyarrow").to_native().schema.types[0])
+            self._dtypes[name] = polars_dtype(_for_polars(self._arrow_type(self._column(position))))
         return self._dtypes[name]
+
+    def _arrow_type(self, column: str) -> Any:
+        empty = as_query(self.frame.select(column).limit(0))
+        return empty.collect("pyarrow").to_native().schema.types[0]
 
     def picked(self, positions: Mapping[str, int]) -> Query:
         types, columns = self._types, []
@@ -96,17 +114,22 @@ class DuckDBBackend(Backend):
         return as_query(query.to_native().select(f"*, epoch({time})::DOUBLE AS {name}"))
 
     def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
-        frame, (size, unit) = query.to_native(), grain
-        kind = frame.types[frame.columns.index(time)]
-        moment = time if kind.id == "timestamp with time zone" else f"{time}::TIMESTAMP"
-        if unit == "i":
-            start = f"{time}::BIGINT - ({time}::BIGINT % {size} + {size}) % {size}"
-        elif unit == "us":
-            past = f"(epoch_us({moment}) % {size} + {size}) % {size}"
-            start = f"({moment} - to_microseconds({past}))::{kind}"
-        else:
-            part = {"d": "day", "w": "week", "mo": "month"}[unit]
-            start = f"date_trunc('{part}', {moment})::{kind}"
+        frame = query.to_native()
+        kind = frame.types[frame.columns.index(time)].id
+        match grain:
+            case NumberGrain():
+                start = grain.sql(time)
+            case TextGrain(pattern):
+                text = f"regexp_replace({time}::VARCHAR, '{pattern}', '\\1')"
+                start = f'{text} COLLATE "binary"'
+            case ClockGrain(size, is_local):
+                micros = floored(_micros(time, kind, is_local=is_local), size)
+                # An infinite time has no microseconds. It stays, to be refused.
+                start = f"coalesce(make_timestamp({micros}), {time}::TIMESTAMP)"
+            case CalendarGrain(unit):
+                part = {"d": "day", "w": "week", "mo": "month"}[unit]
+                clock = f"make_timestamp({_micros(time, kind, is_local=True)})"
+                start = f"coalesce(date_trunc('{part}', {clock}), {time}::TIMESTAMP)::DATE"
         return as_query(frame.select(f"*, {start} AS {name}"))
 
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
@@ -139,6 +162,12 @@ class DuckDBBackend(Backend):
 
     def collected(self, query: Query) -> pl.DataFrame:
         try:
+            if any(kind.id in _ZONED for kind in query.to_native().types) and not known_zone(
+                self.zone
+            ):
+                table = query.collect("pyarrow").to_native()
+                fields = [field.with_type(_for_polars(field.type)) for field in table.schema]
+                return pl.DataFrame(table.cast(pa.schema(fields)))
             return super().collected(query)
         except duckdb.InvalidInputException as error:
             if "already been consumed" not in str(error):
@@ -159,6 +188,24 @@ class DuckDBBackend(Backend):
                 "the relation gave no rows. If it reads a stream, an earlier query may have used "
                 f"that up. {_STREAM_ADVICE}"
             )
+
+
+def _micros(time: str, kind: str, *, is_local: bool) -> str:
+    """SQL for the microseconds from 1970, on the local clock or on that of UTC.
+
+    A cast would round nanoseconds up into the next day, and would obey `SET Calendar`.
+    """
+    is_fine = kind.endswith("_ns")
+    micros = f"({floored(f'epoch_ns({time})', 1000)} // 1000)" if is_fine else f"epoch_us({time})"
+    if is_local and kind in _ZONED:
+        return f"({micros} + date_part('timezone', make_timestamptz({micros})) * 1000000)"
+    return micros
+
+
+def _for_polars(kind: Any) -> Any:
+    """Times in a zone that polars lacks, such as "PST", come as the same moments in UTC."""
+    is_foreign = pa.types.is_timestamp(kind) and kind.tz and not known_zone(kind.tz)
+    return pa.timestamp(kind.unit, "UTC") if is_foreign else kind
 
 
 def _without_enum(query: Query, lists: str) -> str:

@@ -11,12 +11,18 @@ from pyspark.errors import PySparkTypeError
 from pyspark.sql import Column, functions, types
 from pyspark.sql.pandas.types import from_arrow_schema, to_arrow_type
 
-from frame_metrics._engines.grain import Grain
+from frame_metrics._engines.grain import (
+    CalendarGrain,
+    ClockGrain,
+    Grain,
+    NumberGrain,
+    TextGrain,
+    floored,
+)
 from frame_metrics._engines.readings import HASH_VALUES
 from frame_metrics._engines.remote.backend import Backend, Query, as_query, polars_dtype
 
 _EPOCH = "TIMESTAMP_NTZ'1970-01-01'"
-_MICROS_A_DAY = 86_400_000_000
 
 
 class SparkBackend(Backend):
@@ -32,6 +38,10 @@ class SparkBackend(Backend):
                 "frame.sample(0.01).toPandas().metrics"
             )
         super().__init__(frame)
+
+    @property
+    def zone(self) -> str:
+        return str(self.frame.sparkSession.conf.get("spark.sql.session.timeZone"))
 
     def dtype(self, position: int) -> pl.DataType | None:
         return _as_polars(_with_plain_text(self.frame.schema[position].dataType))
@@ -70,26 +80,20 @@ class SparkBackend(Backend):
         return as_query(frame.withColumn(name, functions.expr(_micros(frame, time)) / 1e6))
 
     def truncated(self, query: Query, name: str, time: str, grain: Grain) -> Query:
-        frame, (size, unit) = query.to_native(), grain
-        if unit == "i":
-            whole = f"CAST({time} AS BIGINT)"
-            start = f"{whole} - pmod({whole}, {size})"
-            return as_query(frame.withColumn(name, functions.expr(start)))
-        # In UTC, as times leave Spark, and not in the session's zone, as date_trunc would be.
-        micros, size = _micros(frame, time), size if unit == "us" else _MICROS_A_DAY
-        micros = f"({micros} - pmod({micros}, {size}))"
-        if unit in ("w", "mo"):
-            day = f"date_from_unix_date(CAST({micros} DIV {size} AS INT))"
-            first = f"trunc({day}, '{'week' if unit == 'w' else 'month'}')"
-            micros = f"CAST(unix_date({first}) AS BIGINT) * {size}"
-        match frame.schema[time].dataType:
-            case types.TimestampType():
-                start = f"timestamp_micros({micros})"
-            case types.DateType():
-                start = f"date_from_unix_date(CAST(({micros}) DIV {size} AS INT))"
-            case _:
-                start = f"{_EPOCH} + ({micros}) * INTERVAL 1 MICROSECOND"
-        return as_query(frame.withColumn(name, functions.expr(start)))
+        frame = query.to_native()
+        match grain:
+            case NumberGrain():
+                start = functions.expr(grain.sql(time))
+            case TextGrain(pattern):
+                start = functions.regexp_replace(time, pattern, "$1")
+            case ClockGrain(size, is_local):
+                micros = floored(_clock_micros(time) if is_local else _micros(frame, time), size)
+                start = functions.expr(f"{_EPOCH} + {micros} * INTERVAL 1 MICROSECOND")
+            case CalendarGrain(unit):
+                start = functions.col(time).cast("date")
+                if unit != "d":
+                    start = functions.trunc(start, "week" if unit == "w" else "month")
+        return as_query(frame.withColumn(name, start))
 
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
         elements = functions.explode(functions.array_distinct(functions.concat(*lists)))
@@ -120,8 +124,13 @@ def _micros(frame: Any, time: str) -> str:
     """SQL for the microseconds from 1970 to a column of dates or times."""
     if isinstance(frame.schema[time].dataType, types.TimestampType):
         return f"unix_micros({time})"
-    # Without a zone, so that the session's changes of the clocks play no part.
-    return f"timestampdiff(MICROSECOND, {_EPOCH}, CAST({time} AS TIMESTAMP_NTZ))"
+    return _clock_micros(time)
+
+
+def _clock_micros(time: str) -> str:
+    """The same on the local clock. `timestampdiff` would move a time that the session skips."""
+    seconds = f"CAST(CAST({time} AS TIMESTAMP_NTZ) - {_EPOCH} AS DECIMAL(19, 6))"
+    return f"CAST({seconds} * 1000000 AS BIGINT)"
 
 
 def _without_collation(column: Column, kind: types.DataType) -> Column:

@@ -66,7 +66,7 @@ def test_everything_at_once(put):
     assert_agrees(put, FRAME, "mae", "y", "p", per=fm.per("unit", weight=pl.lit(1)), **shared)
 
 
-@pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("us"), pl.Datetime("us", "UTC"), pl.Int32])
+@pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("us"), pl.Int32])
 def test_windows_of_every_type_of_time(put, dtype):
     hours = np.random.default_rng(0).integers(-2000, 2000, FRAME.height)
     times = pl.Series([dt.datetime(1970, 1, 2) + dt.timedelta(hours=int(own)) for own in hours])

@@ -1,0 +1,150 @@
+"""A window over one column: the steps in which rows are summed, and the windows of each step."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass, replace
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Ints
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.times.durations import DAY, MINUTE, Duration
+from frame_metrics._core.times.numbers import spelling_of
+from frame_metrics._core.times.text import WITH_A_CLOCK, WITH_SECONDS, text_as_times
+from frame_metrics._core.times.windows import Schedule
+from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock
+from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.grain import CalendarGrain, ClockGrain, Grain, NumberGrain, TextGrain
+
+# Numbers that spell no time are refused, so that one step may hold them all.
+_ALL_NUMBERS = 10**18
+
+
+@dataclass(frozen=True)
+class Cutting:
+    """Windows are cut on the local clock, which each host reads by its own rules of the zone."""
+
+    time: Column
+    schedule: Schedule
+    # The zone of the windows' labels. Without one they show the local clock.
+    zone: str | None
+
+    def __post_init__(self) -> None:
+        time, units = self.time, self._units
+        is_calendar = isinstance(time.dtype, pl.Date | pl.Datetime) or time.kind == "text"
+        if not is_calendar and not time.dtype.is_integer():
+            raise MetricsError(
+                f"{time} holds {time.kind}, but a window needs dates, datetimes, whole numbers or "
+                "ISO 8601 text. Convert it first."
+            )
+        if "i" in units and is_calendar:
+            raise MetricsError(f'{time} holds times, so its windows need a duration such as "1d".')
+        if "i" in units and len(units) > 1:
+            raise MetricsError('give every and period both as counts, as "7i", or both as times.')
+        self._require_clock(time.dtype)
+
+    @property
+    def grain(self) -> Grain:
+        """No window starts or ends inside one of its steps."""
+        units, size = self._units, self._common_length
+        if self.time.dtype.is_integer():
+            return NumberGrain(size if "i" in units else _ALL_NUMBERS)
+        if self.time.kind == "text":
+            if "us" not in units:
+                return TextGrain(WITH_A_CLOCK)
+            return TextGrain(WITH_SECONDS if size % MINUTE == 0 else "^()")
+        if "us" not in units:
+            return CalendarGrain(units.pop() if len(units) == 1 else "d")
+        if self._counts_moments:
+            return ClockGrain(math.gcd(size, QUARTER_HOUR), is_local=False)
+        return ClockGrain(size, is_local=True)
+
+    def covering(self, steps: pl.Series) -> tuple[pl.Series, Ints, Ints]:
+        """Every window's label. For each step, its first window and the one after its last.
+
+        Rows without a time have a last window of their own, whose label is null.
+        """
+        codes, distinct = factorize(steps)
+        times, schedule, spelling = distinct, self.schedule, spelling_of(distinct)
+        if spelling and "i" in self._units:
+            step = Duration(spelling.step)
+            every, period = (step.repeated(n.length) for n in (schedule.every, schedule.period))
+            times = local_clock(spelling.read(distinct))
+            schedule = replace(schedule, every=every, period=period)
+        elif "i" not in self._units:
+            times = self._times(distinct)
+        starts, ends = schedule.bounds(times)
+        labels = ends if schedule.is_named_by_end else starts
+        if "i" not in self._units:
+            labels = self._as_given(labels)
+        elif spelling:
+            labels = spelling.write(labels)
+        labels, starts, ends = _one_for_each_label(labels, starts, ends)
+        moments = times.to_physical().fill_null(0).to_numpy()
+        first, end = (np.searchsorted(bounds, moments, "right") for bounds in (ends, starts))
+        untimed = times.is_null().to_numpy()
+        first[untimed], end[untimed] = len(labels), len(labels) + 1
+        return labels.extend_constant(None, 1), first[codes], end[codes]
+
+    @property
+    def _units(self) -> set[str]:
+        return {*self.schedule.every.parts, *self.schedule.period.parts}
+
+    @property
+    def _common_length(self) -> int:
+        parts = [*self.schedule.every.parts.items(), *self.schedule.period.parts.items()]
+        return math.gcd(*(count if unit in ("us", "i") else DAY for unit, count in parts))
+
+    @property
+    def _counts_moments(self) -> bool:
+        """So that the hour which a clock shows twice has its windows twice."""
+        return self.zone is not None and self.schedule.divides_hours
+
+    def _times(self, steps: pl.Series) -> pl.Series:
+        """The steps as datetimes in microseconds."""
+        if self._counts_moments:
+            return steps.dt.replace_time_zone("UTC").dt.convert_time_zone(str(self.zone))
+        if steps.count() and self.time.kind == "text":
+            steps = text_as_times(steps, self.time, as_written="us" not in self._units)
+        elif steps.count() and steps.dtype.is_integer():
+            if not (spelling := spelling_of(steps)):
+                raise MetricsError(
+                    f"{self.time} holds whole numbers that do not all spell a date, as 20250106 "
+                    'does. Count its windows in steps, as "7i", or convert it to times, as with '
+                    "pl.from_epoch or pd.to_datetime."
+                )
+            steps = spelling.read(steps)
+        elif not steps.dtype.is_temporal():
+            return pl.repeat(None, len(steps), dtype=pl.Datetime("us"), eager=True)
+        if steps.dtype == pl.Time:
+            raise MetricsError(f"{self.time} holds times of day, but a window needs their dates.")
+        self._require_clock(steps.dtype)
+        return local_clock(steps).dt.cast_time_unit("us")
+
+    def _require_clock(self, dtype: pl.DataType) -> None:
+        if dtype == pl.Date and "us" in self._units:
+            raise MetricsError(
+                f'{self.time} holds dates, so its windows are whole days, such as "1d".'
+            )
+
+    def _as_given(self, labels: pl.Series) -> pl.Series:
+        """In the dtype of the column. For text or numbers, the window alone decides it."""
+        dtype = self.time.dtype
+        if not isinstance(dtype, pl.Datetime):
+            return labels if "us" in self._units else labels.dt.date()
+        if self.zone and not self._counts_moments:
+            labels = first_moments(labels, self.zone)
+        return labels.dt.cast_time_unit(dtype.time_unit)
+
+
+def _one_for_each_label(
+    labels: pl.Series, starts: pl.Series, ends: pl.Series
+) -> tuple[pl.Series, Ints, Ints]:
+    """A window that a clock skips has the label of its neighbour, and becomes part of that."""
+    is_first = labels.ne_missing(labels.shift(1))
+    is_last = labels.ne_missing(labels.shift(-1))
+    starts, ends = starts.filter(is_first), ends.filter(is_last)
+    return labels.filter(is_first), starts.to_physical().to_numpy(), ends.to_physical().to_numpy()
