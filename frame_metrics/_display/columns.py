@@ -8,6 +8,8 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._core.errors import quote
+from frame_metrics._core.times.reading import apparent_times
+from frame_metrics._core.times.zones import local_clock, zone_of
 from frame_metrics._hosts.pandas_values import on_the_clock
 
 # In place of a key that a total pools.
@@ -59,12 +61,11 @@ def standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:
 
 
 def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
-    clock = times.dt.replace_time_zone(None)
+    clock = local_clock(times)
     if (clock.dt.truncate("1d") == clock).all():
         return clock.dt.date()
     # The offset tells apart the two hours that a clock shows twice.
-    is_zoned = getattr(times.dtype, "time_zone", None)
-    return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if is_zoned else ""))
+    return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if zone_of(times.dtype) else ""))
 
 
 def as_polars(column: Any) -> pl.Series:
@@ -76,15 +77,21 @@ def as_polars(column: Any) -> pl.Series:
     return values.fill_nan(None) if values.dtype.is_float() else values
 
 
-def positions_of(key: Any) -> pl.Series | None:
+def positions_of(key: Any, texts: pl.Series) -> pl.Series | None:
+    """A key as numbers or times, if it holds or spells them. `texts` are its labels."""
     series = as_polars(key.dt.to_timestamp() if isinstance(key.dtype, pd.PeriodDtype) else key)
-    is_position = series.dtype.is_numeric() or series.dtype in (pl.Date, pl.Datetime)
-    is_all_missing = series.has_nulls() and series.is_null().all()
-    return as_position(series) if is_position and not is_all_missing else None
+    if series.has_nulls() and series.is_null().all():
+        return None
+    if series.dtype in (pl.Date, pl.Datetime):
+        return as_position(series)
+    is_number = series.dtype.is_numeric()
+    times = apparent_times(series if is_number else texts.set(texts.is_in([ALL, MISSING]), None))
+    if times is not None:
+        return as_position(times)
+    return as_position(series) if is_number else None
 
 
 def as_position(values: pl.Series) -> pl.Series:
     """Floats, or times as the clock showed them, wherever the chart is viewed."""
-    if values.dtype == pl.Datetime:
-        return values.dt.replace_time_zone(None)
-    return values.cast(pl.Datetime if values.dtype == pl.Date else pl.Float64)
+    is_time = values.dtype in (pl.Date, pl.Datetime)
+    return local_clock(values) if is_time else values.cast(pl.Float64)

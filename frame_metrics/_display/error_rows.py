@@ -11,10 +11,12 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.times.reading import as_times, is_text
 from frame_metrics._display.bands import Bands
 from frame_metrics._display.columns import as_position
 from frame_metrics._display.rows import budget, drawn, finite_checks, numbers, reduced
 from frame_metrics._display.table import Table
+from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Check
@@ -56,7 +58,7 @@ def means_along(models: Models, x: Column, bands: Bands) -> Table:
     def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
         used = np.flatnonzero(rows.values(inputs.used))
         most = min(budget(rows, len(models.inputs) * (2 + len(bands.every))), MOST_STEPS)
-        codes, values = rows.coded(x.alias)
+        codes, values = factorize(as_times(rows.columns[x.alias], x))
         steps = codes[used] if len(values) <= most else codes[used] * np.int64(most) // len(values)
         of_group = [pl.col("held", "widest").first()] if bands.every else []
         means = (
@@ -87,7 +89,7 @@ def _values(rows: Rows, inputs: Inputs, x: Column | None, bands: Bands, used: In
         | {name: numbers(rows, own, used) if own else nothing for name, own in columns.items()}
     )
     if x is not None:
-        frame = frame.with_columns(x=as_position(rows.columns[x.alias].gather(used)))
+        frame = frame.with_columns(x=as_position(as_times(rows.columns[x.alias], x)).gather(used))
     truth, widest = pl.col("truth"), next(iter(outline.bands), None)
     low, high = map(pl.col, bands.fields(widest) if widest else ("pred", "pred"))
     frame = frame.with_columns(error=pl.max_horizontal(low - truth, truth - high))
@@ -112,7 +114,7 @@ def _largest(rows: pl.DataFrame, most: int) -> pl.Series:
 def _along(models: Models, x: Column | None) -> Models:
     if x is None:
         return models
-    if x.dtype not in (pl.Date, pl.Datetime):
+    if x.dtype not in (pl.Date, pl.Datetime) and not is_text(x.dtype):
         require_numbers(x, "an axis that holds no dates")
     return models.with_inputs(lambda inputs: inputs.including(x))
 

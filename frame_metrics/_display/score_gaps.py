@@ -6,11 +6,11 @@ from dataclasses import replace
 
 import polars as pl
 
+from frame_metrics._core.times.durations import DAY
 from frame_metrics._display.table import Table
 
 # Beyond this many points in a line, their dots would run together.
 MOST_DOTS = 40
-DAY = 86_400_000_000
 # Months, and days on which clocks change, are uneven steps. None is this much longer than another.
 SKIPPED = 1.5
 

@@ -11,12 +11,10 @@ import polars as pl
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.canvas import MOST_FACETS
-from frame_metrics._display.columns import ALL, MISSING, as_numbers
+from frame_metrics._display.columns import as_numbers
 from frame_metrics._display.stored import Stored
 from frame_metrics._display.table import GROUPS, LABELS, Table
 
-# A month, a day or a time as a CSV file has it, without the offset of its time zone.
-_CLOCK = r"^(\d{4}-\d\d(?:-\d\d(?:[T ]\d\d:\d\d:\d\d(?:\.\d+)?)?)?)(?:Z|[+-]\d\d:?\d\d)?$"
 # With the keys, these tell one mark from another.
 _PLACES = (*(own for own in LABELS if own != "model"), "predicted", "threshold", "bin", "quantile")
 _BESIDE_SCORES = ("is_total", "level", "model", "n", "n_units", "n_unscored", "n_clusters")
@@ -65,11 +63,6 @@ def _table(stored: Stored, own_columns: Sequence[str]) -> Table:
     is_pandas = isinstance(stored.frame, pd.DataFrame)
     frame = pd.concat([*keys, *rest], axis="columns") if is_pandas else pl.DataFrame([*keys, *rest])
     table = Table.of(frame, stored.n_keys)
-    positions = [
-        _as_times(table.data[key]) if own is None else own
-        for key, own in zip(table.series, table.positions, strict=False)
-    ]
-    table = replace(table, positions=positions)
     return replace(table, window=_window(table))
 
 
@@ -93,16 +86,6 @@ def _restored(column: Any) -> Any:
     if column.isna().all():
         return pd.Series(float("nan"), column.index, name=column.name)
     return column.astype("boolean") if pd.api.types.infer_dtype(column) == "boolean" else column
-
-
-def _as_times(texts: pl.Series) -> pl.Series | None:
-    """None, unless all the texts are times."""
-    is_given = ~texts.is_in([ALL, MISSING])
-    clocks = texts.str.extract(_CLOCK).str.replace("T", " ")
-    for shorter, rest in ((r"^(.{7})$", "-01"), (r"^(.{10})$", " 00:00:00")):
-        clocks = clocks.str.replace(shorter, "${1}" + rest)
-    times = clocks.str.to_datetime("%Y-%m-%d %H:%M:%S%.f", time_unit="us", strict=False)
-    return times if is_given.any() and (times.is_not_null() == is_given).all() else None
 
 
 def _window(table: Table) -> int | None:

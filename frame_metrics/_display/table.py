@@ -84,7 +84,7 @@ class Table:
         classes = {}
         if "label" in data.columns:
             classes = dict(zip(data["label"], result["label"].to_list(), strict=True))
-        positions = [positions_of(key) for key in keys]
+        positions = [positions_of(key, data[key.name]) for key in keys]
         return cls(data, key_names, positions, scores=scores, classes=classes)
 
     @property
