@@ -2,43 +2,44 @@
 
 from __future__ import annotations
 
-import re
+from collections.abc import Sequence
+from datetime import date, timedelta
 from itertools import count, pairwise
 from statistics import median
 from typing import Any, NamedTuple
 
 import polars as pl
 
-from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.times.durations import DAY, Duration
+from frame_metrics._core.times.reading import as_times, is_text
 from frame_metrics._evaluation.window import window
 from frame_metrics._report.columns import Columns
-from frame_metrics._report.source import Source
 
 MOST_PERIODS = 60
 # A small frame gets fewer periods, so that each has an interval, but not fewer than this.
 FEWEST_PERIODS_ALLOWED = 14
 ROWS_A_PERIOD = 30
-HOUR, DAY = 3600, 86_400
-# Each duration with its seconds and its name. None is a few days, since periods with and without
-# a weekend would differ for that reason alone.
+# Each duration with its name. None lasts a few days, since periods with and without a weekend
+# would differ for that reason alone.
 STEPS = {
-    "1s": (1, "second"),
-    "10s": (10, "10-second period"),
-    "1m": (60, "minute"),
-    "5m": (300, "5-minute period"),
-    "15m": (900, "15-minute period"),
-    "1h": (HOUR, "hour"),
-    "6h": (6 * HOUR, "6-hour period"),
-    "1d": (DAY, "day"),
-    "1w": (7 * DAY, "week"),
-    "2w": (14 * DAY, "fortnight"),
-    "1mo": (30.4 * DAY, "month"),
-    "1q": (91.3 * DAY, "quarter"),
-    "1y": (365.25 * DAY, "year"),
-    "5y": (1826 * DAY, "5-year period"),
+    "1s": "second",
+    "10s": "10-second period",
+    "1m": "minute",
+    "5m": "5-minute period",
+    "15m": "15-minute period",
+    "1h": "hour",
+    "6h": "6-hour period",
+    "1d": "day",
+    "1w": "week",
+    "2w": "fortnight",
+    "1mo": "month",
+    "1q": "quarter",
+    "6mo": "half-year",
+    "1y": "year",
+    "5y": "5-year period",
+    "10y": "decade",
 }
-_ISO_DAY = re.compile(r"\d{4}-\d\d-\d\d")
-_FROM_A_YEAR = re.compile(r"\d{4}\D")
 
 
 class Periods(NamedTuple):
@@ -48,24 +49,17 @@ class Periods(NamedTuple):
     noun: str
 
 
-def periods_of(columns: Columns, source: Source, time: Any, n_rows: int) -> Periods:
+def periods_of(columns: Columns, source: object, time: Any, n_rows: int) -> Periods:
     most = min(max(n_rows // ROWS_A_PERIOD, FEWEST_PERIODS_ALLOWED), MOST_PERIODS)
     column = columns.time(time)
-    if isinstance(column.dtype, pl.Date | pl.Datetime):
-        return _of_the_calendar(columns, time, most)
+    if isinstance(column.dtype, pl.Date | pl.Datetime) or is_text(column.dtype):
+        return _of_the_calendar(time, _spread_of_times(columns, time, most), most)
     values = columns.distinct(time)
     if column.dtype.is_integer():
+        times = as_times(pl.Series(values, dtype=column.dtype), column)
+        if times.dtype.is_temporal():
+            return _of_the_calendar(time, times.to_list(), most)
         return _of_steps(time, values, most)
-    if column.kind == "text" and not column.grades:
-        texts = [str(own) for own in values]
-        if all(map(_ISO_DAY.match, texts)) and isinstance(time, str | pl.Expr):
-            return periods_of(columns, source, _parsed(source, time, texts), n_rows)
-        # Such as "2026-03" or "2026Q1", which sort as times do.
-        if not all(map(_FROM_A_YEAR.match, texts)) or len(set(map(len, texts))) > 1:
-            raise MetricsError(
-                f"{column} holds text such as {quote(texts[0])}, whose order in time is not "
-                "known. Convert it first, as with str.to_datetime or pd.to_datetime."
-            )
     if len(values) > MOST_PERIODS:
         raise MetricsError(
             f"{column} has {len(values):,} values of the type {column.dtype}, which cannot be put "
@@ -74,32 +68,31 @@ def periods_of(columns: Columns, source: Source, time: Any, n_rows: int) -> Peri
     return Periods(time, "period")
 
 
-def _parsed(source: Source, time: object, texts: list[str]) -> pl.Expr:
-    column = source.column(time)
-    as_text = column.cast(pl.String)
-    start = f"{source.of(column)}.cast(pl.String).str"
-    if all(map(_ISO_DAY.fullmatch, texts)):
-        return source.written(as_text.str.to_date(), f"{start}.to_date()")
-    return source.written(
-        as_text.str.to_datetime(time_zone="UTC"), f'{start}.to_datetime(time_zone="UTC")'
-    )
+def _spread_of_times(columns: Columns, time: object, most: int) -> list[date]:
+    """The days that have rows, or finer times if the days span too few periods.
+
+    So a frame of distinct timestamps does not hand them all over.
+    """
+    days, column = columns.distinct(window(time, "1d")), columns.time(time)
+    if not days or column.dtype == pl.Date or (days[-1] - days[0]).days >= most // 4:
+        return days
+    if is_text(column.dtype):
+        times = as_times(pl.Series(columns.distinct(time)), column)
+        return times.unique().sort().to_list()
+    return columns.distinct(window(time, "1s" if len(days) == 1 else "1m"))
 
 
-def _of_the_calendar(columns: Columns, time: object, most: int) -> Periods:
-    # By days, so that a frame of distinct timestamps does not hand them all over.
-    times = columns.distinct(window(time, "1d"))
-    has_clock = isinstance(columns.time(time).dtype, pl.Datetime)
-    if has_clock and len(times) <= most // 4:
-        times = columns.distinct(window(time, "1s" if len(times) == 1 else "1m"))
-    gaps = [(later - earlier).total_seconds() for earlier, later in pairwise(times)] or [DAY]
+def _of_the_calendar(time: object, times: Sequence[date], most: int) -> Periods:
+    tick = timedelta(microseconds=1)
+    gaps = [(later - earlier) // tick for earlier, later in pairwise(times)] or [DAY]
     # A step finer than the data would leave most periods empty.
     shortest = max(sum(gaps) / (most - 1), 0.9 * median(gaps))
-    every = next((own for own, (seconds, _) in STEPS.items() if seconds >= shortest), "5y")
-    return Periods(window(time, every), STEPS[every][1])
+    every = next((step for step in STEPS if Duration(step).length >= shortest), "10y")
+    return Periods(window(time, every), STEPS[every])
 
 
 def _of_steps(time: object, values: list[int], most: int) -> Periods:
-    # Codes such as 202612 and 202701 are neighbours, which windows would put far apart.
+    # Codes such as 20264 and 20271 may be neighbours, which windows would put far apart.
     if len(values) <= most:
         return Periods(time, "period")
     lengths = (first * 10**power for power in count() for first in (1, 2, 5))

@@ -67,7 +67,7 @@ def test_where_the_columns_leave_no_doubt(frame, truth, pred, options, lead):
         ("amount", "score", {"metrics": ["me"]}, "to rank by"),
         ("amount", "score", {"by": "pat"}, 'Did you mean "pet"'),
         ("amount", "score", {"features": ["pat"]}, 'Did you mean "pet"'),
-        ("amount", "score", {"time": "pet"}, "order in time is not known"),
+        ("amount", "score", {"time": "pet"}, "no ISO 8601 date or time"),
         ("amount", "score", {"ci": 95}, "level of an interval"),
     ],
 )
@@ -90,6 +90,11 @@ MINUTES = pl.lit(START) + pl.duration(minutes=pl.int_range(pl.len()))
         (pl.col("day").dt.strftime("%Y-%m"), 10),
         (pl.col("day").dt.truncate("1mo"), 10),
         (pl.col("day").dt.strftime("%Y%m").cast(pl.Int64), 10),
+        (pl.col("day").dt.strftime("%Y%m%d").cast(pl.Int64), 40),
+        (pl.col("day").dt.strftime("%G-W%V"), 40),
+        (pl.datetime(1965 + 5 * (pl.int_range(pl.len()) % 12), 1, 1), 12),
+        (MINUTES.dt.strftime("%Y%m%d%H%M").cast(pl.Int64), 47),
+        (MINUTES.dt.strftime("%Y-%m-%dT%H:%M+05:30"), 47),
         (pl.col("step"), 56),
         (MINUTES, 47),
         (MINUTES.dt.replace_time_zone("Asia/Tokyo"), 47),
@@ -103,6 +108,17 @@ def test_the_periods_suit_the_times(host, time, n_periods):
     assert len(sizes) == n_periods
     assert np.all(sizes > 0)
     assert sizes.sum() == len(df)
+
+
+def test_text_keeps_its_local_days_and_other_text_is_refused():
+    df = forecasts(1, days=7).with_columns(
+        late=pl.col("day").dt.strftime("%Y-%m-%dT23:00-05:00"),
+        american=pl.col("day").dt.strftime("%m/%d/%Y"),
+    )
+    periods = df.metrics.report("y", "new", time="late").tables["over time"]["late"]
+    assert periods.to_list() == df["day"].unique().sort().to_list()
+    with pytest.raises(fm.MetricsError, match=r'to_datetime\("%m/%d/%Y"\)'):
+        df.metrics.report("y", "new", time="american")
 
 
 def test_a_long_report_shows_a_bar(monkeypatch, capsys):
