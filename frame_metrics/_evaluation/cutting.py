@@ -82,9 +82,9 @@ class Cutting:
             labels = self._as_given(labels)
         elif spelling:
             labels = spelling.write(labels)
-        labels, starts, ends = _one_for_each_label(labels, starts, ends)
+        labels, lows, highs = _one_for_each_label(labels, starts, ends)
         moments = times.to_physical().fill_null(0).to_numpy()
-        first, end = (np.searchsorted(bounds, moments, "right") for bounds in (ends, starts))
+        first, end = (np.searchsorted(bounds, moments, "right") for bounds in (highs, lows))
         untimed = times.is_null().to_numpy()
         first[untimed], end[untimed] = len(labels), len(labels) + 1
         return labels.extend_constant(None, 1), first[codes], end[codes]
