@@ -9,7 +9,10 @@ from __future__ import annotations
 
 import threading
 from dataclasses import dataclass, field
+from functools import cached_property
+from importlib import import_module
 
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._kernels import cache
 
@@ -47,10 +50,29 @@ class Ledger:
         with self._lock:
             if job not in self.loaded:
                 self.lost[job] = self.lost.get(job, 0.0) + seconds_saved
-                if settings.kernels == "always" or self._is_repaid(job):
+                if self._should_load(job):
                     self.loaded.add(job)
                     cache.note_compiled(job.name)
             return job in self.loaded
+
+    def _should_load(self, job: KernelJob) -> bool:
+        if settings.kernels == "auto":
+            return self._is_repaid(job) and self._numba_failure is None
+        if self._numba_failure is not None:
+            raise MetricsError(
+                f'kernels="always" needs numba, whose import failed with "{self._numba_failure}". '
+                'Mend its installation, or go on without it by fm.config(kernels="auto").'
+            )
+        return True
+
+    @cached_property
+    def _numba_failure(self) -> str | None:
+        """numba refuses a NumPy newer than itself, and its compiler's library may not load."""
+        try:
+            import_module("numba")
+        except Exception as error:
+            return str(error)
+        return None
 
     def _is_repaid(self, job: KernelJob) -> bool:
         """All jobs together must repay numba's start, and each its own kernels."""

@@ -133,3 +133,29 @@ def test_many_models_share_one_compiled_function():
         found, np.abs(df[models].to_numpy().T - df[truth].to_numpy()).mean(1)
     )
     assert len(machine.run._load().signatures) == 1
+
+
+def test_without_numba_auto_goes_on_and_always_names_the_cause(compiled, monkeypatch):
+    monkeypatch.setitem(sys.modules, "numba", None)
+    assert not JOBS[0].repays(1e9)
+    with fm.config(kernels="always"), pytest.raises(fm.MetricsError, match=r"needs numba.*halted"):
+        JOBS[0].repays(1e9)
+
+
+@pytest.mark.process
+@pytest.mark.parametrize("failure", ["ImportError", "OSError"])
+def test_long_work_is_done_beside_a_numba_that_cannot_be_imported(tmp_path, failure):
+    (tmp_path / "numba.py").write_text(f"raise {failure}('this machine will not do')")
+    code = """
+        from frame_metrics._kernels import choice
+
+        # Any work at all would now repay the kernels.
+        choice.Ledger._is_repaid = lambda ledger, job: True
+        row = np.arange(400_000)
+        df = pl.DataFrame({"y": row % 2, "s": row % 2 + 0.25, "g": row // 2 % 50})
+        print(df.metrics.mae("y", "s", by="g")["mae"].unique().item())
+        print(df.metrics.roc_auc("y", "s", by="g")["roc_auc"].unique().item())
+        print(df.head(4_000).metrics.silhouette(["s"], "y"))
+        print(sorted(choice.ledger.loaded), len(choice.ledger.lost) >= 3)
+    """
+    assert run(code, PYTHONPATH=str(tmp_path)) == ["0.25", "1.0", "1.0", "[] True"]
