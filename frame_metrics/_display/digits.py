@@ -13,6 +13,9 @@ Number: TypeAlias = float | None
 
 NO_ANSWER = "\N{EN DASH}"
 MINUS = "\N{MINUS SIGN}"
+INFINITY = "\N{INFINITY}"
+# For `str.translate`. Windows writes redirected output in a code page that lacks these signs.
+SIGNS_IN_ASCII = str.maketrans({MINUS: "-", INFINITY: "inf"})
 SIGNIFICANT = 3
 # How many more digits may be spent on telling rivals apart.
 MOST_EXTRA = 3
@@ -62,7 +65,7 @@ class Digits:
             return NO_ANSWER
         sign = MINUS if value < 0 else "+" if signed and value > 0 else ""
         if math.isinf(value):
-            return sign + "\N{INFINITY}"
+            return sign + INFINITY
         if self.is_share:
             return sign + self._size(100 * abs(value)) + unit
         return sign + self._size(abs(value))

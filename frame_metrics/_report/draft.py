@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._display.digits import SIGNS_IN_ASCII
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.columns import UNNAMED
 from frame_metrics._report.content import Exhibit, Finding, Section
@@ -22,6 +23,7 @@ class Draft:
 
     def find(self, sentence: str, evidence: Exhibit, *, is_warning: bool = False) -> str:
         sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
+        sentence = sentence.translate(SIGNS_IN_ASCII)
         self.findings.append(Finding(sentence, evidence.name, is_warning))
         return sentence
 

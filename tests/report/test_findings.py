@@ -88,7 +88,7 @@ def test_a_bias():
     sentence = only_claim(df.metrics.report("y", "new"))
     assert sentence.startswith(
         f"new predicts too high on average: its mean error (truth less prediction) "
-        f"is −{error:.3f} ("
+        f"is -{error:.3f} ("
     )
 
 
