@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import Term, example
-from frame_metrics._core.text_numbers import READ_AS_NUMBERS
+from frame_metrics._core.text_numbers import READ_AS_NUMBERS, TO_FIND_THE_CELL
 from frame_metrics._engines.contract import CellKey
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 
@@ -41,6 +41,7 @@ def require_numbers(column: Column, purpose: str) -> None:
         such_as = "" if (cell := column.example) is None else f", such as {quote(cell)}"
         raise MetricsError(
             f"{column} holds text{such_as}, but {purpose} needs numbers. {READ_AS_NUMBERS}"
+            f"{TO_FIND_THE_CELL if cell is None else ''}"
         )
     if column.kind not in ("numbers", "nothing"):
         raise MetricsError(

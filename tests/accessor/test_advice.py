@@ -59,3 +59,9 @@ def test_net_benefit_needs_probabilities_in_every_table(host):
         call(host, frame, "threshold_table", "y", "s", [0.5], ["net_benefit"])
     with pytest.raises(fm.MetricsError, match=r"2\.5, but net_benefit needs probabilities"):
         call(host, frame, "best_threshold", "y", "s", "f1", at_least={"net_benefit": 0})
+
+
+def test_a_lazy_frame_is_not_read_for_that_cell_and_the_error_says_how_to_find_it():
+    frame = pl.LazyFrame({"y": ["1", "NA"], "p": 1})
+    with pytest.raises(fm.MetricsError, match=r"\.cast\(pl.Float64, strict=False\) makes null"):
+        frame.metrics.mae("y", "p")
