@@ -119,7 +119,7 @@ def _as_eager(table: object) -> Any:
         # Arrow's floats lack some of the arithmetic that NumPy's have.
         table = table.astype(
             {
-                name: dtype.numpy_dtype
+                name: dtype.pyarrow_dtype.to_pandas_dtype()
                 for name, dtype in table.dtypes.items()
                 if isinstance(dtype, pd.ArrowDtype) and dtype.kind == "f"
             }
