@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TypeAlias
+from dataclasses import dataclass, replace
+from math import inf
+from typing import Self, TypeAlias
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._declaration.bound import BoundMetric
@@ -49,6 +50,11 @@ class Resample:
     # Give this for a distance that is truly 0 for some models, but never 0 in a sample. From the
     # metric's options, it says about how many standard errors above 0 noise alone puts it.
     size_of_noise: Callable[[Options], float] | None = None
+    # The metric's own range, which a call fills in.
+    range: tuple[float, float] = (-inf, inf)
+
+    def within(self, limits: tuple[float, float]) -> Self:
+        return replace(self, range=limits)
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -65,6 +71,9 @@ class ClosedForm(ABC):
     def interval(
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
     ) -> Ends: ...
+
+    def within(self, limits: tuple[float, float]) -> Self:
+        return replace(self, otherwise=self.otherwise.within(limits))
 
     def for_far_tails(self) -> ClosedForm:
         """The form to use at the very high levels that many intervals at once need."""

@@ -29,6 +29,8 @@ MOST_CLASSES = math.isqrt(SPARE_ROWS)
 CLASS, ROW = "<class>", "<row>"
 # What a row of the class weighs if picked by its weight, and how many such rows the class equals.
 WEIGHT, SIZE = "<weight>", "<size>"
+# How many such rows of the class come together in one unit of the bootstrap.
+CLUMP = "<clump>"
 # The places, each below MOST_CLASSES, of a made-up row's class and prediction in its group.
 TRUTH_PLACE, PREDICTION_PLACE = "<truth place>", "<prediction place>"
 
@@ -39,11 +41,12 @@ class TrueClasses:
 
     # Each row's class, numbered through all the groups.
     of_row: Ints
-    # GROUP, CLASS, ROW, WEIGHT and TRUTH_PLACE of the classes that get made-up rows.
+    # GROUP, CLASS, ROW, WEIGHT, CLUMP and TRUTH_PLACE of the classes that get made-up rows.
     chosen: pl.DataFrame
 
     @classmethod
-    def of(cls, rows: Rows, inputs: Inputs, pos_label: Hashable) -> TrueClasses:
+    def of(cls, rows: Rows, inputs: Inputs, pos_label: Hashable, unit: Ints | None) -> TrueClasses:
+        """`unit` has each row's place in its group, where rows are drawn together."""
         if pos_label is None:
             codes, distinct = factorize(rows.columns[inputs.truth.alias])
             labelled = codes, len(distinct)
@@ -60,8 +63,13 @@ class TrueClasses:
             size = 1 / sum_by(of_row, (weights / total[of_row]) ** 2, count)
         else:
             total = size = sum_by(of_row, None, count)
+        clump = np.ones(count)
+        if unit is not None:
+            part, (of_part, _) = combine_codes([(of_row, count), (unit, int(unit.max()) + 1)])
+            shares = sum_by(part, rows.floats(inputs.row_weight) / total[of_row], len(of_part))
+            clump = size * sum_by(of_part, shares**2, count)
         classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: total / size}
-        return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: size})))
+        return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: size, CLUMP: clump})))
 
     def typical(self, values: pl.DataFrame, aggregate: pl.Expr) -> pl.DataFrame:
         """An aggregate of the rows' values in each chosen class, as one of the predictions."""
@@ -83,14 +91,52 @@ class UnseenRows:
     # If given, all other labels are one class.
     pos_label: Hashable = None
 
-    def table(self, rows: Rows, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
-        """GROUP, ROW and both places of each made-up row, and its own values under aliases."""
-        classes = TrueClasses.of(rows, all_inputs[0], self.pos_label)
+    def table(self, rows: Rows, all_inputs: Sequence[Inputs], unit: Ints | None) -> pl.DataFrame:
+        """GROUP, ROW, CLUMP and both places of each made-up row, and its values under aliases."""
+        inputs = all_inputs[0]
+        classes = TrueClasses.of(rows, inputs, self.pos_label, unit)
+        weight = [pl.col(WEIGHT).alias(inputs.weight.alias)] if inputs.weight else []
+        labels = rows.columns[inputs.truth.alias].gather(classes.chosen[ROW])
+        seen = classes.chosen.select(
+            GROUP, ROW, CLUMP, TRUTH_PLACE, labels.alias(inputs.truth.alias), *weight
+        )
+        truths = pl.concat([seen, self._absent_class(rows, inputs, seen)])
         predictions = self.predictions(rows, classes, all_inputs)
-        weight = all_inputs[0].weight
-        own_weight = [pl.col(WEIGHT).alias(weight.alias)] if weight else []
-        truths = classes.chosen.select(GROUP, ROW, TRUTH_PLACE, *own_weight)
         return truths.join(predictions, on=GROUP).sort(GROUP, TRUTH_PLACE, PREDICTION_PLACE)
+
+    def _absent_class(self, rows: Rows, inputs: Inputs, seen: pl.DataFrame) -> pl.DataFrame:
+        """For each group that has room, a class that it lacks. Its rarest class lends the rest."""
+        truth, dtype = inputs.truth.alias, seen.schema[inputs.truth.alias]
+        place = pl.len().over(GROUP).cast(pl.Int64)
+        spare = seen.with_columns(place.alias(TRUTH_PLACE)).unique(GROUP, keep="first")
+        known = [label for label, _ in inputs.labelled(PREDICTION)]
+        if self.pos_label is not None or not known:
+            spare = spare.filter(pl.col(TRUTH_PLACE) == 1)
+            known = _two_labels(rows, inputs, self.pos_label) if spare.height else []
+        labels = pl.Series(truth, known, strict=False).cast(dtype, strict=False).drop_nulls()
+        spare = spare.filter(pl.col(TRUTH_PLACE) < MOST_CLASSES).drop(truth)
+        # A group lacks one of any so many labels, or has no room.
+        possible = spare.join(
+            labels.head(MOST_CLASSES).to_frame(), how="cross", maintain_order="left_right"
+        )
+        absent = possible.join(seen, on=[GROUP, truth], how="anti", maintain_order="left")
+        return absent.unique(GROUP, keep="first").select(seen.columns)
+
+
+def _two_labels(rows: Rows, inputs: Inputs, pos_label: Hashable) -> list[Hashable]:
+    """The positive label and a negative one, as far as they are known."""
+    truth = inputs.truth
+    if truth.kind == "text" and pos_label is not None:
+        others = [label for label in truth.grades if label != pos_label]
+        return [pos_label, others[0] if others else f"not {pos_label}"]
+    if truth.kind != "numbers":
+        return [] if pos_label is None else [pos_label]
+    if pos_label not in (None, 1):
+        return [pos_label, 1]
+    numbers = [
+        column for column in (truth, *predicted_columns([inputs])) if column.kind == "numbers"
+    ]
+    return [1, -1 if any(rows.values(column.number.eq(-1)).any() for column in numbers) else 0]
 
 
 def can_make_up_rows(all_inputs: Sequence[Inputs]) -> bool:

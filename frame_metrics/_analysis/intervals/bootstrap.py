@@ -89,12 +89,12 @@ def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
     policy = metric.definition.interval
     if isinstance(policy, NoInterval):
         if valid := policy.unless(metric.options):
-            return valid
+            return valid.within(metric.range)
         raise MetricsError(
             f"{metric.name} has no valid interval: {policy.reason} "
             "Its average over units, with per=, has one."
         )
-    return policy
+    return policy.within(metric.range)
 
 
 def method_for(

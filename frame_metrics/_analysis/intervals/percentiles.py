@@ -7,10 +7,17 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.flags import unseen_flags
+from frame_metrics._analysis.intervals.rare_events import (
+    Sample,
+    Sides,
+    event_sizes,
+    size_of_reversal,
+)
 from frame_metrics._analysis.intervals.resampler import Resampled, Resampler
-from frame_metrics._analysis.intervals.spread import Corrections, Spread
+from frame_metrics._analysis.intervals.spread import DOWN, UP, Corrections, Spread
 from frame_metrics._analysis.intervals.units import FEWEST_EFFECTIVE_UNITS, FEWEST_UNITS, Units
-from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.arrays import Floats, Mask, sum_by
 from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
@@ -20,7 +27,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._evaluation.plan import Plan
+from frame_metrics._evaluation.plan import Plan, is_one_pass, of_each_row
 
 # A difference also spans no move, or resamples in which two models tie would count against the tie.
 BIASES_OF_A_DIFFERENCE = 0.0, 2.0
@@ -42,12 +49,26 @@ class Scored:
     def unseen(self) -> UnseenRows | None:
         return self.method.unseen(self.metric.options) if self.method.unseen else None
 
-    def corrections(self, unseen_effects: Floats) -> Corrections:
+    def corrections(self, event_sizes: Sides) -> Corrections:
         method, noise = self.method, self.method.size_of_noise
-        fall = -unseen_effects.min(axis=(1, 2), initial=0)
-        rise = unseen_effects.max(axis=(1, 2), initial=0)
         size_of_noise = noise(self.metric.options) if noise else None
+        fall, rise = event_sizes
         return Corrections(method.biases, fall, rise, method.is_error_size, size_of_noise)
+
+    def limits(self, rows: Rows, has_flags: bool) -> Sides:
+        """The metric's range. A mean has none, but its values may share a sign, or be flags."""
+        limits = np.repeat(np.array(self.method.range, np.float64)[:, None], rows.n_groups, axis=1)
+        value = self.metric.plan.value
+        if np.isinf(self.method.range).all() and is_one_pass(value):
+            alone = of_each_row(rows, value)
+            below, above, above_one = (
+                sum_by(rows.group_codes, found, rows.n_groups) > 0
+                for found in (alone < 0, alone > 0, alone > 1)
+            )
+            limits[0, above & ~below] = 0
+            limits[1, above & ~below & ~above_one & has_flags] = 1
+            limits[1, below & ~above] = 0
+        return limits
 
 
 def intervals(
@@ -63,22 +84,26 @@ def intervals(
     rows = resampler.rows(evaluation)
     metrics, inputs = [own.metric for own in together], together[0].inputs
     units, widening = resampler.fitted(rows, resampler.units(rows, inputs), _plan_of(metrics[0]))
-    unseen = together[0].unseen if can_make_up_rows([inputs]) else None
+    unseen = None
+    if can_make_up_rows([inputs]):
+        unseen = together[0].unseen or unseen_flags(evaluation.finest.rows("the bootstrap"), inputs)
     levels = np.broadcast_to(level, evaluation.n_groups)
     ends = np.full((len(together), 2, evaluation.n_groups), np.nan)
     is_answered = np.zeros((len(together), evaluation.n_groups), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
         freedom = units.effective[part.groups] - 1
         for index, own in enumerate(together):
-            corrections = own.corrections(part.unseen_effects[index])
+            estimate, scores = own.value[part.groups], part.scores[index]
+            effects, limits = part.unseen_effects[index], own.limits(part.rows, bool(unseen))
+            sizes = _greatest(effects)
+            # Where single rows are drawn, a metric's own made-up ones are all the events that can occur.
+            if resampler.columns or not (unseen and own.unseen):
+                sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
+                sizes = event_sizes(estimate, scores, sample)
             spread = Spread(
-                own.value[part.groups],
-                part.scores[index],
-                freedom,
-                corrections,
-                widening=widening[part.groups],
+                estimate, scores, freedom, own.corrections(sizes), widening=widening[part.groups]
             )
-            ends[index][:, part.groups] = spread.interval(levels[part.groups])
+            ends[index][:, part.groups] = np.clip(spread.interval(levels[part.groups]), *limits)
             is_answered[index, part.groups] = spread.is_answered
     return [
         Ends(low, high, _reasons(resampler, units, "score", own.value, answered))
@@ -115,11 +140,16 @@ def tests(
     for part in _resampled(resampler, rows, units, metrics, unseen):
         base_scores, *scores = part.scores
         for index, difference in enumerate(differences):
+            estimate, apart = difference[part.groups], scores[index] - base_scores
+            sizes = np.fmax(
+                _unseen_leads(baseline.method, part, index + 1),
+                size_of_reversal(estimate, baseline.method.range, units.effective[part.groups]),
+            )
             spread = Spread(
-                difference[part.groups],
-                scores[index] - base_scores,
+                estimate,
+                apart,
                 freedom[index][part.groups],
-                _corrections_of_difference(baseline.method, part, index + 1),
+                Corrections(BIASES_OF_A_DIFFERENCE, *sizes),
                 baseline.value[part.groups],
                 widening[part.groups],
             )
@@ -160,7 +190,12 @@ def _resampled(
         yield part
 
 
-def _corrections_of_difference(method: Resample, part: Resampled, model: int) -> Corrections:
+def _greatest(effects: Floats) -> Sides:
+    """The most that any of each group's made-up rows lowers its score, and raises it."""
+    return np.array([(side * effects).max(axis=(1, 2), initial=0) for side in (DOWN, UP)])
+
+
+def _unseen_leads(method: Resample, part: Resampled, model: int) -> Sides:
     """The baseline is the first of the resampled plans, and `model` the place of the other."""
     effects, base_effects = part.unseen_effects[model], part.unseen_effects[0]
     fall, rise = _greatest_lead(base_effects, effects), _greatest_lead(effects, base_effects)
@@ -168,7 +203,7 @@ def _corrections_of_difference(method: Resample, part: Resampled, model: int) ->
         # Two close models can be right and wrong on one row, but hardly score it far apart.
         apart = _unshared_variance(part.scores[model], part.scores[0])
         fall, rise = apart * fall, apart * rise
-    return Corrections(BIASES_OF_A_DIFFERENCE, fall, rise)
+    return np.array([fall, rise])
 
 
 def _freedom_of_differing(rows: Rows, units: Units, model: Scored, baseline: Scored) -> Floats:

@@ -14,6 +14,7 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.unseen import (
+    CLUMP,
     MOST_CLASSES,
     PREDICTION_PLACE,
     ROW,
@@ -36,6 +37,8 @@ MOST_REPEATED_ROWS = 1 << 18
 # Rows times resamples in one step, which is then short enough for Ctrl-C.
 MOST_DRAWS = 1 << 29
 FEWEST_LANES = 32
+# The column with the place of each row's unit in its group.
+UNIT = "<unit>"
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,10 @@ class Resampled:
     scores: Sequence[Floats]
     # For each plan, how far one made-up row moves the score: by group, true class and prediction.
     unseen_effects: Sequence[Floats]
+    # How many such rows come together in a unit, likewise by group, true class and prediction.
+    clumps: Floats
+    # The groups' rows, with the made-up ones.
+    rows: Rows
 
 
 @dataclass(frozen=True)
@@ -105,15 +112,19 @@ class Resampler:
         draws = Draws(self.resamples, self.seed, units.count.max(initial=0))
         for batch in _batches(units, self.resamples, "bootstrap"):
             original = _rows_of(batch, rows, units, draws)
+            clumps = np.zeros((len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
-                made_up = unseen.table(original, [plan.inputs for plan in plans])
+                unit = original.columns[UNIT].to_numpy() if self.columns else None
+                made_up = unseen.table(original, [plan.inputs for plan in plans], unit)
+                places = made_up.select(GROUP, TRUTH_PLACE, PREDICTION_PLACE).to_numpy()
+                clumps[tuple(places.T)] = made_up[CLUMP].to_numpy()
                 original = _with_made_up_rows(original, made_up, draws)
             scorer = _Scorer(original, plans, draws, self.resamples)
             scores = scorer.scores(draws, self.resamples)
             effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
                 effects = scorer.unseen_effects(draws).reshape(effects.shape)
-            yield Resampled(batch, list(scores), list(effects))
+            yield Resampled(batch, list(scores), list(effects), clumps, original)
 
 
 class _Scorer:
@@ -179,7 +190,8 @@ def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:
     columns = {
         alias: values.gather(units.rows[span][kept]) for alias, values in rows.columns.items()
     }
-    columns[OFFSET] = pl.Series(draws.offsets[units.place[span][kept]])
+    unit = units.place[span][kept]
+    columns |= {UNIT: pl.Series(unit), OFFSET: pl.Series(draws.offsets[unit])}
     return Rows.grouped(columns, places[kept], len(groups))
 
 

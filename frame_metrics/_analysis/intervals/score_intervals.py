@@ -91,7 +91,7 @@ def policy_in(models: Models, metric: ChosenMetric) -> Resample | ClosedForm:
     if models.averaging:
         from frame_metrics._tables.averaging import policy_over_units
 
-        return policy_over_units(metric.definition)
+        return policy_over_units(metric.definition).within(metric.range)
     return policy_of(metric)
 
 

@@ -29,7 +29,7 @@ class Corrections:
 
     # This and the last two are as `Resample` explains them.
     biases: tuple[float, float]
-    # For each estimate, how far one row of an unseen kind could lower it, and raise it.
+    # For each estimate, how far one more rare or unseen event could lower it, and raise it.
     unseen_fall: Floats
     unseen_rise: Floats
     is_error_size: bool = False
@@ -113,21 +113,23 @@ class Spread:
         """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
         corrections = self._corrections
         end = self._percentile(side, deviate) + self._shift[side]
-        reach = self._widening * np.maximum(side * (end - self._estimate), 0)
+        plain = self._widening * np.maximum(side * (end - self._estimate), 0)
+        # A kind of row that is expected k times goes unseen with a chance of exp(−k).
+        unseen = -np.log(tail) * (
+            corrections.unseen_rise if side == UP else corrections.unseen_fall
+        )
+        reach = np.hypot(plain, unseen)
         if corrections.is_error_size and side == UP:
             # A sample that lacks the large errors shows too small a spread as well. So the end is
             # the score whose own, greater spread reaches the estimate, and at most twice as far.
-            reach /= 1 - np.fmin(reach / self._estimate, 0.5)
+            reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
         if corrections.size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
             standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2
             standard_error *= self._widening
             may_be_noise = self._estimate <= (corrections.size_of_noise + deviate) * standard_error
             reach = np.where(may_be_noise, self._estimate, reach)
-        # A kind of row that is expected k times goes unseen with a chance of exp(−k).
-        unseen_rows = -np.log(tail)
-        effect = corrections.unseen_rise if side == UP else corrections.unseen_fall
-        return np.hypot(reach, unseen_rows * effect)
+        return reach
 
     def _percentile(self, side: int, deviate: Array) -> Floats:
         """The one that normal resamples would have so many standard deviations from their mean."""

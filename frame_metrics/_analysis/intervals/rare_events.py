@@ -1,0 +1,89 @@
+"""How far one more event would move a score that rests on few of them, or on none.
+
+After one default, resamples hold up to three, but the true number may be 5.6. After none, they hold
+none. So each end of an interval allows for a few more events, and this module finds their size.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+
+from frame_metrics._analysis.intervals.spread import ROUNDING
+from frame_metrics._core.arrays import Floats
+
+# From so many events on, the allowance would widen an interval by under 5%.
+MANY_EVENTS = 30
+# So many events show how large one is. With fewer, an unseen one may be a whole unit.
+TELLING_EVENTS = 10
+
+# The first row is for the way down and the second for the way up. Each group has a column.
+Sides: TypeAlias = Floats
+
+
+@dataclass(frozen=True)
+class Sample:
+    """What the resamples do not show."""
+
+    # The least and the greatest score that is possible.
+    limits: Sides
+    # How many equal units each group amounts to.
+    units: Floats
+    # How far the score moves with one made-up row, and with as many as its class has in a unit.
+    row_effects: Sides
+    unit_effects: Sides
+
+
+@np.errstate(all="ignore")
+def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
+    """`resamples` has a row for each estimate."""
+    variance, skewness = _moments(resamples)
+    ahead = np.abs(sample.limits - estimate)
+    behind = ahead[::-1]
+    # k events of the size s lead k × s away from a limit, with a variance of k × s².
+    events = np.where(behind <= ROUNDING * np.abs(estimate), 0, behind**2 / variance)
+    by_distance = np.where(events < MANY_EVENTS, variance / behind - variance / ahead, 0)
+    by_distance[events == 0] = 0
+    # Their skewness is 1 / √k, which also shows them among small values of another kind.
+    skewed = np.array([-skewness, skewness])
+    by_skewness = np.where(skewed > MANY_EVENTS**-0.5, skewed * np.sqrt(variance), 0)
+    seen = np.fmax(sample.row_effects, np.fmax(by_distance, by_skewness))
+    at_the_limit = _unit_at_the_limit(ahead, sample.units)
+    as_single_rows = np.fmin(events, variance / sample.row_effects**2)
+    return np.fmax(
+        _between(seen, at_the_limit, events), _between(seen, sample.unit_effects, as_single_rows)
+    )
+
+
+@np.errstate(invalid="ignore")
+def size_of_reversal(difference: Floats, limits: tuple[float, float], units: Floats) -> Sides:
+    """For a model that beats another as far as it can in every unit: one that goes the other way."""
+    widest = limits[1] - limits[0]
+    ahead = np.array([widest + difference, widest - difference])
+    return np.where(
+        ahead[::-1] <= ROUNDING * np.abs(difference), _unit_at_the_limit(ahead, units), 0
+    )
+
+
+def _unit_at_the_limit(ahead: Sides, units: Floats) -> Sides:
+    # With 2 added, the end after no event at all is within 1% of the exact binomial bound.
+    return np.where(np.isfinite(ahead), ahead / (units + 2), 0)
+
+
+def _between(seen: Sides, whole_unit: Sides, events: Sides) -> Sides:
+    """A whole unit after no event. Each event that was seen takes it nearer to their own size."""
+    trust = np.fmin(events / TELLING_EVENTS, 1)
+    return np.fmax(seen, seen**trust * whole_unit ** (1 - trust))
+
+
+def _moments(resamples: Floats) -> tuple[Floats, Floats]:
+    """The variance and the skewness of the resamples that have a finite answer."""
+    is_known = np.isfinite(resamples)
+    count, off = is_known.sum(axis=1), np.where(is_known, resamples, 0)
+    off -= (off.sum(axis=1) / count)[:, None]
+    off *= is_known
+    variance = np.einsum("gr,gr->g", off, off) / count
+    off /= np.sqrt(variance)[:, None]
+    return variance, np.einsum("gr,gr,gr->g", off, off, off) / count
