@@ -18,6 +18,7 @@ from frame_metrics._families.scores.family import BINS, STRATEGY
 from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
+from frame_metrics._tables.copies import WITHOUT_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import with_every_group
 
@@ -26,6 +27,8 @@ def calibration_curve(
     models: Models, bins: int, strategy: str, pos_label: Hashable, ci: float | None
 ) -> Any:
     bins, strategy, level = BINS.read(bins), STRATEGY.read(strategy), _level(ci)
+    if level is not None:
+        refuse_copies(models, WITHOUT_CLUSTERS)
 
     def prepare(one: OneClass, n_tables: int) -> Compute:
         inputs, checks = one.inputs, one.as_probabilities("calibration_curve").checks

@@ -26,6 +26,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
 from frame_metrics._declaration.intervals import ClosedForm, Resample
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import Bounds
 
@@ -38,6 +39,7 @@ class ScoreIntervals:
         self._metrics, self._ci = metrics, ci
         self._level = as_bootstrap(ci).level
         self.resampler = resampler_for(models.selection, as_bootstrap(ci))
+        self._copies = refuse_copies(models, WITH_CLUSTERS, self.resampler.columns)
         if models.averaging:
             self.resampler = replace(self.resampler, noun="units")
 
@@ -57,6 +59,8 @@ class ScoreIntervals:
         values: Sequence[Sequence[Floats]],
         subject: str | None,
     ) -> list[list[Bounds]]:
+        if self._copies and evaluation.of_groups:
+            self._copies.require_apart(evaluation)
         ends = [self._of_model(evaluation, *model) for model in zip(bound, values, strict=True)]
         if subject:
             for index, metric in enumerate(self._metrics):

@@ -26,6 +26,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 
 
@@ -44,6 +45,7 @@ class GapIntervals:
         self._policies = {metric: policy_of(metric) for metric in metrics}
         self._ci, self._level = ci, as_bootstrap(ci).level
         self._resampler = resampler_for(models.selection, as_bootstrap(ci))
+        refuse_copies(models, WITH_CLUSTERS, self._resampler.columns)
         # A cluster or a block of time may have rows in several groups.
         self._are_independent = not self._resampler.columns
 

@@ -21,6 +21,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import run_plans
+from frame_metrics._tables.copies import WITHOUT_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 
 SCHEMA = pl.Schema(
@@ -61,6 +62,7 @@ class SliceTable:
         models = [own for (own,) in self.models.bound([self.metric])]
         for model in models:
             test.require_testable(model, self.metric.name)
+        refuse_copies(self.models, WITHOUT_CLUSTERS)
         return self.models.selection.table(lambda evaluation: self._compute(evaluation, models))
 
     def slices(self) -> dict[str, Slice]:

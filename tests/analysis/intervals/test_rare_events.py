@@ -44,7 +44,7 @@ def test_a_few_events_get_nearly_the_exact_upper_end(metric, truth, pred, one_in
 
 @pytest.mark.parametrize("seed", range(5))
 def test_one_miss_is_allowed_for_whatever_the_seed_and_the_metric(seed):
-    mean_of_errors = fm.custom_metric(lambda y, p: (y - p).mean(), name="excess")
+    mean_of_errors = fm.custom_metric("excess", lambda y, p, weight: (y - p).mean())
     found = loans(1).metrics.evaluate(
         "loss", "zero", ["mae", mean_of_errors], ci=fm.Bootstrap(seed=seed)
     )
