@@ -167,9 +167,9 @@ class _Audit:
             pairs = zip(self._key_names, keys, strict=True)
             return f"({', '.join(f'{column} = {_shown(key)}' for column, key in pairs)})"
 
-        keys, places = groups.key_values(), np.flatnonzero(which)
+        places = np.flatnonzero(which)
         rest = f" and {len(places) - MOST_NAMED:,} more" if len(places) > MOST_NAMED else ""
-        return ", ".join(name(keys[place]) for place in places[:MOST_NAMED]) + rest
+        return ", ".join(map(name, groups.key_values(groups=places[:MOST_NAMED]))) + rest
 
     def _ends(self, metric: str, scores: pl.DataFrame, is_grouped: bool) -> pl.DataFrame:
         value, place = pl.col("value"), pl.col("place")

@@ -16,6 +16,7 @@ class Settings:
     max_pairwise_rows: int = 500_000
     max_cells: int = 200_000_000
     max_slices: int = 5_000_000
+    max_draws: int = 30_000_000_000
     kernels: KernelUse = "auto"
 
 
@@ -31,6 +32,8 @@ class config:
         max_pairwise_rows: the most rows in a group for exact pairwise distances. 500,000 at first.
         max_cells: the most cells (rows times columns) in a result. 200 million at first.
         max_slices: the most slices that `worst_slices` may search. 5 million at first.
+        max_draws: the most rows times resamples for intervals, beyond what one interval of the
+            whole frame takes. 30 billion at first.
         kernels: when to use compiled code, which is faster but takes seconds to load. At first
             "auto": once it would have saved that time. Otherwise "always" or "never".
 
@@ -49,12 +52,14 @@ class config:
         max_pairwise_rows: int | None = None,
         max_cells: int | None = None,
         max_slices: int | None = None,
+        max_draws: int | None = None,
         kernels: KernelUse | None = None,
     ) -> None:
         limits = {
             "max_pairwise_rows": max_pairwise_rows,
             "max_cells": max_cells,
             "max_slices": max_slices,
+            "max_draws": max_draws,
         }
         changes: dict[str, object] = {
             name: limit for name, limit in limits.items() if limit is not None
@@ -83,4 +88,13 @@ def require_room(rows: int, columns: int, cause: str) -> None:
         raise MetricsError(
             f"the result would have {rows * columns:,} cells, above the limit of "
             f"{settings.max_cells:,}: {cause} To raise the limit, call fm.config(max_cells=...)."
+        )
+
+
+def require_draws(draws: float, work: str, way_out: str) -> None:
+    """Refuse intervals before they start. `draws` is their cost beyond one of the whole frame."""
+    if draws > settings.max_draws:
+        raise MetricsError(
+            f"{work} would take as long as {draws:,.0f} draws of a row, above the limit of "
+            f"{settings.max_draws:,}. {way_out} To raise the limit, call fm.config(max_draws=...)."
         )

@@ -69,8 +69,9 @@ class ClosedForm(ABC):
 
     @abstractmethod
     def interval(
-        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
-    ) -> Ends: ...
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float | Floats
+    ) -> Ends:
+        """The level is one for all groups, or each group's own."""
 
     def within(self, limits: tuple[float, float]) -> Self:
         return replace(self, otherwise=self.otherwise.within(limits))

@@ -39,7 +39,7 @@ class Wilson(ClosedForm):
         return self.when(metric.options)
 
     def interval(
-        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float | Floats
     ) -> Ends:
         ends = _exact if self.is_exact else modified_wilson
         if self.among:
@@ -51,16 +51,22 @@ class Wilson(ClosedForm):
         return Ends(low * whole, high * whole)
 
 
+def deviate_for(level: float | Floats) -> Floats:
+    """The standard deviations on each side of a normal interval, without loading SciPy."""
+    distinct, places = np.unique(level, return_inverse=True)
+    return np.array([NormalDist().inv_cdf((1 + one) / 2) for one in distinct])[places]
+
+
 @np.errstate(all="ignore")
-def lower_end(share: Floats, trials: Floats, level: float) -> Floats:
+def lower_end(share: Floats, trials: Floats, deviate: Floats) -> Floats:
     """Wilson's lower end. The upper one is 1 less the lower end of 1 − share."""
-    added = NormalDist().inv_cdf((1 + level) / 2) ** 2 / trials
+    added = deviate**2 / trials
     reach = np.sqrt(added * share * (1 - share) + added**2 / 4)
     # As a quotient, the end is exactly 0 where the share is.
     return share**2 / (share + added / 2 + reach)
 
 
-def _exact(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
+def _exact(share: Floats, trials: Floats, level: float | Floats) -> tuple[Floats, Floats]:
     from scipy.special import betaincinv
 
     def lower(hits: Floats) -> Floats:
@@ -69,19 +75,20 @@ def _exact(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]
     return lower(share * trials), 1 - lower((1 - share) * trials)
 
 
-def modified_wilson(share: Floats, trials: Floats, level: float) -> tuple[Floats, Floats]:
+def modified_wilson(share: Floats, trials: Floats, level: float | Floats) -> tuple[Floats, Floats]:
     low = _modified_lower_end(share, trials, level)
     high = 1 - _modified_lower_end(1 - share, trials, level)
     return low, high
 
 
-def _modified_lower_end(share: Floats, trials: Floats, level: float) -> Floats:
+def _modified_lower_end(share: Floats, trials: Floats, level: float | Floats) -> Floats:
     """After a few hits Wilson's end is too high, and the exact one-sided bound takes its place."""
-    low, hits = lower_end(share, trials, level), share * trials
+    low, hits = lower_end(share, trials, deviate_for(level)), share * trials
     is_few = (hits > 0) & (np.round(hits) <= FEW_HITS)
     if is_few.any():
         from scipy.special import betaincinv
 
-        exact = betaincinv(hits[is_few], (trials - hits)[is_few] + 1, 1 - level)
+        chance = np.broadcast_to(1 - level, len(hits))[is_few]
+        exact = betaincinv(hits[is_few], (trials - hits)[is_few] + 1, chance)
         low[is_few] = np.minimum(low[is_few], exact)
     return low

@@ -116,13 +116,16 @@ class Evaluation:
         self._find_groups()
         return self.engine.n_groups
 
-    def key_values(self, keys: Sequence[str] | None = None) -> list[tuple[Any, ...]]:
+    def key_values(
+        self, keys: Sequence[str] | None = None, groups: Ints | None = None
+    ) -> list[tuple[Any, ...]]:
         """Each group's keys as the caller knows them. Groups that are only numbered have none."""
         keys = [key for key in (self.keys if keys is None else keys) if key != GROUP]
         if not keys:
-            return [()] * self.n_groups
+            return [()] * (self.n_groups if groups is None else len(groups))
         decoders = dict.fromkeys(self.keys, _hashable) | dict(self._decoders)
-        columns = [decoders[key](self.key_table[key]) for key in keys]
+        table = self.key_table if groups is None else self.key_table[groups]
+        columns = [decoders[key](table[key]) for key in keys]
         return list(zip(*columns, strict=True))
 
     def split_by(self, keys: tuple[str, ...]) -> Evaluation:

@@ -10,6 +10,8 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
@@ -23,6 +25,8 @@ S = TypeVar("S")
 
 # Overlapping groups are written out so many rows at a time, or as many as the frame has.
 MOST_WRITTEN_ROWS = 1 << 21
+# So many windows may hold each row, however large the frame.
+ORDINARY_OVERLAP = 10
 
 
 class RegroupedEvaluation(Evaluation):
@@ -116,7 +120,18 @@ class RegroupedEvaluation(Evaluation):
         if written[-1] <= 2 * most:
             return None
         ends = np.unique(np.searchsorted(written, np.arange(most, written[-1], most), "right"))
-        return map(self._part, map(slice, [0, *ends], [*ends, None]))
+        return self._parts(ends, written[-1] - ORDINARY_OVERLAP * rows.sum())
+
+    def _parts(self, ends: Ints, extra_rows: float) -> Iterator[tuple[Ints, Evaluation]]:
+        """It refuses only when the first part is asked for, since sums need no parts."""
+        if extra_rows > settings.max_cells:
+            raise MetricsError(
+                "this metric reads a row once for each window that holds it, which would take "
+                f"{extra_rows:,.0f} more cells, above the limit of {settings.max_cells:,}. Take "
+                "longer steps or shorter windows. To raise the limit, call "
+                "fm.config(max_cells=...)."
+            )
+        yield from map(self._part, map(slice, [0, *ends], [*ends, None]))
 
     def _part(self, runs: slice) -> tuple[Ints, Evaluation]:
         part = RegroupedEvaluation(self._finest, self.keys, lambda: self.regrouping.part(runs))

@@ -1,4 +1,4 @@
-"""The copies of a row that `folds(repeats=)` makes are no new evidence for an interval or a test."""
+"""The copies that `folds(repeats=)` makes are no new evidence for an interval or a test."""
 
 from __future__ import annotations
 

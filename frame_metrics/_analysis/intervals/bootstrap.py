@@ -14,6 +14,7 @@ from frame_metrics._hosts.selection import Selection
 
 if TYPE_CHECKING:
     from frame_metrics._analysis.intervals.resampler import Resampler
+    from frame_metrics._tables.models import Models
 
 
 @dataclass(frozen=True)
@@ -69,13 +70,23 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
     return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
 
 
-def resampler_for(selection: Selection, bootstrap: Bootstrap) -> Resampler:
+def resampler_for(models: Models, bootstrap: Bootstrap) -> Resampler:
     from frame_metrics._analysis.intervals.resampler import Resampler
 
+    selection = models.selection
     cluster = [selection.key(spec) for spec in _specs(selection, "cluster", bootstrap.cluster)]
     times = [selection.time_key(spec) for spec in _specs(selection, "order_by", bootstrap.order_by)]
     block = None if bootstrap.block is None else int(bootstrap.block)
-    return Resampler(int(bootstrap.resamples), int(bootstrap.seed), cluster, times, block)
+    noun = "units" if models.averaging else "rows"
+    return Resampler(
+        int(bootstrap.resamples),
+        int(bootstrap.seed),
+        cluster,
+        times,
+        block,
+        noun,
+        len(models.inputs),
+    )
 
 
 def _specs(selection: Selection, argument: str, given: object) -> list[Any]:

@@ -17,17 +17,20 @@ from frame_metrics._analysis.intervals.rare_events import (
 from frame_metrics._analysis.intervals.resampler import Resampled, Resampler
 from frame_metrics._analysis.intervals.spread import DOWN, UP, Corrections, Spread
 from frame_metrics._analysis.intervals.units import FEWEST_EFFECTIVE_UNITS, FEWEST_UNITS, Units
-from frame_metrics._core.arrays import Floats, Mask, sum_by
+from frame_metrics._analysis.intervals.work import require_feasible
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.parts import Tested, part_by_part
 from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, is_one_pass, of_each_row
+from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
 # A difference also spans no move, or resamples in which two models tie would count against the tie.
 BIASES_OF_A_DIFFERENCE = 0.0, 2.0
@@ -49,22 +52,24 @@ class Scored:
     def unseen(self) -> UnseenRows | None:
         return self.method.unseen(self.metric.options) if self.method.unseen else None
 
+    def among(self, groups: Ints) -> Scored:
+        return replace(self, value=self.value[groups])
+
     def corrections(self, event_sizes: Sides) -> Corrections:
         method, noise = self.method, self.method.size_of_noise
         size_of_noise = noise(self.metric.options) if noise else None
         fall, rise = event_sizes
         return Corrections(method.biases, fall, rise, method.is_error_size, size_of_noise)
 
-    def limits(self, rows: Rows, has_flags: bool) -> Sides:
+    def limits(self, part: Resampled, has_flags: bool) -> Sides:
         """The metric's range. A mean has none, but its values may share a sign, or be flags."""
-        limits = np.repeat(np.array(self.method.range, np.float64)[:, None], rows.n_groups, axis=1)
+        limits = np.repeat(
+            np.array(self.method.range, np.float64)[:, None], len(part.groups), axis=1
+        )
         value = self.metric.plan.value
         if np.isinf(self.method.range).all() and is_one_pass(value):
-            alone = of_each_row(rows, value)
-            below, above, above_one = (
-                sum_by(rows.group_codes, found, rows.n_groups) > 0
-                for found in (alone < 0, alone > 0, alone > 1)
-            )
+            alone = of_each_row(part.rows, value)
+            below, above, above_one = map(part.has_row, (alone < 0, alone > 0, alone > 1))
             limits[0, above & ~below] = 0
             limits[1, above & ~below & ~above_one & has_flags] = 1
             limits[1, below & ~above] = 0
@@ -78,25 +83,77 @@ def intervals(
 
     The level is one for all groups, or each group's own.
     """
-    if resampler.fits_blocks and len(together) > 1:
-        # Each gets its own blocks, so that no interval depends on what else was asked for.
-        return [intervals(resampler, evaluation, [own], level)[0] for own in together]
-    rows = resampler.rows(evaluation)
-    metrics, inputs = [own.metric for own in together], together[0].inputs
-    units, widening = resampler.fitted(rows, resampler.units(rows, inputs), _plan_of(metrics[0]))
-    unseen = None
+    inputs, unseen = together[0].inputs, None
     if can_make_up_rows([inputs]):
         unseen = together[0].unseen or unseen_flags(evaluation.finest.rows("the bootstrap"), inputs)
-    levels = np.broadcast_to(level, evaluation.n_groups)
-    ends = np.full((len(together), 2, evaluation.n_groups), np.nan)
-    is_answered = np.zeros((len(together), evaluation.n_groups), np.bool_)
+    ways = {resampler.draws_steps(evaluation, own.metric.plan, unseen) for own in together}
+    if len(ways) > 1 or (resampler.fits_blocks and len(together) > 1):
+        # Each gets its own draws, so that no interval depends on what else was asked for.
+        return [intervals(resampler, evaluation, [own], level)[0] for own in together]
+    (by_steps,), levels = ways, np.broadcast_to(level, evaluation.n_groups)
+    require_feasible(evaluation, inputs, resampler.resamples, resampler.n_models, by_steps=by_steps)
+    if by_steps:
+        return _intervals(resampler, *_in_steps(evaluation, inputs), together, None, levels)
+
+    def of_part(part: Evaluation, groups: Ints) -> list[Tested]:
+        rows, scored = resampler.rows(part), [own.among(groups) for own in together]
+        units = resampler.units(rows, inputs)
+        found = _intervals(resampler, rows, units, scored, unseen, levels[groups])
+        return [(ends, None) for ends in found]
+
+    return [ends for ends, _ in part_by_part(evaluation, of_part)]
+
+
+def tests(
+    resampler: Resampler,
+    evaluation: Evaluation,
+    baseline: Scored,
+    models: Sequence[Scored],
+    level: float,
+) -> list[tuple[Ends, Floats]]:
+    """For each model: the ends of its difference from the baseline, and the p-value."""
+    if resampler.fits_blocks and len(models) > 1:
+        # Each difference has its own memory, and so its own blocks.
+        return [tests(resampler, evaluation, baseline, [own], level)[0] for own in models]
+    everyone, inputs = [baseline, *models], baseline.inputs
+    unseen = baseline.unseen if can_make_up_rows([own.inputs for own in everyone]) else None
+    by_steps = resampler.draws_steps(evaluation, baseline.metric.plan, unseen)
+    require_feasible(evaluation, inputs, resampler.resamples, len(everyone), by_steps=by_steps)
+    if by_steps:
+        return _tests(resampler, *_in_steps(evaluation, inputs), everyone, None, level)
+
+    def of_part(part: Evaluation, groups: Ints) -> list[tuple[Ends, Floats]]:
+        rows, scored = resampler.rows(part), [own.among(groups) for own in everyone]
+        return _tests(resampler, rows, resampler.units(rows, inputs), scored, unseen, level)
+
+    return part_by_part(evaluation, of_part)
+
+
+def _in_steps(windows: Evaluation, inputs: Inputs) -> tuple[Rows, Units]:
+    assert isinstance(windows, RegroupedEvaluation)
+    rows = windows.finest.rows("the bootstrap")
+    return rows, Units.of(rows, inputs, ()).in_windows(windows.regrouping)
+
+
+def _intervals(
+    resampler: Resampler,
+    rows: Rows,
+    units: Units,
+    together: Sequence[Scored],
+    unseen: UnseenRows | None,
+    levels: Floats,
+) -> list[Ends]:
+    metrics = [own.metric for own in together]
+    units, widening = resampler.fitted(rows, units, _plan_of(metrics[0]))
+    ends = np.full((len(together), 2, len(widening)), np.nan)
+    is_answered = np.zeros((len(together), len(widening)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
         freedom = units.effective[part.groups] - 1
         for index, own in enumerate(together):
             estimate, scores = own.value[part.groups], part.scores[index]
-            effects, limits = part.unseen_effects[index], own.limits(part.rows, bool(unseen))
+            effects, limits = part.unseen_effects[index], own.limits(part, bool(unseen))
             sizes = _greatest(effects)
-            # Where single rows are drawn, a metric's own made-up ones are all the events that can occur.
+            # Among single rows, a metric's own made-up ones are all the events that can occur.
             if resampler.columns or not (unseen and own.unseen):
                 sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
                 sizes = event_sizes(estimate, scores, sample)
@@ -111,31 +168,25 @@ def intervals(
     ]
 
 
-def tests(
+def _tests(
     resampler: Resampler,
-    evaluation: Evaluation,
-    baseline: Scored,
-    models: Sequence[Scored],
+    rows: Rows,
+    units: Units,
+    everyone: Sequence[Scored],
+    unseen: UnseenRows | None,
     level: float,
 ) -> list[tuple[Ends, Floats]]:
-    """For each model: the ends of its difference from the baseline, and the p-value."""
-    if resampler.fits_blocks and len(models) > 1:
-        # Each difference has its own memory, and so its own blocks.
-        return [tests(resampler, evaluation, baseline, [own], level)[0] for own in models]
-    rows = resampler.rows(evaluation)
-    everyone = [baseline, *models]
-    units = resampler.units(rows, baseline.inputs)
+    baseline, *models = everyone
     pair = _plan_of(models[0].metric), _plan_of(baseline.metric)
     units, widening = resampler.fitted(rows, units, *pair)
-    unseen = baseline.unseen if can_make_up_rows([own.inputs for own in everyone]) else None
     if unseen and baseline.method.is_right_or_wrong:
         # A made-up disagreement allows for the real ones being few.
         freedom = [units.effective - 1] * len(models)
     else:
         freedom = [_freedom_of_differing(rows, units, own, baseline) for own in models]
     differences = [own.value - baseline.value for own in models]
-    found = np.full((len(models), 3, evaluation.n_groups), np.nan)
-    is_answered = np.zeros((len(models), evaluation.n_groups), np.bool_)
+    found = np.full((len(models), 3, len(widening)), np.nan)
+    is_answered = np.zeros((len(models), len(widening)), np.bool_)
     metrics = [own.metric for own in everyone]
     for part in _resampled(resampler, rows, units, metrics, unseen):
         base_scores, *scores = part.scores
@@ -181,7 +232,7 @@ def _resampled(
 ) -> Iterator[Resampled]:
     """Resamples differ in size, so each one's counts are scaled to the group's number of rows."""
     plans = [_plan_of(metric) for metric in metrics]
-    sizes = np.bincount(units.group, minlength=rows.n_groups)
+    sizes = units.count if units.windows else np.bincount(units.group, minlength=rows.n_groups)
     for part in resampler.scores(rows, units, plans, unseen):
         for metric, scores, effects in zip(metrics, part.scores, part.unseen_effects, strict=True):
             if metric.is_count:

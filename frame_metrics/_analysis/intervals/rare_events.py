@@ -59,7 +59,7 @@ def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
 
 @np.errstate(invalid="ignore")
 def size_of_reversal(difference: Floats, limits: tuple[float, float], units: Floats) -> Sides:
-    """For a model that beats another as far as it can in every unit: one that goes the other way."""
+    """Where a model wins every unit by all it can, the size of one that goes the other way."""
     widest = limits[1] - limits[0]
     ahead = np.array([widest + difference, widest - difference])
     return np.where(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.units import Units
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.unseen import (
@@ -23,12 +24,21 @@ from frame_metrics._declaration.unseen import (
 )
 from frame_metrics._engines.contract import Engine
 from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS, Draws, LeaveOneOut
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine, repeated_rows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._evaluation.plan import Plan, evaluate_term, needs, with_fixed_anchors
+from frame_metrics._evaluation.plan import (
+    Plan,
+    evaluate_term,
+    is_one_pass,
+    needs,
+    with_fixed_anchors,
+)
+from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
 # What is held at once: scores of groups in resamples, cells, and rows written out.
 MOST_SCORES = 1 << 20
@@ -52,6 +62,13 @@ class Resampled:
     clumps: Floats
     # The groups' rows, with the made-up ones.
     rows: Rows
+    # If given, those rows are in steps of time, of which the groups are these windows.
+    windows: Regrouping | None
+
+    def has_row(self, condition: Mask) -> Mask:
+        """For each group, whether one of its rows meets a condition."""
+        count = sum_by(self.rows.group_codes, condition, self.rows.n_groups)
+        return (self.windows.merged(ROW_COUNT, count) if self.windows else count) > 0
 
 
 @dataclass(frozen=True)
@@ -63,6 +80,8 @@ class Resampler:
     block: int | None = None
     # What a row stands for, in messages.
     noun: str = "rows"
+    # How many models the call resamples in turn.
+    n_models: int = 1
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -73,6 +92,11 @@ class Resampler:
     def fits_blocks(self) -> bool:
         """Whether the length of a block is left to the data."""
         return bool(self.order_by) and self.block is None
+
+    def draws_steps(self, evaluation: Evaluation, plan: Plan, unseen: UnseenRows | None) -> bool:
+        """Whether windows that overlap much are merged from the resampled sums of their steps."""
+        is_mergeable = is_one_pass(plan.value) and not (unseen or self.columns)
+        return is_mergeable and evaluation.in_parts() is not None
 
     def rows(self, evaluation: Evaluation) -> Rows:
         for time in self.order_by:
@@ -90,7 +114,7 @@ class Resampler:
     ) -> tuple[Units, Floats]:
         """The units that suit a score, or its difference from a baseline, and their widening."""
         if not self.fits_blocks:
-            return units, np.ones(rows.n_groups)
+            return units, np.ones(len(units.count))
         # Leaving runs out shows their effect on any metric, even one with no loss for each row.
         runs = blocks.short_runs(units)
         most_runs = int(runs.count.max(initial=1))
@@ -109,9 +133,12 @@ class Resampler:
         self, rows: Rows, units: Units, plans: Sequence[Plan], unseen: UnseenRows | None
     ) -> Iterator[Resampled]:
         """The same resamples for plans that use the same rows. Small groups are left out."""
-        draws = Draws(self.resamples, self.seed, units.count.max(initial=0))
+        if not units.is_enough.any():
+            return
+        draws = Draws(self.resamples, self.seed, units.place.max() + 1)
         for batch in _batches(units, self.resamples, "bootstrap"):
-            original = _rows_of(batch, rows, units, draws)
+            steps, windows = _windows_of(batch, units.windows) if units.windows else (batch, None)
+            original = _rows_of(steps, rows, units, draws)
             clumps = np.zeros((len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
                 unit = original.columns[UNIT].to_numpy() if self.columns else None
@@ -119,18 +146,26 @@ class Resampler:
                 places = made_up.select(GROUP, TRUTH_PLACE, PREDICTION_PLACE).to_numpy()
                 clumps[tuple(places.T)] = made_up[CLUMP].to_numpy()
                 original = _with_made_up_rows(original, made_up, draws)
-            scorer = _Scorer(original, plans, draws, self.resamples)
+            scorer = _Scorer(original, plans, draws, self.resamples, windows)
             scores = scorer.scores(draws, self.resamples)
             effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
                 effects = scorer.unseen_effects(draws).reshape(effects.shape)
-            yield Resampled(batch, list(scores), list(effects), clumps, original)
+            yield Resampled(batch, list(scores), list(effects), clumps, original, windows)
 
 
 class _Scorer:
     """Plans' scores on some groups' rows, however those are drawn."""
 
-    def __init__(self, original: Rows, plans: Sequence[Plan], draws: Draws, resamples: int) -> None:
+    def __init__(
+        self,
+        original: Rows,
+        plans: Sequence[Plan],
+        draws: Draws,
+        resamples: int,
+        windows: Regrouping | None = None,
+    ) -> None:
+        self._windows, self._n_groups = windows, (windows or original).n_groups
         # A variance is the same around any anchor. The baseline of a D² is least at its anchor, so
         # moving that with the resample would change it only to second order.
         self._original, self._values = with_fixed_anchors(original, [plan.value for plan in plans])
@@ -166,13 +201,17 @@ class _Scorer:
         found = np.concatenate(
             [self._scores_of(self._engine(draws, step)) for step in steps], axis=1
         )
-        return found.reshape(len(self._values), -1, self._original.n_groups).transpose(0, 2, 1)
+        return found.reshape(len(self._values), -1, self._n_groups).transpose(0, 2, 1)
 
     def _scores_of(self, engine: Engine) -> Floats:
         evaluation = Evaluation(engine, Checking.NONE)
+        if self._windows:
+            resamples = engine.n_groups // self._original.n_groups
+            in_each = partial(_in_each_resample, self._windows, resamples)
+            evaluation = RegroupedEvaluation(evaluation, (GROUP,), in_each)
         evaluation.schedule(term for value in self._values for term in needs(value).sums)
         found = [evaluate_term(evaluation, value) for value in self._values]
-        return np.reshape(found, (len(self._values), engine.n_groups))
+        return np.reshape(found, (len(self._values), evaluation.n_groups))
 
 
 def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:
@@ -180,6 +219,32 @@ def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:
     groups, size = np.flatnonzero(units.is_enough), max(MOST_SCORES // resamples, 1)
     batches = [groups[start : start + size] for start in range(0, len(groups), size)]
     return track(batches, len(batches), purpose)
+
+
+def _windows_of(groups: Ints, windows: Regrouping) -> tuple[Ints, Regrouping]:
+    """The steps that some windows hold, and those windows as runs of these steps alone."""
+    runs = np.flatnonzero(np.isin(windows.group, groups))
+    start, stop = windows.start[runs], windows.stop[runs]
+    edges = np.bincount(start, minlength=stop[-1] + 1) - np.bincount(stop)
+    places = np.flatnonzero(np.cumsum(edges))
+    steps, order = np.unique(windows.order[places], return_inverse=True)
+    start, stop = np.searchsorted(places, [start, stop])
+    group = np.searchsorted(groups, windows.group[runs])
+    return steps, Regrouping(pl.DataFrame({GROUP: groups}), order, start, stop, group)
+
+
+def _in_each_resample(windows: Regrouping, resamples: int) -> Regrouping:
+    def repeated(numbers: Ints, size: int) -> Ints:
+        return (np.arange(resamples)[:, None] * size + numbers).ravel()
+
+    return Regrouping(
+        pl.DataFrame({GROUP: np.arange(resamples * windows.n_groups)}),
+        *(
+            repeated(own, len(windows.order))
+            for own in (windows.order, windows.start, windows.stop)
+        ),
+        repeated(windows.group, windows.n_groups),
+    )
 
 
 def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:

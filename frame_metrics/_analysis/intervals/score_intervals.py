@@ -5,7 +5,6 @@ from __future__ import annotations
 import copy
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Self
 
 import numpy as np
@@ -38,10 +37,8 @@ class ScoreIntervals:
         self.policies = [policy_in(models, metric) for metric in metrics]
         self._metrics, self._ci = metrics, ci
         self._level = as_bootstrap(ci).level
-        self.resampler = resampler_for(models.selection, as_bootstrap(ci))
+        self.resampler = resampler_for(models, as_bootstrap(ci))
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.resampler.columns)
-        if models.averaging:
-            self.resampler = replace(self.resampler, noun="units")
 
     @property
     def columns(self) -> Sequence[Column]:

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import Inputs
 
@@ -31,6 +33,8 @@ class Units:
     # For each group: its units, and how many equal ones would tell as much (Kish's formula).
     count: Ints
     effective: Floats
+    # If given, `group` holds steps of time, and the counts are those of the windows made of them.
+    windows: Regrouping | None = None
 
     @classmethod
     def of(cls, rows: Rows, inputs: Inputs, cluster: Sequence[Column]) -> Units:
@@ -60,6 +64,22 @@ class Units:
         np.maximum.at(count, self.group, place + 1)
         return self._in_places(self.rows, self.weight, self.group, place, count)
 
+    def in_windows(self, windows: Regrouping) -> Units:
+        """From single rows in steps of time. A row is drawn alike in all its windows."""
+        # As shares of the heaviest, because the squares of weights may overflow or vanish.
+        weight = self.weight / self.weight.max(initial=0)
+        count, total, squares = (
+            windows.merged(ROW_COUNT, sum_by(self.group, values, len(self.count)))
+            for values in (None, weight, weight**2)
+        )
+        return replace(
+            self,
+            place=np.arange(len(self.rows)),
+            count=count.astype(np.int64),
+            effective=total**2 / np.maximum(squares, 1e-300),
+            windows=windows,
+        )
+
     @property
     def is_enough(self) -> Mask:
         """For each group, whether it can be resampled."""
@@ -67,6 +87,9 @@ class Units:
 
     def count_with(self, condition: Mask) -> Ints:
         """For each group, its units that have a row which meets a condition on all the rows."""
+        if self.windows:
+            in_steps = sum_by(self.group, condition[self.rows], len(self.windows.order))
+            return self.windows.merged(ROW_COUNT, in_steps).astype(np.int64)
         first_unit = np.cumsum(self.count) - self.count
         has_row = np.zeros(self.count.sum(), np.bool_)
         has_row[(first_unit[self.group] + self.place)[condition[self.rows]]] = True

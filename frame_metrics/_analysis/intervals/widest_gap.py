@@ -29,6 +29,9 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 
+# Among more groups, finding those that matter takes less time than trying every pair.
+FEW_GROUPS = 100
+
 
 class Gaps(NamedTuple):
     """For each group that is compared with others: the ends of the widest gap among them."""
@@ -44,7 +47,7 @@ class GapIntervals:
     ) -> None:
         self._policies = {metric: policy_of(metric) for metric in metrics}
         self._ci, self._level = ci, as_bootstrap(ci).level
-        self._resampler = resampler_for(models.selection, as_bootstrap(ci))
+        self._resampler = resampler_for(models, as_bootstrap(ci))
         refuse_copies(models, WITH_CLUSTERS, self._resampler.columns)
         # A cluster or a block of time may have rows in several groups.
         self._are_independent = not self._resampler.columns
@@ -89,12 +92,7 @@ class GapIntervals:
         if isinstance(method, Resample):
             scored = percentiles.Scored(bound, method, values)
             return percentiles.intervals(self._resampler, groups, [scored], levels)[0]
-        low, high = np.full((2, len(values)), np.nan)
-        # A dry run has no groups, but must still show what the formula asks for.
-        for level in np.unique(levels).tolist() or [self._level]:
-            ends = method.for_far_tails().interval(groups, bound, values, level)
-            low, high = np.where(levels == level, (ends.low, ends.high), (low, high))
-        return Ends(low, high, ends.withheld)
+        return method.for_far_tails().interval(groups, bound, values, levels)
 
     @np.errstate(invalid="ignore")
     def _of_segments(
@@ -107,14 +105,44 @@ class GapIntervals:
         rise = np.maximum(np.fmin(high, most) - values, 0)
         # Independent errors add in squares, as in Newcombe's interval for two proportions.
         together = np.hypot if self._are_independent else np.add
-        gap_low, gap_high = np.zeros((2, len(values)))
-        for place in range(1, values.shape[1]):
-            own, earlier = np.s_[:, place, None], np.s_[:, :place]
-            lead = values[own] - values[earlier]
-            lower = lead - together(fall[own], rise[earlier])
-            upper = lead + together(rise[own], fall[earlier])
-            gap_low = np.maximum(gap_low, np.maximum(lower, -upper).max(axis=1))
-            gap_high = np.maximum(gap_high, np.maximum(upper, -lower).max(axis=1))
+        if values.shape[1] <= FEW_GROUPS:
+            gap_low, gap_high = _over_all_pairs(values, fall, rise, together)
+        else:
+            found = []
+            for segment in np.stack([values, fall, rise], axis=1):
+                kept = segment[:, None, _contenders(*segment)]
+                found.append(_over_all_pairs(kept[0], kept[1], kept[2], together))
+            gap_low, gap_high = np.concatenate(found, axis=1)
         is_sound = ((low < high).sum(axis=1) > 1) & np.isfinite(values).all(axis=1)
         gap_high = np.minimum(gap_high, most - least)
         return np.where(is_sound, gap_low, np.nan), np.where(is_sound, gap_high, np.nan)
+
+
+def _over_all_pairs(values: Floats, fall: Floats, rise: Floats, together: np.ufunc) -> Floats:
+    """For each segment, the greatest lower end and the greatest upper end of any pair's gap."""
+    ends = np.zeros((2, len(values)))
+    for place in range(1, values.shape[1]):
+        one, earlier = np.s_[:, place, None], np.s_[:, :place]
+        lead = values[one] - values[earlier]
+        lower = lead - together(fall[one], rise[earlier])
+        upper = lead + together(rise[one], fall[earlier])
+        ends[0] = np.maximum(ends[0], np.maximum(lower, -upper).max(axis=1))
+        ends[1] = np.maximum(ends[1], np.maximum(upper, -lower).max(axis=1))
+    return ends
+
+
+def _contenders(values: Floats, fall: Floats, rise: Floats) -> Mask:
+    """The groups that may be in the pair that gives an end.
+
+    One that two others outdo both in its score and in its reach is not: one of those is free to
+    take its place in any pair.
+    """
+    is_kept = np.zeros(len(values), np.bool_)
+    for score, reach in ((values, rise), (values, -fall), (-values, fall), (-values, -rise)):
+        left = np.lexsort((-reach, -score))
+        for _ in range(2):
+            best_before = np.maximum.accumulate(reach[left])[:-1]
+            is_unbeaten = np.append(True, reach[left[1:]] > best_before)[: len(left)]
+            is_kept[left[is_unbeaten]] = True
+            left = left[~is_unbeaten]
+    return is_kept

@@ -9,10 +9,12 @@ import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.settings import require_draws
 from frame_metrics._declaration import wilson
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import ClosedFormWithTest
+from frame_metrics._declaration.parts import part_by_part
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -25,6 +27,8 @@ FEWEST_IN_A_CLASS = 5
 # Newcombe's variance counts as much as DeLong's from so many misplaced rows of the smaller class.
 ROWS_OF_PRIOR = 5
 MOST_ITERATIONS = 50
+# What a row costs in each further window, in draws of the bootstrap.
+DRAWS_AN_INTERVAL, DRAWS_A_TEST = 1_000, 4_000
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -35,9 +39,34 @@ class DeLong(ClosedFormWithTest):
     def applies(self, metric: BoundMetric) -> bool:
         return not scores_every_class(metric) and max_fpr_of(metric) is None
 
-    @np.errstate(all="ignore")
     def interval(
-        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float | Floats
+    ) -> Ends:
+        _require_feasible(evaluation, metric, DRAWS_AN_INTERVAL)
+        levels = np.broadcast_to(level, len(value))
+        ((ends, _),) = part_by_part(
+            evaluation,
+            lambda part, groups: [(self._ends(part, metric, value[groups], levels[groups]), None)],
+        )
+        return ends
+
+    def test(
+        self,
+        evaluation: Evaluation,
+        model: BoundMetric,
+        baseline: BoundMetric,
+        difference: Floats,
+        level: float,
+    ) -> tuple[Ends, Floats]:
+        _require_feasible(evaluation, model, DRAWS_A_TEST)
+        return part_by_part(
+            evaluation,
+            lambda part, groups: [self._test(part, model, baseline, difference[groups], level)],
+        )[0]
+
+    @np.errstate(all="ignore")
+    def _ends(
+        self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: Floats
     ) -> Ends:
         """A score interval: the AUCs whose own variance puts the observed one within reach.
 
@@ -61,7 +90,7 @@ class DeLong(ClosedFormWithTest):
         return Ends(slope * low - (slope - 1), slope * high - (slope - 1))
 
     @np.errstate(all="ignore")
-    def test(
+    def _test(
         self,
         evaluation: Evaluation,
         model: BoundMetric,
@@ -113,6 +142,13 @@ class _Class:
         return cls(count, squares / (count - 1) / count)
 
 
+def _require_feasible(evaluation: Evaluation, metric: BoundMetric, draws_a_row: int) -> None:
+    n = metric.plan.inputs.n
+    rows, frame_rows = (groups.group_values(n).sum() for groups in (evaluation, evaluation.finest))
+    work = f"DeLong's variance of {rows:,.0f} rows, in all windows together,"
+    require_draws(draws_a_row * (rows - frame_rows), work, "Take longer steps or shorter windows.")
+
+
 def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
     steps = scored.steps()
     group = steps[GROUP].to_numpy().astype(np.int64)
@@ -152,11 +188,11 @@ def _equivalent_trials(auc: Floats, positives: Floats, negatives: Floats) -> Flo
     return positives * negatives / (1 + (mean_size - 1) * shape)
 
 
-def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: float) -> Floats:
+def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: Floats) -> Floats:
     """Wilson's end, for the trials that hold at that end. They change little, so this converges."""
-    end = auc
+    end, deviate = auc, wilson.deviate_for(level)
     for _ in range(MOST_ITERATIONS):
-        previous, end = end, wilson.lower_end(auc, _equivalent_trials(end, *sizes) / scale, level)
+        previous, end = end, wilson.lower_end(auc, _equivalent_trials(end, *sizes) / scale, deviate)
         if not (np.abs(end - previous) > 1e-14).any():
             break
     return end
