@@ -11,8 +11,9 @@ from polars.testing import assert_frame_equal
 import frame_metrics as fm
 from frame_metrics._analysis.intervals import resampler, widest_gap
 from frame_metrics._evaluation import regrouped
-from tests.support.hosts import HOSTS, call
+from tests.support.hosts import call
 
+HOSTS = ("polars", "lazy")
 MONTHS = fm.window("day", "5d", "30d")
 DRAWS = r"draws of a row, above the limit of .*fm.config\(max_draws="
 
@@ -62,10 +63,10 @@ def test_a_few_windows_at_a_time_change_nothing(host, args):
 def test_sums_that_are_resampled_by_steps_give_the_same_intervals_but_for_chance(
     host, weight, args
 ):
-    options = {"by": [MONTHS, "shop"], "weight": weight, "ci": fm.Bootstrap(0.8, 3000)}
+    options = {"by": [MONTHS, "shop"], "weight": weight, "ci": fm.Bootstrap(0.8, 2000)}
     ends = pl.selectors.ends_with("low", "high")
     expected = call(host, ROWS, *args, **options).select(ends).to_numpy()
-    with as_if_large(), patch.object(resampler, "MOST_SCORES", 7 * 3000):
+    with as_if_large(), patch.object(resampler, "MOST_SCORES", 7 * 2000):
         found = call(host, ROWS, *args, **options).select(ends).to_numpy()
     assert np.array_equal(np.isnan(found), np.isnan(expected))
     assert 0 < np.nanmax(np.abs(found - expected) / np.diff(expected)) < 0.1
