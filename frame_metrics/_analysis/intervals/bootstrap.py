@@ -14,7 +14,6 @@ from frame_metrics._hosts.selection import Selection
 
 if TYPE_CHECKING:
     from frame_metrics._analysis.intervals.resampler import Resampler
-    from frame_metrics._tables.models import Models
 
 
 @dataclass(frozen=True)
@@ -70,14 +69,13 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
     return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
 
 
-def resampler_for(models: Models, bootstrap: Bootstrap) -> Resampler:
+def resampler_for(selection: Selection, bootstrap: Bootstrap, n_models: int = 1) -> Resampler:
     from frame_metrics._analysis.intervals.resampler import Resampler
 
-    selection = models.selection
     cluster = [selection.key(spec) for spec in _specs(selection, "cluster", bootstrap.cluster)]
     times = [selection.time_key(spec) for spec in _specs(selection, "order_by", bootstrap.order_by)]
     block = None if bootstrap.block is None else int(bootstrap.block)
-    noun = "units" if models.averaging else "rows"
+    noun = "units" if selection.units else "rows"
     return Resampler(
         int(bootstrap.resamples),
         int(bootstrap.seed),
@@ -85,7 +83,7 @@ def resampler_for(models: Models, bootstrap: Bootstrap) -> Resampler:
         times,
         block,
         noun,
-        len(models.inputs),
+        n_models,
     )
 
 

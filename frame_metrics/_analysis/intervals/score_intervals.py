@@ -37,7 +37,7 @@ class ScoreIntervals:
         self.policies = [policy_in(models, metric) for metric in metrics]
         self._metrics, self._ci = metrics, ci
         self._level = as_bootstrap(ci).level
-        self.resampler = resampler_for(models, as_bootstrap(ci))
+        self.resampler = resampler_for(models.selection, as_bootstrap(ci), len(models.inputs))
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.resampler.columns)
 
     @property

@@ -47,7 +47,7 @@ class GapIntervals:
     ) -> None:
         self._policies = {metric: policy_of(metric) for metric in metrics}
         self._ci, self._level = ci, as_bootstrap(ci).level
-        self._resampler = resampler_for(models, as_bootstrap(ci))
+        self._resampler = resampler_for(models.selection, as_bootstrap(ci), len(models.inputs))
         refuse_copies(models, WITH_CLUSTERS, self._resampler.columns)
         # A cluster or a block of time may have rows in several groups.
         self._are_independent = not self._resampler.columns
