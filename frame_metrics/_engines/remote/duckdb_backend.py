@@ -195,8 +195,11 @@ def _micros(time: str, kind: str, *, is_local: bool) -> str:
 
     A cast would round nanoseconds up into the next day, and would obey `SET Calendar`.
     """
-    is_fine = kind.endswith("_ns")
-    micros = f"({floored(f'epoch_ns({time})', 1000)} // 1000)" if is_fine else f"epoch_us({time})"
+    micros = f"epoch_us({time})"
+    if kind.endswith("_ns"):
+        # Before DuckDB 2, infinity has the largest number of nanoseconds, and not null.
+        nanos = f"(CASE WHEN abs(epoch_ns({time})) < {2**63 - 1} THEN epoch_ns({time}) END)"
+        micros = f"({floored(nanos, 1000)} // 1000)"
     if is_local and kind in _ZONED:
         return f"({micros} + date_part('timezone', make_timestamptz({micros})) * 1000000)"
     return micros

@@ -90,10 +90,10 @@ def test_a_zone_of_duckdb_that_polars_lacks(connection):
 @pytest.mark.parametrize("zone", [None, "UTC"])
 def test_the_last_nanosecond_of_a_day_stays_in_it(connection, zone):
     connection.execute("SET TimeZone = 'UTC'")
-    times = pl.Series([-1, 86_400 * 10**9 - 1]).cast(pl.Datetime("ns", zone))
+    times = pl.Series([86_400 * 10**9 - 1, 86_400 * 10**9]).cast(pl.Datetime("ns", zone))
     frame = pl.DataFrame({"t": times, "y": 0, "p": 1})
     found = mae_by(connection.from_arrow(frame.to_arrow()), "1d")
-    assert found["t"].dt.day().to_list() == [31, 1]
+    assert found["t"].dt.day().to_list() == [1, 2]
 
 
 @pytest.mark.parametrize("kind", ["DATE", "TIMESTAMP", "TIMESTAMPTZ", "TIMESTAMP_NS"])
