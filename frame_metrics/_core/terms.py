@@ -217,6 +217,8 @@ class Variance(NamedTuple):
 
     value: Term
     among: Term
+    # Values that differ by no more than this share of their size have none.
+    rounding: float
 
 
 def refined(quick: Term, trusted: Term, careful: Term, same_as: Variance | None = None) -> Term:

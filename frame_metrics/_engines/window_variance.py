@@ -17,6 +17,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats
+from frame_metrics._core.rounding import is_rounding
 
 # Each rounding, from coarse to fine: the bits that it keeps, and a factor that comes before it.
 # The second factor of a pair moves every value by one to two thirds of a step.
@@ -30,13 +31,14 @@ def variance_parts(values: pl.Expr) -> list[pl.Expr]:
 
 
 @np.errstate(all="ignore")
-def variance_of_parts(parts: Iterator[Floats]) -> Floats:
+def variance_of_parts(parts: Iterator[Floats], rounding: float) -> Floats:
     """Each group's variance. This takes the values of its own parts from the iterator."""
     least, greatest, variance = next(parts), next(parts), next(parts)
-    for rounding in _ROUNDINGS:
-        is_one_shift = _rounded(least, *rounding) == _rounded(greatest, *rounding)
+    for bits, factor in _ROUNDINGS:
+        is_one_shift = _rounded(least, bits, factor) == _rounded(greatest, bits, factor)
         variance = np.where(is_one_shift, next(parts), variance)
-    return np.where((least == greatest) & np.isfinite(least), 0.0, variance)
+    is_constant = is_rounding(greatest - least, least, rounding)
+    return np.where(is_constant & np.isfinite(least), 0.0, variance)
 
 
 def _rounded(values: Any, bits: int, factor: float) -> Any:

@@ -65,8 +65,10 @@ def _checked_score(
     for term in aggregates:
         if _adds_floats(term):
             values[term] = sum_of_parts(parts, is_signed=_is_signed(term, plan))
+        elif term.op == "variance":
+            values[term] = variance_of_parts(parts, rounding=term.args[-1])
         else:
-            values[term] = variance_of_parts(parts) if term.op == "variance" else next(parts)
+            values[term] = next(parts)
     for check in filter(Checking.THOSE_FOR_ANY_PART.includes, plan.all_checks):
         check.judge([first_found(values[example]) for example in check.examples], None)
     return pl.Series(Evaluator(values.__getitem__)(plan.value), nan_to_null=True).cast(dtype)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from math import inf, log
 
+from frame_metrics._core.rounding import is_rounding
 from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, where
 from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
@@ -227,10 +228,12 @@ def explained_variance(group: Sums) -> Term:
 )
 def ccc(group: Sums) -> Term:
     """Lin's concordance correlation: how closely the points lie on the line p = y."""
-    spread = group.variance(group.truth) + group.variance(group.pred) + me(group) ** 2
-    return where(
-        mse(group).eq(inf), NO_ANSWER, ratio(2 * group.covariance(group.truth, group.pred), spread)
-    )
+    truth, pred = group.truth, group.pred
+    variances = group.variance(truth) + group.variance(pred)
+    rounding = max(group.rounding(truth), group.rounding(pred))
+    is_same_constant = variances.eq(0) & is_rounding(abs(me(group)), group.mean(truth), rounding)
+    concordance = ratio(2 * group.covariance(truth, pred), variances + me(group) ** 2)
+    return where(is_same_constant | mse(group).eq(inf), NO_ANSWER, concordance)
 
 
 @regression_metric(
@@ -291,7 +294,8 @@ def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
     baseline_error = group.truth - per_row(group.quantile(group.truth, quantile))
     baseline = group.mean(pinball_loss(baseline_error, quantile))
     error = group.truth - group.inputs.column(PREDICTION, quantile).number
-    return 1 - ratio(group.mean(pinball_loss(error, quantile)), baseline)
+    explained = 1 - ratio(group.mean(pinball_loss(error, quantile)), baseline)
+    return where(group.is_constant(group.truth), NO_ANSWER, explained)
 
 
 @regression_metric(

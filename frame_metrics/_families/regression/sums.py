@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from functools import cached_property
 
+from frame_metrics._core.rounding import is_rounding, rounding_of
 from frame_metrics._core.terms import (
     ALWAYS,
     Operand,
@@ -65,8 +66,17 @@ class Sums:
     def max(self, value: Term) -> Term:
         return greatest(value, self.inputs.used)
 
+    def rounding(self, value: Term) -> float:
+        """The share of its size by which the truth or the prediction may vary and be constant."""
+        columns = self.inputs.truth, *self.inputs.columns_in(PREDICTION)
+        return next((rounding_of(column.dtype) for column in columns if column.number is value), 0)
+
     def is_constant(self, value: Term) -> Term:
-        return least(value, self.inputs.used).eq(self.max(value))
+        """Apart from rounding, which would make a score the quotient of an error and noise."""
+        # Taken from the mean, so that the extremes travel with the other sums of a second pass.
+        deviation = value - per_row(self.mean(value))
+        spread = self.max(deviation) - least(deviation, self.inputs.used)
+        return is_rounding(spread, self.mean(value), self.rounding(value))
 
     def quantile(self, value: Term, share: float) -> Term:
         # Not at the top, since it brings all the code for rankings.
@@ -80,13 +90,13 @@ class Sums:
     def covariance(self, a: Term, b: Term) -> Term:
         """Exactly 0 for a constant. It takes a second pass only where an offset makes it needed."""
         off_a, off_b = (value - per_row(self.mean(value)) for value in (a, b))
-        is_constant = self.is_constant(off_a) | self.is_constant(off_b)
+        is_constant = self.is_constant(a) | self.is_constant(b)
         careful = where(is_constant, 0, self._raw_covariance(off_a, off_b))
         is_single = self.inputs.n.eq(1) & (self.sum(1) > 0)
         trusted = (self._is_well_spread(a) & self._is_well_spread(b)) | self.sum(1).eq(0)
         quick = where(is_single, 0, self._raw_covariance(a, b))
         is_plain_variance = a is b and self.inputs.weight is None
-        same_as = Variance(a, self.inputs.used) if is_plain_variance else None
+        same_as = Variance(a, self.inputs.used, self.rounding(a)) if is_plain_variance else None
         return refined(quick, trusted | is_single, careful, same_as)
 
     def _raw_covariance(self, a: Term, b: Term) -> Term:
