@@ -24,6 +24,8 @@ FRAME = ROWS.with_columns(
     half=pl.col("time").fill_null(0) % 2,
     day=pl.Series(DAYS).gather(ROWS["time"].fill_null(0) // 2 % len(DAYS)),
     sales=pl.col("time") % 7,
+    # In each group one half follows the other, since scaled errors refuse interleaved ones.
+    time=pl.col("time") + pl.col("time") % 2 * 40,
 )
 
 
@@ -96,18 +98,19 @@ def test_long_form_equals_wide_form(case):
 @each_metric
 @pytest.mark.parametrize("days", [1, 3])
 def test_a_window_scores_as_its_rows_do_alone(case, days):
+    frame = FRAME.with_columns(pl.col("time") + pl.col("half") * 100_000)
     starts = [START + dt.timedelta(day) for day in range(7)]
     expected = [
         alone(
-            case, FRAME.filter(pl.col("day").is_between(s, s + dt.timedelta(days), "left"), half=h)
+            case, frame.filter(pl.col("day").is_between(s, s + dt.timedelta(days), "left"), half=h)
         )
         for h in (0, 1)
         for s in starts
     ]
     by = ["half", fm.window("day", "1d", f"{days}d")]
-    tables = [scores(case, FRAME, host, by=by) for host in HOSTS]
+    tables = [scores(case, frame, host, by=by) for host in HOSTS]
     with patch.object(regrouped, "MOST_WRITTEN_ROWS", 1):
-        tables.append(scores(case, FRAME, by=by))
+        tables.append(scores(case, frame, by=by))
     for table in tables:
         assert table["day"].cast(pl.Date).to_list() == starts * 2
         assert_columns(table, n=[n for n, _ in expected], **{case.name: [v for _, v in expected]})

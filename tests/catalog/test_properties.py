@@ -82,7 +82,7 @@ def frames(draw, offset, unit):
 
 def floor(case, unit):
     """Where terms cancel, the result is as exact as they are. Nothing else has a floor."""
-    if case.name in ("me", "mean_truth", "mean_pred", "interval_width"):
+    if case.name in ("me", "mean_truth", "mean_pred"):
         return 1e-14 * unit
     unbounded = ("mutual_info", "calibration_slope", "calibration_intercept")
     is_a_difference = case.definition.range[1] == 1 or case.name in unbounded
@@ -90,6 +90,11 @@ def floor(case, unit):
 
 
 def check(cases, frame, weight, host, unit):
+    # Scaled errors refuse groups that are interleaved in time.
+    time = pl.col("time")
+    frame = frame.with_columns(
+        time.sort() if host == "windows" else time + 100 * pl.col("g").fill_null(0)
+    )
     keys = frame["g"].unique().sort(nulls_last=True)
     groups = [frame.filter(pl.col("g").eq_missing(key)) for key in keys]
     if host in ("expression", "windows"):

@@ -9,6 +9,7 @@ import frame_metrics as fm
 _random = np.random.default_rng(0)
 ROWS = {
     "row": list(range(48)),
+    "t": [row // 2 + row % 2 * 24 for row in range(48)],
     "y": _random.integers(0, 2, 48).tolist(),
     "p": _random.integers(0, 2, 48).tolist(),
     "s": (_random.integers(0, 9, 48) / 8).tolist(),
@@ -22,7 +23,7 @@ ROWS = {
 KEYED = {
     "mae": lambda m, by="g": m.mae("x", ["s", "p"], by=by, weight="w", total=True),
     "r2": lambda m, by="g": m.r2("x", "s", by=by),
-    "mase": lambda m, by="g": m.mase("x", "s", by=by, order_by="row"),
+    "mase": lambda m, by="g": m.mase("x", "s", by=by, order_by="t"),
     "rmsse": lambda m, by="g": m.rmsse("x", "s", by=by, order_by="row", series=[], cutoff="x"),
     "quantile_calibration": lambda m, by="g": m.quantile_calibration(
         "s", fm.quantiles({0.3: "p"}), by=by

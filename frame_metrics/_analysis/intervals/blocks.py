@@ -11,10 +11,10 @@ from frame_metrics._analysis.intervals.units import FEWEST_UNITS, Units
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.times.reading import as_times, is_text
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 
 # Dependence is measured between at most so many runs of times. Shorter runs would let the noise of
 # single rows hide it, and longer ones would be too few to measure it.
@@ -29,15 +29,15 @@ MOST_CORRELATION = 0.95
 
 @dataclass(frozen=True)
 class TextSortsAsTime:
-    """Warns if not. As a summary it runs once, however many models and metrics a call has."""
+    """Refuses text that is no time. As a summary it runs once in a call."""
 
     column: Column
 
     def compute(self, evaluation: Evaluation) -> None:
-        # A total has the rows of its groups, which have had their warning.
-        if is_unordered_text(self.column) and evaluation.of_groups is None:
+        # A total has the rows of its groups, which have been read.
+        if is_text(self.column.dtype) and evaluation.of_groups is None:
             rows = evaluation.rows("the bootstrap")
-            read_text_times(self.column, rows.columns[self.column.alias])
+            as_times(rows.columns[self.column.alias], self.column)
 
 
 def require_times(rows: Rows, inputs: Inputs, order_by: Sequence[Column]) -> None:

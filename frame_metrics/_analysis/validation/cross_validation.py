@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._analysis.validation import estimators
 from frame_metrics._analysis.validation.splits import REPEAT, columns_of
 from frame_metrics._core.arrays import Ints, Mask
@@ -22,7 +23,6 @@ from frame_metrics._core.progress import track
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.labels.rules import require_labels
 from frame_metrics._hosts.selection import Selection
@@ -62,12 +62,13 @@ class Folding:
             )
         return codes
 
-    def rounds(self, rows: Rows, forward: bool) -> list[tuple[Ints, int]]:
+    def codes(self, rows: Rows, forward: bool) -> Ints:
+        """Each row's fold. Only folds that follow one another need be times."""
+        return with_times_read(rows, [self.fold] if forward else []).coded(self.fold.alias)[0]
+
+    def rounds(self, rows: Rows, folds: Ints, forward: bool) -> list[tuple[Ints, int]]:
         """The rows of a repeat and the code of a fold, for each fit."""
-        folds, repeats = rows.coded(self.fold.alias)[0], self.repeats(rows)
-        has_fold = rows.values(self.fold.present)
-        if forward and is_unordered_text(self.fold):
-            read_text_times(self.fold, rows.columns[self.fold.alias])
+        repeats, has_fold = self.repeats(rows), rows.values(self.fold.present)
         rounds = []
         for repeat in np.unique(repeats) if rows.length else [0]:
             members = np.flatnonzero(has_fold & (repeats == repeat))
@@ -169,8 +170,8 @@ def cross_validate(
         Evaluation.of_rows(rows).check_now(checked.checks)
         given = Features.of(frame, specs, columns, rows)
         truth = estimators.as_target(inputs.truth, rows.columns[inputs.truth.alias])
-        is_known, folds = rows.values(inputs.used), rows.coded(folding.fold.alias)[0]
-        rounds = folding.rounds(rows, forward)
+        is_known, folds = rows.values(inputs.used), folding.codes(rows, forward)
+        rounds = folding.rounds(rows, folds, forward)
         outputs = {name: {name: pos_label} for name in models}
         if method == "predict_proba":
             seen = truth.filter(is_known).unique().sort().to_list()

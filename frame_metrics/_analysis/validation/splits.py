@@ -13,6 +13,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
+from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._analysis.validation.dealing import Dealer, by_first_appearance
 from frame_metrics._analysis.validation.rereading import FoldGuard, SplitGuard
 from frame_metrics._core.arrays import Ints
@@ -27,7 +28,6 @@ from frame_metrics._core.errors import (
 )
 from frame_metrics._core.settings import require_room
 from frame_metrics._engines.rows import Rows
-from frame_metrics._families.forecasts.times import is_unordered_text, read_text_times
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import Selection
 
@@ -81,7 +81,8 @@ class Design:
         return cls(frame, selection, strata, groups, times, seed if is_shuffled else None)
 
     def deal(self, rows: Rows, pattern: Ints, n_parts: int, repeat: int = 0) -> Ints:
-        strata, groups = _codes(rows, self.strata), _codes(rows, self.groups or self.times)
+        strata = _codes(rows, self.strata)
+        groups = _codes(with_times_read(rows, self.times), self.groups or self.times)
         self._check(rows, groups, n_parts)
         dealer = Dealer(pattern, None if self.seed is None else (self.seed, repeat))
         if groups is None:
@@ -95,8 +96,6 @@ class Design:
                 raise MetricsError(
                     f"{time} has missing values, which have no place in time. Filter them out."
                 )
-            if is_unordered_text(time):
-                read_text_times(time, rows.columns[time.alias])
         count = rows.length if groups is None else len(np.bincount(groups))
         if count < n_parts:
             keys = " and ".join(map(str, self.groups or self.times))

@@ -48,7 +48,7 @@ FAMILY = Family(
         Option(
             "season",
             "int",
-            "how many rows back the naive forecast looks, missing ones too.",
+            "how many steps of time back the naive forecast looks.",
             require_count,
         ),
         FrameOption(

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from dataclasses import dataclass
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.terms import Term
 from frame_metrics._evaluation.arrangement import Arrangement, holders
@@ -16,11 +16,10 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.forecasts.history import (
     FirstTimesOf,
     History,
+    errors_before,
     warn_if_unmatched,
-    warn_of_leaks,
 )
-from frame_metrics._families.forecasts.naive_forecast import NaiveErrors, NaiveErrorsOf, WholeSeries
-from frame_metrics._families.forecasts.timelines import at_places
+from frame_metrics._families.forecasts.naive_forecast import NaiveErrors, NaiveErrorsOf
 
 
 @dataclass(frozen=True)
@@ -30,20 +29,18 @@ class HistoryErrorsOf:
     history: History
     # The alias of each key in the scored frame, and in that one. Windows and models have none.
     keys: tuple[tuple[str, str], ...]
-    season: int
+    naive: NaiveErrorsOf
     first_scored: FirstTimesOf
 
     def compute(self, evaluation: Evaluation) -> NaiveErrors:
-        first = evaluation.summary(self.first_scored)
-        if not first.count():
+        if not evaluation.finest.summary(self.first_scored).count():
             # With nothing to score, as in a dry run, the training frame need not be read.
             return NaiveErrors.none(evaluation.n_groups)
         keys = {ours: theirs for ours, theirs in self.keys if ours in evaluation.keys}
-        request = _SeriesOfHistory(self.history, tuple(keys.values()), self.season)
-        place, (errors, last_known) = evaluation.finest.summary(request)
-        places = np.array([place.get(own, -1) for own in evaluation.key_values([*keys])], np.int64)
+        request = _SeriesOfHistory(replace(self, keys=tuple(keys.items())))
+        place, errors = evaluation.finest.summary(request)
+        places = _places(evaluation, [*keys], place)
         warn_if_unmatched(evaluation, [*keys], places)
-        warn_of_leaks(evaluation, [*keys], first, at_places(last_known, places))
         return errors.at(places)
 
 
@@ -51,16 +48,22 @@ class HistoryErrorsOf:
 class _SeriesOfHistory:
     """The place of each series by its keys, and its errors. All groupings of a call share them."""
 
-    history: History
-    keys: tuple[str, ...]
-    season: int
+    request: HistoryErrorsOf
 
-    def compute(self, evaluation: Evaluation) -> tuple[dict[Hashable, int], WholeSeries]:
-        with self.history.opened() as finest:
-            past = Arrangement().groups(finest, self.keys)
-            found = past.summary(self.history.naive(self.season, by_series=False))
-        # As Python's values, since pandas groups by objects that no polars column can hold.
-        return dict(zip(past.key_values(), range(past.n_groups), strict=True)), found
+    def compute(self, evaluation: Evaluation) -> tuple[dict[Hashable, int], NaiveErrors]:
+        request, keys = self.request, dict(self.request.keys)
+        first, scored = evaluation.summary(request.first_scored), request.first_scored.order_by
+        with request.history.opened() as finest:
+            past = Arrangement().groups(finest, tuple(keys.values()))
+            past.summary(request.naive)
+            # As Python's values, since pandas groups by objects that no polars column can hold.
+            place: dict[Hashable, int] = {key: at for at, key in enumerate(past.key_values())}
+            places = _places(evaluation, [*keys], place)
+            return place, errors_before(past, request.naive, places, first, scored)
+
+
+def _places(scored: Evaluation, keys: Sequence[str], place: Mapping[Hashable, int]) -> Ints:
+    return np.array([place.get(values, -1) for values in scored.key_values(keys)], np.int64)
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,7 @@ class GroupScale:
     errors: str
     order_by: Column
     season: int
+    keys: tuple[Column, ...]
     # None where the scored rows are their own history.
     train: HistoryErrorsOf | None
 
@@ -92,7 +96,8 @@ class ScaledErrorOf:
         if scale.train:
             naive = series.summary(scale.train)
         else:
-            naive = series.summary(NaiveErrorsOf(inputs, scale.order_by, scale.season)).errors
+            request = NaiveErrorsOf(inputs, scale.order_by, scale.season, assumed_keys=scale.keys)
+            naive = series.summary(request).errors
         parts = np.array(
             [*map(series.group_values, sums), getattr(naive, scale.errors), naive.weight]
         )

@@ -1,4 +1,4 @@
-"""The frame given as `train=`, and the warnings about how it fits the rows that are scored."""
+"""The frame given as `train=`, and the part of it that lies before the rows that are scored."""
 
 from __future__ import annotations
 
@@ -13,12 +13,17 @@ from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
 from frame_metrics._core.terms import Term
+from frame_metrics._core.times.clock import as_moments
 from frame_metrics._declaration.options import Call
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
-from frame_metrics._families.forecasts.matching import are_comparable, as_times_of
-from frame_metrics._families.forecasts.naive_forecast import NaiveErrorsOf
+from frame_metrics._families.forecasts.matching import as_times_of
+from frame_metrics._families.forecasts.naive_forecast import (
+    NaiveErrors,
+    NaiveErrorsOf,
+    NaiveErrorsUpTo,
+)
 from frame_metrics._families.forecasts.timelines import at_places
 from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.selection import Selection
@@ -57,9 +62,6 @@ class History:
             require_numbers(truth, purpose)
         return cls(past, Inputs(((TRUTH, truth),), None, call.missing, (order_by,)), order_by)
 
-    def naive(self, season: int, *, by_series: bool) -> NaiveErrorsOf:
-        return NaiveErrorsOf(self.inputs, self.order_by, season, by_series)
-
     @contextmanager
     def opened(self) -> Iterator[Evaluation]:
         with in_train():
@@ -93,6 +95,7 @@ class FirstTimesOf:
         table = pl.DataFrame({GROUP: rows.group_codes, "time": times})
         if is_among is not None:
             table = table.filter(is_among)
+        table = table.with_columns(time=as_moments(table["time"], self.order_by))
         # Where rows are in order, this leaves one for each group.
         follows = (pl.col(GROUP) == pl.col(GROUP).shift()) & (
             pl.col("time") >= pl.col("time").shift()
@@ -107,30 +110,37 @@ class FirstTimesOf:
         return at_places(table["time"], places)
 
 
-def warn_of_leaks(
-    scored: Evaluation, keys: Sequence[str], first: pl.Series, last_known: pl.Series
-) -> None:
-    """For each group of `scored`: its first scored time, and the last time that train knows.
+def errors_before(
+    past: Evaluation, naive: NaiveErrorsOf, places: Ints, first: pl.Series, scored: Column
+) -> NaiveErrors:
+    """For each series of the history, over its times before the first one that is scored.
 
-    `keys` are those that name its series.
+    Each scored group has its series' place in the history, or -1, and its `first` time.
     """
-    if not are_comparable(first.dtype, last_known.dtype) or pl.Null in (
-        first.dtype,
-        last_known.dtype,
-    ):
-        return
-    leaking = (as_times_of(last_known.dtype, first) <= last_known).arg_true()
-    if len(leaking):
-        group, series = leaking[0], ""
-        if values := scored.key_values(keys)[group]:
-            count = scored.key_table.select(keys)[leaking].n_unique()
-            others = f" and {count - 1:,} more" if count > 1 else ""
-            series = f" in the series {listing(values)}{others}"
-        warn(
-            f"train= leaks{series}: it has truths up to {quote(last_known[group])}, but the rows "
-            f"are scored from {quote(first[group])}. Filter it to the times before, or in a "
-            "backtest pass cutoff=."
+    errors, last_known = past.summary(naive)
+    if not (first.count() and last_known.count()):
+        return errors
+    if last_known.dtype.is_integer() and first.dtype.is_float():
+        first = first.ceil()
+    first = as_times_of(naive.order_by, last_known.dtype, first, scored)
+    groups = pl.DataFrame({GROUP: places, "first": first, "last": at_places(last_known, places)})
+    leaks = groups.filter(pl.col("first") <= pl.col("last")).group_by(GROUP).min().sort(GROUP)
+    if leaks.is_empty():
+        return errors
+    cut = leaks[GROUP].to_numpy()
+    before = past.summary(NaiveErrorsUpTo(naive, cut, leaks["first"], inclusive=False))
+    had_pairs = errors.weight[cut].any()
+    sums = np.array(errors)
+    sums[:, cut] = before
+    errors = NaiveErrors(*sums)
+    if had_pairs and not errors.at(places).weight.any():
+        raise MetricsError(
+            "train= has too little history before the first scored time, "
+            f"{quote(leaks['first'][0])}, and later truths would leak into the scale. Pass the "
+            "earlier rows, with times that come before the scored ones. To take the scale from the "
+            "scored rows, leave train= out."
         )
+    return errors
 
 
 def warn_if_unmatched(scored: Evaluation, keys: Sequence[str], places: Ints) -> None:

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
+
 import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Ints
-from frame_metrics._core.columns import kind_of
+from frame_metrics._core.columns import Column, kind_of
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.times.clock import as_moments
 
 _PLACE = "<place>"
 
@@ -14,6 +18,20 @@ _PLACE = "<place>"
 def are_comparable(ours: pl.DataType, theirs: pl.DataType) -> bool:
     """Whether values of the two can be equal, or earlier and later."""
     return pl.Null in (ours, theirs) or _kind(ours) == _kind(theirs)
+
+
+def require_comparable(ours: Column, theirs: Column, their_name: str = "") -> None:
+    if not are_comparable(ours.dtype, theirs.dtype):
+        raise MetricsError(
+            f"{ours} is of the type {ours.dtype}, and {their_name or theirs} of the type "
+            f"{theirs.dtype}, so they cannot be matched. Convert one of them."
+        )
+
+
+def require_comparable_times(ours: Column, history: Column) -> None:
+    """Text has to be read first, and any value may be a step of an order that is declared."""
+    if ours.kind != "text" and history.kind != "text":
+        require_comparable(ours, history)
 
 
 def _kind(dtype: pl.DataType) -> str:
@@ -51,10 +69,17 @@ def _alike(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
     return ours.cast(common), theirs.cast(common)
 
 
-def as_times_of(dtype: pl.DataType, values: pl.Series) -> pl.Series:
-    """The latest time of a dtype that is not after each value. Null where it has none."""
-    if kind_of(values.dtype) == "text":
-        values = values.cast(pl.String)
-    elif dtype.is_integer() and not values.dtype.is_integer():
+def as_times_of(
+    history: Column, dtype: pl.DataType, values: pl.Series, column: Column
+) -> pl.Series:
+    """The latest time that is not after each value, in the `dtype` of the history's moments.
+
+    It is null where that dtype has none.
+    """
+    if dtype == pl.Enum:
+        return values.cast(pl.String).cast(dtype, strict=False)
+    values = as_moments(values.cast(pl.String) if values.dtype == pl.Enum else values, column)
+    require_comparable(replace(column, dtype=values.dtype), replace(history, dtype=dtype))
+    if dtype.is_integer() and not values.dtype.is_integer():
         values = pl.Series(np.floor(values.cast(pl.Float64).to_numpy()), nan_to_null=True)
     return values.cast(dtype, strict=False)

@@ -27,7 +27,9 @@ WITH_ROW_SCALES = NoInterval(
     "series=, which fixes each row's scale.",
     unless=lambda options: ERROR_SIZE if has_row_scales(options) else None,
 )
-NO_SCALE = "the naive forecast is perfect, or the series is no longer than a season"
+NO_SCALE = (
+    "the naive forecast is perfect but for rounding, or the series is no longer than a season"
+)
 
 
 class MeanOfScaledRows(MeanOfRows):
@@ -158,7 +160,7 @@ def coverage(group: Forecast, *, level: float | None = None) -> Term:
 @interval_metric(
     direction="minimize",
     range=(0, inf),
-    formula="mean(high − low)",
+    formula="mean(|high − low|)",
     interval=Resample(),
     slices=MeanOfRows(),
     elsewhere=("sharpness",),
@@ -167,8 +169,8 @@ def coverage(group: Forecast, *, level: float | None = None) -> Term:
 def interval_width(group: Forecast, *, level: float | None = None) -> Term:
     """The mean width of the central interval. Narrow is good only if `coverage` holds."""
     low, high, _ = group.interval(level)
-    # Two ends at the same infinity have no difference.
-    return group.mean(where(low.eq(high), 0, high - low))
+    # Two ends at the same infinity have no difference, and crossed ends must not cancel others.
+    return group.mean(where(low.eq(high), 0, abs(high - low)))
 
 
 @interval_metric(

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,14 +11,21 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._core.terms import present
+from frame_metrics._core.rounding import is_rounding, rounding_of
+from frame_metrics._core.times.clock import clock_of, has_distances
+from frame_metrics._core.times.reading import as_times
+from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.forecasts import times
+from frame_metrics._families.forecasts import grids
+from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
 from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up
 from frame_metrics._kernels.threads import in_threads
+
+# Beside the sums, these maxima show whether the errors are more than rounding.
+GREATEST = ("greatest_error", "greatest_truth")
 
 
 class NaiveErrors(NamedTuple):
@@ -36,6 +44,9 @@ class NaiveErrors(NamedTuple):
         return cls(*np.zeros((3, size)))
 
 
+SUMS = NaiveErrors._fields
+
+
 class WholeSeries(NamedTuple):
     errors: NaiveErrors
     last_known_time: pl.Series
@@ -45,7 +56,8 @@ class WholeSeries(NamedTuple):
 class NaiveErrorsOf:
     """For each group, as a series.
 
-    A row that is not used keeps its place in time. Only the pairs that it is in drop out.
+    A row that is not used keeps its place in time, and so does one that is absent from a regular
+    grid. Only the pairs that it is in drop out.
     """
 
     inputs: Inputs
@@ -53,101 +65,143 @@ class NaiveErrorsOf:
     season: int
     # With `series=`, a time counts once. Otherwise it weighs as much as its rows together.
     by_series: bool = False
+    # The keys that are taken to name series only because the call groups by them.
+    assumed_keys: tuple[Column, ...] = ()
 
     @property
     def finite_truth(self) -> Forbid:
         return finite(self.inputs.truth, self.inputs.used, "a truth")
 
     def compute(self, evaluation: Evaluation) -> WholeSeries:
-        series = self.timelines(evaluation)
+        series = evaluation.summary(_TimelinesOf(self))
         places = series.places(evaluation.n_groups)
-        errors = _sums_between(series.edges, series, self.season)
+        errors = self.beyond_rounding(_between(series.edges, series, self.season))
         return WholeSeries(errors.at(places), at_places(series.last_known_times(), places))
 
-    def timelines(self, evaluation: Evaluation) -> Timelines:
-        rows = evaluation.rows("the naive forecast")
-        # As one group, since sorted series need no group for each row.
-        Evaluation.of_rows(rows.pooled()).check_now([self.finite_truth])
-        series = lined_up(rows, self.inputs, self.order_by, self.by_series)
-        steps = series.step_range
-        if not steps or steps[1] > times.EVEN_ENOUGH * steps[0]:
-            self._check_times(series, evaluation)
-        return series
+    def beyond_rounding(self, found: Mapping[str, Floats]) -> NaiveErrors:
+        """From SUMS and GREATEST. Where no error is more than rounding, there is none."""
+        error, truth = (found[name] for name in GREATEST)
+        is_real = ~is_rounding(error, truth, rounding_of(self.inputs.truth.dtype))
+        absolute, squared, weight = (found[name] for name in SUMS)
+        return NaiveErrors(np.where(is_real, absolute, 0), np.where(is_real, squared, 0), weight)
 
-    def _check_times(self, series: Timelines, evaluation: Evaluation) -> None:
-        moments = series.times
-        if times.is_unordered_text(self.order_by) and len(moments):
-            if (read := times.read_text_times(self.order_by, moments)) is None:
-                return
-            moments = moments.cast(pl.String).replace_strict(read["text"], read["time"])
-        if not times.has_distances(moments.dtype):
-            return
-        group = np.repeat(series.group, np.diff(series.edges))
-        continues = pl.col(GROUP) == pl.col(GROUP).shift()
-        steps = pl.DataFrame({GROUP: group, **times.clock_of(moments)}).with_columns(
-            step=pl.when(continues).then(pl.col("position").diff()),
-            weekday_before=pl.col("weekday").shift(),
+
+@dataclass(frozen=True)
+class _TimelinesOf:
+    """Checked, and with each step's partner where absent rows have moved it."""
+
+    naive: NaiveErrorsOf
+
+    def compute(self, evaluation: Evaluation) -> Timelines:
+        naive, rows = self.naive, evaluation.rows("the naive forecast")
+        # As one group, since sorted series need no group for each row.
+        Evaluation.of_rows(rows.pooled()).check_now([naive.finite_truth])
+        series = lined_up(rows, naive.inputs, naive.order_by, naive.by_series)
+        steps = series.step_range
+        if naive.assumed_keys and len(series.group) > 1:
+            starts = series.times.gather(series.edges[:-1]).to_physical()
+            if not (steps and are_in_step(*steps, starts.to_numpy())):
+                refuse_interleaved(naive.assumed_keys, evaluation, series)
+        is_even = steps and steps[1] <= grids.EVEN_ENOUGH * steps[0]
+        if is_even or not has_distances(series.times.dtype):
+            return series
+        return replace(series, earlier=self._earlier_on_grids(series, evaluation))
+
+    def _earlier_on_grids(self, series: Timelines, evaluation: Evaluation) -> Ints | None:
+        order_by, season, group = self.naive.order_by, self.naive.season, series.group_of_steps
+        codes, times = factorize(series.times)
+
+        def since(steps: int) -> pl.Expr:
+            steps = min(steps, len(group))
+            is_same_series = pl.col(GROUP) == pl.col(GROUP).shift(steps)
+            return pl.when(is_same_series).then(pl.col("position").diff(steps))
+
+        clock = pl.DataFrame(clock_of(as_times(times, order_by)))
+        table = clock[codes].with_columns(pl.Series(GROUP, group))
+        table = table.with_columns(
+            step=since(1), span=since(season), weekday_before=pl.col("weekday").shift()
         )
-        of_steps = Evaluation.of_rows(Rows.grouped(steps.to_dict(), group, evaluation.n_groups))
-        aggregates = times.step_extremes(present("step"))
-        of_steps.schedule(aggregates.values())
-        extremes = {name: of_steps.group_values(term) for name, term in aggregates.items()}
-        times.warn_of_uneven_steps(self.order_by, evaluation, extremes)
+        rows = Rows.grouped(table[grids.STEP_COLUMNS].to_dict(), group, evaluation.n_groups)
+        steps = Evaluation.of_rows(rows)
+        steps.schedule(grids.STEP_EXTREMES.values())
+        extremes = {name: steps.group_values(term) for name, term in grids.STEP_EXTREMES.items()}
+        if not grids.uneven_series(extremes).any():
+            return None
+        found = grids.fit_grids(steps, extremes, season)
+        grids.warn_if_off_grid(order_by, evaluation, extremes, found)
+        place = rows.with_group_values(found._asdict()).floats(grids.TICKS).cumsum()
+        wanted = place - found.lag[group]
+        earlier = np.searchsorted(place, wanted)
+        return np.where((place[earlier] == wanted) & (group[earlier] == group), earlier, -1)
 
 
 @dataclass(frozen=True, eq=False)
 class NaiveErrorsUpTo:
-    """For each pair of a group and a cutoff, over the steps up to and including that cutoff."""
+    """For each pair of a group and a cutoff, over the steps up to that cutoff."""
 
     naive: NaiveErrorsOf
     group: Ints
-    # In the dtype of the times, and never missing.
+    # In the dtype of the times once they are read, and never missing.
     cutoffs: pl.Series
+    # Whether a step at the cutoff itself counts.
+    inclusive: bool
 
     def compute(self, evaluation: Evaluation) -> NaiveErrors:
         """The cutoffs cut each series into pieces, so no step is added up more than once."""
-        series = self.naive.timelines(evaluation)
+        series = evaluation.summary(_TimelinesOf(self.naive))
         places = series.places(evaluation.n_groups)[self.group]
         has_steps = places >= 0
         ends = np.zeros(len(places), np.int64)
-        ends[has_steps] = series.ends_at(places[has_steps], self.cutoffs.filter(has_steps))
+        ends[has_steps] = series.ends_at(
+            places[has_steps], self.cutoffs.filter(has_steps), inclusive=self.inclusive
+        )
         is_cut = np.zeros(len(series.truth) + 1, np.bool_)
         is_cut[series.edges] = is_cut[ends] = True
         cuts = np.flatnonzero(is_cut)
-        pieces = pl.DataFrame(_sums_between(cuts, series, self.naive.season)._asdict())
+        pieces = pl.DataFrame(_between(cuts, series, self.naive.season))
         # Within each series, since one of small values must not inherit another's rounding.
-        owner = pl.Series(np.searchsorted(series.edges, cuts[:-1], side="right"))
-        so_far = pieces.select(pl.all().cum_sum().over(owner.set_sorted()))
+        owner = pl.Series(np.searchsorted(series.edges, cuts[:-1], side="right")).set_sorted()
+        so_far = pieces.select(
+            pl.col(SUMS).cum_sum().over(owner), pl.col(GREATEST).cum_max().over(owner)
+        )
         has_steps &= ends > series.edges[places]
         last_piece = np.where(has_steps, np.searchsorted(cuts, ends) - 1, -1)
-        return NaiveErrors(*(sums.to_numpy() for sums in so_far)).at(last_piece)
+        errors = self.naive.beyond_rounding({column.name: column.to_numpy() for column in so_far})
+        return errors.at(last_piece)
 
 
-def _sums_between(cuts: Ints, series: Timelines, season: int) -> NaiveErrors:
-    """The sums from each cut to the next. The cuts rise, and include the edges of all series."""
-    sums = NaiveErrors.none(len(cuts) - 1)
+def _between(cuts: Ints, series: Timelines, season: int) -> dict[str, Floats]:
+    """SUMS and GREATEST from each cut to the next. The cuts rise, and include all series' edges."""
+    found = np.zeros((len(SUMS) + len(GREATEST), len(cuts) - 1))
+    absolute, squared, weight, greatest_error, greatest_truth = found
 
     @np.errstate(over="ignore", invalid="ignore")
     def add_up(batch: slice) -> None:
         edges = series.edges[batch.start : batch.stop + 1]
         steps, pieces = slice(edges[0], edges[-1]), slice(*np.searchsorted(cuts, edges[[0, -1]]))
-        errors = _errors(series.truth[steps], edges - edges[0], season)
-        starts = cuts[pieces] - edges[0]
+        truth, starts = series.truth[steps], cuts[pieces] - edges[0]
+        if series.earlier is None:
+            errors = _errors(truth, edges - edges[0], season)
+        else:
+            earlier = series.earlier[steps]
+            errors = np.where(earlier < 0, np.nan, np.abs(truth - series.truth[earlier]))
         unpaired = np.flatnonzero(np.isnan(errors))
         errors[unpaired] = 0
+        greatest_error[pieces] = np.maximum.reduceat(errors, starts)
+        greatest_truth[pieces] = np.fmax(np.fmax.reduceat(np.abs(truth), starts), 0)
         if series.weight is None:
             weighted, ends = errors, np.append(starts, len(errors))
-            sums.weight[pieces] = np.diff(ends - np.searchsorted(unpaired, ends))
+            weight[pieces] = np.diff(ends - np.searchsorted(unpaired, ends))
         else:
             weights = series.weight[steps].copy()
             weights[unpaired] = 0
             weighted = weights * errors
-            sums.weight[pieces] = np.add.reduceat(weights, starts)
-        sums.absolute[pieces] = np.add.reduceat(weighted, starts)
-        sums.squared[pieces] = np.add.reduceat(np.multiply(weighted, errors, out=errors), starts)
+            weight[pieces] = np.add.reduceat(weights, starts)
+        absolute[pieces] = np.add.reduceat(weighted, starts)
+        squared[pieces] = np.add.reduceat(np.multiply(weighted, errors, out=errors), starts)
 
     in_threads(add_up, series.batches)
-    return sums
+    return dict(zip((*SUMS, *GREATEST), found, strict=True))
 
 
 def _errors(truth: Floats, edges: Ints, season: int) -> Floats:

@@ -3,21 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 
 import narwhals.stable.v2 as nw
 import numpy as np
 import polars as pl
 
+from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.terms import greatest, least, number, total
+from frame_metrics._core.terms import greatest, least, total
+from frame_metrics._core.times.reading import is_text
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.terms import Translation
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._engines.remote.time_axis import Axis, span_of
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implements
-from frame_metrics._families.forecasts import times
+from frame_metrics._families.forecasts import grids
 from frame_metrics._families.forecasts.history import FirstTimesOf
+from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
 from frame_metrics._families.forecasts.naive_forecast import (
+    GREATEST,
+    SUMS,
     NaiveErrors,
     NaiveErrorsOf,
     NaiveErrorsUpTo,
@@ -25,24 +32,23 @@ from frame_metrics._families.forecasts.naive_forecast import (
 )
 from frame_metrics._families.forecasts.timelines import repeated_time
 
-# Times held as text are read on the driver. Of more, only so many are checked, and not their steps.
-MOST_TEXTS = 100_000
-SUMS = NaiveErrors._fields
-
 
 @implements(FirstTimesOf, RemoteEngine)
 def first_times(request: FirstTimesOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.Series:
     # What is scheduled runs the checks, and finds the groups.
     evaluation.run_pending()
-    controls = engine.controls
+    time, controls = request.order_by, engine.controls
+    axis = Axis.read(time, engine) if is_text(time.dtype) else Axis(time)
+    engine = axis.joined(engine)
     found = Translation(
         engine.backend, engine.query, engine.schema, [request.among, *controls.values()]
     )
     aggregates = {
-        "time": nw.when(found[request.among]).then(nw.col(request.order_by.alias)).min(),
+        "time": nw.when(found[request.among]).then(nw.col(axis.moment)).min(),
         **{name: found[term] for name, term in controls.items()},
     }
-    table = _by_group(found.query, aggregates, engine).cast({"time": request.order_by.dtype})
+    table = _by_group(found.query, aggregates, engine)
+    table = table.with_columns(time=axis.times_at(table["time"]))
     return FirstTimesOf.by_group(table, evaluation.n_groups)
 
 
@@ -50,27 +56,15 @@ def first_times(request: FirstTimesOf, evaluation: Evaluation, engine: RemoteEng
 def naive_errors(
     request: NaiveErrorsOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> WholeSeries:
-    time, moment = request.order_by, nw.col("moment")
-    steps = _with_clock(_steps(request, evaluation, engine), request, engine)
-    steps = steps.with_columns(
-        position_before=_before("position", engine), weekday_before=_before("weekday", engine)
-    ).with_columns(step=nw.col("position") - nw.col("position_before"))
-    extremes = times.step_extremes(number("step") > 0)
-    found = Translation(engine.backend, steps, engine.schema, list(extremes.values()))
-    aggregates = {
-        **{name: nw.col(name).sum() for name in (*SUMS, *engine.controls)},
-        "time": nw.when(~nw.col("truth").is_null()).then(moment).max(),
-        "unclear": nw.when(nw.col("truth") != nw.col("highest")).then(moment).min(),
-        **{name: found[term] for name, term in extremes.items()},
-    }
-    table = _by_group(found.query, aggregates, engine).cast({"time": time.dtype})
-    if table["unclear"].count():
-        unclear = table.sort(GROUP)["unclear"].drop_nulls()[0]
-        raise repeated_time(time, unclear, request.by_series)
-    by_group = {name: engine.by_group(table, name, np.nan) for name in extremes}
-    times.warn_of_uneven_steps(time, evaluation, by_group)
-    errors = NaiveErrors(*(engine.by_group(table, name, 0.0) for name in SUMS))
-    return WholeSeries(errors, FirstTimesOf.by_group(table, evaluation.n_groups))
+    pairs = evaluation.summary(_PairsOf(request, engine))
+    table = pairs.table
+    if pairs.on_grids:
+        table = _by_group(pairs.query, _of_pairs(engine), engine)
+    found = {name: engine.by_group(table, name, 0.0) for name in (*SUMS, *GREATEST)}
+    last_known = table.with_columns(time=pairs.axis.times_at(table["time"]))
+    return WholeSeries(
+        request.beyond_rounding(found), FirstTimesOf.by_group(last_known, evaluation.n_groups)
+    )
 
 
 @implements(NaiveErrorsUpTo, RemoteEngine)
@@ -78,52 +72,164 @@ def naive_errors_up_to(
     request: NaiveErrorsUpTo, evaluation: Evaluation, engine: RemoteEngine
 ) -> NaiveErrors:
     """Each cutoff joins its series as one more row, where a running sum passes it."""
-    # This checks the times.
-    evaluation.summary(request.naive)
-    steps = _steps(request.naive, evaluation, engine).filter(~nw.col("moment").is_null())
-    asked = pl.DataFrame({"moment": request.cutoffs, "asked": np.arange(len(request.group))})
+    pairs = evaluation.summary(_PairsOf(request.naive, engine))
+    steps, count = pairs.query.filter(~nw.col("moment").is_null()), len(request.group)
+    moments = pairs.axis.moments_at(request.cutoffs)
+    asked = pl.DataFrame({"moment": moments, "asked": np.arange(count)})
     if engine.keys:
         asked = asked.hstack(engine.key_table[request.group])
     cutoffs = engine.backend.uploaded(asked, like=steps)
-    names = [*engine.keys, "moment", "asked", *SUMS]
+    values = [*SUMS, *GREATEST]
+    names = [*engine.keys, "moment", "asked", *values]
+    # A step sorts before or after all the cutoffs at its own time.
+    not_asked = -1 if request.inclusive else count
     both = nw.concat(
         [
-            steps.with_columns(asked=nw.lit(-1, nw.Int64)).select(names),
-            cutoffs.with_columns(**dict.fromkeys(SUMS, nw.lit(0.0, nw.Float64))).select(names),
+            steps.with_columns(asked=nw.lit(not_asked, nw.Int64)).select(names),
+            cutoffs.with_columns(**dict.fromkeys(values, nw.lit(0.0, nw.Float64))).select(names),
         ]
     )
     so_far = both.with_columns(
-        nw.col(*SUMS).cum_sum().over(*engine.keys, order_by=["moment", "asked"])
+        running.over(*engine.keys, order_by=["moment", "asked"])
+        for running in (nw.col(*SUMS).cum_sum(), nw.col(*GREATEST).cum_max())
     )
-    answers = so_far.filter(nw.col("asked") >= 0).select("asked", *SUMS)
+    answers = so_far.filter(nw.col("asked") != not_asked).select("asked", *values)
     table = engine.pooled().collected(answers).sort("asked")
-    return NaiveErrors(*(table[name].to_numpy() for name in SUMS))
+    return request.naive.beyond_rounding({name: table[name].to_numpy() for name in values})
 
 
-def _steps(request: NaiveErrorsOf, evaluation: Evaluation, engine: RemoteEngine) -> Query:
-    """A row for each group and `moment`, with its `truth` and what it adds to each of SUMS."""
-    inputs = request.inputs
-    # This pass runs the checks, and finds the groups.
-    evaluation.schedule(checks=[request.finite_truth])
-    evaluation.group_values(inputs.n)
-    at_a_time = {
-        "truth": least(inputs.truth.number, inputs.used),
-        "highest": greatest(inputs.truth.number, inputs.used),
-        "weight": total(inputs.row_weight, inputs.used),
-    }
-    # Rows without a time stay for the controls. They sort to one end, and have no truth.
-    steps = engine.reduced({"moment": request.order_by.alias}, at_a_time | engine.controls)
-    error = nw.col("error")
-    weight = nw.lit(1.0) if request.by_series else nw.col("weight")
-    added = {"absolute": weight * error, "squared": weight * error * error, "weight": weight}
-    return (
-        steps.with_columns(earlier=_before("truth", engine, request.season))
-        .with_columns(error=(nw.col("truth") - nw.col("earlier")).abs())
-        .with_columns(
-            nw.when(~error.is_null()).then(own).otherwise(0.0).cast(nw.Float64).alias(name)
-            for name, own in added.items()
+@dataclass(frozen=True)
+class _Pairs:
+    axis: Axis
+    # A row for each group and `moment`, with what it adds to each of SUMS and GREATEST.
+    query: Query
+    # Those of each group if a season is counted in rows, as it is unless some lie on grids.
+    table: pl.DataFrame
+    on_grids: bool
+
+
+@dataclass(frozen=True)
+class _PairsOf:
+    """Where all series are evenly spaced, the query that shows it also gives their errors."""
+
+    naive: NaiveErrorsOf
+    engine: RemoteEngine
+
+    def compute(self, evaluation: Evaluation) -> _Pairs:
+        naive, engine, moment = self.naive, self.engine, nw.col("moment")
+        # This pass runs the checks, and finds the groups.
+        span = span_of(naive.order_by)
+        evaluation.schedule(span, [naive.finite_truth])
+        evaluation.group_values(naive.inputs.n)
+        axis = Axis.of(naive.order_by, [*map(evaluation.group_values, span)], engine)
+        steps = self._steps(axis)
+        pairs = self._with_errors(
+            steps.with_columns(earlier=_before("truth", engine, naive.season))
         )
-    )
+        found = Translation(engine.backend, pairs, _STEP_SCHEMA, [*grids.STEP_EXTREMES.values()])
+        aggregates = {
+            **_of_pairs(engine),
+            "unclear": nw.when(nw.col("truth") != nw.col("highest")).then(moment).min(),
+            "start": nw.col("position").min(),
+            **{name: found[term] for name, term in grids.STEP_EXTREMES.items()},
+        }
+        table = _by_group(found.query, aggregates, engine)
+        if table["unclear"].count():
+            unclear = axis.times_at(table.sort(GROUP)["unclear"].drop_nulls())[0]
+            raise repeated_time(naive.order_by, unclear, naive.by_series)
+        extremes = {name: engine.by_group(table, name, np.nan) for name in grids.STEP_EXTREMES}
+        shortest = np.fmin.reduce(extremes["shortest_elapsed"], initial=np.inf)
+        longest = np.fmax.reduce(extremes["longest_elapsed"], initial=-np.inf)
+        starts = table["start"].drop_nulls().to_numpy()
+        if naive.assumed_keys and len(starts) > 1 and not are_in_step(shortest, longest, starts):
+            refuse_interleaved(naive.assumed_keys, evaluation, _Merging(steps, engine))
+        if not grids.uneven_series(extremes).any():
+            return _Pairs(axis, pairs, table, on_grids=False)
+        of_steps = Evaluation(engine.over(steps, grids.STEP_COLUMNS), Checking.NONE)
+        fitted = grids.fit_grids(of_steps, extremes, naive.season)
+        grids.warn_if_off_grid(naive.order_by, evaluation, extremes, fitted)
+        return _Pairs(axis, self._with_errors(self._on_grids(steps, fitted)), table, on_grids=True)
+
+    def _steps(self, axis: Axis) -> Query:
+        """A row for each group and `moment`, with its `truth` and the STEP_COLUMNS."""
+        inputs, engine = self.naive.inputs, self.engine
+        at_a_time = {
+            "truth": least(inputs.truth.number, inputs.used),
+            "highest": greatest(inputs.truth.number, inputs.used),
+            "weight": total(inputs.row_weight, inputs.used),
+        }
+        # Rows without a time stay for the controls. They sort to one end, and have no truth.
+        steps = axis.joined(engine).reduced({"moment": axis.moment}, at_a_time | engine.controls)
+        steps = axis.with_clock(steps, engine).with_columns(
+            weekday_before=_before("weekday", engine),
+            position_before=_before("position", engine),
+            season_before=_before("position", engine, self.naive.season),
+        )
+        position = nw.col("position")
+        return steps.with_columns(
+            step=position - nw.col("position_before"), span=position - nw.col("season_before")
+        )
+
+    def _on_grids(self, steps: Query, fitted: grids.Grids) -> Query:
+        """With the truth that is `earlier` by a season of each series' grid."""
+        engine, keys = self.engine, self.engine.keys
+        placed = engine.over(steps, grids.STEP_COLUMNS).with_group_values(fitted._asdict())
+        found = Translation(engine.backend, placed.query, placed.schema, [grids.TICKS])
+        steps = found.query.with_columns(ticks=found[grids.TICKS]).with_columns(
+            place=nw.col("ticks").cum_sum().over(*keys, order_by="moment")
+        )
+        later = steps.select(*keys, place=nw.col("place") + nw.col("lag"), earlier=nw.col("truth"))
+        return engine.backend.joined(steps, later, [*keys, "place"], is_small=False)
+
+    def _with_errors(self, steps: Query) -> Query:
+        error, truth = nw.col("error"), nw.col("truth")
+        weight = nw.lit(1.0) if self.naive.by_series else nw.col("weight")
+        added = weight * error, weight * error * error, weight, error
+        return steps.with_columns(error=(truth - nw.col("earlier")).abs()).with_columns(
+            *(
+                nw.when(~error.is_null()).then(value).otherwise(0.0).cast(nw.Float64).alias(name)
+                for name, value in zip((*SUMS, "greatest_error"), added, strict=True)
+            ),
+            greatest_truth=truth.abs().fill_null(0.0),
+        )
+
+
+_STEP_SCHEMA = dict.fromkeys(grids.STEP_COLUMNS, pl.Float64())
+
+
+@dataclass(frozen=True)
+class _Merging:
+    steps: Query
+    engine: RemoteEngine
+
+    def have_one_truth(self, merged: Ints) -> bool:
+        truth = nw.col("truth")
+        times = self._with_series(merged).group_by("series", "moment")
+        unclear = times.agg(low=truth.min(), high=truth.max()).filter(
+            nw.col("low") < nw.col("high")
+        )
+        return self.engine.backend.collected(unclear.select("series").head(1)).is_empty()
+
+    def ranks(self, merged: Ints) -> pl.DataFrame:
+        rank = nw.col("rank")
+        ranked = self._with_series(merged).with_columns(
+            rank=nw.col("moment").rank("dense").over("series").cast(nw.Int64)
+        )
+        aggregates = {"count": nw.len(), "first": rank.min(), "last": rank.max()}
+        return _by_group(ranked, aggregates, self.engine)
+
+    def _with_series(self, merged: Ints) -> Query:
+        steps = self.engine.over(self.steps.filter(~nw.col("moment").is_null()), ())
+        query = steps.with_group_values({"series": merged.astype(np.float64)}).query
+        return query.filter(~nw.col("series").is_null())
+
+
+def _of_pairs(engine: RemoteEngine) -> dict[str, nw.Expr]:
+    return {
+        **{name: nw.col(name).sum() for name in (*SUMS, *engine.controls)},
+        **{name: nw.col(name).max() for name in GREATEST},
+        "time": nw.when(~nw.col("truth").is_null()).then(nw.col("moment")).max(),
+    }
 
 
 def _before(name: str, engine: RemoteEngine, steps: int = 1) -> nw.Expr:
@@ -137,35 +243,3 @@ def _by_group(
     return engine.numbered(
         query.group_by(keys).agg(**aggregates) if keys else query.select(**aggregates)
     )
-
-
-def _with_clock(series: Query, request: NaiveErrorsOf, engine: RemoteEngine) -> Query:
-    """With the columns of `times.clock_of`. Where there are no distances, all are at 0."""
-    dtype, moment = request.order_by.dtype, nw.col("moment")
-    position = weekday = nw.lit(0.0)
-    if isinstance(dtype, pl.Date | pl.Datetime):
-        series = engine.backend.with_seconds(series, "seconds", "moment")
-        position, weekday = nw.col("seconds") / times.SECONDS_A_DAY, moment.dt.weekday()
-    elif dtype.is_numeric():
-        position = moment
-    elif (clock := _clock_of_distinct_times(series, request, engine)) is not None:
-        uploaded = engine.backend.uploaded(clock, like=series)
-        return engine.backend.joined(series, uploaded, ["moment"], is_small=True)
-    return series.with_columns(position=position.cast(nw.Float64), weekday=weekday.cast(nw.Float64))
-
-
-def _clock_of_distinct_times(
-    series: Query, request: NaiveErrorsOf, engine: RemoteEngine
-) -> pl.DataFrame | None:
-    time = request.order_by
-    distinct = engine.backend.collected(
-        series.select("moment").drop_nulls().unique().head(MOST_TEXTS + 1)
-    )
-    moments = values = distinct["moment"].cast(time.dtype)
-    if times.is_unordered_text(time):
-        if (read := times.read_text_times(time, moments)) is None:
-            return None
-        moments, values = read["text"], read["time"]
-    if not 0 < len(values) <= MOST_TEXTS or not times.has_distances(values.dtype):
-        return None
-    return pl.DataFrame({"moment": moments, **times.clock_of(values)})

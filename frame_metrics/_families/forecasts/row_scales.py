@@ -12,12 +12,14 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.times.clock import as_moments
+from frame_metrics._core.times.reading import is_text
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.forecasts.history import (
     FirstTimesOf,
     History,
+    errors_before,
     warn_if_unmatched,
-    warn_of_leaks,
 )
 from frame_metrics._families.forecasts.matching import as_times_of, places_in
 from frame_metrics._families.forecasts.naive_forecast import (
@@ -25,7 +27,6 @@ from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrorsOf,
     NaiveErrorsUpTo,
 )
-from frame_metrics._families.forecasts.timelines import at_places
 from frame_metrics._hosts.lookups import Groupings
 
 
@@ -62,14 +63,17 @@ class RowScales:
         first = scored.summary(self.first_scored) if self.train and not self.cutoff else None
         if not scored.n_groups:
             return NaiveErrors.none(0)
+        cutoffs = scored.key_table[self.cutoff.alias] if self.cutoff else pl.Series()
+        if self.cutoff and self.naive.order_by.dtype != pl.Enum:
+            cutoffs = as_moments(cutoffs, self.cutoff)
         with self.train.opened() if self.train else nullcontext(grouped(self.series)) as past:
             places = self._places(past, scored)
             if self.cutoff:
-                return self._up_to_cutoffs(past, places, scored.key_table[self.cutoff.alias])
-            errors, last_known = past.summary(self.naive)
-        if first is not None:
-            warn_of_leaks(scored, self._series_keys, first, at_places(last_known, places))
-        return errors.at(places)
+                return self._up_to_cutoffs(past, places, cutoffs, self.cutoff)
+            if first is None:
+                return past.summary(self.naive).errors.at(places)
+            order_by = self.first_scored.order_by
+            return errors_before(past, self.naive, places, first, order_by).at(places)
 
     def _places(self, past: Evaluation, scored: Evaluation) -> Ints:
         """For each scored group, its series among the groups of the history, or -1."""
@@ -79,20 +83,24 @@ class RowScales:
         warn_if_unmatched(scored, self._series_keys, places)
         return places
 
-    def _up_to_cutoffs(self, past: Evaluation, places: Ints, given: pl.Series) -> NaiveErrors:
-        order_by = self.naive.order_by
-        if pl.Null in (order_by.dtype, given.dtype):
+    def _up_to_cutoffs(
+        self, past: Evaluation, places: Ints, given: pl.Series, cutoff: Column
+    ) -> NaiveErrors:
+        order_by, dtype = self.naive.order_by, self.naive.order_by.dtype
+        if dtype == pl.Null or not given.count() or places.max() < 0:
             return NaiveErrors.none(len(places))
-        cutoffs = as_times_of(order_by.dtype, given)
+        if is_text(dtype):
+            dtype = past.summary(self.naive).last_known_time.dtype
+        cutoffs = as_times_of(order_by, dtype, given, cutoff)
         if len(lost := given.filter(cutoffs.is_null() & given.is_not_null())):
             raise MetricsError(
-                f"{self.cutoff} holds {quote(lost[0])}, which is no possible time of {order_by}. "
+                f"{cutoff} holds {quote(lost[0])}, which is no possible time of {order_by}. "
                 "Give the two the same dtype."
             )
         is_asked = (places >= 0) & cutoffs.is_not_null().to_numpy()
         if not is_asked.any():
             return NaiveErrors.none(len(places))
         found = past.summary(
-            NaiveErrorsUpTo(self.naive, places[is_asked], cutoffs.filter(is_asked))
+            NaiveErrorsUpTo(self.naive, places[is_asked], cutoffs.filter(is_asked), inclusive=True)
         )
         return found.at(np.where(is_asked, is_asked.cumsum() - 1, -1))

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from frame_metrics._core.columns import Column
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, warn
 from frame_metrics._core.terms import combine
 from frame_metrics._declaration.options import Call, Options
@@ -22,7 +23,7 @@ from frame_metrics._families.forecasts.history import (
     in_train,
     require_names,
 )
-from frame_metrics._families.forecasts.matching import are_comparable
+from frame_metrics._families.forecasts.matching import require_comparable, require_comparable_times
 from frame_metrics._families.forecasts.naive_forecast import NaiveErrorsOf
 from frame_metrics._families.forecasts.row_scales import RowScales
 from frame_metrics._hosts.given_values import holds_values
@@ -52,7 +53,14 @@ def take_scale(errors: str, purpose: str, call: Call, models: Sequence[Inputs]) 
     if isinstance(source, RowScales):
         scale = selection.looked_up(source, errors, _ROW_SCALE)
         return {"order_by": order_by, "cutoff": source.cutoff, SCALE: scale}
-    return {"order_by": order_by, SCALE: GroupScale(errors, order_by, options["season"], source)}
+    group_scale = GroupScale(errors, order_by, options["season"], _plain_keys(selection), source)
+    return {"order_by": order_by, SCALE: group_scale}
+
+
+def _plain_keys(selection: Selection) -> tuple[Column, ...]:
+    """Those of groups and units, without windows and models. A bare expression numbers its own."""
+    keys = (key for key in (*selection.keys, *selection.units) if key.alias in selection.key_specs)
+    return (*keys, *(replace(key, alias=GROUP) for key in selection.apart))
 
 
 def _identity(given: object) -> Hashable:
@@ -93,23 +101,29 @@ class _Taker:
             past.group_by([*selection.key_specs.values()])
         history = History.of(past, self._call, self._purpose)
         keys = tuple(zip(selection.key_specs, past.shown_keys, strict=True))
-        return HistoryErrorsOf(history, keys, self._season, self._first_scored)
+        require_comparable_times(self.order_by, history.order_by)
+        naive = NaiveErrorsOf(
+            history.inputs, history.order_by, self._season, assumed_keys=tuple(past.keys)
+        )
+        return HistoryErrorsOf(history, keys, naive, self._first_scored)
 
     def row_scales(self) -> RowScales:
         selection, options = self._call.selection, self._call.options
         cutoff = None if options["cutoff"] is None else selection.time(options["cutoff"])
         specs = self._series_specs()
         series = tuple(_series_key(selection, spec) for spec in specs)
-        if options["train"] is None:
-            train = None
-            truths = Inputs(((TRUTH, self._truth),), others=(self.order_by,))
-            naive = NaiveErrorsOf(truths, self.order_by, self._season, by_series=True)
-        else:
-            train = self._history(specs, series)
-            naive = train.naive(self._season, by_series=True)
-        if cutoff:
-            _require_comparable(cutoff, naive.order_by, str(naive.order_by))
-        return RowScales((*selection.apart, *series), cutoff, train, naive, self._first_scored)
+        keys = (*selection.apart, *series)
+        train = None if options["train"] is None else self._history(specs, series)
+        naive = NaiveErrorsOf(
+            train.inputs if train else Inputs(((TRUTH, self._truth),), others=(self.order_by,)),
+            train.order_by if train else self.order_by,
+            self._season,
+            by_series=True,
+        )
+        if options["series"] is None:
+            naive = replace(naive, assumed_keys=tuple(train.selection.keys) if train else keys)
+        require_comparable_times(cutoff or self.order_by, naive.order_by)
+        return RowScales(keys, cutoff, train, naive, self._first_scored)
 
     def _series_specs(self) -> list[Any]:
         """Without `series=` they are the keys of the groups, of which a cutoff names no series."""
@@ -130,7 +144,7 @@ class _Taker:
         with in_train(KEY_OF_BY if self._call.options["series"] is None else ""):
             past.keys = [_series_key(past, spec) for spec in specs]
         for ours, theirs in zip(series, past.keys, strict=True):
-            _require_comparable(ours, theirs, f"{theirs} of train=")
+            require_comparable(ours, theirs, f"{theirs} of train=")
         return History.of(past, self._call, self._purpose)
 
 
@@ -140,11 +154,3 @@ def _series_key(selection: Selection, spec: object) -> Column:
     if isinstance(column.dtype, pl.Object):
         raise MetricsError(f"{column} holds Python objects. Convert it to name series by it.")
     return column
-
-
-def _require_comparable(ours: Column, theirs: Column, their_name: str) -> None:
-    if not are_comparable(ours.dtype, theirs.dtype):
-        raise MetricsError(
-            f"{ours} is of the type {ours.dtype}, and {their_name} of the type {theirs.dtype}, so "
-            "they cannot be matched. Convert one of them."
-        )

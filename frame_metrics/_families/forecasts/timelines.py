@@ -10,8 +10,11 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints
-from frame_metrics._core.columns import Column
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.times.clock import as_moments
+from frame_metrics._core.times.reading import is_text
+from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
 from frame_metrics._kernels import threads
@@ -25,11 +28,14 @@ class Timelines:
     # Where each series starts, and then where the last one ends. None of them is empty.
     edges: Ints
     group: Ints
+    # Text has been read.
     times: pl.Series
     # NaN where no row of that time is used.
     truth: Floats
     # None where all steps weigh 1.
     weight: Floats | None
+    # The step a season before each, or -1. None where that is always a season of steps back.
+    earlier: Ints | None = None
 
     @cached_property
     def batches(self) -> list[slice]:
@@ -42,7 +48,7 @@ class Timelines:
     def step_range(self) -> tuple[float, float] | None:
         """The shortest and longest step of all series, if times are held as plain numbers."""
         physical = self.times.to_physical()
-        if self.times.dtype == pl.Categorical or physical.dtype not in _SUBTRACTABLE:
+        if is_text(self.times.dtype) or physical.dtype not in _SUBTRACTABLE:
             return None
         clock = physical.to_numpy()
         if clock.dtype.kind == "u" or clock.itemsize < 4:
@@ -62,6 +68,23 @@ class Timelines:
         ranges = np.array([(np.inf, -np.inf), *threads.in_threads(of_batch, self.batches)])
         return ranges[:, 0].min(), ranges[:, 1].max()
 
+    @property
+    def group_of_steps(self) -> Ints:
+        return np.repeat(self.group, np.diff(self.edges))
+
+    def have_one_truth(self, merged: Ints) -> bool:
+        # Separate series mostly end together, so their last steps alone tell them apart.
+        last = self.edges[1:] - 1
+        return _have_one_truth(
+            merged[self.group], self.times.gather(last), self.truth[last]
+        ) and _have_one_truth(merged[self.group_of_steps], self.times, self.truth)
+
+    def ranks(self, merged: Ints) -> pl.DataFrame:
+        steps = pl.DataFrame({"series": merged[self.group_of_steps], "time": self.times})
+        rank = steps.select(pl.col("time").rank("dense").over("series").cast(pl.Int64))["time"]
+        ends = {"first": rank.gather(self.edges[:-1]), "last": rank.gather(self.edges[1:] - 1)}
+        return pl.DataFrame({GROUP: self.group, "count": np.diff(self.edges), **ends})
+
     def places(self, n_groups: int) -> Ints:
         """Each group's place among the series, or -1."""
         places = np.full(n_groups, -1)
@@ -76,12 +99,13 @@ class Timelines:
             last = known[np.searchsorted(known, last, side="right") - 1]
         return at_places(self.times, np.where(last < self.edges[:-1], -1, last))
 
-    def ends_at(self, series: Ints, cutoffs: pl.Series) -> Ints:
+    def ends_at(self, series: Ints, cutoffs: pl.Series, *, inclusive: bool) -> Ints:
         """Where the steps up to each cutoff end, by one bisection of all their series at once."""
         low, high = self.edges[series], self.edges[series + 1]
         while (is_open := low < high).any():
             middle = np.where(is_open, (low + high) >> 1, 0)
-            is_known = (self.times.gather(middle) <= cutoffs).to_numpy()
+            times = self.times.gather(middle)
+            is_known = (times <= cutoffs if inclusive else times < cutoffs).to_numpy()
             low = np.where(is_open & is_known, middle + 1, low)
             high = np.where(is_open & ~is_known, middle, high)
         return low
@@ -91,6 +115,12 @@ _SUBTRACTABLE = (
     *(pl.Int8, pl.Int16, pl.Int32, pl.Int64, pl.UInt8, pl.UInt16, pl.UInt32),
     *(pl.Float32, pl.Float64),
 )
+
+
+def _have_one_truth(series: Ints, times: pl.Series, truth: Floats) -> bool:
+    steps = pl.DataFrame({"series": series, "time": times, "truth": truth})
+    ends = steps.group_by("series", "time").agg(low=pl.min("truth"), high=pl.max("truth"))
+    return not (ends["low"] < ends["high"]).any()
 
 
 def at_places(values: pl.Series, places: Ints) -> pl.Series:
@@ -119,6 +149,9 @@ def lined_up(rows: Rows, inputs: Inputs, order_by: Column, by_series: bool) -> T
             return as_given
 
     ticks, times = rows.coded(order_by.alias)
+    if is_text(times.dtype):
+        in_time, times = factorize(as_moments(times, order_by))
+        ticks = in_time[ticks]
     tick_bits = len(times).bit_length()
     slots = rows.group_codes << tick_bits
     slots |= ticks

@@ -89,13 +89,10 @@ def test_several_keys_make_one_time():
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_text_that_is_no_time_warns_once(host):
+def test_text_that_is_no_time_is_refused(host):
     text = FRAME.with_columns(t=DAY.dt.strftime("%d/%m/%Y"))
-    with pytest.warns(fm.MetricsWarning, match="order of the alphabet") as caught:
-        call(
-            host, text, "evaluate", "y", ["a", "b"], ["me", "mae"], by="set", total=True, ci=IN_TIME
-        )
-    assert len(caught) == 1
+    with pytest.raises(fm.MetricsError, match=r'"t" .* is no ISO 8601 date or time.*%d/%m/%Y'):
+        call(host, text, "evaluate", "y", ["a", "b"], ["me", "mae"], by="set", ci=IN_TIME)
 
 
 def test_a_row_that_is_not_scored_needs_no_time():

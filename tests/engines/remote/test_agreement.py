@@ -79,6 +79,12 @@ def assert_scores_agree(put, frame, call, **shared):
     if any(call is SCORES.get(name) and own.scores_lists for name, own in FAMILIES.items()):
         shared.setdefault("per", "kind")
         frame = frame.with_columns(pl.col("w").last().over(shared["per"]))
+    if call is SCORES["forecasts"]:
+        # Scaled errors refuse groups that are interleaved in time, so these follow one another.
+        given = np.hstack([shared.get("per", []), shared.get("by", [])])
+        keys = [key for key in given.tolist() if isinstance(key, str)]
+        order = frame.fill_nan(None).select(pl.arg_sort_by(*keys, "t")).to_series()
+        frame = frame[order].with_columns(t=pl.int_range(pl.len()))
     assert_agrees(put, frame, *call, **shared)
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import frame_metrics as fm
 from tests.engines.remote.agreement import assert_agrees
-from tests.families.forecasts.backtest import PRED, expected, forecasts, history, metrics
+from tests.families.forecasts.backtest import END, PRED, expected, forecasts, history, metrics
 from tests.support.agreement import assert_columns
 
 FRAME, HISTORY = forecasts(), history()
@@ -49,10 +49,30 @@ def test_one_series_without_keys(put):
 
 
 @pytest.mark.parametrize("naming", [{"series": "id"}, {"by": "id"}])
-def test_a_leak(put, naming):
-    frame = put(FRAME.with_columns(pl.col("t") - 3))
-    with pytest.warns(fm.MetricsWarning, match='leaks in the series "a" and 5 more'):
-        fm.on(frame).mase("y", "p", order_by="t", train=put(HISTORY), **naming)
+def test_the_history_ends_before_the_first_scored_time(put, naming):
+    frame = FRAME.with_columns(pl.col("t") - 3).drop_nulls(["y", "p"])
+    right = frame.metrics.mase(
+        "y", ["p"], order_by="t", train=HISTORY.filter(pl.col("t") < END - 3), **naming
+    )
+    found = fm.on(put(frame)).mase("y", ["p"], order_by="t", train=put(HISTORY), **naming)
+    assert_columns(found, mase=right["mase"])
+
+
+def test_rounding_absent_rows_and_text_up_to_cutoffs(put):
+    days = [f"2024-1-{day}" for day in (7, 8, 10, 11, 12)]
+    flat = pl.DataFrame({"id": "flat", "t": days, "y": [0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2, 1.3]})
+    train = pl.concat([flat, flat.with_columns(id=pl.lit("a"), y=pl.Series([0.0, 1, 90, 93, 98]))])
+    frame = train.filter(pl.col("t") == days[-1]).with_columns(p=pl.col("y") + 6)
+    frame = frame.join(pl.DataFrame({"cutoff": ["2024-01-11", "2024-01-12"]}), how="cross")
+    options = {"order_by": "t", "cutoff": "cutoff", "train": put(train)}
+    table = fm.on(put(frame)).mase("y", "p", by=["id", "cutoff"], **options)
+    assert_columns(table, mase=[6 / 2, 6 / 3, None, 18])
+
+
+def test_interleaved_groups_are_refused(put):
+    frame = put(HISTORY.with_columns(p=0.0, parity=pl.col("t") % 2))
+    with pytest.raises(fm.MetricsError, match=r'"parity" are interleaved.* series=\["id"\]'):
+        fm.on(frame).mase("y", "p", order_by="t", by=["parity", "id"])
 
 
 def test_only_series_and_cutoffs_leave_the_engine(in_duckdb, queries):

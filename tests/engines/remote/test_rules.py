@@ -7,12 +7,12 @@ from sklearn.metrics import cohen_kappa_score
 
 import frame_metrics as fm
 from tests.support.agreement import assert_columns
-from tests.support.times import EVEN, NOT_IN_TIME_ORDER, UNEVEN, series_at, weeks
+from tests.support.times import EVEN, UNEVEN, series_at, weeks
 
 row = pl.int_range(pl.len())
 # One of each way in which an engine measures a step. Spark takes a second for each.
 ON_SPARK_TOO = {"whole numbers", "business days", "hours as the clocks change", "ISO months"}
-ON_SPARK_TOO |= {"business days at noon", "a holiday", "an hour", "an ISO day"}
+ON_SPARK_TOO |= {"business days at noon", "a holiday"}
 
 
 def kinds_of(times, put):
@@ -41,27 +41,32 @@ def test_even_times_give_no_warning(put):
         assert table["mase"].to_list() == [3, 3], name
 
 
-def test_uneven_times_give_a_warning(put):
-    for _, times in kinds_of(UNEVEN, put):
-        with pytest.warns(fm.MetricsWarning, match='"t" is unevenly spaced in the series "a"'):
-            fm.on(put(series_at(times))).mase("y", "p", order_by="t", by="id")
+def test_times_on_a_grid_with_some_absent_give_no_warning(put):
+    for name, times in kinds_of(UNEVEN, put):
+        table = fm.on(put(series_at(times))).mase("y", "p", order_by="t", by="id")
+        assert table["mase"].to_list() == [3, 3], name
 
 
-def test_text_that_does_not_sort_as_time_gives_a_warning(put):
-    with pytest.warns(fm.MetricsWarning, match='"t" holds text such as "01/15/2024"'):
-        fm.on(put(series_at(NOT_IN_TIME_ORDER[0]))).mase("y", "p", order_by="t", by="id")
+def test_times_on_no_grid_give_a_warning(put):
+    with pytest.warns(fm.MetricsWarning, match='"t" is unevenly spaced in the series "a"'):
+        fm.on(put(series_at([0, 2, 5, 7]))).mase("y", "p", order_by="t", by="id")
+
+
+def test_text_that_is_no_time_is_refused(put):
+    with pytest.raises(fm.MetricsError, match=r'"t" holds text such as .*%m/%d/%Y'):
+        fm.on(put(series_at(["12/15/2023", "01/15/2024"]))).mase("y", "p", order_by="t", by="id")
 
 
 def test_an_enum_has_the_steps_that_it_declares(in_duckdb):
     months = "SELECT t::ENUM('Jan', 'Feb', 'Mar', 'Apr') AS t, y, p, id FROM rows"
 
-    def mase(*texts):
+    def mase(*texts, season=1):
         relation = in_duckdb(series_at(texts)).query("rows", months)
-        return fm.on(relation).mase("y", "p", order_by="t")
+        return fm.on(relation).mase("y", "p", order_by="t", season=season)
 
     assert mase("Jan", "Feb", "Mar") == 3
-    with pytest.warns(fm.MetricsWarning, match="steps from 1 to 2"):
-        mase("Jan", "Feb", "Apr")
+    # February and April are two months apart, but only one row.
+    assert mase("Jan", "Feb", "Apr", season=2) == 3
 
 
 def test_grades(put):

@@ -1,5 +1,6 @@
 """Scores of forecasts. A row's prediction is a number, or a dict of its quantiles."""
 
+from itertools import chain, pairwise
 from math import inf
 
 from tests.families.regression import references as regression
@@ -10,13 +11,27 @@ def _medians(p):
     return [own[0.5] if isinstance(own, dict) else own for own in p]
 
 
+def _step_of_grid(times):
+    """The step of sorted whole numbers that lie on a grid with some absent, or else None."""
+    steps = [later - earlier for earlier, later in pairwise(times)]
+    singles = [step for step in steps if step <= 1.25 * min(steps)]
+    if len(singles) == len(steps) or 4 * len(singles) < len(steps):
+        return None
+    unit = mean(singles)
+    return unit if all(abs(step / unit - round(step / unit)) <= 0.25 for step in steps) else None
+
+
 def naive_errors(y, order_by, season, every_time):
-    """The error of each row against the truth of `season` distinct times before, if it has one.
+    """The error of each row against the truth of `season` times before, if it has one.
 
     `every_time` also has the times of the rows that are left out.
     """
     truth_at = dict(zip(order_by, map(exact, y), strict=True))
     times = sorted(set(every_time or order_by))
+    if unit := _step_of_grid(times):
+        # As if each absent time had a row.
+        filled = [[t, *[None] * (round((later - t) / unit) - 1)] for t, later in pairwise(times)]
+        times = [*chain(*filled), times[-1]]
     earlier = dict(zip(times[season:], times, strict=False))
     return [abs(truth_at[t] - truth_at[earlier[t]]) for t in order_by if earlier.get(t) in truth_at]
 
@@ -63,8 +78,7 @@ def coverage(y, p, level=None):
 
 
 def interval_width(y, p, level=None):
-    widths = [0 if low == high else high - low for _, low, high in _ends(y, p, level)]
-    return None if {inf, -inf} <= set(widths) else mean(widths)
+    return mean(0 if low == high else abs(high - low) for _, low, high in _ends(y, p, level))
 
 
 def winkler(y, p, level=None):

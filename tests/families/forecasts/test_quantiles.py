@@ -164,3 +164,11 @@ def test_quantile_calibration(host):
 def test_refusals(run, words):
     with pytest.raises(fm.MetricsError, match=words):
         run(FRAME.lazy().metrics)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_crossed_ends_do_not_narrow_an_interval(host):
+    df = pl.DataFrame({"y": 0, "low": [-1, 5], "high": [1, -5]})
+    with pytest.warns(fm.MetricsWarning, match="cross"):
+        table = call(host, df, "evaluate", "y", fm.interval("low", "high", 0.8), ["interval_width"])
+    assert_columns(table, interval_width=[(2 + 10) / 2])

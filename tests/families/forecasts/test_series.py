@@ -251,25 +251,12 @@ def test_intervals_tests_and_slices_are_those_of_errors_scaled_beforehand():
         df.metrics.worst_slices("y", "p", features=["id"], metric=fm.metric("mase", order_by="t"))
 
 
-@each_host
-@pytest.mark.parametrize("naming", [{"series": "id", "by": "h"}, {"by": "id"}])
-def test_a_history_that_reaches_the_scored_times_leaks(host, naming):
-    def score(frame, truth):
-        train = pl.concat([TRAIN, pl.DataFrame([("b", 4, truth)], TRAIN.schema, orient="row")])
-        return call(host, frame, "mase", "y", "p", order_by="t", train=train, **naming)
-
-    with pytest.warns(fm.MetricsWarning, match='leaks in the series "b": .* up to 4, .*cutoff='):
-        score(SMALL, 30)
-    # Neither a row without a truth nor a time without a forecast is a leak.
-    score(SMALL, None)
-    score(SMALL.with_columns(pl.when(pl.col("t") > 4).then("p")), 30)
-
-
 def test_the_warning_of_uneven_steps_names_train():
+    train = HISTORY.with_columns(pl.col("t") + 0.5 * (pl.col("t") == END - 5))
     with pytest.warns(
         fm.MetricsWarning, match='"t" of train= is unevenly spaced in the series "a"'
     ):
-        by_horizon("polars", FRAME, HISTORY.filter(pl.col("t") != END - 5))
+        by_horizon("polars", FRAME, train)
 
 
 @pytest.mark.parametrize("naming", [{"series": "id"}, {"by": "id"}, {"by": "id", "cutoff": "h"}])

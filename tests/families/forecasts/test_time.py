@@ -1,4 +1,4 @@
-"""MASE's seasons and totals, and the warnings about a column of times."""
+"""MASE's seasons and totals, and how a column of times is read."""
 
 import datetime as dt
 
@@ -11,7 +11,7 @@ from sklearn.dummy import DummyRegressor
 import frame_metrics as fm
 from tests.support.agreement import assert_columns
 from tests.support.hosts import HOSTS, call
-from tests.support.times import EVEN, NOT_IN_TIME_ORDER, UNEVEN, series_at, weeks
+from tests.support.times import EVEN, UNEVEN, series_at, weeks
 
 each_host = pytest.mark.parametrize("host", HOSTS)
 row = pl.int_range(pl.len())
@@ -83,27 +83,27 @@ def test_even_times_give_no_warning(host, name):
 
 @pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
 @pytest.mark.parametrize("name", UNEVEN)
-def test_uneven_times_give_a_warning(host, name):
-    with pytest.warns(fm.MetricsWarning, match='"t" is unevenly spaced in the series "a" and 1'):
-        call(host, series_at(UNEVEN[name]), "mase", "y", "p", order_by="t", by="id")
+def test_times_on_a_grid_with_some_absent_give_no_warning(host, name):
+    table = call(host, series_at(UNEVEN[name]), "mase", "y", "p", order_by="t", by="id")
+    assert_columns(table, mase=[3, 3])
 
 
 def test_the_warning_gives_the_steps_of_the_training_frame_too():
-    with pytest.warns(fm.MetricsWarning, match="steps from 1 day to 2 days"):
-        weeks().metrics.mase("y", "p", order_by="t", train=earlier(weeks().filter(row != 10)))
+    train = earlier(weeks().filter(pl.col("t").dt.weekday().is_in([1, 3, 5])))
+    with pytest.warns(fm.MetricsWarning, match="steps from 2 days to 3 days that fit no regular"):
+        weeks().metrics.mase("y", "p", order_by="t", train=train)
 
 
 def test_an_expression_warns_too():
     with pytest.warns(fm.MetricsWarning, match='"t" is unevenly spaced, with'):
-        weeks().filter(row != 10).select(fm.mase("y", "p", order_by="t"))
+        series_at([0, 2, 5, 7]).select(fm.mase("y", "p", order_by="t"))
 
 
 @pytest.mark.parametrize("unit", ["Y", "Q", "M", "W", "D", "h"])
 def test_an_absent_period_is_a_gap(unit):
     df = pd.DataFrame({"t": pd.period_range("2023", periods=9, freq=unit), "y": range(9), "p": 0})
     assert df.metrics.mase("y", "p", order_by="t") == 4
-    with pytest.warns(fm.MetricsWarning, match="unevenly"):
-        df.drop(index=4).metrics.mase("y", "p", order_by="t")
+    assert df.drop(index=4).metrics.mase("y", "p", order_by="t") == 4
 
 
 def held_as(form, df):
@@ -113,6 +113,10 @@ def held_as(form, df):
 
 
 FORMS = ["String", "Categorical", "lazy", "pandas object", "pandas string", "pandas category"]
+OUT_OF_THE_ALPHABET = [
+    ["2024-1-9", "2024-1-10", "2024-1-11"],
+    ["2024-10-27T02:30+02:00", "2024-10-27T02:00+01:00", "2024-10-27T02:30+01:00"],
+]
 ORDERED_CALLS = {
     "split": lambda df: df.metrics.split(order_by="t")[0],
     "folds": lambda df: df.metrics.folds(2, order_by=["t", "y"]),
@@ -127,11 +131,21 @@ def run(name, df):
 
 @pytest.mark.parametrize("form", FORMS)
 @pytest.mark.parametrize("name", ORDERED_CALLS)
-def test_text_that_does_not_sort_as_time_gives_a_warning(name, form):
-    for texts in NOT_IN_TIME_ORDER:
-        with pytest.warns(fm.MetricsWarning, match='column "t" holds text'):
+def test_text_that_is_no_time_is_refused(name, form):
+    for texts in (["11/15/2023", "12/15/2023", "01/15/2024"], ["Jan", "Feb"], ["9", "10", "11"]):
+        with pytest.raises(fm.MetricsError, match=r'column "t" holds text .* no ISO 8601'):
             run(name, held_as(form, series_at(texts)))
-    assert len(run(name, held_as(form, series_at(EVEN["ISO days"]))))
+
+
+@pytest.mark.parametrize("form", FORMS)
+@pytest.mark.parametrize("name", ORDERED_CALLS)
+def test_text_sorts_as_the_times_that_it_spells(name, form):
+    def result(frame):
+        found = run(name, frame)
+        return [list(found[column]) for column in found.columns if column != "t"]
+
+    for texts in OUT_OF_THE_ALPHABET:
+        assert result(held_as(form, series_at(texts))) == result(series_at([1, 2, 3]))
 
 
 @pytest.mark.parametrize("name", ORDERED_CALLS)
@@ -143,7 +157,7 @@ def test_text_in_a_declared_order_gives_no_warning(name):
 
 def test_a_series_as_order_by_is_checked_too():
     days = pd.Series([f"{dt.date(2023, month, 15):%m/%d/%Y}" for month in range(1, 9)], name="day")
-    with pytest.warns(fm.MetricsWarning, match='"day" holds text such as "01/15/2023"'):
+    with pytest.raises(fm.MetricsError, match='"day" holds text such as "01/15/2023"'):
         pd.DataFrame({"y": range(8)}).metrics.split(order_by=days)
 
 
@@ -154,8 +168,10 @@ def test_folds_named_by_text_do_not_silently_train_on_the_future(dtype):
     )
     arguments = {"mean": DummyRegressor()}, ["x"], "y"
     assert df.metrics.cross_validate(*arguments)["mean"].to_list() == [2.5, 2, 1.5]
-    with pytest.warns(fm.MetricsWarning, match='"fold" holds text such as "Feb"'):
+    with pytest.raises(fm.MetricsError, match='"fold" holds text such as "Jan"'):
         df.metrics.cross_validate(*arguments, forward=True)
+    df["fold"] = pd.Series(OUT_OF_THE_ALPHABET[0], dtype=dtype)
+    assert df.metrics.cross_validate(*arguments, forward=True)["mean"][1:].to_list() == [1, 1.5]
 
 
 SERIES = pl.DataFrame(
