@@ -44,7 +44,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         relative: bool = False,
         adjust: Literal["holm", "bh"] | None = None,
     ) -> Frame:
-        """Each model's difference from a baseline, paired on the rows that all the models have.
+        """Each model's difference from a baseline, paired on the rows that those two have.
 
         Args:
             pred: a list or a {name: column} mapping of two or more models, or with `model` the one
@@ -53,7 +53,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
                 other the bootstrap.
             baseline: the name of the model that the others are held against. By default the first.
             ci: the level of the interval, or an `fm.Bootstrap`, as for clustered rows or a series.
-            per: average over these units, and pair the units that all the models have a score for.
+            per: average over these units, and pair the units that both models have a score for.
             pair_on: with `model`, the keys that identify a row across models. `per` can do without.
             relative: give `difference`, `low` and `high` as shares of the baseline's value.
             adjust: add `p_adjusted`, corrected for all the rows of the result by Holm's method, or
@@ -66,7 +66,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
             each model but the baseline. A list of metrics adds `metric` after `baseline`, and `per`
             adds `n_units` after `n`. `difference` is value − baseline_value. `p_value` is
             two-sided, and below 1 − level where the interval leaves out 0. A call that can give no
-            interval at all warns.
+            interval at all warns, and so does one that leaves out over a tenth of the known truths.
 
         Examples:
             >>> df = pl.DataFrame({"y": range(100), "old": 0, "new": 50})
@@ -104,6 +104,8 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         pair_on: By = None,
     ) -> Frame:
         """The models from best to worst, on the rows or units that all of them have.
+
+        It refuses a model that would remove over a tenth of those that two others share.
 
         Args:
             metric: one metric that has a better side.

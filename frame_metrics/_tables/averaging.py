@@ -34,7 +34,7 @@ from frame_metrics._hosts.selection import Selection
 from frame_metrics._tables.per import Per
 
 # The average is planned as a regression metric of the units' scores, which wants a truth too.
-_NO_TRUTH = Column("unit_truth", "truth", pl.Float64())
+NO_TRUTH = Column("unit_truth", "truth", pl.Float64())
 
 
 @dataclass(frozen=True)
@@ -90,7 +90,7 @@ class Averaging:
             from frame_metrics._evaluation.remote_units import units_in_engine
 
             groups.run_pending()
-            values = {_NO_TRUTH.alias: 0 * plans[0].inputs.n, **self._values(plans)}
+            values = {NO_TRUTH.alias: 0 * plans[0].inputs.n, **self._values(plans)}
             if units := units_in_engine(groups, aliases, values):
                 return units
         scored = arrangement.units(groups, aliases)
@@ -124,7 +124,7 @@ class Averaging:
         size = scored.n_groups
         columns = (pl.Series(np.broadcast_to(own, size)) for own in found)
         return {
-            _NO_TRUTH.alias: pl.Series(np.zeros(size)),
+            NO_TRUTH.alias: pl.Series(np.zeros(size)),
             **dict(zip(values, columns, strict=True)),
         }
 
@@ -140,13 +140,9 @@ class Averaging:
             columns[column.alias] = cells.keys[0]
         return columns
 
-    def averaged(self, unit: UnitScore, among: Sequence[UnitScore] = ()) -> BoundMetric:
-        """The average of a score, over the units that also have these others."""
-        inputs = Inputs(
-            ((TRUTH, _NO_TRUTH), (PREDICTION, unit.score)),
-            (among[0] if among else unit).weight if self.weight or self.has_weights else None,
-            others=tuple(own.score for own in among),
-        )
+    def averaged(self, unit: UnitScore) -> BoundMetric:
+        weight = unit.weight if self.weight or self.has_weights else None
+        inputs = Inputs(((TRUTH, NO_TRUTH), (PREDICTION, unit.score)), weight)
         function = partial(_mean if self.average == "mean" else _median)
         return BoundMetric(self.average, function, regression_metric.planner, inputs, {}, False)
 
@@ -154,8 +150,9 @@ class Averaging:
         values: dict[str, Term] = {}
         for place, plan in enumerate(plans):
             inputs, weight = plan.inputs, self.weight
-            # A count is 0 in a unit without rows, which is no score to average.
-            is_scored = total(1, inputs.used) > 0
+            # A count is 0 in a unit without rows, which is no score to average. Nor can a unit
+            # without any weight be averaged, so it too counts as unscored.
+            is_scored = total(1, inputs.used & (weight.present if weight else ALWAYS)) > 0
             score = where(is_scored, plan.value, NO_ANSWER)
             weighs = where(is_scored, ONE if plan.unit_weight is None else plan.unit_weight, 0)
             if weight:

@@ -13,11 +13,13 @@ import polars as pl
 from frame_metrics._core.arrays import Array, Floats
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote, require_flag
+from frame_metrics._core.terms import total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
+from frame_metrics._tables.skipping import Skipping
 from frame_metrics._tables.totals import Total, require_total, with_totals
 
 Bounds: TypeAlias = tuple[Floats, Floats]
@@ -182,10 +184,34 @@ def as_column(name: str, values: Array) -> pl.Series:
 
 def single_score(models: Models, metric: ChosenMetric) -> float:
     """One metric of one model over all rows, without the cost of a table."""
+    ((bound,),), selection = models.bound([metric]), models.selection
+    groups = selection.evaluation()
     if models.averaging:
-        bound = models.bound([metric])
-        groups = models.selection.arrangement.groups(models.selection.evaluation(), ())
-        table = ScoreTable(models, [metric], long=True).compute(groups, bound)
-        return float(table["value"].fill_null(np.nan)[0])
-    (plans,) = models.plans([metric])
-    return float(run_plans(models.selection.evaluation(), plans)[0][0])
+        groups = selection.arrangement.groups(groups, ())
+    skipping = Skipping(metric.name, bound)
+    # Counting again is quick in memory, and most calls have no need to. A query is read only once.
+    if groups.finest.engine.is_remote:
+        groups.schedule(skipping.counts)
+    if models.averaging:
+        return _single_average(models, groups, skipping)
+    ((value,),) = run_plans(groups, [bound.plan])
+    skipping.warn_of_rows(groups)
+    return float(value)
+
+
+def _single_average(models: Models, groups: Evaluation, skipping: Skipping) -> float:
+    from frame_metrics._tables.averaging import UnitScore
+
+    averaging, arrangement = models.averaging, models.selection.arrangement
+    assert averaging is not None
+    plans = [skipping.metric.plan, skipping.plan_of_units]
+    units = averaging.units(arrangement, groups, plans)
+    scores, is_skipped = map(UnitScore.numbered, range(2))
+    present = is_skipped.score.present
+    counts = total(is_skipped.score.number, present), total(1, present)
+    units.schedule(counts)
+    ((value,),) = run_plans(units, [averaging.averaged(scores).plan])
+    if not skipping.warn_of_rows(groups):
+        skipped, known = (units.group_values(own)[0] for own in counts)
+        skipping.warn(skipped, known, "units")
+    return float(value)

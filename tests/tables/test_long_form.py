@@ -81,7 +81,8 @@ def test_units_are_paired_without_pair_on(name):
 
 def test_only_the_rows_that_all_models_have_are_compared():
     long = unpivoted(WIDE).filter((pl.col("id") < 300) | (pl.col("method") == "a")).reverse()
-    found = long.metrics.compare("y", "value", "mae", model="method", pair_on="id")
+    with pytest.warns(fm.MetricsWarning, match='26% of the rows .* by "b" in column "value"'):
+        found = long.metrics.compare("y", "value", "mae", model="method", pair_on="id")
     expected = WIDE.head(300).metrics.compare("y", ["a", "b"], "mae")
     assert_frame_equal(found, expected, rel_tol=1e-9)
 
@@ -103,10 +104,12 @@ def test_what_cannot_be_paired_is_refused(change, options, message):
             call(host, long, "compare", "y", "value", "mae", model="method", **options)
 
 
-def test_units_of_other_rows_are_warned_of():
-    long = unpivoted(WIDE.drop_nulls()).filter((pl.col("id") != 50) | (pl.col("method") == "a"))
+def test_a_unit_in_which_a_model_lacks_rows_is_left_out():
+    wide, unit = WIDE.drop_nulls(), pl.col("id") // 10
+    long = unpivoted(wide).filter((pl.col("id") != 50) | (pl.col("method") == "a"))
     with pytest.warns(fm.MetricsWarning, match="different numbers of rows in 1 of 40 units"):
-        long.metrics.compare("y", "value", "mae", model="method", per=pl.col("id") // 10)
+        found = long.metrics.compare("y", "value", "mae", model="method", per=unit)
+    assert_frame_equal(found, wide.filter(unit != 5).metrics.compare("y", [*"ab"], "mae", per=unit))
 
 
 @pytest.mark.parametrize("pairing", [{"pair_on": "id"}, {"per": "id"}])

@@ -1,1 +1,1 @@
-"""Several models on the same rows or units: their differences, and their order."""
+"""Several models on the rows or units that they share: their differences, and their order."""

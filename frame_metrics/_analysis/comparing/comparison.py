@@ -10,13 +10,14 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.comparing.paired_tests import adjusted, paired_tests
-from frame_metrics._analysis.comparing.pairing import Paired, Pairing
+from frame_metrics._analysis.comparing.pairing import Layout, Paired, Pairing
+from frame_metrics._analysis.comparing.relative import as_shares, size_of
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import require_choice, require_flag, unknown
 from frame_metrics._declaration.definition import ChosenMetric
-from frame_metrics._declaration.ends import warn_if_all_withheld
+from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
@@ -37,60 +38,68 @@ class Comparison:
     def result(self) -> Any:
         require_flag("relative", self.relative)
         require_choice("adjust", self.adjust, (None, "holm", "bh"))
-        pairing = Pairing(self.models, self.metrics, self.pair_on, "compare")
+        pairing = Pairing(self.models, self.metrics, self.pair_on, "compare", is_tested=True)
         names = self.models.names
         if names and self.baseline is not None and str(self.baseline) not in names:
             raise unknown("model", self.baseline, names)
         intervals = ScoreIntervals(self.models, self.metrics, self.ci)
 
         def compute(shown: Evaluation) -> pl.DataFrame:
-            paired = pairing.paired(shown, intervals.columns)
-            by_metric = [self._of_metric(place, own, intervals) for place, own in enumerate(paired)]
+            layout = pairing.layout(shown, intervals.columns)
+            found = pairing.against(layout, layout.place_of(self.baseline))
+            by_metric = [
+                self._of_metric(place, layout, own, intervals) for place, own in enumerate(found)
+            ]
             tables = [table for of_model in zip(*by_metric, strict=True) for table in of_model]
             table = pl.concat(tables).sort(GROUP, maintain_order=True)
             if self.adjust:
                 p_values = adjusted(table["p_value"].to_numpy(), self.adjust)
                 table = table.with_columns(as_column("p_adjusted", p_values))
-            return table if paired[0].names else table.clear()
+            return table if layout.names else table.clear()
 
         return self.models.selection.table(compute)
 
     @np.errstate(all="ignore")
     def _of_metric(
-        self, place: int, paired: Paired, intervals: ScoreIntervals
+        self, place: int, layout: Layout, lineups: Sequence[Paired], intervals: ScoreIntervals
     ) -> list[pl.DataFrame]:
         """A table for each model but the baseline."""
-        metric, baseline = self.metrics[place], paired.place_of(self.baseline)
-        others = [model for model in range(len(paired.bound)) if model != baseline]
-        policy, base = intervals.policies[place], paired.values[baseline]
-        tests = paired_tests(paired, baseline, others, policy, self.ci, intervals.resampler)
-        warn_if_all_withheld(
-            f"the difference in {metric.name}",
-            [ends for ends, _ in tests],
-            [~np.isnan(paired.values[model] - base) & (paired.n > 0) for model in others],
-        )
-        least, greatest = metric.range
-        widest = greatest - least
-        unit = np.where(base != 0, np.abs(base), np.nan) if self.relative else 1
-        tables = []
-        for model, (ends, p_value) in zip(others, tests, strict=True):
-            numbers = {
-                "value": paired.values[model],
-                "baseline_value": base,
-                "difference": (paired.values[model] - base) / unit,
-                "low": np.clip(ends.low, -widest, widest) / unit,
-                "high": np.clip(ends.high, -widest, widest) / unit,
-                "p_value": p_value,
-            }
-            heads = self._heads(paired, model, baseline, metric)
-            tables.append(heads.hstack([as_column(*column) for column in numbers.items()]))
-        return tables
+        metric, policy, groups = self.metrics[place], intervals.policies[place], layout.shown_as
+        tables, all_ends, answered = {}, [], []
+        for paired in lineups:
+            others, base = range(1, len(paired.places)), paired.values[0]
+            tests = paired_tests(paired, 0, others, policy, self.ci, intervals.resampler)
+            shown = [_within_range(ends, metric) for ends, _ in tests]
+            if self.relative:
+                shown = as_shares(paired, shown, policy, self.ci, intervals.resampler)
+            for model, (ends, p_value) in zip(others, tests, strict=True):
+                difference = paired.values[model] - base
+                numbers = {
+                    "value": paired.values[model],
+                    "baseline_value": base,
+                    "difference": difference / (size_of(base) if self.relative else 1),
+                    "low": shown[model - 1].low,
+                    "high": shown[model - 1].high,
+                    "p_value": p_value,
+                }
+                heads = self._heads(groups, layout.names, paired, model, metric)
+                columns = [as_column(*column) for column in numbers.items()]
+                tables[paired.places[model]] = heads.hstack(columns)
+                all_ends.append(ends)
+                answered.append(~np.isnan(difference) & (paired.n > 0))
+        warn_if_all_withheld(f"the difference in {metric.name}", all_ends, answered)
+        return [tables[place] for place in sorted(tables)]
 
     def _heads(
-        self, paired: Paired, model: int, baseline: int, metric: ChosenMetric
+        self,
+        groups: pl.Series,
+        names: Sequence[str],
+        paired: Paired,
+        model: int,
+        metric: ChosenMetric,
     ) -> pl.DataFrame:
-        names = paired.names or [""] * len(paired.bound)
-        texts = {"model": names[model], "baseline": names[baseline]}
+        names = names or ["", ""]
+        texts = {"model": names[paired.places[model]], "baseline": names[paired.places[0]]}
         texts |= {"metric": metric.name} if self.names_metrics else {}
         size, counts = len(paired.n), {"n": paired.n}
         if self.models.averaging:
@@ -99,4 +108,11 @@ class Comparison:
         repeated = {
             n: pl.repeat(own, size, dtype=pl.String, eager=True) for n, own in texts.items()
         }
-        return pl.DataFrame({GROUP: paired.shown_as, **repeated, **counts})
+        return pl.DataFrame({GROUP: groups, **repeated, **counts})
+
+
+def _within_range(difference: Ends, metric: ChosenMetric) -> Ends:
+    least, greatest = metric.range
+    widest = greatest - least
+    low, high = (np.clip(end, -widest, widest) for end in (difference.low, difference.high))
+    return Ends(low, high)

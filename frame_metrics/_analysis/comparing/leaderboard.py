@@ -13,7 +13,7 @@ from frame_metrics._analysis.comparing.paired_tests import paired_tests
 from frame_metrics._analysis.comparing.pairing import Paired, Pairing
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
-from frame_metrics._core.arrays import Floats, Mask, sum_by
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, unknown
 from frame_metrics._declaration.definition import ChosenMetric
@@ -39,7 +39,7 @@ class Leaderboard:
                 f"{metric.name} has no better side, so it cannot rank models. Choose another "
                 "metric, or give a custom one its direction=."
             )
-        self._pairing = Pairing(models, [metric], pair_on, "leaderboard")
+        self._pairing = Pairing(models, [metric], pair_on, "leaderboard", is_tested=ci is not None)
         if models.names and baseline is not None and str(baseline) not in models.names:
             raise unknown("model", baseline, models.names)
         self._models, self._metric, self._baseline, self._ci = models, metric, baseline, ci
@@ -50,32 +50,35 @@ class Leaderboard:
 
     @np.errstate(all="ignore")
     def _compute(self, shown: Evaluation) -> pl.DataFrame:
-        (paired,) = self._pairing.paired(shown, self._intervals.columns if self._intervals else ())
+        layout = self._pairing.layout(shown, self._intervals.columns if self._intervals else ())
+        baseline = layout.place_of(self._baseline)
+        paired, is_thinned = self._pairing.all_together(layout)
         # From here on, every array has a row for each model and a column for each group.
         values = np.where(paired.n > 0, np.array(paired.values), np.nan)
         losses, nothing = self._losses(values), np.full(values.shape, np.nan)
-        ranks = np.array([1 + _beats(losses, own).sum(axis=0) for own in losses], np.float64)
         low, high, is_tied = nothing, nothing, nothing
         if self._intervals:
             low, high = _ends(self._intervals, paired, "{}")
-            is_tied = np.where(np.isnan(values), np.nan, self._may_be_best(paired, losses))
+            is_tied = self._may_be_best(paired, losses).astype(np.float64)
+        is_ranked = ~np.isnan(values) & ~is_thinned
+        win_rates = self._win_rates(paired) if self._models.averaging else nothing
         columns = {
-            "rank": np.where(np.isnan(values), np.nan, ranks),
+            "rank": np.where(is_ranked, 1 + _count_better(losses), np.nan),
             "n": np.broadcast_to(paired.n, values.shape),
             "value": values,
             "low": low,
             "high": high,
-            "skill": self._skill(losses, paired.place_of(self._baseline)),
-            "win_rate": self._win_rates(paired) if self._models.averaging else nothing,
-            "tied_with_best": is_tied,
+            "skill": np.where(is_thinned, np.nan, self._skill(losses, baseline)),
+            "win_rate": np.where(is_thinned, np.nan, win_rates),
+            "tied_with_best": np.where(is_ranked, is_tied, np.nan),
         }
         model, group = np.indices(values.shape).reshape(2, -1)
-        names = pl.Series(paired.names or [""] * len(values), dtype=pl.String)
-        table = pl.DataFrame({GROUP: paired.shown_as.gather(group), "model": names.gather(model)})
+        names = pl.Series(layout.names or [""] * len(values), dtype=pl.String)
+        table = pl.DataFrame({GROUP: layout.shown_as.gather(group), "model": names.gather(model)})
         table = table.hstack([as_column(name, own.ravel()) for name, own in columns.items()])
         table = table.cast({"rank": pl.Int64, "tied_with_best": pl.Boolean})
         table = table.sort(GROUP, "rank", nulls_last=True, maintain_order=True)
-        return table if paired.names else table.clear()
+        return table if layout.names else table.clear()
 
     def _losses(self, values: Floats) -> Floats:
         return self._metric.definition.as_loss(values)
@@ -93,9 +96,7 @@ class Leaderboard:
         scores = [units.floats(own.inputs.pred.number)[counted] for own in paired.bound]
         losses, group = self._losses(np.array(scores)), units.group_codes[counted]
         # A win counts 1 and a defeat −1, so that a tie lies halfway.
-        leads = (
-            _beats(own, losses).sum(axis=0) - _beats(losses, own).sum(axis=0) for own in losses
-        )
+        leads = _count_better(-losses) - _count_better(losses)
         pairs = sum_by(group, None, units.n_groups) * (len(losses) - 1)
         return np.array([(1 + sum_by(group, own, units.n_groups) / pairs) / 2 for own in leads])
 
@@ -135,5 +136,14 @@ def _ends(intervals: ScoreIntervals, paired: Paired, subject: str | None) -> tup
     return ends[:, 0], ends[:, 1]
 
 
-def _beats(losses: Floats, rivals: Floats) -> Mask:
-    return (losses < rivals) & ~np.isclose(losses, rivals, rtol=ROUNDING, atol=0)
+def _count_better(losses: Floats) -> Ints:
+    """For each loss, how many of its column are less by more than rounding."""
+    order = np.argsort(losses, axis=0)
+    rising = np.take_along_axis(losses, order, axis=0)
+    is_worse = ~np.isclose(rising[:-1], rising[1:], rtol=ROUNDING, atol=0)
+    places = np.zeros(losses.shape, np.int64)
+    places[1:] = is_worse * np.arange(1, len(losses))[:, None]
+    counts = np.empty_like(places)
+    # Equal losses all take the place of the first of them.
+    np.put_along_axis(counts, order, np.maximum.accumulate(places), axis=0)
+    return counts

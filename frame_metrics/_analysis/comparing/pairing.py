@@ -1,4 +1,4 @@
-"""The models of a call on the rows, or the units, that all of them have."""
+"""The models of a call on the rows, or the units, that they share."""
 
 from __future__ import annotations
 
@@ -8,42 +8,69 @@ from dataclasses import dataclass, replace
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.comparing.pivot import Pivot, in_wide_form, of_model, own_columns
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._analysis.comparing.omissions import Omissions
+from frame_metrics._analysis.comparing.pivot import Pivot, columns_of_model, in_wide_form
+from frame_metrics._analysis.comparing.shared_rows import Lineup, SharedRows
+from frame_metrics._analysis.comparing.shared_units import SharedUnits
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import (
-    MetricsError,
-    listing,
-    quote,
-    unknown,
-    warn,
-    warn_of_no_effect,
-)
-from frame_metrics._core.terms import total
+from frame_metrics._core.errors import MetricsError, listing, quote, unknown, warn_of_no_effect
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.arrangement import first_members, places_in
-from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._evaluation.inputs import TRUTH
+from frame_metrics._evaluation.arrangement import first_members
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 from frame_metrics._evaluation.plan import run_plans
-from frame_metrics._tables.averaging import Averaging, UnitScore
+from frame_metrics._tables.averaging import Averaging
 from frame_metrics._tables.models import Models
+
+# Each model costs milliseconds however few its rows, and ten times that with the bootstrap or as
+# columns of an SQL query. These keep a small frame to seconds.
+MOST_MODELS = 4000
+MOST_TESTED_MODELS = MOST_MODELS_IN_SQL = 300
 
 
 @dataclass(frozen=True)
 class Paired:
-    """One metric of every model. With `per=`, the rows of the evaluation are the units."""
+    """One metric of some models on the same rows. With `per=`, those rows are the units."""
 
     evaluation: Evaluation
-    # Empty for a frame in long form that has no rows.
-    names: Sequence[str]
+    # The models' places in the call.
+    places: Sequence[int]
     bound: Sequence[BoundMetric]
     values: Sequence[Floats]
-    # For each group: the rows that count, and the group of the result whose keys it has.
+    # For each group, the rows that count.
     n: Ints
-    shown_as: pl.Series
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, lineup: Lineup, n: Floats | None = None) -> Paired:
+        plans = [model.plan for model in lineup.values()]
+        values = run_plans(evaluation, plans)
+        n = evaluation.group_values(plans[0].inputs.n) if n is None else n
+        return cls(evaluation, [*lineup], [*lineup.values()], values, n.astype(np.int64))
+
+
+@dataclass(frozen=True)
+class Layout:
+    """A call's models side by side, whichever form the frame has."""
+
+    groups: Evaluation
+    # Empty for a frame in long form that has no rows.
+    names: Sequence[str]
+    # For each metric: each model, or their units where those are all that can be paired.
+    by_metric: Sequence[Sequence[BoundMetric] | SharedUnits]
+    averaging: Averaging | None
+    # The result's own groups, which in long form have the model as a key.
+    shown: Evaluation
+
+    @property
+    def shown_as(self) -> pl.Series:
+        """For each group, the group of the result whose keys it has."""
+        if self.groups is self.shown:
+            return pl.Series(np.arange(self.shown.n_groups))
+        return first_members(self.groups, self.shown)
 
     def place_of(self, model: Hashable) -> int:
         """By default the first."""
@@ -56,14 +83,21 @@ class Paired:
 
 class Pairing:
     def __init__(
-        self, models: Models, metrics: Sequence[ChosenMetric], pair_on: object, call: str
+        self,
+        models: Models,
+        metrics: Sequence[ChosenMetric],
+        pair_on: object,
+        call: str,
+        *,
+        is_tested: bool,
     ) -> None:
         if not metrics:
             raise MetricsError("metric is empty. Name at least one of fm.list_metrics().")
         self._models, self._selection, self._call = models, models.selection, call
+        self._is_tested = is_tested
         self._pair_on: list[Column] = []
         if self._selection.model is None:
-            self._require_several(models.names or ())
+            self._require_count(models.names or ())
             if pair_on is not None:
                 warn_of_no_effect("pair_on", "without model=, each row holds all the models")
         elif pair_on is not None:
@@ -76,49 +110,98 @@ class Pairing:
         # For each metric, each model.
         self._bound = [*zip(*models.bound(metrics), strict=True)]
 
-    def paired(self, shown: Evaluation, carried: Sequence[Column]) -> list[Paired]:
-        """For each metric. `carried` are the columns by which the bootstrap draws."""
+    def layout(self, shown: Evaluation, carried: Sequence[Column]) -> Layout:
+        """`carried` are the columns by which the bootstrap draws."""
         selection, averaging = self._selection, self._models.averaging
         averaging = averaging and replace(averaging, carried=tuple(carried))
-        keys = tuple(key.alias for key in selection.keys)
-        names, bound, groups = self._models.names or (), self._bound, shown
-        if selection.model and not self._pair_on:
-            assert averaging is not None
-            groups = selection.arrangement.groups(shown.finest, keys)
-            found = [self._of_long_units(averaging, shown, groups, own) for (own,) in bound]
-            self._warn_of_unpaired_groups(groups, found)
-            return found
-        if selection.model:
+        keys, arrangement = tuple(key.alias for key in selection.keys), selection.arrangement
+        if not selection.model:
+            return Layout(shown, self._models.names or (), self._bound, averaging, shown)
+        if self._pair_on:
             names, bound, finest = self._in_wide_form(shown)
-            groups = selection.arrangement.groups(finest, keys)
-        on_shared_rows = [_on_shared_rows(models) for models in bound]
-        if averaging is None:
-            for metric in (metric for models in on_shared_rows for metric in models):
-                metric.plan.schedule(groups)
-        found = []
-        for models in on_shared_rows:
-            plans = [metric.plan for metric in models]
+            return Layout(arrangement.groups(finest, keys), names, bound, averaging, shown)
+        assert averaging is not None
+        groups = arrangement.groups(shown.finest, keys)
+        found = [
+            SharedUnits.of_long_form(averaging, arrangement, shown, groups, metric)
+            for (metric,) in self._bound
+        ]
+        if names := found[0][0]:
+            self._require_count(names)
+        return Layout(groups, names, [units for _, units in found], averaging, shown)
+
+    def all_together(self, layout: Layout) -> tuple[Paired, Mask]:
+        """On what all the models have, and the groups in which that is too little to rank them."""
+        (models,), omissions = layout.by_metric, self._omissions(layout)
+        arrangement, averaging = self._selection.arrangement, layout.averaging
+        if isinstance(models, SharedUnits):
+            units = models
+        else:
+            rows = SharedRows(layout.groups, models)
+            groups, lineup = rows.all_together(arrangement)
             if averaging:
-                units = averaging.units_in_memory(selection.arrangement, groups, plans)
-                scores = [UnitScore.numbered(place) for place in range(len(plans))]
-                found.append(_of_units(averaging, units, names, scores, _shown_as(groups, shown)))
+                (units,) = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, [lineup])
             else:
-                values = run_plans(groups, plans)
-                n = groups.group_values(plans[0].inputs.n).astype(np.int64)
-                found.append(Paired(groups, names, models, values, n, _shown_as(groups, shown)))
-        if selection.model:
-            self._warn_of_unpaired_groups(groups, found)
+                paired = Paired.of(groups, lineup)
+            omissions.of_sparse_models(rows, "rows")
+            omissions.of_rows(rows, [*lineup])
+        if averaging:
+            omissions.of_sparse_models(units, "units")
+            omissions.of_units(units)
+            paired = Paired.of(*units.averaged(averaging))
+        self._warn(omissions, layout, [[paired]])
+        return paired, omissions.is_thinned
+
+    def against(self, layout: Layout, baseline: int) -> list[list[Paired]]:
+        """For each metric, each model on what it shares with the baseline, which comes first."""
+        omissions = self._omissions(layout)
+        found = [self._against(omissions, layout, own, baseline) for own in layout.by_metric]
+        self._warn(omissions, layout, found)
         return found
 
-    def _warn_of_unpaired_groups(self, groups: Evaluation, found: Sequence[Paired]) -> None:
-        has_rows = groups.group_values(ROW_COUNT) > 0
-        unpaired = has_rows & np.all([own.n == 0 for own in found], axis=0)
-        if unpaired.any():
-            where = f" in {unpaired.sum():,} of {has_rows.sum():,} groups" if groups.keys else ""
-            warn(
-                f"{self._call} found nothing that all the models have a score for{where}. Leave "
-                "out a model that is absent, or check the keys by which the rows are paired."
+    def _against(
+        self,
+        omissions: Omissions,
+        layout: Layout,
+        models: Sequence[BoundMetric] | SharedUnits,
+        baseline: int,
+    ) -> list[Paired]:
+        groups, averaging = layout.groups, layout.averaging
+        if isinstance(models, SharedUnits):
+            scored = [models]
+        else:
+            rows = SharedRows(groups, models)
+            pairs = rows.pairs(baseline)
+            if averaging:
+                # So that Spark and DuckDB count and check in one pass.
+                averaging.schedule(groups, [own.plan for pair in pairs for own in pair.values()])
+            lineups = rows.merged(pairs, baseline)
+            for lineup in lineups:
+                omissions.of_rows(rows, [*lineup])
+            if averaging is None:
+                return [Paired.of(groups, lineup) for lineup in lineups]
+            arrangement = self._selection.arrangement
+            scored = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, lineups)
+        assert averaging is not None
+        shared = [own for units in scored for own in units.against(baseline)]
+        for units in shared:
+            omissions.of_units(units)
+        return [Paired.of(*units.averaged(averaging)) for units in shared]
+
+    def _omissions(self, layout: Layout) -> Omissions:
+        columns = [inputs.columns_in(PREDICTION)[0] for inputs in self._models.inputs]
+        return Omissions(self._call, layout.names, columns * (len(layout.names) // len(columns)))
+
+    def _warn(
+        self, omissions: Omissions, layout: Layout, found: Sequence[Sequence[Paired]]
+    ) -> None:
+        if self._selection.model:
+            has_rows = layout.groups.group_values(ROW_COUNT) > 0
+            is_unpaired = np.all(
+                [np.any([own.n == 0 for own in of], axis=0) for of in found], axis=0
             )
+            omissions.of_unpaired_groups(has_rows, is_unpaired, is_grouped=bool(layout.groups.keys))
+        omissions.warn()
 
     def _in_wide_form(
         self, shown: Evaluation
@@ -130,49 +213,41 @@ class Pairing:
         keys = [key for key in finest.keys if key != model.alias]
         pivot = Pivot(rows.columns, [*keys, *(key.alias for key in self._pair_on)], model.alias)
         self._require_pairs(pivot, rows)
-        own = {column.alias for (metric,) in self._bound for column in own_columns(metric)}
+        own = {column.alias for (metric,) in self._bound for column in columns_of_model(metric)}
         bound = [
             tuple(in_wide_form(metric, place) for place in range(pivot.n_models))
             for (metric,) in self._bound
         ]
         return pivot.names, bound, finest.on_other_rows(Rows(pivot.wide(own), keys))
 
-    def _of_long_units(
-        self, averaging: Averaging, shown: Evaluation, groups: Evaluation, metric: BoundMetric
-    ) -> Paired:
-        assert self._selection.model is not None
-        model, unit = self._selection.model.alias, UnitScore.numbered(0)
-        scored = averaging.scored_units(self._selection.arrangement, shown, [metric.plan])
-        columns = averaging.scores(scored, shown, [metric.plan]) | averaging.carried_columns(scored)
-        keys = [key for key in scored.keys if key != model]
-        pivot = Pivot(columns | scored.key_table.to_dict(), keys, model)
-        if pivot.names:
-            self._require_several(pivot.names)
-        wide = pivot.wide(unit.aliases)
-        rows = Rows(wide)
-        if groups.keys:
-            holders = places_in(groups.key_table, pl.DataFrame({k: wide[k] for k in groups.keys}))
-            rows = Rows.grouped(wide, holders, groups.n_groups)
-        scores = [
-            UnitScore(*(of_model(own, place) for own in (unit.score, unit.weight, unit.size)))
-            for place in range(pivot.n_models)
-        ]
-        units = Evaluation.of_rows(rows, Checking.NONE)
-        # Where a null prediction is a value, a row that a model lacks is no gap either.
-        if not metric.plan.inputs.may_be_null:
-            _warn_of_unequal_units(rows, scores)
-        return _of_units(averaging, units, pivot.names, scores, _shown_as(groups, shown))
-
-    def _require_several(self, names: Sequence[str]) -> None:
+    def _require_count(self, names: Sequence[str]) -> None:
         if len(names) < 2:
             raise MetricsError(
                 f"{self._call} needs two or more models. Pass a list of columns, or "
                 "{name: column}, or in long form model=, a column with several names."
             )
+        selection = self._selection
+        if len(names) > MOST_MODELS:
+            most, way_out = (
+                f"{MOST_MODELS:,} models",
+                "Score them with evaluate, and pass the best.",
+            )
+        elif self._is_tested and len(names) > MOST_TESTED_MODELS:
+            most = f"{MOST_TESTED_MODELS} models with intervals"
+            way_out = "Rank them with leaderboard(ci=None), and pass the best."
+        elif selection.is_remote and not selection.model and len(names) > MOST_MODELS_IN_SQL:
+            most = f"{MOST_MODELS_IN_SQL} columns of models in Spark or DuckDB"
+            way_out = "Unpivot them there, and pass model= and per=."
+        else:
+            return
+        doubt = " Is model= the column of their names?" if selection.model else ""
+        raise MetricsError(
+            f"{self._call} takes at most {most}, not {len(names):,}.{doubt} {way_out}"
+        )
 
     def _require_pairs(self, pivot: Pivot, rows: Rows) -> None:
         if pivot.names:
-            self._require_several(pivot.names)
+            self._require_count(pivot.names)
         pair_on, inputs = listing(key.name for key in self._pair_on), self._models.inputs[0]
         if len(pivot.repeated_rows):
             assert self._selection.model is not None
@@ -188,41 +263,3 @@ class Pairing:
                     "row of several models. Check the keys. If each model has a truth of its own, "
                     "such as right or wrong, pair with per= alone."
                 )
-
-
-def _on_shared_rows(models: Sequence[BoundMetric]) -> list[BoundMetric]:
-    every_column = dict.fromkeys(
-        column
-        for own in models
-        for column in own.inputs.columns
-        if column not in own.plan.inputs.may_be_null
-    )
-    return [replace(own, inputs=own.inputs.including(*every_column)) for own in models]
-
-
-def _of_units(
-    averaging: Averaging,
-    units: Evaluation,
-    names: Sequence[str],
-    scores: Sequence[UnitScore],
-    shown_as: pl.Series,
-) -> Paired:
-    bound = [averaging.averaged(own, among=scores) for own in scores]
-    values = run_plans(units, [own.plan for own in bound])
-    sizes = [units.group_values(total(own.size.number, bound[0].inputs.counted)) for own in scores]
-    return Paired(units, names, bound, values, np.min(sizes, axis=0).astype(np.int64), shown_as)
-
-
-def _warn_of_unequal_units(units: Rows, scores: Sequence[UnitScore]) -> None:
-    is_paired = np.all([units.values(own.score.present) for own in scores], axis=0)
-    sizes = np.array([units.floats(own.size.number)[is_paired] for own in scores])
-    if unequal := np.count_nonzero((sizes != sizes[0]).any(axis=0)):
-        warn(
-            f"the models have different numbers of rows in {unequal:,} of {is_paired.sum():,} "
-            "units, so they are not scored on the same rows. To use only those that all of them "
-            "have, pass pair_on= too."
-        )
-
-
-def _shown_as(groups: Evaluation, shown: Evaluation) -> pl.Series:
-    return pl.Series(np.arange(shown.n_groups)) if groups is shown else first_members(groups, shown)

@@ -9,12 +9,17 @@ from functools import partial
 import numpy as np
 import polars as pl
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import Column
-from frame_metrics._core.settings import require_room
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet
+
+# The wide form has a cell for every model and pair. A large one that is mostly empty is a mistake.
+FEW_CELLS = 10_000_000
+MOST_CELLS_A_ROW = 5
 
 
 class Pivot:
@@ -26,8 +31,12 @@ class Pivot:
         self.names: list[str] = names.cast(pl.String).to_list()
         self._pair = codes_of(pl.DataFrame({key: columns[key] for key in keys}), list(keys))
         size = int(self._pair.max(initial=-1)) + 1
-        way_out = f"there are {len(names):,} models. Is model= the column of their names?"
-        require_room(size, len(names), way_out)
+        if size * len(names) > max(MOST_CELLS_A_ROW * len(models), FEW_CELLS):
+            raise MetricsError(
+                f"the {len(names):,} models have hardly anything in common: each has on average "
+                f"{len(models) / len(names):,.0f} of {size:,} rows or units. Check that model= is "
+                "the column of their names, and that pair_on= and per= are the same across models."
+            )
         # Without rows, as in a dry run, two empty models give the result its columns.
         self._rows = np.full((max(len(names), 2), size), -1)
         self._rows[models, self._pair] = np.arange(len(models))
@@ -45,6 +54,10 @@ class Pivot:
         values = self._columns[column.alias]
         return values.ne_missing(values.gather(self._any_row[self._pair])).arg_true()
 
+    def by_model(self, values: Floats, absent: float) -> Floats:
+        """From a value for each row to one for each model and pair."""
+        return np.append(values, absent)[self._rows]
+
     def wide(self, own: Collection[str]) -> dict[str, pl.Series]:
         """A row for each pair. Each model has its `own` columns, and all share the rest."""
         wide = {alias: values.gather(self._any_row) for alias, values in self._columns.items()}
@@ -54,28 +67,30 @@ class Pivot:
         return wide
 
 
-def of_model(column: Column, model: int) -> Column:
+def _of_model(column: Column, model: int) -> Column:
     """One of a model's own columns in the wide form."""
     return replace(column, alias=f"{column.alias}_of{model}")
 
 
-def own_columns(metric: BoundMetric) -> list[Column]:
+def columns_of_model(metric: BoundMetric) -> list[Column]:
     """What may differ between the models: the prediction, and options such as a threshold."""
     options = (value for value in metric.options.values() if isinstance(value, Column))
     return [*metric.inputs.columns_in(PREDICTION), *options]
 
 
 def in_wide_form(metric: BoundMetric, model: int) -> BoundMetric:
-    inputs, own = metric.inputs, own_columns(metric)
+    inputs, own = metric.inputs, columns_of_model(metric)
     pred = inputs.given(PREDICTION)
     if isinstance(pred, ColumnSet):
-        labelled = tuple((label, of_model(column, model)) for label, column in pred.labelled)
+        labelled = tuple((label, _of_model(column, model)) for label, column in pred.labelled)
         inputs = inputs.having(PREDICTION, replace(pred, labelled=labelled))
     else:
-        inputs = inputs.having(PREDICTION, of_model(inputs.pred, model))
-    others = tuple(of_model(column, model) if column in own else column for column in inputs.others)
+        inputs = inputs.having(PREDICTION, _of_model(inputs.pred, model))
+    others = tuple(
+        _of_model(column, model) if column in own else column for column in inputs.others
+    )
     options = {
-        name: of_model(value, model) if isinstance(value, Column) else value
+        name: _of_model(value, model) if isinstance(value, Column) else value
         for name, value in metric.options.items()
     }
     keywords = {name: options[name] for name in metric.function.keywords}

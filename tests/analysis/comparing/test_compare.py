@@ -15,7 +15,7 @@ MODELS = {"old": "p", "new": "q", "flat": pl.lit(3.0)}
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_every_model_is_held_against_the_baseline_on_common_rows(host):
+def test_every_model_is_held_against_the_baseline_on_the_rows_of_those_two(host):
     found = call(host, FRAME, "compare", "y", MODELS, metric="mae", baseline="new", by="g")
     assert found.columns == [
         *("g", "model", "baseline", "n", "value", "baseline_value"),
@@ -23,7 +23,7 @@ def test_every_model_is_held_against_the_baseline_on_common_rows(host):
     ]
     assert found[:, :3].rows() == [(g, model, "new") for g in "ab" for model in ("old", "flat")]
     for row in found.to_dicts():
-        rows = FRAME.filter(g=row["g"]).drop_nulls(["p", "q"])
+        rows = FRAME.filter(g=row["g"]).drop_nulls(["p", "q"] if row["model"] == "old" else "q")
         own = (rows["y"] - (rows["p"] if row["model"] == "old" else 3)).abs().mean()
         base = (rows["y"] - rows["q"]).abs().mean()
         assert list(row.values())[3:7] == pytest.approx([rows.height, own, base, own - base])

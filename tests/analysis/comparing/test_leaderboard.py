@@ -108,15 +108,6 @@ def test_several_metrics_are_each_compared_as_alone():
         assert_frame_equal(found.filter(metric=metric).drop("metric"), alone)
 
 
-def test_a_relative_difference_keeps_its_sign_where_the_baseline_is_negative():
-    plain = THREE.metrics.compare("y", MODELS, ["mae", "r2"])
-    assert plain["baseline_value"][1] < 0
-    shares = plain.with_columns(
-        pl.col("difference", "low", "high") / pl.col("baseline_value").abs()
-    )
-    assert_frame_equal(THREE.metrics.compare("y", MODELS, ["mae", "r2"], relative=True), shares)
-
-
 @pytest.mark.parametrize(("adjust", "theirs"), [("holm", "holm"), ("bh", "fdr_bh")])
 def test_p_values_are_adjusted_over_the_rows_that_have_one(adjust, theirs):
     frame = errors({"a": 1, "b": 1.2, "c": 1}, samples=6).head(503)

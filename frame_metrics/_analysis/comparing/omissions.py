@@ -1,0 +1,181 @@
+"""What pairing leaves out, and when that is too much to go unsaid, or to rank on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from frame_metrics._analysis.comparing.shared_rows import SharedRows
+from frame_metrics._analysis.comparing.shared_units import SharedUnits
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._tables.skipping import loses_over_a_tenth, percent
+
+# The search for the pair that shares most starts from so many of the fullest models, at a pass
+# each. One is enough unless they predict rows that no other model does.
+MOST_TRIES = 16
+MOST_NAMED = 4
+
+
+class SparseModelsError(MetricsError):
+    """A leaderboard's refusal. The report ranks the others without the `models` that it names."""
+
+    models: Sequence[str] = ()
+
+
+class Omissions:
+    """It gathers what a call has to say, for one warning."""
+
+    def __init__(self, call: str, names: Sequence[str], columns: Sequence[Column]) -> None:
+        """Each model has a name, and a column of predictions."""
+        self._call, self._names, self._columns = call, names, columns
+        self._notes: list[str] = []
+        # By noun, the greatest part that a comparison leaves out, and of how many.
+        self._left_out: dict[str, tuple[float, float]] = {}
+        self._skipping: dict[int, None] = {}
+        # The groups in which a sparse model could reverse the order of others.
+        self.is_thinned: Mask = np.zeros(1, np.bool_)
+
+    def of_rows(self, rows: SharedRows, places: Sequence[int]) -> None:
+        predicts = [rows.predicts[place] for place in places]
+        counts = rows.count([rows.known, rows.shared_by(places), *predicts])[:, -1]
+        self._of_known(counts[0], counts[1], counts[2:], places, "rows")
+
+    def of_units(self, units: SharedUnits) -> None:
+        self._of_unequal_units(units)
+        predicted, places = units.predicted, units.places
+        if units.compares_sizes and not units.are_often_unequal:
+            kept = predicted.min(axis=0).sum()
+            self._of_known(units.known.sum(), kept, predicted.sum(axis=1), places, "rows")
+        known, kept = (int(np.count_nonzero(own)) for own in (units.known, predicted.min(axis=0)))
+        self._of_known(known, kept, np.count_nonzero(predicted, axis=1), places, "units")
+
+    def _of_known(
+        self, known: float, kept: float, predicted: Floats, places: Sequence[int], noun: str
+    ) -> None:
+        """Of the rows or units with a known truth, how many all these models predict, and each."""
+        if loses_over_a_tenth(known, kept):
+            found = known - kept, known
+            worst = max(found, self._left_out.get(noun, found), key=lambda own: own[0] / own[1])
+            self._left_out[noun] = worst
+            blamed = _most_to_blame(known - predicted, known)
+            self._skipping |= dict.fromkeys(places[own] for own in blamed)
+
+    def _of_unequal_units(self, units: SharedUnits) -> None:
+        """In long form without `pair_on`, only their numbers show that the rows differ."""
+        is_short = units.is_short
+        if not (unequal := is_short.any(axis=0).sum()):
+            return
+        fault = (
+            f"the models have different numbers of rows in {unequal:,} of "
+            f"{units.is_scored.sum():,} units"
+        )
+        way_out = (
+            "To use the rows that they share, pass pair_on= too, the keys that identify a row "
+            "across models, such as the date or the number of the attempt."
+        )
+        if not units.are_often_unequal:
+            self._notes.append(f"{fault}, so those units are left out. {way_out}")
+        elif units.are_unequal_by_chance:
+            self._notes.append(f"{fault}, so they are not scored on the same rows. {way_out}")
+        else:
+            shortest = self._names[units.places[int(is_short.sum(axis=1).argmax())]]
+            raise MetricsError(
+                f"{fault}, and {quote(shortest)} mostly has fewer, so it could win by skipping "
+                f"hard rows. {way_out} If the models are meant to have different rows, score the "
+                'units with by=, and compare the "mean_pred" of those scores.'
+            )
+
+    def of_sparse_models(self, shared: SharedRows | SharedUnits, noun: str) -> None:
+        """Where other models take over a tenth of what two share, their order could be reversed.
+
+        If that holds of all groups together, the call is refused.
+        """
+        names, common = self._names, shared.count_common()
+        most, pairs = _most_shared_by_two(shared, common)
+        is_thinned = loses_over_a_tenth(most, common)
+        if not is_thinned.any():
+            return
+        worst = -1 if is_thinned[-1] else int(np.argmax(is_thinned * (most - common)))
+        pair = sorted(pairs[:, worst])
+        counts = shared.count_beside(pair)[:, worst]
+        whole = counts[pair[0]]
+        sparse = [names[place] for place in _most_to_blame(whole - counts, whole)]
+        fault = (
+            f"{listing(sparse)} would remove {percent(whole - common[worst], whole)} of the {noun} "
+            f"that {quote(names[pair[0]])} and {quote(names[pair[1]])} share"
+        )
+        way_out = (
+            f"Leave {'them' if sparse[1:] else 'it'} out, fill in a fallback prediction, or use "
+            f"compare, which scores each pair on its own {noun}."
+        )
+        if is_thinned[-1]:
+            error = SparseModelsError(f"{fault}, and so could reverse their order. {way_out}")
+            error.models = sparse
+            raise error
+        self.is_thinned = self.is_thinned | is_thinned[:-1]
+        self._notes.append(
+            f"{self._call} gives no ranks in {is_thinned.sum():,} of {len(common) - 1:,} groups, "
+            f"where a sparse model could reverse the order of others. In one, {fault}. {way_out}"
+        )
+
+    def of_unpaired_groups(self, has_rows: Mask, is_unpaired: Mask, *, is_grouped: bool) -> None:
+        if unpaired := np.count_nonzero(has_rows & is_unpaired):
+            where = f" in {unpaired:,} of {has_rows.sum():,} groups" if is_grouped else ""
+            self._notes.append(
+                f"{self._call} found nothing that all the models have a score for{where}. Leave "
+                "out a model that is absent, or check the keys by which the rows are paired."
+            )
+
+    def warn(self) -> None:
+        notes = list(dict.fromkeys(self._notes))
+        if self._left_out:
+            noun, found = next(iter(self._left_out.items()))
+            notes.append(
+                f"{self._call} leaves out as many as {percent(*found)} of the {noun} whose truth "
+                f"is known, for want of predictions by {self._skipping_models()}. The result "
+                "holds for the rest alone. Fill in a fallback prediction, or filter those rows out."
+            )
+        if notes:
+            warn("\n".join(notes))
+
+    def _skipping_models(self) -> str:
+        named = []
+        for place in [*self._skipping][:MOST_NAMED]:
+            name, column = self._names[place], self._columns[place]
+            named.append(quote(name) + ("" if str(column.name) == name else f" in {column}"))
+        rest = len(self._skipping) - len(named)
+        return ", ".join(named) + (f" and {rest:,} more" if rest else "")
+
+
+def _most_shared_by_two(shared: SharedRows | SharedUnits, common: Floats) -> tuple[Floats, Ints]:
+    """For each group, what two models share and which they are, if any two lose over a tenth.
+
+    Two models share no more than the emptier has, so few of all the pairs need counting.
+    """
+    untried = shared.count_beside(())
+    most, pairs = common.copy(), np.zeros((2, len(common)), np.int64)
+    if len(untried) == 2:
+        return most, pairs
+    for _ in range(MOST_TRIES):
+        could_share = np.partition(untried, -2, axis=0)[-2]
+        is_open = loses_over_a_tenth(could_share, common) & ~loses_over_a_tenth(most, common)
+        if not is_open.any():
+            break
+        # The total decides on the whole call, and so goes first.
+        fullest = int(np.argmax(untried[:, -1] if is_open[-1] else untried[:, is_open].sum(axis=1)))
+        beside = shared.count_beside([fullest])
+        beside[fullest] = untried[fullest] = 0
+        is_more = beside.max(axis=0) > most
+        pairs[0, is_more], pairs[1, is_more] = fullest, beside.argmax(axis=0)[is_more]
+        most = np.maximum(most, beside.max(axis=0))
+    return most, pairs
+
+
+def _most_to_blame(lacking: Floats, whole: float) -> list[int]:
+    """The models that lack over a tenth alone, or else all that lack any. The worst come first."""
+    alone = loses_over_a_tenth(whole, whole - lacking)
+    count = np.count_nonzero(alone if alone.any() else lacking)
+    return [*map(int, np.argsort(-lacking, kind="stable")[:count])]

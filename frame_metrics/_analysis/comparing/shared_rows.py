@@ -1,0 +1,123 @@
+"""Models that stand side by side in the rows, put on the rows that they share."""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
+from typing import TypeAlias
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.comparing.pivot import columns_of_model
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.columns import Column
+from frame_metrics._core.terms import Term, combine, total
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.arrangement import Arrangement
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.skipping import all_present, known_truths
+
+# Models that are scored on the same rows, by their places in the call. A baseline comes first.
+Lineup: TypeAlias = dict[int, BoundMetric]
+
+# Each model reads the others' columns to see what they lack. Beyond so many readings in all, one
+# more column says it for them.
+MOST_READINGS = 10_000
+_IS_SHARED = Column("is_shared", "is_shared", pl.Float64())
+
+
+class SharedRows:
+    """Everything here is a count by group, so it needs no row of Spark, DuckDB or a LazyFrame."""
+
+    def __init__(self, groups: Evaluation, models: Sequence[BoundMetric]) -> None:
+        self.groups, self.models = groups, models
+        self._needs = [
+            [own for own in columns_of_model(model) if own not in model.plan.inputs.may_be_null]
+            for model in models
+        ]
+        self.known = known_truths(models[0])
+        # For each model, the rows with a known truth that it predicts.
+        self.predicts = [self.known & all_present(own) for own in self._needs]
+        groups.schedule(total(1, rows) for rows in (self.known, *self.predicts))
+
+    def shared_by(self, places: Iterable[int]) -> Term:
+        return combine(operator.and_, [self.predicts[place] for place in places] or [self.known])
+
+    def count(self, conditions: Iterable[Term]) -> Floats:
+        """By condition and group, and last for all the rows, since windows may overlap."""
+        counts = [total(1, rows) for rows in conditions]
+        self.groups.schedule(counts)
+        by_group = [self.groups.group_values(own) for own in counts]
+        totals = [self.groups.finest.group_values(own).sum() for own in counts]
+        return np.column_stack([by_group, totals])
+
+    def count_beside(self, places: Sequence[int]) -> Floats:
+        """By model and group, the rows that it shares with all of these."""
+        if not places:
+            return self.count(self.predicts)
+        shared = self.shared_by(places)
+        return self.count(shared & own for own in self.predicts)
+
+    def count_common(self) -> Floats:
+        """By group, the rows that all the models have."""
+        counts: Floats = self.count([self.shared_by(range(len(self.models)))])[0]
+        return counts
+
+    def all_together(self, arrangement: Arrangement) -> tuple[Evaluation, Lineup]:
+        """The models on the rows that all of them have, and the groups to score them in."""
+        everyone = range(len(self.models))
+        shared, groups = self.shared_by(everyone), self.groups
+        groups.schedule([total(1, shared)])
+        lacking = list(everyone)
+        if self.models[0].inputs.missing == "raise":
+            lacking = []
+        elif len(everyone) ** 2 > MOST_READINGS:
+            some = combine(operator.or_, self.predicts)
+            most, *counts = self.count([some, *self.predicts])[:, -1]
+            lacking = [place for place in everyone if counts[place] < most]
+        columns = [column for place in lacking for column in self._needs[place]]
+        if len(lacking) * len(everyone) > MOST_READINGS:
+            rows = groups.finest.rows(
+                "pairing so many models that lack different rows",
+                "Keep only the rows that all the models have there.",
+            )
+            is_shared = pl.Series(np.where(rows.values(all_present(columns)), 1, np.nan))
+            marked = Rows({**rows.columns, _IS_SHARED.alias: is_shared}, groups.finest.keys)
+            groups = arrangement.groups(groups.finest.on_other_rows(marked), groups.keys)
+            columns = [_IS_SHARED]
+        return groups, {place: _needing(self.models[place], columns) for place in everyone}
+
+    def pairs(self, baseline: int) -> list[Lineup]:
+        """The baseline with each other model, on the rows that those two have."""
+        pairs = [
+            {
+                baseline: _needing(self.models[baseline], self._needs[place]),
+                place: _needing(model, self._needs[baseline]),
+            }
+            for place, model in enumerate(self.models)
+            if place != baseline
+        ]
+        self.groups.schedule(total(1, self.shared_by(pair)) for pair in pairs)
+        self.groups.schedule(own[baseline].plan.inputs.n for own in pairs)
+        self.groups.schedule([self.models[baseline].plan.inputs.n])
+        return pairs
+
+    def merged(self, pairs: Sequence[Lineup], baseline: int) -> list[Lineup]:
+        """The models that have all of the baseline's rows can share one resampling."""
+        whole = self.groups.group_values(self.models[baseline].plan.inputs.n)
+        complete: Lineup = {}
+        lineups = []
+        for pair in pairs:
+            if np.array_equal(self.groups.group_values(pair[baseline].plan.inputs.n), whole):
+                complete |= pair
+            else:
+                lineups.append(pair)
+        return [complete, *lineups] if complete else lineups
+
+
+def _needing(metric: BoundMetric, columns: Sequence[Column]) -> BoundMetric:
+    """The metric on the rows that have these columns too."""
+    return replace(metric, inputs=metric.inputs.including(*dict.fromkeys(columns)))

@@ -1,0 +1,89 @@
+"""Rows whose truth is known, but which go unscored for want of a prediction.
+
+A model that skips the hard rows looks better than it is. A score table shows that in `n_missing`.
+A float and a comparison have no such column, so they warn.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import warn
+from frame_metrics._core.terms import ALWAYS, Term, combine, ratio, total
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._evaluation.plan import Plan
+
+
+def loses_over_a_tenth(whole: Floats | float, kept: Floats | float) -> Mask:
+    return np.asarray(10 * (whole - kept) > whole)
+
+
+def known_truths(metric: BoundMetric) -> Term:
+    """The rows that every model should predict."""
+    shared = metric.inputs.without(PREDICTION)
+    return replace(shared, others=(), may_be_null=metric.plan.inputs.may_be_null).used
+
+
+def all_present(columns: Iterable[Column]) -> Term:
+    return combine(operator.and_, [column.present for column in columns] or [ALWAYS])
+
+
+def percent(part: float, whole: float) -> str:
+    """Only the whole is 100%."""
+    return f"{min(part / whole, 0.99) if part < whole else 1:.0%}"
+
+
+@dataclass(frozen=True)
+class Skipping:
+    """The warning of a float."""
+
+    name: str
+    metric: BoundMetric
+
+    @property
+    def counts(self) -> tuple[Term, Term]:
+        """Of the skipped rows, and of all with a known truth."""
+        known = known_truths(self.metric)
+        return total(1, known & ~all_present(self._columns)), total(1, known)
+
+    @property
+    def plan_of_units(self) -> Plan:
+        """It scores a unit 1 if all its rows are skipped, and otherwise 0."""
+        skipped, known = self.counts
+        return Plan(Inputs(()), ratio(skipped, known).floor())
+
+    def warn_of_rows(self, pooled: Evaluation) -> bool:
+        """Whether there was cause to."""
+        inputs = self.metric.plan.inputs
+        n, n_missing = (pooled.group_values(own)[0] for own in (inputs.n, inputs.n_missing))
+        if not loses_over_a_tenth(n + n_missing, n):
+            return False
+        pooled.schedule(counts := self.counts)
+        skipped, known = (pooled.group_values(own)[0] for own in counts)
+        return self.warn(skipped, known, "rows")
+
+    def warn(self, skipped: float, known: float, noun: str) -> bool:
+        if not loses_over_a_tenth(known, known - skipped):
+            return False
+        first, *others = self._columns
+        warn(
+            f"{self.name} leaves out {skipped:,.0f} of {known:,.0f} {noun} whose truth is known "
+            f"({percent(skipped, known)}), for want of predictions in {first}"
+            f"{' or those given with it' if others else ''}. A model that skips hard rows looks "
+            "better than it is. Fill in a fallback prediction, or filter those rows out."
+        )
+        return True
+
+    @property
+    def _columns(self) -> list[Column]:
+        """Where a null prediction is a value, as for an item not retrieved, it skips nothing."""
+        may_be_null = self.metric.plan.inputs.may_be_null
+        return [own for own in self.metric.inputs.columns_in(PREDICTION) if own not in may_be_null]
