@@ -13,7 +13,7 @@ import numpy as np
 
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
-from frame_metrics._core.errors import MetricsError, MetricsWarning, quote, require_choice, warn
+from frame_metrics._core.errors import MetricsError, MetricsWarning, require_choice, warn
 from frame_metrics._core.progress import track
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
@@ -31,6 +31,7 @@ from frame_metrics._report.sections import (
     segments,
     trust,
 )
+from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric, name_of
 from frame_metrics._report.tasks import TaskName, task_for
 from frame_metrics._report.testing import Testing, in_blocks
@@ -88,16 +89,8 @@ class _Writer:
         lead = _lead(metrics)
         scores = self._first_scores(lambda: subject.table("evaluate", list(metrics)), lead)
         periods, testing = self._periods(), self._tests(lead)
-        order, leader = None, next(iter(subject.models))
-        if len(subject.models) > 1:
-            order = subject.table("leaderboard", lead, of=[lead], ci=None)
-            if not order.numbers("n")[0]:
-                emptiest = scores.texts("model")[int(np.argmin(scores.numbers("n")))]
-                raise MetricsError(
-                    f"no row has a value for every model, and {quote(emptiest)} has the fewest. "
-                    "Leave it out, or report on each model apart."
-                )
-            leader = order.texts("model")[0]
+        standings = Standings.of(subject, lead, scores) if len(subject.models) > 1 else None
+        leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
         probes = task.probes if request.metrics is None else [lead]
         inquiry = Inquiry(
@@ -114,11 +107,7 @@ class _Writer:
             periods,
         )
         return [
-            *(
-                [partial(best.write, draft, self._subject, testing, lead, order, scores)]
-                if order
-                else []
-            ),
+            *([partial(best.write, draft, standings, testing, lead)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
             *(partial(segments.write, draft, inquiry, key) for key in request.keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
@@ -128,7 +117,7 @@ class _Writer:
                 draft,
                 subject,
                 scores,
-                order,
+                standings.order_of_all if standings else None,
                 self.warnings,
                 has_classes=name in ("binary", "multiclass"),
             ),

@@ -67,6 +67,11 @@ class Subject:
             return self
         return self.with_models({name: self.models[name]}, like=name)
 
+    def without(self, names: Sequence[str]) -> Subject:
+        """In wide form."""
+        models = {name: own for name, own in self.models.items() if name not in names}
+        return replace(self, pred=_plainest(models), models=models)
+
     def with_models(self, models: dict[str, Any], like: str) -> Subject:
         """Other models, in wide form. All get the threshold of the one that they are `like`."""
         shared = {k: v for k, v in self.shared.items() if k not in ("model", "pair_on")}

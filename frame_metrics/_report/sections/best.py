@@ -9,66 +9,87 @@ import numpy as np
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import MOST_MODELS
-from frame_metrics._report.subject import Subject
+from frame_metrics._report.standings import Standings
 from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 
 QUESTION = "Which model is best, and is that real?"
 
 
-def write(
-    draft: Draft,
-    subject: Subject,
-    testing: Testing,
-    lead: MetricSpec,
-    order: Answer,
-    scores: Answer,
-) -> None:
-    """`order` is the leaderboard, and `scores` are those of all metrics."""
-    calls, facts, leader = subject.calls, facts_of(lead), order.texts("model")[0]
-    note = f"The models are ranked on the rows that all of them have. {meaning(facts)} "
-    first = next(iter(subject.models))
-    note += f"Skill is how much of the way from {first} to a perfect score a model has come."
-    board = calls.exhibit("leaderboard", f"The models by {facts.name}", order, note, metric=lead)
-    if (ci := testing.for_metrics([lead])) is None:
-        draft.add(QUESTION, [draft.find(_untested(facts, order), board)], [board])
-        return
-    found = subject.table("compare", lead, of=[lead], baseline=leader, ci=ci)
+def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec) -> None:
+    subject, order, leader = standings.subject, standings.order, standings.leader
+    calls, facts = subject.calls, facts_of(lead)
+    if order:
+        note = f"The models are ranked on the rows that all of them have. {meaning(facts)} "
+        first = next(iter(subject.models))
+        note += f"Skill is how much of the way from {first} to a perfect score a model has come."
+    else:
+        note = f"Each model is scored on all the rows that it has. {meaning(facts)}"
+    title, scores = f"The models by {facts.name}", standings.scores
+    board = calls.exhibit("leaderboard", title, order or scores, note, metric=lead)
+    sentence, exhibits = _untested(facts, standings), [board]
+    if (ci := testing.for_metrics([lead])) is not None:
+        with draft.if_possible("The tests of the models' differences"):
+            found = subject.table("compare", lead, of=[lead], baseline=leader, ci=ci)
+            exhibits.append(_differences(standings, found, lead))
+            found = found.rows(~np.isin(found.texts("model"), standings.sparse))
+            sentence = _tested(facts, standings, found, testing) or sentence
+    sentences = [draft.find(sentence, exhibits[-1])]
+    if sparse := standings.sparse:
+        sentence = (
+            f"{listed(sparse)} {'are' if sparse[1:] else 'is'} not ranked, for want of scores on "
+            "over a tenth of what the other models share."
+        )
+        sentences.append(draft.find(sentence, board, is_warning=True))
+    draft.add(QUESTION, sentences, exhibits)
+
+
+def _differences(standings: Standings, found: Answer, lead: MetricSpec) -> Exhibit:
     note = (
         "Two models are scored on the same rows, so their difference is known better than either "
         "score. The intervals and p-values here are not corrected for the number of tests, so a "
         "finding needs more than an interval that leaves out zero."
     )
-    title = f"Each model's difference from {leader}"
-    is_drawn = len(order) <= MOST_MODELS
-    gaps = calls.exhibit("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
-    # The data chose the leader, so every pair of models counts as tried.
-    chances = found.numbers("p_value") * math.comb(len(order), 2)
-    if np.isnan(chances).all():
-        sentence = _untested(facts, order)
-    else:
-        is_beaten = [*map(testing.supports, chances)]
-        sentence = _verdict(facts, leader, found, is_beaten)
-        if all(is_beaten):
-            sentence += _dissent(leader, facts, scores)
-    draft.add(QUESTION, [draft.find(sentence, gaps)], [board, gaps])
+    title, calls = f"Each model's difference from {standings.leader}", standings.subject.calls
+    is_drawn = len(found) < MOST_MODELS
+    return calls.exhibit("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
 
 
-def _untested(facts: MetricFacts, order: Answer) -> str:
-    (first, second, *_), values = order.texts("model"), order.numbers("value")
+def _untested(facts: MetricFacts, standings: Standings) -> str:
+    table = standings.order or standings.scores
+    names, values = table.texts("model"), table.numbers("value" if standings.order else facts.name)
+    first, second, *_ = np.argsort(facts.as_loss(values), kind="stable")
     return (
-        f"By {facts.name}, {first} scores {against(facts, values[0], values[1])} for {second}. "
-        "No test could be made of that, so it may be chance."
+        f"By {facts.name}, {names[first]} scores {against(facts, values[first], values[second])} "
+        f"for {names[second]}. No test could be made of that, so it may be chance."
+    )
+
+
+def _tested(
+    facts: MetricFacts, standings: Standings, found: Answer, testing: Testing
+) -> str | None:
+    # The data chose the leader, so every pair of models counts as tried.
+    chances = found.numbers("p_value") * math.comb(len(found) + 1, 2)
+    if np.isnan(chances).all():
+        return None
+    # A pair has rows that the ranking left out, and on those the leader may be the worse.
+    losses, leaders = (facts.as_loss(found.numbers(own)) for own in ("value", "baseline_value"))
+    is_beaten = [*map(testing.supports, np.where(losses > leaders, chances, np.nan))]
+    sentence = _verdict(facts, standings.leader, found, is_beaten)
+    return sentence + (
+        _dissent(standings.leader, facts, standings.scores) if all(is_beaten) else ""
     )
 
 
 def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[bool]) -> str:
     names, values = found.texts("model"), found.numbers("value").tolist()
-    own = float(found.numbers("baseline_value")[0])
     by_rank = sorted(range(len(names)), key=lambda row: facts.as_loss(values[row]))
     tied, beaten = ([row for row in by_rank if is_beaten[row] == side] for side in (False, True))
+    # On the rows that it shares with its nearest rival.
+    own = float(found.numbers("baseline_value")[(tied or beaten)[0]])
     if not tied:
         second = beaten[0]
         scores = against(facts, own, values[second])

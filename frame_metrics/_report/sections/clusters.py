@@ -16,6 +16,7 @@ from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.periods import Periods
 from frame_metrics._report.sections import best, over_time, segments
+from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric, name_of
 from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import counted, meaning
@@ -68,10 +69,10 @@ class Clusterings:
         is_several = len(scores) > 1
         exhibit = subject.calls.exhibit("scores", "All scores", scores, note, is_drawn=is_several)
         if is_several and self.can_be_tested:
-            order = subject.table("leaderboard", self.lead, of=[self.lead], ci=None)
-            best.write(draft, subject, testing, self.lead, order, scores)
+            standings = Standings.of(subject, self.lead, scores)
+            best.write(draft, standings, testing, self.lead)
             draft.add("How good are the clusterings?", [], [exhibit])
-            return order.texts("model")[0], order
+            return standings.leader, standings.order_of_all
         values = scores.numbers(name_of(self.lead))
         row = int(np.argmin(np.nan_to_num(facts.as_loss(values), nan=np.inf)))
         leader = list(subject.models)[row]
