@@ -59,6 +59,13 @@ def unknown(kind: str, name: object, known: Iterable[object]) -> MetricsError:
             "several columns, so give a column's values as a Series or an array."
         )
     by_text = {str(candidate).casefold(): candidate for candidate in known}
+    for header in by_text if kind == "column" and len(by_text) == 1 else ():
+        for separator in ";\t|,":
+            if str(name).casefold() in header.split(separator):
+                return MetricsError(
+                    f"there is no column {quote(name)}, only {quote(by_text[header])}. Read the "
+                    f"file again with its own separator, {separator!r}."
+                )
     nearest = get_close_matches(str(name).casefold(), by_text, n=1, cutoff=0.5)
     if nearest:
         hint = f"Did you mean {quote(by_text[nearest[0]])}?"

@@ -14,7 +14,7 @@ READ_AS_NUMBERS = (
     "marker for missing values."
 )
 # For where the rows are not at hand, as in a LazyFrame.
-TO_FIND_THE_CELL = " The cells to blame are those that .cast(pl.Float64, strict=False) makes null."
+TO_FIND_THE_CELL = "The cells to blame are those that .cast(pl.Float64, strict=False) makes null."
 
 
 def first_unreadable(texts: pl.Series) -> str | None:

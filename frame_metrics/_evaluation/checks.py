@@ -38,11 +38,13 @@ class Forbid(Check):
 def require_numbers(column: Column, purpose: str) -> None:
     """Refuse, from the schema alone, a column that arithmetic cannot use."""
     if column.kind == "text":
-        such_as = "" if (cell := column.example) is None else f", such as {quote(cell)}"
-        raise MetricsError(
-            f"{column} holds text{such_as}, but {purpose} needs numbers. {READ_AS_NUMBERS}"
-            f"{TO_FIND_THE_CELL if cell is None else ''}"
-        )
+        if (cell := column.example) is not None:
+            fault, way_out = f"holds text, such as {quote(cell)}", READ_AS_NUMBERS
+        elif column.text and (texts := column.text()) is not None and texts.has_nulls():
+            fault, way_out = "is empty and typed as text", "Fill it, or cast it to numbers."
+        else:
+            fault, way_out = "holds text", f"{READ_AS_NUMBERS} {TO_FIND_THE_CELL}"
+        raise MetricsError(f"{column} {fault}, but {purpose} needs numbers. {way_out}")
     if column.kind not in ("numbers", "nothing"):
         raise MetricsError(
             f"{column} holds {column.kind}, but {purpose} needs numbers. Convert it first."

@@ -1,6 +1,7 @@
 """An error names the true cause, and its advice leads to the right score."""
 
 import io
+import re
 
 import pandas as pd
 import polars as pl
@@ -64,4 +65,19 @@ def test_net_benefit_needs_probabilities_in_every_table(host):
 def test_a_lazy_frame_is_not_read_for_that_cell_and_the_error_says_how_to_find_it():
     frame = pl.LazyFrame({"y": ["1", "NA"], "p": 1})
     with pytest.raises(fm.MetricsError, match=r"\.cast\(pl.Float64, strict=False\) makes null"):
+        frame.metrics.mae("y", "p")
+    with pytest.raises(fm.MetricsError, match='"y" holds text'):
+        frame.select(fm.mae("y", "p")).collect()
+
+
+def test_a_column_that_arrives_empty_has_no_cell_to_blame():
+    with pytest.raises(fm.MetricsError, match='"p" is empty'):
+        pl.read_csv(io.StringIO("y,p\n1,\n")).metrics.mae("y", "p")
+
+
+@pytest.mark.parametrize("read", [pl.read_csv, pd.read_csv])
+@pytest.mark.parametrize("separator", [";", "\t"])
+def test_a_file_that_was_read_as_one_column(read, separator):
+    frame = read(io.StringIO("y,p\n1,2\n".replace(",", separator)))
+    with pytest.raises(fm.MetricsError, match=re.escape(f"own separator, {separator!r}")):
         frame.metrics.mae("y", "p")
