@@ -24,16 +24,18 @@ class DriftMethods(OnFrame[Frame, Score]):
         Args:
             columns: a column, a list or a selector. The reference must have them too.
             reference: a frame of any supported kind, such as the training data.
-            bins: how many quantile bins of the reference the PSI of numbers and times uses.
+            bins: the most quantile bins for the PSI of numbers and times. Small groups get fewer.
             by: keys that split this frame alone, such as `fm.window("day", "1w")`.
-            within: keys that split both frames. Each group meets its own part of the reference.
-            weight: how many rows each row stands for, in both frames.
+            within: keys that split both frames. Each group meets its part of the reference, and a
+                part that no group meets has a row with `n = 0`.
+            weight: each row's weight, in both frames. Their scale changes nothing.
 
         Returns:
             `[*within, *by, column, n, n_reference, psi, distance, p_value, missing_share,
             reference_missing_share]`. `distance` is Kolmogorov-Smirnov's for numbers and times,
-            and total variation for text and Booleans. `p_value` is its test, chi-squared for the
-            second. Those two leave missing values out, and `psi` gives them a bin.
+            and total variation for text and Booleans. It leaves missing values out, whereas `psi`
+            gives them a bin and `p_value` tests their share too. Bins with few rows count in `psi`
+            only as far as their gaps go beyond chance.
 
         Examples:
             >>> then, now = pl.DataFrame({"x": [1, 2, 3, 4]}), pl.DataFrame({"x": [3, 4, 5, 6]})

@@ -1,101 +1,196 @@
-"""The drift of numbers and times: PSI in quantile bins, and the Kolmogorov-Smirnov test."""
+"""The drift of numbers and times: their bins, and the Kolmogorov-Smirnov test."""
 
 from __future__ import annotations
 
 import numpy as np
 from scipy.special import kolmogorov
 
-from frame_metrics._analysis.drift.psi import Pairing, ReferenceBins, psi
-from frame_metrics._analysis.drift.sides import Values
-from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
+from frame_metrics._analysis.drift.bins import (
+    ENOUGH_ROWS,
+    ROUNDING,
+    Bins,
+    Sizes,
+    numbered,
+    reaches,
+    search_keys,
+    smallest_adjusted,
+)
+from frame_metrics._analysis.drift.measures import Pairing, Shift
+from frame_metrics._analysis.drift.sides import Values, effective_rows, sums_by
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
 
-# A share that falls short of a bin's edge by less than this does so by rounding alone.
-ROUNDING = 1e-10
+# A value is common if it has this share of the weight, and so many rows.
+COMMON_SHARE, COMMON_ROWS = 0.1, 5
+# One common value can hide another, which is common among the rest: 0, and then a flat fee.
+COMMON_ROUNDS = 3
+# Fewer bins would not show a change of spread.
+FEWEST_BINS = 4
 
 
 class OrderedReference:
-    """Each segment's distribution, as a slot for each distinct value and a last one above them."""
+    """Each segment's distribution, as a slot for each distinct value and a last one above them.
+
+    A common value has a bin to itself, and the rest are cut at their quantiles.
+    """
 
     def __init__(self, values: Values, n_segments: int, bins: int) -> None:
-        value = values.value.to_numpy()
-        starts = _starts_of_runs(values.group, value)
-        segment, value = values.group[starts], value[starts]
-        weight = _run_weights(values, starts)
-        slots = np.arange(len(value)) + segment
-        sizes = np.bincount(segment, minlength=n_segments) + 1
-
-        self._bins = bins
+        segment, value, sums = _distinct(values)
+        self._bins, self._is_weighted = bins, len(sums) > 1
+        self._slot = np.arange(len(value)) + segment
+        n_slots = _counts(segment, n_segments) + 1
+        self._last = np.cumsum(n_slots) - 1
         self._value = np.full(len(value) + n_segments, np.nan)
-        self._value[slots] = value
-        # The share of the segment's weight that lies below each slot.
-        self._below = np.zeros(len(self._value))
-        self._below[slots + 1] = _rising_shares(segment, weight, n_segments)[1]
-        edges = np.minimum(np.floor((self._below + ROUNDING) * bins), bins - 1)
-        self._edges_below = edges.astype(np.min_scalar_type(bins))
+        self._value[self._slot] = value
+        self._segment = np.repeat(np.arange(n_segments), n_slots)
 
-        self._keys = _search_keys(np.repeat(np.arange(n_segments), sizes), np.inf)
-        self._keys.imag[slots] = value
+        whole = _run_sums(sums, n_slots - 1)
+        self._below = self._shares_below(segment, sums)
+        self._crowding = np.ones(n_segments)
+        if self._is_weighted:
+            weight, squares = self._below.take(self._slot + 1, 1)
+            self._crowding = _crowding(segment, weight, squares, n_segments)
 
-        own_bin = self._bin(slots, slots + 1)
-        starts = _starts_of_runs(segment, own_bin)
-        in_bin = np.add.reduceat(weight, starts)
-        self._sums = ReferenceBins.of(segment[starts], in_bin, n_segments)
-        # The last entry is there for every search to end on.
-        self._bin_keys = np.append(segment[starts] * bins + own_bin[starts], n_segments * bins)
-        self._bin_weights = np.append(in_bin, 0.0)
+        common = _common_values(segment, sums, whole[0])
+        self._n_common = np.bincount(segment[common], minlength=n_segments)
+        self._first_common = np.cumsum(self._n_common) - self._n_common
+        self._common_shares = sums.take(common, 1) / whole.take(segment[common], 1)
+        # The place of each slot's value among its segment's common ones, or -1.
+        self._common_rank = np.full(len(self._value), -1, np.int8)
+        self._common_rank[self._slot[common]] = numbered(self._n_common)[1]
 
-    def compare(self, values: Values, pairing: Pairing) -> tuple[Floats, Floats, Floats]:
-        """Each group's PSI, distance and p-value."""
-        group, value, size = values.group, values.value.to_numpy(), len(pairing.segment)
-        below = self._slots(value, pairing.segment, group)
-        through = below + (self._value[below] == value)
+        self._rest, self._rest_below = (whole > 0).astype(np.float64), self._below
+        if len(common):
+            sums = _without(sums, common)
+            self._rest = np.nan_to_num(_run_sums(sums, n_slots - 1) / whole)
+            self._rest_below = np.nan_to_num(self._shares_below(segment, sums))
 
-        # The widest gap lies just before or just after one of the group's own values.
-        before, after = _rising_shares(group, values.weight, size)
-        gaps = np.maximum(after - self._below[through], self._below[below] - before)
-        distance, firsts = np.zeros(size), _starts_of_runs(group)
-        distance[group[firsts]] = np.clip(np.maximum.reduceat(gaps, firsts), 0.0, 1.0)
+    def compare(self, values: Values, pairing: Pairing) -> Shift:
+        group, value, sums = _distinct(values.in_groups(pairing.has_values))
+        size = len(pairing.segment)
+        slot = self._search(self._value, value, pairing.segment, group)
+        is_known = self._value[slot] == value
 
-        own_bin = self._bin(below, through)
-        starts = _starts_of_runs(group, own_bin)
-        owner = group[starts]
-        keys = pairing.segment[owner] * self._bins + own_bin[starts]
-        places = np.searchsorted(self._bin_keys, keys)
-        expected = np.where(self._bin_keys[places] == keys, self._bin_weights[places], 0.0)
-        unmet = self._sums.unmet(pairing.segment, owner, expected)
-        stability = psi(pairing, owner, _run_weights(values, starts), expected, unmet)
-        return stability, distance, _p_value(distance, pairing)
+        # The widest gap lies just before or just after one of the group's values.
+        below, (before, after) = self._below[0], _rising_shares(group, sums[0], size)
+        gaps = np.maximum(after - below[slot + is_known], below[slot] - before)
+        distance = _largest(group, gaps, size)
 
-    def _slots(self, value: Floats, segment: Ints, group: Ints) -> Ints:
+        n, m = pairing.sizes.current, pairing.sizes.reference
+        if self._is_weighted:
+            squares = _rising_shares(group, sums[1], size)[1]
+            worst = np.maximum(
+                _crowding(group, after, squares, size), self._crowding[pairing.segment]
+            )
+            n, m = n / worst, m / worst
+        p_value = _kolmogorov_smirnov(distance, Sizes(n, m))
+
+        bins = self._binned(pairing, group, sums, slot, is_known)
+        has_ties = self._n_common[pairing.segment] > 0
+        if has_ties.any():
+            # Ties blunt that test. Of two bins it can say nothing that the bins do not.
+            is_flag = has_ties & (bins.sum(None) == 2)
+            p_value = smallest_adjusted(
+                np.where(is_flag, np.nan, p_value), np.where(has_ties, bins.p_value(), np.nan)
+            )
+        return Shift(bins, distance, p_value)
+
+    def _shares_below(self, segment: Ints, sums: Floats) -> Floats:
+        """The share of its segment's sums that lies below each slot."""
+        found = np.zeros((len(sums), len(self._value)))
+        for shares, weight in zip(found, sums, strict=True):
+            shares[1:][self._slot] = _rising_shares(segment, weight, len(self._last))[1]
+        return found
+
+    def _search(self, rising: Floats, value: Floats, segment: Ints, group: Ints) -> Ints:
         """For each value, the first slot of its group's segment that is not below it."""
-        if segment.any():
-            return np.searchsorted(self._keys, _search_keys(segment[group], value))
-        # Plain floats are quicker to search, and do where all groups meet the first segment.
-        return np.searchsorted(self._value[: np.searchsorted(self._keys, 0.5) - 1], value)
+        if not segment.any():
+            # Plain floats are quicker to search, and do where all groups meet the first segment.
+            return np.searchsorted(rising[: self._last[0]], value)
+        keys = search_keys(self._segment, rising)
+        keys.imag[self._last] = np.inf
+        return np.searchsorted(keys, search_keys(segment[group], value))
 
-    def _bin(self, below: Ints, through: Ints) -> Array:
-        """Bins hold their upper edge. A value that is several edges has a bin to itself.
+    def _binned(
+        self, pairing: Pairing, group: Ints, sums: Floats, slot: Ints, is_known: Mask
+    ) -> Bins:
+        """The quantile bins of all groups, and after them the bins of their common values."""
+        segment, n_slots = pairing.segment, len(self._value)
+        n_common = self._n_common[segment] * pairing.has_values
+        common_group, rank = numbered(n_common)
+        common_shares = self._common_shares.take(
+            self._first_common[segment[common_group]] + rank, 1
+        )
+        common_sums = np.zeros(common_shares.shape)
+        if len(rank):
+            slot_rank = self._common_rank[slot]
+            common = np.flatnonzero(is_known & (slot_rank >= 0))
+            places = (np.cumsum(n_common) - n_common)[group[common]] + slot_rank[common]
+            common_sums = sums_by(places, sums.take(common, 1), len(common_group))
+            sums = _without(sums, common)
 
-        Otherwise a column that is nearly always 1 would have its 0 and its 1 in the same bin.
-        """
-        low = self._edges_below[below]
-        return low + (self._edges_below[through] - low > 1)
+        cut_group, start, cut_shares = self._quantile_bins(pairing)
+        # The values are in order, so each bin is a run of them.
+        starts = np.searchsorted(group * n_slots + slot, cut_group * n_slots + start)
+        cut_sums = _run_sums(sums, np.diff(starts, append=len(group)))
+
+        group = np.append(cut_group, common_group)
+        current = np.hstack([cut_sums, common_sums]) / pairing.current.present.take(group, 1)
+        reference = np.hstack([cut_shares, common_shares])
+        filled = np.flatnonzero(current[0] + reference[0] > 0)
+        return Bins(
+            pairing.sizes, group[filled], current.take(filled, 1), reference.take(filled, 1)
+        )
+
+    def _quantile_bins(self, pairing: Pairing) -> tuple[Ints, Ints, Floats]:
+        """As many as a group can fill: each one's group, first slot and share of the reference."""
+        rest = self._rest.take(pairing.segment, 1)
+        can_fill = np.floor(pairing.sizes.joint * rest[0] / ENOUGH_ROWS * (1 + ROUNDING))
+        count = np.minimum(np.maximum(can_fill, FEWEST_BINS), self._bins).astype(np.int64)
+        count = np.where(rest[0] > 0, count, 1) * pairing.has_values
+        group, place = numbered(count)
+        edges = place / count[group] - ROUNDING
+        start = self._search(self._rest_below[0], edges, pairing.segment, group)
+        low = self._rest_below.take(start, 1)
+        high = np.where(place + 1 < count[group], np.roll(low, -1, axis=1), 1.0)
+        shares = np.where(high[0] - low[0] > ROUNDING, high - low, 0.0)
+        return group, start, shares * rest.take(group, 1)
 
 
-def _p_value(distance: Floats, pairing: Pairing) -> Floats:
-    """Kolmogorov's limit, with Vrbik's correction for a finite sample."""
-    n, m = pairing.own.present, pairing.reference.present
-    size = n * m / (n + m)
+def _common_values(segment: Ints, sums: Floats, whole: Floats) -> Ints:
+    tied = np.flatnonzero(reaches(effective_rows(sums), COMMON_ROWS))
+    segment, weight = segment[tied], sums[0][tied]
+    is_common = np.zeros(len(tied), np.bool_)
+    for _ in range(COMMON_ROUNDS):
+        rest = whole - sum_by(segment, weight * is_common, len(whole))
+        is_common |= reaches(weight, COMMON_SHARE * np.maximum(rest, ROUNDING * whole)[segment])
+    return tied[is_common]
+
+
+def _kolmogorov_smirnov(distance: Floats, sizes: Sizes) -> Floats:
+    """Kolmogorov's limit, with Vrbik's correction for a finite sample.
+
+    That correction is for an endless reference. Two sides of one size need none, and with it they
+    would raise too many alarms.
+    """
+    n, m, size = sizes.current, sizes.reference, sizes.joint
     z = distance * np.sqrt(size)
-    corrected = z + 1 / (6 * np.sqrt(size)) + (z - 1) / (4 * size)
-    return np.where(distance > 0, kolmogorov(corrected), 1.0)
+    correction = (1 / (6 * np.sqrt(size)) + (z - 1) / (4 * size)) * np.abs(n - m) / (n + m)
+    return np.where(distance > 0, kolmogorov(z + correction), 1.0)
 
 
-def _search_keys(segment: Ints, value: Floats | float) -> Array:
-    """NumPy orders complex numbers by their real part first, so one search serves all segments."""
-    keys = segment.astype(np.complex128)
-    keys.imag = value
-    return keys
+def _crowding(group: Ints, weight: Floats, squares: Floats, size: int) -> Floats:
+    """How much noisier a distribution is at its worst, if heavy rows gather at one end of it.
+
+    It takes the rising shares of the weights and of their squares.
+    """
+    variance = (1 - weight) ** 2 * squares + weight**2 * (1 - squares)
+    return np.maximum(4 * _largest(group, variance, size), 1.0)
+
+
+def _largest(group: Ints, values: Floats, size: int) -> Floats:
+    found, firsts = np.zeros(size), _starts_of_runs(group)
+    found[group[firsts]] = np.maximum.reduceat(values, firsts)
+    return found
 
 
 def _starts_of_runs(*columns: Array) -> Ints:
@@ -106,25 +201,47 @@ def _starts_of_runs(*columns: Array) -> Ints:
     return np.flatnonzero(is_start)
 
 
-def _run_weights(values: Values, starts: Ints) -> Floats:
-    if values.weight is None:
-        return np.diff(starts, append=len(values.group)).astype(np.float64)
-    return np.add.reduceat(values.weight, starts)
+def _distinct(values: Values) -> tuple[Ints, Floats, Floats]:
+    """The group, the value and the sums of each run of equal values."""
+    group, value, sums = values.group, values.value.to_numpy(), values.sums
+    starts = _starts_of_runs(group, value)
+    if len(starts) == len(group):
+        return group, value, np.ones((1, len(group))) if sums is None else sums
+    lengths = np.diff(starts, append=len(group))
+    sums = lengths.astype(np.float64)[None] if sums is None else _run_sums(sums, lengths)
+    return group[starts], value[starts], sums
 
 
-def _rising_shares(group: Ints, weight: Floats | None, size: int) -> tuple[Floats, Floats]:
+def _counts(group: Ints, size: int) -> Ints:
+    return np.diff(np.searchsorted(group, np.arange(size + 1)))
+
+
+def _run_sums(sums: Floats, lengths: Ints) -> Floats:
+    """Over runs of these lengths, which may be empty."""
+    found, filled = np.zeros((len(sums), len(lengths))), np.flatnonzero(lengths)
+    starts = (np.cumsum(lengths) - lengths)[filled]
+    for row, weight in zip(found, sums, strict=True):
+        row[filled] = np.add.reduceat(weight, starts)
+    return found
+
+
+def _without(sums: Floats, places: Ints) -> Floats:
+    sums = sums.copy()
+    sums[:, places] = 0.0
+    return sums
+
+
+def _rising_shares(group: Ints, weight: Floats, size: int) -> tuple[Floats, Floats]:
     """The share of its group's weight before each entry, and up to and including it."""
-    counts = np.diff(np.searchsorted(group, np.arange(size + 1)))
-    first = np.cumsum(counts) - counts
-    if weight is None:
-        running, whole = np.arange(len(group) + 1.0), counts.astype(np.float64)
-    else:
-        # In units of a power of two near its total, a heavy group costs the next no digits,
-        # and whole weights still add up exactly.
-        whole, exponent = np.frexp(sum_by(group, weight, size))
-        running = np.append(0.0, np.cumsum(np.ldexp(weight, -np.repeat(exponent, counts))))
+    counts, running = _counts(group, size), np.zeros(len(group) + 1)
+    whole = _run_sums(weight[None], counts)[0]
     if len(group) and group[0] == group[-1]:
+        np.cumsum(weight, out=running[1:])
         running /= whole[group[0]]
         return running[:-1], running[1:]
-    start, whole = np.repeat(running[first], counts), np.repeat(whole, counts)
+    # In units of a power of two near its total, a heavy group costs the next no digits,
+    # and whole weights still add up exactly.
+    whole, exponent = np.frexp(whole)
+    np.cumsum(weight * np.repeat(np.ldexp(1.0, -exponent), counts), out=running[1:])
+    start, whole = np.repeat(running[np.cumsum(counts) - counts], counts), np.repeat(whole, counts)
     return (running[:-1] - start) / whole, (running[1:] - start) / whole

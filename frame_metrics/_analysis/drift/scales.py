@@ -3,11 +3,14 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
 import polars as pl
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.libraries import is_instance
+from frame_metrics._hosts.selection import is_hashable
 
 
 @dataclass(frozen=True)
@@ -26,26 +29,24 @@ class Scale:
         return values
 
 
-def common_scale(column: Column, reference: Column) -> Scale:
-    for own, place in ((column, ""), (reference, " of the reference")):
-        if own.dtype.is_nested() or isinstance(own.dtype, pl.Object):
+def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale | None:
+    """None for values of different kinds, which will do only if a side turns out to have none."""
+    for side, place in ((column, ""), (reference, " of the reference")):
+        if side.dtype.is_nested() or isinstance(side.dtype, pl.Object):
             raise MetricsError(
-                f"{own}{place} holds {own.kind}, but drift needs one number, time or category in "
+                f"{side}{place} holds {side.kind}, but drift needs one number, time or category in "
                 "each row. Leave it out, or derive such a column from it."
             )
-    known = [own for own in (column, reference) if own.kind != "nothing"]
-    if len({_kind(own) for own in known}) > 1:
-        may_be_empty = any(own.dtype.is_float() for own in known)
-        hint = " A column with no value at all may have been read as numbers." * may_be_empty
-        raise MetricsError(
-            f"{column} holds {_kind(column)}, but {_kind(reference)} in the reference. "
-            f"Convert one of them, so that their values can be compared.{hint}"
-        )
-    dtypes, floats = [own.dtype for own in known], pl.Float64()
+    known = [side for side in (column, reference) if side.kind != "nothing"]
+    if len({_kind(side) for side in known}) > 1:
+        return None
+    dtypes, floats = [side.dtype for side in known], pl.Float64()
     if not known or known[0].kind == "text":
         return Scale(False, (pl.String(),))
     if pl.Boolean in dtypes:
         return Scale(False, (floats,))
+    if known[0].kind == "numbers" and are_codes:
+        return Scale(False, (pl.Int128() if all(t.is_integer() for t in dtypes) else floats,))
     if known[0].kind == "numbers":
         # A Float32 0.1 must not count as having moved from a Float64 0.1.
         narrow = [dtype for dtype in (pl.Float16(), pl.Float32()) if dtype in dtypes]
@@ -59,6 +60,20 @@ def common_scale(column: Column, reference: Column) -> Scale:
         case pl.Time():
             return Scale(True, (pl.Int64(), floats))
     return Scale(False, (dtypes[0],))
+
+
+def incomparable(column: Column, reference: Column) -> MetricsError:
+    return MetricsError(
+        f"{column} holds {_kind(column)}, but {_kind(reference)} in the reference. "
+        "Convert one of them, so that their values can be compared."
+    )
+
+
+def holds_codes(frame: Any, spec: object) -> bool:
+    """Whether a column is an unordered pandas categorical, whose numbers are mere names."""
+    if not (is_instance(frame, "pandas", "DataFrame") and is_hashable(spec)):
+        return False
+    return spec in frame.columns and getattr(frame[spec].dtype, "ordered", None) is False
 
 
 def _kind(column: Column) -> str:

@@ -1,47 +1,100 @@
-"""Which part of the reference each group of the frame meets."""
+"""Which part of the reference each group of the frame meets, and which parts no group meets."""
 
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.evaluation import Evaluation
 
 
-def segments_of(groups: Evaluation, reference: Evaluation, within: Sequence[Column]) -> Ints:
-    """The reference's group with the same keys. Where there is none, the one after its last."""
-    if not within:
-        return np.zeros(groups.n_groups, np.int64)
-    # As Python values, since pandas passes some keys as codes and the hosts' dtypes differ.
-    own, known = groups.key_values([key.alias for key in within]), reference.key_values()
+@dataclass(frozen=True)
+class ResultRows:
+    """The frame's groups, and a row for each segment that is absent where it was to be expected."""
+
+    # An absent segment has the group after the last, which has no rows.
+    group: Ints
+    segment: Ints
+    # The group whose keys of `by` a row shows, or null for none.
+    lender: pl.Series
+    # The segment whose keys of `within` an added row shows, and null in the others.
+    vanished: pl.Series
+
+
+class Segments:
+    def __init__(self, groups: Evaluation, reference: Evaluation, within: Sequence[Column]) -> None:
+        self._groups, self._within = groups, [key.alias for key in within]
+        # As Python values, since pandas passes some keys as codes and the hosts' dtypes differ.
+        self.keys = reference.key_values()
+        # For each group, the segment with the same keys, or else the one after the last.
+        self.met = np.zeros(groups.n_groups, np.int64)
+        if within:
+            self.met = _matched(groups.key_values(self._within), self.keys, within)
+
+    def rows(self, require_room: Callable[[int], None]) -> ResultRows:
+        """Those of one segment are in the order of their keys of `by`."""
+        size = len(self.met)
+        group, segment, lender = np.arange(size), self.met, np.arange(size)
+        if self._within:
+            by = [key for key in self._groups.keys if key not in self._within]
+            batch = codes_of(self._groups.key_table, by)
+            absent, lent = self._absent(batch, require_room)
+            order = np.argsort(np.append(batch, np.append(batch, size)[lent]), kind="stable")
+            group = np.append(group, np.full(len(absent), size))[order]
+            segment, lender = np.append(segment, absent)[order], np.append(lender, lent)[order]
+        vanished = pl.Series(segment).set(pl.Series(group < size), None)
+        return ResultRows(group, segment, pl.Series(lender).replace(size, None), vanished)
+
+    def _absent(self, batch: Ints, require_room: Callable[[int], None]) -> tuple[Ints, Ints]:
+        """The segments that each batch of `by` lacks, with one of the groups of that batch."""
+        size, n_segments = len(self.met), len(self.keys)
+        firsts = np.unique(batch, return_index=True)[1]
+        is_nested = len(firsts) == size and len(np.unique(self.met)) != 1
+        if is_nested:
+            # Each batch lies in one segment, as a shop does in its region, so no other is missed.
+            batch, firsts = np.zeros(size, np.int64), np.array([size])
+        require_room(len(firsts) * n_segments)
+        is_absent = np.ones((n_segments + 1, len(firsts)), np.bool_)
+        is_absent[self.met, batch] = False
+        segment, lacking = np.nonzero(is_absent[:-1])
+        return segment, firsts[lacking]
+
+
+def _matched(
+    current: Sequence[tuple[Any, ...]], known: Sequence[tuple[Any, ...]], within: Sequence[Column]
+) -> Ints:
     for place, key in enumerate(within):
-        _require_comparable(key, _example(own, place), _example(known, place))
+        _require_comparable(key, _example(current, place), _example(known, place))
     places = {_plain(keys): place for place, keys in enumerate(known)}
-    found = np.array([places.get(_plain(keys), len(known)) for keys in own], np.int64)
-    if own and known and (found == len(known)).all():
+    found = np.array([places.get(_plain(keys), len(known)) for keys in current], np.int64)
+    if current and known and (found == len(known)).all():
         warn(
-            f"no key of within= occurs in the reference: this frame has {listing(own[0])}, and "
+            f"no key of within= occurs in the reference: this frame has {listing(current[0])}, and "
             f"the reference {listing(known[0])}. To split this frame alone, pass by=."
         )
     return found
 
 
 def _example(keys: Sequence[tuple[Any, ...]], place: int) -> Any:
-    return next((own[place] for own in keys if own[place] is not None), None)
+    return next((row[place] for row in keys if row[place] is not None), None)
 
 
-def _require_comparable(key: Column, own: object, known: object) -> None:
-    if own is not None and known is not None and isinstance(own, str) != isinstance(known, str):
-        raise MetricsError(
-            f"{key} holds keys such as {quote(own)}, which can never equal those in the "
-            f"reference, such as {quote(known)}. Convert one of them."
-        )
+def _require_comparable(key: Column, current: object, known: object) -> None:
+    if current is None or known is None or isinstance(current, str) == isinstance(known, str):
+        return
+    raise MetricsError(
+        f"{key} holds keys such as {quote(current)}, which can never equal those in the "
+        f"reference, such as {quote(known)}. Convert one of them."
+    )
 
 
 def _plain(keys: tuple[Any, ...]) -> tuple[Any, ...]:

@@ -1,4 +1,8 @@
-"""What drift reads of either frame: the totals and the values of each group."""
+"""What drift reads of either frame: the totals and the values of each group.
+
+Sums come as two rows: those of the weights, and those of their squares. Without weights the two
+are the same, and one row serves as the first and the last.
+"""
 
 from __future__ import annotations
 
@@ -9,13 +13,29 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.drift.scales import Scale
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.terms import ALWAYS, ONE, total
+from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
+
+# The square of a weight beyond this factor of 1 could overflow or vanish.
+EXTREME_WEIGHT = 1e50
+
+
+def effective_rows(sums: Floats) -> Floats:
+    """Kish's effective size: how many rows of equal weight would tell as much."""
+    if len(sums) == 1:
+        return sums.reshape(-1)
+    weight, squares = sums
+    found: Floats = np.divide(weight**2, squares, out=np.zeros(len(weight)), where=squares > 0)
+    return found
+
+
+def sums_by(codes: Ints, sums: Floats, size: int) -> Floats:
+    return np.array([sum_by(codes, row, size) for row in sums])
 
 
 @dataclass(frozen=True)
@@ -23,20 +43,21 @@ class Totals:
     """Of one column, for each group."""
 
     n: Floats
-    # The weight of the rows that have a value, and of those that lack one.
+    # The sums of the rows that have a value, and of those that lack one.
     present: Floats
     missing: Floats
-    # What a bin counts where it is empty.
-    half_row: Floats
+    # How many of either have weight.
+    n_present: Floats
+    n_missing: Floats
 
     @property
-    def weight(self) -> Floats:
+    def whole(self) -> Floats:
         return self.present + self.missing
 
     def of(self, groups: Ints) -> Totals:
         """For some groups. The one after the last has no rows."""
-        fields = self.n, self.present, self.missing, self.half_row
-        return Totals(*(np.append(values, 0.0)[groups] for values in fields))
+        fields, end = vars(self).values(), len(self.n)
+        return Totals(*(np.insert(field, end, 0.0, -1).take(groups, -1) for field in fields))
 
 
 @dataclass(frozen=True)
@@ -45,8 +66,15 @@ class Values:
 
     group: Ints
     value: pl.Series
-    # None for ones.
-    weight: Floats | None
+    # None for single rows without weights.
+    sums: Floats | None
+
+    def in_groups(self, is_kept: Mask) -> Values:
+        if is_kept.all():
+            return self
+        kept = np.flatnonzero(is_kept[self.group])
+        sums = None if self.sums is None else self.sums.take(kept, 1)
+        return Values(self.group[kept], self.value.gather(kept), sums)
 
 
 class Side:
@@ -56,53 +84,66 @@ class Side:
         self,
         evaluation: Evaluation,
         columns: Sequence[Column],
-        scales: Sequence[Scale],
+        scales: Sequence[Scale | None],
         weight: Column | None,
     ) -> None:
         self.evaluation = evaluation
         self._columns, self._scales, self._weight = columns, scales, weight
         self._rows: Rows | None = None
         self._row_weight = weight.number if weight else ONE
-        counted = weight.present if weight else ALWAYS
-        self._used = used = counted & (weight.number > 0) if weight else ALWAYS
-        self._sums = [
-            (
-                total(1, counted),
-                total(1, used),
-                total(self._row_weight, used & column.present),
-                total(self._row_weight, used & ~column.present),
-            )
-            for column in columns
-        ]
+        self._counted = weight.present if weight else ALWAYS
+        self._used = self._counted & (weight.number > 0) if weight else ALWAYS
 
     def on(self, evaluation: Evaluation) -> Side:
         """The same columns in other groups."""
-        return Side(evaluation, self._columns, self._scales, self._weight)
+        side = Side(evaluation, self._columns, self._scales, self._weight)
+        side._row_weight = self._row_weight
+        return side
 
     def totals(self) -> list[Totals]:
         """For each column, from one pass that checks the weights too."""
-        checks = Inputs((), self._weight).checks if self._weight else ()
-        self.evaluation.schedule([term for sums in self._sums for term in sums], checks)
-        found = []
-        for sums in self._sums:
-            n, n_used, present, missing = map(self.evaluation.group_values, sums)
-            # Whole weights must equal repeated rows, but half of 1 would dwarf tiny weights.
-            row = np.minimum((present + missing) / np.maximum(n_used, 1), 1.0)
-            found.append(Totals(n, present, missing, row / 2))
-        return found
+        if self._weight:
+            heaviest = greatest(self._weight.number, self._used)
+            self._schedule_totals()
+            self.evaluation.schedule([heaviest], Inputs((), self._weight).checks)
+            unit = float(np.fmax.reduce(self.evaluation.group_values(heaviest), initial=0.0))
+            if unit > 0 and not 1 / EXTREME_WEIGHT < unit < EXTREME_WEIGHT:
+                self._row_weight = self._weight.number / unit
+        self._schedule_totals()
+        return [*map(self._totals, self._columns)]
+
+    def _schedule_totals(self) -> None:
+        self.evaluation.schedule([total(1, self._counted)])
+        for column in self._columns:
+            for among in (column.present, ~column.present):
+                self.evaluation.schedule([*self._sums(among), total(1, self._used & among)])
+
+    def _totals(self, column: Column) -> Totals:
+        values, parts = self.evaluation.group_values, (column.present, ~column.present)
+        return Totals(
+            values(total(1, self._counted)),
+            *(np.array([*map(values, self._sums(among))]) for among in parts),
+            *(values(total(1, self._used & among)) for among in parts),
+        )
+
+    def _sums(self, among: Term) -> tuple[Term, ...]:
+        weight = self._row_weight
+        powers = (weight, weight * weight) if self._weight else (ONE,)
+        return tuple(total(power, self._used & among) for power in powers)
 
     def hold_rows(self) -> None:
         """Sort the rows from now on, which beats counting each of many distinct numbers."""
-        if any(scale.is_ordered for scale in self._scales):
+        if any(scale and scale.is_ordered for scale in self._scales):
             self._rows = self.evaluation.rows("the order of the values")
 
     def values(self, index: int) -> Values:
         column, scale = self._columns[index], self._scales[index]
+        assert scale is not None
         if scale.is_ordered and self._rows:
             return self._sorted(self._rows, scale(self._rows.columns[column.alias]).to_numpy())
-        weight = total(self._row_weight, self._used & column.present)
+        terms = self._sums(column.present)
         try:
-            cells = self.evaluation.cells((column.alias,), (weight,))
+            cells = self.evaluation.cells((column.alias,), terms)
         except MetricsError as error:
             if not scale.is_ordered:
                 raise
@@ -110,9 +151,9 @@ class Side:
                 f"drift counts the rows at each distinct value of {column}. If there are too "
                 f"many, round it in both frames. The count failed because {error}"
             ) from None
-        kept = np.flatnonzero(cells.values[weight] > 0)
-        values = scale(cells.keys[0].gather(kept))
-        return Values(cells.group[kept], values, cells.values[weight][kept])
+        kept = np.flatnonzero(cells.values[terms[0]] > 0)
+        sums = np.array([cells.values[term][kept] for term in terms])
+        return Values(cells.group[kept], scale(cells.keys[0].gather(kept)), sums)
 
     def _sorted(self, rows: Rows, values: Floats) -> Values:
         group, is_kept = rows.group_codes, ~np.isnan(values)
@@ -127,7 +168,7 @@ class Side:
         if weight is None:
             return Values(group, pl.Series(np.sort(values)), None)
         order = np.argsort(values)
-        return Values(group, pl.Series(values[order]), weight[order])
+        return Values(group, pl.Series(values[order]), _with_squares(weight[order]))
 
 
 def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> Values:
@@ -138,5 +179,11 @@ def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> Val
         ordered.append(pl.col("weight").sort_by("value"))
     lists = table.group_by("group").agg(ordered).sort("group")
     group = np.repeat(lists["group"].to_numpy(), lists["value"].list.len().to_numpy().astype(int))
-    weight = None if weight is None else lists["weight"].explode(empty_as_null=False).to_numpy()
-    return Values(group, lists["value"].explode(empty_as_null=False), weight)
+    sums = None
+    if weight is not None:
+        sums = _with_squares(lists["weight"].explode(empty_as_null=False).to_numpy())
+    return Values(group, lists["value"].explode(empty_as_null=False), sums)
+
+
+def _with_squares(weight: Floats) -> Floats:
+    return np.array([weight, weight**2])

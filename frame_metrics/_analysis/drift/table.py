@@ -12,11 +12,11 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.drift.categories import CategoryReference
+from frame_metrics._analysis.drift.measures import Pairing, measures
 from frame_metrics._analysis.drift.ordered import OrderedReference
-from frame_metrics._analysis.drift.psi import Pairing
-from frame_metrics._analysis.drift.scales import Scale, common_scale
-from frame_metrics._analysis.drift.segments import segments_of
-from frame_metrics._analysis.drift.sides import Side
+from frame_metrics._analysis.drift.scales import Scale, common_scale, holds_codes, incomparable
+from frame_metrics._analysis.drift.segments import Segments
+from frame_metrics._analysis.drift.sides import Side, Totals
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, require_count
@@ -25,6 +25,7 @@ from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.window import Window
+from frame_metrics._hosts.foreign_keys import carried_keys, with_carried_keys
 from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import Selection
@@ -32,6 +33,7 @@ from frame_metrics._kernels.threads import in_threads
 from frame_metrics._tables.scores import as_column
 
 MEASURES = ("psi", "distance", "p_value")
+ROW = "<row>"
 RESULT_WIDTH = 8
 MOST_BINS = 1_000_000
 
@@ -60,11 +62,15 @@ def drift(
             "Series or an array. Add it to both frames, and pass its name."
         )
     selection.group_by([*shared_keys, *_keys(selection, "by", by)])
-    own = _Taken.of(selection, specs, weight)
+    current = _Taken.of(selection, specs, weight)
     with _naming_the_reference():
         known = _Taken.of(select(reference, shared_keys), specs, weight)
-    scales = [*map(common_scale, own.columns, known.columns)]
-    return selection.table(_Drift(own, known, scales, int(bins)).table)
+    scales = [
+        common_scale(*sides, are_codes=holds_codes(frame, spec) or holds_codes(reference, spec))
+        for spec, *sides in zip(specs, current.columns, known.columns, strict=True)
+    ]
+    table = selection.table(_Drift(current, known, scales, int(bins)).table)
+    return with_carried_keys(table, len(shared_keys)) if shared_keys else table
 
 
 def _keys(selection: Selection, argument: str, given: object) -> list[Any]:
@@ -102,31 +108,45 @@ class _Taken:
 
 @dataclass(frozen=True)
 class _Drift:
-    own: _Taken
+    current: _Taken
     known: _Taken
-    scales: Sequence[Scale]
+    scales: Sequence[Scale | None]
     bins: int
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
-        side = Side(groups, self.own.columns, self.scales, self.own.weight)
+        side = Side(groups, self.current.columns, self.scales, self.current.weight)
         totals = side.totals()
-        require_room(
-            groups.n_groups * len(totals), RESULT_WIDTH, "ask for fewer groups or columns."
-        )
+        self._require_room(groups.n_groups)
         with _naming_the_reference():
             reference = self._reference(is_dry_run=isinstance(groups.finest.engine, DryRunEngine))
             of_segments = reference.totals()
             if not self.known.is_remote:
                 reference.hold_rows()
-        within = self.own.selection.keys[: len(self.known.selection.keys)]
-        segment = segments_of(groups, reference.evaluation, within)
-        pairings = [
-            Pairing(segment, own, known.of(segment))
-            for own, known in zip(totals, of_segments, strict=True)
-        ]
-        measures = self._measures(side, reference, pairings)
-        tables = map(_rows_of_column, self.own.columns, pairings, measures)
-        return pl.concat(tables).sort(GROUP, maintain_order=True)
+        self._require_comparable(totals, of_segments)
+        shared = self.known.selection.keys
+        within = self.current.selection.keys[: len(shared)]
+        segments = Segments(groups, reference.evaluation, within)
+        found = self._measures(side, reference, _paired(segments.met, totals, of_segments))
+
+        rows = segments.rows(self._require_room)
+        pairings = _paired(rows.segment, [each.of(rows.group) for each in totals], of_segments)
+        found = np.insert(found, groups.n_groups, np.nan, -1).take(rows.group, -1)
+        tables = map(_rows_of_column, self.current.columns, pairings, found)
+        table = pl.concat(tables).sort(ROW, maintain_order=True)
+        row = table.drop_in_place(ROW)
+        keys = carried_keys(
+            self.current.selection, shared, segments.keys, rows.vanished.gather(row)
+        )
+        return pl.DataFrame([rows.lender.gather(row).alias(GROUP), *table, *keys])
+
+    def _require_room(self, n_groups: int) -> None:
+        require_room(n_groups * len(self.scales), RESULT_WIDTH, "ask for fewer groups or columns.")
+
+    def _require_comparable(self, totals: Sequence[Totals], of_segments: Sequence[Totals]) -> None:
+        """A reader must guess the dtype of an empty column, so only values can be at odds."""
+        for index, scale in enumerate(self.scales):
+            if scale is None and totals[index].present.any() and of_segments[index].present.any():
+                raise incomparable(self.current.columns[index], self.known.columns[index])
 
     def _reference(self, *, is_dry_run: bool) -> Side:
         """A dry run of the frame reads no row of the reference either."""
@@ -142,25 +162,26 @@ class _Drift:
         found = np.full((len(pairings), len(MEASURES), size), np.nan)
         summarised: Callable[[int], OrderedReference | CategoryReference]
         summarised = partial(self._summarised, reference)
-        parts = None if self.own.is_remote else side.evaluation.in_parts()
+        parts = None if self.current.is_remote else side.evaluation.in_parts()
         if parts is not None:
             # Otherwise each summary is used once, and keeping them all would only cost memory.
             summarised = cache(summarised)
 
         @np.errstate(divide="ignore", invalid="ignore")
         def measure(part: Side, groups: Ints, index: int) -> None:
-            whole = pairings[index]
-            pairing = Pairing(
-                whole.segment[groups], whole.own.of(groups), whole.reference.of(groups)
-            )
-            found[index][:, groups] = summarised(index).compare(part.values(index), pairing)
+            pairing, shift = pairings[index].of(groups), None
+            if self.scales[index]:
+                shift = summarised(index).compare(part.values(index), pairing)
+            found[index][:, groups] = measures(pairing, shift)
 
         # Rows in memory can be sorted side by side, but an evaluation makes one pass at a time.
-        in_memory = not (self.own.is_remote or self.known.is_remote)
-        at_once = [i for i, scale in enumerate(self.scales) if scale.is_ordered and in_memory]
+        in_memory = not (self.current.is_remote or self.known.is_remote)
+        at_once = [
+            i for i, scale in enumerate(self.scales) if in_memory and scale and scale.is_ordered
+        ]
         for groups, evaluation in parts or [(np.arange(size), side.evaluation)]:
             part = side.on(evaluation)
-            if not self.own.is_remote:
+            if not self.current.is_remote:
                 part.hold_rows()
             in_threads(partial(measure, part, groups), at_once, "drift")
             for index in sorted({*range(len(pairings))} - {*at_once}):
@@ -172,26 +193,29 @@ class _Drift:
             values = reference.values(index)
         # With an empty one, for the groups whose keys the reference lacks.
         n_segments = reference.evaluation.n_groups + 1
-        if self.scales[index].is_ordered:
+        if (scale := self.scales[index]) and scale.is_ordered:
             return OrderedReference(values, n_segments, self.bins)
         return CategoryReference(values, n_segments)
 
 
+def _paired(
+    segment: Ints, totals: Sequence[Totals], of_segments: Sequence[Totals]
+) -> list[Pairing]:
+    sides = zip(totals, of_segments, strict=True)
+    return [Pairing(segment, current, known.of(segment)) for current, known in sides]
+
+
 @np.errstate(invalid="ignore")
-def _rows_of_column(column: Column, pairing: Pairing, measures: Floats) -> pl.DataFrame:
-    own, reference, size = pairing.own, pairing.reference, len(pairing.segment)
-    stability, distance, p_value = measures
-    has_values = (own.present > 0) & (reference.present > 0)
+def _rows_of_column(column: Column, pairing: Pairing, found: Floats) -> pl.DataFrame:
+    current, reference, size = pairing.current, pairing.reference, len(pairing.segment)
     return pl.DataFrame(
         [
-            pl.Series(GROUP, np.arange(size)),
+            pl.Series(ROW, np.arange(size)),
             pl.repeat(str(column.name), size, eager=True).alias("column"),
-            pl.Series("n", own.n.astype(np.int64)),
+            pl.Series("n", current.n.astype(np.int64)),
             pl.Series("n_reference", reference.n.astype(np.int64)),
-            as_column("psi", stability),
-            as_column("distance", np.where(has_values, distance, np.nan)),
-            as_column("p_value", np.where(has_values, p_value, np.nan)),
-            as_column("missing_share", own.missing / own.weight),
-            as_column("reference_missing_share", reference.missing / reference.weight),
+            *map(as_column, MEASURES, found),
+            as_column("missing_share", current.missing[0] / current.whole[0]),
+            as_column("reference_missing_share", reference.missing[0] / reference.whole[0]),
         ]
     )

@@ -1,0 +1,107 @@
+"""A column's PSI, distance and p-value, from how its values moved and how many are missing."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from frame_metrics._analysis.drift.bins import Bins, Sizes, smallest_adjusted
+from frame_metrics._analysis.drift.sides import Totals, effective_rows
+from frame_metrics._core.arrays import Floats, Ints, Mask
+
+
+@dataclass(frozen=True)
+class Pairing:
+    """The groups of the frame, each beside its segment: the part of the reference that it meets."""
+
+    segment: Ints
+    # Both have an entry for each group of the frame.
+    current: Totals
+    reference: Totals
+
+    def of(self, groups: Ints) -> Pairing:
+        return Pairing(self.segment[groups], self.current.of(groups), self.reference.of(groups))
+
+    @cached_property
+    def sizes(self) -> Sizes:
+        """Of the rows that have a value."""
+        return _sizes(*((side.present, side.n_present) for side in (self.current, self.reference)))
+
+    @cached_property
+    def has_values(self) -> Mask:
+        return (self.current.present[0] > 0) & (self.reference.present[0] > 0)
+
+
+@dataclass(frozen=True)
+class Shift:
+    """How the values that are present have moved, in the groups that have some on both sides."""
+
+    bins: Bins
+    distance: Floats
+    p_value: Floats
+
+
+def measures(pairing: Pairing, shift: Shift | None) -> tuple[Floats, Floats, Floats]:
+    """Each group's PSI, distance and p-value. There is no shift if a whole side has no value."""
+    current, reference, has_values = pairing.current, pairing.reference, pairing.has_values
+    has_rows = (current.whole[0] > 0) & (reference.whole[0] > 0)
+    has_gaps = has_rows & (current.missing[0] + reference.missing[0] > 0)
+    psi, distance, of_values, of_gaps = np.full((4, len(has_rows)), np.nan)
+    psi[has_rows] = 0.0
+    present = np.ones((2, len(has_rows)))
+
+    if has_gaps.any():
+        gaps, n_gaps = _missing_or_not(pairing, np.flatnonzero(has_gaps)), has_gaps.sum()
+        shares = _filled_shares(gaps)
+        present[:, has_gaps] = shares[:, n_gaps:]
+        # Where both sides have values, their bins take the place of the one for all of them.
+        is_kept = (np.arange(2 * n_gaps) < n_gaps) | ~has_values[gaps.group]
+        psi += gaps.sum(_psi_terms(shares) * is_kept)
+        of_gaps[has_gaps] = gaps.p_value()[has_gaps]
+    if shift:
+        bins = shift.bins
+        psi += bins.sum(_psi_terms(_filled_shares(bins) * present.take(bins.group, 1)))
+        distance[has_values] = np.clip(shift.distance[has_values], 0.0, 1.0)
+        of_values[has_values] = shift.p_value[has_values]
+    return psi, distance, smallest_adjusted(of_values, of_gaps)
+
+
+def _sizes(*sides: tuple[Floats, Floats]) -> Sizes:
+    """From each side's sums and rows.
+
+    A small batch that happens to lack the heavy rows is no surer for that. So a side's weights
+    count as at least as uneven as those of both sides together.
+    """
+    rows = np.array([n for _, n in sides])
+    if len(sides[0][0]) == 1:
+        return Sizes(*rows)
+    unevenness = np.nan_to_num(rows / [effective_rows(sums) for sums, _ in sides], nan=1.0)
+    of_both = (rows * unevenness).sum(axis=0) / rows.sum(axis=0)
+    return Sizes(*rows / np.fmax(unevenness, of_both))
+
+
+def _missing_or_not(pairing: Pairing, groups: Ints) -> Bins:
+    """For some groups, the bins of the missing values, and then those of all the others."""
+    sides = pairing.current, pairing.reference
+    current, reference = (
+        np.hstack([(sums / side.whole)[:, groups] for sums in (side.missing, side.present)])
+        for side in sides
+    )
+    sizes = _sizes(*((side.whole, side.n_present + side.n_missing) for side in sides))
+    return Bins(sizes, np.tile(groups, 2), current, reference)
+
+
+def _filled_shares(bins: Bins) -> Floats:
+    """A row for each side. An empty bin gets half a row, but never more than the other side has."""
+    shares = np.array(bins.credible_shares)
+    side, empty = np.nonzero(shares == 0)
+    rows = np.array([bins.sizes.current, bins.sizes.reference])[side, bins.group[empty]]
+    shares[side, empty] = np.minimum(0.5 / rows, shares[1 - side, empty])
+    return shares
+
+
+def _psi_terms(shares: Floats) -> Floats:
+    p, q = shares
+    return np.where(p == q, 0.0, (p - q) * np.log(p / q))
