@@ -40,7 +40,7 @@ def are_in_step(shortest: float, longest: float, starts: Array) -> bool:
 
 
 def refuse_interleaved(keys: Sequence[Column], evaluation: Evaluation, groups: Merging) -> None:
-    """`keys` are those that the caller grouped by. Windows and models keep their groups apart.
+    """`keys` are those that the caller grouped by. A window, which is none, keeps its groups apart.
 
     A key tells series apart if any two of its groups have different truths at one time.
     """

@@ -58,9 +58,10 @@ def take_scale(errors: str, purpose: str, call: Call, models: Sequence[Inputs]) 
 
 
 def _plain_keys(selection: Selection) -> tuple[Column, ...]:
-    """Those of groups and units, without windows and models. A bare expression numbers its own."""
+    """Those of groups, units and models, but no window. A bare expression numbers its groups."""
     keys = (key for key in (*selection.keys, *selection.units) if key.alias in selection.key_specs)
-    return (*keys, *(replace(key, alias=GROUP) for key in selection.apart))
+    models = [selection.model] if selection.model else []
+    return (*keys, *models, *(replace(key, alias=GROUP) for key in selection.apart))
 
 
 def _identity(given: object) -> Hashable:

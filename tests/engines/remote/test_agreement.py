@@ -81,7 +81,7 @@ def assert_scores_agree(put, frame, call, **shared):
         frame = frame.with_columns(pl.col("w").last().over(shared["per"]))
     if call is SCORES["forecasts"]:
         # Scaled errors refuse groups that are interleaved in time, so these follow one another.
-        given = np.hstack([shared.get("per", []), shared.get("by", [])])
+        given = np.hstack([shared.get("per", []), shared.get("by", []), shared.get("model")])
         keys = [key for key in given.tolist() if isinstance(key, str)]
         order = frame.fill_nan(None).select(pl.arg_sort_by(*keys, "t")).to_series()
         frame = frame[order].with_columns(t=pl.int_range(pl.len()))

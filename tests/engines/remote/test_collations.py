@@ -19,7 +19,10 @@ FRAME = pl.DataFrame(
     {
         "truth": TRUTH,
         "pred": PRED,
-        "step": ["a", "B", "A", "b", "a ", "ä", "Z", "c", "C", "b "],
+        "step": [
+            f"2024-{week}"
+            for week in ["w3", "W10", "W2", "w9", "W4", "w11", "W8", "w5", "W7", "w6"]
+        ],
         "y": [1.0, 4, 2, 8, 5, 7, 3, 9, 16, 11],
         "p": [2.0, 3, 5, 7, 4, 9, 1, 6, 10, 8],
     }
@@ -95,7 +98,7 @@ def test_keys(collated):
 
 
 def test_order(collated):
-    in_order = [y for _, y in sorted(FRAME["step", "y"].rows())]
+    in_order = FRAME.sort(pl.col("step").str.slice(6).cast(pl.Int64))["y"]
     naive = reference.mean_absolute_error(in_order[1:], in_order[:-1])
     expected = reference.mean_absolute_error(FRAME["y"], FRAME["p"]) / naive
     assert fm.on(collated).mase("y", "p", order_by="step") == pytest.approx(expected)

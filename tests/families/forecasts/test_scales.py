@@ -104,6 +104,13 @@ def test_horizons_are_series_only_if_they_skip_no_time(host):
             mase(host, backtest(every), by="h")
 
 
+def test_a_model_in_long_form_gains_no_larger_scale_by_skipping_times():
+    long = pl.concat([ONE.with_columns(m=pl.lit("all")), ONE[::2].with_columns(m=pl.lit("half"))])
+    with pytest.raises(fm.MetricsError, match='"m" are interleaved'):
+        long.metrics.mase("y", "p", order_by="t", model="m")
+    assert_columns(long.metrics.mase("y", "p", order_by="t", model="m", series=[]), mase=[2, 2])
+
+
 @each_host
 def test_separate_series_are_not_refused(host):
     is_a, t = pl.col("id") == "a", pl.col("t")
