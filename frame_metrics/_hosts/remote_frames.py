@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import weakref
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
 from typing import Any, NoReturn, TypeVar, cast
 
 import narwhals.stable.v2 as nw
@@ -26,6 +28,10 @@ from frame_metrics._hosts.polars_frames import expand
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
 
 S = TypeVar("S")
+
+# So many rows show whether the texts of a column are mostly numbers.
+SOME_TEXTS = 1000
+PLAIN_NUMBER = r"^[+-]?([0-9]+[.]?[0-9]*|[.][0-9]+)([eE][+-]?[0-9]+)?$"
 
 
 class RemoteSelection(Selection):
@@ -109,7 +115,10 @@ class RemoteSelection(Selection):
                 "a variant. Cast it to numbers or text first."
             )
         self._positions[alias] = names.index(label)
-        self._columns[alias] = Column(alias, label, dtype)
+        text = None
+        if kind_of(dtype) == "text":
+            text = partial(_telling_texts, weakref.ref(self._backend), names.index(label))
+        self._columns[alias] = Column(alias, label, dtype, text)
         return self._columns[alias]
 
     def _add_expression(self, expression: pl.Expr, alias: str) -> Column:
@@ -180,6 +189,16 @@ class RemoteSelection(Selection):
         self._derived[alias] = expression
         self._columns[alias] = Column(alias, source.name, dtype)
         return self._columns[alias]
+
+
+def _telling_texts(source: weakref.ref[Backend], position: int) -> pl.Series | None:
+    """For an error to show: some of a column's texts, and one that is no plain number."""
+    if (backend := source()) is None:
+        return None
+    texts = backend.picked({"text": position}).select(nw.col("text").cast(nw.String)).drop_nulls()
+    odd = texts.filter(~nw.col("text").str.contains(PLAIN_NUMBER))
+    parts = texts.head(SOME_TEXTS), odd.head(1)
+    return pl.concat(backend.collected(part)["text"].cast(pl.String) for part in parts)
 
 
 class _RefusingDryRun(DryRunEngine):

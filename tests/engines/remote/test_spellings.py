@@ -1,4 +1,4 @@
-"""Both engines find a second spelling of the positive label."""
+"""Both engines find a second spelling of the positive label, and a number that is misspelt."""
 
 import re
 
@@ -17,3 +17,9 @@ def test_a_second_spelling_is_refused_and_another_label_is_not(put, label, twin,
     assert fm.on(put(frame.head(3))).brier("y", "s", pos_label=label) == 0
     with pytest.raises(fm.MetricsError, match=re.escape(f'holds "{twin}"')):
         fm.on(put(frame)).brier("y", "s", pos_label=label)
+
+
+def test_the_cell_that_makes_numbers_text_is_shown(put):
+    frame = put(pl.DataFrame({"y": ["1.5"] * 2000 + [None, "1,234.5"], "p": 1}))
+    with pytest.raises(fm.MetricsError, match=r'such as "1,234\.5"'):
+        fm.on(frame).mae("y", "p")
