@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, field
 from typing import Any
@@ -73,6 +74,12 @@ class Column:
     @property
     def kind(self) -> str:
         return kind_of(self.dtype)
+
+
+def only_column(name: str) -> str:
+    """For `pl.col`. A name that looks like a pattern needs a pattern that matches nothing else."""
+    is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))
+    return f"^{re.escape(name)}$" if is_pattern else name
 
 
 def kind_of(dtype: pl.DataType) -> str:

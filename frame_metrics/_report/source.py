@@ -13,6 +13,7 @@ import polars as pl
 
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.metric import Metric
+from frame_metrics._core.columns import only_column
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._evaluation.window import Window
 from frame_metrics._tables.per import Per
@@ -49,7 +50,8 @@ class Source:
         """A column that is given by its label or as an expression, as an expression."""
         if isinstance(spec, pl.Expr):
             return spec
-        return self.written(pl.col(str(spec)), f"pl.col({self.of(str(spec))})")
+        name = only_column(str(spec))
+        return self.written(pl.col(name), f"pl.col({self.of(name)})")
 
     def statement(self, start: str, args: Sequence[object], kwargs: Mapping[str, object]) -> str:
         """A call on one line if it fits, or else with its arguments on lines of their own."""

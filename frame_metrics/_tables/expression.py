@@ -7,7 +7,6 @@ rows in a list and scores all the lists in one call, so Python never runs once f
 from __future__ import annotations
 
 import copy
-import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -15,6 +14,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Ints
+from frame_metrics._core.columns import only_column
 from frame_metrics._core.errors import MetricsError, require_choice
 from frame_metrics._core.interrupts import interruptible, listen
 from frame_metrics._declaration.definition import ChosenMetric
@@ -145,6 +145,4 @@ def _as_expression(spec: object) -> pl.Expr:
             f"an expression takes a column name or another expression, "
             f"not a {type(spec).__name__}. To score a frame, or several models, use df.metrics."
         )
-    is_pattern = spec == "*" or (spec.startswith("^") and spec.endswith("$"))
-    # Such a name can only be reached by a pattern that matches nothing else.
-    return pl.col(f"^{re.escape(spec)}$" if is_pattern else spec)
+    return pl.col(only_column(spec))

@@ -70,3 +70,16 @@ def test_a_key_of_arrow_floats_is_shown_as_any_floats_are(step):
     assert marks(fm.plot(found)).equals(marks(fm.plot(expected)))
     pages = (fm.style(own[["g", "mae"]]).with_id("t").as_raw_html() for own in (found, expected))
     assert len(set(pages)) == 1
+
+
+@pytest.mark.parametrize("host", [pl.DataFrame.clone, pl.DataFrame.to_pandas])
+@pytest.mark.parametrize("name", ["^s$", "*"])
+def test_a_feature_named_like_a_pattern(host, name):
+    rows = pl.concat([FRAME] * 4)
+
+    def findings(own):
+        report = host(rows.rename({"g": own})).metrics.report("y", "p", features=[own])
+        return [sentence.replace(own, "aQ") for sentence in report.findings]
+
+    assert any("aQ" in sentence for sentence in findings("aQ"))
+    assert findings(name) == findings("aQ")
