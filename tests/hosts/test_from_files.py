@@ -76,7 +76,7 @@ def test_empty_rows_and_columns_are_missing(read):
     [
         lambda m: m.accuracy("y", ["p"]),
         lambda m: m.f1("y", ["p"], average="macro"),
-        lambda m: m.recall("y", ["p"], pos_label="cat"),
+        lambda m: m.recall("y", ["p"], pos_label="dog"),
         lambda m: m.mcc("y", ["p"]),
         lambda m: m.confusion_matrix("y", "p"),
         lambda m: m.classification_report("y", "p"),

@@ -54,6 +54,7 @@ from frame_metrics._families.labels.shared_classes import (
     shared_count,
     shared_options,
 )
+from frame_metrics._families.labels.spellings import one_spelling
 from frame_metrics._families.labels.tag_sets import TagSets
 from frame_metrics._families.labels.tags import has_tag, is_multilabel, tag_checks
 
@@ -193,7 +194,11 @@ def _plan_one_class(metric: BoundMetric) -> Plan:
     formula = Formula(
         BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(positive, value)
     )
-    return Plan(inputs, summarized(formula), whole_labels(inputs))
+    checks = whole_labels(inputs)
+    if isinstance(pos_label, str):
+        _, of_truth = positive_rows(inputs, pos_label)
+        checks += (*of_truth, *one_spelling(inputs, pos_label, *inputs.columns_in(PREDICTION)))
+    return Plan(inputs, summarized(formula), checks)
 
 
 def _plan_operating_point(metric: BoundMetric) -> Plan:

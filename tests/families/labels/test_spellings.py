@@ -52,6 +52,14 @@ def test_in_any_spelling_and_type_however_late_it_comes(twin, dtype, usual):
         frame.select(fm.brier("y", "s", pos_label="spam"))
 
 
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("pair", [("y", "p"), ("p", "y"), ("y", "y")], ids="".join)
+def test_among_true_or_predicted_labels(host, pair):
+    frame = mail("spam ").with_columns(p=pl.col("y").str.strip_chars())
+    with refused("spam "):
+        call(host, frame, "f1", *pair, pos_label="spam")
+
+
 def test_the_ways_out():
     frame = mail("Spam ")
     tidy = pl.col("y").str.strip_chars().str.to_lowercase()
