@@ -25,6 +25,7 @@ from frame_metrics._hosts.pandas_results import as_dtype, as_list, take, to_pand
 from frame_metrics._hosts.pandas_values import (
     dtype_of,
     factorize,
+    has_another_clock_in_polars,
     is_packed,
     loses_local_time,
     on_the_clock,
@@ -141,9 +142,11 @@ class PandasSelection(polars_frames.EagerSelection):
         return super().axis(spec)
 
     def _window_time(self, spec: object) -> Column:
-        if _is_label(spec) and loses_local_time(self._labelled_values(spec)):
-            # In UTC, its days would start at another hour.
+        # Where polars would start the days at another hour, it gets the clock that pandas shows.
+        if _is_label(spec) and has_another_clock_in_polars(self._labelled_values(spec)):
             return self.axis(spec)
+        if isinstance(spec, pd.Series) and has_another_clock_in_polars(spec):
+            return self.time(spec.dt.tz_localize(None))
         return self.time(spec)
 
     def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:

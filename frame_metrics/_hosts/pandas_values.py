@@ -17,6 +17,7 @@ import pyarrow.compute as pc
 
 from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._core.given_tags import COLLECTIONS, as_lists
+from frame_metrics._core.times.zones import local_clock
 
 _REFUSALS = (
     pa.ArrowException,
@@ -85,9 +86,22 @@ def loses_local_time(values: pd.Series[Any]) -> bool:
     return offset is not None and offset not in _NAMED_OFFSETS
 
 
+def has_another_clock_in_polars(values: pd.Series[Any]) -> bool:
+    """Whether polars lacks the zone of these times, or ships older or newer rules for it."""
+    if values.dtype.kind != "M" or not getattr(pa.array(values.head(0)).type, "tz", None):
+        return False
+    if loses_local_time(values) or not values.count():
+        return loses_local_time(values)
+    ends = values.min().tz_convert("UTC"), values.max().tz_convert("UTC")
+    probes = pd.Series(pd.date_range(*ends, periods=1000).tz_convert(values.dt.tz))
+    in_pandas = to_polars(probes.dt.tz_localize(None), None)
+    return not local_clock(to_polars(probes, None)).equals(in_pandas)
+
+
 def on_the_clock(values: pd.Series[Any], name: Hashable) -> pl.Series:
     """As `to_polars`, but for showing: times keep their hour where they cannot keep their zone."""
-    return to_polars(values.dt.tz_localize(None) if loses_local_time(values) else values, name)
+    clock = values.dt.tz_localize(None) if has_another_clock_in_polars(values) else values
+    return to_polars(clock, name)
 
 
 def is_packed(dtype: object) -> bool:

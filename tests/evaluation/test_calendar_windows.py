@@ -45,3 +45,13 @@ def test_the_last_tick_of_a_day_before_1970_stays_in_it(unit, every):
     frame = pl.DataFrame({"t": pl.Series([-1]).cast(pl.Datetime(unit, "UTC")), "y": 0, "p": 1})
     found = frame.metrics.mae("y", "p", by=fm.window("t", every))["t"]
     assert (found.dtype, found[0].date()) == (frame["t"].dtype, dt.date(1969, 12, 31))
+
+
+@pytest.mark.parametrize("zone", ["America/Vancouver", dt.timezone(dt.timedelta(minutes=330))])
+def test_pandas_keeps_its_dates_where_polars_lacks_its_rules(zone):
+    """Vancouver's rules changed in 2026, which the two libraries learned at different times."""
+    times = pd.to_datetime(["2026-12-15 00:10", "2026-12-15 23:50"]).tz_localize(zone)
+    frame = pd.DataFrame({"t": times, "y": 0, "p": 1})
+    for time in ("t", frame["t"]):
+        found = frame.metrics.mae("y", "p", by=fm.window(time, "1d"))
+        assert (found["t"].dt.day.to_list(), found["n"].to_list()) == ([15], [2])
