@@ -23,7 +23,7 @@ TWO = (THREE == 1).astype(int)
 WORDS, ANSWERS = np.array(["ant", "bee", "cow"])[THREE], np.array(["no", "yes"])[TWO]
 AMOUNTS = np.exp(X[:, 0] / 3) + 5
 WEIGHTS = np.random.default_rng(0).integers(1, 4, len(X))
-GRID = {"C": [0.001, 0.03, 1]}
+GRID = {"var_smoothing": [1e-9, 0.3, 10]}
 
 
 def fitted(truth):
@@ -158,7 +158,7 @@ def test_a_custom_metric_is_told_what_it_gets():
 @pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.process)])
 def test_a_search_picks_the_same_model(n_jobs):
     own, twin = (
-        GridSearchCV(LogisticRegression(), GRID, scoring=scoring, cv=3, n_jobs=n_jobs).fit(X, WORDS)
+        GridSearchCV(GaussianNB(), GRID, scoring=scoring, cv=3, n_jobs=n_jobs).fit(X, WORDS)
         for scoring in (fm.scorer("log_loss"), "neg_log_loss")
     )
     assert own.best_params_ == twin.best_params_
@@ -168,7 +168,7 @@ def test_a_search_picks_the_same_model(n_jobs):
 
 def test_several_scorers_with_weights():
     scoring = {"own": fm.scorer("roc_auc"), "twin": "roc_auc"}
-    search = GridSearchCV(LogisticRegression(), GRID, scoring=scoring, refit="own", cv=3)
+    search = GridSearchCV(GaussianNB(), GRID, scoring=scoring, refit="own", cv=3)
     results = search.fit(X, TWO, sample_weight=WEIGHTS).cv_results_
     assert results["mean_test_own"] == pytest.approx(results["mean_test_twin"])
 

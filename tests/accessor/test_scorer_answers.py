@@ -82,13 +82,15 @@ def test_one_cluster_is_the_worst_score():
     assert [fm.scorer(name)(one, X) for name in ("silhouette", "davies_bouldin")] == [-1, -inf]
 
 
+# Each release of scikit-learn has other names for the arguments of LogisticRegressionCV.
+@pytest.mark.filterwarnings("ignore::FutureWarning:sklearn")
 def test_searches_pass_over_a_model_without_an_answer():
-    shared, strengths = {"scoring": fm.scorer("mcc"), "cv": 3}, [1e-6, 10]
-    search = GridSearchCV(LogisticRegression(), {"C": strengths}, **shared).fit(X, RARE)
-    assert search.best_params_ == {"C": 10}
+    shared = {"scoring": fm.scorer("mcc"), "cv": 3}
+    search = GridSearchCV(RidgeClassifier(), {"alpha": [1e6, 0.1]}, **shared).fit(X, RARE)
+    assert search.best_params_ == {"alpha": 0.1}
     assert np.isfinite(search.cv_results_["std_test_score"]).all()
-    path = LogisticRegressionCV(Cs=strengths, l1_ratios=[0], use_legacy_attributes=False, **shared)
-    assert path.fit(X, RARE).C_ == 10
+    # Its strongest penalties predict one class, which has no mcc.
+    assert sk.matthews_corrcoef(RARE, LogisticRegressionCV(**shared).fit(X, RARE).predict(X)) > 0.5
     selector = SequentialFeatureSelector(LogisticRegression(), n_features_to_select=1, **shared)
     assert selector.fit(X, RARE).get_support().tolist() == [False, False, True]
 
