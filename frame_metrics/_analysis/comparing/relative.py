@@ -35,7 +35,8 @@ def as_shares(
     if isinstance(method, ClosedFormWithTest):
         return fixed
     resample = method if isinstance(method, Resample) else method.otherwise
-    others = range(1, len(paired.bound))
+    # The metric's range does not bound a share.
+    resample, others = resample.within((-np.inf, np.inf)), range(1, len(paired.bound))
     tests = paired_tests(_over_the_baseline(paired), 0, others, resample, ci, resampler)
     return [
         _reconciled(own, resampled, has_unseen_rows=resample.unseen is not None)
