@@ -16,7 +16,7 @@ class Settings:
     max_pairwise_rows: int = 500_000
     max_cells: int = 200_000_000
     max_slices: int = 5_000_000
-    max_draws: int = 30_000_000_000
+    max_draws: int = 25_000_000_000
     kernels: KernelUse = "auto"
 
 
@@ -33,7 +33,7 @@ class config:
         max_cells: the most cells (rows times columns) in a result. 200 million at first.
         max_slices: the most slices that `worst_slices` may search. 5 million at first.
         max_draws: the most rows times resamples for intervals, beyond what one interval of the
-            whole frame takes. 30 billion at first.
+            whole frame takes. 25 billion at first.
         kernels: when to use compiled code, which is faster but takes seconds to load. At first
             "auto": once it would have saved that time. Otherwise "always" or "never".
 

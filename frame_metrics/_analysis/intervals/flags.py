@@ -23,9 +23,11 @@ def unseen_flags(rows: Rows, inputs: Inputs) -> UnseenRows | None:
     truth, predicted = inputs.truth, predicted_columns([inputs])
     if not _holds_flags(rows, truth) or any(column.kind != "numbers" for column in predicted):
         return None
-    # Floats that are all 0 may be amounts, and then nothing says how large the next one is.
-    if truth.dtype.is_float() and not rows.values(truth.number.eq(1)).any():
-        return None
+    if not (truth.dtype == pl.Boolean or rows.values(truth.number.eq(1)).any()):
+        # Zeros alone may be amounts, and then nothing says how large the next one is.
+        outside = ((column.number < 0) | (column.number > 1) for column in predicted)
+        if not truth.dtype.is_integer() or any(rows.values(found).any() for found in outside):
+            return None
     flags = [column for column in predicted if _holds_flags(rows, column)]
     return UnseenRows(partial(_low_and_high, flags), pos_label=1)
 

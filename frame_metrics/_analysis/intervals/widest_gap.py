@@ -8,6 +8,7 @@ whichever pair it belongs to.
 from __future__ import annotations
 
 from collections.abc import Sequence
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -134,15 +135,16 @@ def _over_all_pairs(values: Floats, fall: Floats, rise: Floats, together: np.ufu
 def _contenders(values: Floats, fall: Floats, rise: Floats) -> Mask:
     """The groups that may be in the pair that gives an end.
 
-    One that two others outdo both in its score and in its reach is not: one of those is free to
-    take its place in any pair.
+    One that two others outdo both in its score and in an end of its interval is not: one of those
+    is free to take its place in any pair.
     """
     is_kept = np.zeros(len(values), np.bool_)
-    for score, reach in ((values, rise), (values, -fall), (-values, fall), (-values, -rise)):
-        left = np.lexsort((-reach, -score))
+    for side, unsigned in product((1, -1), (values - fall, values + rise)):
+        end = side * unsigned
+        left = np.lexsort((-end, -side * values))
         for _ in range(2):
-            best_before = np.maximum.accumulate(reach[left])[:-1]
-            is_unbeaten = np.append(True, reach[left[1:]] > best_before)[: len(left)]
+            best_before = np.maximum.accumulate(end[left])[:-1]
+            is_unbeaten = np.append(True, end[left[1:]] > best_before)[: len(left)]
             is_kept[left[is_unbeaten]] = True
             left = left[~is_unbeaten]
     return is_kept

@@ -61,9 +61,11 @@ def test_a_flag_that_never_varies_gets_the_exact_ends(host, dtype, defaults):
     assert ends(found) == pytest.approx(exact(defaults, LOANS), abs=0.02 / LOANS)
 
 
-def test_amounts_that_are_all_zero_get_no_interval():
+@pytest.mark.parametrize(("dtype", "pred"), [(pl.Float64, 0.5), (pl.Int64, 40)])
+def test_amounts_that_are_all_zero_get_no_interval(dtype, pred):
+    frame = loans(0).cast({"loss": dtype})
     with pytest.warns(fm.MetricsWarning, match="same in nearly every resample"):
-        assert ends(loans(0).metrics.mean_truth("loss", "risk", ci=0.95)) == (None, None)
+        assert ends(frame.metrics.mean_truth("loss", pl.lit(pred), ci=0.95)) == (None, None)
 
 
 @pytest.mark.parametrize("metric", ["observed_expected", "brier", "log_loss", "mse", "me", "ece"])
