@@ -33,7 +33,7 @@ from frame_metrics._report.sections import (
 )
 from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric, name_of
-from frame_metrics._report.tasks import TaskName, task_for
+from frame_metrics._report.tasks import TaskName, refuse_ids_as_classes, task_for
 from frame_metrics._report.testing import Testing, in_blocks
 from frame_metrics._report.words import listed
 
@@ -127,6 +127,7 @@ class _Writer:
         subject, request, draft = self._subject, self._request, self._draft
         if "per" in subject.shared:
             raise MetricsError("a report on clusters takes no per=. Pass those keys in by=.")
+        refuse_ids_as_classes(subject)
         defaults = clusters.default_metrics(subject, request.features)
         metrics = request.metrics or defaults
         features = list(request.features)

@@ -36,7 +36,7 @@ def test_numbered_classes_beside_a_word_are_classes():
     assert found.tables["classes"]["label"].to_list() == ["0", "1", "2", "3+"]
 
 
-@pytest.mark.parametrize("task", [None, "multiclass", "binary"])
+@pytest.mark.parametrize("task", [None, "multiclass", "binary", "clusters"])
 def test_ids_are_refused_as_classes(task):
     frame = pl.select(id=pl.format("id{}", pl.int_range(5001)), y=pl.lit("a"))
     for pair in [("id", "y"), ("y", "id")]:
