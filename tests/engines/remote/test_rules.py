@@ -74,7 +74,7 @@ def test_grades(put):
     frame, grades = put(pl.DataFrame({"a": first, "b": second})), ["low", "mid", "high", "top"]
     expected = cohen_kappa_score(first, second, weights="linear", labels=grades)
     assert fm.on(frame).kappa("a", "b", penalty="linear", labels=grades) == pytest.approx(expected)
-    with pytest.warns(fm.MetricsWarning, match="by the alphabet"):
+    with pytest.raises(fm.MetricsError, match="order of the grades"):
         fm.on(frame).kappa("a", "b", penalty="linear")
 
 
