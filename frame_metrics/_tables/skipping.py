@@ -43,15 +43,17 @@ def percent(part: float, whole: float) -> str:
 
 @dataclass(frozen=True)
 class Skipping:
-    """The warning of a float."""
+    """The warning of a result that has no `n_missing`."""
 
     name: str
     metric: BoundMetric
+    # The rows that are meant to have a prediction.
+    among: Term = ALWAYS
 
     @property
     def counts(self) -> tuple[Term, Term]:
         """Of the skipped rows, and of all with a known truth."""
-        known = known_truths(self.metric)
+        known = known_truths(self.metric) & self.among
         return total(1, known & ~all_present(self._columns)), total(1, known)
 
     @property

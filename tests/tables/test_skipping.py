@@ -59,3 +59,12 @@ def test_a_unit_without_a_weight_is_unscored(host):
     frame = FRAME.with_columns(p=pl.col("unit"), sales=pl.when(ID < 10).then(1))
     found = call(host, frame, "evaluate", "y", "p", ["mae"], per=fm.per("unit", weight="sales"))
     assert_columns(found, n_units=[2], n_unscored=[18], mae=[0.5])
+
+
+def test_a_summary_of_folds_names_the_model_that_skips():
+    frame = having(p=ID >= 60).with_columns(fold=pl.when(ID >= 20).then(ID % 4), full=2.0)
+    with pytest.warns(fm.MetricsWarning, match=r'40 of 80 rows whose .* column "p"'):
+        frame.metrics.cv_summary("y", ["full", "p"], ["mae"])
+    long = frame.unpivot(["full", "p"], index=["y", "fold"])
+    with pytest.warns(fm.MetricsWarning, match='40 of 80 rows of the model "p"'):
+        long.metrics.cv_summary("y", "value", ["mae"], model="variable", by=pl.col("fold") % 2 > 0)

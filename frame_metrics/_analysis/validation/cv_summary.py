@@ -11,13 +11,15 @@ import polars as pl
 from frame_metrics._analysis.validation.cross_validation import Folding
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
+from frame_metrics._tables.skipping import Skipping
 
 
 def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding) -> Any:
@@ -27,7 +29,8 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         raise MetricsError(
             f"each fold has its own training rows, so cv_summary takes no {option}=."
         )
-    plans = models.with_inputs(lambda inputs: inputs.including(folding.fold)).plans(metrics)
+    bound = models.with_inputs(lambda inputs: inputs.including(folding.fold)).bound(metrics)
+    plans = [[metric.plan for metric in of_model] for of_model in bound]
     everything = [plan for own in plans for plan in own]
 
     def compute(evaluation: Evaluation) -> pl.DataFrame:
@@ -35,6 +38,8 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         repeats, folds = folding.repeats(rows), rows.coded(folding.fold.alias)[0]
         of_folds = _scores(rows, everything, repeats, folds)
         of_repeats = _scores(rows, everything, repeats)
+        for metric, *_ in bound:
+            _warn_of_skipping(evaluation, models, metric, folding)
         groups = pl.DataFrame({GROUP: np.arange(rows.n_groups)})
         value = pl.col("value")
 
@@ -56,6 +61,20 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         return models.stack([table.sort(GROUP, maintain_order=True) for table in tables])
 
     return models.selection.table(compute)
+
+
+def _warn_of_skipping(
+    evaluation: Evaluation, models: Models, metric: BoundMetric, folding: Folding
+) -> None:
+    """The table has no `n_missing`. In long form, the model that skips most is named."""
+    selection, skipping = models.selection, Skipping("cv_summary", metric, folding.fold.present)
+    keys = (selection.model.alias,) if selection.model else ()
+    by_model = selection.arrangement.groups(evaluation.finest, keys)
+    skipped, known = map(by_model.group_values, skipping.counts)
+    if skipped.any():
+        worst = int(np.argmax(skipped / np.maximum(known, 1)))
+        whose = "".join(f" of the model {quote(own)}" for own in by_model.key_values()[worst])
+        skipping.warn(skipped[worst], known[worst], f"rows{whose}")
 
 
 def _scores(rows: Rows, plans: Sequence[Plan], *keys: Ints) -> dict[Plan, pl.DataFrame]:
