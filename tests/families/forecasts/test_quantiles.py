@@ -116,7 +116,7 @@ def test_a_list_of_models_gives_none(names):
 def test_quantile_has_no_effect_on_quantiles():
     with pytest.warns(fm.MetricsWarning, match="quantile= has no effect"):
         FRAME.metrics.pinball("y", PRED, quantile=0.9)
-    FRAME.metrics.pinball("y", {"all": PRED, "one": "high"}, quantile=0.9)
+    FRAME.metrics.pinball("y", {"set": fm.quantiles({0.9: "high"}), "one": "high"}, quantile=0.9)
 
 
 @each_host
