@@ -191,7 +191,7 @@ class _Writer:
         subject, time = self._subject, self._request.time
         if time is None:
             return None
-        return periods_of(subject.columns, subject.calls.source, time, self._n_rows)
+        return periods_of(subject.columns, time, self._n_rows)
 
     def _tests(self, lead: MetricSpec) -> Testing:
         """Decide how to resample, and say what that leaves out."""

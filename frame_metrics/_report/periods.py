@@ -49,7 +49,7 @@ class Periods(NamedTuple):
     noun: str
 
 
-def periods_of(columns: Columns, source: object, time: Any, n_rows: int) -> Periods:
+def periods_of(columns: Columns, time: Any, n_rows: int) -> Periods:
     most = min(max(n_rows // ROWS_A_PERIOD, FEWEST_PERIODS_ALLOWED), MOST_PERIODS)
     column = columns.time(time)
     if isinstance(column.dtype, pl.Date | pl.Datetime) or is_text(column.dtype):
