@@ -15,7 +15,7 @@ import polars as pl
 from frame_metrics._analysis.drift.scales import Scale
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -23,6 +23,8 @@ from frame_metrics._evaluation.inputs import Inputs
 
 # The square of a weight beyond this factor of 1 could overflow or vanish.
 EXTREME_WEIGHT = 1e50
+# A table of counts has fewer rows than this in each segment, and they stand for this many each.
+ROWS_OF_A_TABLE, LEAST_MEAN_COUNT = 60, 10
 
 
 def effective_rows(sums: Floats) -> Floats:
@@ -53,6 +55,10 @@ class Totals:
     @property
     def whole(self) -> Floats:
         return self.present + self.missing
+
+    @property
+    def has_uneven_weights(self) -> bool:
+        return not np.allclose(effective_rows(self.whole), self.n_present + self.n_missing)
 
     def of(self, groups: Ints) -> Totals:
         """For some groups. The one after the last has no rows."""
@@ -111,6 +117,25 @@ class Side:
                 self._row_weight = self._weight.number / unit
         self._schedule_totals()
         return [*map(self._totals, self._columns)]
+
+    def require_no_counts(self) -> None:
+        """Taken as weights, a table's counts would be its few rows, and so show no change."""
+        values = self.evaluation.group_values
+        rows = values(total(1, self._used))
+        if self._weight is None or not 0 < rows.max(initial=0) < ROWS_OF_A_TABLE:
+            return
+        weight = self._weight.number
+        terms = total(weight, self._used), total(1, self._used & (weight > weight.floor()))
+        self.evaluation.schedule(terms)
+        weights, fractions = (values(term).sum() for term in terms)
+        # Above 2⁵³, every float is whole.
+        if LEAST_MEAN_COUNT * rows.sum() <= weights < 2**53 and not fractions:
+            raise MetricsError(
+                f"{self._weight} looks like the counts of a table, but drift takes each row for "
+                "one observation. Write out the rows of both frames, as with df.select(pl.all()"
+                f".repeat_by({quote(self._weight.name)}).explode()), and drop weight=. If these "
+                "are weights, divide them by their sum, since their scale changes nothing."
+            )
 
     def _schedule_totals(self) -> None:
         self.evaluation.schedule([total(1, self._counted)])

@@ -120,6 +120,8 @@ class _Drift:
         with _naming_the_reference():
             reference = self._reference(is_dry_run=isinstance(groups.finest.engine, DryRunEngine))
             of_segments = reference.totals()
+            if totals[0].has_uneven_weights or of_segments[0].has_uneven_weights:
+                reference.require_no_counts()
             if not self.known.is_remote:
                 reference.hold_rows()
         self._require_comparable(totals, of_segments)

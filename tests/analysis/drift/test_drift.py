@@ -215,6 +215,17 @@ def test_weights_set_the_shares_and_count_by_their_effective_size():
     assert found["psi"][0] == pytest.approx(textbook_psi(*(counts * [2, 1, 1])))
 
 
+def test_a_table_of_counts_is_refused_with_ways_out_that_work():
+    now, then = (pl.DataFrame({"x": ["a", "b"], "w": [n, 1000 - n]}) for n in (700, 500))
+    with pytest.raises(fm.MetricsError, match=r'"w" looks like the counts.*repeat_by\("w"\)'):
+        now.metrics.drift("x", then, weight="w")
+    rows = [df.select(pl.all().repeat_by("w").explode(empty_as_null=False)) for df in (now, then)]
+    psi = 0.2 * np.log(0.7 / 0.5) - 0.2 * np.log(0.3 / 0.5)
+    assert rows[0].metrics.drift("x", rows[1])["psi"].item() == pytest.approx(psi)
+    shares = now.metrics.drift("x", then, weight=pl.col("w") / pl.col("w").sum())
+    assert shares["distance"].item() == pytest.approx(0.2)
+
+
 def test_weighted_numbers_have_the_distance_of_repeated_rows():
     now, then = (f[np.repeat(np.arange(f.height), f["w"])] for f in (NOW, THEN))
     found = drift(NOW, COLUMNS, THEN, within="segment", weight="w")
