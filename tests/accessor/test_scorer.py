@@ -221,7 +221,7 @@ def test_a_tuned_threshold_is_the_same(own, twin, truth):
             "needs predict_proba",
         ),
         (lambda: fm.scorer("average_precision")(fitted(ANSWERS), X, ANSWERS), "Pass pos_label="),
-        (lambda: fm.scorer("gini")(fitted(THREE), X, THREE), "Pass pos_label="),
+        (lambda: fm.scorer("gini")(fitted(THREE), X, THREE), "name one with pos_label="),
         (lambda: fm.scorer("gini", pos_label=7)(fitted(TWO), X, TWO), "none of the estimator's"),
         (lambda: fm.scorer("log_loss")(fitted(TWO), X, THREE), "holds 2"),
         (lambda: fm.scorer("rand")(fitted(TWO), X), "needs the truth"),

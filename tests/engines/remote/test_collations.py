@@ -77,9 +77,11 @@ def test_labels(collated):
 
 
 def test_a_label_that_is_named(collated):
-    on, is_cat = fm.on(collated), [label == "cat" for label in TRUTH]
+    on, is_cat = fm.on(collated), [label == "cät" for label in TRUTH]
     expected = reference.roc_auc_score(is_cat, FRAME["p"])
-    assert on.roc_auc("truth", "p", pos_label="cat") == pytest.approx(expected)
+    assert on.roc_auc("truth", "p", pos_label="cät") == pytest.approx(expected)
+    with pytest.raises(fm.MetricsError, match=r'"Cat"|"cat "'):
+        on.roc_auc("truth", "p", pos_label="cat")
     kept = FRAME.filter(pl.col("truth") != "cat")
     expected = reference.calinski_harabasz_score(kept["y", "p"], kept["truth"])
     assert on.calinski_harabasz(["y", "p"], "truth", noise="cat") == pytest.approx(expected)
@@ -127,9 +129,9 @@ def test_other_types_of_duckdb_that_hold_text(key):
 
 def test_a_label_of_an_enum_under_a_default_collation():
     with duckdb.connect() as connection:
-        connection.execute("SET default_collation = 'nocase'")
+        connection.execute("SET default_collation = 'noaccent'")
         relation = connection.sql(
-            "SELECT y::ENUM('cat', 'Cat') AS y, s FROM (VALUES ('cat', 1), ('Cat', 0)) t(y, s)"
+            "SELECT y::ENUM('cat', 'cät') AS y, s FROM (VALUES ('cat', 1), ('cät', 0)) t(y, s)"
         )
         assert fm.on(relation).roc_auc("y", "s", pos_label="cat") == 1
 

@@ -59,17 +59,18 @@ def test_scoringrules():
     df, _ = backtest([49])
     y, predicted = df["y"].to_numpy(), df[COLUMNS].to_numpy()
     low, median, high = predicted[:, :2], predicted[:, 2], predicted[:, :2:-1]
-    numpy = {"backend": "numpy"}
     crps = df.metrics.crps("y", PRED)
-    assert crps == pytest.approx(scoringrules.crps_quantile(y, predicted, SHARES, **numpy).mean())
-    # Its NumPy backend adds the median itself, where the definition has the median's error.
-    weighted = scoringrules.weighted_interval_score(
-        y, median, low, high, 2 * SHARES[:2], backend="numba"
-    )
+    assert crps == pytest.approx(scoringrules.crps_quantile(y, predicted, SHARES).mean())
+    # By its definition, since their weighted_interval_score adds the median in place of its error.
+    intervals = [
+        share * scoringrules.interval_score(y, low[:, pair], high[:, pair], 2 * share)
+        for pair, share in enumerate(SHARES[:2])
+    ]
+    weighted = (np.abs(y - median) / 2 + sum(intervals)) / 2.5
     assert crps == pytest.approx(weighted.mean())
-    winkler = scoringrules.interval_score(y, low[:, 0], high[:, 0], 0.1, **numpy)
+    winkler = scoringrules.interval_score(y, low[:, 0], high[:, 0], 0.1)
     assert df.metrics.winkler("y", PRED) == pytest.approx(winkler.mean())
-    pinball = scoringrules.quantile_score(y, high[:, 0], 0.95, **numpy)
+    pinball = scoringrules.quantile_score(y, high[:, 0], 0.95)
     assert df.metrics.pinball("y", "m-hi-90", quantile=0.95) == pytest.approx(pinball.mean())
 
 
@@ -94,5 +95,5 @@ def test_where_utilsforecast_differs_on_gaps_and_crossed_ends():
     assert losses.winkler_score(df, ["m"], 50)["m"][0] == -3 + 4 * 1
     with pytest.warns(fm.MetricsWarning, match="cross"):
         ours = df.metrics.evaluate("y", pred, ["pinball", "winkler"])
-    both_ends = scoringrules.interval_score(5.0, 6.0, 3.0, 0.5, backend="numpy")
+    both_ends = scoringrules.interval_score(5.0, 6.0, 3.0, 0.5)
     assert ours.row(0) == (1, 1, (0.75 + 1.5) / 2, both_ends)
