@@ -237,12 +237,12 @@ def _in_each_resample(windows: Regrouping, resamples: int) -> Regrouping:
     def repeated(numbers: Ints, size: int) -> Ints:
         return (np.arange(resamples)[:, None] * size + numbers).ravel()
 
+    n_steps = len(windows.order)
     return Regrouping(
         pl.DataFrame({GROUP: np.arange(resamples * windows.n_groups)}),
-        *(
-            repeated(own, len(windows.order))
-            for own in (windows.order, windows.start, windows.stop)
-        ),
+        repeated(windows.order, n_steps),
+        repeated(windows.start, n_steps),
+        repeated(windows.stop, n_steps),
         repeated(windows.group, windows.n_groups),
     )
 

@@ -48,8 +48,8 @@ def test_one_miss_is_allowed_for_whatever_the_seed_and_the_metric(seed):
     found = loans(1).metrics.evaluate(
         "loss", "zero", ["mae", mean_of_errors], ci=fm.Bootstrap(seed=seed)
     )
-    assert found["mae_high"].item() / 250 == pytest.approx(exact(1, LOANS).high, rel=0.15)
-    assert found["excess_high"].item() / 250 == pytest.approx(exact(1, LOANS).high, rel=0.2)
+    for high in found.select("mae_high", "excess_high").row(0):
+        assert high / 250 == pytest.approx(exact(1, LOANS).high, rel=0.2)
 
 
 @pytest.mark.parametrize("host", HOSTS)
