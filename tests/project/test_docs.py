@@ -17,7 +17,7 @@ from scripts.write_from_catalog import FILES
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *MANUAL]
 FOR_USERS = [page for page in MANUAL if page.stem not in {"architecture", "performance"}]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text(encoding="utf-8")]
 # How the manual prints polars' tables, as docs/index.md tells its readers.
