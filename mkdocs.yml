@@ -78,6 +78,7 @@ nav:
       - interval-methods.md
       - limits.md
       - performance.md
+      - CHANGELOG.md
       - notebooks/data/README.md
       - API reference:
           - All names: api.md
