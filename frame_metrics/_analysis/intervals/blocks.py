@@ -8,10 +8,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from frame_metrics._analysis.intervals.units import FEWEST_UNITS, Units
+from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.times.reading import as_times, is_text
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -28,16 +28,13 @@ MOST_CORRELATION = 0.95
 
 
 @dataclass(frozen=True)
-class TextSortsAsTime:
-    """Refuses text that is no time. As a summary it runs once in a call."""
+class RowsInTime:
+    """The rows with their times read. As a summary, that is done once for all models."""
 
-    column: Column
+    order_by: tuple[Column, ...]
 
-    def compute(self, evaluation: Evaluation) -> None:
-        # A total has the rows of its groups, which have been read.
-        if is_text(self.column.dtype) and evaluation.of_groups is None:
-            rows = evaluation.rows("the bootstrap")
-            as_times(rows.columns[self.column.alias], self.column)
+    def compute(self, evaluation: Evaluation) -> Rows:
+        return with_times_read(evaluation.rows("the bootstrap"), self.order_by)
 
 
 def require_times(rows: Rows, inputs: Inputs, order_by: Sequence[Column]) -> None:

@@ -99,9 +99,7 @@ class Resampler:
         return is_mergeable and evaluation.in_parts() is not None
 
     def rows(self, evaluation: Evaluation) -> Rows:
-        for time in self.order_by:
-            evaluation.summary(blocks.TextSortsAsTime(time))
-        return evaluation.rows("the bootstrap")
+        return evaluation.summary(blocks.RowsInTime(tuple(self.order_by)))
 
     def units(self, rows: Rows, inputs: Inputs) -> Units:
         """Rows, clusters or blocks. Blocks that are yet to be fitted are single times."""

@@ -76,10 +76,22 @@ class TestEveryHost:
 
 
 @pytest.mark.parametrize("host", HOSTS)
-@pytest.mark.parametrize("time", [DAY.cast(pl.String), DAY.cast(pl.Datetime), pl.col("t") / 3])
+@pytest.mark.parametrize(
+    "time", [DAY.dt.to_string("%Y-%-m-%-d"), DAY.cast(pl.Datetime), pl.col("t") / 3]
+)
 def test_only_the_order_of_times_counts(host, time):
     found = call(host, FRAME.with_columns(t=time), "mae", "y", "a", ci=IN_TIME)
     assert_frame_equal(found, FRAME.metrics.mae("y", "a", ci=IN_TIME))
+
+
+def test_text_is_read_as_time_in_groups_totals_and_comparisons():
+    text = FRAME.with_columns(t=DAY.dt.to_string("%Y-%-m-%-d"))
+    for run in (
+        lambda on: on.mae("y", "a", by="set", total=True, ci=IN_TIME),
+        lambda on: on.mae("y", "a", per="t", ci=IN_TIME),
+        lambda on: on.compare("y", ["a", "b"], "mae", by="set", ci=IN_TIME),
+    ):
+        assert_frame_equal(run(text.metrics), run(FRAME.metrics))
 
 
 def test_several_keys_make_one_time():
