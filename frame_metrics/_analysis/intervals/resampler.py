@@ -250,9 +250,8 @@ def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:
     span = slice(*np.searchsorted(units.group, [groups[0], groups[-1] + 1]))
     places = np.searchsorted(groups, units.group[span])
     kept = groups[places] == units.group[span]
-    columns = {
-        alias: values.gather(units.rows[span][kept]) for alias, values in rows.columns.items()
-    }
+    # All at once, since a query for each column would make many models cost their square.
+    columns = pl.DataFrame(dict(rows.columns))[units.rows[span][kept]].to_dict()
     unit = units.place[span][kept]
     columns |= {UNIT: pl.Series(unit), OFFSET: pl.Series(draws.offsets[unit])}
     return Rows.grouped(columns, places[kept], len(groups))
