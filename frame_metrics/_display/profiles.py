@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.validation.splits import FOLD, REPEAT, Design, folds
+from frame_metrics._analysis.validation.splits import Design, folds
 from frame_metrics._core.columns import GROUP
 from frame_metrics._display.rows import ranked_labels, table_of
 from frame_metrics._display.table import MOST_MARKS, Table, require_few
@@ -22,6 +22,7 @@ from frame_metrics._families.geometry.summaries import (
     without_noise,
 )
 from frame_metrics._hosts.select import select
+from frame_metrics._tables.copies import FOLD, REPEAT
 from frame_metrics._tables.models import Models
 
 MOST_BARS = 300

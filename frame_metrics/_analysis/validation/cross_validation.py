@@ -15,7 +15,7 @@ import polars as pl
 
 from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._analysis.validation import estimators
-from frame_metrics._analysis.validation.splits import REPEAT, columns_of
+from frame_metrics._analysis.validation.splits import columns_of
 from frame_metrics._core.arrays import Ints, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, require_choice, require_flag
@@ -26,6 +26,7 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.labels.rules import require_labels
 from frame_metrics._hosts.selection import Selection
+from frame_metrics._tables.copies import REPEAT
 
 _WEIGHT_HINT = (
     "weight= goes to fit as sample_weight. A scikit-learn Pipeline takes it after "

@@ -30,8 +30,8 @@ from frame_metrics._core.settings import require_room
 from frame_metrics._engines.rows import Rows
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import Selection
+from frame_metrics._tables.copies import FOLD, REPEAT
 
-FOLD, REPEAT = "fold", "repeat"
 IS_TEST = "<is test>"
 
 
