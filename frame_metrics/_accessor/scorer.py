@@ -126,8 +126,11 @@ class Scorer:
         """Never NaN, which most searches of scikit-learn would take for the best score."""
         definition = self._definition
         value = partial(self._value, features, truth, weight=weight, pos_label=answer.pos_label)
-        if not math.isnan(found := value(answer.pred)):
-            return float(-definition.as_loss(found))
+        score = float(-definition.as_loss(value(answer.pred)))
+        # Without a positive, a ratio such as observed_expected is 0 for every model.
+        is_ratio_of_nothing = definition.direction == "one" and score == -math.inf
+        if not math.isnan(score) and not is_ratio_of_nothing:
+            return score
         worst = float(0 - definition.as_loss(np.array(self._chosen.range, np.float64)).max())
         is_the_truths_fault = (
             TRUTH in definition.family.roles

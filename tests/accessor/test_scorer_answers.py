@@ -135,6 +135,16 @@ def test_a_fold_of_one_class_keeps_the_order_of_the_models(name, score):
     assert search.best_params_ == {"ccp_alpha": 0}
 
 
+def test_a_fold_without_a_positive_does_not_drown_a_ratio():
+    row = np.arange(len(X))
+    truth = (row >= len(X) / 5) & (row % 10 == 0)
+    grid, scoring = {"strategy": ["uniform", "prior"]}, fm.scorer("observed_expected")
+    search = GridSearchCV(DummyClassifier(), grid, scoring=scoring, cv=KFold(6))
+    with pytest.warns(fm.MetricsWarning, match="every model scores -1 on them"):
+        search.fit(X, truth)
+    assert search.best_params_ == {"strategy": "prior"}
+
+
 @pytest.mark.parametrize(("name", "score"), [("r2", 0), ("wape", -1), ("mase", -1)])
 def test_a_fold_of_one_value_keeps_the_order_of_the_models(name, score):
     truth = np.where(np.arange(len(X)) < 40, 0, X[:, 0])

@@ -15,6 +15,7 @@ from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import TABLE
+from frame_metrics._families.labels.mismatches import check_labels_match
 from frame_metrics._families.labels.predictions import (
     labels_of_keys,
     predicted_column,
@@ -26,7 +27,6 @@ from frame_metrics._families.labels.rules import (
     in_truth_order,
     infer_positive,
     require_occurring,
-    warn_of_mismatches,
 )
 
 
@@ -87,7 +87,8 @@ class CountsOf:
     def compute(self, evaluation: Evaluation) -> Counts:
         inputs = self.inputs
         group, actual, predicted, weight = label_pairs(inputs, evaluation)
-        warn_of_mismatches(inputs, *({*own.unique()} for own in (actual, predicted)))
+        seen_labels = ({*side.unique()} for side in (actual, predicted))
+        check_labels_match(inputs.truth, predicted_column(inputs), *seen_labels)
         codes, seen = in_truth_order(inputs.truth, pl.concat([actual, predicted]))
         actual_codes, predicted_codes = np.split(codes, 2)
         return Counts(evaluation.n_groups, group, actual_codes, predicted_codes, weight, seen)

@@ -13,7 +13,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 
 MULTI_HOT_ADVICE = (
-    "If they are multi-hot, name their places with fm.label_set(column, labels=[...])."
+    "If the lists are multi-hot, name their places with fm.label_set(column, labels=[...])."
 )
 # Lists of numbered tags mostly show a third one within so many rows.
 FIRST_ROWS = 1000

@@ -12,8 +12,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column, kind_of
-from frame_metrics._core.errors import MetricsError, listing, quote, warn
-from frame_metrics._core.spellings import spelling
+from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._core.terms import ALWAYS, Term, constant, example, matches
 from frame_metrics._core.text_numbers import READ_AS_NUMBERS, cell_to_blame
 from frame_metrics._engines.factorize import factorize
@@ -192,39 +191,6 @@ def require_occurring(truth: Column, pos_label: Hashable, seen: Sequence[Any]) -
             f"pos_label={quote(pos_label)} never occurs in {truth}, whose labels are "
             f"{listing(seen)}. Pass one of those."
         )
-
-
-def warn_of_mismatches(inputs: Inputs, in_truth: set[Any], in_pred: set[Any]) -> None:
-    """Warn where two columns seem to write the same labels differently."""
-    pred = predicted_column(inputs)
-    if inputs.truth.kind == "text" and (pairs := _near_misses(in_truth, in_pred)):
-        warn(
-            f"{inputs.truth} and {pred} have labels that differ only in case or spaces, and "
-            f"count as different: {'; '.join(pairs[:5])}. Strip and lower-case both to match them."
-        )
-    elif min(len(in_truth), len(in_pred)) > 1 and in_truth.isdisjoint(in_pred):
-        warn(
-            f"{inputs.truth} and {pred} share no label: one has {listing(sorted(in_truth))} "
-            f"and the other {listing(sorted(in_pred))}. Map one to the other, "
-            "or if these are scores, apply a threshold."
-        )
-
-
-def _near_misses(in_truth: set[str], in_pred: set[str]) -> list[str]:
-    """Labels that would be equal but for their case or spaces."""
-    spellings = {spelling(label): label for label in sorted(in_truth)}
-    pairs = [
-        f"{quote(twin)} and {quote(label)}"
-        for label in sorted(in_pred)
-        if (twin := spellings.get(spelling(label))) not in (None, label)
-        and not (label in in_truth and twin in in_pred)
-    ]
-    pairs += [
-        f"{quote(label)} and {quote(twin)}"
-        for label in sorted(in_truth - in_pred)
-        if (twin := spellings[spelling(label)]) != label and twin in in_pred
-    ]
-    return pairs
 
 
 def _such_as(column: Column) -> str:

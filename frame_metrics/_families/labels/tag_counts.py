@@ -19,6 +19,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
 from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
 from frame_metrics._families.labels.confusion import Confusion
 from frame_metrics._families.labels.mentions import Mentions
+from frame_metrics._families.labels.mismatches import warn_of_spellings
 from frame_metrics._families.labels.tag_sets import TagSets
 
 # The true negatives follow from these.
@@ -44,6 +45,7 @@ class TagTotalsOf:
         weight = rows.floats(inputs.row_weight) if inputs.weight else None
         group, tag, (tp, fp, fn) = mentions.totals(rows, weight)
         everything = evaluation.group_values(inputs.total_weight)
+        self._warn_of_spellings(mentions.tags, tag, tp + fn, tp + fp)
         return ClassTotals(rows.n_groups, group, tag, mentions.tags, (tp, fp, fn), everything)
 
     def declared_table(self, evaluation: Evaluation) -> pl.DataFrame:
@@ -65,7 +67,17 @@ class TagTotalsOf:
         tp, fp, fn = (table[name].to_numpy() for name in STORED)
         everything = evaluation.group_values(self.sets.inputs.total_weight)
         group = table[GROUP].to_numpy()
+        self._warn_of_spellings(tags, codes, tp + fn, tp + fp)
         return ClassTotals(evaluation.n_groups, group, codes, tags, (tp, fp, fn), everything)
+
+    def _warn_of_spellings(self, tags: pl.Series, codes: Ints, *mentions: Floats) -> None:
+        """`mentions` are those of the truth and of the prediction, for each of the codes."""
+        if tags.dtype == pl.String:
+            true, predicted = (
+                {*tags.filter(sum_by(codes, side, len(tags)) > 0)} for side in mentions
+            )
+            truth, pred = self.sets.elements
+            warn_of_spellings(truth, pred, true, predicted)
 
 
 @dataclass(frozen=True)

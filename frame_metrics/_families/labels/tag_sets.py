@@ -19,6 +19,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
 from frame_metrics._families.labels.mentions import Mentions, Side
+from frame_metrics._families.labels.multi_hot import MULTI_HOT_ADVICE
 from frame_metrics._families.labels.predictions import class_columns
 from frame_metrics._families.labels.rules import (
     as_labels,
@@ -60,7 +61,13 @@ class TagSets:
                 "the prediction as lists of tags, as fm.label_set(...) or as fm.class_scores(...)."
             )
         sets = cls(inputs, threshold)
-        common_dtype(*sets.elements)
+        try:
+            common_dtype(*sets.elements)
+        except MetricsError as error:
+            has_numbers = any(tag_dtype(lists).is_numeric() for lists in sets.lists.values())
+            raise MetricsError(
+                f"{error} {MULTI_HOT_ADVICE}" if has_numbers else str(error)
+            ) from None
         return sets
 
     @cached_property

@@ -10,6 +10,7 @@ from frame_metrics._core.errors import quote
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._families.forecasts.quantiles import quantiles
 from frame_metrics._families.scores.class_scores import ClassScores, class_scores
+from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import shared_quantiles
@@ -28,8 +29,7 @@ def trivial_predictions(inquiry: Inquiry) -> dict[str, Any]:
             columns = dict(zip(shares, map(constant, values), strict=True))
             return {"always the quantiles of all rows": quantiles(columns)}
         case "lists":
-            # Tied scores give the mean over all their orders.
-            return {"a random order": constant(0.0)}
+            return _in_random_order(subject, subject.models[inquiry.leader])
     shares_of = _class_shares(subject)
     pred = subject.models[inquiry.leader]
     if isinstance(pred, ClassScores):
@@ -40,6 +40,21 @@ def trivial_predictions(inquiry: Inquiry) -> dict[str, Any]:
         return {f"always {quote(label)}": constant(label) for label in commonest}
     rate = shares_of.get(subject.options.get("pos_label", 1), 0.0)
     return {"always the base rate": constant(rate)}
+
+
+def _in_random_order(subject: Subject, score: Any) -> dict[str, Any]:
+    """Tied scores give the mean over all their orders."""
+    source = subject.calls.source
+    tied = source.constant(0.0)
+    counts = subject.calls.table("evaluate", tied, score, ["mean_pred"], shared={})
+    if not counts.numbers("n_missing")[0]:
+        return {"a random order": tied}
+    # An item without a score was not retrieved, and only the judgements brought it into the frame.
+    if holds_values(score):
+        return {"its own results in a random order": np.clip(score, 0, 0)}
+    column = source.column(score)
+    tied = source.written(column.clip(0, 0), f"{source.of(column)}.clip(0, 0)")
+    return {"its own results in a random order": tied}
 
 
 def _centres(inquiry: Inquiry) -> dict[str, float]:

@@ -1,5 +1,8 @@
 """Sets of tags, against scikit-learn on the digits and against small cases worked by hand."""
 
+import ast
+
+import duckdb
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -210,3 +213,29 @@ def test_lists_that_are_no_tags_are_refused():
         frame.metrics.accuracy(pl.concat_list("k"), "s")
     with pytest.raises(fm.MetricsError, match="rows with several tags"):
         frame.metrics.f1("k", "k", average="samples")
+
+
+@pytest.mark.parametrize("written", ["['b', 'a']", '["b","a"]', "{'b', 'a'}", "[2, 1]"])
+def test_lists_that_a_file_has_made_text_are_refused(written):
+    df = pd.DataFrame({"y": [written, "[]"], "p": [written, "[]"]})
+    with pytest.raises(fm.MetricsError, match=r'"y" holds lists that are written as text'):
+        df.metrics.f1("y", "p", average="micro")
+    assert df.map(ast.literal_eval).metrics.f1("y", "p", average="micro") == 1
+
+
+@pytest.mark.parametrize("labels", [["[0, 5]", "[6, 9]"], ["[PAD]", "[CLS]"]])
+def test_ranges_and_tokens_in_brackets_are_labels(labels):
+    assert fm.f1(labels, labels, average="macro") == 1
+
+
+@pytest.mark.parametrize("host", [pl.DataFrame.clone, lambda df: duckdb.from_arrow(df.to_arrow())])
+def test_tags_that_differ_only_in_case_give_a_warning(host):
+    df = host(pl.DataFrame({"y": [["a"], ["b"]], "p": [["A"], ["b"]]}))
+    with pytest.warns(fm.MetricsWarning, match='only in case or spaces.*"a" and "A"'):
+        assert fm.on(df).f1("y", "p", average="micro") == 0.5
+
+
+def test_multi_hot_lists_against_named_tags_are_sent_to_label_set():
+    df = pl.DataFrame({"y": [["a"], ["b"]], "p": [[1, 0], [0, 1]]})
+    with pytest.raises(fm.MetricsError, match=r"multi-hot.*fm\.label_set"):
+        df.metrics.f1("y", "p", average="micro")
