@@ -157,7 +157,7 @@ def test_the_shared_arguments_of_a_metric(case):
     def expression(**given):
         return rows.select(getattr(fm, case.name)(**given))
 
-    shared = SHARED | ({"weight": SHORT_LISTS} if case.scores_lists else {})
+    shared = SHARED | ({"weight": SHORT_LISTS.sqrt()} if case.scores_lists else {})
     assert_are_heard(getattr(rows.metrics, case.name), arguments | case.per(SHORT_LISTS), shared)
     assert_are_heard(expression, arguments, {name: SHARED[name] for name in ("weight", "missing")})
 
