@@ -13,8 +13,10 @@ from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.standings import Standings
+from frame_metrics._report.subject import as_metric
 from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
+from frame_metrics._tables.skipping import loses_over_a_tenth, percent
 
 QUESTION = "Which model is best, and is that real?"
 
@@ -30,13 +32,14 @@ def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec
         note = f"Each model is scored on all the rows that it has. {meaning(facts)}"
     title, scores = f"The models by {facts.name}", standings.scores
     board = calls.exhibit("leaderboard", title, order or scores, note, metric=lead)
-    sentence, exhibits = _untested(facts, standings), [board]
+    scope = _scope(standings, lead)
+    sentence, exhibits = _untested(facts, standings, scope if order else ""), [board]
     if (ci := testing.for_metrics([lead])) is not None:
         with draft.if_possible("The tests of the models' differences"):
             found = subject.table("compare", lead, of=[lead], baseline=leader, ci=ci)
             exhibits.append(_differences(standings, found, lead))
             found = found.rows(~np.isin(found.texts("model"), standings.sparse))
-            sentence = _tested(facts, standings, found, testing) or sentence
+            sentence = _tested(facts, standings, found, testing, scope) or sentence
     sentences = [draft.find(sentence, exhibits[-1])]
     if sparse := standings.sparse:
         sentence = (
@@ -58,18 +61,37 @@ def _differences(standings: Standings, found: Answer, lead: MetricSpec) -> Exhib
     return calls.exhibit("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
 
 
-def _untested(facts: MetricFacts, standings: Standings) -> str:
+def _scope(standings: Standings, lead: MetricSpec) -> str:
+    """What a verdict holds for, where the models are compared on far less than one of them has."""
+    scores = standings.scores
+    # A query's list is scored whole, however few items it has.
+    are_lists = as_metric(lead)._definition.kind.unit is not None
+    for column, noun, verb in (("n", "rows", "predict"), ("n_units", "units", "score")):
+        if not scores.has(column) or (noun == "rows" and are_lists):
+            continue
+        sizes = scores.numbers(column)
+        # With units, the leaderboard's count also lacks those in which no model has a score.
+        order = None if scores.has("n_units") else standings.order
+        shared = order.numbers("n")[0] if order else sizes.min()
+        if loses_over_a_tenth(sizes.max(), shared):
+            emptiest = scores.texts("model")[int(np.argmin(sizes))]
+            who = f"{emptiest} {verb}s" if shared == sizes.min() else f"all the models {verb}"
+            return f", judged only on the {percent(shared, sizes.max())} of {noun} that {who}"
+    return ""
+
+
+def _untested(facts: MetricFacts, standings: Standings, scope: str) -> str:
     table = standings.order or standings.scores
     names, values = table.texts("model"), table.numbers("value" if standings.order else facts.name)
     first, second, *_ = np.argsort(facts.as_loss(values), kind="stable")
     return (
         f"By {facts.name}, {names[first]} scores {against(facts, values[first], values[second])} "
-        f"for {names[second]}. No test could be made of that, so it may be chance."
+        f"for {names[second]}{scope}. No test could be made of that, so it may be chance."
     )
 
 
 def _tested(
-    facts: MetricFacts, standings: Standings, found: Answer, testing: Testing
+    facts: MetricFacts, standings: Standings, found: Answer, testing: Testing, scope: str
 ) -> str | None:
     # The data chose the leader, so every pair of models counts as tried.
     chances = found.numbers("p_value") * math.comb(len(found) + 1, 2)
@@ -78,13 +100,15 @@ def _tested(
     # A pair has rows that the ranking left out, and on those the leader may be the worse.
     losses, leaders = (facts.as_loss(found.numbers(own)) for own in ("value", "baseline_value"))
     is_beaten = [*map(testing.supports, np.where(losses > leaders, chances, np.nan))]
-    sentence = _verdict(facts, standings.leader, found, is_beaten)
+    sentence = _verdict(facts, standings.leader, found, is_beaten, scope)
     return sentence + (
         _dissent(standings.leader, facts, standings.scores) if all(is_beaten) else ""
     )
 
 
-def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[bool]) -> str:
+def _verdict(
+    facts: MetricFacts, leader: str, found: Answer, is_beaten: list[bool], scope: str
+) -> str:
     names, values = found.texts("model"), found.numbers("value").tolist()
     by_rank = sorted(range(len(names)), key=lambda row: facts.as_loss(values[row]))
     tied, beaten = ([row for row in by_rank if is_beaten[row] == side] for side in (False, True))
@@ -94,7 +118,7 @@ def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[boo
         second = beaten[0]
         scores = against(facts, own, values[second])
         return (
-            f"{leader} is the best model: its {facts.name} is {scores} for {names[second]}, "
+            f"{leader} is the best model{scope}: its {facts.name} is {scores} for {names[second]}, "
             f"{_gap(facts, found, second)}."
         )
     digits = facts.digits([own, *values], [[own, *values]])
@@ -102,8 +126,8 @@ def _verdict(facts: MetricFacts, leader: str, found: Answer, is_beaten: list[boo
     rivals = listed([names[row] for row in tied])
     scores = listed(theirs) if len(tied) <= MOST_LISTED else f"{theirs[0]} to {theirs[-1]}"
     sentence = (
-        f"The data do not tell {leader} from {rivals}: its {facts.name} is {digits.text(own)} "
-        f"against {scores}."
+        f"The data do not tell {leader} from {rivals}{scope}: its {facts.name} is "
+        f"{digits.text(own)} against {scores}."
     )
     lows, highs = found.numbers("low")[tied], found.numbers("high")[tied]
     if ((lows > 0) | (highs < 0)).any():
