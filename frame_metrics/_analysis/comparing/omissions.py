@@ -11,12 +11,15 @@ from frame_metrics._analysis.comparing.shared_units import SharedUnits
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
 
 # The search for the pair that shares most starts from so many of the fullest models, at a pass
 # each. One is enough unless they predict rows that no other model does.
 MOST_TRIES = 16
 MOST_NAMED = 4
+# In a small group, a gap or two are over a tenth. Only so many are worth a warning.
+FEWEST_GAPS = 5
 
 
 class SparseModelsError(MetricsError):
@@ -35,13 +38,16 @@ class Omissions:
         # By noun, the greatest part that a comparison leaves out, and of how many.
         self._left_out: dict[str, tuple[float, float]] = {}
         self._skipping: dict[int, None] = {}
+        # By the models to blame, the greatest share that they leave out, and the note on it.
+        self._losses: dict[str, tuple[float, str]] = {}
         # The groups in which a sparse model could reverse the order of others.
         self.is_thinned: Mask = np.zeros(1, np.bool_)
 
     def of_rows(self, rows: SharedRows, places: Sequence[int]) -> None:
         predicts = [rows.predicts[place] for place in places]
-        counts = rows.count([rows.known, rows.shared_by(places), *predicts])[:, -1]
-        self._of_known(counts[0], counts[1], counts[2:], places, "rows")
+        counts = rows.count([rows.known, rows.shared_by(places), *predicts])
+        self._of_known(counts[0, -1], counts[1, -1], counts[2:, -1], places, "rows")
+        self._of_groups(rows.groups, counts[1, :-1], counts[2:, :-1], places, "rows")
 
     def of_units(self, units: SharedUnits) -> None:
         self._of_unequal_units(units)
@@ -51,6 +57,13 @@ class Omissions:
             self._of_known(units.known.sum(), kept, predicted.sum(axis=1), places, "rows")
         known, kept = (int(np.count_nonzero(own)) for own in (units.known, predicted.min(axis=0)))
         self._of_known(known, kept, np.count_nonzero(predicted, axis=1), places, "units")
+        common, scored = units.count_common(), units.count_beside(())
+        # Such as the precision of a model that flags nothing. A unit in which no model has a score
+        # is the truth's doing, and is not counted.
+        whole = units.count_any()
+        if loses_over_a_tenth(whole, common[-1]) and not loses_over_a_tenth(known, kept):
+            self._of_loss(whole, common[-1], scored[:, -1], places, "units")
+        self._of_groups(units.groups, common[:-1], scored[:, :-1], places, "units")
 
     def _of_known(
         self, known: float, kept: float, predicted: Floats, places: Sequence[int], noun: str
@@ -62,6 +75,48 @@ class Omissions:
             self._left_out[noun] = worst
             blamed = _most_to_blame(known - predicted, known)
             self._skipping |= dict.fromkeys(places[own] for own in blamed)
+
+    def _of_groups(
+        self, groups: Evaluation, kept: Floats, scored: Floats, places: Sequence[int], noun: str
+    ) -> None:
+        """A model can win one group by skipping what is little of the whole frame.
+
+        Each group is held against its fullest model, so what all of them lack does not count.
+        """
+        whole = scored.max(axis=0)
+        is_short = loses_over_a_tenth(whole, kept) & (whole - kept >= FEWEST_GAPS)
+        is_short &= ~self.is_thinned
+        if not (groups.keys and is_short.any()):
+            return
+        worst = int(np.argmax(is_short * (whole - kept) / np.maximum(whole, 1)))
+        (keys,) = groups.key_values(groups=np.array([worst]))
+        where = f" in the group {', '.join(map(quote, keys))}"
+        if others := is_short.sum() - 1:
+            where += f", and over a tenth in {others:,} more"
+        self._of_loss(whole[worst], kept[worst], scored[:, worst], places, noun, where)
+
+    def _of_loss(
+        self,
+        whole: float,
+        kept: float,
+        scored: Floats,
+        places: Sequence[int],
+        noun: str,
+        where: str = "",
+    ) -> None:
+        """Of the rows or units that could be scored, how many all these models have, and each."""
+        blamed = self._named([places[model] for model in _most_to_blame(whole - scored, whole)])
+        want, way_out = "predictions by", "Fill in a fallback prediction, or filter those rows out."
+        if noun == "units":
+            want = "a score for"
+            way_out = "Fill in any missing predictions, or use a metric that scores every unit."
+        note = (
+            f"{self._call} leaves out {whole - kept:,.0f} of {whole:,.0f} {noun} "
+            f"({percent(whole - kept, whole)}){where}, for want of {want} {blamed}. A model can "
+            f"win by skipping the hard ones. {way_out}"
+        )
+        found = 1 - kept / whole, note
+        self._losses[blamed] = max(found, self._losses.get(blamed, found))
 
     def _of_unequal_units(self, units: SharedUnits) -> None:
         """In long form without `pair_on`, only their numbers show that the rows differ."""
@@ -135,18 +190,22 @@ class Omissions:
             noun, found = next(iter(self._left_out.items()))
             notes.append(
                 f"{self._call} leaves out as many as {percent(*found)} of the {noun} whose truth "
-                f"is known, for want of predictions by {self._skipping_models()}. The result "
-                "holds for the rest alone. Fill in a fallback prediction, or filter those rows out."
+                f"is known, for want of predictions by {self._named([*self._skipping])}. The "
+                "result holds for the rest alone. Fill in a fallback prediction, or filter those "
+                "rows out."
             )
+        if self._losses:
+            worst = sorted(self._losses.values(), reverse=True)[:MOST_NAMED]
+            notes += [note for _, note in worst]
         if notes:
             warn("\n".join(notes))
 
-    def _skipping_models(self) -> str:
+    def _named(self, places: Sequence[int]) -> str:
         named = []
-        for place in [*self._skipping][:MOST_NAMED]:
+        for place in places[:MOST_NAMED]:
             name, column = self._names[place], self._columns[place]
             named.append(quote(name) + ("" if str(column.name) == name else f" in {column}"))
-        rest = len(self._skipping) - len(named)
+        rest = len(places) - len(named)
         return ", ".join(named) + (f" and {rest:,} more" if rest else "")
 
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Sequence, Sized
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -102,6 +102,8 @@ class Pairing:
                 warn_of_no_effect("pair_on", "without model=, each row holds all the models")
         elif pair_on is not None:
             self._pair_on = [*map(self._selection.key, self._selection.expand(pair_on))]
+        if self._pair_on and self._selection.is_remote:
+            raise _pairs_need_rows(self._selection.units or self._pair_on)
         if self._selection.model and not self._pair_on and models.averaging is None:
             raise MetricsError(
                 f"with model=, {call} must know which rows belong together. Pass pair_on=, the "
@@ -127,7 +129,7 @@ class Pairing:
             for (metric,) in self._bound
         ]
         if names := found[0][0]:
-            self._require_count(names)
+            self._require_names(names)
         return Layout(groups, names, [units for _, units in found], averaging, shown)
 
     def all_together(self, layout: Layout) -> tuple[Paired, Mask]:
@@ -208,8 +210,7 @@ class Pairing:
     ) -> tuple[list[str], list[tuple[BoundMetric, ...]], Evaluation]:
         finest, model = shown.finest, self._selection.model
         assert model is not None
-        way_out = "Pivot the frame there, or pair whole units with per= alone."
-        rows = finest.rows("pairing the models' rows", way_out)
+        rows = finest.rows("pairing the models' rows")
         keys = [key for key in finest.keys if key != model.alias]
         pivot = Pivot(rows.columns, [*keys, *(key.alias for key in self._pair_on)], model.alias)
         self._require_pairs(pivot, rows)
@@ -220,7 +221,16 @@ class Pairing:
         ]
         return pivot.names, bound, finest.on_other_rows(Rows(pivot.wide(own), keys))
 
-    def _require_count(self, names: Sequence[str]) -> None:
+    def _require_names(self, names: Sequence[str | None]) -> None:
+        if None in names:
+            raise MetricsError(
+                f"{self._selection.model} is null in some rows, which so belong to no model. Fill "
+                "in their model, or filter them out. If a join with the truth made them, join it "
+                "to each model's rows before you stack those."
+            )
+        self._require_count(names)
+
+    def _require_count(self, names: Sized) -> None:
         if len(names) < 2:
             raise MetricsError(
                 f"{self._call} needs two or more models. Pass a list of columns, or "
@@ -247,7 +257,7 @@ class Pairing:
 
     def _require_pairs(self, pivot: Pivot, rows: Rows) -> None:
         if pivot.names:
-            self._require_count(pivot.names)
+            self._require_names(pivot.names)
         pair_on, inputs = listing(key.name for key in self._pair_on), self._models.inputs[0]
         if len(pivot.repeated_rows):
             assert self._selection.model is not None
@@ -263,3 +273,14 @@ class Pairing:
                     "row of several models. Check the keys. If each model has a truth of its own, "
                     "such as right or wrong, pair with per= alone."
                 )
+
+
+def _pairs_need_rows(keys: Sequence[Column]) -> MetricsError:
+    """A random sample of the rows, which other calls advise, would break up pairs and units."""
+    sample = f'.filter("hash({", ".join(str(key.name) for key in keys)}) % 100 = 0")'
+    return MetricsError(
+        "Spark and DuckDB send back only summaries, and pair_on= needs the rows themselves. Pivot "
+        "the frame there, or pair whole units with per= alone. Or make the call in memory, after "
+        ".pl() in DuckDB or .toPandas() in Spark. If the rows do not fit, first take a sample "
+        f"that is the same for every model: {sample}"
+    )

@@ -139,6 +139,10 @@ class SharedUnits:
     def count_common(self) -> Floats:
         return self._count(np.logical_and.reduce(self._has_unit))
 
+    def count_any(self) -> int:
+        """The units that some model has, in all the groups."""
+        return int(self._has_unit.any(axis=0).sum())
+
     def _count(self, chosen: Mask) -> Floats:
         return np.append(self._by_group(chosen), chosen.sum())
 

@@ -38,17 +38,21 @@ def having(frame=FULL, **conditions):
     return frame.with_columns(pl.when(rows).then(name) for name, rows in conditions.items())
 
 
-def scored(form, frame, method, models, **more):
+def scored(form, frame, method, models, metric="mae", **more):
     host, is_long, options = form
     options, pred = options | more, [*models]
     if is_long:
         index = ["id", "y", "unit", "half"]
         frame = frame.unpivot(pred, index=index, value_name="p").drop_nulls("p")
         options, pred = options | {"model": "variable"}, "p"
+    return called(host, frame, method, "y", pred, metric, **options)
+
+
+def called(host, frame, method, *args, **options):
     if host == "duckdb":
         relation = duckdb.connect().from_arrow(frame.to_arrow())
-        return getattr(fm.on(relation), method)("y", pred, "mae", **options)
-    return call(host, frame, method, "y", pred, "mae", **options)
+        return getattr(fm.on(relation), method)(*args, **options)
+    return call(host, frame, method, *args, **options)
 
 
 @in_every_form
@@ -164,3 +168,70 @@ def test_rows_that_were_dealt_out_to_the_models_are_paired_by_unit():
     scores = dealt(0.25).metrics.mae("y", "c", by="unit", model="m")
     found = scores.metrics.compare(pl.lit(0), "mae", "mean_pred", model="model", pair_on="unit")
     assert_columns(found, difference=[by_hand(dealt(0.25))])
+
+
+both_calls = pytest.mark.parametrize("method", ["compare", "leaderboard"])
+UNIT = pl.col("unit")
+# "a" raises a false alarm in every third unit, and "b" flags only in the first 15.
+FLAGS = FULL.with_columns(y=ID % 4 < 2).with_columns(
+    a=pl.col("y") | ((ID % 4 == 2) & (UNIT % 3 == 0)), b=pl.col("y") & (UNIT < 15)
+)
+
+
+@both_calls
+@pytest.mark.parametrize("form", [own for own in FORMS if "per" in own[2]], ids=str)
+def test_a_model_without_a_score_in_many_units_is_named(form, method):
+    message = r'leaves out \d+ of \d+ units \(85%\).* for want of a score for "b"'
+    with pytest.warns(fm.MetricsWarning, match=message):
+        scored(form, FLAGS, method, "ab", "precision", ci=FEW_RESAMPLES)
+
+
+@both_calls
+def test_units_in_which_no_model_has_a_score_count_against_none(method):
+    frame = FULL.with_columns(y=(ID % 4 < 2) & (UNIT < 30))
+    found = call("polars", frame, method, "y", [*"ab"], "roc_auc", per="unit", ci=FEW_RESAMPLES)
+    assert found["n"][0] == 120
+
+
+@both_calls
+@pytest.mark.parametrize("form", [own for own in FORMS if "by" not in own[2]], ids=str)
+def test_a_model_that_skips_much_of_one_group_is_named_with_it(form, method):
+    frame = having(b=ID >= 24).with_columns(half=pl.when(ID < 40).then(pl.lit("early")))
+    message = r'(24 of 40 rows|6 of 10 units) \(60%\) in the group "early", for want of .* "b"'
+    with pytest.warns(fm.MetricsWarning, match=message):
+        scored(form, frame, method, "ab", by="half", ci=FEW_RESAMPLES)
+
+
+@both_calls
+def test_a_few_gaps_or_those_of_all_the_models_are_not_held_against_a_group(method):
+    frame = having(a=ID >= 15, b=(ID >= 15) & ~ID.is_between(20, 23)).with_columns(g=ID // 20)
+    found = call("polars", frame, method, "y", [*"ab"], "mae", by="g", ci=FEW_RESAMPLES)
+    assert found.unique("g", maintain_order=True)["n"][:3].to_list() == [5, 16, 20]
+
+
+@both_calls
+@pytest.mark.parametrize(
+    ("host", "options"),
+    [
+        *((host, {"pair_on": "id"}) for host in ("polars", "pandas", "lazy")),
+        *((host, {"per": "unit"}) for host in ("polars", "pandas", "lazy", "duckdb")),
+    ],
+    ids=str,
+)
+def test_rows_without_a_model_are_refused(host, options, method):
+    long = FULL.unpivot([*"abc"], index=["id", "y", "unit"], variable_name="m")
+    long = long.with_columns(pl.col("m").replace("c", None))
+    with pytest.raises(fm.MetricsError, match='column "m" is null in some rows'):
+        called(host, long, method, "y", "value", "mae", model="m", **options)
+
+
+@pytest.mark.parametrize(("per", "key"), [(None, "id"), ("unit", "unit")])
+def test_the_sample_that_duckdb_is_told_to_take_keeps_the_pairs(per, key):
+    frame = pl.DataFrame({"id": range(4000), "y": 0, "a": 1, "b": 2}).with_columns(unit=ID // 4)
+    long = duckdb.connect().from_arrow(frame.unpivot([*"ab"], index=["id", "y", "unit"]).to_arrow())
+    options = {"model": "variable", "pair_on": "id", "per": per, "ci": None}
+    with pytest.raises(fm.MetricsError, match=rf"hash\({key}\)") as caught:
+        fm.on(long).leaderboard("y", "value", "mae", **options)
+    sample = long.filter(str(caught.value).split('"')[-2]).pl()
+    found = sample.metrics.leaderboard("y", "value", "mae", **options)
+    assert_columns(found, n=[len(sample) // 2] * 2, value=[1, 2])
