@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from scipy.special import chdtrc, erfc
+from scipy.special import chdtrc, chdtri, erfc
 
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 
@@ -16,6 +16,8 @@ ROUNDING = 1e-10
 ENOUGH_ROWS = 20
 # The chance that any bin of an unchanged group stands out.
 STANDING_OUT = 0.002
+# A larger p-value than this says that chance explains the gaps.
+BY_CHANCE = 0.05
 # Up to here, a bin's term of chi-squared can be trusted however few its rows.
 ORDINARY_TERM = 2.5
 
@@ -76,23 +78,47 @@ class Bins:
         found[unusual] = p_values * self._n_tests[self.group[unusual]] < STANDING_OUT
         return found
 
-    @cached_property
-    def credible_shares(self) -> tuple[Floats, Floats]:
-        """Each side's shares, without the part of the thin bins' gaps that chance would make.
+    def credible_shares(self, p_value: Floats) -> Floats:
+        """A row of shares for each side, without the part of the thin bins' gaps that is chance.
 
-        No thin bin says much alone, so those of a group are judged together. Their gaps shrink
-        until their chi-squared has lost its usual mean and two standard deviations.
+        What the bins that stand out have gained, the rest have surely lost. So only the way in
+        which the rest divide what is left to them is in doubt.
         """
-        p, q, pooled = self.current[0], self.reference[0], self._pooled[0]
-        rows = self.sizes.joint[self.group] * np.maximum(p, q) / self._inflation
+        shares = np.array([self.current[0], self.reference[0]])
+        rows = self.sizes.joint[self.group] * shares.max(axis=0) / self._inflation
         is_thin = ~(reaches(rows, ENOUGH_ROWS) | self.stands_out)
-        count, found = self.sum(is_thin), self.sum(self._chi_squared * is_thin)
+        if not self.stands_out.any():
+            return np.where(is_thin, self._shrunk(is_thin, p_value), shares)
+        rest, left = self._rest()
+        is_thin &= (left > ROUNDING).all(axis=0)
+        # The p-value says nothing about the rest, where a bin that stands out accounts for it.
+        p_value = np.where(self.sum(self.stands_out) > 0, 1.0, p_value)
+        return np.where(is_thin, left * rest._shrunk(is_thin, p_value), shares)
+
+    def _rest(self) -> tuple[Bins, Floats]:
+        """The bins that do not stand out as a sample by themselves, and its share of each side."""
+        sides = self.current, self.reference
+        left = np.array([[1 - self.sum(row * self.stands_out) for row in side] for side in sides])
+        left = left.clip(ROUNDING)
+        rows = np.array([self.sizes.current, self.sizes.reference]) * left[:, 0] ** 2 / left[:, -1]
+        left = left.take(self.group, -1)
+        current, reference = np.array(sides) * ~self.stands_out / left
+        return Bins(Sizes(*rows), self.group, current, reference, self.clumping), left[:, 0]
+
+    def _shrunk(self, is_thin: Mask, p_value: Floats) -> Floats:
+        """No thin bin says much alone, so those of a group are judged together.
+
+        Their gaps shrink until their chi-squared has lost what chance gives it. A test that sees
+        more than chi-squared does, such as how far a few numbers have moved, raises it to match.
+        """
+        count, found = self.sum(is_thin), self.sum(np.where(is_thin, self._chi_squared, 0.0))
+        clear = np.flatnonzero((p_value < BY_CHANCE) & (count > 0))
+        found[clear] = np.maximum(found[clear], chdtri(count[clear], p_value[clear]))
         by_chance = count + 2 * np.sqrt(2 * count)
         kept = np.sqrt(np.fmax(1 - by_chance / found, 0.0))[self.group]
-        return (
-            np.where(is_thin, pooled + kept * (p - pooled), p),
-            np.where(is_thin, pooled + kept * (q - pooled), q),
-        )
+        pooled = self._pooled[0]
+        shrunk: Floats = pooled + kept * (np.array([self.current[0], self.reference[0]]) - pooled)
+        return shrunk
 
     def p_value(self) -> Floats:
         """Pearson's test. Where it cannot be trusted, also a test of each bin against the rest."""

@@ -43,9 +43,11 @@ class CategoryReference:
         bins = categories
         if not is_few.all():
             bins = self._pooled(categories, place, is_rare & ~categories.stands_out, pairing)
-        p, q = bins.credible_shares
+        p_value = bins.p_value()
+        shares = bins.credible_shares(p_value)
+        p, q = shares
         gaps = np.where(is_few[bins.group], bins.current[0] - bins.reference[0], p - q)
-        return Shift(bins, bins.sum(np.abs(gaps)) / 2, bins.p_value())
+        return Shift(bins, shares, bins.sum(np.abs(gaps)) / 2, p_value)
 
     def _categories(self, values: Values, pairing: Pairing) -> tuple[Bins, Ints]:
         """The categories that a group has or is expected to have, and their places.

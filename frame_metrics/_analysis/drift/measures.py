@@ -39,6 +39,8 @@ class Shift:
     """How the values that are present have moved, in the groups that have some on both sides."""
 
     bins: Bins
+    # A row for each side, without the noise of the thin bins.
+    shares: Floats
     distance: Floats
     p_value: Floats
 
@@ -54,15 +56,15 @@ def measures(pairing: Pairing, shift: Shift | None) -> tuple[Floats, Floats, Flo
 
     if has_gaps.any():
         gaps, n_gaps = _missing_or_not(pairing, np.flatnonzero(has_gaps)), has_gaps.sum()
-        shares = _filled_shares(gaps)
+        of_gaps[has_gaps] = gaps.p_value()[has_gaps]
+        shares = _filled(gaps, gaps.credible_shares(of_gaps))
         present[:, has_gaps] = shares[:, n_gaps:]
         # Where both sides have values, their bins take the place of the one for all of them.
         is_kept = (np.arange(2 * n_gaps) < n_gaps) | ~has_values[gaps.group]
         psi += gaps.sum(_psi_terms(shares) * is_kept)
-        of_gaps[has_gaps] = gaps.p_value()[has_gaps]
     if shift:
         bins = shift.bins
-        psi += bins.sum(_psi_terms(_filled_shares(bins) * present.take(bins.group, 1)))
+        psi += bins.sum(_psi_terms(_filled(bins, shift.shares) * present.take(bins.group, 1)))
         distance[has_values] = np.clip(shift.distance[has_values], 0.0, 1.0)
         of_values[has_values] = shift.p_value[has_values]
     return psi, distance, smallest_adjusted(of_values, of_gaps)
@@ -93,13 +95,11 @@ def _missing_or_not(pairing: Pairing, groups: Ints) -> Bins:
     return Bins(sizes, np.tile(groups, 2), current, reference)
 
 
-def _filled_shares(bins: Bins) -> Floats:
-    """A row for each side. An empty bin gets half a row, but never more than the other side has."""
-    shares = np.array(bins.credible_shares)
-    side, empty = np.nonzero(shares == 0)
-    rows = np.array([bins.sizes.current, bins.sizes.reference])[side, bins.group[empty]]
-    shares[side, empty] = np.minimum(0.5 / rows, shares[1 - side, empty])
-    return shares
+def _filled(bins: Bins, shares: Floats) -> Floats:
+    """A side has at least half a row in each bin, unless the other side's share is less still."""
+    rows = np.array([bins.sizes.current, bins.sizes.reference]).take(bins.group, 1)
+    filled: Floats = np.maximum(shares, np.minimum(0.5 / rows, shares[::-1]))
+    return filled
 
 
 def _psi_terms(shares: Floats) -> Floats:

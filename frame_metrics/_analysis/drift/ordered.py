@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numpy as np
+import polars as pl
 from scipy.special import kolmogorov
 
 from frame_metrics._analysis.drift.bins import (
@@ -17,6 +18,7 @@ from frame_metrics._analysis.drift.bins import (
 )
 from frame_metrics._analysis.drift.measures import Pairing, Shift
 from frame_metrics._analysis.drift.sides import Values, effective_rows, sums_by
+from frame_metrics._analysis.drift.ties import tied, untied
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
 
 # A value is common if it has this share of the weight, and so many rows.
@@ -33,9 +35,11 @@ class OrderedReference:
     A common value has a bin to itself, and the rest are cut at their quantiles.
     """
 
-    def __init__(self, values: Values, n_segments: int, bins: int) -> None:
+    def __init__(self, values: Values, n_segments: int, bins: int, rounding: float) -> None:
         segment, value, sums = _distinct(values)
-        self._bins, self._is_weighted = bins, len(sums) > 1
+        if rounding and (merged := untied(segment, value, rounding)) is not value:
+            segment, value, sums = _distinct(Values(segment, pl.Series(merged), sums))
+        self._bins, self._rounding, self._is_weighted = bins, rounding, len(sums) > 1
         self._slot = np.arange(len(value)) + segment
         n_slots = _counts(segment, n_segments) + 1
         self._last = np.cumsum(n_slots) - 1
@@ -67,8 +71,7 @@ class OrderedReference:
     def compare(self, values: Values, pairing: Pairing) -> Shift:
         group, value, sums = _distinct(values.in_groups(pairing.has_values))
         size = len(pairing.segment)
-        slot = self._search(self._value, value, pairing.segment, group)
-        is_known = self._value[slot] == value
+        slot, is_known = self._slots(value, pairing.segment, group)
 
         # The widest gap lies just before or just after one of the group's values.
         below, (before, after) = self._below[0], _rising_shares(group, sums[0], size)
@@ -92,7 +95,21 @@ class OrderedReference:
             p_value = smallest_adjusted(
                 np.where(is_flag, np.nan, p_value), np.where(has_ties, bins.p_value(), np.nan)
             )
-        return Shift(bins, distance, p_value)
+        return Shift(bins, bins.credible_shares(p_value), distance, p_value)
+
+    def _slots(self, value: Floats, segment: Ints, group: Ints) -> tuple[Ints, Mask]:
+        """Each value's slot, and whether it is that slot's value, at least but for rounding."""
+        slot = self._search(self._value, value, segment, group)
+        above = self._value[slot]
+        is_known = above == value
+        if self._rounding:
+            is_known[tied(value, above, self._rounding)] = True
+            # Before a segment's first slot comes the last of another, which has no value.
+            lowered = tied(value, self._value[slot - 1], self._rounding)
+            lowered = lowered[~is_known[lowered]]
+            slot[lowered] -= 1
+            is_known[lowered] = True
+        return slot, is_known
 
     def _shares_below(self, segment: Ints, sums: Floats) -> Floats:
         """The share of its segment's sums that lies below each slot."""
@@ -157,13 +174,13 @@ class OrderedReference:
 
 
 def _common_values(segment: Ints, sums: Floats, whole: Floats) -> Ints:
-    tied = np.flatnonzero(reaches(effective_rows(sums), COMMON_ROWS))
-    segment, weight = segment[tied], sums[0][tied]
-    is_common = np.zeros(len(tied), np.bool_)
+    repeated = np.flatnonzero(reaches(effective_rows(sums), COMMON_ROWS))
+    segment, weight = segment[repeated], sums[0][repeated]
+    is_common = np.zeros(len(repeated), np.bool_)
     for _ in range(COMMON_ROUNDS):
         rest = whole - sum_by(segment, weight * is_common, len(whole))
         is_common |= reaches(weight, COMMON_SHARE * np.maximum(rest, ROUNDING * whole)[segment])
-    return tied[is_common]
+    return repeated[is_common]
 
 
 def _kolmogorov_smirnov(distance: Floats, sizes: Sizes) -> Floats:

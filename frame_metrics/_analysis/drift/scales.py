@@ -10,6 +10,8 @@ import polars as pl
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.libraries import is_instance
+from frame_metrics._core.rounding import rounding_of
+from frame_metrics._core.times.reading import is_text
 from frame_metrics._hosts.selection import is_hashable
 
 
@@ -20,10 +22,16 @@ class Scale:
     is_ordered: bool
     # The casts that take either side's values there.
     casts: tuple[pl.DataType, ...]
+    # The share of their size by which two numbers can differ and still be one value.
+    rounding: float = 0.0
+    # Texts, and the times that they stand for.
+    readings: tuple[pl.Series, pl.Series] | None = None
 
     def __call__(self, values: pl.Series) -> pl.Series:
         if values.dtype == pl.Null:
             return values.cast(self.casts[-1])
+        if self.readings and is_text(values.dtype):
+            values = values.cast(pl.String).replace_strict(*self.readings, default=None)
         for dtype in self.casts:
             values = values.cast(dtype)
         return values
@@ -50,7 +58,7 @@ def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale
     if known[0].kind == "numbers":
         # A Float32 0.1 must not count as having moved from a Float64 0.1.
         narrow = [dtype for dtype in (pl.Float16(), pl.Float32()) if dtype in dtypes]
-        return Scale(True, (floats, *narrow[:1], floats))
+        return Scale(True, (floats, *narrow[:1], floats), max(map(rounding_of, dtypes)))
     match dtypes[0]:
         case pl.Date() | pl.Datetime():
             zone = getattr(dtypes[0], "time_zone", None)

@@ -15,16 +15,15 @@ import polars as pl
 from frame_metrics._analysis.drift.scales import Scale
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
+from frame_metrics._core.times.reading import is_text
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 
 # The square of a weight beyond this factor of 1 could overflow or vanish.
 EXTREME_WEIGHT = 1e50
-# A table of counts has fewer rows than this in each segment, and they stand for this many each.
-ROWS_OF_A_TABLE, LEAST_MEAN_COUNT = 60, 10
 
 
 def effective_rows(sums: Floats) -> Floats:
@@ -87,14 +86,9 @@ class Side:
     """The frame or the reference, in its groups."""
 
     def __init__(
-        self,
-        evaluation: Evaluation,
-        columns: Sequence[Column],
-        scales: Sequence[Scale | None],
-        weight: Column | None,
+        self, evaluation: Evaluation, columns: Sequence[Column], weight: Column | None
     ) -> None:
-        self.evaluation = evaluation
-        self._columns, self._scales, self._weight = columns, scales, weight
+        self.evaluation, self._columns, self.weight = evaluation, columns, weight
         self._rows: Rows | None = None
         self._row_weight = weight.number if weight else ONE
         self._counted = weight.present if weight else ALWAYS
@@ -102,40 +96,52 @@ class Side:
 
     def on(self, evaluation: Evaluation) -> Side:
         """The same columns in other groups."""
-        side = Side(evaluation, self._columns, self._scales, self._weight)
+        side = Side(evaluation, self._columns, self.weight)
         side._row_weight = self._row_weight
         return side
 
     def totals(self) -> list[Totals]:
         """For each column, from one pass that checks the weights too."""
-        if self._weight:
-            heaviest = greatest(self._weight.number, self._used)
+        if self.weight:
+            heaviest = greatest(self.weight.number, self._used)
             self._schedule_totals()
-            self.evaluation.schedule([heaviest], Inputs((), self._weight).checks)
+            self.evaluation.schedule([heaviest], Inputs((), self.weight).checks)
             unit = float(np.fmax.reduce(self.evaluation.group_values(heaviest), initial=0.0))
             if unit > 0 and not 1 / EXTREME_WEIGHT < unit < EXTREME_WEIGHT:
-                self._row_weight = self._weight.number / unit
+                self._row_weight = self.weight.number / unit
         self._schedule_totals()
         return [*map(self._totals, self._columns)]
 
-    def require_no_counts(self) -> None:
-        """Taken as weights, a table's counts would be its few rows, and so show no change."""
-        values = self.evaluation.group_values
-        rows = values(total(1, self._used))
-        if self._weight is None or not 0 < rows.max(initial=0) < ROWS_OF_A_TABLE:
-            return
-        weight = self._weight.number
+    def n_rows(self) -> float:
+        return float(self.evaluation.group_values(total(1, self._used)).sum())
+
+    def weight_and_fractions(self) -> tuple[float, float]:
+        """The sum of the weights as they were given, and how many of them are not whole."""
+        assert self.weight is not None
+        weight = self.weight.number
         terms = total(weight, self._used), total(1, self._used & (weight > weight.floor()))
         self.evaluation.schedule(terms)
-        weights, fractions = (values(term).sum() for term in terms)
-        # Above 2⁵³, every float is whole.
-        if LEAST_MEAN_COUNT * rows.sum() <= weights < 2**53 and not fractions:
-            raise MetricsError(
-                f"{self._weight} looks like the counts of a table, but drift takes each row for "
-                "one observation. Write out the rows of both frames, as with df.select(pl.all()"
-                f".repeat_by({quote(self._weight.name)}).explode()), and drop weight=. If these "
-                "are weights, divide them by their sum, since their scale changes nothing."
-            )
+        whole, n_fractions = (float(self.evaluation.group_values(term).sum()) for term in terms)
+        return whole, n_fractions
+
+    def combinations(self, scales: Sequence[Scale | None]) -> pl.DataFrame:
+        """The rows and the weight at each combination of all columns' values, in each group."""
+        pairs = zip(self._columns, scales, strict=True)
+        compared = {column.alias: scale for column, scale in pairs if scale}
+        terms = total(1, self._used), total(self._row_weight, self._used)
+        cells = self.evaluation.finest.cells(tuple(compared), terms)
+        keys = [scale(key) for scale, key in zip(compared.values(), cells.keys, strict=True)]
+        values = pl.DataFrame({str(place): key for place, key in enumerate(keys)}).to_struct()
+        rows, weight = (cells.values[term] for term in terms)
+        return pl.DataFrame({"values": values, "rows": rows, "weight": weight}).filter(rows > 0)
+
+    def texts(self, index: int) -> pl.Series:
+        """A column's distinct texts, from the count that `values` needs anyway."""
+        column = self._columns[index]
+        terms = self._sums(column.present)
+        cells = self.evaluation.finest.cells((column.alias,), terms)
+        texts = cells.keys[0].filter(cells.values[terms[0]] > 0)
+        return texts.cast(pl.String).unique(maintain_order=True)
 
     def _schedule_totals(self) -> None:
         self.evaluation.schedule([total(1, self._counted)])
@@ -153,17 +159,15 @@ class Side:
 
     def _sums(self, among: Term) -> tuple[Term, ...]:
         weight = self._row_weight
-        powers = (weight, weight * weight) if self._weight else (ONE,)
+        powers = (weight, weight * weight) if self.weight else (ONE,)
         return tuple(total(power, self._used & among) for power in powers)
 
     def hold_rows(self) -> None:
         """Sort the rows from now on, which beats counting each of many distinct numbers."""
-        if any(scale and scale.is_ordered for scale in self._scales):
-            self._rows = self.evaluation.rows("the order of the values")
+        self._rows = self.evaluation.rows("the order of the values")
 
-    def values(self, index: int) -> Values:
-        column, scale = self._columns[index], self._scales[index]
-        assert scale is not None
+    def values(self, index: int, scale: Scale) -> Values:
+        column = self._columns[index]
         if scale.is_ordered and self._rows:
             return self._sorted(self._rows, scale(self._rows.columns[column.alias]).to_numpy())
         terms = self._sums(column.present)
@@ -177,12 +181,17 @@ class Side:
                 f"many, round it in both frames. The count failed because {error}"
             ) from None
         kept = np.flatnonzero(cells.values[terms[0]] > 0)
+        values = scale(cells.keys[0].gather(kept))
+        if scale.is_ordered and is_text(column.dtype):
+            # The order of the alphabet need not be that of time.
+            order = np.lexsort((values.to_numpy(), cells.group[kept]))
+            kept, values = kept[order], values.gather(order)
         sums = np.array([cells.values[term][kept] for term in terms])
-        return Values(cells.group[kept], scale(cells.keys[0].gather(kept)), sums)
+        return Values(cells.group[kept], values, sums)
 
     def _sorted(self, rows: Rows, values: Floats) -> Values:
         group, is_kept = rows.group_codes, ~np.isnan(values)
-        weight = rows.floats(self._row_weight) if self._weight else None
+        weight = rows.floats(self._row_weight) if self.weight else None
         if weight is not None:
             is_kept &= weight > 0
             weight = weight[is_kept]

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
 
@@ -12,11 +12,13 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.drift.categories import CategoryReference
+from frame_metrics._analysis.drift.counts import require_no_counts
 from frame_metrics._analysis.drift.measures import Pairing, measures
 from frame_metrics._analysis.drift.ordered import OrderedReference
 from frame_metrics._analysis.drift.scales import Scale, common_scale, holds_codes, incomparable
 from frame_metrics._analysis.drift.segments import Segments
 from frame_metrics._analysis.drift.sides import Side, Totals
+from frame_metrics._analysis.drift.written_times import scale_of_times
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, require_count
@@ -114,21 +116,24 @@ class _Drift:
     bins: int
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
-        side = Side(groups, self.current.columns, self.scales, self.current.weight)
+        side = Side(groups, self.current.columns, self.current.weight)
         totals = side.totals()
         self._require_room(groups.n_groups)
         with _naming_the_reference():
             reference = self._reference(is_dry_run=isinstance(groups.finest.engine, DryRunEngine))
             of_segments = reference.totals()
-            if totals[0].has_uneven_weights or of_segments[0].has_uneven_weights:
-                reference.require_no_counts()
-            if not self.known.is_remote:
-                reference.hold_rows()
-        self._require_comparable(totals, of_segments)
+        scales = [
+            self._scale(index, side, reference)
+            if totals[index].present.any() and of_segments[index].present.any()
+            else scale
+            for index, scale in enumerate(self.scales)
+        ]
+        require_no_counts((side, reference), (totals[0], of_segments[0]), scales)
         shared = self.known.selection.keys
         within = self.current.selection.keys[: len(shared)]
         segments = Segments(groups, reference.evaluation, within)
-        found = self._measures(side, reference, _paired(segments.met, totals, of_segments))
+        pairings = _paired(segments.met, totals, of_segments)
+        found = replace(self, scales=scales)._measures(side, reference, pairings)
 
         rows = segments.rows(self._require_room)
         pairings = _paired(rows.segment, [each.of(rows.group) for each in totals], of_segments)
@@ -144,11 +149,18 @@ class _Drift:
     def _require_room(self, n_groups: int) -> None:
         require_room(n_groups * len(self.scales), RESULT_WIDTH, "ask for fewer groups or columns.")
 
-    def _require_comparable(self, totals: Sequence[Totals], of_segments: Sequence[Totals]) -> None:
-        """A reader must guess the dtype of an empty column, so only values can be at odds."""
-        for index, scale in enumerate(self.scales):
-            if scale is None and totals[index].present.any() and of_segments[index].present.any():
-                raise incomparable(self.current.columns[index], self.known.columns[index])
+    def _scale(self, index: int, side: Side, reference: Side) -> Scale:
+        """Of a column with values on both sides. The dtype of an empty one is a reader's guess."""
+
+        def known_texts() -> pl.Series:
+            with _naming_the_reference():
+                return reference.texts(index)
+
+        columns = self.current.columns[index], self.known.columns[index]
+        scale = scale_of_times(*columns, partial(side.texts, index), known_texts)
+        if scale := scale or self.scales[index]:
+            return scale
+        raise incomparable(*columns)
 
     def _reference(self, *, is_dry_run: bool) -> Side:
         """A dry run of the frame reads no row of the reference either."""
@@ -156,7 +168,7 @@ class _Drift:
         if is_dry_run:
             evaluation = Evaluation(DryRunEngine(evaluation.engine.schema, evaluation.keys))
         evaluation.engine.expect_rereading()
-        return Side(evaluation, self.known.columns, self.scales, self.known.weight)
+        return Side(evaluation, self.known.columns, self.known.weight)
 
     def _measures(self, side: Side, reference: Side, pairings: Sequence[Pairing]) -> Floats:
         """By column, measure and group."""
@@ -172,18 +184,19 @@ class _Drift:
         @np.errstate(divide="ignore", invalid="ignore")
         def measure(part: Side, groups: Ints, index: int) -> None:
             pairing, shift = pairings[index].of(groups), None
-            if self.scales[index]:
-                shift = summarised(index).compare(part.values(index), pairing)
+            if scale := self.scales[index]:
+                shift = summarised(index).compare(part.values(index, scale), pairing)
             found[index][:, groups] = measures(pairing, shift)
 
+        ordered = [i for i, scale in enumerate(self.scales) if scale and scale.is_ordered]
+        if ordered and not self.known.is_remote:
+            with _naming_the_reference():
+                reference.hold_rows()
         # Rows in memory can be sorted side by side, but an evaluation makes one pass at a time.
-        in_memory = not (self.current.is_remote or self.known.is_remote)
-        at_once = [
-            i for i, scale in enumerate(self.scales) if in_memory and scale and scale.is_ordered
-        ]
+        at_once = [] if self.current.is_remote or self.known.is_remote else ordered
         for groups, evaluation in parts or [(np.arange(size), side.evaluation)]:
             part = side.on(evaluation)
-            if not self.current.is_remote:
+            if ordered and not self.current.is_remote:
                 part.hold_rows()
             in_threads(partial(measure, part, groups), at_once, "drift")
             for index in sorted({*range(len(pairings))} - {*at_once}):
@@ -191,12 +204,14 @@ class _Drift:
         return found
 
     def _summarised(self, reference: Side, index: int) -> OrderedReference | CategoryReference:
+        scale = self.scales[index]
+        assert scale is not None
         with _naming_the_reference():
-            values = reference.values(index)
+            values = reference.values(index, scale)
         # With an empty one, for the groups whose keys the reference lacks.
         n_segments = reference.evaluation.n_groups + 1
-        if (scale := self.scales[index]) and scale.is_ordered:
-            return OrderedReference(values, n_segments, self.bins)
+        if scale.is_ordered:
+            return OrderedReference(values, n_segments, self.bins, scale.rounding)
         return CategoryReference(values, n_segments)
 
 

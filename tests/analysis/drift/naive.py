@@ -27,7 +27,7 @@ class Bin(NamedTuple):
         return Fraction(min(self.n, self.m) * (self.x + self.y), self.n + self.m)
 
     def statistic(self, name, correction=False):
-        if self.pooled == 1:
+        if self.pooled in (0, 1):
             return 0
         table = [[self.x, self.n - self.x], [self.y, self.m - self.y]]
         table = [[count / self.clumping for count in row] for row in table]
@@ -49,22 +49,59 @@ class Bin(NamedTuple):
         return min(pearson, max(2.5, self.statistic("log-likelihood") * (1 - self.pooled)))
 
 
-def _credible(bins, candidates):
-    thin = [each.is_thin(1 if candidates == 2 else candidates) for each in bins]
-    found = sum(each.term() for each, is_thin in zip(bins, thin, strict=True) if is_thin)
-    by_chance = sum(thin) + 2 * sqrt(2 * sum(thin))
+def _credible(bins, candidates, p_value):
+    n_tests = 1 if candidates == 2 else candidates
+    shares = [[each.x / each.n, each.y / each.m] for each in bins]
+    out = [each for each in bins if each.stands_out(n_tests)]
+    n, m = bins[0].n - sum(each.x for each in out), bins[0].m - sum(each.y for each in out)
+    thin = {i: b._replace(n=n, m=m) for i, b in enumerate(bins) if b.is_thin(n_tests)}
+    if not (n and m and thin):
+        return shares
+    found = sum(each.term() for each in thin.values())
+    if p_value < 0.05 and not out:
+        found = max(found, stats.chi2.isf(p_value, len(thin)))
+    by_chance = len(thin) + 2 * sqrt(2 * len(thin))
     kept = sqrt(1 - by_chance / found) if found > by_chance else 0
-    return [
-        [
-            b.pooled + kept * (share - b.pooled) if is_thin else share
-            for share in (b.x / b.n, b.y / b.m)
+    for place, b in thin.items():
+        shares[place] = [
+            (kept * count + (1 - kept) * b.pooled * left) / rows
+            for count, left, rows in ((b.x, n, bins[0].n), (b.y, m, bins[0].m))
         ]
-        for b, is_thin in zip(bins, thin, strict=True)
-    ]
+    return shares
 
 
 def _filled(shares, n, m):
-    return [(p or min(0.5 / n, q), q or min(0.5 / m, p)) for p, q in shares]
+    return [(max(p, min(0.5 / n, q)), max(q, min(0.5 / m, p))) for p, q in shares]
+
+
+def _adjusted(p_values):
+    return min(1, min(p_values) * len(p_values))
+
+
+def _p_value_of_bins(bins, candidates):
+    if len(bins) == 1:
+        return 1
+    terms = [each.term() for each in bins if each.expected >= 1]
+    freedom = min(len(terms), len(bins) - 1)
+    of_all = stats.chi2.sf(sum(terms), freedom) if freedom else 1
+    if all(each.expected / each.clumping >= 20 for each in bins):
+        return of_all
+    n_tests = 1 if candidates == 2 else candidates
+    unusual = [each for each in bins if each.statistic("pearson") > log(n_tests)]
+    largest = max((each.statistic("log-likelihood", True) for each in unusual), default=0)
+    of_each = min(1, stats.chi2.sf(largest, 1) * n_tests)
+    return of_each if len(bins) == 2 else _adjusted([of_all, of_each])
+
+
+def _kolmogorov_smirnov(now, then):
+    # As ranks, since SciPy 1.13 takes infinities of both signs for a NaN.
+    rank = {value: place for place, value in enumerate(sorted({*now, *then}))}
+    sides = ([rank[value] for value in side] for side in (now, then))
+    distance, n, m = stats.ks_2samp(*sides, method="asymp").statistic, len(now), len(then)
+    size = n * m / (n + m)
+    z = distance * sqrt(size)
+    z += (1 / (6 * sqrt(size)) + (z - 1) / (4 * size)) * abs(n - m) / (n + m)
+    return distance, stats.kstwobign.sf(z) if distance else 1
 
 
 def _counted(now, then):
@@ -82,7 +119,7 @@ def _bins_of_numbers(now, then, bins):
     edges = [rest[ceil(Fraction(len(rest) * j, size)) - 1] for j in range(1, size) if rest]
     sides = ([("at", x) if x in common else bisect_left(edges, x) for x in s] for s in (now, then))
     found = [*_counted(*sides).values()]
-    return found, len(found)
+    return found, bool(common)
 
 
 def _bins_of_categories(now, then):
@@ -107,23 +144,27 @@ def drift(now, then, bins=10):
     if not (now and then):
         return found | {"p_value": None}
     gaps = _counted(*([value is None for value in side] for side in (now, then)))
-    shares = _filled(_credible([*gaps.values()], 2), len(now), len(then))
+    of_gaps = _p_value_of_bins([*gaps.values()], 2)
+    p_values = [of_gaps] if True in gaps else []
+    shares = _filled(_credible([*gaps.values()], 2, of_gaps), len(now), len(then))
     shares = dict(zip(gaps, shares, strict=True))
     if values and known:
         is_text = isinstance(values[0], str | bool)
-        made, candidates = (
-            _bins_of_categories(values, known) if is_text else _bins_of_numbers(values, known, bins)
-        )
-        credible, (a, b) = _credible(made, candidates), shares.pop(False)
+        if is_text:
+            made, candidates = _bins_of_categories(values, known)
+            tests = [_p_value_of_bins(made, candidates)]
+        else:
+            made, has_ties = _bins_of_numbers(values, known, bins)
+            candidates = len(made)
+            found["distance"], of_distance = _kolmogorov_smirnov(values, known)
+            tests = [_p_value_of_bins(made, candidates)] if has_ties else []
+            tests += [] if has_ties and candidates == 2 else [of_distance]
+        p_values.append(_adjusted(tests))
+        credible, (a, b) = _credible(made, candidates, p_values[-1]), shares.pop(False)
         filled = _filled(credible, len(values), len(known))
         shares |= {("bin", place): (a * p, b * q) for place, (p, q) in enumerate(filled)}
         if is_text:
             exact = [(each.x / each.n, each.y / each.m) for each in made]
             found["distance"] = sum(abs(p - q) for p, q in (exact, credible)[candidates > 10]) / 2
-        else:
-            # As ranks, since SciPy 1.13 takes infinities of both signs for a NaN.
-            rank = {value: place for place, value in enumerate(sorted({*values, *known}))}
-            sides = ([rank[value] for value in side] for side in (values, known))
-            found["distance"] = stats.ks_2samp(*sides, method="asymp").statistic
     found["psi"] = sum((p - q) * log(p / q) for p, q in shares.values())
-    return found
+    return found | {"p_value": _adjusted(p_values)}

@@ -145,6 +145,48 @@ def test_rare_or_new_categories_that_take_over_show(added):
     assert found["distance"] == pytest.approx(0.2, abs=0.03)
 
 
+@pytest.mark.parametrize("n", [5, 10, 50, 100, 400])
+@pytest.mark.parametrize("category", ["nowhere", "ATL"])
+def test_a_category_that_takes_all_rows_has_its_whole_distance(category, n):
+    then = pl.read_parquet(FLIGHTS, columns=["dest"])["dest"]
+    found = one([category] * n, then)
+    assert found["distance"] == pytest.approx(1 - (then == category).mean())
+    assert found["psi"] > 4
+
+
+@pytest.mark.parametrize("n", [40, 100, 400])
+def test_what_one_category_gains_the_others_lose_without_their_noise(n):
+    then = np.arange(60_000) % 60
+    now = np.r_[[99] * (n // 2), np.random.default_rng(n).choice(then, n // 2)]
+    found = one(now.astype(str), then.astype(str))
+    assert found["distance"] == pytest.approx(0.5, abs=0.01)
+
+
+@pytest.mark.parametrize("n", [2, 3, 4, 6, 10])
+def test_the_psi_of_a_few_rows_grows_with_their_shift(n):
+    now, then = (stats.norm.ppf((np.arange(size) + 0.5) / size) for size in (n, 2000))
+    found = pl.DataFrame([one(now + shift, then) for shift in [*np.arange(0, 5, 0.25), 1000]])
+    assert found["psi"].round(12).is_sorted()
+    assert found["psi"][0] == 0
+    assert found["psi"][-1] > 0.25
+
+
+@pytest.mark.parametrize("dtype", [pl.Float64, pl.Int64, pl.String])
+def test_a_clear_p_value_has_a_psi_beside_it(dtype):
+    rng = np.random.default_rng(5)
+    batch = np.repeat(np.arange(2000), rng.integers(2, 40, 2000))
+    values = rng.normal(rng.uniform(0, 20, 2000)[batch], 8)
+    now, then = (
+        pl.DataFrame({"x": values, "batch": batch}),
+        pl.DataFrame({"x": rng.normal(0, 8, 900)}),
+    )
+    if dtype != pl.Float64:
+        now, then = (side.cast({"x": pl.Int64}).cast({"x": dtype}) for side in (now, then))
+    clear = drift(now, "x", then, by="batch").filter(pl.col("p_value") < 0.01)
+    assert clear.height > 300
+    assert clear["psi"].min() > 0.01
+
+
 def test_ids_that_are_always_new_have_not_drifted():
     found = one([f"b{index}" for index in range(300)], [f"a{index}" for index in range(1000)])
     assert (found["psi"], found["distance"], found["p_value"]) == pytest.approx((0, 0, 1))
@@ -224,6 +266,38 @@ def test_a_table_of_counts_is_refused_with_ways_out_that_work():
     assert rows[0].metrics.drift("x", rows[1])["psi"].item() == pytest.approx(psi)
     shares = now.metrics.drift("x", then, weight=pl.col("w") / pl.col("w").sum())
     assert shares["distance"].item() == pytest.approx(0.2)
+
+
+@pytest.mark.parametrize("host", HOSTS)
+def test_tables_of_counts_in_other_shapes_are_refused(host):
+    rng = np.random.default_rng(0)
+    grid = pl.DataFrame({"x": np.arange(200) % 100, "kind": np.repeat(["a", "b"], 100)})
+    now, then = (grid.with_columns(w=rng.integers(1, 900, 200)) for _ in range(2))
+    rows = pl.concat([grid] * 3).with_columns(w=1)
+    for a, columns, b, options in (
+        (now, ["x", "kind"], then, {}),
+        (now, "x", then, {"within": "kind"}),
+        (now, "x", then.filter(kind="a").cast({"x": pl.Float64}), {"by": "kind"}),
+        (rows, ["x", "kind"], then, {}),
+        (now, ["x", "kind"], rows, {}),
+    ):
+        with pytest.raises(fm.MetricsError, match="looks like the counts"):
+            drift(held(host, a), columns, held(host, b), weight="w", **options)
+
+
+@pytest.mark.parametrize(
+    ("host", "columns"),
+    [("duckdb", "dep_delay"), ("lazy", "late_forest"), ("pandas", ["carrier", "dest", "origin"])],
+)
+def test_a_few_real_rows_with_whole_weights_are_no_table(host, columns):
+    flights = pl.read_parquet(FLIGHTS, n_rows=100)
+    for now, then in (
+        (flights[:50], flights[50:]),
+        (flights[:8], flights[8:16]),
+        (flights[:9],) * 2,
+    ):
+        found = drift(held(host, now), columns, held(host, then), weight="distance")
+        assert_frame_equal(found, drift(now, columns, then, weight=pl.col("distance") / 1024))
 
 
 def test_weighted_numbers_have_the_distance_of_repeated_rows():
