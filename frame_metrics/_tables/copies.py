@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import polars as pl
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.terms import Term, greatest, least, total
+from frame_metrics._core.terms import greatest, least
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import TRUTH
@@ -18,6 +19,12 @@ from frame_metrics._hosts.lookups import Groupings
 from frame_metrics._tables.models import Models
 
 FOLD, REPEAT = "fold", "repeat"
+KEYS, ROWS = "keys", "rows"
+
+# With a smaller share of copies among the rows, an interval is too narrow by under 5%.
+FEW_COPIES = 0.05
+# Fewer folds than this may be left equal by a filter, by chance.
+TELLING_FOLDS = 5
 
 ONE_REPEAT = "Keep only the rows whose repeat is 0"
 WITHOUT_CLUSTERS = f'{ONE_REPEAT}, or add "repeat" to by=.'
@@ -32,6 +39,7 @@ class Copies:
     """As a lookup, it is judged once before a call's first pass, on any host."""
 
     repeat: Column
+    fold: Column
     truth: Column | None
     groups: tuple[Column, ...]
     # The keys of what the call takes to be independent, if that is not each row.
@@ -54,49 +62,57 @@ class Copies:
         if not (first < last).any():
             return
         everything = Evaluation(groups.finest.engine.pooled())
-        if self._are_copies(everything) and not self._units_hold_copies(everything):
+        if not self._units_hold_copies(everything) and self._may_be_copies(everything):
             raise MetricsError(
-                f"{self.repeat} numbers copies of the same rows, as from folds(repeats=...), and "
-                f"an interval or a test would count each copy as new evidence. {self.way_out}"
+                f"{self.repeat} seems to number copies of the same rows, as from "
+                "folds(repeats=...), and an interval or a test would count each copy as new "
+                f"evidence. {self.way_out} If the rows are no copies, rename or drop that column."
             )
 
-    def _are_copies(self, everything: Evaluation) -> bool:
-        """A column that only shares the name does not give every repeat the same truths."""
-        truth = self.truth
-        if truth and truth.kind == "numbers":
-            return self._repeats_agree(everything, (), total(abs(truth.number), truth.present))
-        return self._repeats_agree(everything, (truth,) if truth and truth.kind == "text" else ())
+    def _may_be_copies(self, everything: Evaluation) -> bool:
+        """Rows may have been filtered out, so copies are assumed unless ruled out."""
+        sizes = _rows_by_repeat(everything, self.repeat, [self.fold])
+        second, largest = np.sort(sizes.group_by(REPEAT).agg(pl.sum(ROWS))[ROWS])[-2:]
+        if 2 * second < largest or _are_cut_across_repeats(sizes):
+            return False
+        return self._recur(everything, [self.truth] if self.truth else [])
 
     def _units_hold_copies(self, everything: Evaluation) -> bool:
-        # Every repeat has folds of the same sizes, but of other rows.
-        names = [key.name for key in self.units]
-        return bool(names) and FOLD not in names and self._repeats_agree(everything, self.units)
+        # Every repeat has folds of the same numbers, but of other rows.
+        names = {key.name for key in self.units}
+        return bool(names) and not names & {FOLD, REPEAT} and self._recur(everything, self.units)
 
-    def _repeats_agree(self, everything: Evaluation, keys: Sequence[Column], *sums: Term) -> bool:
-        """Whether each combination of the keys has as many rows, and these sums, in all repeats."""
-        aliases = tuple(key.alias for key in keys)
-        if self.repeat.alias in aliases:
-            return False
-        cells = everything.cells((self.repeat.alias, *aliases), (ROW_COUNT, *sums))
-        repeats, *labels = cells.keys
-        size, odd = divmod(len(repeats), repeats.n_unique())
-        # The cells come sorted, so those of each repeat are a run in the same order.
-        first = np.arange(len(repeats)) % size
-        return (
-            not odd
-            and all(own.equals(own.gather(first)) for own in labels)
-            and all(
-                np.allclose(own, own[first], rtol=1e-12, atol=0)
-                for own in (cells.values[term] for term in (ROW_COUNT, *sums))
-            )
-        )
+    def _recur(self, everything: Evaluation, keys: Sequence[Column]) -> bool:
+        """Whether more than a few rows have the same keys as a row of another repeat."""
+        counts = _rows_by_repeat(everything, self.repeat, keys)
+        originals = counts.group_by(KEYS).agg(pl.max(ROWS))[ROWS].sum()
+        return originals < (1 - FEW_COPIES) * float(counts[ROWS].sum())
+
+
+def _rows_by_repeat(everything: Evaluation, repeat: Column, keys: Sequence[Column]) -> pl.DataFrame:
+    """REPEAT, KEYS and the number of ROWS of each such combination."""
+    aliases = dict.fromkeys(column.alias for column in (repeat, *keys))
+    cells = everything.cells(tuple(aliases), (ROW_COUNT,))
+    table = pl.DataFrame(dict(zip(aliases, cells.keys, strict=True)))
+    return table.select(
+        pl.col(repeat.alias).alias(REPEAT),
+        pl.struct(pl.lit(0), *(key.alias for key in keys)).alias(KEYS),
+        pl.Series(ROWS, cells.values[ROW_COUNT]),
+    )
+
+
+def _are_cut_across_repeats(sizes: pl.DataFrame) -> bool:
+    """Whether the folds are equal in all, but not within any repeat, where copies have them so."""
+    folds = sizes.group_by(KEYS).agg(pl.sum(ROWS))[ROWS].to_numpy()
+    gaps = sizes.group_by(REPEAT).agg(pl.max(ROWS) - pl.min(ROWS))[ROWS]
+    return len(folds) >= TELLING_FOLDS and np.ptp(folds) <= 1 and (gaps > 2).all()
 
 
 def refuse_copies(models: Models, way_out: str, clusters: Sequence[Column] = ()) -> Copies | None:
     """Have a call refuse to take copies for independent. None if its frame cannot have any."""
     selection = models.selection
     try:
-        repeat, _ = selection.column(REPEAT), selection.column(FOLD)
+        repeat, fold = selection.column(REPEAT), selection.column(FOLD)
     except MetricsError:
         return None
     if not repeat.dtype.is_integer():
@@ -104,7 +120,8 @@ def refuse_copies(models: Models, way_out: str, clusters: Sequence[Column] = ())
     truth = models.inputs[0].given(TRUTH)
     copies = Copies(
         repeat,
-        truth if isinstance(truth, Column) else None,
+        fold,
+        truth if isinstance(truth, Column) and not truth.dtype.is_nested() else None,
         (*selection.keys, *([selection.model] if selection.model else [])),
         tuple(clusters or selection.units),
         way_out,

@@ -104,6 +104,58 @@ def test_a_column_that_is_only_called_repeat_changes_nothing(host, repeat):
         assert_frame_equal(call(host, frame, "brier", "y", "p", ci=0.95), expected)
 
 
+FILTERS = {
+    "one row": pl.int_range(pl.len()) > 0,
+    "a tenth": pl.Series(RNG.random(len(COPIED)) < 0.9),
+    "half": pl.Series(RNG.random(len(COPIED)) < 0.5),
+    "a fold": pl.col("fold") > 0,
+    "an unfinished repeat": (pl.col("repeat") < 2) | (pl.col("fold") < 1),
+}
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize("truth", ["y", "q"], ids=["flags", "amounts"])
+@pytest.mark.parametrize("kept", FILTERS)
+def test_copies_are_known_after_a_filter(host, truth, kept):
+    frame = COPIED.filter(FILTERS[kept])
+    for ci in (0.95, fm.Bootstrap(cluster=["row", "repeat"])):
+        with pytest.raises(fm.MetricsError, match=REFUSAL):
+            call(host, frame, "mse", truth, "p", ci=ci)
+    assert_frame_equal(
+        call(host, frame, "mse", truth, "p", ci=BY_ROW),
+        call(host, frame.drop("repeat"), "mse", truth, "p", ci=BY_ROW),
+    )
+
+
+def test_copies_are_known_after_the_gaps_of_one_model_are_dropped():
+    frame = COPIED.with_columns(q=pl.when(pl.int_range(pl.len()) % 29 > 0).then("q")).to_pandas()
+    stacked = frame.melt(["row", "repeat", "fold", "y"], ["p", "q"], "m", "risk").dropna()
+    pairs = {"model": "m", "pair_on": ["row", "repeat"]}
+    with pytest.raises(fm.MetricsError, match=REFUSAL):
+        stacked.metrics.compare("y", "risk", "brier", **pairs)
+    assert stacked.metrics.compare("y", "risk", "brier", **pairs, ci=BY_ROW)["p_value"].item() > 0
+
+
+@pytest.mark.parametrize("host", HOSTS)
+@pytest.mark.parametrize(
+    ("truth", "repeat"),
+    [("q", pl.col("row") // 100), ("y", (pl.col("customer") < 10).cast(pl.Int8))],
+    ids=["replicates with other truths", "a flag of a minority"],
+)
+def test_repeats_that_cannot_be_copies_are_evidence(host, truth, repeat):
+    frame = ROWS.with_columns(repeat=repeat, fold=pl.col("row") % 4)
+    expected = ROWS.metrics.mse(truth, "p", ci=0.95)
+    assert_frame_equal(call(host, frame, "mse", truth, "p", ci=0.95), expected)
+
+
+def test_repeats_that_could_be_copies_are_evidence_under_another_name():
+    frame = ROWS.with_columns(repeat=pl.col("row") // 100, fold=pl.col("row") % 4)
+    with pytest.raises(fm.MetricsError, match="rename or drop that column"):
+        frame.metrics.brier("y", "p", ci=0.95)
+    found = frame.rename({"repeat": "run"}).metrics.brier("y", "p", ci=0.95)
+    assert_frame_equal(found, ROWS.metrics.brier("y", "p", ci=0.95))
+
+
 def test_scores_without_an_interval_pool_the_copies():
     assert COPIED.metrics.brier("y", "p") == pytest.approx(ROWS.metrics.brier("y", "p"))
 
@@ -114,6 +166,9 @@ def test_duckdb_refuses_copies_too():
     options = {"threshold": 0.5, "ci": 0.95}
     with pytest.raises(fm.MetricsError, match=REFUSAL):
         relation.recall("y", "p", **options)
+    filtered = fm.on(duckdb.connect().from_arrow(COPIED.filter(FILTERS["half"]).to_arrow()))
+    with pytest.raises(fm.MetricsError, match=REFUSAL):
+        filtered.recall("y", "p", **options)
     for apart in ({"by": "repeat"}, {"per": "customer"}):
         expected = COPIED.metrics.recall("y", "p", **apart, **options)
         assert_frame_equal(relation.recall("y", "p", **apart, **options), expected)
