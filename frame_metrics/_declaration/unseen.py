@@ -14,16 +14,18 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.terms import matches
 from frame_metrics._engines.factorize import combine_codes, factorize
-from frame_metrics._engines.resampled.draws import SPARE_ROWS
+from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 
 # The classes of a group that get made-up rows: the rarest two, and the two with the heaviest rows.
 MOST_CLASSES = math.isqrt(SPARE_ROWS)
+# A class may weigh so many standard errors more than its few rows show.
+WEIGHT_MARGIN = 2
 
 # Columns of the tables below. ROW is a real row of the class, which lends its other columns.
 CLASS, ROW = "<class>", "<row>"
@@ -61,14 +63,16 @@ class TrueClasses:
             total = sum_by(of_row, weights, count)
             # Kish's formula, on shares because the squares of weights may overflow or vanish.
             size = 1 / sum_by(of_row, (weights / total[of_row]) ** 2, count)
+            weight = _plausible_weights(total / size, weights, of_row, group)
         else:
             total = size = sum_by(of_row, None, count)
+            weight = np.ones(count)
         clump = np.ones(count)
         if unit is not None:
             part, (of_part, _) = combine_codes([(of_row, count), (unit, int(unit.max()) + 1)])
             shares = sum_by(part, rows.floats(inputs.row_weight) / total[of_row], len(of_part))
             clump = size * sum_by(of_part, shares**2, count)
-        classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: total / size}
+        classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: weight}
         return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: size, CLUMP: clump})))
 
     def typical(self, values: pl.DataFrame, aggregate: pl.Expr) -> pl.DataFrame:
@@ -90,6 +94,8 @@ class UnseenRows:
     predictions: Predictions
     # If given, all other labels are one class.
     pos_label: Hashable = None
+    # How many times a row is added, to find the mean effect of one.
+    copies: int = SPARE_COPIES
 
     def table(self, rows: Rows, all_inputs: Sequence[Inputs], unit: Ints | None) -> pl.DataFrame:
         """GROUP, ROW, CLUMP and both places of each made-up row, and its values under aliases."""
@@ -151,6 +157,21 @@ def can_make_up_rows(all_inputs: Sequence[Inputs]) -> bool:
     if weight and weight.alias in {truth.alias, *predicted}:
         return False
     return truth.alias not in predicted
+
+
+def _plausible_weights(seen: Floats, weights: Floats, of_row: Ints, group: Ints) -> Floats:
+    """Each class's weight, raised towards that of its group's commonest class.
+
+    Two defaults may be small loans by chance, and the next one large. But where weights go by
+    class, as when negatives were thinned, they vary too little within a class for that.
+    """
+    count, logs = len(seen), np.log(weights)
+    n = sum_by(of_row, None, count)
+    mean = sum_by(of_row, logs, count) / n
+    deviation = np.sqrt(sum_by(of_row, (logs - mean[of_row]) ** 2, count) / n)
+    commonest = np.lexsort((-seen, -n, group))[np.searchsorted(np.sort(group), group)]
+    at_most = mean + WEIGHT_MARGIN * deviation[commonest] / np.sqrt(n)
+    return np.fmax(seen, seen[commonest] * np.exp(np.fmin(at_most - mean[commonest], 0)))
 
 
 def _chosen(classes: pl.DataFrame) -> pl.DataFrame:

@@ -18,9 +18,9 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import Inputs
 
 
-def unseen_flags(rows: Rows, inputs: Inputs) -> UnseenRows | None:
+def unseen_flags(rows: Rows, all_inputs: Sequence[Inputs]) -> UnseenRows | None:
     """The rows to make up for a metric that declares none, if its truth is such a flag."""
-    truth, predicted = inputs.truth, predicted_columns([inputs])
+    truth, predicted = all_inputs[0].truth, predicted_columns(all_inputs)
     if not _holds_flags(rows, truth) or any(column.kind != "numbers" for column in predicted):
         return None
     if not (truth.dtype == pl.Boolean or rows.values(truth.number.eq(1)).any()):

@@ -83,9 +83,7 @@ def intervals(
 
     The level is one for all groups, or each group's own.
     """
-    inputs, unseen = together[0].inputs, None
-    if can_make_up_rows([inputs]):
-        unseen = together[0].unseen or unseen_flags(evaluation.finest.rows("the bootstrap"), inputs)
+    inputs, unseen = together[0].inputs, _unseen_rows(evaluation, together[:1])
     ways = {resampler.draws_steps(evaluation, own.metric.plan, unseen) for own in together}
     if len(ways) > 1 or (resampler.fits_blocks and len(together) > 1):
         # Each gets its own draws, so that no interval depends on what else was asked for.
@@ -116,7 +114,10 @@ def tests(
         # Each difference has its own memory, and so its own blocks.
         return [tests(resampler, evaluation, baseline, [own], level)[0] for own in models]
     everyone, inputs = [baseline, *models], baseline.inputs
-    unseen = baseline.unseen if can_make_up_rows([own.inputs for own in everyone]) else None
+    unseen = _unseen_rows(evaluation, everyone)
+    if unseen and not baseline.unseen:
+        # Under a root, as in rmse, the first event does most of what several do to a difference.
+        unseen = replace(unseen, copies=1)
     by_steps = resampler.draws_steps(evaluation, baseline.metric.plan, unseen)
     require_feasible(evaluation, inputs, resampler.resamples, len(everyone), by_steps=by_steps)
     if by_steps:
@@ -127,6 +128,13 @@ def tests(
         return _tests(resampler, rows, resampler.units(rows, inputs), scored, unseen, level)
 
     return part_by_part(evaluation, of_part)
+
+
+def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows | None:
+    all_inputs = [model.inputs for model in models]
+    if not can_make_up_rows(all_inputs):
+        return None
+    return models[0].unseen or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)
 
 
 def _in_steps(windows: Evaluation, inputs: Inputs) -> tuple[Rows, Units]:
@@ -249,12 +257,13 @@ def _greatest(effects: Floats) -> Sides:
 def _unseen_leads(method: Resample, part: Resampled, model: int) -> Sides:
     """The baseline is the first of the resampled plans, and `model` the place of the other."""
     effects, base_effects = part.unseen_effects[model], part.unseen_effects[0]
-    fall, rise = _greatest_lead(base_effects, effects), _greatest_lead(effects, base_effects)
-    if method.unseen and not method.is_right_or_wrong:
-        # Two close models can be right and wrong on one row, but hardly score it far apart.
-        apart = _unshared_variance(part.scores[model], part.scores[0])
-        fall, rise = apart * fall, apart * rise
-    return np.array([fall, rise])
+    leads = np.array([_greatest_lead(base_effects, effects), _greatest_lead(effects, base_effects)])
+    if method.is_right_or_wrong or not leads.any():
+        return leads
+    # Two close models can be right and wrong on one row, but hardly score it far apart.
+    apart = _unshared_variance(part.scores[model], part.scores[0])
+    # Even a row that each scores as usual tells them apart, if one's scores are the higher.
+    return np.fmax(apart * leads, _greatest(effects - base_effects))
 
 
 def _freedom_of_differing(rows: Rows, units: Units, model: Scored, baseline: Scored) -> Floats:

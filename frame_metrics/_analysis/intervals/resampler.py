@@ -26,7 +26,7 @@ from frame_metrics._engines.contract import Engine
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
-from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS, Draws, LeaveOneOut
+from frame_metrics._engines.resampled.draws import SPARE_ROWS, Draws, LeaveOneOut
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine, repeated_rows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -148,7 +148,7 @@ class Resampler:
             scores = scorer.scores(draws, self.resamples)
             effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
-                effects = scorer.unseen_effects(draws).reshape(effects.shape)
+                effects = scorer.unseen_effects(draws, unseen.copies).reshape(effects.shape)
             yield Resampled(batch, list(scores), list(effects), clumps, original, windows)
 
 
@@ -185,10 +185,10 @@ class _Scorer:
         return self._in_steps(draws, track(steps, len(steps), "resamples"))
 
     @np.errstate(invalid="ignore")
-    def unseen_effects(self, draws: Draws) -> Floats:
+    def unseen_effects(self, draws: Draws, copies: int) -> Floats:
         """By plan, group and made-up row. One that leaves the score no answer has no effect."""
-        scores = self._in_steps(draws.one_spare_at_a_time(), self._steps(SPARE_ROWS + 1))
-        effects = (scores[..., 1:] - scores[..., :1]) / SPARE_COPIES
+        scores = self._in_steps(draws.one_spare_at_a_time(copies), self._steps(SPARE_ROWS + 1))
+        effects = (scores[..., 1:] - scores[..., :1]) / copies
         return np.where(np.isfinite(effects), effects, 0.0)
 
     def _steps(self, resamples: int) -> list[range]:

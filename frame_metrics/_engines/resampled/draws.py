@@ -45,12 +45,12 @@ class Draws:
         """The offsets of made-up rows, from their places in their groups."""
         return self._first_zero + SPARE_ROWS - 1 - places
 
-    def one_spare_at_a_time(self) -> Self:
+    def one_spare_at_a_time(self, copies: int) -> Self:
         """Draws that take every real row once. Resample k + 1 adds the made-up row in place k."""
         draws = copy.copy(self)
         draws._pool = np.zeros_like(self._pool)
         draws._pool[: self._first_zero] = 1
-        draws._pool[self._first_zero + SPARE_ROWS] = SPARE_COPIES
+        draws._pool[self._first_zero + SPARE_ROWS] = copies
         return draws
 
     def times(self, offsets: Ints, resamples: range) -> Array:

@@ -1,5 +1,7 @@
 """Scores that rest on a few events, or on none, against the exact binomial bounds."""
 
+import warnings
+
 import numpy as np
 import polars as pl
 import pytest
@@ -162,6 +164,48 @@ def test_a_model_that_wins_every_unit_is_better():
     assert found["p_value"].item() < 1e-4
 
 
+LOSSES = ["log_loss", "brier", "mse", "rmse", "poisson_deviance"]
+
+
+@pytest.mark.parametrize("metric", LOSSES)
+@pytest.mark.parametrize("size", [12, 100])
+def test_no_default_counts_against_a_higher_risk_only_where_it_is_unlikely(metric, size):
+    frame = pl.DataFrame({"y": False, "high": np.linspace(0.09, 0.17, size)})
+    found = frame.with_columns(low=pl.col("high") / 1.3).metrics.compare(
+        "y", ["low", "high"], metric
+    )
+    chance_of_none = (1 - frame["high"]).product()
+    assert found["p_value"].item() >= chance_of_none
+    if metric != "rmse":
+        assert (found["p_value"].item() < 0.05) == (chance_of_none < 0.001)
+
+
+def test_no_default_does_not_favour_the_bolder_margin():
+    """The two have the same hinge loss where one row in 22 is positive."""
+    frame = pl.DataFrame({"y": False, "wary": np.linspace(-0.95, -0.85, 30), "bold": -3.0})
+    assert frame.metrics.compare("y", ["wary", "bold"], "hinge_loss")["p_value"].item() > 0.2
+
+
+@pytest.mark.parametrize("metric", ["mean_truth", "observed_expected"])
+def test_a_small_default_does_not_rule_out_large_ones(metric):
+    exposure = np.r_[0.2, np.random.default_rng(0).lognormal(0, 1, LOANS - 1)]
+    none, one = (
+        ends(
+            loans(k)
+            .with_columns(w=exposure)
+            .metrics.evaluate("y", "risk", metric, weight="w", ci=0.95)
+        )
+        for k in (0, 1)
+    )
+    assert one[1] >= none[1]
+
+
+def test_an_unseen_default_is_light_where_weights_go_by_class():
+    thinned = loans(2).head(42).with_columns(w=pl.when("y").then(1).otherwise(50))
+    _, high = ends(thinned.metrics.mean_truth("y", "risk", weight="w", ci=0.95))
+    assert high == pytest.approx(exact(2, 2002).high, rel=0.2)
+
+
 SETS = 1000
 
 
@@ -189,6 +233,43 @@ def test_rare_rows_are_covered(metric, expected, least_power):
     held, falsely_held = covered(f"{metric} {expected}", found, true, 4 * true)
     assert held >= 0.94
     assert 1 - falsely_held >= least_power
+
+
+@pytest.mark.simulation
+@pytest.mark.parametrize(("expected", "least_power"), [(2, 0), (5, 0.5), (20, 0.9)])
+@pytest.mark.parametrize("metric", ["mean_truth", "observed_expected"])
+def test_rare_rows_of_uneven_weight_are_covered(metric, expected, least_power):
+    rng, size = np.random.default_rng(103), 500
+    rows, risk = 400 * size, expected / size
+    frame = pl.DataFrame({"y": rng.random(rows) < risk, "p": risk, "w": rng.lognormal(10, 1, rows)})
+    options = {"by": pl.int_range(rows) // size, "weight": "w", "ci": fm.Bootstrap(resamples=300)}
+    true = 1 if metric == "observed_expected" else risk
+    found = frame.metrics.evaluate("y", "p", metric, **options)
+    held, falsely_held = covered(f"weighted {metric} {expected}", found, true, 4 * true)
+    assert held >= 0.94
+    assert 1 - falsely_held >= least_power
+
+
+@pytest.mark.simulation
+@pytest.mark.parametrize("metric", [*LOSSES, "d2_log_loss"])
+def test_the_true_risk_stays_tied_with_the_best_and_a_far_one_does_not(metric):
+    rng = np.random.default_rng(104)
+
+    def tied(model, size, rate, factor, grades):
+        risk = rate * rng.uniform(0.7, 1.3, size * grades)
+        frame = pl.DataFrame(
+            {"y": rng.random(len(risk)) < risk, "true": risk, "low": risk / factor}
+        )
+        options = {"by": pl.int_range(len(risk)) // size, "ci": fm.Bootstrap(resamples=200)}
+        found = frame.metrics.leaderboard("y", ["low", "true"], metric, **options)
+        return found.filter(model=model)["tied_with_best"].mean()
+
+    with warnings.catch_warnings():
+        # D² has no answer in a grade without a default.
+        warnings.simplefilter("ignore", fm.MetricsWarning)
+        for size, rate in [(12, 0.13), (30, 0.05), (100, 0.02)]:
+            assert tied("true", size, rate, 1.3, 300) >= 0.95
+    assert tied("low", 1000, 0.1, 3, 40) <= 0.1
 
 
 @pytest.mark.simulation
