@@ -54,6 +54,13 @@ class TrueClasses:
             labelled = codes, len(distinct)
         else:
             labelled = rows.values(matches(inputs.truth.alias, pos_label)).astype(np.int64), 2
+        return cls.of_codes(rows, inputs, labelled, unit)
+
+    @classmethod
+    def of_codes(
+        cls, rows: Rows, inputs: Inputs, labelled: tuple[Ints, int], unit: Ints | None
+    ) -> TrueClasses:
+        """From the code of each row's class, and the number of codes."""
         of_row, (group, _) = combine_codes([(rows.group_codes, rows.n_groups), labelled])
         count = len(group)
         first_row = np.full(count, rows.length)
@@ -96,10 +103,14 @@ class UnseenRows:
     pos_label: Hashable = None
     # How many times a row is added, to find the mean effect of one.
     copies: int = SPARE_COPIES
+    # If the metric takes a truth of tags, what stands in for `table` there.
+    of_tags: Callable[[Rows, Sequence[Inputs], Ints | None], pl.DataFrame] | None = None
 
     def table(self, rows: Rows, all_inputs: Sequence[Inputs], unit: Ints | None) -> pl.DataFrame:
         """GROUP, ROW, CLUMP and both places of each made-up row, and its values under aliases."""
         inputs = all_inputs[0]
+        if self.of_tags and not has_one_class_a_row(inputs):
+            return self.of_tags(rows, all_inputs, unit)
         classes = TrueClasses.of(rows, inputs, self.pos_label, unit)
         weight = [pl.col(WEIGHT).alias(inputs.weight.alias)] if inputs.weight else []
         labels = rows.columns[inputs.truth.alias].gather(classes.chosen[ROW])
@@ -146,17 +157,20 @@ def _two_labels(rows: Rows, inputs: Inputs, pos_label: Hashable) -> list[Hashabl
 
 
 def can_make_up_rows(all_inputs: Sequence[Inputs]) -> bool:
-    """Not if one column plays two parts, as when the truth is also given as a model.
-
-    Nor if a row's truth is several tags, and so no one class.
-    """
-    truth, weight = all_inputs[0].given(TRUTH), all_inputs[0].weight
-    if not isinstance(truth, Column) or truth.dtype.is_nested():
-        return False
+    """Not if one column plays two parts, as when the truth is also given as a model."""
+    truth, weight = (
+        {column.alias for column in all_inputs[0].columns_in(TRUTH)},
+        all_inputs[0].weight,
+    )
     predicted = {column.alias for column in predicted_columns(all_inputs)}
-    if weight and weight.alias in {truth.alias, *predicted}:
+    if weight and weight.alias in truth | predicted:
         return False
-    return truth.alias not in predicted
+    return not truth & predicted
+
+
+def has_one_class_a_row(inputs: Inputs) -> bool:
+    truth = inputs.given(TRUTH)
+    return isinstance(truth, Column) and not truth.dtype.is_nested()
 
 
 def _plausible_weights(seen: Floats, weights: Floats, of_row: Ints, group: Ints) -> Floats:

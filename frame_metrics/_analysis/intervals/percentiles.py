@@ -24,7 +24,7 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.parts import Tested, part_by_part
-from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows
+from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows, has_one_class_a_row
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -134,7 +134,10 @@ def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows
     all_inputs = [model.inputs for model in models]
     if not can_make_up_rows(all_inputs):
         return None
-    return models[0].unseen or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)
+    declared = models[0].unseen
+    if not has_one_class_a_row(all_inputs[0]):
+        return declared if declared and declared.of_tags else None
+    return declared or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)
 
 
 def _in_steps(windows: Evaluation, inputs: Inputs) -> tuple[Rows, Units]:
@@ -161,8 +164,8 @@ def _intervals(
             estimate, scores = own.value[part.groups], part.scores[index]
             effects, limits = part.unseen_effects[index], own.limits(part, bool(unseen))
             sizes = _greatest(effects)
-            # Among single rows, a metric's own made-up ones are all the events that can occur.
-            if resampler.columns or not (unseen and own.unseen):
+            # Among single rows of one class each, the declared made-up ones are all the events.
+            if resampler.columns or not (unseen and own.unseen and has_one_class_a_row(own.inputs)):
                 sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
                 sizes = event_sizes(estimate, scores, sample)
             spread = Spread(

@@ -28,12 +28,16 @@ from frame_metrics._families.labels.predictions import (
     predicted_labels,
 )
 from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.unseen_tags import UnseenTags
 
 
 def unseen_rows(options: Options) -> UnseenRows:
+    pos_label = options["pos_label"] if is_binary(options) else None
+    labels = options.get("labels") if pos_label is None else (pos_label,)
+    tags = UnseenTags(options["threshold"], labels)
     if takes_scores(options):
-        return UnseenRows(either_side_of_threshold, options["pos_label"])
-    return UnseenRows(each_label, options["pos_label"] if is_binary(options) else None)
+        return UnseenRows(either_side_of_threshold, options["pos_label"], of_tags=tags)
+    return UnseenRows(each_label, pos_label, of_tags=tags)
 
 
 def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
