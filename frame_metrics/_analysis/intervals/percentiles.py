@@ -164,10 +164,11 @@ def _intervals(
             estimate, scores = own.value[part.groups], part.scores[index]
             effects, limits = part.unseen_effects[index], own.limits(part, bool(unseen))
             sizes = _greatest(effects)
-            # Among single rows of one class each, the declared made-up ones are all the events.
-            if resampler.columns or not (unseen and own.unseen and has_one_class_a_row(own.inputs)):
+            # Among single rows, a metric's own made-up ones are all the events that can occur.
+            is_complete = part.clumps.any(axis=(1, 2)) & bool(own.unseen and not resampler.columns)
+            if not is_complete.all():
                 sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
-                sizes = event_sizes(estimate, scores, sample)
+                sizes = np.where(is_complete, sizes, event_sizes(estimate, scores, sample))
             spread = Spread(
                 estimate, scores, freedom, own.corrections(sizes), widening=widening[part.groups]
             )

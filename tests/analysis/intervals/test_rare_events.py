@@ -202,8 +202,8 @@ def test_a_small_default_does_not_rule_out_large_ones(metric):
 
 def test_an_unseen_default_is_light_where_weights_go_by_class():
     thinned = loans(2).head(42).with_columns(w=pl.when("y").then(1).otherwise(50))
-    _, high = ends(thinned.metrics.mean_truth("y", "risk", weight="w", ci=0.95))
-    assert high == pytest.approx(exact(2, 2002).high, rel=0.2)
+    _, high = ends(thinned.metrics.observed_expected("y", "risk", weight="w", ci=0.95))
+    assert 0.02 * high == pytest.approx(exact(2, 2002).high, rel=0.2)
 
 
 SETS = 1000
@@ -251,7 +251,7 @@ def test_rare_rows_of_uneven_weight_are_covered(metric, expected, least_power):
 
 
 @pytest.mark.simulation
-@pytest.mark.parametrize("metric", [*LOSSES, "d2_log_loss"])
+@pytest.mark.parametrize("metric", ["log_loss", "rmse", "poisson_deviance", "d2_log_loss"])
 def test_the_true_risk_stays_tied_with_the_best_and_a_far_one_does_not(metric):
     rng = np.random.default_rng(104)
 

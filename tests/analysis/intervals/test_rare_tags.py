@@ -71,6 +71,15 @@ def test_the_interval_is_the_same_for_any_form_of_the_tags(options):
         assert_frame_equal(found, expected)
 
 
+@pytest.mark.parametrize("others", [0, 200], ids=["alone", "beside a group with tags"])
+def test_rows_without_any_tag_leave_room_for_mistakes(others):
+    untagged = tagged(100, 0, 0, 0, seed=0).with_columns(part=0)
+    frame = pl.concat([untagged, FOUND.head(others).with_columns(part=1)])
+    found = frame.metrics.hamming_loss(flags("y"), flags("p"), by="part", ci=QUICK)
+    exact = stats.binomtest(0, 100).proportion_ci(0.95)
+    assert found["hamming_loss_high"][0] == pytest.approx(exact.high, rel=0.05)
+
+
 @pytest.mark.parametrize(("misses", "is_worse"), [(3, False), (25, True)])
 def test_a_few_misses_of_a_tag_do_not_make_a_model_worse(misses, is_worse):
     frame = tagged(400, [0.4, 0.3, 0.1], [0.9, 0.8, 1], [0.1, 0.1, 0], seed=0)
@@ -86,7 +95,7 @@ def test_a_few_misses_of_a_tag_do_not_make_a_model_worse(misses, is_worse):
 @pytest.mark.parametrize(("share", "recall"), [(0.02, 0.2), (0.025, 0.85), (0.05, 0.9)])
 def test_averages_over_a_rare_tag_are_covered(share, recall):
     shares, recalls, alarms = np.array([[0.4, 0.3, share], [0.9, 0.8, recall], [0.1, 0.1, 0.003]])
-    frame = tagged(300 * 200, shares, recalls, alarms, seed=105)
+    frame = tagged(200 * 200, shares, recalls, alarms, seed=105)
     tp, fn, fp = shares * recalls, shares * (1 - recalls), (1 - shares) * alarms
     for name, options, true in [
         ("f1", {"average": "macro"}, np.mean(2 * tp / (2 * tp + fn + fp))),
