@@ -11,6 +11,8 @@ from frame_metrics._core.times.numbers import SPELLINGS
 
 # Only all the numbers of a column show whether they spell times, so these are left as they are.
 MAY_SPELL_TIMES = sorted({spelling.bounds for spelling in SPELLINGS})
+# What a float becomes if it is no whole number, so that it can be refused among the steps.
+NOT_WHOLE = -(2**62)
 
 
 @dataclass(frozen=True)
@@ -42,9 +44,14 @@ class ClockGrain:
 @dataclass(frozen=True)
 class NumberGrain:
     size: int
+    of_floats: bool
     dtype = pl.Int64()
 
     def start_of(self, times: pl.Expr) -> pl.Expr:
+        if self.of_floats:
+            is_broken = (times != times.floor()) | (times.abs() > -NOT_WHOLE)
+            whole = times.cast(self.dtype, strict=False)
+            times = pl.when(is_broken & times.is_not_nan()).then(NOT_WHOLE).otherwise(whole)
         numbers = times.cast(self.dtype)
         if self.size == 1:
             return numbers
@@ -53,6 +60,12 @@ class NumberGrain:
 
     def sql(self, time: str) -> str:
         """For both Spark and DuckDB."""
+        if self.of_floats:
+            is_broken = f"abs({time}) > {-NOT_WHOLE} OR {time} % 1 <> 0"
+            time = (
+                f"CASE WHEN isnan({time}) THEN NULL WHEN {is_broken} THEN {NOT_WHOLE} "
+                f"ELSE {time} END"
+            )
         number = f"CAST({time} AS BIGINT)"
         is_kept = " OR ".join(f"{number} BETWEEN {low} AND {high}" for low, high in MAY_SPELL_TIMES)
         return f"CASE WHEN {is_kept} THEN {number} ELSE {floored(number, self.size)} END"

@@ -10,14 +10,21 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.durations import DAY, MINUTE, Duration
 from frame_metrics._core.times.numbers import spelling_of
 from frame_metrics._core.times.text import WITH_A_CLOCK, WITH_SECONDS, text_as_times
 from frame_metrics._core.times.windows import Schedule
 from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock
 from frame_metrics._engines.factorize import factorize
-from frame_metrics._engines.grain import CalendarGrain, ClockGrain, Grain, NumberGrain, TextGrain
+from frame_metrics._engines.grain import (
+    NOT_WHOLE,
+    CalendarGrain,
+    ClockGrain,
+    Grain,
+    NumberGrain,
+    TextGrain,
+)
 
 # Numbers that spell no time are refused, so that one step may hold them all.
 _ALL_NUMBERS = 10**18
@@ -35,7 +42,7 @@ class Cutting:
     def __post_init__(self) -> None:
         time, units = self.time, self._units
         is_calendar = isinstance(time.dtype, pl.Date | pl.Datetime) or time.kind == "text"
-        if not is_calendar and not time.dtype.is_integer():
+        if not is_calendar and not (time.dtype.is_integer() or time.dtype.is_float()):
             raise MetricsError(
                 f"{time} holds {time.kind}, but a window needs dates, datetimes, whole numbers or "
                 "ISO 8601 text. Convert it first."
@@ -50,8 +57,8 @@ class Cutting:
     def grain(self) -> Grain:
         """No window starts or ends inside one of its steps."""
         units, size = self._units, self._common_length
-        if self.time.dtype.is_integer():
-            return NumberGrain(size if "i" in units else _ALL_NUMBERS)
+        if self.time.dtype.is_numeric():
+            return NumberGrain(size if "i" in units else _ALL_NUMBERS, self.time.dtype.is_float())
         if self.time.kind == "text":
             if "us" not in units:
                 return TextGrain(WITH_A_CLOCK)
@@ -68,6 +75,13 @@ class Cutting:
         Rows without a time have a last window of their own, whose label is null.
         """
         codes, distinct = factorize(steps)
+        if self.time.dtype.is_float() and (distinct <= NOT_WHOLE).any():
+            name = quote(self.time.name)
+            raise MetricsError(
+                f"{self.time} holds numbers that are not whole, but a window needs dates, "
+                "datetimes, whole numbers or ISO 8601 text. Convert it to times, or round it down "
+                f"with pl.col({name}).floor() in polars or df[{name}] // 1 in pandas."
+            )
         times, schedule, spelling = distinct, self.schedule, spelling_of(distinct)
         if spelling and "i" in self._units:
             step = Duration(spelling.step)

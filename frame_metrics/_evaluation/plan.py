@@ -36,6 +36,8 @@ class Plan:
     checks: tuple[Check, ...] = ()
     # What each group counts for in an average over units, where `weight` does not weigh its rows.
     unit_weight: Term | None = None
+    # What else rows need in order to be scored, and why they may lack it, for a warning.
+    also_needs: str | None = None
 
     @property
     def all_checks(self) -> tuple[Check, ...]:

@@ -12,6 +12,7 @@ import polars as pl
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.times.durations import DAY, Duration
+from frame_metrics._core.times.numbers import whole_numbers
 from frame_metrics._core.times.reading import as_times, is_text
 from frame_metrics._evaluation.window import window
 from frame_metrics._report.columns import Columns
@@ -55,11 +56,12 @@ def periods_of(columns: Columns, time: Any, n_rows: int) -> Periods:
     if isinstance(column.dtype, pl.Date | pl.Datetime) or is_text(column.dtype):
         return _of_the_calendar(time, _spread_of_times(columns, time, most), most)
     values = columns.distinct(time)
-    if column.dtype.is_integer():
-        times = as_times(pl.Series(values, dtype=column.dtype), column)
+    is_number = column.dtype.is_integer() or column.dtype.is_float()
+    if is_number and len(numbers := whole_numbers(pl.Series(values, dtype=column.dtype))):
+        times = as_times(numbers, column)
         if times.dtype.is_temporal():
             return _of_the_calendar(time, times.to_list(), most)
-        return _of_steps(time, values, most)
+        return _of_steps(time, numbers.to_list(), most)
     if len(values) > MOST_PERIODS:
         raise MetricsError(
             f"{column} has {len(values):,} values of the type {column.dtype}, which cannot be put "

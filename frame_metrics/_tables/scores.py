@@ -207,11 +207,11 @@ def _single_average(models: Models, groups: Evaluation, skipping: Skipping) -> f
     plans = [skipping.metric.plan, skipping.plan_of_units]
     units = averaging.units(arrangement, groups, plans)
     scores, is_skipped = map(UnitScore.numbered, range(2))
-    present = is_skipped.score.present
-    counts = total(is_skipped.score.number, present), total(1, present)
+    present, is_scored = is_skipped.score.present, scores.score.present
+    counts = total(is_skipped.score.number, present), total(1, present), total(1, is_scored)
     units.schedule(counts)
     ((value,),) = run_plans(units, [averaging.averaged(scores).plan])
     if not skipping.warn_of_rows(groups):
-        skipped, known = (units.group_values(own)[0] for own in counts)
-        skipping.warn(skipped, known, "units")
+        skipped, known, scored = (units.group_values(count)[0] for count in counts)
+        skipping.warn(skipped, known, "units", scored)
     return float(value)

@@ -1,4 +1,4 @@
-"""Rows whose truth is known, but which go unscored for want of a prediction.
+"""Rows whose truth is known, but which go unscored for want of a prediction or a scale.
 
 A model that skips the hard rows looks better than it is. A score table shows that in `n_missing`.
 A float and a comparison have no such column, so they warn.
@@ -51,15 +51,20 @@ class Skipping:
     among: Term = ALWAYS
 
     @property
-    def counts(self) -> tuple[Term, Term]:
+    def conditions(self) -> tuple[Term, Term]:
         """Of the skipped rows, and of all with a known truth."""
         known = known_truths(self.metric) & self.among
-        return total(1, known & ~all_present(self._columns)), total(1, known)
+        return known & ~all_present(self._columns), known
+
+    @property
+    def counts(self) -> tuple[Term, ...]:
+        """Of the rows that meet the `conditions`, and of those that are scored."""
+        return tuple(total(1, rows) for rows in (*self.conditions, self.metric.plan.inputs.used))
 
     @property
     def plan_of_units(self) -> Plan:
         """It scores a unit 1 if all its rows are skipped, and otherwise 0."""
-        skipped, known = self.counts
+        skipped, known, _ = self.counts
         return Plan(Inputs(()), ratio(skipped, known).floor())
 
     def warn_of_rows(self, pooled: Evaluation) -> bool:
@@ -69,18 +74,26 @@ class Skipping:
         if not loses_over_a_tenth(n + n_missing, n):
             return False
         pooled.schedule(counts := self.counts)
-        skipped, known = (pooled.group_values(own)[0] for own in counts)
-        return self.warn(skipped, known, "rows")
+        skipped, known, scored = (pooled.group_values(count)[0] for count in counts)
+        return self.warn(skipped, known, "rows", scored)
 
-    def warn(self, skipped: float, known: float, noun: str) -> bool:
-        if not loses_over_a_tenth(known, known - skipped):
+    def warn(self, skipped: float, known: float, noun: str, scored: float = 0) -> bool:
+        """Where nothing is `scored` for want of what else is needed, there is plainly no answer."""
+        needs, unscored = self.metric.plan.also_needs, known - skipped - scored
+        if loses_over_a_tenth(known, known - skipped):
+            first, *others = self._columns
+            lost = skipped
+            cause = (
+                f"predictions in {first}{' or those given with it' if others else ''}. A model "
+                "that skips hard rows looks better than it is. Fill in a fallback prediction"
+            )
+        elif needs and scored and loses_over_a_tenth(known, known - unscored):
+            lost, cause = unscored, f"{needs}. Supply what is lacking"
+        else:
             return False
-        first, *others = self._columns
         warn(
-            f"{self.name} leaves out {skipped:,.0f} of {known:,.0f} {noun} whose truth is known "
-            f"({percent(skipped, known)}), for want of predictions in {first}"
-            f"{' or those given with it' if others else ''}. A model that skips hard rows looks "
-            "better than it is. Fill in a fallback prediction, or filter those rows out."
+            f"{self.name} leaves out {lost:,.0f} of {known:,.0f} {noun} whose truth is known "
+            f"({percent(lost, known)}), for want of {cause}, or filter those rows out."
         )
         return True
 

@@ -15,6 +15,7 @@ ROWS = {
     "s": (_random.integers(0, 9, 48) / 8).tolist(),
     "x": (_random.integers(0, 20, 48) + np.tile([80, 80, 0, 0, 0, 0], 8)).tolist(),
     "w": _random.integers(1, 4, 48).tolist(),
+    "c": [row // 3 * 3 - 1 for row in range(48)],
     "f": [0, 0, 1, 1, 2, 2] * 8,
     "g": ["b", "a"] * 24,
 }
@@ -24,7 +25,7 @@ KEYED = {
     "mae": lambda m, by="g": m.mae("x", ["s", "p"], by=by, weight="w", total=True),
     "r2": lambda m, by="g": m.r2("x", "s", by=by),
     "mase": lambda m, by="g": m.mase("x", "s", by=by, order_by="t"),
-    "rmsse": lambda m, by="g": m.rmsse("x", "s", by=by, order_by="row", series=[], cutoff="x"),
+    "rmsse": lambda m, by="g": m.rmsse("x", "s", by=by, order_by="row", series=[], cutoff="c"),
     "quantile_calibration": lambda m, by="g": m.quantile_calibration(
         "s", fm.quantiles({0.3: "p"}), by=by
     ),

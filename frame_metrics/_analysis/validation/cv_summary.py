@@ -12,7 +12,6 @@ from frame_metrics._analysis.validation.cross_validation import Folding
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.rows import Rows
@@ -38,8 +37,8 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         repeats, folds = folding.repeats(rows), rows.coded(folding.fold.alias)[0]
         of_folds = _scores(rows, everything, repeats, folds)
         of_repeats = _scores(rows, everything, repeats)
-        for metric, *_ in bound:
-            _warn_of_skipping(evaluation, models, metric, folding)
+        of_models = [Skipping("cv_summary", first, folding.fold.present) for first, *_ in bound]
+        _warn_of_skipping(rows, models, of_models, folds)
         groups = pl.DataFrame({GROUP: np.arange(rows.n_groups)})
         value = pl.col("value")
 
@@ -64,16 +63,23 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
 
 
 def _warn_of_skipping(
-    evaluation: Evaluation, models: Models, metric: BoundMetric, folding: Folding
+    rows: Rows, models: Models, of_models: Sequence[Skipping], folds: Ints
 ) -> None:
-    """The table has no `n_missing`. In long form, the model that skips most is named."""
-    selection, skipping = models.selection, Skipping("cv_summary", metric, folding.fold.present)
-    keys = (selection.model.alias,) if selection.model else ()
-    by_model = selection.arrangement.groups(evaluation.finest, keys)
-    skipped, known = map(by_model.group_values, skipping.counts)
-    if skipped.any():
+    """The table has no `n_missing`. In long form, the model that skips most is named.
+
+    A fold that no model predicts, as the first of a forward validation, shows in `n_folds`.
+    """
+    masks = [[*map(rows.values, skipping.conditions)] for skipping in of_models]
+    if not any(is_skipped.any() for is_skipped, _ in masks):
+        return
+    n_predicted = sum(np.bincount(folds, is_known & ~is_skipped) for is_skipped, is_known in masks)
+    counts = np.asarray(n_predicted)[folds] > 0
+    model = models.selection.model
+    codes, names = rows.coded(model.alias) if model else (np.zeros_like(folds), None)
+    for skipping, of_model in zip(of_models, masks, strict=True):
+        skipped, known = (np.bincount(codes, mask & counts) for mask in of_model)
         worst = int(np.argmax(skipped / np.maximum(known, 1)))
-        whose = "".join(f" of the model {quote(own)}" for own in by_model.key_values()[worst])
+        whose = "" if names is None else f" of the model {quote(names[worst])}"
         skipping.warn(skipped[worst], known[worst], f"rows{whose}")
 
 

@@ -5,7 +5,8 @@ from __future__ import annotations
 import polars as pl
 
 from frame_metrics._core.columns import Column
-from frame_metrics._core.times.reading import as_times, is_text
+from frame_metrics._core.times.numbers import counted_periods, require_year_first
+from frame_metrics._core.times.reading import as_times, is_written
 
 SECONDS_A_DAY = 86_400
 _ENDS_IN_OFFSET = r"[T ][\d:.,]+ ?(Z|UTC|[+-][\d:]+)\s*$"
@@ -14,13 +15,20 @@ _TIME_AT_NO_REAL_OFFSET = "2000-01-01T00:00+00:01"
 
 def as_moments(values: pl.Series, column: Column) -> pl.Series:
     """Text as times that compare with those of any other column. Nothing else needs reading."""
-    if not is_text(values.dtype):
+    if not is_written(values.dtype):
         return values
     texts = values.cast(pl.String)
     if texts.drop_nulls().head(1).str.contains(_ENDS_IN_OFFSET).any():
         # Text with only one offset would keep its clock, and another column may have another.
         return as_times(pl.concat([texts, pl.Series([_TIME_AT_NO_REAL_OFFSET])]), column)[:-1]
     return as_times(texts, column)
+
+
+def as_steps(values: pl.Series, column: Column) -> pl.Series:
+    """Values whose distances are those of time, though they need not be times."""
+    require_year_first(values, column)
+    periods = counted_periods(values)
+    return as_times(values, column) if periods is None else periods
 
 
 def has_distances(dtype: pl.DataType) -> bool:

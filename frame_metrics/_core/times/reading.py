@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 import polars as pl
 
 from frame_metrics._core.columns import Column
@@ -15,13 +17,27 @@ def is_text(dtype: pl.DataType) -> bool:
     return isinstance(dtype, pl.String | pl.Categorical)
 
 
+def is_written(dtype: pl.DataType) -> bool:
+    """Whether values must be read for their distances: text, or an Enum of ISO times in order."""
+    return is_text(dtype) or (isinstance(dtype, pl.Enum) and _declares_times(dtype))
+
+
+@lru_cache(maxsize=8)
+def _declares_times(dtype: pl.Enum) -> bool:
+    try:
+        times = text_as_times(dtype.categories, Column("", "", dtype))
+    except MetricsError:
+        return False
+    return len(times) > 0 and times.is_sorted() and times.is_unique().all()
+
+
 def as_times(values: pl.Series, column: Column) -> pl.Series:
     """Values whose order and distances are those of time, one for each that is given.
 
     Text becomes times, or is refused. Whole numbers become times if all of them spell one, as
     20250106 does. Anything else stays as it is.
     """
-    if is_text(values.dtype):
+    if is_written(values.dtype):
         return text_as_times(values, column)
     spelling = spelling_of(values)
     return values if spelling is None else spelling.read(values)

@@ -88,7 +88,7 @@ def _with_clocks(texts: pl.Series, given: pl.Series, column: Column, as_written:
     parts = texts.str.strip_chars().str.extract_groups(_PARTS).struct.unnest()
     days = _days(parts["day"])
     if days.has_nulls():
-        raise _no_time(given, given.filter(days.is_null())[0], column)
+        raise _no_time(given, given.filter(days.is_null()), column)
     if not parts["hour"].count():
         return days
 
@@ -130,7 +130,9 @@ def _days(texts: pl.Series) -> pl.Series:
     return texts.replace_strict(distinct, days, default=None, return_dtype=pl.Date).cast(pl.Date)
 
 
-def _no_time(texts: pl.Series, example: str, column: Column) -> MetricsError:
+def _no_time(texts: pl.Series, unread: pl.Series, column: Column) -> MetricsError:
+    is_word = ~unread.str.contains(r"\d")
+    example = unread[is_word.arg_max() or 0]
     start = f"{column} holds text such as {quote(example)}, which is no ISO 8601 date or time."
     in_polars, in_pandas = f"pl.col({quote(column.name)})", f"df[{quote(column.name)}]"
     if not texts.cast(pl.Float64, strict=False).has_nulls():
@@ -139,6 +141,12 @@ def _no_time(texts: pl.Series, example: str, column: Column) -> MetricsError:
             f"polars or pd.to_numeric({in_pandas}) in pandas."
         )
     formats = _formats_of(texts.head(1000))
+    if not formats and (len(unread) < len(texts) or 0 < is_word.sum() < len(texts)):
+        return MetricsError(
+            f"{start} If it stands for a missing time, make it null, with "
+            f"{in_polars}.replace({quote(example)}, None) in polars or "
+            f"{in_pandas}.mask({in_pandas} == {quote(example)}) in pandas. Otherwise correct it."
+        )
     first = quote(formats[0] if formats else "%d/%m/%Y")
     conversion = (
         f"{in_polars}.str.to_datetime({first}) in polars, or "

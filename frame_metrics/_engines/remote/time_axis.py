@@ -14,9 +14,15 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import Term, greatest, least
-from frame_metrics._core.times.clock import SECONDS_A_DAY, as_moments, clock_of, has_distances
-from frame_metrics._core.times.numbers import SPELLINGS
-from frame_metrics._core.times.reading import as_times, is_text
+from frame_metrics._core.times.clock import (
+    SECONDS_A_DAY,
+    as_moments,
+    as_steps,
+    clock_of,
+    has_distances,
+)
+from frame_metrics._core.times.numbers import may_hold_years
+from frame_metrics._core.times.reading import is_written
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import LABEL_ROW_CELLS, RemoteEngine
 
@@ -26,7 +32,7 @@ RANK = "rank_in_time"
 def span_of(time: Column) -> tuple[Term, ...]:
     """The aggregates that show whether whole numbers may spell times."""
     extremes = least(time.number, time.present), greatest(time.number, time.present)
-    return extremes if time.dtype.is_integer() else ()
+    return extremes if time.dtype.is_numeric() else ()
 
 
 @dataclass(frozen=True)
@@ -43,14 +49,13 @@ class Axis:
     @classmethod
     def of(cls, time: Column, span: Sequence[Floats], engine: RemoteEngine) -> Axis:
         """`span` has the values of `span_of` in each group."""
-        if time.dtype.is_integer():
+        if time.dtype.is_numeric():
             lows, highs = span
             low, high = np.fmin.reduce(lows, initial=np.inf), np.fmax.reduce(highs, initial=-np.inf)
-            bounds = (spelling.bounds for spelling in SPELLINGS)
-            needs_reading = any(first <= low <= high <= last for first, last in bounds)
+            needs_reading = may_hold_years(float(low), float(high))
         else:
-            is_plain = time.dtype.is_numeric() or isinstance(time.dtype, pl.Date | pl.Datetime)
-            needs_reading = is_text(time.dtype) or (has_distances(time.dtype) and not is_plain)
+            is_plain = isinstance(time.dtype, pl.Date | pl.Datetime)
+            needs_reading = is_written(time.dtype) or (has_distances(time.dtype) and not is_plain)
         return cls.read(time, engine) if needs_reading else cls(time)
 
     @classmethod
@@ -59,15 +64,15 @@ class Axis:
         distinct = engine.query.select(time.alias).drop_nulls().unique().head(most + 1)
         values = engine.backend.collected(distinct)[time.alias].cast(time.dtype)
         moments = as_moments(values, time)
-        times = as_times(moments, time)
-        if times.dtype.is_integer():
+        times = as_steps(moments, time)
+        if times.dtype.is_numeric() and times.equals(values):
             return cls(time)
         if len(values) > most:
             raise MetricsError(
                 f"{time} has over {most:,} distinct values, too many to bring out of "
                 f"{engine.backend.name} and read as times. Cast it to a timestamp first."
             )
-        if not is_text(time.dtype):
+        if not is_written(time.dtype):
             return cls(time, pl.DataFrame({"moment": values, **clock_of(times)}))
         times = times.unique().sort()
         ranks = pl.DataFrame({time.alias: values, RANK: _rank_among(times, moments)})

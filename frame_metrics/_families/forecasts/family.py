@@ -98,7 +98,11 @@ def _plan_plain(metric: BoundMetric) -> Plan:
 
 
 def _plan_scaled(metric: BoundMetric) -> Plan:
-    return _plan(metric, ScaledForecast(metric))
+    needs = (
+        "a scale. A series has none if its history, in train= or up to its cutoff, is absent, "
+        "constant, or no longer than a season, and a row has none without its time or cutoff"
+    )
+    return replace(_plan(metric, ScaledForecast(metric)), also_needs=needs)
 
 
 def _bind_loss(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:

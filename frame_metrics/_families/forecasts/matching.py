@@ -69,6 +69,14 @@ def _alike(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
     return ours.cast(common), theirs.cast(common)
 
 
+def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
+    """For each pair of times, without rounding either. Null if one is."""
+    if not are_comparable(ours.dtype, theirs.dtype):
+        return pl.repeat(None, len(ours), dtype=pl.Boolean, eager=True)
+    ours, theirs = _alike(ours, theirs)
+    return ours <= theirs
+
+
 def as_times_of(
     history: Column, dtype: pl.DataType, values: pl.Series, column: Column
 ) -> pl.Series:

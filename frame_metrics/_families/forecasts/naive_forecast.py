@@ -12,8 +12,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.rounding import is_rounding, rounding_of
-from frame_metrics._core.times.clock import clock_of, has_distances
-from frame_metrics._core.times.reading import as_times
+from frame_metrics._core.times.clock import as_steps, clock_of, has_distances
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite
@@ -21,6 +20,12 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.forecasts import grids
 from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
+from frame_metrics._families.forecasts.steps import (
+    EVEN_ENOUGH,
+    STEP_COLUMNS,
+    STEP_EXTREMES,
+    uneven_series,
+)
 from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up
 from frame_metrics._kernels.threads import in_threads
 
@@ -102,7 +107,7 @@ class _TimelinesOf:
             starts = series.times.gather(series.edges[:-1]).to_physical()
             if not (steps and are_in_step(*steps, starts.to_numpy())):
                 refuse_interleaved(naive.assumed_keys, evaluation, series)
-        is_even = steps and steps[1] <= grids.EVEN_ENOUGH * steps[0]
+        is_even = steps and steps[1] <= EVEN_ENOUGH * steps[0]
         if is_even or not has_distances(series.times.dtype):
             return series
         return replace(series, earlier=self._earlier_on_grids(series, evaluation))
@@ -116,20 +121,20 @@ class _TimelinesOf:
             is_same_series = pl.col(GROUP) == pl.col(GROUP).shift(steps)
             return pl.when(is_same_series).then(pl.col("position").diff(steps))
 
-        clock = pl.DataFrame(clock_of(as_times(times, order_by)))
+        clock = pl.DataFrame(clock_of(as_steps(times, order_by)))
         table = clock[codes].with_columns(pl.Series(GROUP, group))
         table = table.with_columns(
             step=since(1), span=since(season), weekday_before=pl.col("weekday").shift()
         )
-        rows = Rows.grouped(table[grids.STEP_COLUMNS].to_dict(), group, evaluation.n_groups)
+        rows = Rows.grouped(table[STEP_COLUMNS].to_dict(), group, evaluation.n_groups)
         steps = Evaluation.of_rows(rows)
-        steps.schedule(grids.STEP_EXTREMES.values())
-        extremes = {name: steps.group_values(term) for name, term in grids.STEP_EXTREMES.items()}
-        if not grids.uneven_series(extremes).any():
+        steps.schedule(STEP_EXTREMES.values())
+        extremes = {name: steps.group_values(term) for name, term in STEP_EXTREMES.items()}
+        if not (is_uneven := uneven_series(extremes, season)).any():
             return None
         found = grids.fit_grids(steps, extremes, season)
-        grids.warn_if_off_grid(order_by, evaluation, extremes, found)
-        place = rows.with_group_values(found._asdict()).floats(grids.TICKS).cumsum()
+        grids.warn_if_off_grid(order_by, evaluation, extremes, is_uneven & (found.unit == 0))
+        place = rows.with_group_values(found.columns).floats(found.ticks).cumsum()
         wanted = place - found.lag[group]
         earlier = np.searchsorted(place, wanted)
         return np.where((place[earlier] == wanted) & (group[earlier] == group), earlier, -1)

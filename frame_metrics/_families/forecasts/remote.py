@@ -12,7 +12,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import greatest, least, total
-from frame_metrics._core.times.reading import is_text
+from frame_metrics._core.times.reading import is_written
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.terms import Translation
@@ -30,6 +30,7 @@ from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrorsUpTo,
     WholeSeries,
 )
+from frame_metrics._families.forecasts.steps import STEP_COLUMNS, STEP_EXTREMES, uneven_series
 from frame_metrics._families.forecasts.timelines import repeated_time
 
 
@@ -38,7 +39,7 @@ def first_times(request: FirstTimesOf, evaluation: Evaluation, engine: RemoteEng
     # What is scheduled runs the checks, and finds the groups.
     evaluation.run_pending()
     time, controls = request.order_by, engine.controls
-    axis = Axis.read(time, engine) if is_text(time.dtype) else Axis(time)
+    axis = Axis.read(time, engine) if is_written(time.dtype) else Axis(time)
     engine = axis.joined(engine)
     found = Translation(
         engine.backend, engine.query, engine.schema, [request.among, *controls.values()]
@@ -126,28 +127,28 @@ class _PairsOf:
         pairs = self._with_errors(
             steps.with_columns(earlier=_before("truth", engine, naive.season))
         )
-        found = Translation(engine.backend, pairs, _STEP_SCHEMA, [*grids.STEP_EXTREMES.values()])
+        found = Translation(engine.backend, pairs, _STEP_SCHEMA, [*STEP_EXTREMES.values()])
         aggregates = {
             **_of_pairs(engine),
             "unclear": nw.when(nw.col("truth") != nw.col("highest")).then(moment).min(),
             "start": nw.col("position").min(),
-            **{name: found[term] for name, term in grids.STEP_EXTREMES.items()},
+            **{name: found[term] for name, term in STEP_EXTREMES.items()},
         }
         table = _by_group(found.query, aggregates, engine)
         if table["unclear"].count():
             unclear = axis.times_at(table.sort(GROUP)["unclear"].drop_nulls())[0]
             raise repeated_time(naive.order_by, unclear, naive.by_series)
-        extremes = {name: engine.by_group(table, name, np.nan) for name in grids.STEP_EXTREMES}
-        shortest = np.fmin.reduce(extremes["shortest_elapsed"], initial=np.inf)
-        longest = np.fmax.reduce(extremes["longest_elapsed"], initial=-np.inf)
+        extremes = {name: engine.by_group(table, name, np.nan) for name in STEP_EXTREMES}
+        shortest = np.fmin.reduce(extremes["shortest"], initial=np.inf)
+        longest = np.fmax.reduce(extremes["longest"], initial=-np.inf)
         starts = table["start"].drop_nulls().to_numpy()
         if naive.assumed_keys and len(starts) > 1 and not are_in_step(shortest, longest, starts):
             refuse_interleaved(naive.assumed_keys, evaluation, _Merging(steps, engine))
-        if not grids.uneven_series(extremes).any():
+        if not (is_uneven := uneven_series(extremes, naive.season)).any():
             return _Pairs(axis, pairs, table, on_grids=False)
-        of_steps = Evaluation(engine.over(steps, grids.STEP_COLUMNS), Checking.NONE)
+        of_steps = Evaluation(engine.over(steps, STEP_COLUMNS), Checking.NONE)
         fitted = grids.fit_grids(of_steps, extremes, naive.season)
-        grids.warn_if_off_grid(naive.order_by, evaluation, extremes, fitted)
+        grids.warn_if_off_grid(naive.order_by, evaluation, extremes, is_uneven & (fitted.unit == 0))
         return _Pairs(axis, self._with_errors(self._on_grids(steps, fitted)), table, on_grids=True)
 
     def _steps(self, axis: Axis) -> Query:
@@ -173,9 +174,9 @@ class _PairsOf:
     def _on_grids(self, steps: Query, fitted: grids.Grids) -> Query:
         """With the truth that is `earlier` by a season of each series' grid."""
         engine, keys = self.engine, self.engine.keys
-        placed = engine.over(steps, grids.STEP_COLUMNS).with_group_values(fitted._asdict())
-        found = Translation(engine.backend, placed.query, placed.schema, [grids.TICKS])
-        steps = found.query.with_columns(ticks=found[grids.TICKS]).with_columns(
+        placed = engine.over(steps, STEP_COLUMNS).with_group_values(fitted.columns)
+        found = Translation(engine.backend, placed.query, placed.schema, [fitted.ticks])
+        steps = found.query.with_columns(ticks=found[fitted.ticks]).with_columns(
             place=nw.col("ticks").cum_sum().over(*keys, order_by="moment")
         )
         later = steps.select(*keys, place=nw.col("place") + nw.col("lag"), earlier=nw.col("truth"))
@@ -194,7 +195,7 @@ class _PairsOf:
         )
 
 
-_STEP_SCHEMA = dict.fromkeys(grids.STEP_COLUMNS, pl.Float64())
+_STEP_SCHEMA = dict.fromkeys(STEP_COLUMNS, pl.Float64())
 
 
 @dataclass(frozen=True)

@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.clock import as_moments
-from frame_metrics._core.times.reading import is_text
+from frame_metrics._core.times.reading import is_written
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.forecasts.history import (
     FirstTimesOf,
@@ -21,12 +21,13 @@ from frame_metrics._families.forecasts.history import (
     errors_before,
     warn_if_unmatched,
 )
-from frame_metrics._families.forecasts.matching import as_times_of, places_in
+from frame_metrics._families.forecasts.matching import as_times_of, is_not_after, places_in
 from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrors,
     NaiveErrorsOf,
     NaiveErrorsUpTo,
 )
+from frame_metrics._families.forecasts.timelines import at_places
 from frame_metrics._hosts.lookups import Groupings
 
 
@@ -60,18 +61,21 @@ class RowScales:
 
     def _errors(self, grouped: Groupings) -> NaiveErrors:
         scored = grouped(self.keys)
-        first = scored.summary(self.first_scored) if self.train and not self.cutoff else None
+        first = scored.summary(self.first_scored) if self.train or self.cutoff else None
         if not scored.n_groups:
             return NaiveErrors.none(0)
         cutoffs = scored.key_table[self.cutoff.alias] if self.cutoff else pl.Series()
-        if self.cutoff and self.naive.order_by.dtype != pl.Enum:
+        dtype = self.naive.order_by.dtype
+        if self.cutoff and (is_written(dtype) or dtype != pl.Enum):
             cutoffs = as_moments(cutoffs, self.cutoff)
         with self.train.opened() if self.train else nullcontext(grouped(self.series)) as past:
             places = self._places(past, scored)
-            if self.cutoff:
-                return self._up_to_cutoffs(past, places, cutoffs, self.cutoff)
             if first is None:
                 return past.summary(self.naive).errors.at(places)
+            if self.cutoff:
+                errors = self._up_to_cutoffs(past, places, cutoffs, self.cutoff)
+                self._refuse_late_cutoffs(past, places, cutoffs, first)
+                return errors
             order_by = self.first_scored.order_by
             return errors_before(past, self.naive, places, first, order_by).at(places)
 
@@ -83,13 +87,33 @@ class RowScales:
         warn_if_unmatched(scored, self._series_keys, places)
         return places
 
+    def _refuse_late_cutoffs(
+        self, past: Evaluation, places: Ints, cutoffs: pl.Series, first: pl.Series
+    ) -> None:
+        """A late cutoff does no harm where the history ends before the `first` scored time."""
+        dtype = self.naive.order_by.dtype
+        if dtype == pl.Enum and not is_written(dtype):
+            first, cutoffs = (
+                times.cast(pl.String).cast(dtype, strict=False) for times in (first, cutoffs)
+            )
+        if not (is_late := is_not_after(first, cutoffs)).any():
+            return
+        last_known = at_places(past.summary(self.naive).last_known_time, places)
+        if len(leaks := (is_late & is_not_after(first, last_known)).arg_true()):
+            raise MetricsError(
+                f"{self.cutoff} holds {quote(cutoffs[leaks[0]])} in a row whose time is "
+                f"{quote(first[leaks[0]])}, so the truth that is scored would leak into its scale. "
+                "A cutoff is the last time that a forecast could know: move it before the first "
+                "time that is forecast. To score fitted values, leave out cutoff= and train=."
+            )
+
     def _up_to_cutoffs(
         self, past: Evaluation, places: Ints, given: pl.Series, cutoff: Column
     ) -> NaiveErrors:
         order_by, dtype = self.naive.order_by, self.naive.order_by.dtype
         if dtype == pl.Null or not given.count() or places.max() < 0:
             return NaiveErrors.none(len(places))
-        if is_text(dtype):
+        if is_written(dtype):
             dtype = past.summary(self.naive).last_known_time.dtype
         cutoffs = as_times_of(order_by, dtype, given, cutoff)
         if len(lost := given.filter(cutoffs.is_null() & given.is_not_null())):

@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.clock import as_moments
-from frame_metrics._core.times.reading import is_text
+from frame_metrics._core.times.reading import is_written
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
@@ -48,7 +48,7 @@ class Timelines:
     def step_range(self) -> tuple[float, float] | None:
         """The shortest and longest step of all series, if times are held as plain numbers."""
         physical = self.times.to_physical()
-        if is_text(self.times.dtype) or physical.dtype not in _SUBTRACTABLE:
+        if is_written(self.times.dtype) or physical.dtype not in _SUBTRACTABLE:
             return None
         clock = physical.to_numpy()
         if clock.dtype.kind == "u" or clock.itemsize < 4:
@@ -149,7 +149,7 @@ def lined_up(rows: Rows, inputs: Inputs, order_by: Column, by_series: bool) -> T
             return as_given
 
     ticks, times = rows.coded(order_by.alias)
-    if is_text(times.dtype):
+    if is_written(times.dtype):
         in_time, times = factorize(as_moments(times, order_by))
         ticks = in_time[ticks]
     tick_bits = len(times).bit_length()

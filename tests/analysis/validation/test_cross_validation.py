@@ -279,3 +279,13 @@ def test_weights_reach_a_pipeline_in_the_way_that_its_error_tells():
     weights = {"sample_weight": FOLDED["a"].to_numpy()}
     expected = peer(cross_val_predict, LinearRegression(), FOLDED, params=weights)
     np.testing.assert_allclose(found, expected, rtol=1e-9)
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_fold_that_no_model_predicts_is_no_skipping():
+    frame = pl.DataFrame({"fold": np.arange(100) // 20, "y": 1.0})
+    later = pl.when(pl.col("fold") > 0).then(2.0)
+    frame = frame.with_columns(a=later, b=later, c=pl.when(pl.col("fold") > 1).then(2.0))
+    assert frame.metrics.cv_summary("y", ["a", "b"], ["mae"])["n_folds"].to_list() == [4, 4]
+    with pytest.warns(fm.MetricsWarning, match=r'20 of 80 rows whose .* column "c"'):
+        frame.metrics.cv_summary("y", ["a", "c"], ["mae"])

@@ -63,7 +63,9 @@ def test_rounding_absent_rows_and_text_up_to_cutoffs(put):
     flat = pl.DataFrame({"id": "flat", "t": days, "y": [0.3, 0.1 + 0.2, 0.3, 0.1 + 0.2, 1.3]})
     train = pl.concat([flat, flat.with_columns(id=pl.lit("a"), y=pl.Series([0.0, 1, 90, 93, 98]))])
     frame = train.filter(pl.col("t") == days[-1]).with_columns(p=pl.col("y") + 6)
-    frame = frame.join(pl.DataFrame({"cutoff": ["2024-01-11", "2024-01-12"]}), how="cross")
+    frame = frame.with_columns(t=pl.lit("2024-1-13")).join(
+        pl.DataFrame({"cutoff": ["2024-01-11", "2024-01-12"]}), how="cross"
+    )
     options = {"order_by": "t", "cutoff": "cutoff", "train": put(train)}
     table = fm.on(put(frame)).mase("y", "p", by=["id", "cutoff"], **options)
     assert_columns(table, mase=[6 / 2, 6 / 3, None, 18])

@@ -183,3 +183,42 @@ def test_text_matches_the_times_of_the_other_frame(host, of_train, of_frame):
 def test_times_that_cannot_be_compared_with_the_history_are_refused():
     with pytest.raises(fm.MetricsError, match=r'Date, and column "t" of train= .* Convert one'):
         mase("polars", SCORED.with_columns(t=DAY), by="id", train=WHOLE)
+
+
+def as_float(host, frame, **options):
+    if host == "duckdb":
+        frame = duckdb.from_arrow(frame.to_arrow())
+    frame = frame.to_pandas() if host == "pandas" else frame
+    return fm.on(frame).mase("y", "p", order_by="t", **options)
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("host", ["polars", "pandas", "duckdb"])
+@pytest.mark.parametrize(
+    ("naming", "lost"), [({"series": "id"}, "28 of 56 rows"), ({"per": "id"}, "1 of 2 units")]
+)
+def test_a_float_warns_of_the_series_that_have_no_scale(host, naming, lost):
+    assert as_float(host, WALKS, train=PAST, **naming) == pytest.approx(1.5)
+    for past in (PAST.filter(id="a"), PAST.with_columns(pl.col("y") * (pl.col("id") == "a"))):
+        with pytest.warns(fm.MetricsWarning, match=f"leaves out {lost} .* want of a scale"):
+            assert as_float(host, WALKS, train=past, **naming) == pytest.approx(2)
+
+
+@each_host
+def test_a_cutoff_that_would_let_the_scored_truth_into_the_scale_is_refused(host):
+    scored = WALKS.filter(pl.col("t") >= 20).with_columns(origin=20)
+    options = {"series": "id", "cutoff": "origin"}
+    with pytest.raises(fm.MetricsError, match=r'"origin" holds 20 in a row whose time is 20'):
+        mase(host, scored, train=WALKS, **options)
+    assert_columns(mase(host, scored, train=WALKS.filter(pl.col("t") < 20), **options), mase=[1.5])
+    earlier = scored.with_columns(origin=19)
+    assert_columns(mase(host, earlier, train=WALKS, **options), mase=[1.5])
+
+
+@each_host
+def test_the_hours_of_a_date_come_after_it_as_a_cutoff(host):
+    hours = ONE.with_columns(t=pl.datetime(2025, 1, 1) + pl.duration(hours="t"))
+    scored = hours.with_columns(origin=dt.date(2025, 1, 2))
+    assert_columns(mase(host, scored[25:], train=hours, cutoff="origin"), mase=[2])
+    with pytest.raises(fm.MetricsError, match="would leak"):
+        mase(host, scored[24:], train=hours, cutoff="origin")

@@ -170,7 +170,9 @@ def test_without_train_the_frame_is_its_own_history(host, cutoff):
     truths = HISTORY.select("id", "t", own="y")
     frame = FRAME.with_columns(pl.col("t") - 3).join(truths, on=["id", "t"], nulls_equal=True)
     frame = pl.concat([frame.drop("y").rename({"own": "y"}), HISTORY], how="diagonal")
-    frame = frame.with_columns(pl.col("h").fill_null(-1))
+    frame = frame.with_columns(
+        pl.col("h").fill_null(-1), pl.col("cutoff").clip(None, pl.col("t") - 1)
+    )
     table = by_horizon(host, frame, None, cutoff=cutoff)
     assert_columns(table, **expected(frame, HISTORY, "h", cutoff=cutoff))
 

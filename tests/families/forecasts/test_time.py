@@ -89,7 +89,7 @@ def test_times_on_a_grid_with_some_absent_give_no_warning(host, name):
 
 
 def test_the_warning_gives_the_steps_of_the_training_frame_too():
-    train = earlier(weeks().filter(pl.col("t").dt.weekday().is_in([1, 3, 5])))
+    train = earlier(weeks().filter((pl.int_range(pl.len()) % 5).is_in([0, 2])))
     with pytest.warns(fm.MetricsWarning, match="steps from 2 days to 3 days that fit no regular"):
         weeks().metrics.mase("y", "p", order_by="t", train=train)
 
