@@ -19,7 +19,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.skipping import Skipping
+from frame_metrics._tables.skipping import Skipping, loses_over_a_tenth
 from frame_metrics._tables.totals import Total, require_total, with_totals
 
 Bounds: TypeAlias = tuple[Floats, Floats]
@@ -213,5 +213,20 @@ def _single_average(models: Models, groups: Evaluation, skipping: Skipping) -> f
     ((value,),) = run_plans(units, [averaging.averaged(scores).plan])
     if not skipping.warn_of_rows(groups):
         skipped, known, scored = (units.group_values(count)[0] for count in counts)
-        skipping.warn(skipped, known, "units", scored)
+        if not skipping.warn(skipped, known, "units", scored) and loses_over_a_tenth(known, scored):
+            _warn_of_unanswered_units(models, groups, skipping)
     return float(value)
+
+
+def _warn_of_unanswered_units(models: Models, groups: Evaluation, skipping: Skipping) -> None:
+    """It scores the units again, so it is only for a call in which many have no score."""
+    from frame_metrics._tables.averaging import UnitScore
+
+    if (perfect := skipping.plan_of_perfect_labels) is None:
+        return
+    assert models.averaging is not None
+    plans = [skipping.metric.plan, perfect]
+    units = models.averaging.units(models.selection.arrangement, groups, plans)
+    is_scored, could_be = (UnitScore.numbered(place).score.present for place in range(2))
+    units.schedule(counts := (total(1, could_be & ~is_scored), total(1, could_be | is_scored)))
+    skipping.warn_of_answers(*(units.group_values(count)[0] for count in counts))

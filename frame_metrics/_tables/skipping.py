@@ -18,7 +18,7 @@ from frame_metrics._core.errors import warn
 from frame_metrics._core.terms import ALWAYS, Term, combine, ratio, total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Plan
 
 
@@ -66,6 +66,33 @@ class Skipping:
         """It scores a unit 1 if all its rows are skipped, and otherwise 0."""
         skipped, known, _ = self.counts
         return Plan(Inputs(()), ratio(skipped, known).floor())
+
+    @property
+    def plan_of_perfect_labels(self) -> Plan | None:
+        """The metric of a model that predicts the truth, if it is one that scores decisions.
+
+        Where that has an answer and the real model has none, the model is the cause.
+        """
+        metric, inputs = self.metric, self.metric.inputs
+        # With at=, the truth may be what leaves a unit without a threshold, and so without a score.
+        is_plain_decision = "at" in metric.options and metric.options["at"] is None
+        if not is_plain_decision or (truth := inputs.given(TRUTH)) is None:
+            return None
+        options = {**metric.options, "threshold": None}
+        inputs = inputs.having(PREDICTION, truth).including(*self._columns)
+        plan = replace(metric, inputs=inputs, options=options).plan
+        return replace(plan, checks=())
+
+    def warn_of_answers(self, unanswered: float, answerable: float) -> None:
+        """Where nothing is scored, the result shows it by having no answer."""
+        if unanswered < answerable and loses_over_a_tenth(answerable, answerable - unanswered):
+            warn(
+                f"{self.name} leaves out {unanswered:,.0f} of {answerable:,.0f} units whose truth "
+                f"is known ({percent(unanswered, answerable)}), since the predictions in "
+                f"{self._columns[0]} give it no answer there. A model that has no score in hard "
+                "units looks better than it is. Use a metric that scores every unit, or leave out "
+                "per= to pool the rows."
+            )
 
     def warn_of_rows(self, pooled: Evaluation) -> bool:
         """Whether there was cause to."""

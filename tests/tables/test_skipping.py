@@ -68,3 +68,32 @@ def test_a_summary_of_folds_names_the_model_that_skips():
     long = frame.unpivot(["full", "p"], index=["y", "fold"])
     with pytest.warns(fm.MetricsWarning, match='40 of 80 rows of the model "p"'):
         long.metrics.cv_summary("y", "value", ["mae"], model="variable", by=pl.col("fold") % 2 > 0)
+
+
+@pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
+def test_a_summary_of_folds_warns_of_any_row_that_one_model_lacks(host):
+    frame = having(p=ID >= 3).with_columns(fold=ID % 4, q=pl.when(ID < 98).then(2.0), full=2.0)
+    with pytest.warns(fm.MetricsWarning, match='3 of 100 rows .* "p", and some for 1 more'):
+        call(host, frame, "cv_summary", "y", ["q", "p"], ["mae"])
+    long = frame.unpivot(["full", "p"], index=["id", "y", "fold"], variable_name="m")
+    for by in (None, "fold"):
+        with pytest.warns(fm.MetricsWarning, match='3 of 100 rows .* "p", though'):
+            call(host, long.drop_nulls(), "cv_summary", "y", "value", ["mae"], model="m", by=by)
+    call(host, long.filter(ID >= 3), "cv_summary", "y", "value", ["mae"], model="m")
+
+
+@on_every_host
+@pytest.mark.parametrize("metric", ["precision", "mcc"])
+def test_units_that_the_predictions_leave_without_a_score(on, metric):
+    frame = FRAME.with_columns(y=ID % 5 < 2).with_columns(p=pl.col("y") & (ID < 15))
+    frame = frame.with_columns(score=pl.col("p") * 0.9)
+    for pred, options in (("p", {}), ("score", {"threshold": 0.5})):
+        with pytest.warns(fm.MetricsWarning, match=rf'17 of 20 units .*85%.* column "{pred}"'):
+            assert getattr(on(frame), metric)("y", pred, per="unit", **options) == 1
+
+
+@on_every_host
+@pytest.mark.parametrize("metric", ["precision", "mcc", "recall", "roc_auc"])
+def test_units_that_the_truth_leaves_without_a_score(on, metric):
+    frame = FRAME.with_columns(y=((ID % 5 < 2) & (ID < 15)) * 1).with_columns(p="y")
+    assert getattr(on(frame), metric)("y", "p", per="unit") == 1

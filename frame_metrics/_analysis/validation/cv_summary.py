@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import operator
 from collections.abc import Sequence
 from typing import Any
 
@@ -9,12 +10,14 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.validation.cross_validation import Folding
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.errors import MetricsError, quote, warn
+from frame_metrics._core.terms import combine, total
 from frame_metrics._declaration.definition import ChosenMetric
-from frame_metrics._engines.factorize import combine_codes
+from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.arrangement import holders
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.models import Models
@@ -38,7 +41,8 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         of_folds = _scores(rows, everything, repeats, folds)
         of_repeats = _scores(rows, everything, repeats)
         of_models = [Skipping("cv_summary", first, folding.fold.present) for first, *_ in bound]
-        _warn_of_skipping(rows, models, of_models, folds)
+        if not _warn_of_skipping(rows, models, of_models, folds):
+            _warn_of_unequal_rows(evaluation, models, [first for first, *_ in plans])
         groups = pl.DataFrame({GROUP: np.arange(rows.n_groups)})
         value = pl.col("value")
 
@@ -64,23 +68,54 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
 
 def _warn_of_skipping(
     rows: Rows, models: Models, of_models: Sequence[Skipping], folds: Ints
-) -> None:
+) -> bool:
     """The table has no `n_missing`. In long form, the model that skips most is named.
 
     A fold that no model predicts, as the first of a forward validation, shows in `n_folds`.
     """
     masks = [[*map(rows.values, skipping.conditions)] for skipping in of_models]
     if not any(is_skipped.any() for is_skipped, _ in masks):
-        return
+        return False
     n_predicted = sum(np.bincount(folds, is_known & ~is_skipped) for is_skipped, is_known in masks)
     counts = np.asarray(n_predicted)[folds] > 0
     model = models.selection.model
     codes, names = rows.coded(model.alias) if model else (np.zeros_like(folds), None)
+    has_warned = False
     for skipping, of_model in zip(of_models, masks, strict=True):
         skipped, known = (np.bincount(codes, mask & counts) for mask in of_model)
         worst = int(np.argmax(skipped / np.maximum(known, 1)))
         whose = "" if names is None else f" of the model {quote(names[worst])}"
-        skipping.warn(skipped[worst], known[worst], f"rows{whose}")
+        has_warned |= skipping.warn(skipped[worst], known[worst], f"rows{whose}")
+    return has_warned
+
+
+def _warn_of_unequal_rows(evaluation: Evaluation, models: Models, plans: Sequence[Plan]) -> None:
+    """Each model is scored on its own rows, and the table has no `n` to show where they differ."""
+    selection, used = models.selection, [plan.inputs.used for plan in plans]
+    if selection.model:
+        # Nothing pairs the rows, so each model is held against the fullest one in its group.
+        keys = tuple(key.alias for key in selection.keys)
+        group = holders(selection.arrangement.groups(evaluation.finest, keys), evaluation)
+        counts, most = evaluation.group_values(total(1, used[0])), np.zeros(len(group))
+        np.maximum.at(most, group, counts)
+        codes, names = factorize(evaluation.key_table[selection.model.alias])
+        scored, whole = (sum_by(codes, rows, len(names)) for rows in (counts, most[group]))
+    elif len(plans) > 1:
+        names, of_any = pl.Series(models.names), total(1, combine(operator.or_, used))
+        evaluation.schedule(terms := [of_any, *(total(1, rows) for rows in used)])
+        sums = np.array([evaluation.finest.group_values(term).sum() for term in terms])
+        scored, whole = sums[1:], np.full(len(plans), sums[0])
+    else:
+        return
+    if (lacking := whole - scored).any():
+        worst, others = int(np.argmax(lacking)), np.count_nonzero(lacking) - 1
+        more = f", and some for {others:,} more" if others else ""
+        warn(
+            f"cv_summary leaves out {lacking[worst]:,.0f} of {whole[worst]:,.0f} rows whose truth "
+            f"is known for the model {quote(names[worst])}{more}, though another model is scored "
+            "on them. A model that skips hard rows looks better than it is. Fill in a fallback "
+            "prediction, or use compare, which scores two models on the rows that they share."
+        )
 
 
 def _scores(rows: Rows, plans: Sequence[Plan], *keys: Ints) -> dict[Plan, pl.DataFrame]:
