@@ -33,6 +33,8 @@ from frame_metrics._families.forecasts.working_weeks import WorkingWeeks
 # Any times lie on a grid that is fine enough. A real one has at least this share of single steps.
 FEWEST_SINGLE_STEPS = 0.25
 DAYS_A_MONTH = 365.25 / 12
+# Markets count a month, a quarter and a year as 21, 63 and 252 days on which they are open.
+TRADING_MONTH = 21
 
 
 class Grids(NamedTuple):
@@ -88,10 +90,11 @@ def _on_the_calendar(
     unit, lag, weeks = grids
     a_day = np.round(1 / unit)
     divides_days = abs(a_day * unit - 1) < 0.05
-    n_weeks = np.zeros(len(unit))
-    # A season that is a multiple of both lengths counts working weeks.
-    for length in (7 * a_day, weeks.n_days * a_day):
-        n_weeks = np.where(divides_days & (season % length == 0), season / length, n_weeks)
+    n_days = np.where(divides_days, season / a_day, np.nan)
+    n_weeks = np.select(
+        [n_days % weeks.n_days == 0, (n_days % 7 == 0) & (n_days % TRADING_MONTH > 0)],
+        [n_days / weeks.n_days, n_days / 7],
+    )
     if season > 1 and ((unit > 0) & (n_weeks == 0)).any():
         is_a_day, is_a_week = _rows_make_a_day_or_week(steps, extremes, unit, season)
         lag = np.where(is_a_day & (n_weeks == 0), a_day, lag)

@@ -121,6 +121,15 @@ def test_other_seasons_pass_over_days_off(host, name):
 
 
 @each_host
+@pytest.mark.parametrize("season", [21, 63])
+def test_a_trading_month_or_quarter_counts_business_days(host, season):
+    days = every("D", count=280)
+    days = days.filter(days.dt.weekday() <= 5)
+    frame, right = series(days, np.arange(len(days)) != 100, season)
+    assert_columns(mase(host, frame, season=season), mase=[right])
+
+
+@each_host
 def test_a_stray_hour_does_not_change_a_season_of_opening_times(host):
     hours = every("h", count=24 * 35)
     is_open = hours.dt.hour().is_between(9, 16) & (hours.dt.weekday() < 6)
