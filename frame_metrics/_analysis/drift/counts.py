@@ -34,8 +34,8 @@ def require_no_counts(
         raise MetricsError(
             f"{weight} looks like the counts of a table, but drift takes each row for "
             "one observation. Write out the rows of both frames, as with df.select(pl.all()"
-            f".repeat_by({quote(weight.name)}).explode()), and drop weight=. If these "
-            "are weights, divide them by their sum, since their scale changes nothing."
+            f".repeat_by({quote(weight.name)}).explode(empty_as_null=False)), and drop weight=. "
+            "If these are weights, divide them by their sum, since their scale changes nothing."
         )
 
 
