@@ -37,7 +37,7 @@ def style(
         >>> "lower is better" in table.as_raw_html()
         True
     """
-    from frame_metrics._display.stored import Stored
+    from frame_metrics._display.reading.stored import Stored
     from frame_metrics._display.styled.grid import as_grid
     from frame_metrics._display.styled.listed import listed
     from frame_metrics._display.styled.metrics import Metrics

@@ -9,22 +9,14 @@ import polars as pl
 
 from frame_metrics._catalog.metric import Metric, MetricSpec
 from frame_metrics._core.errors import MetricsError, listing, quote, warn_of_no_effect
-from frame_metrics._display import (
-    calibration,
-    classes,
-    comparisons,
-    curves,
-    disparities,
-    drifts,
-    gains,
-    scores,
-)
-from frame_metrics._display.canvas import Chart
+from frame_metrics._display.classifiers import calibration, classes, curves, gains
+from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
+from frame_metrics._display.drawing.canvas import Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._display.stored import Stored
-from frame_metrics._display.stored_tables import require_distinct_rows, scores_of, table_of
-from frame_metrics._display.table import Table
-from frame_metrics._display.thresholds import metrics_by_threshold
+from frame_metrics._display.reading.stored import Stored
+from frame_metrics._display.reading.stored_tables import require_distinct_rows, scores_of, table_of
+from frame_metrics._display.reading.table import Table
+from frame_metrics._display.scores import charts, comparisons, disparities, drifts
 from frame_metrics._families.labels.confusion import COUNTS
 
 # Stands for the metric of a table that does not name it.
@@ -55,13 +47,13 @@ def _confusion_matrix(table: Table) -> Chart:
 
 
 OF_SCORES: dict[str, Callable[[Table], Chart]] = {
-    "evaluate": scores.evaluate,
-    "evaluate_long": scores.evaluate,
+    "evaluate": charts.evaluate,
+    "evaluate_long": charts.evaluate,
     "compare": _compare,
     "leaderboard": comparisons.leaderboard,
-    "worst_slices": scores.worst_slices,
-    "cv_summary": scores.cv_summary,
-    "cluster_scores": scores.cluster_scores,
+    "worst_slices": charts.worst_slices,
+    "cv_summary": charts.cv_summary,
+    "cluster_scores": charts.cluster_scores,
     "disparity": disparities.disparity,
 }
 WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {

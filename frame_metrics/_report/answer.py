@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._display.columns import MISSING, as_text
-from frame_metrics._display.stored import unnamed
+from frame_metrics._display.reading.columns import MISSING, as_text
+from frame_metrics._display.reading.stored import unnamed
 
 
 @dataclass(frozen=True)

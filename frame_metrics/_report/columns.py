@@ -12,7 +12,7 @@ import polars as pl
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ONE, total
-from frame_metrics._display.columns import as_text
+from frame_metrics._display.reading.columns import as_text
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel
 from frame_metrics._families.labels.rules import has_fractions

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from great_tables import GT
 
-    from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 @dataclass(frozen=True)

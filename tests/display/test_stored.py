@@ -10,7 +10,7 @@ import pytest
 import frame_metrics as fm
 from frame_metrics._display.digits import Digits, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._display.stored import LAYOUTS, MetricColumns, Stored
+from frame_metrics._display.reading.stored import LAYOUTS, MetricColumns, Stored
 from tests.display.stored_results import CALLS, DASH, result, rows
 
 

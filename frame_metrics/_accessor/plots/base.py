@@ -16,7 +16,7 @@ from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
     from frame_metrics._display.metric_facts import MetricFacts
-    from frame_metrics._display.table import Table
+    from frame_metrics._display.reading.table import Table
     from frame_metrics._hosts.selection import Selection
 
 
@@ -31,7 +31,7 @@ class OfTables:
 
     def _table(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
         """The table of this name. It takes all that it knows of a chart's `locals()`."""
-        from frame_metrics._display.table import Table
+        from frame_metrics._display.reading.table import Table
 
         method = getattr(self._tables, name)
         known = signature(method).parameters

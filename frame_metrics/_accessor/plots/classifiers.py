@@ -21,8 +21,8 @@ from frame_metrics._core.errors import warn_of_no_effect
 from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
 
 if TYPE_CHECKING:
-    from frame_metrics._display.canvas import Chart
-    from frame_metrics._display.curves import AreasOf
+    from frame_metrics._display.classifiers.curves import AreasOf
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 class ClassifierPlots(OfTables):
@@ -39,7 +39,7 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
-        from frame_metrics._display import curves
+        from frame_metrics._display.classifiers import curves
 
         return curves.roc(self._table("roc_curve", locals()), self._areas("roc_auc", locals()))
 
@@ -56,7 +56,7 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Precision against recall, in steps, with the average precision and the base rate."""
-        from frame_metrics._display import curves
+        from frame_metrics._display.classifiers import curves
 
         return curves.pr(
             self._table("pr_curve", locals()),
@@ -77,7 +77,7 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """The false negative rate against the false positive rate, on probit axes."""
-        from frame_metrics._display import curves
+        from frame_metrics._display.classifiers import curves
 
         return curves.det(self._table("det_curve", locals()))
 
@@ -94,7 +94,7 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """The share of positives found against the share of rows flagged."""
-        from frame_metrics._display import curves
+        from frame_metrics._display.classifiers import curves
 
         return curves.gain(self._table("gain_curve", locals()))
 
@@ -111,7 +111,7 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """A bar for the lift of each bin, from the highest scores down."""
-        from frame_metrics._display import gains
+        from frame_metrics._display.classifiers import gains
 
         return gains.lift_by_bin(self._table("gains_table", locals()))
 
@@ -130,7 +130,7 @@ class ClassifierPlots(OfTables):
         ci: float | None = None,
     ) -> Chart:
         """The observed share of positives against the predicted probability, by bin, with bands."""
-        from frame_metrics._display import calibration
+        from frame_metrics._display.classifiers import calibration
 
         table = self._table("calibration_curve", locals())
         return calibration.probabilities(replace(table, level=ci))
@@ -149,8 +149,8 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
+        from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
         from frame_metrics._display.metric_facts import facts_of
-        from frame_metrics._display.thresholds import metrics_by_threshold
 
         table = self._table("threshold_table", locals())
         facts = [replace(facts_of(own.definition.name), name=own.name) for own in resolve(metrics)]
@@ -173,7 +173,7 @@ class ClassifierPlots(OfTables):
         The arguments are those of `threshold_table`, and the scores must be probabilities. Without
         `thresholds`, those from 0 to 0.99 are tried, as long as any row is flagged.
         """
-        from frame_metrics._display import decisions
+        from frame_metrics._display.classifiers import decisions
 
         models = self._tables._models(truth, score, by, weight, missing, model)
         return decisions.decision_curve(decisions.benefits(models, thresholds, pos_label))
@@ -192,8 +192,8 @@ class ClassifierPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
-        from frame_metrics._display import classes
-        from frame_metrics._display.table import Table
+        from frame_metrics._display.classifiers import classes
+        from frame_metrics._display.reading.table import Table
         from frame_metrics._tables.classes import confusion_matrix
 
         if wide:
@@ -211,7 +211,7 @@ class ClassifierPlots(OfTables):
         missing: Missing = "drop",
     ) -> Chart:
         """A bar for each label's share of the rows."""
-        from frame_metrics._display import classes
+        from frame_metrics._display.classifiers import classes
 
         return classes.class_distribution(self._table("class_distribution", locals()))
 

@@ -17,7 +17,7 @@ from frame_metrics._accessor.types import (
 from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
-    from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 class RowPlots(OfTables):
@@ -35,8 +35,8 @@ class RowPlots(OfTables):
 
         A sample keeps the largest errors. `fm.quantiles` and `fm.interval` are drawn as intervals.
         """
-        from frame_metrics._display import error_rows, errors
-        from frame_metrics._display.bands import Bands
+        from frame_metrics._display.rows import error_rows, errors
+        from frame_metrics._display.rows.bands import Bands
 
         models = self._tables._models(truth, pred, by, None, missing, model)
         name, bands = str(models.inputs[0].truth.name), Bands.of(models.inputs)
@@ -60,8 +60,8 @@ class RowPlots(OfTables):
 
         The sample keeps the largest errors.
         """
-        from frame_metrics._display import error_rows, errors
-        from frame_metrics._display.bands import Bands
+        from frame_metrics._display.rows import error_rows, errors
+        from frame_metrics._display.rows.bands import Bands
 
         models = self._tables._models(truth, pred, by, None, missing, model)
         along = None if x is None else models.selection.axis(x)
@@ -79,7 +79,7 @@ class RowPlots(OfTables):
         missing: Missing = "drop",
     ) -> Chart:
         """The share of the truths at or below each predicted quantile, against that quantile."""
-        from frame_metrics._display import calibration
+        from frame_metrics._display.classifiers import calibration
 
         return calibration.quantiles(self._table("quantile_calibration", locals()))
 
@@ -95,7 +95,7 @@ class RowPlots(OfTables):
     ) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
         from frame_metrics._analysis.validation.splits import Design
-        from frame_metrics._display import folds, profiles
+        from frame_metrics._display.rows import folds, profiles
 
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
         table, step = profiles.fold_runs(design, k, repeats)
@@ -117,7 +117,7 @@ class RowPlots(OfTables):
         Two features are the axes. More are projected on their first two principal components.
         Rows whose cluster is `noise`, such as -1, are small and pale.
         """
-        from frame_metrics._display import clusters, point_rows
+        from frame_metrics._display.rows import clusters, point_rows
 
         models = self._tables._clusterings(features, cluster, truth, by, None, missing, model)
         first = models.inputs[0]
@@ -142,7 +142,7 @@ class RowPlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Each cluster's silhouettes, falling, among at most `sample` rows of each group."""
-        from frame_metrics._display import clusters, profiles
+        from frame_metrics._display.rows import clusters, profiles
 
         if seed and sample is None:
             warn_of_no_effect("seed", "no rows are drawn without sample=")

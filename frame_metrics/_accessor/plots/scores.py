@@ -26,7 +26,7 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
-    from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 class ScorePlots(OfTables):
@@ -50,13 +50,13 @@ class ScorePlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Scores along a window or the last key: lines over numbers and times, or else dots."""
-        from frame_metrics._display import scores
+        from frame_metrics._display.scores import charts
 
         if long:
             warn_of_no_effect("long", "a chart has one shape")
         metrics = listed(metrics)
         table = self._scores("evaluate", locals(), long=True)
-        return scores.evaluate(table.scored_by(facts(metrics)))
+        return charts.evaluate(table.scored_by(facts(metrics)))
 
     def compare(
         self,
@@ -80,7 +80,7 @@ class ScorePlots(OfTables):
         adjust: Literal["holm", "bh"] | None = None,
     ) -> Chart:
         """Each model's difference from the baseline, with its interval. Metrics are facets."""
-        from frame_metrics._display import comparisons
+        from frame_metrics._display.scores import comparisons
 
         metric = metric if isinstance(metric, str | Metric) else listed(metric)
         table = self._scores("compare", locals()).scored_by(facts(metric))
@@ -108,7 +108,7 @@ class ScorePlots(OfTables):
         pair_on: By = None,
     ) -> Chart:
         """The models from best to worst, with intervals. Those tied with the best are marked."""
-        from frame_metrics._display import comparisons
+        from frame_metrics._display.scores import comparisons
 
         return comparisons.leaderboard(
             self._scores("leaderboard", locals()).scored_by(facts(metric))
@@ -133,10 +133,10 @@ class ScorePlots(OfTables):
         holdout: object = None,
     ) -> Chart:
         """Each slice's score beside that of the other rows, and its score in the holdout."""
-        from frame_metrics._display import scores
+        from frame_metrics._display.scores import charts
 
         table = self._table("worst_slices", locals())
-        return scores.worst_slices(table.scored_by(facts(metric)))
+        return charts.worst_slices(table.scored_by(facts(metric)))
 
     def cv_summary(
         self,
@@ -154,10 +154,10 @@ class ScorePlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
-        from frame_metrics._display import scores
+        from frame_metrics._display.scores import charts
 
         metrics = listed(metrics)
-        return scores.cv_summary(self._table("cv_summary", locals()).scored_by(facts(metrics)))
+        return charts.cv_summary(self._table("cv_summary", locals()).scored_by(facts(metrics)))
 
     def cluster_scores(
         self,
@@ -177,8 +177,8 @@ class ScorePlots(OfTables):
         model: ColumnSpec = None,
     ) -> Chart:
         """Each score against the number of clusters."""
-        from frame_metrics._display import scores
-        from frame_metrics._display.columns import as_numbers
+        from frame_metrics._display.reading.columns import as_numbers
+        from frame_metrics._display.scores import charts
 
         metrics = None if metrics is None else listed(metrics)
         table = self._table("cluster_scores", locals())
@@ -189,4 +189,4 @@ class ScorePlots(OfTables):
             name: {"value": as_numbers(table.data[own])} for name, own in table.scores.items()
         }
         table = table.without(*table.scores.values()).stacked(values)
-        return scores.cluster_scores(table.scored_by(facts(metrics or [])))
+        return charts.cluster_scores(table.scored_by(facts(metrics or [])))

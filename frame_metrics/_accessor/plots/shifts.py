@@ -20,7 +20,7 @@ from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
-    from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 class ShiftPlots(OfTables):
@@ -42,7 +42,7 @@ class ShiftPlots(OfTables):
         min_rows: int | None = None,
     ) -> Chart:
         """A line from the lowest group to the highest. Over time, the gap between them."""
-        from frame_metrics._display import disparities
+        from frame_metrics._display.scores import disparities
 
         metrics = listed(metrics)
         table = self._scores("disparity", locals()).scored_by(facts(metrics))
@@ -61,8 +61,8 @@ class ShiftPlots(OfTables):
         metric: Literal["psi", "distance"] = "psi",
     ) -> Chart:
         """Each column's `metric`: the most moved first, or along a window or the last key."""
-        from frame_metrics._display import drifts
-        from frame_metrics._display.table import Table
+        from frame_metrics._display.reading.table import Table
+        from frame_metrics._display.scores import drifts
 
         tables: Any = self._tables
         result = tables.drift(columns, reference, bins, by=by, within=within, weight=weight)

@@ -8,7 +8,7 @@ from frame_metrics._accessor.plots.base import listed
 from frame_metrics._accessor.types import MetricsSpec
 
 if TYPE_CHECKING:
-    from frame_metrics._display.canvas import Chart
+    from frame_metrics._display.drawing.canvas import Chart
 
 
 def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import polars as pl
 
 from frame_metrics._display.digits import Number
-from frame_metrics._display.stored import MetricColumns, Stored
+from frame_metrics._display.reading.stored import MetricColumns, Stored
 from frame_metrics._display.styled.metrics import Score
 from frame_metrics._display.styled.reading import (
     has_levels,

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
-from frame_metrics._display.stored import Stored
+from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.listed_scores import ListedScores
 from frame_metrics._display.styled.metrics import Metrics, Score, heading_of

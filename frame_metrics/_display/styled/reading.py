@@ -10,9 +10,9 @@ import pandas as pd
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._display.columns import as_text
 from frame_metrics._display.digits import Number
-from frame_metrics._display.stored import Stored, unnamed
+from frame_metrics._display.reading.columns import as_text
+from frame_metrics._display.reading.stored import Stored, unnamed
 
 TOTAL, SUBTOTAL = "Total", "Subtotal"
 

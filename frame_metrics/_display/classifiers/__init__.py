@@ -1,0 +1,1 @@
+"""Charts of classifiers' curves, thresholds, labels and calibration."""

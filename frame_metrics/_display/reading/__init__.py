@@ -1,0 +1,1 @@
+"""A result of any host, read into what charts and styled tables take."""

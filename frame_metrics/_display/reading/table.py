@@ -1,0 +1,205 @@
+"""A result of any host, under names that Vega-Lite cannot take for paths."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING, Any
+
+import polars as pl
+
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._display.reading.columns import (
+    ALL,
+    as_group,
+    as_polars,
+    as_text,
+    positions_of,
+    standing_in,
+)
+
+if TYPE_CHECKING:
+    from frame_metrics._tables.averaging import Averaging
+
+# About 150 bytes a mark keeps a chart under 1 MB.
+MOST_MARKS = 4000
+LABELS = ("model", "actual", "label", "baseline", "slice", "metric", "column")
+# These hold a key's values, or those of several keys.
+GROUPS = ("min_group", "max_group")
+# In the tables that have a column for each metric, those columns follow one of these.
+LAST_COUNTS = ("tn", "n_noise")
+
+
+@dataclass(frozen=True)
+class Table:
+    """`data` has the keys as text in `key0`, `key1`, ..., and always a `model`."""
+
+    data: pl.DataFrame
+    key_names: Sequence[str]
+    # Each key as numbers or times, if it holds them. A total or a missing key has no position.
+    positions: Sequence[pl.Series | None] = ()
+    # Every model of the call, if some have no rows here, so that each keeps its colour.
+    models: Sequence[str] | None = None
+    # The confidence level of `low` and `high`.
+    level: float | None = None
+    # Where each metric has a column, the name of that column by the name of the metric.
+    scores: Mapping[str, str] = field(default_factory=dict)
+    # How the scores of units were averaged, with `per=`.
+    averaging: Averaging | None = None
+    # The place among the keys of an `fm.window`.
+    window: int | None = None
+    # The classes in a `label` column, as the caller has them, by their text.
+    classes: Mapping[str, Hashable] = field(default_factory=dict)
+    # Of the metrics that a call was given, since a name alone does not tell those of every one.
+    facts: Mapping[str, MetricFacts] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, result: Any, n_keys: int) -> Table:
+        if isinstance(result, pl.LazyFrame):
+            result = result.collect()
+        given = list(result.columns)
+        key_names = [str(name) for name in given[:n_keys]]
+        scores = {name: f"score{index}" for index, name in enumerate(_metrics(given[n_keys:]))}
+        # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
+        keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
+        rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
+        rest = [as_group(own) if own.name in GROUPS else own for own in rest]
+        # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
+        labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
+        data = pl.DataFrame(
+            [as_text(key) for key in keys]
+            + [as_text(own) if own.name in labels else as_polars(own) for own in rest]
+        )
+        data = data.drop("n_missing", strict=False)
+        if "model" not in data.columns:
+            data = data.with_columns(model=pl.repeat("", pl.len()))
+        if "is_total" in data.columns:
+            kept = (
+                data["level"] if "level" in data.columns else n_keys * (~data["is_total"]).cast(int)
+            )
+            data = data.with_columns(
+                standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
+            )
+        classes = {}
+        if "label" in data.columns:
+            classes = dict(zip(data["label"], result["label"].to_list(), strict=True))
+        positions = [positions_of(key, data[key.name]) for key in keys]
+        return cls(data, key_names, positions, scores=scores, classes=classes)
+
+    @property
+    def series(self) -> list[str]:
+        """The columns that tell one line from another."""
+        return [*(f"key{index}" for index in range(len(self.key_names))), "model"]
+
+    def with_columns(self, *columns: pl.Expr | pl.Series, **named: pl.Expr | pl.Series) -> Table:
+        return replace(self, data=self.data.with_columns(*columns, **named))
+
+    def without(self, *columns: str) -> Table:
+        return replace(self, data=self.data.drop(*columns, strict=False))
+
+    def renamed(self, **new_by_old: str) -> Table:
+        return replace(self, data=self.data.rename(new_by_old, strict=False))
+
+    def rows(self, places: pl.Series) -> Table:
+        positions = [None if own is None else own.gather(places) for own in self.positions]
+        return replace(self, data=self.data[places], positions=positions)
+
+    def of_metrics(self, names: Sequence[str]) -> Table:
+        return self.rows(self.data["metric"].is_in(names).arg_true())
+
+    def stacked(self, columns: Mapping[str, Mapping[str, pl.Series | pl.Expr]]) -> Table:
+        """Each row once for each metric, with its name and with the columns given for it."""
+        parts = [
+            self.data.with_columns(metric=pl.repeat(metric, pl.len()), **own)
+            for metric, own in columns.items()
+        ]
+        places = pl.int_range(self.data.height * len(parts), eager=True)
+        row, part = places // len(parts), places % len(parts)
+        return replace(self.rows(row), data=pl.concat(parts)[part * self.data.height + row])
+
+    def scored_by(self, metrics: Sequence[MetricFacts]) -> Table:
+        """With their facts. A result of one metric that does not name it gets a `metric`."""
+        table = replace(self, facts={own.name: own for own in metrics})
+        if "metric" in self.data.columns:
+            return table
+        return table.with_columns(metric=pl.repeat(metrics[0].name, pl.len()))
+
+    def facts_of(self, metric: str) -> MetricFacts:
+        return self.facts.get(metric) or facts_of(metric)
+
+    @property
+    def runs_over_time(self) -> bool:
+        """Whether the last key is a window, or holds times."""
+        last = self.positions[-1] if self.positions else None
+        is_window = self.window == len(self.positions) - 1
+        return last is not None and (is_window or last.dtype.is_temporal())
+
+    def with_first_key(self, column: str) -> Table:
+        later = {f"key{place}": f"key{place + 1}" for place in range(len(self.key_names))}
+        return replace(
+            self.renamed(**later, **{column: "key0"}),
+            key_names=[column, *self.key_names],
+            positions=[None, *self.positions],
+            window=None if self.window is None else self.window + 1,
+        )
+
+    def with_window_last(self) -> Table:
+        """The last key is a chart's axis, and that is where time belongs."""
+        if self.window is None:
+            return self
+        order = sorted(range(len(self.key_names)), key=lambda place: place == self.window)
+        return replace(
+            self,
+            data=self.data.rename({f"key{old}": f"key{new}" for new, old in enumerate(order)}),
+            key_names=[self.key_names[place] for place in order],
+            positions=[self.positions[place] for place in order],
+            window=len(order) - 1,
+        )
+
+    def by_class(self) -> Table:
+        """The class of a curve of class scores becomes its last key, so that each has a line."""
+        if not self.classes:
+            return self
+        return replace(
+            self,
+            data=self.data.with_columns(pl.col("label").alias(f"key{len(self.key_names)}")),
+            key_names=[*self.key_names, "class"],
+            positions=[*self.positions, None],
+        )
+
+    def distinct(self, column: str) -> list[Any]:
+        return self.data[column].unique(maintain_order=True).to_list()
+
+    def thinned(self, *along: str, most: int = MOST_MARKS) -> Table:
+        if self.data.height <= most:
+            return self
+        lines = self.data.partition_by(self.series)
+        return replace(
+            self, data=pl.concat(thin(line, along, most // len(lines)) for line in lines)
+        )
+
+
+def _metrics(columns: Sequence[str]) -> Sequence[str]:
+    """The columns of a result that are named after metrics."""
+    for place, name in enumerate(columns):
+        if name in LAST_COUNTS:
+            return columns[place + 1 :]
+    return []
+
+
+def thin(line: pl.DataFrame, along: Sequence[str], most: int) -> pl.DataFrame:
+    """A line's ends, and points evenly spaced along its length, so that corners survive."""
+    if line.height <= most:
+        return line
+    length = line.select(pl.sum_horizontal(pl.col(*along).diff().abs().fill_nan(0)).cum_sum())
+    step = (pl.first() / pl.first().max() * max(most - 2, 1)).fill_nan(0).floor()
+    is_last = pl.int_range(pl.len()) == pl.len() - 1
+    return line.filter(length.select(step.ne_missing(step.shift()) | is_last).to_series())
+
+
+def require_few(count: int, most: int, what: str, way_out: str) -> None:
+    if count > most:
+        raise MetricsError(
+            f"this chart would have {count:,} {what}, and at most {most:,} can be read. {way_out}"
+        )

@@ -1,0 +1,1 @@
+"""Charts of single rows: errors, folds and clusters."""

@@ -1,0 +1,141 @@
+"""Charts of clusters: their points, and their silhouettes."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt, tooltips
+from frame_metrics._display.drawing.narrow import draw_noted
+from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.rows.cluster_colours import MOST_CLUSTERS, NOISE, colours, seats
+from frame_metrics._display.rows.sampling import sample_note
+
+SHAPES = [
+    "circle",
+    "triangle-up",
+    "square",
+    "cross",
+    "diamond",
+    "triangle-down",
+    "triangle-right",
+    "triangle-left",
+]
+# In pixels: the height of all the silhouettes of a panel, the room for a label, and between two.
+BARS, LABEL, GAP = 260, 9, 4
+
+
+def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
+    is_projected = len(features) > 2
+    x, y = ("First principal component", "Second principal component") if is_projected else features
+    name, is_noise = pl.col("cluster"), pl.col("is_noise")
+    table = table.with_columns(cluster=pl.when(is_noise).then(name + " (noise)").otherwise(name))
+    members = table.data.filter(~is_noise)
+    noise = table.data.filter(is_noise)["cluster"].unique(maintain_order=True).to_list()
+    count = members["cluster"].n_unique()
+    tips = {"cluster": "Cluster", "x": x, "y": y}
+    if truth is None:
+        require_few(count, MOST_CLUSTERS, "clusters", "Filter the rows to some of them.")
+        seated = seats(members)
+        # Shapes are free to tell apart the clusters that share a colour.
+        field, title = "cluster", "Cluster"
+        shapes = {own: SHAPES[seat // len(PALETTE)] for own, seat in seated.items()}
+        shapes |= dict.fromkeys(noise, SHAPES[0])
+    else:
+        way_out = "Leave out truth=, or filter the rows."
+        require_few(count, len(PALETTE), "clusters", way_out)
+        seated = seats(members)
+        classes = table.data.sort("truth_rank", "truth")["truth"].unique(maintain_order=True)
+        require_few(len(classes), len(SHAPES), "classes", way_out)
+        field, title, shapes = "truth", truth, dict(zip(classes, SHAPES, strict=False))
+        tips["truth"] = truth
+    scale = alt.Scale(zero=False)
+    base = alt.Chart().encode(
+        alt.X("x:Q", title=x, scale=scale),
+        alt.Y("y:Q", title=y, scale=scale),
+        alt.Color("cluster:N", title="Cluster")
+        .scale(_scale(colours(seated) | dict.fromkeys(noise, NOISE)))
+        .legend(symbolLimit=MOST_CLUSTERS + 1),
+        alt.Shape(f"{field}:N", title=title, scale=_scale(shapes)).legend(
+            symbolLimit=MOST_CLUSTERS + 1
+        ),
+        tooltip=tooltips(table, tips),
+    )
+    layers = [base.mark_point(size=40, filled=True, opacity=0.75)]
+    if noise:
+        # Noise lies beneath the clusters.
+        pale = base.mark_point(size=14, filled=True, opacity=0.75)
+        layers = [
+            pale.transform_filter("datum.is_noise"),
+            layers[0].transform_filter("!datum.is_noise"),
+        ]
+    notes = [
+        f"{len(features)} features projected on a plane" if is_projected else "",
+        sample_note(table),
+    ]
+    table = table.without("cluster_rank", "truth_rank", "n")
+    return draw_noted(table, layers, "Clusters", notes, panel="model")
+
+
+def silhouettes(table: Table) -> Chart:
+    count = table.data["cluster"].n_unique()
+    require_few(count, MOST_CLUSTERS, "clusters", "Use the table, and draw some of them.")
+    scale = _scale(colours(seats(table.data)))
+    table, height = _in_strips(table)
+
+    def y(field: str) -> alt.Y:
+        return alt.Y(f"{field}:Q", axis=None, scale=alt.Scale(domain=[1, 0], nice=False))
+
+    titles = {"cluster": "Cluster", "value": "Silhouette", "size": "Share of rows"}
+    bars = alt.Chart().mark_rect(strokeWidth=0.7)
+    bars = bars.encode(
+        alt.X("value:Q", title="Silhouette", scale=alt.Scale(domainMax=1)).axis(tickCount=6),
+        y("top"),
+        alt.Color("cluster:N", scale=scale, legend=None),
+        alt.Stroke("cluster:N", scale=scale, legend=None),
+        x2=alt.datum(0),
+        y2="bottom:Q",
+        tooltip=tooltips(table, {**titles, "mean": "Mean of all clusters"}, ["size"]),
+    )
+    labels = alt.Chart().mark_text(align="right", dx=-6, fontSize=10, limit=160, aria=False)
+    labels = labels.encode(y("middle"), x=alt.value(0), text="cluster:N")
+    mean = alt.Chart().mark_rule(color="black", strokeDash=[4, 4])
+    mean = mean.encode(alt.X("mean(mean):Q", title="Silhouette"))
+    sizes = table.data.unique(table.series)
+    notes = ["Higher is better. Dashed: the mean"]
+    if (sizes["drawn"] < sizes["n"]).any():
+        notes.append(f"A random sample of {max(sizes['drawn']):,} rows")
+    table = table.without("cluster_rank", "drawn", "n")
+    title, layers = "Silhouettes of each cluster", [bars, labels, mean]
+    return draw_noted(table, layers, title, notes, panel="model", size=(260, height))
+
+
+def _in_strips(table: Table) -> tuple[Table, int]:
+    """Bars from `top` to `bottom`, in a strip for each cluster that has room for its label.
+
+    The first bar of a strip has its `middle`. The number is the height of a panel.
+    """
+    panel, strip = table.series, [*table.series, "cluster"]
+    start, end, room = pl.col("start"), pl.col("end"), pl.col("room")
+    is_first = (pl.int_range(pl.len()) == 0).over(strip)
+    size = (end.max() - start.min()).over(strip)
+    data = table.data.with_columns(size=size, before=start.min().over(strip))
+    data = data.with_columns(room=(BARS * pl.col("size")).clip(LABEL) + GAP, is_first=is_first)
+    data = data.with_columns(middle=(room * pl.col("is_first")).cum_sum().over(panel) - room / 2)
+    height = round(max(data.select(pl.col("middle") + room / 2).to_series(), default=BARS))
+
+    def place(share: pl.Expr) -> pl.Expr:
+        return (pl.col("middle") + BARS * (share - pl.col("before") - pl.col("size") / 2)) / height
+
+    data = data.with_columns(
+        top=place(start),
+        bottom=place(end),
+        middle=pl.when("is_first").then(pl.col("middle") / height),
+    )
+    return replace(table, data=data.drop("start", "before", "room", "is_first")), height
+
+
+def _scale(looks: dict[str, str]) -> alt.Scale:
+    return alt.Scale(domain=list(looks), range=list(looks.values()))

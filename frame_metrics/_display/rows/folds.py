@@ -1,0 +1,25 @@
+"""The chart of which rows train and which test."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import Chart, alt, colour, draw, tooltips
+from frame_metrics._display.reading.table import Table
+
+
+def strips(table: Table, step: int, order: str) -> Chart:
+    rounds = table.distinct("round")
+    axis = f"Row, in order of {order}" if order else "Row"
+    bars = alt.Chart().mark_rect()
+    bars = bars.encode(
+        alt.X("start:Q", title=axis, scale=alt.Scale(nice=False), axis=alt.Axis(grid=False)),
+        alt.Y("round:N", title="Fold", scale=alt.Scale(domain=rounds, paddingInner=0.25)),
+        x2="end:Q",
+        color=colour(replace(table, data=pl.DataFrame({"role": ["Train", "Test"]})), "role", None),
+        tooltip=tooltips(table, {"round": "Fold", "role": "Role", "n": "Rows in this role"}),
+    )
+    subtitle = f"One row in every {step:,} is shown" if step > 1 else ""
+    return draw(table, [bars], "Folds", subtitle=subtitle, size=(560, 24 * len(rounds)))

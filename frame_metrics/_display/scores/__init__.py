@@ -1,0 +1,1 @@
+"""Charts of metrics' scores and their intervals."""

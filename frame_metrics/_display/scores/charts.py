@@ -1,0 +1,100 @@
+"""Charts of any metric: by segment, over time, by slice, over folds and by clustering."""
+
+from __future__ import annotations
+
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
+from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.scores.axis import Measure, ScoreAxis
+from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, dots, row_height
+from frame_metrics._display.scores.lines import lines
+from frame_metrics._display.scores.panels import PANEL_WIDTH, heading, model_colour, panels
+from frame_metrics._display.scores.words import Words
+
+SLICE_DETAILS = {
+    "slice": "Slice",
+    "rest": "Rest",
+    "q_value": "q",
+    "holdout_value": "Holdout",
+    "holdout_rest": "Holdout rest",
+    "holdout_n": "Holdout rows",
+}
+
+
+def evaluate(table: Table) -> Chart:
+    table = table.renamed(value_low="low", value_high="high")
+    return along_last_key(table, Words(", ".join(table.distinct("metric")) or "Scores"))
+
+
+def along_last_key(table: Table, words: Words) -> Chart:
+    """A window or the last key runs along an axis, and the others are facets."""
+    if not table.key_names:
+        return dots(table, words)
+    table = table.with_window_last()
+    words = replace(words, title=f"{words.title} by {table.key_names[-1]}")
+    return dots(table, words) if table.positions[-1] is None else lines(table, words)
+
+
+def cv_summary(table: Table) -> Chart:
+    mean, std = pl.col("mean"), pl.col("std")
+    table = table.with_columns(value=mean, low=mean - std, high=mean + std)
+    words = Words(
+        "Mean over folds, ± one standard deviation",
+        {"n_folds": "Folds", "pooled": "Pooled"},
+        scores=["pooled"],
+        has_intervals=False,
+    )
+    return dots(table, words, by_model=True)
+
+
+def worst_slices(table: Table) -> Chart:
+    """Each slice is named above its line, since a name beside it would fill a phone's width."""
+    notes = ["Each line runs from the other rows' score to the slice's dot"]
+    has_holdout = "holdout_value" in table.data.columns
+    if has_holdout:
+        notes.append("Diamonds are the slice's score in the holdout")
+    scores = ["rest", "holdout_value", "holdout_rest"]
+    words = Words("Worst slices", SLICE_DETAILS, notes, scores=scores)
+    table = table.with_columns(row=pl.int_range(pl.len()).over(table.series))
+    n_rows = len(table.distinct("row"))
+    require_few(n_rows, MOST_ROWS, "rows", "Ask for fewer slices with top=.")
+
+    def layers(own: Table, measure: Measure) -> list[Any]:
+        x = ScoreAxis.fitted(measure, "x", own, ["value", "rest", "holdout_value"])
+        row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(own, measure))
+        colour = model_colour(own, words)
+        # Several models are facets, whose headers name them.
+        colour = colour if own.distinct("model") == [""] else colour.legend(None)
+        marks = row.encode(x.of("value"), color=colour)
+        found = [
+            marks.mark_rule(strokeWidth=2).encode(x2="rest:Q"),
+            marks.mark_circle(size=70, opacity=1),
+        ]
+        if has_holdout:
+            diamonds = marks.mark_point(shape="diamond", size=90, opacity=1)
+            found.append(diamonds.encode(x.of("holdout_value")))
+        return [*found, *x.guides(), caption(row, "slice")]
+
+    size = (PANEL_WIDTH + 40, row_height() * max(n_rows, 1))
+    chart = panels(table, words, layers, facet_keys=len(table.key_names), size=size, panel="model")
+    if table.data.is_empty():
+        nothing = ["No slice is worse than the rest beyond chance"]
+        return chart.properties(title=heading(words.title, nothing))
+    return chart
+
+
+def cluster_scores(table: Table) -> Chart:
+    """It takes a row for each metric."""
+    words = Words("Scores by number of clusters", {"n_clusters": "Clusters"})
+
+    def layers(own: Table, measure: Measure) -> list[Any]:
+        y = ScoreAxis.fitted(measure, "y", own)
+        line = alt.Chart().mark_line(point={"color": PALETTE[0]}, color=PALETTE[0])
+        x = alt.X("n_clusters:O", title="Number of clusters", axis=alt.Axis(labelAngle=0))
+        return [line.encode(x, y.of("value"), tooltip=words.tooltips(own, measure)), *y.guides()]
+
+    return panels(table, words, layers, facet_keys=len(table.key_names), size=(220, 190))

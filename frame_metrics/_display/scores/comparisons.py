@@ -1,0 +1,98 @@
+"""Charts of models against each other: differences from a baseline, and a leaderboard."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.columns import GROUP
+from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.scores.axis import Measure
+from frame_metrics._display.scores.dots import LANES, MOST_ROWS, dots, dots_in_rows
+from frame_metrics._display.scores.lines import lines
+from frame_metrics._display.scores.panels import legend_above
+from frame_metrics._display.scores.words import Words
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._tables.models import Models
+
+ADJUSTMENTS = {"holm": "Holm", "bh": "Benjamini-Hochberg"}
+TIED, BEHIND = "Best, or tied with it", "Behind the best"
+
+
+def names_of(models: Models) -> Sequence[str]:
+    """In the order of their colours. In long form only the frame knows the baseline's place."""
+
+    def groups(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
+        return pl.DataFrame({GROUP: np.arange(len(evaluation.group_values(inputs.n)))})
+
+    return models.names or Table.of(models.table(groups), 0).distinct("model")
+
+
+def compare(table: Table, adjust: str | None = None, *, is_relative: bool) -> Chart:
+    kind = "Relative difference" if is_relative else "Difference"
+
+    def measure(facts: MetricFacts) -> Measure:
+        # Whether more of a bias is better depends on the side of zero that the baseline is on.
+        better = facts.better if facts.target is None else ""
+        return Measure(f"{kind} in {facts.name}", better, is_relative or facts.is_share, marked=[0])
+
+    metrics = table.distinct("metric") or list(table.facts)
+    table = table.with_columns(value=pl.col("difference")).with_window_last()
+    baseline = ", ".join(table.distinct("baseline")) or "the baseline"
+    method = f" ({ADJUSTMENTS[adjust]})" if adjust else ""
+    details = {"p_value": "p-value", "p_adjusted": f"Adjusted p-value{method}"}
+    title = f"{kind} in {', '.join(metrics)} from {baseline}"
+    words = Words(title, details, value=kind, measure=measure)
+    if not is_relative and any(table.facts_of(own).is_share for own in metrics):
+        words = words.noting("Shares differ by percentage points")
+    if "p_adjusted" in table.data.columns:
+        words = words.noting("Only the p-values are adjusted")
+    return lines(table, words) if table.runs_over_time else dots(table, words)
+
+
+def has_relative_differences(table: Table) -> bool:
+    """A stored table does not say, but its numbers do, even rounded ones."""
+    base, difference = pl.col("baseline_value"), pl.col("difference")
+    absolute = pl.col("value") - base
+    is_nearer = (difference - absolute / base.abs()).abs() < (difference - absolute).abs()
+    votes = table.data.filter(difference.is_finite() & (difference != 0)).select(is_nearer)
+    return bool(2 * votes.to_series().sum() > votes.height)
+
+
+def leaderboard(table: Table) -> Chart:
+    """Rows name the models, so colour is free to mark the ties, and models can be many."""
+    n_models = len(table.distinct("model"))
+    require_few(n_models, MOST_ROWS, "models", "Use the table, and draw the best of them.")
+    table = table.with_columns(place=pl.col("rank").fill_null(float("inf")).rank("ordinal"))
+    details = {"rank": "Rank", "skill": "Skill", "standing": "Standing"}
+    if _has_any(table, "win_rate"):
+        details["win_rate"] = "Win rate"
+    if not table.level and not _has_any(table, "low"):
+        table = table.without("low", "high")
+    marking: Any = alt.value(PALETTE[0])
+    if table.level or _has_any(table, "tied_with_best"):
+        standing = pl.col("tied_with_best").replace_strict(
+            {True: TIED, False: BEHIND}, return_dtype=pl.String
+        )
+        table = table.with_columns(standing=standing)
+        scale = alt.Scale(domain=[TIED, BEHIND], range=[PALETTE[0], PALETTE[-1]])
+        legend = legend_above([TIED, BEHIND])
+        marking = alt.Color("standing:N", title=None, scale=scale, legend=legend)
+    metric = ", ".join(table.distinct("metric") or table.facts)
+    words = Words(f"Models by {metric}, best first", details)
+    rows = alt.Scale(type="band", paddingInner=0, paddingOuter=0)
+    order = alt.EncodingSortField("place", op="min")
+    base = alt.Chart().encode(
+        alt.Y("model:N", title="Model", scale=rows, sort=order, axis=LANES), color=marking
+    )
+    return dots_in_rows(table, words, base, 21 * n_models, len(table.key_names), own_order=True)
+
+
+def _has_any(table: Table, column: str) -> bool:
+    return column in table.data.columns and table.data[column].is_not_null().any()

@@ -1,0 +1,93 @@
+"""The chart of how far a metric differs between the groups of a sensitive column."""
+
+from __future__ import annotations
+
+import math
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.reading.table import Table
+from frame_metrics._display.scores.axis import Measure, ScoreAxis
+from frame_metrics._display.scores.dots import caption, captioned_row, row_height
+from frame_metrics._display.scores.lines import lines
+from frame_metrics._display.scores.panels import PANEL_WIDTH, model_colour, panels
+from frame_metrics._display.scores.words import Words, intervals_note
+
+DETAILS = {
+    "min_group": "Lowest group",
+    "min": "Lowest",
+    "max_group": "Highest group",
+    "max": "Highest",
+    "ratio": "Ratio",
+    "n_groups": "Groups",
+    "left_out": "Groups left out",
+}
+
+
+def disparity(table: Table, across: str = "") -> Chart:
+    """A line from the lowest group to the highest. Over time, a line of the gap between them."""
+    names = ", ".join(table.distinct("metric")) or "scores"
+    title = f"Widest gap in {names}" + (f" across {across}" if across else " between groups")
+    words = Words(title, DETAILS, value="Gap", scores=["min", "max"])
+    table = table.renamed(
+        difference="value", difference_low="low", difference_high="high", n_unscored="left_out"
+    ).with_window_last()
+    if table.runs_over_time:
+        return lines(table, replace(words, measure=_gap))
+    return _ranges(table, words.noting("Lines run from the lowest group to the highest"))
+
+
+def _gap(facts: MetricFacts) -> Measure:
+    width = facts.range[1] - facts.range[0]
+    return Measure(f"Gap in {facts.name}", "", facts.is_share, (0, width), starts_at_zero=True)
+
+
+def _ranges(table: Table, words: Words) -> Chart:
+    models = table.distinct("model")
+    captions = [_caption(row, table.facts_of(row["metric"])) for row in table.data.to_dicts()]
+    table = table.with_columns(
+        caption=pl.Series(captions, dtype=pl.String),
+        row=pl.Series([models.index(own) for own in table.data["model"]], dtype=pl.Int64),
+    )
+    colour = model_colour(table, words)
+
+    def layers(own: Table, measure: Measure) -> list[Any]:
+        # The interval is that of the gap, and has no place on the axis of the scores.
+        x = ScoreAxis.fitted(measure, "x", own.without("low", "high"), ["min", "max"])
+        row = alt.Chart().encode(captioned_row(2), tooltip=words.tooltips(own, measure))
+        marks = row.encode(color=colour)
+        return [
+            marks.mark_rule(strokeWidth=2).encode(x.of("min"), x2="max:Q"),
+            *(marks.mark_circle(size=70, opacity=1).encode(x.of(end)) for end in ("min", "max")),
+            *x.guides(),
+            caption(row, "caption", 2),
+        ]
+
+    size = (PANEL_WIDTH + 40, row_height(2) * max(len(models), 1))
+    # An interval that is written out needs no note on hollow dots.
+    notes = [intervals_note(table) + " of the gap"] if "low" in table.data.columns else []
+    words = replace(words, has_intervals=False).noting(*notes)
+    return panels(table, words, layers, facet_keys=len(table.key_names), size=size)
+
+
+def _caption(row: dict[str, Any], facts: MetricFacts) -> str:
+    if row["value"] is None or math.isnan(row["value"]):
+        return "No gap can be measured:\nfewer than two groups have a score"
+    least, most = facts.text(row["min"], [row["max"]]), facts.text(row["max"], [row["min"]])
+    gap = f"Gap {facts.difference_text(row['value'])}"
+    if "low" in row:
+        ends = [row["low"], row["high"]]
+        interval = facts.digits([row["value"]]).interval(*ends, unit="")
+        gap += " (no interval)" if None in ends else f" ({interval})"
+    lowest, highest = (_short(row.get(end, "")) for end in ("min_group", "max_group"))
+    return f"{gap}\nfrom {lowest} at {least} to {highest} at {most}"
+
+
+def _short(group: str, letters: int = 18) -> str:
+    """So that the numbers after it stay in the panel. The tooltip has all of it."""
+    group = group.replace("\n", " ")
+    return group if len(group) <= letters else group[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"

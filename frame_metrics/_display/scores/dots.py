@@ -1,0 +1,93 @@
+"""Scores and their intervals, as dots in rows."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.reading.columns import ALL
+from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.scores.axis import Measure, ScoreAxis
+from frame_metrics._display.scores.panels import PANEL_WIDTH, model_colour, panels
+from frame_metrics._display.scores.words import Words
+
+MOST_ROWS = 100
+# In pixels, the height of a line of text, and that of the marks below a caption.
+LINE, MARKS = 13, 24
+LANES = alt.Axis(grid=True, tickBand="extent")
+
+
+def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
+    """A row for each value of the last key, or for each model. The other keys are facets."""
+    by_model = by_model or not table.key_names
+    field, name = ("model", words.model) if by_model else (table.series[-2], table.key_names[-1])
+    rows, models = table.distinct(field), table.distinct("model")
+    require_few(len(rows), MOST_ROWS, "rows", "Filter the rows, or group by a coarser key.")
+    if "is_total" in table.data.columns:
+        # The first facet's subtotal comes before the rows that only later facets have.
+        rows.sort(key=lambda row: row == ALL)
+    scale = alt.Scale(type="band", domain=rows, paddingInner=0, paddingOuter=0)
+    colour = model_colour(table, words)
+    base = alt.Chart().encode(
+        alt.Y(f"{field}:N", title=None if rows == [""] else name, scale=scale, axis=LANES),
+        # Rows that name the models need no legend.
+        color=colour.legend(None) if by_model and models != [""] else colour,
+    )
+    if not by_model:
+        offsets = alt.Scale(domain=models, padding=1)
+        # The domain sets the order. Without a sort, Vega-Lite pastes the names into an expression.
+        base = base.encode(alt.YOffset("model:N", scale=offsets, sort="ascending"))
+    height = len(rows) * (14 + 7 * (1 if by_model else len(models)))
+    facet_keys = len(table.key_names) - (0 if by_model else 1)
+    return dots_in_rows(table, words, base, height, facet_keys)
+
+
+def dots_in_rows(
+    table: Table, words: Words, base: Any, height: int, facet_keys: int, *, own_order: bool = False
+) -> Chart:
+    """`base` gives each score its row and its colour."""
+
+    def layers(own: Table, measure: Measure) -> list[Any]:
+        x = ScoreAxis.fitted(measure, "x", own)
+        marks = base.encode(x.of("value"), tooltip=words.tooltips(own, measure))
+        found = [marks.mark_circle(size=60, opacity=1), *x.guides()]
+        if "low" in own.data.columns:
+            found.append(marks.mark_rule(strokeWidth=2).encode(x.of("low"), x2="high:Q"))
+            found.append(hollows(marks, 26))
+        return found
+
+    if not table.data["value"].cast(pl.Float64).is_finite().fill_null(False).all():
+        words = words.noting("Null and infinite scores have no dot")
+    size = (PANEL_WIDTH, height)
+    return panels(table, words, layers, facet_keys=facet_keys, size=size, has_own_rows=own_order)
+
+
+def hollows(dots: Any, size: int) -> Any:
+    """A dot without an interval must not look like one with a very narrow interval."""
+    centres = dots.mark_circle(size=size, opacity=1).encode(color=alt.value("white"))
+    return centres.transform_filter("!isValid(datum.low)")
+
+
+def row_height(lines: int = 1) -> int:
+    """That of a row with a caption of so many lines."""
+    return lines * LINE + MARKS
+
+
+def captioned_row(lines: int = 1) -> alt.Y:
+    """Rows by their number in `row`, whose marks lie low to leave room for a `caption`."""
+    scale = alt.Scale(type="band", paddingInner=0, paddingOuter=0)
+    return alt.Y("row:O", scale=scale, axis=None, bandPosition=1 - MARKS / 2 / row_height(lines))
+
+
+def caption(row: Any, field: str, lines: int = 1) -> Any:
+    text = row.mark_text(
+        align="left",
+        dx=4,
+        dy=-lines * LINE,
+        limit=PANEL_WIDTH + 34,
+        lineBreak="\n" if lines > 1 else alt.Undefined,
+        lineHeight=LINE,
+    )
+    return text.encode(x=alt.value(0), text=f"{field}:N")
