@@ -90,3 +90,4 @@ nav:
   - Change the library:
       - CONTRIBUTING.md
       - architecture.md
+      - benchmarks/README.md

@@ -9,7 +9,13 @@ from pathlib import Path
 from mkdocs.structure.files import File
 
 ROOT = Path(__file__).parents[1]
-OUTSIDE = ("CHANGELOG.md", "CONTRIBUTING.md", "notebooks/**/README.md", "notebooks/*.ipynb")
+OUTSIDE = (
+    "CHANGELOG.md",
+    "CONTRIBUTING.md",
+    "benchmarks/README.md",
+    "notebooks/**/README.md",
+    "notebooks/*.ipynb",
+)
 
 
 def on_files(files, config):

@@ -17,7 +17,8 @@ from scripts.write_from_catalog import FILES
 
 ROOT = Path(__file__).parents[2]
 MANUAL = sorted((ROOT / "docs").glob("*.md"))
-PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", ROOT / "CONTRIBUTING.md", *MANUAL]
+OUTSIDE = ["README.md", "CHANGELOG.md", "CONTRIBUTING.md", "benchmarks/README.md"]
+PAGES = [*(ROOT / name for name in OUTSIDE), *MANUAL]
 FOR_USERS = [page for page in MANUAL if page.stem not in {"architecture", "performance"}]
 WITH_EXAMPLES = [page for page in PAGES if ">>>" in page.read_text(encoding="utf-8")]
 # How the manual prints polars' tables, as docs/index.md tells its readers.
