@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from frame_metrics._core.forks import require_locks
+from frame_metrics._core.forks import refuse_unsafe_fork
 
 # The module of each name that is no metric.
 _HOMES = {
@@ -71,7 +71,7 @@ if TYPE_CHECKING:
 
 def load(name: str) -> object:
     if _HOMES.get(name) != "_core.errors":
-        require_locks()
+        refuse_unsafe_fork(needs_polars=False)
     if name == "__all__":
         return [*_HOMES, *import_module("frame_metrics._catalog").DEFINITIONS]
     home = import_module(f"frame_metrics.{_HOMES.get(name, '_accessor.expressions')}")

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from frame_metrics._core.forks import require_locks, watch_forks
+from frame_metrics._core.forks import refuse_unsafe_fork, watch_forks
 from frame_metrics._core.libraries import when_imported
 
 if TYPE_CHECKING:
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 
 @cache
 def _load(name: str) -> Any:
-    require_locks()
+    refuse_unsafe_fork(needs_polars=False)
     return resolve_name(f"frame_metrics._accessor.{name}")
 
 

@@ -22,7 +22,6 @@ from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
 from frame_metrics._catalog.names import hint_for_attribute
-from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
@@ -77,7 +76,6 @@ def on(frame: pl.LazyFrame) -> FrameMetrics[pl.LazyFrame, pl.LazyFrame]: ...
 def on(frame: pd.DataFrame) -> FrameMetrics[pd.DataFrame, float]: ...
 @overload
 def on(frame: _SparkFrame | _DuckDBRelation) -> FrameMetrics[pl.DataFrame, float]: ...
-@as_far_as_threads_allow
 def on(frame: Any) -> FrameMetrics[Any, Any]:
     """The same as `frame.metrics`, but visible to type checkers, and for Spark and DuckDB too.
 

@@ -14,7 +14,7 @@ from frame_metrics._accessor.tag_matrices import with_matrices_as_tags
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.forks import as_far_as_threads_allow
+from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._declaration.definition import Definition
 from frame_metrics._declaration.options import FrameOption, Options, as_plain
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel, Role
@@ -65,7 +65,6 @@ def column_options(definition: Definition, options: Options) -> dict[str, Any]:
     }
 
 
-@as_far_as_threads_allow
 def score_arrays(
     definition: Definition,
     given: Mapping[Role, object],
@@ -76,6 +75,7 @@ def score_arrays(
     by_index: bool = True,
 ) -> float:
     """Without `by_index`, pandas objects too are matched by position."""
+    refuse_unsafe_fork()
     given, options = with_matrices_as_tags(definition, given, options)
     columns = ArrayColumns(by_index=by_index)
     labels = {

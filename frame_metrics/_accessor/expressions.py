@@ -15,7 +15,7 @@ from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
 from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._core.forks import require_polars_threads
+from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.expression import ScoreExpression
 
@@ -26,7 +26,7 @@ def _score(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.
     if are_arrays(definition, given, shared["weight"], options):
         return score_arrays(definition, given, options, **shared)
     # Here, since it is polars that evaluates the expression, and would hang.
-    require_polars_threads()
+    refuse_unsafe_fork()
     (chosen,) = resolve(metric(name, **options), given[PREDICTION])
     return ScoreExpression(chosen, given, **shared).build()
 

@@ -13,7 +13,6 @@ from frame_metrics._analysis.intervals.request import intervals_for
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import metric
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._core.forks import as_far_as_threads_allow
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.scores import ScoreTable, single_score
 from frame_metrics._tables.totals import require_total
@@ -22,7 +21,6 @@ from frame_metrics._tables.totals import require_total
 def _method(name: str) -> Callable[..., Any]:
     family = DEFINITIONS[name].family
 
-    @as_far_as_threads_allow
     def method(*args: Any, **options: Any) -> Any:
         self, *columns = positional(method, args, options)
         given = dict(zip(family.roles, columns, strict=True))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from functools import cache
 
-from frame_metrics._core.forks import require_locks
+from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._declaration.definition import DECLARED, Definition
 from frame_metrics._declaration.family import Family, family_named
 
@@ -19,7 +19,7 @@ def families() -> Iterator[Family]:
 
 @cache
 def _definitions_in(folder: str) -> dict[str, Definition]:
-    require_locks()
+    refuse_unsafe_fork(needs_polars=False)
     declared = DECLARED[family_named(folder)].values()
     return {name: own for own in declared for name in (own.name, *own.aliases)}
 

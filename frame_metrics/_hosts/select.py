@@ -8,18 +8,18 @@ from importlib.util import find_spec
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.forks import require_polars_threads
+from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._hosts.polars_frames import DataFrameSelection, LazySelection
 from frame_metrics._hosts.selection import Selection
 
-# Before pyspark 4, a frame of Spark Connect is of another class. It too must learn what is wrong.
+# Before pyspark 4, Spark Connect has another class of frame. Its users are told to upgrade too.
 _SPARK_MODULES = ("pyspark.sql", "pyspark.sql.connect.dataframe")
 
 
 def select(frame: object, by: object = None) -> Selection:
     """Start a call on a frame, with its keys."""
-    require_polars_threads()
+    refuse_unsafe_fork()
     selection: Selection
     if isinstance(frame, pl.DataFrame):
         selection = DataFrameSelection(frame)

@@ -1,19 +1,15 @@
 """A forked process answers, or raises an error that names spawn. It never hangs."""
 
-import cProfile
+import pickle
 import sys
 from textwrap import dedent
 
 import duckdb
-import numpy as np
-import pandas as pd
 import polars as pl
 import pytest
-from sklearn import metrics as sk
+from sklearn.dummy import DummyRegressor
 
 import frame_metrics as fm
-from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._declaration.definition import REQUIRED
 from tests.support import processes
 from tests.support.calls import CALLS, ROWS
 from tests.support.forking import in_fork, outcome
@@ -66,7 +62,7 @@ def test_threads_that_the_caller_started_count_too():
         pl.DataFrame({"g": [0, 1]}).group_by("g").len()
         print(in_fork(by_group), in_fork(lambda: df.metrics.mae("y", "p")))
     """)
-    assert printed == ["refused 1.0"]
+    assert printed == ["refused refused"]
 
 
 @pytest.mark.process
@@ -100,58 +96,27 @@ def test_expressions_and_relations_are_refused(frames):
     assert in_fork(lambda: fm.list_metrics().height) == fm.list_metrics().height
 
 
-@pytest.mark.parametrize("host", ["polars", "pandas"])
-def test_single_scores_of_plain_numbers_need_no_threads(frames, host):
-    references = {
-        "mae": sk.mean_absolute_error,
-        "r2": sk.r2_score,
-        "roc_auc": sk.roc_auc_score,
-        "brier": sk.brier_score_loss,
-    }
-
-    def scores():
-        return [getattr(fm.on(frames[host]), name)("y", "s", weight="w") for name in references]
-
-    expected = [own(ROWS["y"], ROWS["s"], sample_weight=ROWS["w"]) for own in references.values()]
-    assert in_fork(scores) == pytest.approx(expected)
-
-
-def test_every_single_score_is_right_or_refused(frames):
-    frame, table = frames["polars"], frames["pandas"]
-    kinds = [
-        frame,
-        frame.cast({"y": pl.String}),
-        frame.with_columns(pl.when(pl.col("row") > 3).then(pl.col("y", "p"))),
-        pl.concat([frame] * 3, rechunk=False).cast({"p": pl.Float32}),
-        table.astype({"y": "category"}),
-        pd.concat([table.convert_dtypes(dtype_backend="pyarrow")] * 2),
+def test_single_scores_are_refused(frames):
+    ways = [
+        lambda: frames["polars"].metrics.mae("y", "p"),
+        lambda: frames["pandas"].metrics.mae("y", "p"),
+        lambda: fm.mae([1, 2], [1, 3]),
+        lambda: fm.scorer("mae")(DummyRegressor().fit([[0]], [1]), [[0]], [1]),
     ]
-    names = [
-        name
-        for name, own in DEFINITIONS.items()
-        if own.family.name != "geometry" and REQUIRED not in own.defaults.values()
-    ]
-
-    def scores():
-        return [
-            str(outcome(lambda kind=kind, name=name: getattr(kind.metrics, name)("y", "p")))
-            for kind in kinds
-            for name in names
-        ]
-
-    found = in_fork(scores)
-    assert found != "hung"
-    assert all(own in (right, "refused") for own, right in zip(found, scores(), strict=True))
+    assert in_fork(lambda: list(map(outcome, ways))) == ["refused"] * len(ways)
 
 
-def test_a_profiler_keeps_running_after_a_call(frames):
-    def profiled():
-        with cProfile.Profile() as profile:
-            frames["polars"].metrics.mae("y", "p")
-            np.lexsort([[0]])
-        return any("lexsort" in str(entry.code) for entry in profile.getstats())
+@pytest.mark.process
+def test_a_worker_that_is_refused_can_still_unpickle_its_task():
+    """A pool waits for ever for a task that its worker could not unpickle."""
+    task = pickle.dumps(fm.metric("fbeta", beta=2))
+    printed = run(f"""
+        import pickle
 
-    assert in_fork(profiled) is True
+        by_group()
+        print(in_fork(lambda: pickle.loads({task!r}).name))
+    """)
+    assert printed == ["fbeta"]
 
 
 @pytest.mark.process
