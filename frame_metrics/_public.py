@@ -15,7 +15,7 @@ _HOMES = {
     "config": "_core.settings",
     "custom_metric": "_catalog.custom",
     "interval": "_families.forecasts.quantiles",
-    "label_set": "_families.labels.tags",
+    "label_set": "_families.labels.tags.given",
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
     "on": "_accessor.accessor",
@@ -41,7 +41,7 @@ if TYPE_CHECKING:
     from frame_metrics._core.settings import config
     from frame_metrics._evaluation.window import window
     from frame_metrics._families.forecasts.quantiles import interval, quantiles
-    from frame_metrics._families.labels.tags import label_set
+    from frame_metrics._families.labels.tags.given import label_set
     from frame_metrics._families.scores.class_scores import class_scores
     from frame_metrics._report.result import Report
     from frame_metrics._tables.per import per

@@ -15,7 +15,7 @@ from frame_metrics._accessor.types import (
     Threshold,
 )
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._families.labels.defaults import IN_CLASSIFICATION_REPORT
+from frame_metrics._families.labels.tables import IN_CLASSIFICATION_REPORT
 
 
 class ClassMethods(OnFrame[Frame, Score]):

@@ -13,7 +13,7 @@ from frame_metrics._accessor.array_columns import is_sparse, lists_tags, split_c
 from frame_metrics._analysis.validation.estimators import fresh
 from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._declaration.estimator_output import EstimatorOutput
-from frame_metrics._families.labels.rules import infer_positive
+from frame_metrics._families.labels.positive import infer_positive
 from frame_metrics._families.scores.class_scores import ClassScores
 
 SCORING_METHODS = ("predict_proba", "decision_function")

@@ -27,7 +27,7 @@ def with_matrices_as_tags(
         return _with_lists_of_tags(given), options
     if (width := width_of(given[TRUTH])) < 2:
         return given, options
-    from frame_metrics._families.labels.tags import label_set
+    from frame_metrics._families.labels.tags.given import label_set
     from frame_metrics._families.scores.class_scores import class_scores
 
     def as_tags(name: str, matrix: Any) -> object:

@@ -15,7 +15,7 @@ from frame_metrics._accessor.types import (
     Thresholds,
 )
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
+from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 
 
 class ThresholdMethods(OnFrame[Frame, Score]):

@@ -17,7 +17,7 @@ from frame_metrics._core.settings import require_room
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.counts import Counts, CountsOf
+from frame_metrics._families.labels.counts.pairs import Counts, CountsOf
 from frame_metrics._families.labels.predictions import predicted_column
 from frame_metrics._families.labels.rules import (
     as_labels,
@@ -27,7 +27,7 @@ from frame_metrics._families.labels.rules import (
     require_same_kind,
     whole_labels,
 )
-from frame_metrics._families.labels.tags import is_multilabel
+from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 

@@ -18,10 +18,9 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, run_plans
-from frame_metrics._families.labels.class_counts import ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.confusion import TABLE
-from frame_metrics._families.labels.counts import CountsOf
-from frame_metrics._families.labels.defaults import IN_CLASSIFICATION_REPORT
+from frame_metrics._families.labels.counts.classes import ClassCountsOf, ClassTotals
+from frame_metrics._families.labels.counts.pairs import CountsOf
 from frame_metrics._families.labels.predictions import class_columns, predicted_column
 from frame_metrics._families.labels.rules import (
     as_labels,
@@ -29,10 +28,14 @@ from frame_metrics._families.labels.rules import (
     in_truth_order,
     whole_labels,
 )
-from frame_metrics._families.labels.tables import AVERAGES, AVERAGES_OF_TAGS
-from frame_metrics._families.labels.tag_counts import TagTotalsOf
-from frame_metrics._families.labels.tag_sets import TagSets
-from frame_metrics._families.labels.tags import is_multilabel
+from frame_metrics._families.labels.tables import (
+    AVERAGES,
+    AVERAGES_OF_TAGS,
+    IN_CLASSIFICATION_REPORT,
+)
+from frame_metrics._families.labels.tags.counts import TagTotalsOf
+from frame_metrics._families.labels.tags.given import is_multilabel
+from frame_metrics._families.labels.tags.sets import TagSets
 from frame_metrics._tables.classes import FOR_SCORES
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column

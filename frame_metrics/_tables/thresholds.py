@@ -20,9 +20,9 @@ from frame_metrics._engines.polars_terms import to_polars
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.labels.metrics import CURVES
 from frame_metrics._families.labels.options import POS_LABEL
-from frame_metrics._families.labels.rules import in_precision_of
-from frame_metrics._families.labels.tables import CURVES
+from frame_metrics._families.labels.predictions import in_precision_of
 from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._families.scores.ranking import ListedStepsOf, RankingOf, StepsOf, group_spans
 from frame_metrics._hosts.selection import Compute

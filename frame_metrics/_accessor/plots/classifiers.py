@@ -18,7 +18,7 @@ from frame_metrics._accessor.types import (
 )
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import warn_of_no_effect
-from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
+from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 
 if TYPE_CHECKING:
     from frame_metrics._display.classifiers.curves import AreasOf

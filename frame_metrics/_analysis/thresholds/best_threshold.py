@@ -19,7 +19,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.labels.defaults import IN_THRESHOLD_TABLE
+from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import (
     Steps,

@@ -11,11 +11,8 @@ import polars as pl
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._families.labels.rules import (
-    infer_positive,
-    require_occurring,
-    require_same_kind,
-)
+from frame_metrics._families.labels.positive import infer_positive, require_occurring
+from frame_metrics._families.labels.rules import require_same_kind
 
 
 def require_estimators(estimators: object, method: str) -> None:

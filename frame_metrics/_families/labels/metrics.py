@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from math import inf
 
 from frame_metrics._core.terms import NO_ANSWER, Term, ratio, where
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._families.labels.averages import or_zero
 from frame_metrics._families.labels.benefit import Decisions
-from frame_metrics._families.labels.confusion import Classes, Confusion
+from frame_metrics._families.labels.confusion import TABLE, Classes, Confusion
 from frame_metrics._families.labels.family import (
     benefit_metric,
     classes_metric,
@@ -407,3 +408,16 @@ def negative_likelihood_ratio(c: Confusion) -> Term:
 def net_benefit(decisions: Decisions) -> Term:
     """True positives a row, less the false alarms at the price that the threshold implies."""
     return ratio(decisions.counts.tp - decisions.harm, decisions.counts.everything)
+
+
+# The columns of each curve, as terms over those of a threshold table.
+CURVES: Mapping[str, Mapping[str, Term]] = {
+    "roc": {"fpr": fpr(TABLE), "tpr": recall(TABLE)},
+    "pr": {"recall": recall(TABLE), "precision": precision(TABLE)},
+    "det": {"fpr": fpr(TABLE), "fnr": fnr(TABLE)},
+    "gain": {
+        "share": selection_rate(TABLE),
+        "gain": recall(TABLE),
+        "lift": ratio(recall(TABLE), selection_rate(TABLE)),
+    },
+}

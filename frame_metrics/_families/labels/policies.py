@@ -24,10 +24,10 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.plan import of_each_row
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.confusion import Confusion
-from frame_metrics._families.labels.family import counts_of_rows, is_yes_or_no, scores_all_tags
+from frame_metrics._families.labels.planners import counts_of_rows, is_yes_or_no, scores_all_tags
 from frame_metrics._families.labels.predictions import predicted_column, predicted_labels, predicts
 from frame_metrics._families.labels.rules import as_labels, common_dtype
-from frame_metrics._families.labels.tags import is_multilabel
+from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.unseen import unseen_rows
 
 BOOTSTRAP = Resample(unseen=unseen_rows, is_right_or_wrong=True)

@@ -1,9 +1,11 @@
-"""Each row's predicted label: as a column holds it, or the top class of `fm.class_scores`."""
+"""Each row's prediction: a label, a score at a threshold, or the top class of `fm.class_scores`."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from typing import Any
 
+import numpy as np
 import polars as pl
 
 from frame_metrics._core.columns import Column
@@ -39,6 +41,25 @@ def score_column(inputs: Inputs, pos_label: Hashable) -> Column:
             f"{listing(columns)}. Pass one of those."
         )
     return columns[pos_label]
+
+
+def flagged_rows(score: Column, threshold: float | Column) -> Term:
+    """The condition that a score reaches the threshold, in the score's own precision."""
+    require_numbers(score, "a threshold")
+    if not isinstance(threshold, Column):
+        return score.number >= constant(in_precision_of(score, [threshold])[0])
+    require_numbers(threshold, "a threshold")
+    if isinstance(score.dtype, pl.Float16):
+        raise MetricsError(f"{score} is Float16. Cast it to Float32 to use a column of thresholds.")
+    is_single = isinstance(score.dtype, pl.Float32)
+    return score.number >= (threshold.number.as_float32() if is_single else threshold.number)
+
+
+@np.errstate(over="ignore")
+def in_precision_of(score: Column, values: Iterable[float]) -> tuple[float, ...]:
+    narrow: dict[Any, Any] = {pl.Float32: np.float32, pl.Float16: np.float16}
+    rounded = np.array(list(values), np.float64).astype(narrow.get(type(score.dtype), np.float64))
+    return tuple(rounded.tolist())
 
 
 def predicted_column(inputs: Inputs) -> Column:

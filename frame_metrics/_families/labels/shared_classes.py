@@ -20,12 +20,12 @@ from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import evaluate_term
-from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
-from frame_metrics._families.labels.counts import label_pairs
+from frame_metrics._families.labels.counts.classes import ClassTotals, CountedTables, among
+from frame_metrics._families.labels.counts.pairs import label_pairs
 from frame_metrics._families.labels.rules import whole_labels
-from frame_metrics._families.labels.tag_counts import TagTotalsOf
-from frame_metrics._families.labels.tag_sets import ROLES, TagSets
-from frame_metrics._families.labels.tags import holds_tags, is_multilabel
+from frame_metrics._families.labels.tags.counts import TagTotalsOf
+from frame_metrics._families.labels.tags.given import holds_tags, is_multilabel
+from frame_metrics._families.labels.tags.sets import ROLES, TagSets
 from frame_metrics._hosts.lookups import Groupings
 
 # The bound options: the number of classes in the whole call, and where it has keys, the group of

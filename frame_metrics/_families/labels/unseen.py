@@ -28,7 +28,7 @@ from frame_metrics._families.labels.predictions import (
     predicted_labels,
 )
 from frame_metrics._families.labels.rules import as_labels, common_dtype
-from frame_metrics._families.labels.unseen_tags import UnseenTags
+from frame_metrics._families.labels.tags.unseen import UnseenTags
 
 
 def unseen_rows(options: Options) -> UnseenRows:

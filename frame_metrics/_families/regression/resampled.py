@@ -8,7 +8,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._families.regression.kernels import split_resamples
 from frame_metrics._families.regression.quantiles import QuantileOf
-from frame_metrics._families.scores.resampled import SECONDS_A_DRAW, SortedRows
+from frame_metrics._families.scores.resampled import SECONDS_A_DRAW, SortedRuns
 from frame_metrics._kernels.choice import KernelJob
 
 RESAMPLED_QUANTILE = KernelJob("resampled quantile", compile_seconds=0.7)
@@ -19,9 +19,9 @@ def quantile(request: QuantileOf, evaluation: Evaluation, engine: ResampledEngin
     if not engine.repays(RESAMPLED_QUANTILE, SECONDS_A_DRAW):
         return request.compute(evaluation)
 
-    def sort() -> SortedRows:
+    def sort() -> SortedRuns:
         scored = request.scored(engine.original)
-        return SortedRows.of(scored, scored.scores, engine)
+        return SortedRuns.of(scored, scored.scores, engine)
 
     rows = engine.prepared(request, sort)
     lower, upper = (

@@ -16,7 +16,7 @@ from frame_metrics._engines.contract import CellKey
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
-from frame_metrics._families.labels.rules import in_precision_of
+from frame_metrics._families.labels.predictions import in_precision_of
 
 
 @dataclass(frozen=True)

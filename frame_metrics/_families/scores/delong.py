@@ -19,7 +19,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.scores.family import binary_ranking, max_fpr_of, scores_every_class
+from frame_metrics._families.scores.planners import binary_ranking, max_fpr_of, scores_every_class
 from frame_metrics._families.scores.ranking import ScoredRows
 
 # A class's variance means little with fewer rows, and a test has nothing else to go on.

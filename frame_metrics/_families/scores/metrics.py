@@ -17,7 +17,7 @@ from frame_metrics._declaration.slices import MeanOfRows, NoSlices, ObservedOver
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.scores.calibration import Calibration
-from frame_metrics._families.scores.class_scores import ClassColumns
+from frame_metrics._families.scores.class_columns import ClassColumns
 from frame_metrics._families.scores.delong import DeLong
 from frame_metrics._families.scores.family import (
     averaged_ranking_metric,

@@ -5,19 +5,17 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import dataclass, replace
 
-from frame_metrics._core.errors import MetricsError
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, listing, quote
 from frame_metrics._core.terms import Term
-from frame_metrics._evaluation.checks import probability
+from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
-from frame_metrics._families.labels.rules import positive_rows
-from frame_metrics._families.labels.tags import is_multilabel, tag_checks
-from frame_metrics._families.scores.class_scores import (
-    ClassColumns,
-    against_the_rest,
-    is_tagged,
-    require_scores,
-)
+from frame_metrics._families.labels.positive import positive_rows
+from frame_metrics._families.labels.tags.given import is_multilabel, tag_checks
+from frame_metrics._families.scores.class_columns import ClassColumns, is_tagged
 
 
 @dataclass(frozen=True)
@@ -64,3 +62,26 @@ class OneClass:
 def has_every_class(inputs: Inputs, pos_label: Hashable) -> bool:
     """Whether there is a score for each class, and no class was picked."""
     return bool(inputs.labelled(PREDICTION)) and pos_label is None
+
+
+def against_the_rest(inputs: Inputs, pos_label: Hashable) -> Inputs:
+    """With a positive label, a score for each class comes down to that class's own."""
+    if pos_label is None or not inputs.labelled(PREDICTION):
+        return inputs
+    columns = dict(inputs.labelled(PREDICTION))
+    if pos_label not in columns:
+        raise MetricsError(
+            f"pos_label={quote(pos_label)} has no column in class_scores, whose labels are "
+            f"{listing(columns)}. Pass one of those, or leave it out to score all classes."
+        )
+    return inputs.having(PREDICTION, columns[pos_label]).including(*columns.values())
+
+
+def require_scores(column: Column, purpose: str) -> None:
+    if isinstance(column.dtype, pl.List | pl.Array):
+        raise MetricsError(
+            f"{column} holds several values in each row, but {purpose} needs numbers, one a row. "
+            "If it has a score for each class, pass it as fm.class_scores(..., "
+            "labels=clf.classes_)."
+        )
+    require_numbers(column, purpose)

@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 
 from frame_metrics._core.terms import Term, combine, where
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.scores.class_scores import ClassColumns
+from frame_metrics._families.scores.class_columns import ClassColumns
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
 
 

@@ -34,7 +34,7 @@ class Decimals:
 
 
 @dataclass(frozen=True)
-class Digits:
+class SignificantDigits:
     """Rounded to so many significant digits, decimal or binary."""
 
     count: int
@@ -51,11 +51,11 @@ class Digits:
 
 
 # Each kind runs from fine to coarse. A value that fits a coarse rounding fits the finer ones too.
-ROUNDINGS: tuple[Sequence[Decimals | Digits], ...] = (
+ROUNDINGS: tuple[Sequence[Decimals | SignificantDigits], ...] = (
     [Decimals(places) for places in (6, 5, 4, 3, 2)],
-    [Digits(count, 10) for count in (5, 4, 3)],
+    [SignificantDigits(count, 10) for count in (5, 4, 3)],
     # Float16 and bfloat16.
-    [Digits(11, 2), Digits(8, 2)],
+    [SignificantDigits(11, 2), SignificantDigits(8, 2)],
 )
 
 
@@ -75,7 +75,7 @@ class AddUpToOne(Check):
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         assert evaluation is not None
         added, unexcused = found[0], self._is_off
-        tried: set[Decimals | Digits] = set()
+        tried: set[Decimals | SignificantDigits] = set()
         while added is not None:
             untried = [own for own in self._roundings_up_to(abs(added - 1)) if own not in tried]
             if not untried:
@@ -101,15 +101,15 @@ class AddUpToOne(Check):
     def _is_off(self) -> Term:
         return (abs(self._sum - 1) > NOISE) & self.inputs.used
 
-    def _slack(self, rounding: Decimals | Digits) -> float:
+    def _slack(self, rounding: Decimals | SignificantDigits) -> float:
         return min(rounding.slack(len(self.inputs.labelled(PREDICTION))), MOST_SLACK) + NOISE
 
-    def _roundings_up_to(self, miss: float) -> list[Decimals | Digits]:
+    def _roundings_up_to(self, miss: float) -> list[Decimals | SignificantDigits]:
         """Of each kind, the finest rounding that can move a sum so far."""
         enough = ([own for own in kind if self._slack(own) >= miss] for kind in ROUNDINGS)
         return [kind[0] for kind in enough if kind]
 
-    def _is_excused_by(self, rounding: Decimals | Digits) -> Term:
+    def _is_excused_by(self, rounding: Decimals | SignificantDigits) -> Term:
         all_fit = combine(operator.and_, [rounding.fits(score) for score in self._scores])
         return all_fit & (abs(self._sum - 1) <= self._slack(rounding))
 

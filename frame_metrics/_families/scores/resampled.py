@@ -25,7 +25,7 @@ SECONDS_A_DRAW = 2.4e-7
 
 
 @dataclass(frozen=True)
-class SortedRows:
+class SortedRuns:
     """The used rows by group and by a rising key. Among equal keys the positives come first."""
 
     runs: Runs
@@ -34,7 +34,7 @@ class SortedRows:
     positive: Mask
 
     @classmethod
-    def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRows:
+    def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRuns:
         assert scored.groups is not None
         order, keys, positive = _sorted(scored.groups, key, scored.positive, scored.used)
         sizes = np.bincount(scored.groups, scored.used, minlength=scored.n_groups)
@@ -66,7 +66,7 @@ def _sorted(
 class _RankingOnDemand:
     """A `Ranking` whose totals each cost a walk, and so are computed only when they are read."""
 
-    def __init__(self, engine: ResampledEngine, rows: SortedRows) -> None:
+    def __init__(self, engine: ResampledEngine, rows: SortedRuns) -> None:
         self._engine, self._rows = engine, rows
         self._walks: dict[int, Floats] = {}
 
@@ -125,8 +125,8 @@ def stacked_ranking(
 def _ranking(
     request: Hashable, score: Callable[[Rows], ScoredRows], engine: ResampledEngine
 ) -> Ranking:
-    def sort() -> SortedRows:
+    def sort() -> SortedRuns:
         scored = score(engine.original)
-        return SortedRows.of(scored, -scored.scores, engine)
+        return SortedRuns.of(scored, -scored.scores, engine)
 
     return cast(Ranking, _RankingOnDemand(engine, engine.prepared(request, sort)))

@@ -6,7 +6,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
 from frame_metrics._engines.rows import Rows
-from frame_metrics._families.scores.family import binary_ranking, max_fpr_of, scores_every_class
+from frame_metrics._families.scores.planners import binary_ranking, max_fpr_of, scores_every_class
 
 
 class ByAuc(SliceTest):

@@ -16,14 +16,11 @@ from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
-from frame_metrics._families.labels.class_counts import ClassTotals, CountedTables, among
 from frame_metrics._families.labels.confusion import Confusion
-from frame_metrics._families.labels.mentions import Mentions
+from frame_metrics._families.labels.counts.classes import STORED, ClassTotals, CountedTables, among
 from frame_metrics._families.labels.mismatches import warn_of_spellings
-from frame_metrics._families.labels.tag_sets import TagSets
-
-# The true negatives follow from these.
-STORED = ("tp", "fp", "fn")
+from frame_metrics._families.labels.tags.mentions import Mentions
+from frame_metrics._families.labels.tags.sets import TagSets
 
 
 def counts_of_tag(sets: TagSets, tag: Hashable) -> Confusion:

@@ -17,7 +17,7 @@ from frame_metrics._engines.rows import Rows
 MOST_DENSE_TAGS = 64
 
 
-class Side(NamedTuple):
+class NamedTags(NamedTuple):
     """Each time that the truth, or the prediction, names a tag. A row may name one twice."""
 
     row: Ints
@@ -38,8 +38,8 @@ class Entries:
 class Mentions:
     """Those of the used rows. A tag is a place in `tags`."""
 
-    true: Side
-    predicted: Side
+    true: NamedTags
+    predicted: NamedTags
     tags: pl.Series
 
     @cached_property
@@ -72,7 +72,7 @@ class Mentions:
         amount = 1.0 if weight is None else weight[entries.row]
         return group, tag, [sum_by(cell, own * amount, len(tag)) for own in entries.outcomes]
 
-    def _flags(self, side: Side, n_rows: int) -> Mask:
+    def _flags(self, side: NamedTags, n_rows: int) -> Mask:
         flags = np.zeros((len(self.tags), n_rows), np.bool_)
         flags.ravel()[side.tag * n_rows + side.row] = True
         return flags

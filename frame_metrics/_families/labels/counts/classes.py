@@ -15,7 +15,10 @@ from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._families.labels.confusion import COUNTS, TABLE, Confusion
-from frame_metrics._families.labels.counts import Counts
+from frame_metrics._families.labels.counts.pairs import Counts
+
+# The true negatives follow from these.
+STORED = ("tp", "fp", "fn")
 
 
 class CountedTables:

@@ -14,18 +14,10 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.class_counts import ClassCountsOf, ClassTotals
-from frame_metrics._families.labels.counts import CountsOf
-from frame_metrics._families.labels.mentions import Mentions
+from frame_metrics._families.labels.counts.classes import STORED, ClassCountsOf, ClassTotals
+from frame_metrics._families.labels.counts.pairs import CountsOf
 from frame_metrics._families.labels.predictions import predicted_column, predicted_labels
 from frame_metrics._families.labels.rules import as_labels, common_dtype
-from frame_metrics._families.labels.tag_counts import (
-    STORED,
-    Overlaps,
-    OverlapsOf,
-    TagTotalsOf,
-)
-from frame_metrics._families.labels.tag_sets import TagSets
 
 _TOTALS = tuple(total(number(name), ALWAYS) for name in STORED)
 
@@ -37,26 +29,10 @@ def class_totals(
     assert isinstance(request.counts, CountsOf)
     inputs = request.counts.inputs
     rows, labels = engine.prepared(request, lambda: _by_class(engine.original, inputs))
-    return _totals(engine, rows, labels)
+    return drawn_totals(engine, rows, labels)
 
 
-@implements(TagTotalsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
-def tag_totals(
-    request: TagTotalsOf, evaluation: Evaluation, engine: ResampledEngine
-) -> ClassTotals:
-    rows, tags = engine.prepared(request, lambda: _by_tag(engine, request.sets))
-    return _totals(engine, rows, tags, evaluation.group_values(request.sets.inputs.total_weight))
-
-
-@implements(OverlapsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
-def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: ResampledEngine) -> Overlaps:
-    mentions, weight = _mentions(engine, request.sets), request.sets.inputs.total_weight
-    rows = engine.prepared(request, lambda: request.with_counts(engine.original, mentions))
-    cells = engine.aggregate_over(rows, Pass(STORED, (weight,)))
-    return Overlaps(cells.group, [key.to_numpy() for key in cells.keys], cells.values[weight])
-
-
-def _totals(
+def drawn_totals(
     engine: ResampledEngine, rows: Rows, labels: pl.Series, everything: Floats | None = None
 ) -> ClassTotals:
     cells = engine.aggregate_over(rows, Pass(("class",), _TOTALS))
@@ -65,24 +41,6 @@ def _totals(
     group, label = cells.group[drawn], cells.keys[0].to_numpy()[drawn]
     counts = tp[drawn], fp[drawn], fn[drawn]
     return ClassTotals(engine.n_groups, group, label, labels, counts, everything)
-
-
-def _mentions(engine: ResampledEngine, sets: TagSets) -> Mentions:
-    return engine.prepared(sets, lambda: sets.mentions(engine.original))
-
-
-def _by_tag(engine: ResampledEngine, sets: TagSets) -> tuple[Rows, pl.Series]:
-    """Each row once under every tag that it has."""
-    rows, mentions = engine.original, _mentions(engine, sets)
-    entries = mentions.entries
-    weight = rows.floats(sets.inputs.row_weight)[entries.row]
-    columns = {
-        "class": entries.tag,
-        **{name: weight * own for name, own in zip(STORED, entries.outcomes, strict=True)},
-        OFFSET: rows.columns[OFFSET].gather(entries.row),
-    }
-    groups = rows.group_codes[entries.row]
-    return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), mentions.tags
 
 
 def _by_class(rows: Rows, inputs: Inputs) -> tuple[Rows, pl.Series]:

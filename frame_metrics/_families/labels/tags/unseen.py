@@ -21,9 +21,9 @@ from frame_metrics._declaration.unseen import (
 from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
-from frame_metrics._families.labels.class_counts import among
-from frame_metrics._families.labels.tag_sets import TagSets
-from frame_metrics._families.labels.tags import tag_dtype
+from frame_metrics._families.labels.counts.classes import among
+from frame_metrics._families.labels.tags.given import tag_dtype
+from frame_metrics._families.labels.tags.sets import TagSets
 
 # Places 0 and 1 are for a group's two rarest tags, and this one is for a row without a tag.
 UNTAGGED = 2

@@ -12,7 +12,7 @@ import polars as pl
 from frame_metrics._core.errors import MetricsError, listing, warn
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.counts import Counts, CountsOf, label_pairs
+from frame_metrics._families.labels.counts.pairs import Counts, CountsOf, label_pairs
 from frame_metrics._families.labels.predictions import predicted_column
 from frame_metrics._families.labels.rules import require_same_kind
 
@@ -33,7 +33,7 @@ class GradedCountsOf:
 
 
 @dataclass(frozen=True)
-class Scale(Check):
+class GradeScale(Check):
     """The grades that a call names or its columns declare, and the check that they are enough."""
 
     looks_further = True
@@ -43,7 +43,7 @@ class Scale(Check):
     is_given: bool
 
     @classmethod
-    def of(cls, inputs: Inputs, given: tuple[Hashable, ...] | None) -> Scale:
+    def of(cls, inputs: Inputs, given: tuple[Hashable, ...] | None) -> GradeScale:
         if given is not None:
             for grade in given:
                 require_same_kind(inputs.truth, grade, "one of labels")

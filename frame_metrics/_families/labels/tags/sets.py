@@ -18,17 +18,16 @@ from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
-from frame_metrics._families.labels.mentions import Mentions, Side
-from frame_metrics._families.labels.multi_hot import MULTI_HOT_ADVICE
-from frame_metrics._families.labels.predictions import class_columns
+from frame_metrics._families.labels.predictions import class_columns, flagged_rows
 from frame_metrics._families.labels.rules import (
     as_labels,
     common_dtype,
-    flagged_rows,
     has_fractions,
     require_same_kind,
 )
-from frame_metrics._families.labels.tags import has_tag, holds_tags, tag_checks, tag_dtype
+from frame_metrics._families.labels.tags.given import has_tag, holds_tags, tag_checks, tag_dtype
+from frame_metrics._families.labels.tags.mentions import Mentions, NamedTags
+from frame_metrics._families.labels.tags.multi_hot import MULTI_HOT_ADVICE
 from frame_metrics._kernels.threads import in_threads
 
 ROLES = (TRUTH, PREDICTION)
@@ -133,7 +132,8 @@ class TagSets:
         places, tags = factorize(pl.concat([self.as_tags(own) for _, _, own in sides]))
         of_sides = np.split(places, [len(sides[0][2])])
         true, predicted = (
-            Side(row, own.take(codes)) for (row, codes, _), own in zip(sides, of_sides, strict=True)
+            NamedTags(row, own.take(codes))
+            for (row, codes, _), own in zip(sides, of_sides, strict=True)
         )
         return Mentions(true, predicted, tags)
 

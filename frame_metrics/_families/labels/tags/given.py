@@ -14,7 +14,7 @@ from frame_metrics._core.terms import ALWAYS, Term, contains
 from frame_metrics._evaluation.checks import Forbid, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import TRUTH, ColumnsByLabel, ColumnSet, Inputs, Role
-from frame_metrics._families.labels.multi_hot import MULTI_HOT_ADVICE, NotMultiHot
+from frame_metrics._families.labels.tags.multi_hot import MULTI_HOT_ADVICE, NotMultiHot
 from frame_metrics._hosts.elements import split
 
 

@@ -10,16 +10,16 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Summary
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows
-from frame_metrics._families.labels.class_counts import CLASSES, CountedTables
 from frame_metrics._families.labels.confusion import COUNTS, Confusion
+from frame_metrics._families.labels.counts.classes import CLASSES, CountedTables
 from frame_metrics._families.labels.shared_classes import SharedClassesOf, shared_count
-from frame_metrics._families.labels.tag_counts import RowTablesOf, TagTablesOf, TagTotalsOf
-from frame_metrics._families.labels.tag_sets import TagSets
+from frame_metrics._families.labels.tags.counts import RowTablesOf, TagTablesOf, TagTotalsOf
+from frame_metrics._families.labels.tags.sets import TagSets
 
 ONE_TAG = "for one tag, pass pos_label="
 
 
-def plan_average(metric: BoundMetric) -> Plan:
+def plan_tag_average(metric: BoundMetric) -> Plan:
     if is_binary(metric.options):
         raise MetricsError(
             f'{metric.name} of tags needs average="micro", "macro", "weighted" or "samples"; '
@@ -43,14 +43,14 @@ def plan_exact_match(metric: BoundMetric) -> Plan:
     return _plan(sets, RowTablesOf(sets, None, tables), value)
 
 
-def plan_each_decision(metric: BoundMetric) -> Plan:
+def plan_each_tag(metric: BoundMetric) -> Plan:
     """Each tag of each row is one decision."""
     pooled = Confusion(*(CLASSES.sum(operator.attrgetter(name)) for name in COUNTS))
     sets = _sets(metric)
     return _plan(sets, _tag_tables(metric, sets, counts_declared=True), metric.function(pooled))
 
 
-def refuse(metric: BoundMetric) -> Plan:
+def refuse_tags(metric: BoundMetric) -> Plan:
     raise MetricsError(
         f"{metric.name} needs one label a row, and the truth holds sets of tags. Use a metric with "
         f"average=, such as f1, or classification_report; or {ONE_TAG}."

@@ -16,18 +16,13 @@ from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import TABLE
 from frame_metrics._families.labels.mismatches import check_labels_match
+from frame_metrics._families.labels.positive import infer_positive, require_occurring
 from frame_metrics._families.labels.predictions import (
     labels_of_keys,
     predicted_column,
     predicted_key,
 )
-from frame_metrics._families.labels.rules import (
-    as_labels,
-    common_dtype,
-    in_truth_order,
-    infer_positive,
-    require_occurring,
-)
+from frame_metrics._families.labels.rules import as_labels, common_dtype, in_truth_order
 
 
 @dataclass(frozen=True)

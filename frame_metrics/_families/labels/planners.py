@@ -1,0 +1,202 @@
+"""How a label metric is computed from labels, from scores at a threshold, or for one tag."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from typing import Any, TypeAlias
+
+from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._core.terms import Term, summarized
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.options import Options
+from frame_metrics._evaluation.checks import probability, require_numbers
+from frame_metrics._evaluation.evaluation import Check, Summary
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._families.labels.averages import is_binary, label_formula
+from frame_metrics._families.labels.benefit import Decisions
+from frame_metrics._families.labels.confusion import TABLE, Confusion
+from frame_metrics._families.labels.counts.at_target import OperatingPointOf
+from frame_metrics._families.labels.counts.classes import (
+    CLASSES,
+    ChosenClassesOf,
+    ClassCountsOf,
+    CountedTables,
+)
+from frame_metrics._families.labels.counts.grades import GradedCountsOf, GradeScale
+from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, Counts, CountsOf
+from frame_metrics._families.labels.options import takes_scores
+from frame_metrics._families.labels.positive import one_spelling, positive_rows
+from frame_metrics._families.labels.predictions import flagged_rows, predicted_column, score_column
+from frame_metrics._families.labels.rules import common_dtype, require_same_kind, whole_labels
+from frame_metrics._families.labels.shared_classes import SharedClassesOf, shared_count
+from frame_metrics._families.labels.tags.given import has_tag, is_multilabel, tag_checks
+from frame_metrics._families.labels.tags.planners import refuse_tags
+from frame_metrics._families.labels.tags.sets import TagSets
+
+Planner: TypeAlias = Callable[[BoundMetric], Plan]
+
+_TWO_CLASSES = "one score at a threshold has only two classes. Leave labels= out."
+
+
+def is_yes_or_no(options: Options) -> bool:
+    """Whether the options single out one class, to be scored against the rest."""
+    return takes_scores(options) or options["pos_label"] is not None
+
+
+def scores_all_tags(metric: BoundMetric) -> bool:
+    options = metric.options
+    return is_multilabel(metric.inputs) and not (
+        is_binary(options) and options["pos_label"] is not None
+    )
+
+
+def by_truth(of_labels: Planner, of_tags: Planner = refuse_tags) -> Planner:
+    """A planner for one label a row, or for one tag, and another for all the tags of a row."""
+
+    def plan(metric: BoundMetric) -> Plan:
+        if metric.options["threshold"] is not None and metric.options.get("at") is not None:
+            raise MetricsError("at= chooses the threshold. Pass either at= or threshold=.")
+        return (of_tags if scores_all_tags(metric) else of_labels)(metric)
+
+    return plan
+
+
+def plan_rate(metric: BoundMetric) -> Plan:
+    """One class against the rest, unless an average over classes is asked for."""
+    if takes_scores(metric.options) or is_binary(metric.options):
+        return plan_one_class(metric)
+    return _plan_every_class(metric, CountsOf(metric.inputs), labels=metric.options["labels"])
+
+
+def plan_agreement(metric: BoundMetric) -> Plan:
+    """All classes, unless one is singled out."""
+    if is_yes_or_no(metric.options):
+        return plan_one_class(metric)
+    return _plan_every_class(metric, CountsOf(metric.inputs))
+
+
+def plan_each_decision(metric: BoundMetric) -> Plan:
+    if metric.options["labels"] is not None:
+        raise MetricsError(f"labels= of {metric.name} is for sets of tags. Leave it out.")
+    return plan_agreement(metric)
+
+
+def plan_graded_agreement(metric: BoundMetric) -> Plan:
+    """With a penalty, the classes have an order and lie some steps apart."""
+    if is_yes_or_no(metric.options) or metric.options["penalty"] is None:
+        return plan_agreement(metric)
+    scale = GradeScale.of(metric.inputs, metric.options["labels"])
+    return _plan_every_class(metric, GradedCountsOf(metric.inputs, scale.grades), scale)
+
+
+def plan_benefit(metric: BoundMetric) -> Plan:
+    inputs, threshold = metric.inputs, metric.options["threshold"]
+    if threshold is None:
+        raise MetricsError(
+            f"{metric.name} needs threshold=, the risk from which acting is worth its harm."
+        )
+    positive, flagged, checks = _decided(metric)
+    decisions, own_checks = Decisions.of_rows(inputs, positive, flagged, threshold)
+    is_risk = probability(
+        score_column(inputs, metric.options["pos_label"]), inputs.used, metric.name
+    )
+    return Plan(inputs, metric.function(decisions), (*checks, *own_checks, is_risk))
+
+
+def plan_one_class(metric: BoundMetric) -> Plan:
+    inputs, pos_label = metric.inputs, metric.options["pos_label"]
+    if (
+        takes_scores(metric.options)
+        and metric.options.get("labels")
+        and not is_binary(metric.options)
+    ):
+        raise MetricsError(_TWO_CLASSES)
+    if metric.options["at"] is not None:
+        return _plan_operating_point(metric)
+    if metric.options["threshold"] is not None or is_multilabel(inputs):
+        counts, checks = counts_of_rows(metric)
+        return Plan(inputs, label_formula(metric.function, counts, metric.options), checks)
+    _require_comparable(inputs)
+    if pos_label is not None:
+        require_same_kind(inputs.truth, pos_label, "pos_label")
+    positive = 1 if pos_label is None else pos_label
+    # A term over the columns tp, fp, fn and tn, which the counts of the label pairs will fill.
+    value = metric.function(TABLE)
+    formula = Formula(
+        BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(positive, value)
+    )
+    checks = whole_labels(inputs)
+    if isinstance(pos_label, str):
+        _, of_truth = positive_rows(inputs, pos_label)
+        checks += (*of_truth, *one_spelling(inputs, pos_label, *inputs.columns_in(PREDICTION)))
+    return Plan(inputs, summarized(formula), checks)
+
+
+def _plan_operating_point(metric: BoundMetric) -> Plan:
+    inputs, options = metric.inputs, metric.options
+    positive, checks = _positive(metric)
+    score = score_column(inputs, options["pos_label"])
+    require_numbers(score, "at=")
+    value = label_formula(metric.function, TABLE, options)
+    point = OperatingPointOf(inputs, positive, score.number, options["at"])
+    return Plan(inputs, summarized(Formula(point, lambda found: found.evaluate(value))), checks)
+
+
+def _plan_every_class(
+    metric: BoundMetric,
+    counts: Summary[Counts],
+    *checks: Check,
+    labels: tuple[Hashable, ...] | None = None,
+) -> Plan:
+    _require_comparable(metric.inputs)
+    for label in labels or ():
+        require_same_kind(metric.inputs.truth, label, "one of labels")
+    value = label_formula(metric.function, CLASSES, metric.options)
+    classes = ClassCountsOf(counts)
+    chosen: Summary[CountedTables] = classes if labels is None else ChosenClassesOf(classes, labels)
+    if (count := shared_count(metric.options)) is not None:
+        chosen = SharedClassesOf(classes, count)
+    formula = Formula(chosen, lambda found: found.evaluate(value))
+    return Plan(metric.inputs, summarized(formula), (*whole_labels(metric.inputs), *checks))
+
+
+def _require_comparable(inputs: Inputs) -> None:
+    """Columns whose labels can never be equal have no common dtype."""
+    common_dtype(inputs.truth, predicted_column(inputs))
+
+
+def in_threshold_table(function: Callable[[Any], Term], options: Options) -> Term:
+    if options["at"] is not None:
+        raise MetricsError("at= chooses a threshold, but here the table sets them. Leave it out.")
+    if options.get("labels") and not is_binary(options):
+        raise MetricsError(_TWO_CLASSES)
+    return label_formula(function, TABLE, options)
+
+
+def counts_of_rows(metric: BoundMetric) -> tuple[Confusion, tuple[Check, ...]]:
+    """The four counts of a threshold or of one tag, as sums over the rows."""
+    positive, flagged, checks = _decided(metric)
+    return Confusion.of_rows(metric.inputs, positive, flagged), checks
+
+
+def _decided(metric: BoundMetric) -> tuple[Term, Term, tuple[Check, ...]]:
+    """The conditions that a row is positive and that it is flagged, and their checks."""
+    inputs, threshold = metric.inputs, metric.options["threshold"]
+    positive, checks = _positive(metric)
+    pos_label = metric.options["pos_label"]
+    if threshold is not None:
+        return positive, flagged_rows(score_column(inputs, pos_label), threshold), checks
+    sets = TagSets.of(inputs, None)
+    return positive, sets.has(PREDICTION, pos_label), sets.checks
+
+
+def _positive(metric: BoundMetric) -> tuple[Term, tuple[Check, ...]]:
+    inputs, pos_label = metric.inputs, metric.options["pos_label"]
+    if not is_multilabel(inputs):
+        return positive_rows(inputs, pos_label)
+    if (tags := dict(inputs.labelled(TRUTH))) and pos_label not in tags:
+        raise MetricsError(
+            f"pos_label={quote(pos_label)} is none of the truth's tags, {listing(tags)}."
+        )
+    return has_tag(inputs, pos_label), tag_checks(inputs)

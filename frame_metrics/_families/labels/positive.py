@@ -1,0 +1,181 @@
+"""Which label is positive: the one that `pos_label=` names, or 1 where that is beyond doubt."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._core.columns import Column
+from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._core.spellings import OtherSpellings
+from frame_metrics._core.terms import ALWAYS, Term, example, matches
+from frame_metrics._core.text_numbers import READ_AS_NUMBERS, cell_to_blame
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._families.labels.predictions import class_columns
+from frame_metrics._families.labels.rules import (
+    FOR_AMOUNTS,
+    MOST_NUMBERED_CLASSES,
+    require_labels,
+    require_same_kind,
+)
+
+
+def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Check, ...]]:
+    """The condition that a row's truth is positive, and the checks that it relies on."""
+    truth = inputs.truth
+    require_labels(truth)
+    if pos_label is not None:
+        require_same_kind(truth, pos_label, "pos_label")
+        checks = _PositiveOccurs(truth, pos_label), *one_spelling(inputs, pos_label, truth)
+        return matches(truth.alias, pos_label), checks
+    if truth.kind != "numbers":
+        return ~ALWAYS, (_NeedsPositive(truth, inputs.used),)
+    is_boolean = isinstance(truth.dtype, pl.Boolean)
+    return truth.number.eq(1), () if is_boolean else (_ZeroOrOne(truth, inputs.used),)
+
+
+def one_spelling(inputs: Inputs, pos_label: Hashable, *columns: Column) -> tuple[Check, ...]:
+    """Checks that no label of these columns is the positive one, spelt in another way."""
+    if not isinstance(pos_label, str):
+        return ()
+    others = OtherSpellings(pos_label)
+    if others.among(map(str, class_columns(inputs))):
+        # A model with scores for two spellings shows that they are two classes.
+        return ()
+    return tuple(
+        _OneSpelling(column, others, inputs.used)
+        for column in columns
+        if column.kind == "text" and (not column.grades or others.among(map(str, column.grades)))
+    )
+
+
+def infer_positive(seen: Sequence[Any], where: str, also: str = "") -> None:
+    """Refuse to take 1 for the positive label unless the labels leave no doubt."""
+    if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+        return
+    if fractions := [label for label in seen if isinstance(label, float | Decimal) and label % 1]:
+        raise MetricsError(
+            f"{where} holds {fractions[0]}, which is no label. The truth comes first, and "
+            f"then the scores. {FOR_AMOUNTS} If these are labels, cast them to text."
+        )
+    labels = f"the labels in {where} are {listing(seen)}"
+    if isinstance(seen[0], str) and (cell := cell_to_blame(pl.Series(seen))) is not None:
+        raise MetricsError(
+            f"{labels}, which are text, since {quote(cell)} is no number. {READ_AS_NUMBERS} If "
+            f"they are meant as text, pass pos_label={also}."
+        )
+    if len(seen) > 2 and isinstance(seen[0], int | float | Decimal):
+        if len(seen) > MOST_NUMBERED_CLASSES or seen[-1] - seen[0] >= 2 * len(seen):
+            raise MetricsError(
+                f"{where} holds {listing(seen)}, which look like amounts, but this needs two "
+                f"classes. {FOR_AMOUNTS} If they are classes, name one with pos_label={also}."
+            )
+        raise MetricsError(
+            f"{labels}, and it is not clear which is positive. If they are classes, name one with "
+            f"pos_label={also}. {FOR_AMOUNTS}"
+        )
+    raise MetricsError(
+        f"{labels}, and it is not clear which is positive. "
+        f"Pass pos_label=, such as pos_label={quote(seen[-1])}{also}."
+    )
+
+
+def _infer_from_truth(truth: Column, seen: Sequence[Any]) -> None:
+    for_classes = ", for one class against the rest. A score for each class goes in fm.class_scores"
+    infer_positive(seen, str(truth), for_classes if len(seen) > 2 else "")
+
+
+def require_occurring(truth: Column, pos_label: Hashable, seen: Sequence[Any]) -> None:
+    if len(seen) > 1 and pos_label not in seen:
+        raise MetricsError(
+            f"pos_label={quote(pos_label)} never occurs in {truth}, whose labels are "
+            f"{listing(seen)}. Pass one of those."
+        )
+
+
+@dataclass(frozen=True)
+class _ZeroOrOne(Check):
+    truth: Column
+    used: Term
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        label = self.truth.number
+        kinds = ~(label.eq(0) | abs(label).eq(1)), label.eq(-1), label.eq(0), label.eq(1)
+        return tuple(example(label, kind & self.used) for kind in kinds)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        seen = sorted(label for label in found if label is not None)
+        if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+            return
+        if evaluation or any(label % 1 for label in seen):
+            _infer_from_truth(self.truth, evaluation.labels(self.truth) if evaluation else seen)
+        # These are only examples, which do not tell classes from amounts.
+        raise MetricsError(
+            f"{self.truth} holds labels such as {listing(map(int, seen))}, and it is not clear "
+            f"which is positive. If they are classes, name one with pos_label=. {FOR_AMOUNTS}"
+        )
+
+
+@dataclass(frozen=True)
+class _NeedsPositive(Check):
+    """Labels that are no numbers need `pos_label`. The error lists them."""
+
+    looks_further = True
+
+    truth: Column
+    used: Term
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return (example(1, self.used),)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        if found[0] is not None:
+            _infer_from_truth(self.truth, evaluation.labels(self.truth))
+
+
+@dataclass(frozen=True)
+class _PositiveOccurs(Check):
+    holds_for_any_part = False
+
+    truth: Column
+    pos_label: Hashable
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return (example(1, matches(self.truth.alias, self.pos_label)),)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        if found[0] is None and evaluation:
+            require_occurring(self.truth, self.pos_label, evaluation.labels(self.truth))
+
+
+@dataclass(frozen=True)
+class _OneSpelling(Check):
+    looks_further = True
+
+    column: Column
+    others: OtherSpellings
+    used: Term
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return (example(1, matches(self.column.alias, self.others) & self.used),)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        if found[0] is not None:
+            label, others = quote(self.others.label), self.others
+            raise MetricsError(
+                f"{self.column} holds {listing(others.among(evaluation.labels(self.column)))}, "
+                f"which would count as negative, but differs from pos_label={label} only in case "
+                "or spaces. Strip and lower-case the labels, and pos_label too. If they are "
+                f"different classes, pass in place of the column whether it equals {label}."
+            )

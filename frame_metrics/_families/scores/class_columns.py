@@ -1,0 +1,129 @@
+"""The scores of all classes as terms, beside the conditions that a row is of each class."""
+
+from __future__ import annotations
+
+import math
+import operator
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+
+from frame_metrics._core.errors import MetricsError, listing, quote
+from frame_metrics._core.terms import Term, combine, example, matches, where
+from frame_metrics._evaluation.checks import probability, require_numbers
+from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnSet, Inputs
+from frame_metrics._families.labels.rules import require_labels, require_same_kind
+from frame_metrics._families.labels.tags.given import has_tag, is_multilabel, tag_checks
+from frame_metrics._families.scores.class_scores import ClassScores
+from frame_metrics._families.scores.probability_sums import AddUpToOne
+
+
+class ClassColumns:
+    """Each class's score, and the condition that a row is of that class."""
+
+    def __init__(self, inputs: Inputs, purpose: str, *, takes_tags: bool = False) -> None:
+        given = inputs.given(PREDICTION)
+        if isinstance(given, ColumnSet) and given.kind and given.kind is not ClassScores:
+            raise MetricsError(
+                f"{purpose} needs scores, not fm.{given.kind._maker}(...). Pass one column, or "
+                "fm.class_scores(...)."
+            )
+        labels = [label for label, _ in inputs.labelled(PREDICTION)]
+        self.inputs = inputs
+        self.purpose = purpose
+        self.scores = tuple(column.number for column in inputs.columns_in(PREDICTION))
+        self.checks: tuple[Check, ...]
+        if not is_multilabel(inputs):
+            require_labels(inputs.truth)
+            for label in labels:
+                require_same_kind(inputs.truth, label, "a label of class_scores")
+            self.is_truth = tuple(matches(inputs.truth.alias, label) for label in labels)
+            unscored = ~combine(operator.or_, self.is_truth) & inputs.used
+            self.checks = (_EveryLabelScored(inputs, unscored),)
+        elif takes_tags:
+            self.is_truth = tuple(is_tagged(inputs, label) for label in labels)
+            self.checks = tag_checks(inputs)
+        else:
+            raise MetricsError(
+                f"the truth holds tags, but {purpose} needs one plain label in each row. Use "
+                "roc_auc or average_precision, or pick one tag with pos_label= where that is taken."
+            )
+        for column in inputs.columns_in(PREDICTION):
+            require_numbers(column, purpose)
+
+    @property
+    def of_truth(self) -> Term:
+        """The score of each row's true class."""
+        pairs = zip(self.is_truth, self.scores, strict=True)
+        return combine(operator.add, [where(is_truth, score, 0) for is_truth, score in pairs])
+
+    @property
+    def of_best_rival(self) -> Term:
+        """The highest score among each row's other classes."""
+        pairs = zip(self.is_truth, self.scores, strict=True)
+        return _highest([where(is_truth, -math.inf, score) for is_truth, score in pairs])
+
+    @property
+    def top_score(self) -> Term:
+        return _highest(self.scores)
+
+    @property
+    def is_top_right(self) -> Term:
+        """Whether the true class has the highest score, and is the first of any that share it."""
+        top = self.top_score
+        places = [where(own.eq(top), -place, -math.inf) for place, own in enumerate(self.scores)]
+        first = _highest(places)
+        hits = [is_truth & first.eq(-place) for place, is_truth in enumerate(self.is_truth)]
+        return combine(operator.or_, hits)
+
+    @property
+    def probability_checks(self) -> tuple[Check, ...]:
+        inputs = self.inputs
+        return (
+            *self.checks,
+            *(
+                probability(column, inputs.used, self.purpose)
+                for _, column in inputs.labelled(PREDICTION)
+            ),
+            AddUpToOne(inputs, self.purpose),
+        )
+
+
+def is_tagged(inputs: Inputs, tag: Hashable) -> Term:
+    """The condition that a row's truth has a tag that is scored."""
+    known = dict(inputs.labelled(TRUTH))
+    if known and tag not in known:
+        raise MetricsError(
+            f"the tag {quote(tag)} has scores, but no column in label_set, whose tags are "
+            f"{listing(known)}. Give both the same tags."
+        )
+    return has_tag(inputs, tag)
+
+
+def _highest(terms: Sequence[Term]) -> Term:
+    return combine(lambda one, other: where(one < other, other, one), terms)
+
+
+@dataclass(frozen=True)
+class _EveryLabelScored(Check):
+    looks_further = True
+
+    inputs: Inputs
+    unscored: Term
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return (example(1, self.unscored),)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        if found[0] is not None:
+            truth, scored = (
+                self.inputs.truth,
+                [label for label, _ in self.inputs.labelled(PREDICTION)],
+            )
+            others = [label for label in evaluation.labels(truth) if label not in scored]
+            raise MetricsError(
+                f"{truth} holds {listing(others) or 'a label'}, but class_scores has columns only "
+                f"for {listing(scored)}. Add a column for every label."
+            )
