@@ -1,14 +1,12 @@
-"""The options that choose tests, CI's rule against skips, a browser, and names for examples."""
+"""The options that choose tests, CI's rule against skips, and a browser."""
 
 import gc
 import os
 from unittest.mock import patch
 
-import pandas as pd
 import polars as pl
 import pytest
 
-import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._core.settings import settings
 from frame_metrics._kernels import choice
@@ -16,19 +14,12 @@ from scripts import chromium
 
 # The marks of the tests that run only under --full.
 FULL = {"browser", "notebook", "packaging", "process", "simulation", "spark"}
-# It has no examples, and looking for them would import pyspark.
-collect_ignore_glob = ["*/spark_backend.py"]
 
 pytest.register_assert_rewrite("tests.catalog.refusals", "tests.support")
 
 
-@pytest.fixture(autouse=True, scope="session")
-def _example_names(doctest_namespace):
-    doctest_namespace.update(fm=fm, pd=pd, pl=pl)
-
-
 class _ByTheCallAlone:
-    """A stand-in for the ledger, whose choice would depend on the tests that ran before."""
+    """Chooses kernels by the size of one call. The real ledger also counts earlier tests' calls."""
 
     def takes_kernels(self, job, seconds_saved):
         return settings.kernels == "always" or seconds_saved > 0.03

@@ -2,6 +2,8 @@
 
 Importing this package gives pandas and polars frames a `.metrics` accessor. Each metric is also a
 polars expression, such as `fm.mae("y", "y_hat")`. `fm.list_metrics()` names them all.
+
+The examples in the help assume `import polars as pl` and `import frame_metrics as fm`.
 """
 
 import typing as _typing

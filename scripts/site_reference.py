@@ -9,12 +9,17 @@ import re
 import textwrap
 
 import polars as pl
-from mkdocs.structure.files import File
 
 import frame_metrics as fm
 from frame_metrics._catalog import DEFINITIONS
 
 CONTENTS_MARK = "<!-- On the site, scripts/site_reference.py lists the pages here. -->"
+IMPORTS = """The examples need these imports.
+
+```pycon
+>>> import polars as pl
+>>> import frame_metrics as fm
+```"""
 LINE_LENGTH = 88
 SECTION = re.compile(r"^([A-Z]\w+):\n((?:(?:    .*)?(?:\n|\Z))+)", flags=re.MULTILINE)
 SECTIONS_OF_NAMES = {"Args": "Arguments", "Attributes": "Attributes", "Raises": "Raises"}
@@ -50,7 +55,11 @@ def pages():
 def call(name, function):
     """The call without its annotations, which name types that are private."""
     parameters = inspect.signature(function).parameters.values()
-    bare = [own.replace(annotation=own.empty) for own in parameters if own.name != "self"]
+    bare = [
+        parameter.replace(annotation=parameter.empty)
+        for parameter in parameters
+        if parameter.name != "self"
+    ]
     text = f"{name}{inspect.Signature(bare)}"
     lines = textwrap.fill(text, LINE_LENGTH, subsequent_indent="    ", break_long_words=False)
     return f"```python\n{lines}\n```"
@@ -75,17 +84,24 @@ def entry(name, member, level=2):
     parts.append(SECTION.sub(section, inspect.getdoc(member) or ""))
     if is_class:
         parts += [
-            entry(f"{name}.{own_name}", own, level + 1)
-            for own_name, own in vars(member).items()
-            if not own_name.startswith("_") and (callable(own) or isinstance(own, property))
+            entry(f"{name}.{attribute}", value, level + 1)
+            for attribute, value in vars(member).items()
+            if not attribute.startswith("_") and (callable(value) or isinstance(value, property))
         ]
     return "\n\n".join(parts)
 
 
+def page_text(title, members):
+    entries = [entry(name, member) for name, member in members.items()]
+    return "\n\n".join([f"# {title}", IMPORTS, *entries])
+
+
 def on_files(files, config):
+    # Imported here, so that the tests can run the pages' examples without MkDocs.
+    from mkdocs.structure.files import File
+
     for path, (title, members) in pages().items():
-        entries = [entry(name, member) for name, member in members.items()]
-        files.append(File.generated(config, path, content="\n\n".join([f"# {title}", *entries])))
+        files.append(File.generated(config, path, content=page_text(title, members)))
 
 
 def on_page_markdown(markdown, **_):

@@ -2,6 +2,7 @@
 
 import doctest
 import re
+import shutil
 import subprocess
 import sys
 from itertools import pairwise
@@ -12,7 +13,7 @@ import pandas as pd
 import polars as pl
 import pytest
 
-import frame_metrics as fm
+from scripts import site_reference
 from scripts.write_from_catalog import FILES
 
 ROOT = Path(__file__).parents[2]
@@ -31,18 +32,46 @@ COMPACT = {
 }
 
 
-@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
-def test_examples_give_what_they_show(page, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    text = re.sub(r"^ *```.*$", "", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
-    names = {} if "import frame_metrics" in text else {"fm": fm, "pd": pd, "pl": pl}
-    examples = doctest.DocTestParser().get_doctest(text, names, page.name, str(page), 0)
+def failed_examples(markdown, name):
+    """How many examples fail for a reader who starts with no names defined."""
+    text = re.sub(r"^ *```.*$", "", markdown, flags=re.MULTILINE)
+    examples = doctest.DocTestParser().get_doctest(text, {}, name, name, 0)
     runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE)
-    with (
-        pl.Config(**COMPACT if page in MANUAL else {}),
-        pd.option_context("display.width", 200, "display.max_columns", 30),
-    ):
-        assert runner.run(examples).failed == 0
+    return runner.run(examples).failed
+
+
+@pytest.fixture(scope="module")
+def api_pages():
+    return {path: site_reference.page_text(*page) for path, page in site_reference.pages().items()}
+
+
+@pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
+def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
+    # A folder with only the example data, so that no page finds a file that another wrote.
+    shutil.copytree(ROOT / "notebooks/data", tmp_path / "notebooks/data")
+    monkeypatch.chdir(tmp_path)
+    with pl.Config(**COMPACT if page in MANUAL else {}):
+        assert failed_examples(page.read_text(encoding="utf-8"), page.name) == 0
+
+
+def test_each_example_of_the_api_reference_needs_only_the_top_of_its_page(api_pages):
+    failing = []
+    for text in api_pages.values():
+        top, *entries = re.split(r"^##+ ", text, flags=re.MULTILINE)
+        for entry in entries:
+            name = entry.split("`")[1]
+            if failed_examples(top + entry, name):
+                failing.append(name)
+    assert failing == []
+
+
+def test_every_example_in_a_docstring_is_in_the_api_reference(api_pages):
+    """Otherwise no test would run it."""
+    shown = "".join(api_pages.values())
+    source = "".join(path.read_text("utf-8") for path in ROOT.glob("frame_metrics/**/*.py"))
+    examples = re.findall(r"^ *(>>> .*)", source, flags=re.MULTILINE)
+    assert examples
+    assert [example for example in examples if example not in shown] == []
 
 
 def test_the_readme_gets_from_a_csv_file_to_a_saved_report(tmp_path, monkeypatch, capsys):
@@ -70,7 +99,7 @@ def linked_files(page):
 
 
 def anchors(page):
-    """Those that GitHub gives the headings. The site's own are checked in test_site.py."""
+    """Those that GitHub gives the headings. Those of the site are checked in test_site.py."""
     headings = re.findall(r"^#+ (.*)", page.read_text(encoding="utf-8"), flags=re.MULTILINE)
     return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
 
