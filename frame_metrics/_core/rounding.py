@@ -9,13 +9,15 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import Term
 
+# Scores that differ by less than this share of their size differ by the order of a sum alone.
+ROUNDING = 1e-12
 # 16, 4 and 1 times the spacing of floats near 1. The shorter types have few digits to spare.
-_ROUNDING = {pl.Float64: 2.0**-48, pl.Float32: 2.0**-21, pl.Float16: 2.0**-10}
+_BY_DTYPE = {pl.Float64: 2.0**-48, pl.Float32: 2.0**-21, pl.Float16: 2.0**-10}
 
 
 def rounding_of(dtype: pl.DataType) -> float:
     """As a share of the values' size. Whole numbers and decimals are exact."""
-    return next((share for floats, share in _ROUNDING.items() if dtype == floats), 0.0)
+    return next((share for floats, share in _BY_DTYPE.items() if dtype == floats), 0.0)
 
 
 @overload

@@ -17,6 +17,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.terms import matches
+from frame_metrics._core.weights import effective_size_by
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.resampled.draws import SPARE_COPIES, SPARE_ROWS
 from frame_metrics._engines.rows import Rows
@@ -65,20 +66,17 @@ class TrueClasses:
         count = len(group)
         first_row = np.full(count, rows.length)
         np.minimum.at(first_row, of_row, np.arange(rows.length))
+        weights, weight = rows.floats(inputs.row_weight), np.ones(count)
         if inputs.weight:
-            weights = rows.floats(inputs.row_weight)
-            total = sum_by(of_row, weights, count)
-            # Kish's formula, on shares because the squares of weights may overflow or vanish.
-            size = 1 / sum_by(of_row, (weights / total[of_row]) ** 2, count)
-            weight = _plausible_weights(total / size, weights, of_row, group)
+            size = effective_size_by(of_row, weights, count)
+            seen = sum_by(of_row, weights, count) / size
+            weight = _plausible_weights(seen, weights, of_row, group)
         else:
-            total = size = sum_by(of_row, None, count)
-            weight = np.ones(count)
+            size = sum_by(of_row, None, count)
         clump = np.ones(count)
         if unit is not None:
             part, (of_part, _) = combine_codes([(of_row, count), (unit, int(unit.max()) + 1)])
-            shares = sum_by(part, rows.floats(inputs.row_weight) / total[of_row], len(of_part))
-            clump = size * sum_by(of_part, shares**2, count)
+            clump = size / effective_size_by(of_part, sum_by(part, weights, len(of_part)), count)
         classes = {GROUP: group, CLASS: np.arange(count), ROW: first_row, WEIGHT: weight}
         return cls(of_row, _chosen(pl.DataFrame({**classes, SIZE: size, CLUMP: clump})))
 

@@ -9,6 +9,8 @@ from itertools import pairwise
 from statistics import median_low
 from typing import TypeAlias
 
+from frame_metrics._core.rounding import ROUNDING
+
 Number: TypeAlias = float | None
 
 NO_ANSWER = "\N{EN DASH}"
@@ -21,8 +23,6 @@ SIGNIFICANT = 3
 MOST_EXTRA = 3
 # Outside these sizes, zeros are too many to count, and a number gets an exponent.
 SMALLEST, LARGEST = 1e-5, 1e15
-# Scores that differ by less than this share differ by the order of a sum alone.
-ROUNDING = 1e-12
 
 
 @dataclass(frozen=True)

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import quote
+from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import (
     BEST_VALUES,
     Definition,
@@ -17,7 +18,7 @@ from frame_metrics._declaration.definition import (
     Values,
     as_loss,
 )
-from frame_metrics._display.digits import ROUNDING, Digits, Number
+from frame_metrics._display.digits import Digits, Number
 
 BETTER: dict[Direction, str] = {
     "minimize": "lower is better",

@@ -11,6 +11,7 @@ import polars as pl
 
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, require_number
+from frame_metrics._core.weights import effective_size
 from frame_metrics._declaration.wilson import modified_wilson
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.scores.calibration import CalibrationOf
@@ -47,8 +48,7 @@ def calibration_curve(
                 "observed": observed,
             }
             if level is not None:
-                # Kish's formula: so many rows of equal weight would be as precise.
-                trials = found.weight**2 / found.further[0]
+                trials = effective_size(found.weight, found.further[0])
                 ends = modified_wilson(np.minimum(observed, 1), trials, level)
                 table["observed_low"], table["observed_high"] = ends
             return with_every_group(pl.DataFrame(table), evaluation, ["n"])

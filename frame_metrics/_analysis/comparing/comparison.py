@@ -9,13 +9,14 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.comparing.paired_tests import adjusted, paired_tests
+from frame_metrics._analysis.comparing.paired_tests import paired_tests
 from frame_metrics._analysis.comparing.pairing import Layout, Paired, Pairing
 from frame_metrics._analysis.comparing.relative import as_shares, size_of
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import require_choice, require_flag, unknown
+from frame_metrics._core.errors import require_choice, require_flag
+from frame_metrics._core.p_values import ADJUSTMENTS, adjusted
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -37,11 +38,8 @@ class Comparison:
 
     def result(self) -> Any:
         require_flag("relative", self.relative)
-        require_choice("adjust", self.adjust, (None, "holm", "bh"))
+        require_choice("adjust", self.adjust, (None, *ADJUSTMENTS))
         pairing = Pairing(self.models, self.metrics, self.pair_on, "compare", is_tested=True)
-        names = self.models.names
-        if names and self.baseline is not None and str(self.baseline) not in names:
-            raise unknown("model", self.baseline, names)
         intervals = ScoreIntervals(self.models, self.metrics, self.ci)
 
         def compute(shown: Evaluation) -> pl.DataFrame:

@@ -15,14 +15,12 @@ from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.errors import MetricsError, unknown
+from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
-
-# Scores that differ by less than this share differ by the order of a sum alone.
-ROUNDING = 1e-12
 
 
 class Leaderboard:
@@ -40,8 +38,6 @@ class Leaderboard:
                 "metric, or give a custom one its direction=."
             )
         self._pairing = Pairing(models, [metric], pair_on, "leaderboard", is_tested=ci is not None)
-        if models.names and baseline is not None and str(baseline) not in models.names:
-            raise unknown("model", baseline, models.names)
         self._models, self._metric, self._baseline, self._ci = models, metric, baseline, ci
         self._intervals = None if ci is None else ScoreIntervals(models, [metric], ci)
 

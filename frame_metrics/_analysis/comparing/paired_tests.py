@@ -38,16 +38,3 @@ def paired_tests(
     resample = method if isinstance(method, Resample) else method.otherwise
     against, *scored = (Scored(bound[own], resample, values[own]) for own in (baseline, *others))
     return percentiles.tests(resampler, evaluation, against, scored, level)
-
-
-def adjusted(p_values: Floats, method: str) -> Floats:
-    """By Holm's or Benjamini and Hochberg's method, over those that are not NaN."""
-    order = np.argsort(p_values)[: np.count_nonzero(~np.isnan(p_values))]
-    rising, count = p_values[order], len(order)
-    if method == "holm":
-        raised = np.maximum.accumulate(rising * np.arange(count, 0, -1))
-    else:
-        raised = np.minimum.accumulate((rising * count / np.arange(1, count + 1))[::-1])[::-1]
-    found = np.full(len(p_values), np.nan)
-    found[order] = np.minimum(raised, 1)
-    return found

@@ -9,6 +9,7 @@ import numpy as np
 from scipy.special import chdtrc, chdtri, erfc
 
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.p_values import smallest_adjusted
 
 # A number that falls short of a limit by less than this part of it does so by rounding alone.
 ROUNDING = 1e-10
@@ -24,13 +25,6 @@ ORDINARY_TERM = 2.5
 
 def reaches(values: Floats, limit: Floats | float) -> Mask:
     return values >= limit * (1 - ROUNDING)
-
-
-def smallest_adjusted(*p_values: Floats) -> Floats:
-    """Bonferroni's p-value for several tests. A NaN is a test that does not apply."""
-    stacked = np.array(p_values)
-    adjusted: Floats = np.fmin.reduce(stacked) * np.isfinite(stacked).sum(axis=0)
-    return np.minimum(adjusted, 1.0)
 
 
 @dataclass(frozen=True)

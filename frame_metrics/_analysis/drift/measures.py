@@ -7,9 +7,10 @@ from functools import cached_property
 
 import numpy as np
 
-from frame_metrics._analysis.drift.bins import Bins, Sizes, smallest_adjusted
+from frame_metrics._analysis.drift.bins import Bins, Sizes
 from frame_metrics._analysis.drift.sides import Totals, effective_rows
 from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.p_values import smallest_adjusted
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from frame_metrics._analysis.drift.bins import (
     numbered,
     reaches,
     search_keys,
-    smallest_adjusted,
 )
 from frame_metrics._analysis.drift.measures import Pairing, Shift
 from frame_metrics._analysis.drift.sides import Values, effective_rows, sums_by
 from frame_metrics._analysis.drift.ties import tied, untied
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
+from frame_metrics._core.p_values import smallest_adjusted
 
 # A value is common if it has this share of the weight, and so many rows.
 COMMON_SHARE, COMMON_ROWS = 0.1, 5

@@ -18,6 +18,7 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
 from frame_metrics._core.times.reading import is_text
+from frame_metrics._core.weights import effective_size
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -27,12 +28,7 @@ EXTREME_WEIGHT = 1e50
 
 
 def effective_rows(sums: Floats) -> Floats:
-    """Kish's effective size: how many rows of equal weight would tell as much."""
-    if len(sums) == 1:
-        return sums.reshape(-1)
-    weight, squares = sums
-    found: Floats = np.divide(weight**2, squares, out=np.zeros(len(weight)), where=squares > 0)
-    return found
+    return sums.reshape(-1) if len(sums) == 1 else effective_size(*sums)
 
 
 def sums_by(codes: Ints, sums: Floats, size: int) -> Floats:

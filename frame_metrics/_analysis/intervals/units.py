@@ -9,6 +9,7 @@ import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
+from frame_metrics._core.weights import effective_size, effective_size_by
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
@@ -30,7 +31,7 @@ class Units:
     weight: Floats
     group: Ints
     place: Ints
-    # For each group: its units, and how many equal ones would tell as much (Kish's formula).
+    # For each group: its units, and how many equal ones would be as precise.
     count: Ints
     effective: Floats
     # If given, `group` holds steps of time, and the counts are those of the windows made of them.
@@ -54,8 +55,7 @@ class Units:
     def _in_places(cls, rows: Ints, weight: Floats, group: Ints, place: Ints, count: Ints) -> Units:
         unit_group = np.repeat(np.arange(len(count)), count)
         unit_weight = sum_by((np.cumsum(count) - count)[group] + place, weight, len(unit_group))
-        share = unit_weight / sum_by(unit_group, unit_weight, len(count))[unit_group]
-        effective = 1 / np.maximum(sum_by(unit_group, share**2, len(count)), 1e-300)
+        effective = effective_size_by(unit_group, unit_weight, len(count))
         return cls(rows, weight, group, place, count, effective)
 
     def joined(self, place: Ints) -> Units:
@@ -76,7 +76,7 @@ class Units:
             self,
             place=np.arange(len(self.rows)),
             count=count.astype(np.int64),
-            effective=total**2 / np.maximum(squares, 1e-300),
+            effective=effective_size(total, squares),
             windows=windows,
         )
 

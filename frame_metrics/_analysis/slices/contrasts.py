@@ -16,6 +16,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.weights import effective_size
 
 SCORE_BINS = 32
 # A gap below this share of the metric may be rounding.
@@ -164,13 +165,15 @@ class Rankings:
         """The AUC, and for each class the variance of its placements and its effective size."""
         classes = tally[..., :SCORE_BINS, :], tally[..., SCORE_BINS:, :]
         shares, sizes = [], []
-        for own in classes:
-            weights = (
-                np.where(own[..., 0] > 0, own[..., 1], 0) if self._is_weighted else own[..., 0]
-            )
+        for bins in classes:
+            weights = bins[..., 0]
+            if self._is_weighted:
+                weights = np.where(weights > 0, bins[..., 1], 0)
             total = weights.sum(axis=-1)
             shares.append(weights / total[..., None])
-            sizes.append(total**2 / own[..., 2].sum(axis=-1) if self._is_weighted else total)
+            if self._is_weighted:
+                total = effective_size(total, bins[..., 2].sum(axis=-1))
+            sizes.append(total)
         below = [share.cumsum(axis=-1) - share / 2 for share in shares]
         pairs = (shares[0], below[1]), (shares[1], below[0])
         means = [np.einsum("...i,...i", share, places) for share, places in pairs]

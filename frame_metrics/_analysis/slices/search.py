@@ -16,6 +16,7 @@ from frame_metrics._analysis.slices.contrasts import Contrast
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing
+from frame_metrics._core.p_values import adjusted
 from frame_metrics._core.settings import settings
 from frame_metrics._kernels.threads import in_threads
 
@@ -87,7 +88,7 @@ def search(
     owner = np.repeat(np.arange(len(grids)), [len(own.place) for own in found])
     place, gap, surprise, is_peak = map(np.concatenate, zip(*(f[1:] for f in found), strict=True))
     n_tested = sum(own.n_tests for own in found)
-    q_values = _q_values(np.exp(-surprise), n_tested)
+    q_values = adjusted(np.exp(-surprise), "bh", n_tested)
     kept = np.flatnonzero(is_peak & (q_values <= FALSE_DISCOVERY_RATE))
     slices = []
     for index in kept[np.argsort(-gap[kept], kind="stable")][:top]:
@@ -171,13 +172,3 @@ def _peaks(grid: Sequence[Conditions], place: Ints, surprise: Floats) -> Mask:
             nearby = [ranks.compress(row, axis).max(axis) for row in feature.overlaps]
             ranks = np.stack(nearby, axis)
     return ranks.ravel()[place] == own
-
-
-def _q_values(p_values: Floats, n_tests: int) -> Floats:
-    """Benjamini and Hochberg's, from the lowest p-values of all the tests."""
-    falling = np.argsort(-p_values)
-    q_values = np.empty(len(p_values))
-    q_values[falling] = np.minimum.accumulate(
-        p_values[falling] * n_tests / np.arange(len(p_values), 0, -1)
-    )
-    return q_values

@@ -9,6 +9,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.p_values import ADJUSTMENTS
 from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table, require_few
@@ -21,7 +22,6 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._tables.models import Models
 
-ADJUSTMENTS = {"holm": "Holm", "bh": "Benjamini-Hochberg"}
 TIED, BEHIND = "Best, or tied with it", "Behind the best"
 
 

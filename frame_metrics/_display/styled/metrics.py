@@ -15,8 +15,9 @@ from frame_metrics._core.errors import (
     unknown,
     warn_of_no_effect,
 )
+from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import Direction
-from frame_metrics._display.digits import ROUNDING, Digits, Number
+from frame_metrics._display.digits import Digits, Number
 from frame_metrics._display.metric_facts import BETTER, MetricFacts, facts_of
 from frame_metrics._display.styled.sheet import Cell, Heading
 
