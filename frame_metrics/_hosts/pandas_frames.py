@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeGuard, cast
@@ -32,7 +32,7 @@ from frame_metrics._hosts.pandas_values import (
     to_polars,
     unpacked,
 )
-from frame_metrics._hosts.selection import Annotate, Compute, is_hashable
+from frame_metrics._hosts.selection import Annotate, is_hashable
 
 
 class PandasSelection(polars_frames.EagerSelection):
@@ -46,8 +46,7 @@ class PandasSelection(polars_frames.EagerSelection):
         decoders = {alias: partial(as_list, restore) for alias, restore in self._restorers.items()}
         return Evaluation(MemoryEngine(self.rows()), decoders=decoders)
 
-    def table(self, compute: Compute) -> pd.DataFrame:
-        keys, values = self._computed(compute, self.evaluation())
+    def _frame_of(self, keys: Sequence[pl.Series], values: pl.DataFrame) -> pd.DataFrame:
         columns = [self.restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
         result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
         names = [*(key.name for key in self.keys), *values.columns]

@@ -12,6 +12,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
+from frame_metrics._engines.contract import Engine
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.lazy import LazyEngine, lazy_result
 from frame_metrics._engines.rows import Rows
@@ -71,9 +72,6 @@ class DataFrameSelection(EagerSelection):
     def __init__(self, frame: pl.DataFrame) -> None:
         super().__init__()
         self._frame = frame
-
-    def table(self, compute: Compute) -> pl.DataFrame:
-        return self._with_keys(compute)(self.evaluation())
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.DataFrame:
         return self._frame.with_columns(compute(self._rows_to_annotate()).get_columns())
@@ -135,15 +133,15 @@ class LazySelection(Selection):
         return Evaluation.of_rows(Rows(self._selected().collect().to_dict(), self._key_aliases()))
 
     def table(self, compute: Compute) -> pl.LazyFrame:
-        keyed = self._with_keys(compute)
-        return lazy_result(
-            self._selected(), self._key_aliases(), lambda engine: keyed(Evaluation(engine))
-        )
+        def table_on(engine: Engine) -> Any:
+            return self._table_of(Evaluation(engine), compute)
+
+        return lazy_result(self._selected(), self._key_aliases(), table_on)
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.LazyFrame:
         assert schema is not None
         keys = self._keys_for_each_row()
-        selected = pl.struct(own.alias(alias) for alias, own in self._expressions.items())
+        selected = pl.struct(**self._expressions)
         added = selected.map_batches(
             lambda batch: compute(Rows(batch.struct.unnest().to_dict(), keys)).to_struct(),
             pl.Struct(schema),

@@ -67,15 +67,14 @@ class RemoteSelection(Selection):
         evaluation.schedule(checks=self._checks)
         return evaluation
 
-    def table(self, compute: Compute) -> pl.DataFrame:
-        keyed = self._with_keys(compute)
+    def table(self, compute: Compute) -> Any:
         schema = self._schema() | schema_of(self._lookups)
         dry_run = _RefusingDryRun(self._backend, schema, self._key_aliases())
-        keyed(_DryEvaluation(dry_run))
+        self._table_of(_DryEvaluation(dry_run), compute)
         evaluation = self.evaluation()
         if len(dry_run.passes) + len(dry_run.own_queries) > 1:
             evaluation.engine.expect_rereading()
-        return keyed(evaluation)
+        return self._table_of(evaluation, compute)
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> NoReturn:
         raise needs_rows(self._backend, "a result with a row for each of them")

@@ -84,12 +84,35 @@ class Selection(ABC):
         """A new evaluation of the columns taken so far, in the finest groups of the call."""
 
     @abstractmethod
-    def table(self, compute: Compute) -> Any:
-        """The result as a frame of the caller's kind, keys first."""
-
-    @abstractmethod
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> Any:
         """The caller's rows with more columns. A LazyFrame must be told their `schema`."""
+
+    def groups(self, finest: Evaluation | None = None) -> Evaluation:
+        """An evaluation in the groups that the result shows. By default it is a new one."""
+        return self.arrangement.groups(finest or self.evaluation(), self.shown_keys)
+
+    def result(self, groups: Evaluation, table: pl.DataFrame) -> Any:
+        """A table as a frame of the caller's kind, with the keys in place of its column GROUP."""
+        # Here `drop` and `gather` would each plan a query, which is much of a small call.
+        values = table.clone()
+        group = values.drop_in_place(GROUP).cast(pl.get_index_type())
+        kept = values.drop_in_place(KEPT_KEYS) if KEPT_KEYS in values.columns else None
+        keys = [
+            groups.key_table.get_column(key.alias)[
+                group if kept is None else group.set(kept <= place, None)
+            ]
+            for place, key in enumerate(self.keys)
+        ]
+        if self.model and "model" not in values.columns:
+            names = groups.key_table[self.model.alias][group].cast(pl.String).alias("model")
+            values.insert_column(_place_of_model(values.columns), names)
+        labels = [spec for spec in self.key_specs.values() if isinstance(spec, str)]
+        refuse_clashes([key.name for key in self.keys], values.columns, labels)
+        return self._frame_of(keys, values)
+
+    def table(self, compute: Compute) -> Any:
+        """The result of a computation on the groups. A query first tries it on no rows."""
+        return self._table_of(self.evaluation(), compute)
 
     def evaluation_of_rows(self) -> Evaluation:
         """As `evaluation`, for work that will ask for the rows. A query is then run only once."""
@@ -131,7 +154,7 @@ class Selection(ABC):
 
     def _split(self, lists: Lists) -> list[Column]:
         if lists not in self._split_lists:
-            # Under an alias of its own, so that the host can drop it once it is split.
+            # Under a new alias, so that the host can drop it once it is split.
             shared, self._labelled = self._labelled, {}
             column = self.column(lists.spec)
             self._labelled = shared
@@ -206,6 +229,11 @@ class Selection(ABC):
             raise MetricsError(f"per={keys} matches no column.")
 
     @property
+    def is_query(self) -> bool:
+        """Whether the rows are yet to be read, from a LazyFrame, Spark or DuckDB."""
+        return self.is_lazy or self.is_remote
+
+    @property
     def arrangement(self) -> Arrangement:
         return Arrangement(self._window, self.model.alias if self.model else None)
 
@@ -220,7 +248,7 @@ class Selection(ABC):
         return key
 
     def _apart(self, key: Column) -> Column:
-        """Under an alias of its own, where one column is a key twice, as in by="id", per="id"."""
+        """Under a new alias, where one column is a key twice, as in by="id", per="id"."""
         if key.alias not in (*self.shown_keys, *self.key_specs):
             return key
         return self._add_label(key.name, self._alias())
@@ -246,7 +274,7 @@ class Selection(ABC):
         if role.is_many:
             return ColumnSet(tuple(enumerate(self.features(spec))))
         if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
-            labelled = tuple((label, self.column(own)) for label, own in spec._columns.items())
+            labelled = tuple((label, self.column(given)) for label, given in spec._columns.items())
             return ColumnSet(labelled, type(spec))
         return self.column(spec)
 
@@ -266,38 +294,15 @@ class Selection(ABC):
             )
         return self._key_aliases()
 
-    def _computed(
-        self, compute: Compute, finest: Evaluation
-    ) -> tuple[list[pl.Series], pl.DataFrame]:
-        """Each result row's keys, and the rest of it."""
-        evaluation = self.arrangement.groups(finest, self.shown_keys)
-        # Here `drop` and `gather` would each plan a query, which is much of a small call.
-        values = compute(evaluation).clone()
-        groups = values.drop_in_place(GROUP).cast(pl.get_index_type())
-        kept = values.drop_in_place(KEPT_KEYS) if KEPT_KEYS in values.columns else None
-        keys = [
-            evaluation.key_table.get_column(key.alias)[
-                groups if kept is None else groups.set(kept <= place, None)
-            ]
-            for place, key in enumerate(self.keys)
-        ]
-        if self.model and "model" not in values.columns:
-            names = evaluation.key_table[self.model.alias][groups].cast(pl.String).alias("model")
-            values.insert_column(_place_of_model(values.columns), names)
-        labels = [spec for spec in self.key_specs.values() if isinstance(spec, str)]
-        refuse_clashes([key.name for key in self.keys], values.columns, labels)
-        return keys, values
+    def _table_of(self, finest: Evaluation, compute: Compute) -> Any:
+        groups = self.groups(finest)
+        return self.result(groups, compute(groups))
 
-    def _with_keys(self, compute: Compute) -> Compute:
-        """The computation, giving a polars frame under the caller's key names."""
-
-        def keyed(finest: Evaluation) -> pl.DataFrame:
-            keys, values = self._computed(compute, finest)
-            for place, (own, key) in enumerate(zip(keys, self.keys, strict=True)):
-                values.insert_column(place, own.alias(str(key.name)))
-            return values
-
-        return keyed
+    def _frame_of(self, keys: Sequence[pl.Series], values: pl.DataFrame) -> Any:
+        """The caller's kind of frame, with the keys first and under the caller's names."""
+        for place, (key_values, key) in enumerate(zip(keys, self.keys, strict=True)):
+            values.insert_column(place, key_values.alias(str(key.name)))
+        return values
 
 
 def _place_of_model(columns: Sequence[str]) -> int:

@@ -84,7 +84,7 @@ class Columns:
 
     def _find_distinct(self, key: object) -> list[Any]:
         selection = select(self.frame, key)
-        groups = selection.arrangement.groups(selection.evaluation(), selection.shown_keys)
+        groups = selection.groups()
         sizes = groups.group_values(ROW_COUNT)
         keys = zip(groups.key_values(), sizes, strict=True)
         return [value for (value,), size in keys if size and value is not None]

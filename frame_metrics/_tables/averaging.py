@@ -1,6 +1,6 @@
 """Score each unit apart, and average the scores.
 
-The units' scores become the rows of a small evaluation of their own. Their average is a metric of
+The units' scores become the rows of a second, small evaluation. Their average is a metric of
 those rows, so that it has intervals and paired tests as any other does.
 """
 
@@ -61,7 +61,7 @@ class Averaging:
     keys: tuple[Column, ...]
     weight: Column | None
     average: str
-    # Whether the call has a `weight=` of its own, by which some metrics weigh their units.
+    # Whether the call has a `weight=`, by which some metrics weigh their units.
     has_weights: bool
     # What must be the same in all of a unit's rows, for the bootstrap to draw units by it.
     carried: tuple[Column, ...] = ()
@@ -122,7 +122,7 @@ class Averaging:
         found = run_plans(scored, [*map(Plan, inputs, values.values())])
         groups.run_pending()
         size = scored.n_groups
-        columns = (pl.Series(np.broadcast_to(own, size)) for own in found)
+        columns = (pl.Series(np.broadcast_to(value, size)) for value in found)
         return {
             NO_TRUTH.alias: pl.Series(np.zeros(size)),
             **dict(zip(values, columns, strict=True)),
@@ -171,10 +171,10 @@ def count_units(
     units: Evaluation, scores: Sequence[Sequence[UnitScore]]
 ) -> list[dict[str, Floats]]:
     """For each set of scores: the units that have them all, and the rest."""
-    answered = [combine(operator.and_, [own.score.present for own in some]) for some in scores]
-    terms = [{"n_units": total(ONE, own), "n_unscored": total(ONE, ~own)} for own in answered]
-    units.schedule(term for own in terms for term in own.values())
-    return [{name: units.group_values(term) for name, term in own.items()} for own in terms]
+    answered = [combine(operator.and_, [unit.score.present for unit in some]) for some in scores]
+    counts = [{"n_units": total(ONE, rows), "n_unscored": total(ONE, ~rows)} for rows in answered]
+    units.schedule(term for pair in counts for term in pair.values())
+    return [{name: units.group_values(term) for name, term in pair.items()} for pair in counts]
 
 
 def policy_over_units(definition: Definition) -> Resample:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain, count
 from typing import Any, Protocol, TypeAlias
 
@@ -23,13 +24,15 @@ from frame_metrics._tables.skipping import Skipping, loses_over_a_tenth
 from frame_metrics._tables.totals import Total, require_total, with_totals
 
 Bounds: TypeAlias = tuple[Floats, Floats]
+# For each model, each metric on its columns.
+BoundModels: TypeAlias = Sequence[Sequence[BoundMetric]]
 
 
 class Intervals(Protocol):
     def __call__(
         self,
         evaluation: Evaluation,
-        bound: Sequence[Sequence[BoundMetric]],
+        bound: BoundModels,
         values: Sequence[Sequence[Floats]],
         subject: str | None,
     ) -> Sequence[Sequence[Bounds]]:
@@ -40,7 +43,7 @@ class Intervals(Protocol):
 
     @property
     def columns(self) -> Sequence[Column]:
-        """Those by which the bootstrap draws."""
+        """The columns of clusters or times by which the bootstrap draws its rows."""
 
 
 RESERVED = ("is_total", "model", "n", "n_missing", "n_clusters", "n_noise")
@@ -50,11 +53,11 @@ RESERVED = ("is_total", "model", "n", "n_missing", "n_clusters", "n_noise")
 class _Scores:
     """One model's part of a table. Each count and each value is an array over the groups."""
 
-    # Those that hold for all the metrics, and those that are each metric's own in long shape.
     counts: Mapping[str, Floats]
-    own_counts: Sequence[Mapping[str, Floats]]
     values: Sequence[Floats]
     bounds: Sequence[Bounds] | None
+    # In long shape, the counts that differ from one metric to the next.
+    counts_by_metric: Sequence[Mapping[str, Floats]] = ()
 
 
 @dataclass(frozen=True)
@@ -68,6 +71,16 @@ class ScoreTable:
     counts: Mapping[str, Sequence[Plan]] = field(default_factory=dict)
 
     def result(self) -> Any:
+        """Plan the metrics, score the groups, and return a frame of the caller's kind."""
+        self._check_arguments()
+        bound, selection = self.models.bound(self.metrics), self.models.selection
+        tabulate = self._with_totals if self.total else self._tabulate
+        if selection.is_query:
+            return selection.table(partial(tabulate, bound))
+        groups = selection.groups()
+        return selection.result(groups, tabulate(bound, groups))
+
+    def _check_arguments(self) -> None:
         require_total(self.total)
         require_flag("long", self.long)
         if not self.metrics:
@@ -77,69 +90,69 @@ class ScoreTable:
         for metric in self.metrics:
             if metric.name in reserved:
                 raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
-        bound = self.models.bound(self.metrics)
-        return self.models.selection.table(lambda evaluation: self.compute(evaluation, bound))
 
-    def compute(
-        self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]
+    def _with_totals(self, bound: BoundModels, groups: Evaluation) -> pl.DataFrame:
+        tabulate = partial(self._tabulate, bound)
+        return with_totals(self.models.selection, groups, self.total, tabulate)
+
+    def _tabulate(
+        self, bound: BoundModels, groups: Evaluation, is_last: bool = True
     ) -> pl.DataFrame:
-        def tabulate(groups: Evaluation, is_last: bool) -> pl.DataFrame:
-            # A total may get an interval where no group does, so it decides on a warning.
-            subject = ("the total of {}" if groups.of_groups else "{}") if is_last else None
-            score = self._averaged if self.models.averaging else self._pooled
-            shape = self._long if self.long else self._wide
-            return self.models.stack([*map(shape, score(groups, bound, subject))])
+        # A total may get an interval where no group does, so only the last level warns of none.
+        subject = ("the total of {}" if groups.of_groups else "{}") if is_last else None
+        score = self._averaged if self.models.averaging else self._pooled
+        shape = self._long if self.long else self._wide
+        return self.models.stack([shape(scores) for scores in score(groups, bound, subject)])
 
-        if not self.total:
-            return tabulate(evaluation, True)
-        return with_totals(self.models.selection, evaluation, self.total, tabulate)
-
-    def _pooled(
-        self, groups: Evaluation, bound: Sequence[Sequence[BoundMetric]], subject: str | None
-    ) -> Iterator[_Scores]:
-        plans = [[metric.plan for metric in of_model] for of_model in bound]
-        everything = [plan for own in (*plans, *self.counts.values()) for plan in own]
-        value = dict(zip(everything, run_plans(groups, everything), strict=True))
-        values = [[value[plan] for plan in own] for own in plans]
+    def _pooled(self, groups: Evaluation, bound: BoundModels, subject: str | None) -> list[_Scores]:
+        """Each model's scores of all the rows of a group."""
+        plans = [[metric.plan for metric in metrics] for metrics in bound]
+        every_plan = list(chain(*plans, *self.counts.values()))
+        found = dict(zip(every_plan, run_plans(groups, every_plan), strict=True))
+        values = [[found[plan] for plan in of_model] for of_model in plans]
         bounds = self.intervals(groups, bound, values, subject) if self.intervals else None
-        for model, own in enumerate(plans):
-            more = {name: value[of_model[model]] for name, of_model in self.counts.items()}
-            counts = _counts_of_rows(groups, own) | more
-            yield _Scores(counts, (), values[model], bounds[model] if bounds else None)
+        scores = []
+        for model, of_model in enumerate(plans):
+            counts = _counts_of_rows(groups, of_model)
+            counts |= {name: found[by_model[model]] for name, by_model in self.counts.items()}
+            scores.append(_Scores(counts, values[model], bounds[model] if bounds else None))
+        return scores
 
     def _averaged(
-        self, groups: Evaluation, bound: Sequence[Sequence[BoundMetric]], subject: str | None
-    ) -> Iterator[_Scores]:
+        self, groups: Evaluation, bound: BoundModels, subject: str | None
+    ) -> list[_Scores]:
+        """Each model's average over the units of a group, which are scored apart."""
         from frame_metrics._tables.averaging import UnitScore, count_units
 
         averaging, arrangement = self.models.averaging, self.models.selection.arrangement
         assert averaging is not None
-        plans = [[metric.plan for metric in of_model] for of_model in bound]
-        everything = [plan for own in plans for plan in own]
+        plans = [[metric.plan for metric in metrics] for metrics in bound]
         if self.intervals:
             averaging = replace(averaging, carried=tuple(self.intervals.columns))
-            units = averaging.units_in_memory(arrangement, groups, everything)
+            units = averaging.units_in_memory(arrangement, groups, list(chain(*plans)))
         else:
-            units = averaging.units(arrangement, groups, everything)
+            units = averaging.units(arrangement, groups, list(chain(*plans)))
         numbered = map(UnitScore.numbered, count())
-        scores = [[next(numbered) for _ in own] for own in plans]
-        averages = [[*map(averaging.averaged, own)] for own in scores]
+        columns = [[next(numbered) for _ in of_model] for of_model in plans]
+        averages = [[*map(averaging.averaged, of_model)] for of_model in columns]
         for average in chain(*averages):
             average.plan.schedule(units)
-        of_units = count_units(units, [[own] for own in chain(*scores)] if self.long else scores)
-        values = [run_plans(units, [average.plan for average in own]) for own in averages]
+        # Long shape has a row for each metric, which counts the units that this metric scores.
+        counted_together = [[column] for column in chain(*columns)] if self.long else columns
+        unit_counts = iter(count_units(units, counted_together))
+        values = [run_plans(units, [metric.plan for metric in metrics]) for metrics in averages]
         bounds = self.intervals(units, averages, values, subject) if self.intervals else None
-        for model, own in enumerate(plans):
-            counts, own_counts = _counts_of_rows(groups, own), []
-            if self.long:
-                own_counts = of_units[model * len(own) : (model + 1) * len(own)]
-            else:
-                counts |= of_units[model]
-            yield _Scores(counts, own_counts, values[model], bounds[model] if bounds else None)
+        scores = []
+        for model, of_model in enumerate(plans):
+            counts = _counts_of_rows(groups, of_model) | ({} if self.long else next(unit_counts))
+            by_metric = [next(unit_counts) for _ in of_model] if self.long else []
+            ends = bounds[model] if bounds else None
+            scores.append(_Scores(counts, values[model], ends, by_metric))
+        return scores
 
     def _wide(self, scores: _Scores) -> pl.DataFrame:
         columns = [pl.Series(GROUP, np.arange(len(scores.values[0])))]
-        columns += [pl.Series(name, own.astype(np.int64)) for name, own in scores.counts.items()]
+        columns += [pl.Series(name, n.astype(np.int64)) for name, n in scores.counts.items()]
         is_weighted = self.models.inputs[0].weight is not None
         for index, (metric, values) in enumerate(zip(self.metrics, scores.values, strict=True)):
             is_whole = metric.is_whole_number(is_weighted=is_weighted) and not self.models.averaging
@@ -151,20 +164,22 @@ class ScoreTable:
         return pl.DataFrame(columns)
 
     def _long(self, scores: _Scores) -> pl.DataFrame:
-        names, size = pl.Series("metric", [own.name for own in self.metrics]), len(scores.values[0])
-        shared = {GROUP: np.arange(size), **scores.counts}
-        counts = {name: [own] * len(names) for name, own in shared.items()}
-        for own in scores.own_counts:
-            for name, values in own.items():
-                counts.setdefault(name, []).append(values)
+        names = pl.Series("metric", [metric.name for metric in self.metrics])
+        n_groups = len(scores.values[0])
+        # Each entry of `counts` and of `numbers` has an array for each metric.
+        shared = {GROUP: np.arange(n_groups), **scores.counts}
+        counts = {name: [n] * len(names) for name, n in shared.items()}
+        for of_metric in scores.counts_by_metric:
+            for name, n in of_metric.items():
+                counts.setdefault(name, []).append(n)
         numbers = {"value": scores.values}
         if scores.bounds:
             numbers["value_low"], numbers["value_high"] = zip(*scores.bounds, strict=True)
         return pl.DataFrame(
             [
-                *(pl.Series(n, np.array(own, np.int64).T.ravel()) for n, own in counts.items()),
-                names.gather(np.tile(np.arange(len(names)), size)),
-                *(as_column(name, np.array(own).T.ravel()) for name, own in numbers.items()),
+                *(pl.Series(name, np.array(n, np.int64).T.ravel()) for name, n in counts.items()),
+                names.gather(np.tile(np.arange(len(names)), n_groups)),
+                *(as_column(name, np.array(arrays).T.ravel()) for name, arrays in numbers.items()),
             ]
         )
 
