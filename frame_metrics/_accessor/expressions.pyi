@@ -1,6 +1,6 @@
 # Written by scripts/write_from_catalog.py. Change the catalog, not this file.
 # mypy: disable-error-code="overload-overlap"
-# ruff: noqa: RUF022
+# ruff: noqa: E501, RUF022
 # fmt: off
 from collections.abc import Hashable, Iterable, Mapping
 from typing import Any, Literal, Unpack, overload
