@@ -1,12 +1,17 @@
 """Write the files that follow from the catalog: the type stubs and the metric reference.
 
-Run `python -m scripts.write_from_catalog` after adding or changing a metric.
+Run `python -m scripts.write_from_catalog` after adding or changing a metric, a chart, or the
+arguments of a table that has a chart.
 """
 
+import inspect
 import re
+import textwrap
 from collections import defaultdict
 from pathlib import Path
 
+from frame_metrics._accessor import types
+from frame_metrics._accessor.plots.namespace import Plots
 from frame_metrics._catalog import DEFINITIONS, families
 from frame_metrics._declaration.definition import DECLARED, REQUIRED
 from frame_metrics._evaluation.inputs import PREDICTION
@@ -45,6 +50,22 @@ class ExpressionMetrics:
     def __init__(self, expression: pl.Expr) -> None: ...
 
 """
+CHARTS_HEAD = f"""# Written by scripts/write_from_catalog.py. Change the charts, not this file.
+# ruff: noqa: E501
+# fmt: off
+from collections.abc import Hashable, Iterable, Mapping
+from typing import Any, Literal
+
+from frame_metrics._accessor import types as t
+from frame_metrics._accessor.plots.base import OfTables
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
+from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._catalog.metric import Metric
+from frame_metrics._display.drawing.canvas import Chart
+
+class Plots(OfTables):
+    \"""{Plots.__doc__}\"""
+"""
 REFERENCE_HEAD = f"""<!-- {NOTICE} -->
 # Metric reference
 
@@ -72,15 +93,15 @@ BEST = {"minimize": "low", "maximize": "high", "none": "neither"}
 
 
 def _parameter(name, annotation, default=REQUIRED):
-    annotation = re.sub(r"(\w+Spec|OneModel)", r"t.\1", annotation)
+    annotation = re.sub(rf"\b({'|'.join(types.__annotations__)})\b", r"t.\1", annotation)
     shown = "" if default is REQUIRED else f" = {default!r}"
     return f"{name}: {annotation}{shown}"
 
 
 def _parameters(definition, pred_type, shared):
     inputs = [
-        _parameter(own.name, pred_type if own.role == PREDICTION else own.annotation)
-        for own in definition.family.arguments
+        _parameter(argument.name, pred_type if argument.role == PREDICTION else argument.annotation)
+        for argument in definition.family.arguments
     ]
     options = [
         _parameter(name, definition.options[name].annotation, default)
@@ -91,8 +112,10 @@ def _parameters(definition, pred_type, shared):
 
 def _array_parameters(definition):
     inputs = [
-        _parameter(own.name, "Values | ColumnsByLabel" if own.role == PREDICTION else "Values")
-        for own in definition.family.arguments
+        _parameter(
+            argument.name, "Values | ColumnsByLabel" if argument.role == PREDICTION else "Values"
+        )
+        for argument in definition.family.arguments
     ]
     options = [
         _parameter(name, "Values | None", None)
@@ -135,6 +158,27 @@ def expressions_stub():
                 f'    """{definition.description}"""',
             ]
     return EXPRESSIONS_HEAD + "\n".join(lines) + "\n"
+
+
+def _chart_parameters(method):
+    parameters = []
+    for parameter in list(inspect.signature(method).parameters.values())[1:]:
+        if parameter.kind is parameter.KEYWORD_ONLY and "*" not in parameters:
+            parameters.append("*")
+        default = REQUIRED if parameter.default is parameter.empty else parameter.default
+        parameters.append(_parameter(parameter.name, parameter.annotation, default))
+    return ", ".join(parameters)
+
+
+def charts_stub():
+    lines = []
+    for name, method in inspect.getmembers(Plots):
+        if not name.startswith("_"):
+            lines += [
+                f"    def {name}(self, {_chart_parameters(method)}) -> Chart:",
+                textwrap.indent(f'"""{inspect.getdoc(method)}"""', " " * 8),
+            ]
+    return CHARTS_HEAD + "\n".join(lines) + "\n"
 
 
 def _options(options):
@@ -184,6 +228,7 @@ def reference():
 FILES = {
     "frame_metrics/_accessor/metric_methods.pyi": methods_stub,
     "frame_metrics/_accessor/expressions.pyi": expressions_stub,
+    "frame_metrics/_accessor/plots/namespace.pyi": charts_stub,
     "docs/metrics.md": reference,
 }
 

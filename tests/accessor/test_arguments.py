@@ -227,18 +227,14 @@ CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": 
 CHANGES |= {"method": "predict_proba", "forward": True}
 CHANGES |= {"within": "fold", "holdout": ROWS.head(120)}
 CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm", "metric": "distance"}
-# What a chart takes of its table's arguments beyond its own signature.
-NOT_DRAWN = {"long", "wide", "total"}
 
 
 @pytest.mark.parametrize("name", CALLS)
 def test_the_arguments_of_a_table_and_its_chart(name):
     methods = [getattr(space, name, None) for space in (ROWS.metrics, ROWS.metrics.plot)]
-    table, chart = methods
+    chart = methods[1]
     for method in filter(None, methods):
         optional = optional_arguments(method)
-        if method is chart and "options" in inspect.signature(chart).parameters:
-            optional |= optional_arguments(table) - NOT_DRAWN
         for arguments in CALLS[name][: 1 if method is chart else None]:
             if method is chart and name == "silhouette_samples":
                 arguments = arguments | {"sample": 100}

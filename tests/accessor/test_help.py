@@ -43,3 +43,9 @@ def test_a_chart_spells_out_the_arguments_of_its_table(name):
     assert all(parameter.kind is not parameter.VAR_KEYWORD for parameter in own.values())
     if hasattr(ACCESSOR, name):
         assert set(inspect.signature(getattr(ACCESSOR, name)).parameters) <= set(own)
+
+
+@pytest.mark.parametrize("name", CHARTS)
+def test_a_chart_names_a_misspelt_keyword_before_a_missing_argument(name):
+    with pytest.raises(TypeError, match=rf"^plot\.{name}\(\) got an unexpected keyword .*'truht'"):
+        getattr(ACCESSOR.plot, name)(truht="y")

@@ -37,6 +37,8 @@ def use(
     assert_type(fm.on(df).fbeta("y", "p", beta=2, threshold=0.5, total=True), pl.DataFrame)
     assert_type(fm.on(df).silhouette(["a", "b"], "k", distance="cosine"), float)
     assert_type(fm.on(df).threshold_table("y", "s", [0.5]), pl.DataFrame)
+    assert_type(fm.on(df).plot.roc_curve("y", "s", by="g").to_json(), str)
+    fm.on(df).plot.roc_curve("y", "s", bye="g")  # type: ignore[call-arg]
     assert_type(fm.on(lf).mae("y", "p"), pl.LazyFrame)
     assert_type(fm.on(lf).confusion_matrix("y", "p"), pl.LazyFrame)
     assert_type(fm.on(pdf).r2(0, 1), float)

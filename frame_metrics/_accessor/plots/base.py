@@ -1,9 +1,10 @@
-"""What every chart method shares: the table that it draws."""
+"""What every chart method shares: the table that it draws, and that table's arguments."""
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
+from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
@@ -15,9 +16,40 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
+    from frame_metrics._display.drawing.canvas import Chart
     from frame_metrics._display.metric_facts import MetricFacts
     from frame_metrics._display.reading.table import Table
     from frame_metrics._hosts.selection import Selection
+
+    ChartMethod = Callable[..., Chart]
+
+
+def arguments_of(table_method: Callable[..., Any]) -> Callable[[ChartMethod], ChartMethod]:
+    """Give a chart the signature of a table, followed by the chart's keyword-only parameters.
+
+    The chart gets every argument by keyword, with the defaults filled in.
+    """
+
+    def decorate(draw: ChartMethod) -> ChartMethod:
+        declared = signature(draw)
+        added = [p for p in declared.parameters.values() if p.kind is p.KEYWORD_ONLY]
+        shown = declared.replace(parameters=[*signature(table_method).parameters.values(), *added])
+
+        @wraps(draw)
+        def method(*args: Any, **kwargs: Any) -> Chart:
+            try:
+                # So that a misspelt keyword is named, and not the argument that it leaves out.
+                shown.bind_partial(*args, **kwargs)
+                call = shown.bind(*args, **kwargs)
+            except TypeError as error:
+                raise TypeError(f"plot.{draw.__name__}() {error}") from None
+            call.apply_defaults()
+            return draw(**call.arguments)
+
+        method.__signature__ = shown  # type: ignore[attr-defined]
+        return method
+
+    return decorate
 
 
 class OfTables:
@@ -30,7 +62,7 @@ class OfTables:
         self._frame = frame
 
     def _table(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
-        """The table of this name. It takes all that it knows of a chart's `locals()`."""
+        """The table of this name. It gets those of a chart's arguments that it takes."""
         from frame_metrics._display.reading.table import Table
 
         method = getattr(self._tables, name)
@@ -39,7 +71,7 @@ class OfTables:
         return Table.of(method(**given), len(select(self._frame, given["by"]).keys))
 
     def _scores(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
-        """A table of scores, with what its rows do not say of how they were made."""
+        """A table of scores, with its confidence level, its averaging and its window."""
         from frame_metrics._tables.averaging import Averaging
 
         table = self._table(name, arguments, **changed)
@@ -54,13 +86,13 @@ class OfTables:
 
 
 def window_of(selection: Selection) -> int | None:
-    """Its place among the keys."""
+    """The place of the window among the keys, if there is one."""
     window = selection.arrangement.window
     return None if window is None else selection.shown_keys.index(window[0])
 
 
 def listed(metrics: MetricsSpec) -> list[str | Metric]:
-    """Once, since an iterator would be spent on the table, and leave nothing for its chart."""
+    """A list can be read twice. The table would use up an iterator before its chart reads it."""
     is_many = isinstance(metrics, Iterable) and not isinstance(metrics, str)
     given: Any = metrics if is_many else [metrics]
     return list(given)
@@ -69,4 +101,4 @@ def listed(metrics: MetricsSpec) -> list[str | Metric]:
 def facts(metrics: MetricsSpec) -> list[MetricFacts]:
     from frame_metrics._display.metric_facts import facts_of
 
-    return [facts_of(own) for own in listed(metrics)]
+    return [facts_of(metric) for metric in listed(metrics)]

@@ -7,18 +7,18 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from frame_metrics._accessor.plots.base import OfTables
+from frame_metrics._accessor.class_methods import ClassMethods
+from frame_metrics._accessor.plots.base import OfTables, arguments_of
+from frame_metrics._accessor.threshold_methods import ThresholdMethods
 from frame_metrics._accessor.types import (
     By,
     ColumnSpec,
-    MetricsSpec,
     Missing,
     ModelsSpec,
     Thresholds,
 )
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import warn_of_no_effect
-from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 
 if TYPE_CHECKING:
     from frame_metrics._display.classifiers.curves import AreasOf
@@ -26,148 +26,66 @@ if TYPE_CHECKING:
 
 
 class ClassifierPlots(OfTables):
-    def roc_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.roc_curve)
+    def roc_curve(self, **given: Any) -> Chart:
         """The ROC curve and the chance line, with the AUC of all scores in the legend."""
         from frame_metrics._display.classifiers import curves
 
-        return curves.roc(self._table("roc_curve", locals()), self._areas("roc_auc", locals()))
+        return curves.roc(self._table("roc_curve", given), self._areas("roc_auc", given))
 
-    def pr_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.pr_curve)
+    def pr_curve(self, **given: Any) -> Chart:
         """Precision against recall, in steps, with the average precision and the base rate."""
         from frame_metrics._display.classifiers import curves
 
         return curves.pr(
-            self._table("pr_curve", locals()),
-            self._areas("average_precision", locals()),
-            all_flagged=self._table("pr_curve", locals(), thresholds=[-math.inf]),
+            self._table("pr_curve", given),
+            self._areas("average_precision", given),
+            all_flagged=self._table("pr_curve", given, thresholds=[-math.inf]),
         )
 
-    def det_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.det_curve)
+    def det_curve(self, **given: Any) -> Chart:
         """The false negative rate against the false positive rate, on probit axes."""
         from frame_metrics._display.classifiers import curves
 
-        return curves.det(self._table("det_curve", locals()))
+        return curves.det(self._table("det_curve", given))
 
-    def gain_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.gain_curve)
+    def gain_curve(self, **given: Any) -> Chart:
         """The share of positives found against the share of rows flagged."""
         from frame_metrics._display.classifiers import curves
 
-        return curves.gain(self._table("gain_curve", locals()))
+        return curves.gain(self._table("gain_curve", given))
 
-    def gains_table(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        bins: int = 10,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.gains_table)
+    def gains_table(self, **given: Any) -> Chart:
         """A bar for the lift of each bin, from the highest scores down."""
         from frame_metrics._display.classifiers import gains
 
-        return gains.lift_by_bin(self._table("gains_table", locals()))
+        return gains.lift_by_bin(self._table("gains_table", given))
 
-    def calibration_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        bins: int = 10,
-        strategy: Literal["uniform", "quantile"] = "uniform",
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-        ci: float | None = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.calibration_curve)
+    def calibration_curve(self, **given: Any) -> Chart:
         """The observed share of positives against the predicted probability, by bin, with bands."""
         from frame_metrics._display.classifiers import calibration
 
-        table = self._table("calibration_curve", locals())
-        return calibration.probabilities(replace(table, level=ci))
+        table = self._table("calibration_curve", given)
+        return calibration.probabilities(replace(table, level=given["ci"]))
 
-    def threshold_table(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        metrics: MetricsSpec = IN_THRESHOLD_TABLE,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.threshold_table)
+    def threshold_table(self, **given: Any) -> Chart:
         """Metrics against the threshold: as colours for one model, and as facets for several."""
         from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
         from frame_metrics._display.metric_facts import facts_of
 
-        table = self._table("threshold_table", locals())
-        facts = [replace(facts_of(own.definition.name), name=own.name) for own in resolve(metrics)]
+        table = self._table("threshold_table", given)
+        metrics = resolve(given["metrics"])
+        facts = [replace(facts_of(metric.definition.name), name=metric.name) for metric in metrics]
         return metrics_by_threshold(table, facts)
 
-    def decision_curve(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        thresholds: Thresholds = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ThresholdMethods.roc_curve)
+    def decision_curve(self, thresholds: Thresholds, pos_label: Hashable, **given: Any) -> Chart:
         """Net benefit against the threshold, beside treating all rows and treating none.
 
         The arguments are those of `threshold_table`, and the scores must be probabilities. Without
@@ -175,7 +93,7 @@ class ClassifierPlots(OfTables):
         """
         from frame_metrics._display.classifiers import decisions
 
-        models = self._tables._models(truth, score, by, weight, missing, model)
+        models = self._tables._models(pred=given.pop("score"), **given)
         return decisions.decision_curve(decisions.benefits(models, thresholds, pos_label))
 
     def confusion_matrix(
@@ -202,21 +120,15 @@ class ClassifierPlots(OfTables):
         cells = confusion_matrix(models, labels, normalize, False, classes.require_few_labels)
         return classes.confusion_matrix(Table.of(cells, len(models.selection.keys)), normalize)
 
-    def class_distribution(
-        self,
-        truth: ColumnSpec,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-    ) -> Chart:
+    @arguments_of(ClassMethods.class_distribution)
+    def class_distribution(self, **given: Any) -> Chart:
         """A bar for each label's share of the rows."""
         from frame_metrics._display.classifiers import classes
 
-        return classes.class_distribution(self._table("class_distribution", locals()))
+        return classes.class_distribution(self._table("class_distribution", given))
 
     def _areas(self, metric: str, arguments: Mapping[str, Any]) -> AreasOf:
-        """A metric of all the scores of a curve's call, whichever thresholds it draws."""
+        """The area under a curve, from all the scores and not just the thresholds drawn."""
         given = {**arguments, "pred": arguments["score"], "metrics": metric}
         return lambda label: self._table(
             "evaluate", given, pos_label=given["pos_label"] if label is None else label

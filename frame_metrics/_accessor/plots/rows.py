@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
-from frame_metrics._accessor.plots.base import OfTables
+from frame_metrics._accessor.forecast_methods import ForecastMethods
+from frame_metrics._accessor.plots.base import OfTables, arguments_of
+from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.types import (
     By,
     ColumnSpec,
@@ -68,36 +70,20 @@ class RowPlots(OfTables):
         table = error_rows.sample(models, along, Bands())
         return errors.residuals(table, None if along is None else str(along.name))
 
-    def quantile_calibration(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        *,
-        by: By = None,
-        model: ColumnSpec = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-    ) -> Chart:
+    @arguments_of(ForecastMethods.quantile_calibration)
+    def quantile_calibration(self, **given: Any) -> Chart:
         """The share of the truths at or below each predicted quantile, against that quantile."""
         from frame_metrics._display.classifiers import calibration
 
-        return calibration.quantiles(self._table("quantile_calibration", locals()))
+        return calibration.quantiles(self._table("quantile_calibration", given))
 
-    def folds(
-        self,
-        k: int = 5,
-        shuffle: bool = True,
-        stratify: By = None,
-        group: By = None,
-        order_by: By = None,
-        repeats: int = 1,
-        seed: int = 0,
-    ) -> Chart:
+    @arguments_of(SplitMethods.folds)
+    def folds(self, k: int, repeats: int, **given: Any) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
         from frame_metrics._analysis.validation.splits import Design
         from frame_metrics._display.rows import folds, profiles
 
-        design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
+        design = Design.of(self._frame, **given)
         table, step = profiles.fold_runs(design, k, repeats)
         return folds.strips(table, step, ", ".join(str(time.name) for time in design.times))
 

@@ -4,15 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any
 
-from frame_metrics._accessor.plots.base import OfTables, facts, listed
+from frame_metrics._accessor.comparison_methods import ComparisonMethods
+from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, listed
+from frame_metrics._accessor.score_methods import ScoreMethods
+from frame_metrics._accessor.slice_methods import SliceMethods
+from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.types import (
     Average,
     By,
     ColumnSpec,
-    Distance,
-    FeaturesSpec,
     MetricsSpec,
     Missing,
     ModelsSpec,
@@ -20,7 +22,6 @@ from frame_metrics._accessor.types import (
     Threshold,
     Total,
 )
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import warn_of_no_effect
@@ -58,135 +59,57 @@ class ScorePlots(OfTables):
         table = self._scores("evaluate", locals(), long=True)
         return charts.evaluate(table.scored_by(facts(metrics)))
 
-    def compare(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        metric: MetricsSpec,
-        baseline: Hashable = None,
-        ci: float | Bootstrap = 0.95,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        threshold: Threshold = None,
-        at: Mapping[str, float] | None = None,
-        pos_label: Hashable = None,
-        average: Average | None = None,
-        per: PerSpec = None,
-        model: ColumnSpec = None,
-        pair_on: By = None,
-        relative: bool = False,
-        adjust: Literal["holm", "bh"] | None = None,
-    ) -> Chart:
+    @arguments_of(ComparisonMethods.compare)
+    def compare(self, metric: MetricsSpec, **given: Any) -> Chart:
         """Each model's difference from the baseline, with its interval. Metrics are facets."""
         from frame_metrics._display.scores import comparisons
 
         metric = metric if isinstance(metric, str | Metric) else listed(metric)
-        table = self._scores("compare", locals()).scored_by(facts(metric))
-        models = self._tables._models(truth, pred, None, None, missing, model)
+        table = self._scores("compare", given, metric=metric).scored_by(facts(metric))
+        models = self._tables._models(
+            given["truth"], given["pred"], None, None, given["missing"], given["model"]
+        )
         table = replace(table, models=comparisons.names_of(models))
-        return comparisons.compare(table, adjust, is_relative=relative)
+        return comparisons.compare(table, given["adjust"], is_relative=given["relative"])
 
-    def leaderboard(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        metric: str | Metric,
-        baseline: Hashable = None,
-        ci: float | Bootstrap | None = 0.95,
-        *,
-        per: PerSpec = None,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        threshold: Threshold = None,
-        at: Mapping[str, float] | None = None,
-        pos_label: Hashable = None,
-        average: Average | None = None,
-        model: ColumnSpec = None,
-        pair_on: By = None,
-    ) -> Chart:
+    @arguments_of(ComparisonMethods.leaderboard)
+    def leaderboard(self, **given: Any) -> Chart:
         """The models from best to worst, with intervals. Those tied with the best are marked."""
         from frame_metrics._display.scores import comparisons
 
-        return comparisons.leaderboard(
-            self._scores("leaderboard", locals()).scored_by(facts(metric))
-        )
+        table = self._scores("leaderboard", given)
+        return comparisons.leaderboard(table.scored_by(facts(given["metric"])))
 
-    def worst_slices(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        features: FeaturesSpec,
-        metric: str | Metric,
-        depth: int = 2,
-        min_rows: int = 50,
-        top: int = 10,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-        holdout: object = None,
-    ) -> Chart:
+    @arguments_of(SliceMethods.worst_slices)
+    def worst_slices(self, **given: Any) -> Chart:
         """Each slice's score beside that of the other rows, and its score in the holdout."""
         from frame_metrics._display.scores import charts
 
-        table = self._table("worst_slices", locals())
-        return charts.worst_slices(table.scored_by(facts(metric)))
+        table = self._table("worst_slices", given)
+        return charts.worst_slices(table.scored_by(facts(given["metric"])))
 
-    def cv_summary(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        metrics: MetricsSpec,
-        fold: ColumnSpec = "fold",
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        threshold: float | ColumnSpec = None,
-        pos_label: Hashable = None,
-        average: Average | None = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(SplitMethods.cv_summary)
+    def cv_summary(self, metrics: MetricsSpec, **given: Any) -> Chart:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
         from frame_metrics._display.scores import charts
 
         metrics = listed(metrics)
-        return charts.cv_summary(self._table("cv_summary", locals()).scored_by(facts(metrics)))
+        table = self._table("cv_summary", given, metrics=metrics)
+        return charts.cv_summary(table.scored_by(facts(metrics)))
 
-    def cluster_scores(
-        self,
-        features: FeaturesSpec,
-        cluster: ModelsSpec,
-        truth: ColumnSpec = None,
-        metrics: MetricsSpec | None = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        total: Total = False,
-        missing: Missing = "drop",
-        noise: Hashable = None,
-        distance: Distance = "euclidean",
-        sample: int | None = None,
-        seed: int = 0,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ScoreMethods.cluster_scores)
+    def cluster_scores(self, metrics: MetricsSpec | None, **given: Any) -> Chart:
         """Each score against the number of clusters."""
         from frame_metrics._display.reading.columns import as_numbers
         from frame_metrics._display.scores import charts
 
         metrics = None if metrics is None else listed(metrics)
-        table = self._table("cluster_scores", locals())
-        if total and not table.key_names:
+        table = self._table("cluster_scores", given, metrics=metrics)
+        if given["total"] and not table.key_names:
             warn_of_no_effect("total", "without by=, the chart is of all rows already")
             table = table.without("is_total", "level")
         values = {
-            name: {"value": as_numbers(table.data[own])} for name, own in table.scores.items()
+            name: {"value": as_numbers(table.data[column])} for name, column in table.scores.items()
         }
         table = table.without(*table.scores.values()).stacked(values)
         return charts.cluster_scores(table.scored_by(facts(metrics or [])))
