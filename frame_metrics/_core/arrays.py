@@ -1,4 +1,4 @@
-"""Names for the arrays that pass between the layers."""
+"""Names for the arrays that pass between the layers, and two chores that all of them have."""
 
 from __future__ import annotations
 
@@ -16,3 +16,10 @@ Mask: TypeAlias = NDArray[np.bool_]
 def sum_by(codes: Ints, values: Array | None, size: int) -> Floats:
     """Add up `values`, or count the rows, for each code below `size`."""
     return np.bincount(codes, values, size).astype(np.float64, copy=False)
+
+
+def edges_of(sizes: Array) -> Ints:
+    """Where consecutive runs of these sizes start, and where the last one ends."""
+    edges = np.zeros(len(sizes) + 1, np.int64)
+    np.cumsum(sizes, out=edges[1:])
+    return edges

@@ -1,6 +1,6 @@
 """Keep compiled kernels on disk, in a way that can cost time but never fail a call.
 
-numba's own cache raises when a file is damaged or cannot be written, runs whatever machine code it
+numba's cache raises when a file is damaged or cannot be written, runs whatever machine code it
 finds, and watches only the file that defines a function. It has no public way to change any of
 this, so two of its private attributes are replaced. numba still chooses the directory, and still
 turns kernels into bytes and back.
@@ -20,8 +20,8 @@ from typing import Any
 # Where in the package a kernel may be defined.
 KERNEL_SOURCES = ("_kernels/[a-z]*.py", "_*/*/kernels.py", "_*/*/kernels/[a-z]*.py")
 
-# A kernel is shaped by more than its own file: by the options in jit.py, by hints.py, by constants.
-# Read at import, so that a process which outlives an upgrade does not file old kernels as new.
+# A kernel also depends on other files, such as jit.py and hints.py, so all of them are watched.
+# They are read at import, so that a process which outlives an upgrade saves no old kernel as new.
 _SOURCES = [
     path.read_bytes()
     for pattern in KERNEL_SOURCES
@@ -85,7 +85,7 @@ class _Optional:
 
 
 class _SealedFiles:
-    """A file for each signature of a kernel, sealed by a hash of itself and of the sources.
+    """A file for each signature of a kernel. Its seal is a hash of its content and the sources.
 
     There is no index, which could be left pointing at another kernel by a write that failed.
     """

@@ -1,8 +1,8 @@
 """Decide whether a job runs in kernels, so that nobody waits for a compiler that will not repay it.
 
 It is the choice between renting and buying. Each job starts without kernels, and adds up the time
-that they would have saved. Once that reaches their price, they are loaded and stay in use. No run
-of calls then takes more than twice the better of always and never using them.
+that they would have saved. Once that reaches the time to load them, they are loaded and stay in
+use. A series of calls then takes at most twice as long as if the choice had been made in hindsight.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ class KernelJob:
     compile_seconds: float
 
     def repays(self, seconds_saved: float) -> bool:
-        """Whether to use the kernels now, where they would save about so much time."""
+        """Whether to use the kernels for a piece of work on which they would save this time."""
         if seconds_saved <= 0 or settings.kernels == "never":
             return False
         return ledger.takes_kernels(self, seconds_saved)
@@ -67,7 +67,7 @@ class Ledger:
 
     @cached_property
     def _numba_failure(self) -> str | None:
-        """numba refuses a NumPy newer than itself, and its compiler's library may not load."""
+        """Why numba cannot be imported. It refuses a newer NumPy, and its compiler may not load."""
         try:
             import_module("numba")
         except Exception as error:
@@ -75,13 +75,13 @@ class Ledger:
         return None
 
     def _is_repaid(self, job: KernelJob) -> bool:
-        """All jobs together must repay numba's start, and each its own kernels."""
+        """Each job must repay the price of its kernels, and all jobs together numba's start."""
         start = 0.0 if self.loaded else START_SECONDS
         if sum(self.lost.values()) < start:
             # Decided without a look at the cache, which would import numba.
             return False
-        surplus = {own: lost - self._price(own) for own, lost in self.lost.items()}
-        return surplus[job] >= 0 and sum(max(own, 0) for own in surplus.values()) >= start
+        surplus = {other: lost - self._price(other) for other, lost in self.lost.items()}
+        return surplus[job] >= 0 and sum(max(gain, 0) for gain in surplus.values()) >= start
 
     def _price(self, job: KernelJob) -> float:
         if job not in self._prices:

@@ -29,7 +29,7 @@ def codes_in_range(values: Ints, low: int, width: int) -> tuple[Ints, Ints]:
 
     def mark(span: slice) -> None:
         for block in blocks(span):
-            # Mostly the first block has every integer, and the rest need not be read.
+            # Often the first block has every integer, and the rest need not be read.
             if not seen.all():
                 seen[values[block] - low] = True
 
@@ -53,7 +53,7 @@ def pair_codes(major: Ints, minor: Ints, minor_size: int) -> Ints:
 
 
 def bin_codes(values: Array, edges: tuple[float, ...]) -> Ints:
-    """How many of the rising edges are at most each value. NaN gets any such count."""
+    """How many of the rising edges are at most each value. The code of NaN is arbitrary."""
     values = read_only(values.astype(np.float64, copy=False))
     is_compiled = BINNING.repays(5e-9 * len(values))
     if not is_compiled and len(values) < LEAST_FOR_GRID:
@@ -70,7 +70,7 @@ def bin_codes(values: Array, edges: tuple[float, ...]) -> Ints:
 
 
 class _Grid(NamedTuple):
-    """An even grid over some edges. It says where to start looking, and mostly where to stop."""
+    """An even grid over some edges. A value's cell gives its bin, unless an edge is in the cell."""
 
     edges: Floats
     low: float
@@ -108,8 +108,8 @@ def _cells(values: Floats, low: float, scale: float) -> Ints:
 def hashed_codes(words: Array, code_rows: Callable[[Ints], tuple[Ints, T]]) -> tuple[Ints, T]:
     """Codes for rows of one or two 64-bit words.
 
-    `code_rows` is given a few rows, among them one of each kind. It returns their codes, and
-    something that is passed on.
+    `code_rows` is given the numbers of a few rows, which include every distinct one. It returns
+    their codes, and a second result that this function returns unchanged.
     """
     words, codes = read_only(words), np.empty(len(words), np.int64)
     parts = spans(len(words))

@@ -1,11 +1,16 @@
-"""A hint to the processor, for use inside kernels. It changes only the speed."""
+"""Hints to the compiler and the processor, for use inside kernels. They change only the speed."""
 
 from __future__ import annotations
 
 from functools import cache
 from typing import Any
 
+import numpy as np
+
 from frame_metrics._core.arrays import Array
+
+# An unsigned index. numba checks a signed one for wrapping around, which stops vectorising.
+at = np.uint64
 
 # Rows between a prefetch and its use: about the time that memory takes to answer.
 LOOK_AHEAD = 24
@@ -17,7 +22,7 @@ def prefetch(array: Array, index: int) -> None:
 
 @cache
 def declare() -> None:
-    """Tell numba what the hint means. Done on first use, so that an import does not load it."""
+    """Tell numba what `prefetch` means. Done on first use, so that importing loads no numba."""
     from numba import extending, types
 
     extending.type_callable(prefetch)(lambda context: lambda array, index: types.void)

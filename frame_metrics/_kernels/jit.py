@@ -8,7 +8,7 @@ from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
-from frame_metrics._core.arrays import Array
+from frame_metrics._core.arrays import Array, Floats
 from frame_metrics._kernels import hints, notice
 from frame_metrics._kernels.cache import keep_on_disk
 
@@ -20,16 +20,24 @@ _REORDERED_SUMS = {"reassoc", "contract"}
 
 
 def read_only(array: Array) -> Array:
-    """A contiguous, read-only view. numba compiles apart for writable and read-only arrays."""
+    """A contiguous, read-only view. numba would compile a kernel again for a writable array."""
     view = np.ascontiguousarray(array).view()
     view.flags.writeable = False
     return view
 
 
+def aligned_zeros(size: int) -> Floats:
+    """Zeros that start on a cache line, so that no vector load straddles two."""
+    spare = np.zeros(size + 8)
+    skip = -spare.ctypes.data % 64 // 8
+    return spare[skip : skip + size]
+
+
 class Kernel(Generic[P, R]):
     """A function that runs compiled and without the GIL.
 
-    It may use only what the files of kernels define, since the cache watches no other sources.
+    It may use only names from the files in `cache.KERNEL_SOURCES`. After a change to any other
+    file, the cache would go on serving the old kernel.
     """
 
     def __init__(self, function: Callable[P, R], **options: Any) -> None:
@@ -65,13 +73,13 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 
 def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
-    """Compile with leave to reorder additions, so that sums vectorise. NaN and inf stay exact."""
+    """Let the compiler reorder additions, so that sums vectorise. NaN and inf stay exact."""
     return Kernel(function, fastmath=_REORDERED_SUMS)
 
 
 def lean_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
-    """Compile a function that allocates nothing, and so needs no atomic counts of references.
+    """Compile a function that allocates nothing, and so needs no reference counting.
 
-    In loops over short slices those counts cost more than the work.
+    numba counts references atomically, which in a loop over short slices costs more than the work.
     """
     return lambda function: Kernel(function, _nrt=False, fastmath=set(fastmath) or False)

@@ -3,8 +3,9 @@
 It takes a block of rows at a time, runs each instruction over the whole block, and adds the results
 to their groups. Any mix of metrics is thereby one compiled function, and no formula is repeated.
 
-A condition is held as 0s and 1s, with its count of 1s. Most are alike in every row of a block, such
-as that no value is missing. Logic on those is then done once, by pointing at another register.
+A condition is held as 0s and 1s, with its count of 1s. Most conditions, such as "is not missing",
+hold in all rows of a block or in none. Logic on those needs no loop: its result is in some register
+already, and the target just points there.
 """
 
 from __future__ import annotations
@@ -39,7 +40,8 @@ def run(
     totals: Floats,
 ) -> None:
     """Fill `totals`, whose last column is a spare. An example goes in the first row."""
-    # For each register, where its values are and how many are true; and room for a list.
+    # For each register: the one that holds its values, and how many of them are true.
+    # `queue` is working space for `_accumulate`.
     source, trues, queue = state[0], state[1], state[2]
     for group in range(len(totals)):
         for output in range(len(outputs)):
@@ -82,9 +84,9 @@ def _merged(opcode: int, old: float, new: float) -> float:
 
 @lean_kernel()
 def _shortcut(
-    opcode: int, a: int, b: int, c: int, trues_in_a: int, trues_in_b: int, n: int, own: int
+    opcode: int, a: int, b: int, c: int, trues_in_a: int, trues_in_b: int, n: int, target: int
 ) -> int:
-    """The register that already holds an instruction's result, or else its own."""
+    """The register that already holds an instruction's result, or else `target`."""
     a_never, a_always = trues_in_a == 0, trues_in_a == n
     b_never, b_always = trues_in_b == 0, trues_in_b == n
     if opcode == AND:
@@ -101,7 +103,7 @@ def _shortcut(
         return TRUE if a_never else FALSE
     elif opcode == WHERE and (a_never or a_always):
         return b if a_always else c
-    return own
+    return target
 
 
 @lean_kernel()
@@ -170,7 +172,7 @@ def _function(opcode: int, x: float, y: float) -> float:
 def _test(opcode: int, out: Floats, a: Floats, b: Floats) -> int:
     trues = 0.0
     if opcode in (EQ, IS_NUMBER, NOT):
-        # A number equals itself. An instruction of one operand has FALSE for its second.
+        # IS_NUMBER is a == a. NOT is a == FALSE, which is the second operand where none is given.
         b = a if opcode == IS_NUMBER else b
         for i in range(len(out)):
             out[i] = flag = 1.0 if a[i] == b[i] else 0.0
@@ -202,6 +204,7 @@ def _accumulate(
     queue: Ints,
     totals: Floats,
 ) -> None:
+    """Add a block to the totals. Its sums go in at once if all its rows are of one group."""
     group = groups[0] if len(groups) else 0
     differing = queued = 0
     for i in range(len(groups)):

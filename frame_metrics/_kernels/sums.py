@@ -12,10 +12,10 @@ from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._core.terms import ALWAYS, COLUMN_LEAVES, Term, walk
 from frame_metrics._kernels import machine
 from frame_metrics._kernels.choice import KernelJob
-from frame_metrics._kernels.jit import read_only
+from frame_metrics._kernels.jit import aligned_zeros, read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
-# numba compiles once for each length of a tuple, so the columns are always padded to so many.
+# numba compiles once for each length of a tuple, so the columns are padded to this length.
 MOST_COLUMNS = 16
 _NO_COLUMN = read_only(np.empty(0, np.uint8))
 
@@ -39,43 +39,41 @@ class Program(NamedTuple):
 
 
 def repays(aggregates: tuple[Term, ...], length: int) -> bool:
-    return SUMMING.repays(3e-9 * length * _count_within_reach(aggregates))
-
-
-def _count_within_reach(aggregates: tuple[Term, ...]) -> int:
-    return sum(map(len, _batches(aggregates)))
+    n_aggregates = sum(map(len, _batches(aggregates)))
+    return SUMMING.repays(3e-9 * length * n_aggregates)
 
 
 @lru_cache(maxsize=128)
 def programs(aggregates: tuple[Term, ...]) -> list[Program]:
-    """Programs for all the aggregates but those that read too many columns for one."""
+    """Programs for the aggregates. One that reads more than MOST_COLUMNS is left out."""
     return [_assemble(batch) for batch in _batches(aggregates)]
 
 
 @lru_cache(maxsize=128)
 def _batches(aggregates: tuple[Term, ...]) -> list[tuple[Term, ...]]:
-    read: dict[Term, frozenset[Term] | None] = {}
+    """The aggregates in order, in batches that each read at most MOST_COLUMNS."""
+    columns_of: dict[Term, frozenset[Term] | None] = {}
     for term in walk(aggregates):
-        read[term] = _columns_read(term, read)
+        columns_of[term] = _columns_read(term, columns_of)
     batches: list[list[Term]] = []
     in_batch: frozenset[Term] = frozenset()
     for term in aggregates:
-        if (own := read[term]) is not None:
-            if not batches or len(in_batch | own) > MOST_COLUMNS:
+        if (columns := columns_of[term]) is not None:
+            if not batches or len(in_batch | columns) > MOST_COLUMNS:
                 batches.append([])
                 in_batch = frozenset()
             batches[-1].append(term)
-            in_batch |= own
+            in_batch |= columns
     return [*map(tuple, batches)]
 
 
-def _columns_read(term: Term, read: dict[Term, frozenset[Term] | None]) -> frozenset[Term] | None:
-    """From those of its operands. None stands for too many."""
+def _columns_read(term: Term, known: dict[Term, frozenset[Term] | None]) -> frozenset[Term] | None:
+    """The columns that a term reads, given those of its operands. None if they are too many."""
     columns = frozenset([term] if term.op in COLUMN_LEAVES else [])
     for operand in term.operands:
-        if (own := read[operand]) is None:
+        if (of_operand := known[operand]) is None:
             return None
-        columns |= own
+        columns |= of_operand
     return columns if len(columns) <= MOST_COLUMNS else None
 
 
@@ -120,7 +118,8 @@ def aggregate(
             instructions[index, 0], dtype = _LOADS.get(column.dtype.kind, _LOADS["f"])
             inputs[index] = read_only(column.astype(dtype, copy=False)).view(np.uint8)
         groups = read_only(np.empty(0, np.int64) if codes is None else codes[span])
-        registers = _aligned(len(program.starting_values), machine.BLOCK + 8)
+        width = machine.BLOCK + 8
+        registers = aligned_zeros(len(program.starting_values) * width).reshape(-1, width)
         registers[:] = program.starting_values[:, None]
         state = np.tile(np.arange(len(registers) + 1), (3, 1))
         totals = np.empty((size, len(program.outputs) + 1))
@@ -130,16 +129,9 @@ def aggregate(
         )
         return totals
 
-    # Short spans keep running sums, and so their rounding, small. Each costs a table of totals.
+    # Shorter spans round less, since their sums stay small. But each needs a table of totals.
     totals, *others = in_threads(run, spans(length, max(1 << 20, 64 * size)), "Summing")
     for other in others:
         machine.merge(program.outputs, other, totals)
     found = zip(program.aggregates, totals.T[:-1], strict=True)
     return {term: values[:1] if term.op == "example" else values for term, values in found}
-
-
-def _aligned(rows: int, width: int) -> Floats:
-    """A matrix that starts on a cache line, so that no vector straddles two."""
-    room = np.empty(rows * width + 8)
-    skip = -room.ctypes.data % 64 // 8
-    return room[skip : skip + rows * width].reshape(rows, width)

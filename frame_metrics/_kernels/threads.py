@@ -14,13 +14,13 @@ from frame_metrics._core.progress import track
 T = TypeVar("T")
 R = TypeVar("R")
 
-# The arrays of so many rows stay in the processor's cache from one NumPy call to the next.
+# The arrays of this many rows stay in the processor's cache from one NumPy call to the next.
 BLOCK_ROWS = 1 << 16
 
 
 @cache
 def thread_count() -> int:
-    """Asked on a thread of its own, since within a streaming query polars answers 1."""
+    """polars is asked on a new thread, since within a streaming query it answers 1."""
     with ThreadPoolExecutor(1, "frame_metrics") as asker:
         return asker.submit(pl.thread_pool_size).result()
 
@@ -45,8 +45,8 @@ def in_threads(work: Callable[[T], R], tasks: Sequence[T], progress: str | None 
 def spans(length: int, most: int = 1 << 24, least: int | None = None) -> list[slice]:
     """Cut a range into even spans: one a thread, or more where they would exceed `most`.
 
-    A thread is started only for `least` items, by default a block of rows: simple work on fewer
-    takes less time than that start.
+    A thread gets at least `least` items, by default a block of rows. Simple work on fewer takes
+    less time than starting the thread.
     """
     worthwhile = length // (least or BLOCK_ROWS)
     # Asking for the count starts polars' threads, which a small call can do without.
@@ -61,7 +61,7 @@ def blocks(span: slice) -> list[slice]:
 
 
 def in_blocks(work: Callable[[slice], object], length: int) -> None:
-    """Do some work on every block of so many rows, with a run of blocks for each thread."""
+    """Do some work on every block of `length` rows. Each thread takes a run of blocks."""
 
     def on_span(span: slice) -> None:
         for block in blocks(span):

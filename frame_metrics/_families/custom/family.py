@@ -1,7 +1,53 @@
-"""The family of the metrics that users write."""
+"""The family of the metrics that users write, and what each of them declares."""
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
+from math import inf
+from typing import Any
+
+from frame_metrics._core.terms import summarized
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import Definition, Direction, Kind
+from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Family
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.options import Options
+from frame_metrics._declaration.slices import NoSlices
+from frame_metrics._evaluation.checks import finite
+from frame_metrics._evaluation.plan import Plan
+from frame_metrics._families.custom.summaries import CustomOf, NumpyCustomOf
 
 FAMILY = Family("custom", (TRUE_VALUES, PREDICTED_VALUES))
+
+
+def _plan(request: type[CustomOf | NumpyCustomOf], metric: BoundMetric) -> Plan:
+    inputs = metric.inputs
+    is_numeric = inputs.truth.kind == "numbers"
+    checks = (finite(inputs.truth, inputs.used, "a truth"),) if is_numeric else ()
+    return Plan(inputs, summarized(request(inputs, metric.name, metric.function)), checks)
+
+
+def _presumably_predictions(options: Options, n_classes: int) -> EstimatorOutput:
+    return EstimatorOutput(("predict",), is_guess=True)
+
+
+OF_EXPRESSIONS = Kind(FAMILY, partial(_plan, CustomOf), estimator_output=_presumably_predictions)
+OF_ARRAYS = Kind(FAMILY, partial(_plan, NumpyCustomOf), estimator_output=_presumably_predictions)
+
+
+def custom_definition(
+    name: str, kind: Kind, function: Callable[..., Any], direction: Direction
+) -> Definition:
+    return Definition(
+        name,
+        kind,
+        function,
+        own_options={},
+        direction=direction,
+        range=(-inf, inf),
+        formula="",
+        interval=Resample(),
+        slices=NoSlices(instead="mae, accuracy or log_loss"),
+    )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 
@@ -13,7 +12,7 @@ from frame_metrics._core.progress import track
 from frame_metrics._families.geometry.kernels.centres import worst_ratios
 from frame_metrics._families.geometry.limits import limit_distances_to_centres
 from frame_metrics._families.geometry.moments import TASK_STEPS, moments
-from frame_metrics._families.geometry.points import Points, cuts, group_runs
+from frame_metrics._families.geometry.points import Points, even_tasks, group_runs
 from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads
@@ -33,7 +32,7 @@ class Centroids:
 
     Attributes:
         weight: the cluster's total weight.
-        centre: (clusters, features), the weighted mean from any origin that its group shares.
+        centre: (clusters, features), the weighted mean, measured from an origin for each group.
         squared, distance: the weighted sums of squared and plain distances to the centre.
     """
 
@@ -74,7 +73,7 @@ class Centroids:
         return self._sum(worst) / np.where(count > 1, count, np.nan)
 
     def nearest(self) -> Ints:
-        """For each cluster, the first of its group with the closest centre. -1 if it is alone."""
+        """For each cluster, the one with the closest centre (the first of equals), or -1."""
         limit_distances_to_centres(self.group, self.group, "summarise fewer clusters at a time")
         nearest, least = np.full(len(self.group), -1), np.full(len(self.group), np.inf)
         for home, other, gap in _gaps_in_a_ring(self.centre, self.group, "nearest clusters"):
@@ -88,21 +87,28 @@ class Centroids:
 
 def centroids(points: Points) -> Centroids:
     clusters, found = points.clusters, moments(points)
-    # The origin is the point nearest to zero in the box around a group's anchors. It takes off
-    # an offset that they share, and moves no centre further from zero.
-    _, starts, run = np.unique(clusters.group, return_index=True, return_inverse=True)
-    box = np.minimum.reduceat(found.anchor, starts), np.maximum.reduceat(found.anchor, starts)
-    origin = np.clip(0.0, *box)[run]
     # Dividing last gives whole numbers the same centre, whichever member is the anchor.
     weight = clusters.weight[:, None]
-    centre = ((found.anchor - origin) * weight + found.moment) / weight
+    centre = (from_origin(found.anchor, clusters.group) * weight + found.moment) / weight
     return Centroids(
         clusters.group, points.n_groups, clusters.weight, centre, found.squared, found.distance
     )
 
 
+def from_origin(anchor: Floats, group: Ints) -> Floats:
+    """The anchors, less any offset that those of a group share, which would cost digits.
+
+    A group's origin is the point nearest to zero in the box around its anchors, so none of them
+    moves further from zero.
+    """
+    _, starts, run = np.unique(group, return_index=True, return_inverse=True)
+    box = np.minimum.reduceat(anchor, starts), np.maximum.reduceat(anchor, starts)
+    origin: Floats = np.clip(0.0, *box)[run]
+    return anchor - origin
+
+
 def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
-    """Each cluster's greatest sum of scatters over distance, with the others of its group."""
+    """For each cluster i, the greatest (sᵢ + sⱼ) / dᵢⱼ over the other clusters j of its group."""
     first, last = group_runs(group)
     count, worst = last - first, np.zeros(len(group))
     costs = count * (centre.shape[1] + 8.0)
@@ -113,7 +119,7 @@ def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
         def work(span: tuple[int, int]) -> None:
             worst_ratios(*arrays, *span, worst)
 
-        in_threads(work, list(pairwise(cuts(costs, TASK_STEPS).tolist())), "davies_bouldin")
+        in_threads(work, even_tasks(costs, TASK_STEPS), "davies_bouldin")
         return worst
 
     for home, other, gap in _gaps_in_a_ring(centre, group, "davies_bouldin"):
@@ -124,9 +130,9 @@ def _worst_ratios(centre: Floats, scatter: Floats, group: Ints) -> Floats:
 
 
 def _gaps_in_a_ring(centre: Floats, group: Ints, task: str) -> Iterator[tuple[Ints, Ints, Floats]]:
-    """Clusters, a partner in the group of each, and their distance, until all have met.
+    """Pair each cluster with every other of its group. Yields clusters, partners and distances.
 
-    Each step goes one further round every group, and drops those that have come full circle.
+    At step i, a cluster's partner is the one i places on, going round the group as a ring.
     """
     first, last = group_runs(group)
     home, count = np.arange(len(group)), last - first

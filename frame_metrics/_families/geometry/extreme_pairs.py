@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
-from itertools import pairwise
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._families.geometry.all_pairs import TASK_STEPS, SortedRows
+from frame_metrics._core.arrays import Floats, Ints, edges_of
+from frame_metrics._families.geometry.all_pairs import TASK_STEPS, RowsByCluster
 from frame_metrics._families.geometry.kernels import distances
-from frame_metrics._families.geometry.points import cuts, edges
+from frame_metrics._families.geometry.points import even_tasks
+from frame_metrics._kernels.jit import aligned_zeros
 from frame_metrics._kernels.threads import in_threads
 
 BLOCK_ROWS = 2048
@@ -19,15 +19,18 @@ BLOCK_ROWS = 2048
 LEAST_CLUSTER_ROWS = 32
 
 
-def repays_pruning(rows: SortedRows) -> bool:
+def repays_pruning(rows: RowsByCluster) -> bool:
     group_rows = (rows.group_end - rows.group_start).astype(np.float64)
     group_clusters = np.bincount(rows.clusters.group).astype(np.float64)
     pairs = np.sum(group_rows * rows.clusters.size)
     return bool(pairs >= LEAST_CLUSTER_ROWS**2 * np.sum(group_clusters**2))
 
 
-def pruned_extremes(rows: SortedRows, n_groups: int, metric: int) -> tuple[Floats, Floats]:
-    """Each group's least distance between clusters and greatest within one, short of any root."""
+def pruned_extremes(rows: RowsByCluster, n_groups: int, metric: int) -> tuple[Floats, Floats]:
+    """Each group's least distance between clusters and greatest within one.
+
+    Euclidean distances are squared, as the kernels leave them.
+    """
     centre, radius, features = _outermost_first(rows, metric)
     depth = features.shape[1]
     block_rows = int(np.clip(np.sqrt(TASK_STEPS / depth) // 2, 16, BLOCK_ROWS))
@@ -43,11 +46,11 @@ def pruned_extremes(rows: SortedRows, n_groups: int, metric: int) -> tuple[Float
     def narrowest(jobs: Ints, least: Floats) -> None:
         distances.narrowest(
             features, radius, block_edges, block_centre, jobs, metric, distances.new_tile(),
-            distances.aligned_zeros(depth * distances.WIDTH), np.empty(depth),
+            aligned_zeros(depth * distances.WIDTH), np.empty(depth),
             np.empty(block_rows), np.empty(block_rows), np.empty(block_rows, np.int64), least,
         )  # fmt: skip
 
-    # Each job meets a bounded run of partners, in case nothing can be pruned.
+    # A job measures a block against at most this many rows, and so is short even without pruning.
     partners = max(int(TASK_STEPS / (block_rows * (depth + 4))), block_rows)
     block, place = _pieces(cluster_end - block_edges[:-1], partners)
     low = block_edges[block] + place
@@ -65,8 +68,8 @@ def pruned_extremes(rows: SortedRows, n_groups: int, metric: int) -> tuple[Float
     return _search(narrowest, jobs, costs, np.full(n_groups, np.inf), np.minimum), most
 
 
-def _outermost_first(rows: SortedRows, metric: int) -> tuple[Floats, Floats, Floats]:
-    """Each cluster's centre, then the rows' radii and features, by falling radius within it."""
+def _outermost_first(rows: RowsByCluster, metric: int) -> tuple[Floats, Floats, Floats]:
+    """Each cluster's centre, and its rows' radii and features with the furthest from it first."""
     centre = np.add.reduceat(rows.features, rows.cluster_edges[:-1]) / rows.clusters.size[:, None]
     steps = centre.take(rows.cluster, axis=0)
     steps -= rows.features
@@ -81,10 +84,10 @@ def _outermost_first(rows: SortedRows, metric: int) -> tuple[Floats, Floats, Flo
 
 
 def _pieces(lengths: Ints, most: int) -> tuple[Ints, Ints]:
-    """Cut each length into pieces of at most `most`: whose each piece is, and where it starts."""
+    """Cut each length into pieces of at most `most`. Gives each piece's owner, and its start."""
     counts = -(-lengths // most)
     owner = np.repeat(np.arange(len(lengths)), counts)
-    return owner, (np.arange(len(owner)) - edges(counts)[owner]) * most
+    return owner, (np.arange(len(owner)) - edges_of(counts)[owner]) * most
 
 
 def _search(
@@ -104,5 +107,5 @@ def _search(
         with lock:
             better(best, found, out=best)
 
-    in_threads(work, list(pairwise(cuts(costs, TASK_STEPS).tolist())), "dunn")
+    in_threads(work, even_tasks(costs, TASK_STEPS), "dunn")
     return best

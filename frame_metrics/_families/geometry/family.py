@@ -78,7 +78,7 @@ def _plan_distances(metric: BoundMetric) -> Plan:
 
 def _with_equal_options(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> frozenset[str]:
     """The metrics that can share one pass over the pairs with this one."""
-    return frozenset(own.definition.name for own in together if own.options == metric.options)
+    return frozenset(other.definition.name for other in together if other.options == metric.options)
 
 
 def _idle_seed(options: Options, forms: Forms) -> dict[str, str]:

@@ -8,9 +8,9 @@ from frame_metrics._core.arrays import Ints
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 
-# Up to so many clusters, work on each row and each cluster counts as linear in the rows.
+# With up to this many clusters, measuring each row against each centre is never refused.
 FEW_CLUSTERS = 1_000
-# A distance to a centre takes about as long as so many between rows.
+# A distance to a centre takes about as long as this many distances between rows.
 CENTRE_COST = 10
 _TO_RAISE = "To raise the limit, call fm.config(max_pairwise_rows=...)."
 

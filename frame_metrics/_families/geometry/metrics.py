@@ -11,11 +11,9 @@ from frame_metrics._declaration.intervals import NoInterval
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._families.geometry.centroids import Centroids
 from frame_metrics._families.geometry.family import centroid_metric, distance_metric
-from frame_metrics._families.geometry.summaries import (
-    Distances,
-)
+from frame_metrics._families.geometry.summaries import Distances
 
-# What `cluster_scores` shows of them.
+# The metrics that `cluster_scores` shows.
 IN_CLUSTER_SCORES = ("silhouette", "davies_bouldin", "dunn", "calinski_harabasz", "inertia")
 
 ONE_CLUSTER = "there is one cluster"

@@ -20,7 +20,7 @@ from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
-# The most values that a task reads, or differences that it takes.
+# A task reads at most this many values, or takes this many differences.
 TASK_STEPS = 1 << 26
 
 MOMENTS = KernelJob("moments", compile_seconds=1.3)
@@ -68,7 +68,7 @@ def _numpy_moments(points: Points, anchor: Floats) -> Moments:
 def _compiled_moments(points: Points, anchor: Floats) -> Moments:
     flat, cluster = flatten(points.features), read_only(points.clusters.of_row)
     weight = read_only(np.empty(0) if points.weight is None else points.weight)
-    # Every task has sums of its own, which together must not outgrow the features.
+    # Every task fills a table of sums. Together these must not outgrow the features.
     tasks = spans(len(cluster), max(TASK_STEPS // (anchor.shape[1] + 1), 4 * len(anchor), 1))
 
     def add_up(add: Callable[..., None], width: int, *centres: Floats) -> Floats:
@@ -86,7 +86,7 @@ def _compiled_moments(points: Points, anchor: Floats) -> Moments:
 
 
 def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
-    """Each row's mean squared distance to its own cluster, and to the nearest other (or inf).
+    """Each row's mean squared distance to its cluster, and to the nearest other (or inf).
 
     That mean is the squared distance to the cluster's centre plus the cluster's variance.
     """
@@ -97,7 +97,7 @@ def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
     variance = found.squared / clusters.weight
     first, last = group_runs(clusters.group)
     most_clusters = int((last - first).max())
-    own, nearest = np.empty(rows), np.full(rows, np.inf)
+    within, nearest = np.empty(rows), np.full(rows, np.inf)
 
     if MEAN_SQUARES.repays(8e-9 * rows * most_clusters * (depth + 4)):
         flat, codes = flatten(points.features), read_only(cluster)
@@ -105,14 +105,14 @@ def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
         def work(span: slice) -> None:
             mean_squares(
                 *flat, span.start, span.stop, codes, first, last, anchor, shift, variance,
-                np.empty(most_clusters), own, nearest,
+                np.empty(most_clusters), within, nearest,
             )  # fmt: skip
 
         task_rows = max(TASK_STEPS // (most_clusters * (depth + 1)), 1)
         in_threads(work, spans(rows, task_rows, least=1024), "silhouette")
-        return own, nearest
+        return within, nearest
 
-    # Step through each group's clusters in a ring, from the row's own.
+    # Each row starts at its cluster, and goes once round the clusters of its group.
     low, count = first[cluster], (last - first)[cluster]
     for step in track(range(most_clusters), most_clusters, "silhouette"):
         other = low + (cluster - low + step) % count
@@ -120,6 +120,6 @@ def mean_squared_distances(points: Points) -> tuple[Floats, Floats]:
         for feature, values in enumerate(points.features.T):
             means += (values - anchor[feature][other] - shift[feature][other]) ** 2
         if step == 0:
-            own = means
+            within = means
         np.minimum(nearest, means, out=nearest, where=other != cluster)
-    return own, nearest
+    return within, nearest

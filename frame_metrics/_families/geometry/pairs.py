@@ -10,10 +10,10 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._families.geometry.all_pairs import (
     SCIPY_BAND_ROWS,
-    SortedRows,
-    Totals,
-    compiled_totals,
-    scipy_totals,
+    Measurements,
+    RowsByCluster,
+    measure_in_kernels,
+    measure_in_scipy,
     sort_rows,
 )
 from frame_metrics._families.geometry.extreme_pairs import pruned_extremes, repays_pruning
@@ -28,7 +28,7 @@ Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
 PAIRS = KernelJob("pairs", compile_seconds=4.0)
 EXTREME_PAIRS = KernelJob("extreme pairs", compile_seconds=6.5)
 
-# So many values stay in the processor's cache from one step of a computation to the next.
+# This many values stay in the processor's cache from one step of a computation to the next.
 CACHED_VALUES = 1 << 17
 # Cosine distance is half the squared distance between unit vectors.
 _METRICS = {
@@ -41,7 +41,7 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Pairs:
-    """What was not asked for is None.
+    """What `pairs` finds. A field that was not asked for is None.
 
     Attributes:
         silhouette: for each row, in input order. NaN in a group of fewer than two clusters;
@@ -64,9 +64,9 @@ def is_linear(distance: Distance, *, dunn: bool) -> bool:
 def pairs(points: Points, distance: Distance, *, silhouette: bool, dunn: bool) -> Pairs:
     """Summarise the distances within each group. For cosine, no row may be all zeros.
 
-    A row's mean distance within its cluster leaves out one unit of its own weight, or all of it
-    if that is less: the divisor is the cluster's weight minus min(weight, 1). So whole weights
-    equal repeated rows, and a cluster has one member if it is one row of weight at most 1.
+    A row's mean distance within its cluster leaves the row itself out: the divisor is the
+    cluster's weight minus min(the row's weight, 1). So whole weights equal repeated rows, and a
+    cluster has one member if it is one row of weight at most 1.
     """
     if not len(points.features) or not (silhouette or dunn):
         nothing = np.full(points.n_groups, np.nan) if dunn else None
@@ -79,9 +79,9 @@ def pairs(points: Points, distance: Distance, *, silhouette: bool, dunn: bool) -
     scores = None
 
     if silhouette and metric == SQUARED:
-        own, nearest = mean_squared_distances(points)
-        own *= clusters.weight[clusters.of_row]
-        scores = _silhouette(points, own, nearest)
+        home_sums, nearest = mean_squared_distances(points)
+        home_sums *= clusters.weight[clusters.of_row]
+        scores = _silhouette(points, home_sums, nearest)
         if not dunn:
             return Pairs(scores, None, None)
 
@@ -91,21 +91,21 @@ def pairs(points: Points, distance: Distance, *, silhouette: bool, dunn: bool) -
     if compiled and can_prune:
         least, most = pruned_extremes(rows, points.n_groups, metric)
     else:
-        totals_of = compiled_totals if compiled else scipy_totals
-        totals = totals_of(rows, metric, sums=needs_sums, extremes=dunn)
+        measure = measure_in_kernels if compiled else measure_in_scipy
+        found = measure(rows, metric, sums=needs_sums, extremes=dunn)
         if needs_sums:
-            own, nearest = np.empty((2, len(rows.order)))
-            own[rows.order], nearest[rows.order] = totals.own, totals.nearest
-            scores = _silhouette(points, own, nearest)
+            home_sums, nearest = np.empty((2, len(rows.order)))
+            home_sums[rows.order], nearest[rows.order] = found.within, found.nearest
+            scores = _silhouette(points, home_sums, nearest)
         if not dunn:
             return Pairs(scores, None, None)
-        least, most = _extremes_by_group(points, totals)
+        least, most = _extremes_by_group(points, found)
     separation = _as_distance(least, distance, n_clusters > 1)
     return Pairs(scores, separation, _as_distance(most, distance, n_clusters > 0))
 
 
-def _steps(rows: SortedRows) -> float:
-    """The cost of the pass without kernels, in features of pairs."""
+def _steps(rows: RowsByCluster) -> float:
+    """The cost of the pass without kernels. A step is one feature of one pair."""
     partners = rows.group_end - rows.group_start + 2.0 * SCIPY_BAND_ROWS
     return float(np.sum(rows.clusters.size * partners) * (rows.features.shape[1] + 8))
 
@@ -123,22 +123,25 @@ def _unit_vectors(features: Floats) -> Floats:
     return units
 
 
-def _silhouette(points: Points, own: Floats, nearest: Floats) -> Floats:
-    """From each row's sum of distances within its cluster and its least mean to another, or inf."""
+def _silhouette(points: Points, home_sums: Floats, nearest: Floats) -> Floats:
+    """From each row's sum of distances within its cluster, and its mean to the nearest other.
+
+    `nearest` is inf where the group has no other cluster.
+    """
     itself = 1.0 if points.weight is None else np.minimum(points.weight, 1.0)
     others = points.clusters.weight[points.clusters.of_row] - itself
     with np.errstate(divide="ignore", invalid="ignore"):
-        within = own / others
+        within = home_sums / others
         scores: Floats = (nearest - within) / np.maximum(nearest, within)
     scores[(others <= 0) | (nearest == within)] = 0.0
     scores[nearest == np.inf] = np.nan
     return scores
 
 
-def _extremes_by_group(points: Points, totals: Totals) -> tuple[Floats, Floats]:
+def _extremes_by_group(points: Points, found: Measurements) -> tuple[Floats, Floats]:
     least, most = np.full(points.n_groups, np.inf), np.zeros(points.n_groups)
-    np.minimum.at(least, points.clusters.group, totals.least)
-    np.maximum.at(most, points.clusters.group, totals.most)
+    np.minimum.at(least, points.clusters.group, found.least)
+    np.maximum.at(most, points.clusters.group, found.most)
     return least, most
 
 

@@ -4,10 +4,11 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import pairwise
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, edges_of, sum_by
 from frame_metrics._kernels.threads import thread_count
 
 
@@ -19,7 +20,7 @@ class Points:
         features: (rows, features), finite, in C or Fortran order. There may be no rows.
         group: codes below `n_groups`, in any order. A group may have no rows.
         cluster: codes below `n_labels`, shared by all groups. A group may lack some.
-        weight: all above zero, or None for ones.
+        weight: all above zero, or None if every row weighs 1.
     """
 
     features: Floats
@@ -67,22 +68,17 @@ class Clusters:
     weight: Floats
 
 
-def edges(sizes: Ints) -> Ints:
-    """Where consecutive runs of these sizes start, and where the last one ends."""
-    return np.concatenate([[0], np.cumsum(sizes)])
-
-
 def group_runs(group: Ints) -> tuple[Ints, Ints]:
     """For each of these sorted codes, where its run of equals starts and where it ends."""
-    bounds = edges(np.bincount(group))
+    bounds = edges_of(np.bincount(group))
     return bounds[group], bounds[group + 1]
 
 
-def cuts(costs: Floats, most: float) -> Ints:
-    """Edges that part a sequence into tasks of like cost: several a thread, up to `most` each."""
+def even_tasks(costs: Floats, most: float) -> list[tuple[int, int]]:
+    """Cut a sequence into runs of like cost: several for each thread, and about `most` at most."""
     total = np.cumsum(costs)
     if not len(total):
-        return np.zeros(1, np.int64)
+        return []
     share = min(max(total[-1] / (8 * thread_count()), most / 100), most)
     inner = np.searchsorted(total, np.arange(share, total[-1], share))
-    return np.unique(np.concatenate([[0], inner, [len(total)]]))
+    return list(pairwise(np.unique(np.concatenate([[0], inner, [len(total)]])).tolist()))

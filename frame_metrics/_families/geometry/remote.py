@@ -20,16 +20,16 @@ from frame_metrics._engines.remote.terms import Translation, largest_of, only_in
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.geometry.centroids import Centroids
+from frame_metrics._families.geometry.centroids import Centroids, from_origin
 from frame_metrics._families.geometry.pairs import is_linear
 from frame_metrics._families.geometry.summaries import CentroidsOf, Distances, DistancesOf
 
-# A first mean that is off by less than this share of its cluster's scatter needs no second look.
+# A mean that is off by less than this share of its cluster's scatter is not measured from again.
 NEGLIGIBLE = 1e-12
 
 
 @dataclass(frozen=True)
-class Clusters:
+class RemoteMoments:
     """One entry for each (group, cluster) that has weight. Its centre is `anchor` + `shift`."""
 
     group: Ints
@@ -47,12 +47,12 @@ class Clusters:
 
 
 @dataclass(frozen=True)
-class ClustersOf:
+class RemoteMomentsOf:
     inputs: Inputs
     features: tuple[Term, ...]
 
-    def compute(self, evaluation: Evaluation) -> Clusters:
-        """One pass finds the means, and the next the spread around them and their own error."""
+    def compute(self, evaluation: Evaluation) -> RemoteMoments:
+        """One pass finds rough means. The next finds their errors, and the spread around them."""
         engine = cast(RemoteEngine, evaluation.engine)
         clusters = self._measured(engine, self._rough(evaluation))
         error = np.linalg.norm(clusters.shift, axis=1)
@@ -60,7 +60,7 @@ class ClustersOf:
             return self._measured(engine, clusters)
         return clusters
 
-    def _rough(self, evaluation: Evaluation) -> Clusters:
+    def _rough(self, evaluation: Evaluation) -> RemoteMoments:
         inputs = self.inputs
         sums = [inputs.sum(feature) for feature in self.features]
         ends = [[end(x, inputs.used) for x in self.features] for end in (least, greatest)]
@@ -75,9 +75,11 @@ class ClustersOf:
         # Clipped, the mean of equal points is that point, and their spread exactly zero.
         anchor = np.clip(summed / weight[:, None], lowest, highest)
         labels, nothing = cells.keys[0].gather(kept), np.zeros(len(kept))
-        return Clusters(cells.group[kept], labels, weight, anchor, 0 * anchor, nothing, nothing)
+        return RemoteMoments(
+            cells.group[kept], labels, weight, anchor, 0 * anchor, nothing, nothing
+        )
 
-    def _measured(self, engine: RemoteEngine, known: Clusters) -> Clusters:
+    def _measured(self, engine: RemoteEngine, known: RemoteMoments) -> RemoteMoments:
         if not len(known.group):
             return known
         inputs, label = self.inputs, self.inputs.pred.alias
@@ -103,11 +105,8 @@ class ClustersOf:
 
 @implements(CentroidsOf, RemoteEngine)
 def centroids(request: CentroidsOf, evaluation: Evaluation, engine: RemoteEngine) -> Centroids:
-    found = _clusters(evaluation, request.inputs, "euclidean")
-    # The origin takes off an offset that a group's centres share, and moves none further from zero.
-    _, starts, run = np.unique(found.group, return_index=True, return_inverse=True)
-    box = np.minimum.reduceat(found.anchor, starts), np.maximum.reduceat(found.anchor, starts)
-    centre = found.anchor - np.clip(0.0, *box)[run] + found.shift
+    found = _moments(evaluation, request.inputs, "euclidean")
+    centre = from_origin(found.anchor, found.group) + found.shift
     return Centroids(
         found.group, engine.n_groups, found.weight, centre, found.squared, found.distance
     )
@@ -123,7 +122,7 @@ def linear_silhouette(
 ) -> Distances:
     """A mean squared distance to a cluster is that to its centre, plus the cluster's variance."""
     inputs, label = request.inputs, request.inputs.pred.alias
-    found = _clusters(evaluation, inputs, request.distance)
+    found = _moments(evaluation, inputs, request.distance)
     if not len(found.group):
         return Distances(np.full(engine.n_groups, np.nan), None, None, np.empty(0))
     numbers = np.arange(len(found.group))
@@ -137,23 +136,23 @@ def linear_silhouette(
     of_point = {
         "weight": greatest(inputs.row_weight, is_home),
         "home_mass": greatest(number("mass"), is_home),
-        "own": greatest(mean, is_home),
+        "to_home": greatest(mean, is_home),
         "nearest": least(mean, ~is_home),
-        "own_cluster": greatest(number("home"), is_home),
+        "home_cluster": greatest(number("home"), is_home),
     }
     pairs = points.with_table(others)
     query = pairs.reduced({"point": "point"}, only_in(inputs.used, of_point) | pairs.controls)
 
-    weight, mass, own, nearest, _ = map(number, of_point)
+    weight, mass, to_home, nearest, _ = map(number, of_point)
     neighbours = mass - where(weight < 1, weight, 1)
-    within = own * mass / neighbours
+    within = to_home * mass / neighbours
     contrast = (nearest - within) / largest_of([nearest, within])
     score = where((neighbours <= 0) | nearest.eq(within), 0, contrast)
     sums = {"scores": total(weight * score, ALWAYS), "weights": total(weight, ALWAYS)}
-    by = {"own_cluster": "own_cluster"}
+    by = {"home_cluster": "home_cluster"}
     query = engine.reduced(by, sums | engine.summed_controls, query=query)
-    table = engine.collected(query).filter(pl.col("weights") > 0).sort("own_cluster")
-    if table["own_cluster"].to_list() != numbers.tolist():
+    table = engine.collected(query).filter(pl.col("weights") > 0).sort("home_cluster")
+    if table["home_cluster"].to_list() != numbers.tolist():
         raise other_rows()
     has_rival = np.bincount(found.group)[found.group] > 1
     scores = np.where(has_rival, table["scores"].to_numpy(), np.nan)
@@ -163,8 +162,8 @@ def linear_silhouette(
     return Distances(means, None, None, scores / weights)
 
 
-def _clusters(evaluation: Evaluation, inputs: Inputs, distance: str) -> Clusters:
-    return evaluation.summary(ClustersOf(inputs, _features(inputs, distance)))
+def _moments(evaluation: Evaluation, inputs: Inputs, distance: str) -> RemoteMoments:
+    return evaluation.summary(RemoteMomentsOf(inputs, _features(inputs, distance)))
 
 
 def _features(inputs: Inputs, distance: str) -> tuple[Term, ...]:
@@ -180,7 +179,7 @@ def _features(inputs: Inputs, distance: str) -> tuple[Term, ...]:
 
 
 def _with_steps(engine: RemoteEngine, features: Sequence[Term]) -> tuple[RemoteEngine, list[Term]]:
-    """The steps from the centre that `Clusters.table` will put beside a row, to the row.
+    """A row's features minus its centre's, for use once `RemoteMoments.table` is joined.
 
     The features become columns before that join. After it, DuckDB would write out their shared
     parts, which for unit vectors takes minutes.

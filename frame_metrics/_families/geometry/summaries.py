@@ -82,7 +82,7 @@ class CentroidsOf:
 
 @dataclass(frozen=True)
 class Distances:
-    """For each group, where it was asked for."""
+    """A value for each group. A field that no metric asked for is None."""
 
     mean_silhouette: Floats | None
     separation: Floats | None
@@ -131,16 +131,16 @@ class DistancesOf:
 
 def _cluster_means(values: Floats, drawn: Points, every_point: Points) -> Floats:
     """The mean value of the drawn points, in each cluster of all the points."""
-    own, clusters = drawn.clusters, every_point.clusters
+    sampled, clusters = drawn.clusters, every_point.clusters
     weighted = values if drawn.weight is None else values * drawn.weight
     means = np.full(len(clusters.key), np.nan)
-    places = np.searchsorted(clusters.key, own.key)
-    means[places] = sum_by(own.of_row, weighted, len(own.key)) / own.weight
+    places = np.searchsorted(clusters.key, sampled.key)
+    means[places] = sum_by(sampled.of_row, weighted, len(sampled.key)) / sampled.weight
     return means
 
 
 def _drawn(points: Points, most: int, seed: int) -> Points:
-    """At most so many rows of each group, drawn by a hash of their values, not their order."""
+    """At most `most` rows of each group, drawn by a hash of their values, in whatever order."""
     lot = np.full(len(points.group), seed % 2**64, np.uint64)
     for feature in points.features.T:
         lot = _mixed(lot ^ (feature + 0.0).view(np.uint64))
@@ -166,7 +166,7 @@ def _places(rising: Ints) -> Ints:
 
 
 def _mixed(bits: Array) -> Array:
-    """SplitMix64. polars' own hash may change between its versions."""
+    """SplitMix64. polars' hash may change between its versions."""
     bits = bits + np.uint64(0x9E3779B97F4A7C15)
     bits = (bits ^ (bits >> np.uint64(30))) * np.uint64(0xBF58476D1CE4E5B9)
     bits = (bits ^ (bits >> np.uint64(27))) * np.uint64(0x94D049BB133111EB)

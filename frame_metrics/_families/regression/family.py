@@ -9,6 +9,7 @@ from frame_metrics._core.errors import MetricsError, require_number
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Kind
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Example, Family
+from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.options import Option, choice, require_positive
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.regression.sums import Sums
@@ -20,6 +21,7 @@ def _require_power(name: str, value: Any) -> None:
         raise MetricsError(f"no Tweedie distribution has a power between 0 and 1, such as {value}.")
 
 
+ERROR_SIZE = Resample(is_error_size=True)
 QUANTILE = Option(
     "quantile",
     "float",
@@ -50,10 +52,7 @@ FAMILY = Family(
 
 
 def _plan(metric: BoundMetric) -> Plan:
-    group = Sums(metric.inputs, metric.name)
-    # The function adds the checks that it needs, so it must run before they are read.
-    value = metric.function(group)
-    return Plan(metric.inputs, value, tuple(group.checks))
+    return Sums(metric.inputs, metric.name).plan(metric.function)
 
 
 regression_metric = Kind(FAMILY, _plan)

@@ -13,7 +13,7 @@ from frame_metrics._kernels.threads import in_threads, spans
 
 
 def splitting_scores(pieces: Pieces, shares: tuple[float, float]) -> Floats:
-    """For each share and group, the highest positive's score with at most that share below it.
+    """For each share and group, the highest score with at most that share of the weight below it.
 
     The shares rise. Without weights a share is a rank, which can be selected without sorting.
     """
@@ -63,11 +63,11 @@ def _split(
 @lean_kernel()
 def _select(values: Floats, low: int, high: int, place: int) -> None:
     """Reorder `values[low:high]` so that none before `place` is greater and none after it less."""
-    luck = np.uint64(high)
+    random_bits = np.uint64(high)
     while high - low > 1:
         # A scattered pivot keeps sorted or patterned values from taking quadratic time.
-        luck = luck * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
-        pivot = values[low + np.int64((luck >> np.uint64(24)) % np.uint64(high - low))]
+        random_bits = random_bits * np.uint64(6364136223846793005) + np.uint64(1442695040888963407)
+        pivot = values[low + np.int64((random_bits >> np.uint64(24)) % np.uint64(high - low))]
         cut = _partition(values, low, high, pivot, np.bool_(False))
         if cut == low:
             cut = _partition(values, low, high, pivot, np.bool_(True))
@@ -98,9 +98,10 @@ def split_resamples(
     weights: Floats,
     share: float,
 ) -> None:
-    """Three results: the highest value with at most `share` of the weight below, two for working.
+    """In each resample, find the highest value with at most `share` of the weight below it.
 
-    Values rise within a run.
+    That is the first of a run's three results in `out`. The other two are working space. Values
+    rise within a run.
     """
     for run in range(len(ends) - 1):
         out[run] = 0.0

@@ -10,13 +10,12 @@ from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._families.regression.deviance import unit_deviance
-from frame_metrics._families.regression.family import regression_metric
+from frame_metrics._families.regression.family import ERROR_SIZE, regression_metric
 from frame_metrics._families.regression.pinball import pinball_loss
 from frame_metrics._families.regression.sums import Sums
 
 IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
 
-ERROR_SIZE = Resample(is_error_size=True)
 NOT_A_MEAN = NoSlices(instead="mae or rmse")
 NOT_A_FAULT = NoSlices(instead="me")
 
@@ -355,7 +354,7 @@ def tweedie_deviance(group: Sums, *, power: float = 0.0) -> Term:
 def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
     """The share of the Tweedie deviance explained. 0 is as good as predicting the mean."""
     mean = group.mean(group.truth)
-    # At a large offset the mean is rounded, which adds the deviance of the true mean from it.
+    # At a large offset the mean is rounded, which makes the baseline too large by this surplus.
     rounding = group.mean(group.truth - per_row(mean)) ** 2
     surplus = rounding / mean**power if power else rounding
     baseline = group.mean(unit_deviance(group.truth, per_row(mean), power)) - surplus

@@ -29,6 +29,7 @@ class QuantileOf:
 
     @property
     def shares(self) -> tuple[float, float]:
+        """Just below and just above `share`. The quantile is midway between their values."""
         # The slack is for weights like 0.1, whose running sum misses an exact split by a rounding.
         return self.share * (1 - 1e-12), self.share * (1 + 1e-12)
 
@@ -48,7 +49,7 @@ def _splitting(scored: ScoredRows, shares: tuple[float, float]) -> Floats:
     if scored.weights is None:
         return _by_rank(scored.only_used(), shares)
     steps = scored.steps_in_numpy()
-    # Every row is positive, so a step's hits are its own weight, and its fn the weight below.
+    # Every row counts as positive, so `hits` is the weight at a value, and `fn` the weight below.
     group, weight, below = steps[GROUP], steps["hits"], steps["fn"]
     everything = sum_by(group, weight, scored.n_groups)[group]
     found = np.full((2, scored.n_groups), np.nan)

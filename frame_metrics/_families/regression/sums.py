@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import cached_property
+from typing import Self
 
 from frame_metrics._core.rounding import is_rounding, rounding_of
 from frame_metrics._core.terms import (
@@ -21,9 +23,10 @@ from frame_metrics._core.terms import (
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._evaluation.plan import Plan
 
-# Sums of squares lose about sqrt(n) roundings. Where the spread is at least this share of them
-# for each such rounding, their difference keeps ten digits.
+# A sum of n squares is off by about sqrt(n) roundings. So mean(x²) − mean(x)² keeps ten digits
+# if it is at least this share of sqrt(n) × mean(x²).
 TRUSTED_SPREAD = 4e-6
 
 
@@ -39,9 +42,14 @@ class Sums:
         self.truth = inputs.truth.number
         self.checks: list[Check] = [finite(inputs.truth, inputs.used, "a truth")]
 
+    def plan(self, formula: Callable[[Self], Term]) -> Plan:
+        # The formula adds the checks that it needs, so it must run before they are read.
+        value = formula(self)
+        return Plan(self.inputs, value, tuple(self.checks))
+
     @cached_property
     def pred(self) -> Term:
-        """Not before a formula asks for it, since quantiles may have no median."""
+        """Looked up only on demand, since `fm.quantiles` without a median has no such column."""
         return self.inputs.pred.number
 
     @cached_property
@@ -67,19 +75,19 @@ class Sums:
         return greatest(value, self.inputs.used)
 
     def rounding(self, value: Term) -> float:
-        """The share of its size by which the truth or the prediction may vary and be constant."""
+        """The share of its size by which the truth or the prediction may vary by rounding."""
         columns = self.inputs.truth, *self.inputs.columns_in(PREDICTION)
         return next((rounding_of(column.dtype) for column in columns if column.number is value), 0)
 
     def is_constant(self, value: Term) -> Term:
-        """Apart from rounding, which would make a score the quotient of an error and noise."""
+        """Whether it varies by rounding at most. Dividing by such a spread would give noise."""
         # Taken from the mean, so that the extremes travel with the other sums of a second pass.
         deviation = value - per_row(self.mean(value))
         spread = self.max(deviation) - least(deviation, self.inputs.used)
         return is_rounding(spread, self.mean(value), self.rounding(value))
 
     def quantile(self, value: Term, share: float) -> Term:
-        # Not at the top, since it brings all the code for rankings.
+        # Imported here, since it loads all the code for rankings.
         from frame_metrics._families.regression.quantiles import QuantileOf
 
         return summarized(QuantileOf(self.inputs, value, share))

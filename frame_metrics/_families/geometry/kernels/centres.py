@@ -10,10 +10,8 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._kernels.hints import at
 from frame_metrics._kernels.jit import kernel, read_only, summing_kernel
-
-# numba checks a signed index for wrapping around, which stops a loop from vectorising.
-at = np.uint64
 
 
 def flatten(features: Floats) -> tuple[Floats, int, int]:
@@ -80,13 +78,13 @@ def mean_squares(
     shift: Floats,
     variance: Floats,
     means: Floats,
-    own: Floats,
+    within: Floats,
     nearest: Floats,
 ) -> None:
-    """Find each row's mean squared distance to its own cluster, and to the nearest other.
+    """Find each row's mean squared distance to its cluster, and to the nearest other.
 
     `anchor` and `shift` are (features, clusters), so that the inner loop runs along the clusters.
-    Those of one group go from `first` to `last`, and `means` has room for them.
+    A group's clusters go from `first` to `last`. `means` is working space for one group.
     """
     for row in range(start, stop):
         home = at(cluster[at(row)])
@@ -98,7 +96,7 @@ def mean_squares(
             for i in range(count):
                 means[i] += (value - anchor[f, at(low + i)] - shift[f, at(low + i)]) ** 2
         place = at(cluster[at(row)] - low)
-        own[at(row)], means[place] = means[place], np.inf
+        within[at(row)], means[place] = means[place], np.inf
         least = np.inf
         for i in range(count):
             least = min(least, means[i])
@@ -109,7 +107,7 @@ def mean_squares(
 def worst_ratios(
     centre: Floats, scatter: Floats, first: Ints, last: Ints, start: int, stop: int, worst: Floats
 ) -> None:
-    """Find each cluster's greatest sum of scatters over distance, with the others of its group."""
+    """For each cluster i, find the greatest (sᵢ + sⱼ) / dᵢⱼ over the others j of its group."""
     for home in range(start, stop):
         most = 0.0
         for other in range(first[home], last[home]):

@@ -4,6 +4,8 @@ Distances come from differences of coordinates, not from a matrix product, so no
 and no BLAS threads are involved. A tile is `HEIGHT` rows against a panel of `WIDTH` rows that is
 stored feature by feature. The inner loops run along the panel, so they vectorise for any number
 of features, and each value loaded serves four rows.
+
+Euclidean distances stay squared in a tile and in all extremes. Only sums take the root.
 """
 
 from __future__ import annotations
@@ -13,7 +15,8 @@ from typing import Any
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._kernels.jit import kernel, summing_kernel
+from frame_metrics._kernels.hints import at
+from frame_metrics._kernels.jit import aligned_zeros, kernel, summing_kernel
 
 HEIGHT = 4
 WIDTH = 256
@@ -26,17 +29,8 @@ LANES = 16
 # Bounds are loosened by this share of their terms, so that rounding never prunes the answer.
 SLACK = 1e-10
 
-# numba checks a signed index for wrapping around, which stops a loop from vectorising.
-at = np.uint64
 # A literal 0 as an argument would have numba compile the callee once more.
 ZERO: Any = np.int64(0)
-
-
-def aligned_zeros(size: int) -> Floats:
-    """Zeros that start on a cache line, so that no vector load straddles two."""
-    spare = np.zeros(size + 8)
-    skip = -spare.ctypes.data % 64 // 8
-    return spare[skip : skip + size]
 
 
 def to_panels(rows: Floats) -> Floats:
@@ -65,7 +59,7 @@ def _fill(
     high: int,
     metric: int,
 ) -> None:
-    """Measure `four` rows against a panel's columns `low` to `high`, short of any square root."""
+    """Measure `four` rows against a panel's columns `low` to `high`."""
     a, b, c, d = at(four[0]), at(four[1]), at(four[2]), at(four[3])
     depth = rows.shape[1]
     low, high = low // LANES * LANES, (high + LANES - 1) // LANES * LANES
@@ -127,7 +121,7 @@ def _add_up(
 @kernel
 def _extremes(tile: Floats, low: int, high: int) -> tuple[float, float]:
     """The least and the greatest value in a tile's columns `low` to `high`."""
-    # Floats without a sign order as their bits do, and only an integer minimum vectorises.
+    # Floats of at least 0 sort as their bits do, and only an integer minimum vectorises.
     least, most = np.float64(np.inf).view(np.int64), np.int64(0)
     for j in range(low, high):
         a = np.float64(tile[at(j)]).view(np.int64)
@@ -154,7 +148,7 @@ def sweep(
     sums: bool,
     extremes: bool,
     tile: Floats,
-    own: Floats,
+    within: Floats,
     nearest: Floats,
     column_sums: Floats,
     running: Floats,
@@ -164,11 +158,12 @@ def sweep(
     """Measure rows `start` to `stop` against the later rows of their groups, each pair once.
 
     Rows are sorted by cluster, and `group_end` is the row at which each cluster's group ends. The
-    band holds whole clusters or lies within one. A pair counts for both of its rows: `own` gains
-    the sum within the row's cluster, and `nearest` falls to the mean distance to another. A band
-    within a cluster has only a part of the sums from it, which it leaves in `column_sums`.
-    `least` and `most` follow the extremes between and within clusters, short of any square root.
-    All results are indexed from row `start` and its cluster.
+    band holds whole clusters or lies within one. A pair counts for both of its rows.
+
+    `within` gains each row's sum of distances inside its cluster, and `nearest` is lowered to its
+    mean distance to another. A band that is only part of a cluster cannot finish the later rows'
+    sums, and leaves its part of them in `column_sums`. `least` and `most` get the extremes between
+    and within clusters. All results are indexed from row `start` and its cluster.
     """
     for home in range(cluster[start], cluster[stop - 1] + 1):
         home_start, home_stop = cluster_edges[home], cluster_edges[home + 1]
@@ -193,7 +188,7 @@ def sweep(
                 while column < panel_stop:
                     other = cluster[column]
                     other_stop = cluster_edges[other + 1]
-                    # The tile's rows meet each other both ways, so column sums alone count there.
+                    # Among the tile's rows each pair occurs twice, so only column sums count there.
                     mutual = column < row + height
                     until = min(panel_stop, row + height if mutual else other_stop)
                     low, high = column - offset, until - offset
@@ -214,12 +209,12 @@ def sweep(
                         total = running[here] + row_sums[i]
                         running[here] = total if until < other_stop else 0.0
                         if until == other_stop and other == home:
-                            own[here] += total
+                            within[here] += total
                         elif until == other_stop:
                             nearest[here] = min(nearest[here], total / cluster_weight[other])
         if sums and first == home_start and last == home_stop:
             for j in range(first, last):
-                own[at(j - start)] += column_sums[at(j - start)]
+                within[at(j - start)] += column_sums[at(j - start)]
             for j in range(last, end):
                 mean = column_sums[at(j - start)] / cluster_weight[at(home)]
                 nearest[at(j - start)] = min(nearest[at(j - start)], mean)
@@ -254,7 +249,7 @@ def widest(
     tile: Floats,
     most: Floats,
 ) -> None:
-    """Raise each group's `most` to the greatest distance within a cluster, short of any root.
+    """Raise each group's `most` to the greatest distance within a cluster.
 
     A job is (group, start, stop, first, end): rows `start` to `stop` meet rows `first` to `end`.
     `radius` falls along a cluster, and no two rows are further apart than the sum of theirs.
@@ -280,7 +275,7 @@ def widest(
 def _aim(centre: Floats, home: int, other: int, metric: int, axis: Floats) -> float:
     """Point `axis` from one centre to another, and return their distance.
 
-    No two points are closer than their places along the axis.
+    Two points are at least as far apart as their projections onto the axis.
     """
     total = 0.0
     for f in range(len(axis)):
@@ -309,7 +304,7 @@ def narrowest(
     kept: Ints,
     least: Floats,
 ) -> None:
-    """Lower each group's `least` to the least distance between clusters, short of any root.
+    """Lower each group's `least` to the least distance between clusters.
 
     A block is a run of one cluster's rows, with `radius` falling along it. A job is (group, home,
     first, last): block `home` meets blocks `first` to `last`. Two blocks are skipped if their
