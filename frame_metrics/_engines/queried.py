@@ -13,6 +13,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.keys import places_in
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.readings import Readings, other_rows
@@ -63,16 +64,12 @@ class QueryEngine(Engine):
         """The group of each row of a table with the keys. The first table must hold every group."""
         if not self.keys:
             return np.zeros(table.height, np.int64)
-        keys = table.select(self.keys)
         if self._key_table is None:
-            self._key_table = keys.unique().sort(self.keys, nulls_last=True)
-        numbered = self._key_table.with_row_index(GROUP)
-        groups = keys.join(
-            numbered, on=self.keys, how="left", nulls_equal=True, maintain_order="left"
-        ).get_column(GROUP)
-        if groups.has_nulls():
+            self._key_table = table.select(self.keys).unique().sort(self.keys, nulls_last=True)
+        groups = places_in(self._key_table, table)
+        if (groups < 0).any():
             raise other_rows()
-        return groups.to_numpy().astype(np.int64)
+        return groups
 
     def with_controls(self, request: Pass) -> Pass:
         """All that the next reading fetches, if it is made for this pass."""

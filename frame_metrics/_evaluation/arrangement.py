@@ -10,8 +10,8 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Ints
-from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.keys import places_in
 from frame_metrics._core.settings import settings
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.regrouping import Regrouping, count_runs, covering_runs
@@ -119,19 +119,6 @@ def codes_of(table: pl.DataFrame, keys: list[str]) -> Ints:
         return np.zeros(table.height, np.int64)
     coded = [factorize(table[key]) for key in keys]
     return combine_codes([(codes, len(uniques)) for codes, uniques in coded])[0]
-
-
-def places_in(key_table: pl.DataFrame, table: pl.DataFrame) -> Ints:
-    """For each row of a table, the row of `key_table` that has its keys."""
-    keys = key_table.columns
-    found = table.select(keys).join(
-        key_table.with_row_index(GROUP),
-        on=keys,
-        how="left",
-        nulls_equal=True,
-        maintain_order="left",
-    )
-    return found[GROUP].to_numpy().astype(np.int64)
 
 
 def holders(coarse: Evaluation, fine: Evaluation) -> Ints:

@@ -116,6 +116,11 @@ class Evaluation:
         self._find_groups()
         return self.engine.n_groups
 
+    @property
+    def has_coded_keys(self) -> bool:
+        """Whether the key table may hold codes, so that only `key_values` gives the keys."""
+        return bool(self._decoders)
+
     def key_values(
         self, keys: Sequence[str] | None = None, groups: Ints | None = None
     ) -> list[tuple[Any, ...]]:

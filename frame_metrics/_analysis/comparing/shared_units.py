@@ -13,10 +13,11 @@ import polars as pl
 from frame_metrics._analysis.comparing.pivot import Pivot
 from frame_metrics._analysis.comparing.shared_rows import Lineup, SharedRows
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.keys import places_in
 from frame_metrics._core.terms import total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.arrangement import Arrangement, holders, places_in
+from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._tables.averaging import NO_TRUTH, Averaging, UnitScore
 from frame_metrics._tables.skipping import loses_over_a_tenth

@@ -9,6 +9,7 @@ import polars as pl
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.keys import comparable_kind
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._core.rounding import rounding_of
 from frame_metrics._core.times.reading import is_text
@@ -46,7 +47,7 @@ def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale
                 "each row. Leave it out, or derive such a column from it."
             )
     known = [side for side in (column, reference) if side.kind != "nothing"]
-    if len({_kind(side) for side in known}) > 1:
+    if len({comparable_kind(side.dtype) for side in known}) > 1:
         return None
     dtypes, floats = [side.dtype for side in known], pl.Float64()
     if not known or known[0].kind == "text":
@@ -72,8 +73,8 @@ def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale
 
 def incomparable(column: Column, reference: Column) -> MetricsError:
     return MetricsError(
-        f"{column} holds {_kind(column)}, but {_kind(reference)} in the reference. "
-        "Convert one of them, so that their values can be compared."
+        f"{column} holds {comparable_kind(column.dtype)}, but {comparable_kind(reference.dtype)} "
+        "in the reference. Convert one of them, so that their values can be compared."
     )
 
 
@@ -82,10 +83,3 @@ def holds_codes(frame: Any, spec: object) -> bool:
     if not (is_instance(frame, "pandas", "DataFrame") and is_hashable(spec)):
         return False
     return spec in frame.columns and getattr(frame[spec].dtype, "ordered", None) is False
-
-
-def _kind(column: Column) -> str:
-    if isinstance(column.dtype, pl.Date | pl.Datetime):
-        has_zone = getattr(column.dtype, "time_zone", None)
-        return "times with a time zone" if has_zone else "dates or times without a time zone"
-    return column.kind

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import datetime as dt
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._core.errors import listing, warn
 from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.matching import matching_groups
 
 
 @dataclass(frozen=True)
@@ -33,12 +32,16 @@ class ResultRows:
 class Segments:
     def __init__(self, groups: Evaluation, reference: Evaluation, within: Sequence[Column]) -> None:
         self._groups, self._within = groups, [key.alias for key in within]
-        # As Python values, since pandas passes some keys as codes and the hosts' dtypes differ.
         self.keys = reference.key_values()
+        places = matching_groups(groups, within, reference, "the reference")
+        if len(places) and self.keys and places.max() < 0:
+            warn(
+                "no key of within= occurs in the reference: this frame has "
+                f"{listing(groups.key_values(self._within)[0])}, and the reference "
+                f"{listing(self.keys[0])}. To split this frame alone, pass by=."
+            )
         # For each group, the segment with the same keys, or else the one after the last.
-        self.met = np.zeros(groups.n_groups, np.int64)
-        if within:
-            self.met = _matched(groups.key_values(self._within), self.keys, within)
+        self.met = np.where(places < 0, len(self.keys), places)
 
     def rows(self, require_room: Callable[[int], None]) -> ResultRows:
         """Those of one segment are in the order of their keys of `by`."""
@@ -67,38 +70,3 @@ class Segments:
         is_absent[self.met, batch] = False
         segment, lacking = np.nonzero(is_absent[:-1])
         return segment, firsts[lacking]
-
-
-def _matched(
-    current: Sequence[tuple[Any, ...]], known: Sequence[tuple[Any, ...]], within: Sequence[Column]
-) -> Ints:
-    for place, key in enumerate(within):
-        _require_comparable(key, _example(current, place), _example(known, place))
-    places = {_plain(keys): place for place, keys in enumerate(known)}
-    found = np.array([places.get(_plain(keys), len(known)) for keys in current], np.int64)
-    if current and known and (found == len(known)).all():
-        warn(
-            f"no key of within= occurs in the reference: this frame has {listing(current[0])}, and "
-            f"the reference {listing(known[0])}. To split this frame alone, pass by=."
-        )
-    return found
-
-
-def _example(keys: Sequence[tuple[Any, ...]], place: int) -> Any:
-    return next((row[place] for row in keys if row[place] is not None), None)
-
-
-def _require_comparable(key: Column, current: object, known: object) -> None:
-    if current is None or known is None or isinstance(current, str) == isinstance(known, str):
-        return
-    raise MetricsError(
-        f"{key} holds keys such as {quote(current)}, which can never equal those in the "
-        f"reference, such as {quote(known)}. Convert one of them."
-    )
-
-
-def _plain(keys: tuple[Any, ...]) -> tuple[Any, ...]:
-    """pandas holds a date as its midnight."""
-    return tuple(
-        dt.datetime.combine(key, dt.time()) if type(key) is dt.date else key for key in keys
-    )

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import datetime as dt
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeAlias
+from typing import TypeAlias
 
 import numpy as np
 import polars as pl
@@ -16,6 +15,7 @@ from frame_metrics._analysis.slices.sides import Sides, each_group, score_sides
 from frame_metrics._analysis.slices.subject import Subject
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, warn
+from frame_metrics._core.keys import require_comparable
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.dry_run import DryRunEngine
@@ -23,9 +23,9 @@ from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import ColumnsByLabel
+from frame_metrics._evaluation.matching import matching_groups
 from frame_metrics._evaluation.plan import run_plans
 from frame_metrics._evaluation.window import Window
-from frame_metrics._families.forecasts.matching import are_comparable
 from frame_metrics._hosts.given_values import holds_values
 
 SCHEMA = pl.Schema(
@@ -45,11 +45,13 @@ class Holdout:
                 "Add it to both frames, and pass its name."
             )
         with _naming_the_holdout():
-            own = searched.arguments.take(frame)
-            _require_alike(own, searched)
-            self._models = [model for (model,) in own.models.bound([metric])]
-        self._selection = own.models.selection
-        self._features = dict(zip(searched.features, own.features, strict=True))
+            taken = searched.arguments.take(frame)
+            _require_alike(taken, searched)
+            self._models = [model for (model,) in taken.models.bound([metric])]
+        self._selection = taken.models.selection
+        selection = searched.models.selection
+        self._keys = [*selection.keys, *([selection.model] if selection.model else [])]
+        self._features = dict(zip(searched.features, taken.features, strict=True))
 
     def scores(self, searched: Evaluation, slices: Sequence[Slices]) -> list[pl.DataFrame]:
         """For each model, a row for each of its slices."""
@@ -61,10 +63,10 @@ class Holdout:
             rows = groups.rows("the scores of slices")
             # Scoring all rows runs the metric's checks.
             run_plans(groups, [model.plan for model in self._models])
-        places = _same_groups(searched, groups)
+        places = _same_groups(searched, self._keys, groups)
         return [
-            self._of_model(rows, model, [(places[group], found) for group, found in own])
-            for model, own in zip(self._models, slices, strict=True)
+            self._of_model(rows, model, [(places[group], found) for group, found in of_model])
+            for model, of_model in zip(self._models, slices, strict=True)
         ]
 
     def _read(self) -> Evaluation:
@@ -83,7 +85,7 @@ class Holdout:
 
     def _of_model(self, rows: Rows, model: BoundMetric, slices: Slices) -> pl.DataFrame:
         wanted = {group for group, _ in slices}
-        groups = {group: own for group, own in each_group(rows, model, 1) if group in wanted}
+        groups = {group: part for group, part in each_group(rows, model, 1) if group in wanted}
         scored = [
             self._sides(groups[group], model, found) if group in groups else NO_ROWS
             for group, found in slices
@@ -91,7 +93,7 @@ class Holdout:
         return pl.DataFrame(list(map(tuple, scored)), SCHEMA, orient="row")
 
     def _sides(self, rows: Rows, model: BoundMetric, found: Slice) -> Sides:
-        values = {feature: rows.columns[own.alias] for feature, own in self._features.items()}
+        values = {feature: rows.columns[twin.alias] for feature, twin in self._features.items()}
         return score_sides(rows, model, found.holds(values))
 
 
@@ -113,43 +115,27 @@ def _has_values(spec: object) -> bool:
     return any(map(_has_values, spec)) if isinstance(spec, list | tuple) else holds_values(spec)
 
 
-def _require_alike(own: Subject, searched: Subject) -> None:
+def _require_alike(taken: Subject, searched: Subject) -> None:
     def names(subject: Subject) -> list[str]:
         keys = [str(key.name) for key in subject.models.selection.keys]
         return [*keys, *(subject.models.names or ())]
 
-    if names(own) != names(searched):
+    if names(taken) != names(searched):
         raise MetricsError(
-            f"the keys and models are {listing(names(own))}, but in the frame that is searched "
+            f"the keys and models are {listing(names(taken))}, but in the frame that is searched "
             f"they are {listing(names(searched))}. Give them by name."
         )
-    for feature, known in zip(own.features, searched.features, strict=True):
-        if not are_comparable(feature.dtype, known.dtype):
-            raise _unlike(feature, known)
+    for feature, known in zip(taken.features, searched.features, strict=True):
+        require_comparable(feature, known, "that of the frame that is searched")
 
 
-def _unlike(feature: Column, known: Column) -> MetricsError:
-    return MetricsError(
-        f"{feature} is of the type {feature.dtype}, which cannot be compared with its "
-        f"{known.dtype} in the frame that is searched. Convert one of them."
-    )
-
-
-def _same_groups(searched: Evaluation, holdout: Evaluation) -> list[int]:
+def _same_groups(searched: Evaluation, keys: Sequence[Column], holdout: Evaluation) -> list[int]:
     """For each group that was searched, the holdout's group with the same keys, or -1."""
-    # As Python values, since pandas passes some keys as codes and the hosts' dtypes differ.
-    own, theirs = ([*map(_plain, groups.key_values())] for groups in (searched, holdout))
-    places = {keys: place for place, keys in enumerate(theirs)}
-    if own and theirs and places.keys().isdisjoint(own):
+    places = matching_groups(searched, keys, holdout, "the holdout")
+    if len(places) and holdout.n_groups and places.max() < 0:
+        ours, theirs = (listing(groups.key_values()[0]) for groups in (searched, holdout))
         warn(
-            f"no group occurs in the holdout too: this frame has {listing(own[0])}, and the "
-            f"holdout {listing(theirs[0])}. A slice is scored on the rows with the same keys."
+            f"no group occurs in the holdout too: this frame has {ours}, and the "
+            f"holdout {theirs}. A slice is scored on the rows with the same keys."
         )
-    return [places.get(keys, -1) for keys in own]
-
-
-def _plain(keys: tuple[Any, ...]) -> tuple[Any, ...]:
-    """pandas holds a date as its midnight."""
-    return tuple(
-        dt.datetime.combine(key, dt.time()) if type(key) is dt.date else key for key in keys
-    )
+    return [*map(int, places)]

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.terms import Term
 from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.matching import matching_groups
 from frame_metrics._families.forecasts.history import (
     FirstTimesOf,
     History,
@@ -27,8 +27,8 @@ class HistoryErrorsOf:
     """The naive errors of each group's series in the training frame."""
 
     history: History
-    # The alias of each key in the scored frame, and in that one. Windows and models have none.
-    keys: tuple[tuple[str, str], ...]
+    # Each key of the scored frame, with its alias in `history`. Windows and models have none.
+    keys: tuple[tuple[Column, str], ...]
     naive: NaiveErrorsOf
     first_scored: FirstTimesOf
 
@@ -36,34 +36,28 @@ class HistoryErrorsOf:
         if not evaluation.finest.summary(self.first_scored).count():
             # With nothing to score, as in a dry run, the training frame need not be read.
             return NaiveErrors.none(evaluation.n_groups)
-        keys = {ours: theirs for ours, theirs in self.keys if ours in evaluation.keys}
+        keys = {ours: theirs for ours, theirs in self.keys if ours.alias in evaluation.keys}
         request = _SeriesOfHistory(replace(self, keys=tuple(keys.items())))
-        place, errors = evaluation.finest.summary(request)
-        places = _places(evaluation, [*keys], place)
-        warn_if_unmatched(evaluation, [*keys], places)
+        past, errors = evaluation.finest.summary(request)
+        places = matching_groups(evaluation, [*keys], past, "train=")
+        warn_if_unmatched(evaluation, [key.alias for key in keys], places)
         return errors.at(places)
 
 
 @dataclass(frozen=True)
 class _SeriesOfHistory:
-    """The place of each series by its keys, and its errors. All groupings of a call share them."""
+    """The series of the training frame, and their errors. All groupings of a call share them."""
 
     request: HistoryErrorsOf
 
-    def compute(self, evaluation: Evaluation) -> tuple[dict[Hashable, int], NaiveErrors]:
+    def compute(self, evaluation: Evaluation) -> tuple[Evaluation, NaiveErrors]:
         request, keys = self.request, dict(self.request.keys)
         first, scored = evaluation.summary(request.first_scored), request.first_scored.order_by
         with request.history.opened() as finest:
             past = Arrangement().groups(finest, tuple(keys.values()))
             past.summary(request.naive)
-            # As Python's values, since pandas groups by objects that no polars column can hold.
-            place: dict[Hashable, int] = {key: at for at, key in enumerate(past.key_values())}
-            places = _places(evaluation, [*keys], place)
-            return place, errors_before(past, request.naive, places, first, scored)
-
-
-def _places(scored: Evaluation, keys: Sequence[str], place: Mapping[Hashable, int]) -> Ints:
-    return np.array([place.get(values, -1) for values in scored.key_values(keys)], np.int64)
+            places = matching_groups(evaluation, [*keys], past, "train=")
+            return past, errors_before(past, request.naive, places, first, scored)
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The keys and times of one frame in the terms of another, whose dtypes may differ."""
+"""The times of one frame in the terms of another, whose dtypes may differ."""
 
 from __future__ import annotations
 
@@ -7,25 +7,9 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column, kind_of
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.keys import are_comparable, require_comparable
 from frame_metrics._core.times.clock import as_moments
-
-_PLACE = "<place>"
-
-
-def are_comparable(ours: pl.DataType, theirs: pl.DataType) -> bool:
-    """Whether values of the two can be equal, or earlier and later."""
-    return pl.Null in (ours, theirs) or _kind(ours) == _kind(theirs)
-
-
-def require_comparable(ours: Column, theirs: Column, their_name: str = "") -> None:
-    if not are_comparable(ours.dtype, theirs.dtype):
-        raise MetricsError(
-            f"{ours} is of the type {ours.dtype}, and {their_name or theirs} of the type "
-            f"{theirs.dtype}, so they cannot be matched. Convert one of them."
-        )
 
 
 def require_comparable_times(ours: Column, history: Column) -> None:
@@ -34,27 +18,7 @@ def require_comparable_times(ours: Column, history: Column) -> None:
         require_comparable(ours, history)
 
 
-def _kind(dtype: pl.DataType) -> str:
-    if isinstance(dtype, pl.Date | pl.Datetime):
-        return "moments" if getattr(dtype, "time_zone", None) else "times on the clock"
-    return kind_of(dtype)
-
-
-def places_in(theirs: pl.DataFrame, ours: pl.DataFrame) -> Ints:
-    """For each of our rows of keys, the row of theirs with the same keys, or -1."""
-    pairs = [_alike(*pair) for pair in zip(ours, theirs, strict=True)]
-    names = [str(place) for place in range(len(pairs))]
-    left, right = (
-        pl.DataFrame(dict(zip(names, own, strict=True))) for own in zip(*pairs, strict=True)
-    )
-    joined = left.join(
-        right.with_row_index(_PLACE), on=names, how="left", nulls_equal=True, maintain_order="left"
-    )
-    return joined[_PLACE].cast(pl.Int64).fill_null(-1).to_numpy()
-
-
-def _alike(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
-    """In a dtype that keeps the values of each distinct."""
+def _in_finer_dtype(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
     dtypes = ours.dtype, theirs.dtype
     common: pl.DataType
     if dtypes[0] == dtypes[1] or pl.Null in dtypes:
@@ -62,10 +26,10 @@ def _alike(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
     elif kind_of(ours.dtype) == "text":
         common = pl.String()
     elif kind_of(ours.dtype) == "numbers":
-        common = pl.Int128() if all(own.is_integer() for own in dtypes) else pl.Float64()
+        common = pl.Int128() if all(dtype.is_integer() for dtype in dtypes) else pl.Float64()
     else:
-        units = [getattr(own, "time_unit", None) for own in dtypes]
-        common = dtypes[max((0, 1), key=lambda side: [None, "ms", "us", "ns"].index(units[side]))]
+        units = [None, "ms", "us", "ns"]
+        common = max(dtypes, key=lambda dtype: units.index(getattr(dtype, "time_unit", None)))
     return ours.cast(common), theirs.cast(common)
 
 
@@ -73,7 +37,7 @@ def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
     """For each pair of times, without rounding either. Null if one is."""
     if not are_comparable(ours.dtype, theirs.dtype):
         return pl.repeat(None, len(ours), dtype=pl.Boolean, eager=True)
-    ours, theirs = _alike(ours, theirs)
+    ours, theirs = _in_finer_dtype(ours, theirs)
     return ours <= theirs
 
 

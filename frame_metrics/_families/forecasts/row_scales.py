@@ -15,13 +15,14 @@ from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.clock import as_moments
 from frame_metrics._core.times.reading import is_written
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.matching import matching_groups
 from frame_metrics._families.forecasts.history import (
     FirstTimesOf,
     History,
     errors_before,
     warn_if_unmatched,
 )
-from frame_metrics._families.forecasts.matching import as_times_of, is_not_after, places_in
+from frame_metrics._families.forecasts.matching import as_times_of, is_not_after
 from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrors,
     NaiveErrorsOf,
@@ -46,10 +47,6 @@ class RowScales:
     def keys(self) -> tuple[Column, ...]:
         return (*self.series, self.cutoff) if self.cutoff else self.series
 
-    @property
-    def _series_keys(self) -> list[str]:
-        return [key.alias for key in self.series]
-
     @np.errstate(all="ignore")
     def compute(self, grouped: Groupings) -> Mapping[str, Floats]:
         errors = self._errors(grouped)
@@ -69,7 +66,8 @@ class RowScales:
         if self.cutoff and (is_written(dtype) or dtype != pl.Enum):
             cutoffs = as_moments(cutoffs, self.cutoff)
         with self.train.opened() if self.train else nullcontext(grouped(self.series)) as past:
-            places = self._places(past, scored)
+            places = matching_groups(scored, self.series, past, "train=")
+            warn_if_unmatched(scored, [key.alias for key in self.series], places)
             if first is None:
                 return past.summary(self.naive).errors.at(places)
             if self.cutoff:
@@ -78,14 +76,6 @@ class RowScales:
                 return errors
             order_by = self.first_scored.order_by
             return errors_before(past, self.naive, places, first, order_by).at(places)
-
-    def _places(self, past: Evaluation, scored: Evaluation) -> Ints:
-        """For each scored group, its series among the groups of the history, or -1."""
-        if not self.series:
-            return np.zeros(scored.n_groups, np.int64)
-        places = places_in(past.key_table, scored.key_table.select(self._series_keys))
-        warn_if_unmatched(scored, self._series_keys, places)
-        return places
 
     def _refuse_late_cutoffs(
         self, past: Evaluation, places: Ints, cutoffs: pl.Series, first: pl.Series

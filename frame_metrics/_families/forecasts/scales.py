@@ -11,6 +11,7 @@ import polars as pl
 
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, warn
+from frame_metrics._core.keys import require_comparable
 from frame_metrics._core.terms import combine
 from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.checks import require_numbers
@@ -23,7 +24,7 @@ from frame_metrics._families.forecasts.history import (
     in_train,
     require_names,
 )
-from frame_metrics._families.forecasts.matching import require_comparable, require_comparable_times
+from frame_metrics._families.forecasts.matching import require_comparable_times
 from frame_metrics._families.forecasts.naive_forecast import NaiveErrorsOf
 from frame_metrics._families.forecasts.row_scales import RowScales
 from frame_metrics._hosts.given_values import holds_values
@@ -101,7 +102,9 @@ class _Taker:
         with in_train(KEY_OF_BY):
             past.group_by([*selection.key_specs.values()])
         history = History.of(past, self._call, self._purpose)
-        keys = tuple(zip(selection.key_specs, past.shown_keys, strict=True))
+        by_alias = {key.alias: key for key in _plain_keys(selection)}
+        ours = [by_alias[alias] for alias in selection.key_specs]
+        keys = tuple(zip(ours, past.shown_keys, strict=True))
         require_comparable_times(self.order_by, history.order_by)
         naive = NaiveErrorsOf(
             history.inputs, history.order_by, self._season, assumed_keys=tuple(past.keys)

@@ -117,8 +117,11 @@ def test_a_lazy_call_does_not_read_the_holdout_yet():
     flights(0).lazy().metrics.worst_slices("y", "p", FEATURES, "mae", holdout=holdout)
 
 
-def test_keys_that_never_match_are_warned_of():
+def test_keys_that_never_match_are_refused_or_warned_of():
     later = flights(1).with_columns(pl.col("day").cast(pl.String))
+    with pytest.raises(fm.MetricsError, match="can never equal those in the holdout"):
+        flights(0).metrics.worst_slices("y", "p", FEATURES, "mae", by="day", holdout=later)
+    later = flights(1).with_columns(day=pl.lit(None, flights(1)["day"].dtype))
     with pytest.warns(fm.MetricsWarning, match="no group occurs in the holdout"):
         flights(0).metrics.worst_slices("y", "p", FEATURES, "mae", by="day", holdout=later)
 

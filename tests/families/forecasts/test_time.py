@@ -61,9 +61,11 @@ def test_a_series_without_a_scale_stays_out_of_the_total(host):
     assert_columns(table, mase=[0.5, None, None, None, 0.5])
 
 
-def test_keys_that_cannot_match_those_of_the_training_frame_give_a_warning():
+def test_keys_that_cannot_match_those_of_the_training_frame_are_reported():
     df = weeks().with_columns(id=1)
     with pytest.warns(fm.MetricsWarning, match="none of the series, such as 1, .* same dtype"):
+        df.metrics.mase("y", "p", order_by="t", by="id", train=df.with_columns(id=2))
+    with pytest.raises(fm.MetricsError, match=r'1, which can never equal those in train=, .* "1"'):
         df.metrics.mase("y", "p", order_by="t", by="id", train=df.cast({"id": pl.String}))
 
 
