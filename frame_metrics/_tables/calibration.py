@@ -20,8 +20,17 @@ from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.copies import WITHOUT_CLUSTERS, refuse_copies
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import with_every_group
+
+CALIBRATION_CURVE = TableKind(
+    "calibration_curve",
+    "[model label] bin n predicted observed [observed_low observed_high]",
+    labels=["model", "label"],
+    places=["bin"],
+    shares=["predicted", "observed"],
+)
 
 
 def calibration_curve(

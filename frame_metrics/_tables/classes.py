@@ -28,10 +28,23 @@ from frame_metrics._families.labels.rules import (
     whole_labels,
 )
 from frame_metrics._families.labels.tags.given import is_multilabel
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 
 FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
+
+CONFUSION_MATRIX = TableKind(
+    "confusion_matrix",
+    "[model] actual predicted count",
+    labels=["model", "actual", "predicted"],
+    across="predicted",
+    cell="count",
+)
+WIDE_MATRIX = TableKind(
+    "confusion_matrix_wide", "[model] actual <labels>", labels=["model", "actual"]
+)
+CLASS_DISTRIBUTION = TableKind("class_distribution", "label count share", labels=["label"])
 
 
 def confusion_matrix(

@@ -37,10 +37,19 @@ from frame_metrics._families.labels.tags.counts import TagTotalsOf
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.tags.sets import TagSets
 from frame_metrics._tables.classes import FOR_SCORES
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 
 OWN_COLUMNS = ("kind", "label", "support")
+
+CLASSIFICATION_REPORT = TableKind(
+    "classification_report",
+    "[model] kind label <metrics> support",
+    labels=["model", "kind", "label"],
+    answers=["label"],
+    across="model",
+)
 
 
 @dataclass(frozen=True)

@@ -28,9 +28,16 @@ from frame_metrics._families.geometry.summaries import (
     feature_checks,
     without_noise,
 )
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import ScoreTable, as_column
 from frame_metrics._tables.totals import Total
+
+CLUSTER_SCORES = TableKind(
+    "cluster_scores",
+    "[is_total level model] n [n_missing] n_clusters n_noise <metrics>",
+    across="model",
+)
 
 
 def default_scores(*, has_truth: bool) -> tuple[str, ...]:

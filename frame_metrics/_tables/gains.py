@@ -16,8 +16,18 @@ from frame_metrics._families.scores.family import BINS
 from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import with_every_group
+
+GAINS_TABLE = TableKind(
+    "gains_table",
+    "[model label] bin score_low score_high n positives [rate lift share gain ks]",
+    labels=["model", "label"],
+    places=["bin"],
+    shares=["rate", "gain"],
+    cuts=["score_low", "score_high"],
+)
 
 
 def gains_table(models: Models, bins: int, pos_label: Hashable) -> Any:

@@ -13,8 +13,19 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._families.forecasts.forecast import Forecast
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
+
+QUANTILE_CALIBRATION = TableKind(
+    "quantile_calibration",
+    "[model] quantile n observed",
+    labels=["model", "quantile"],
+    places=["quantile"],
+    shares=["observed"],
+    across="model",
+    cell="observed",
+)
 
 
 def quantile_calibration(models: Models) -> Any:

@@ -19,6 +19,7 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.skipping import Skipping, loses_over_a_tenth
 from frame_metrics._tables.totals import Total, require_total, with_totals
@@ -26,6 +27,19 @@ from frame_metrics._tables.totals import Total, require_total, with_totals
 Bounds: TypeAlias = tuple[Floats, Floats]
 # For each model, each metric on its columns.
 BoundModels: TypeAlias = Sequence[Sequence[BoundMetric]]
+
+EVALUATE = TableKind(
+    "evaluate", "[is_total level model] n n_missing [n_units n_unscored] <metrics>", across="model"
+)
+EVALUATE_LONG = TableKind(
+    "evaluate_long",
+    "[is_total level model n n_missing n_units n_unscored] metric value [value_low value_high]",
+    labels=["model", "metric"],
+    scores=["value"],
+    rivals=["value"],
+    across="model",
+    cell="value",
+)
 
 
 class Intervals(Protocol):

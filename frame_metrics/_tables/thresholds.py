@@ -6,6 +6,7 @@ import math
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from numbers import Integral, Real
 from typing import Any
 
@@ -27,11 +28,21 @@ from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._families.scores.ranking import ListedStepsOf, RankingOf, StepsOf, group_spans
 from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 
 FEWER_THRESHOLDS = (
     "it has a row for each threshold in each group. Ask for fewer, as thresholds=100."
 )
+
+at_thresholds = partial(
+    TableKind, labels=["model", "label"], places=["threshold"], cuts=["threshold"]
+)
+THRESHOLD_TABLE = at_thresholds("threshold_table", "[model label] threshold tp fp fn tn <metrics>")
+ROC_CURVE = at_thresholds("roc_curve", "[model label] threshold fpr tpr")
+PR_CURVE = at_thresholds("pr_curve", "[model label] threshold recall precision")
+DET_CURVE = at_thresholds("det_curve", "[model label] threshold fpr fnr")
+GAIN_CURVE = at_thresholds("gain_curve", "[model label] threshold share gain lift", shares=["gain"])
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import run_plans
 from frame_metrics._tables.copies import WITHOUT_CLUSTERS, refuse_copies
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 
 SCHEMA = pl.Schema(
@@ -31,6 +32,16 @@ SCHEMA = pl.Schema(
         "n": pl.Int64(),
         **dict.fromkeys(("value", "rest", "difference", "q_value"), pl.Float64()),
     }
+)
+
+WORST_SLICES = TableKind(
+    "worst_slices",
+    "[model] slice n value rest difference [q_value holdout_n holdout_value holdout_rest]",
+    labels=["model", "slice"],
+    scores=["value", "rest", "holdout_value", "holdout_rest"],
+    rivals=["value", "rest"],
+    differences=["difference"],
+    p_values=["q_value"],
 )
 
 

@@ -20,6 +20,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import (
     Steps,
@@ -31,6 +32,13 @@ from frame_metrics._tables.thresholds import (
 # Values that differ by less than this share of their size differ only by rounding.
 ROUNDING = 1e-12
 FEASIBLE = "feasible"
+
+BEST_THRESHOLD = TableKind(
+    "best_threshold",
+    "[model label] threshold tp fp fn tn <metrics> feasible",
+    labels=["model", "label"],
+    cuts=["threshold"],
+)
 
 
 class Quantity(NamedTuple):

@@ -20,8 +20,19 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import holders
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.skipping import Skipping
+
+CV_SUMMARY = TableKind(
+    "cv_summary",
+    "[model] metric mean std [n_folds pooled]",
+    labels=["model", "metric"],
+    scores=["mean", "pooled"],
+    rivals=["mean"],
+    has_best=True,
+    spreads=["std"],
+)
 
 
 def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding) -> Any:
