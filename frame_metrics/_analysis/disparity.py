@@ -98,13 +98,14 @@ class _Audit:
         self._key_names += [selection.model.name] if selection.model else []
         self._intervals = None
         if ci is not None:
+            from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
             from frame_metrics._analysis.intervals.widest_gap import GapIntervals
 
-            self._intervals = GapIntervals(models, metrics, ci)
+            self._intervals = GapIntervals(ScoreIntervals(models, metrics, ci))
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
         """A row for each segment, model and metric. Its ends are the places of groups."""
-        plans = [metric.plan for own in self._bound for metric in own]
+        plans = [metric.plan for of_model in self._bound for metric in of_model]
         values = dict(zip(plans, run_plans(groups, plans), strict=True))
         n_keys = len(self._models.selection.keys)
         kept = (*groups.keys[: self._n_outer_keys], *groups.keys[n_keys:])
@@ -149,11 +150,11 @@ class _Audit:
             )
         columns = {GROUP: segments, "place": np.arange(len(values)), "value": values}
         if self._intervals:
-            gap, own = self._intervals(groups, metric, bound, values, segments)
+            gap, of_groups = self._intervals(groups, metric, bound, values, segments)
             columns |= {"low": gap.low, "high": gap.high}
-            if (unbounded := gap.is_compared & np.isnan(own.low)).any():
+            if (unbounded := gap.is_compared & np.isnan(of_groups.low)).any():
                 advice = "Leave small groups out with min_rows=."
-                reasons = " ".join([*own.reasons(unbounded)[:1], advice])
+                reasons = " ".join([*of_groups.reasons(unbounded)[:1], advice])
                 warn(
                     f"{subject} has no interval for {self._named(groups, unbounded)}, so that of "
                     f"the difference is wide or null. {reasons[0].upper()}{reasons[1:]}"

@@ -46,7 +46,8 @@ class Comparison:
             layout = pairing.layout(shown, intervals.columns)
             found = pairing.against(layout, layout.place_of(self.baseline))
             by_metric = [
-                self._of_metric(place, layout, own, intervals) for place, own in enumerate(found)
+                self._of_metric(metric, layout, lineups, intervals)
+                for metric, lineups in zip(self.metrics, found, strict=True)
             ]
             tables = [table for of_model in zip(*by_metric, strict=True) for table in of_model]
             table = pl.concat(tables).sort(GROUP, maintain_order=True)
@@ -59,17 +60,22 @@ class Comparison:
 
     @np.errstate(all="ignore")
     def _of_metric(
-        self, place: int, layout: Layout, lineups: Sequence[Paired], intervals: ScoreIntervals
+        self,
+        metric: ChosenMetric,
+        layout: Layout,
+        lineups: Sequence[Paired],
+        intervals: ScoreIntervals,
     ) -> list[pl.DataFrame]:
         """A table for each model but the baseline."""
-        metric, policy, groups = self.metrics[place], intervals.policies[place], layout.shown_as
+        groups = layout.shown_as
         tables, all_ends, answered = {}, [], []
         for paired in lineups:
             others, base = range(1, len(paired.places)), paired.values[0]
-            tests = paired_tests(paired, 0, others, policy, self.ci, intervals.resampler)
+            method = intervals.method(metric, paired.bound)
+            tests = paired_tests(paired, 0, others, method, intervals)
             shown = [_within_range(ends, metric) for ends, _ in tests]
             if self.relative:
-                shown = as_shares(paired, shown, policy, self.ci, intervals.resampler)
+                shown = as_shares(paired, shown, method, intervals)
             for model, (ends, p_value) in zip(others, tests, strict=True):
                 difference = paired.values[model] - base
                 numbers = {
@@ -104,7 +110,7 @@ class Comparison:
             units = paired.evaluation.group_values(paired.bound[0].inputs.n)
             counts["n_units"] = units.astype(np.int64)
         repeated = {
-            n: pl.repeat(own, size, dtype=pl.String, eager=True) for n, own in texts.items()
+            n: pl.repeat(text, size, dtype=pl.String, eager=True) for n, text in texts.items()
         }
         return pl.DataFrame({GROUP: groups, **repeated, **counts})
 

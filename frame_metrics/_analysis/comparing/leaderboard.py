@@ -11,7 +11,7 @@ import polars as pl
 
 from frame_metrics._analysis.comparing.paired_tests import paired_tests
 from frame_metrics._analysis.comparing.pairing import Paired, Pairing
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
@@ -38,7 +38,7 @@ class Leaderboard:
                 "metric, or give a custom one its direction=."
             )
         self._pairing = Pairing(models, [metric], pair_on, "leaderboard", is_tested=ci is not None)
-        self._models, self._metric, self._baseline, self._ci = models, metric, baseline, ci
+        self._models, self._metric, self._baseline = models, metric, baseline
         self._intervals = None if ci is None else ScoreIntervals(models, [metric], ci)
 
     def result(self) -> Any:
@@ -55,7 +55,7 @@ class Leaderboard:
         low, high, is_tied = nothing, nothing, nothing
         if self._intervals:
             low, high = _ends(self._intervals, paired, "{}")
-            is_tied = self._may_be_best(paired, losses).astype(np.float64)
+            is_tied = self._may_be_best(self._intervals, paired, losses).astype(np.float64)
         is_ranked = ~np.isnan(values) & ~is_thinned
         win_rates = self._win_rates(paired) if self._models.averaging else nothing
         columns = {
@@ -71,7 +71,7 @@ class Leaderboard:
         model, group = np.indices(values.shape).reshape(2, -1)
         names = pl.Series(layout.names or [""] * len(values), dtype=pl.String)
         table = pl.DataFrame({GROUP: layout.shown_as.gather(group), "model": names.gather(model)})
-        table = table.hstack([as_column(name, own.ravel()) for name, own in columns.items()])
+        table = table.hstack([as_column(name, cells.ravel()) for name, cells in columns.items()])
         table = table.cast({"rank": pl.Int64, "tied_with_best": pl.Boolean})
         table = table.sort(GROUP, "rank", nulls_last=True, maintain_order=True)
         return table if layout.names else table.clear()
@@ -89,46 +89,44 @@ class Leaderboard:
     def _win_rates(self, paired: Paired) -> Floats:
         units = paired.evaluation.rows("a win rate")
         counted = units.values(paired.bound[0].inputs.counted)
-        scores = [units.floats(own.inputs.pred.number)[counted] for own in paired.bound]
+        scores = [units.floats(model.inputs.pred.number)[counted] for model in paired.bound]
         losses, group = self._losses(np.array(scores)), units.group_codes[counted]
         # A win counts 1 and a defeat −1, so that a tie lies halfway.
         leads = _count_better(-losses) - _count_better(losses)
         pairs = sum_by(group, None, units.n_groups) * (len(losses) - 1)
-        return np.array([(1 + sum_by(group, own, units.n_groups) / pairs) / 2 for own in leads])
+        return np.array([(1 + sum_by(group, lead, units.n_groups) / pairs) / 2 for lead in leads])
 
-    def _may_be_best(self, paired: Paired, losses: Floats) -> Mask:
+    def _may_be_best(self, intervals: ScoreIntervals, paired: Paired, losses: Floats) -> Mask:
         """The models that the leader is not shown to beat.
 
         The truly best one is left out only if one of its rivals seems to beat it. So each test is
         one-sided, and has its share of the chance of an error.
         """
-        assert self._intervals is not None
-        assert self._ci is not None
-        count, chance = len(losses), 1 - as_bootstrap(self._ci).level
+        count, chance = len(losses), 1 - intervals.level
         leader = np.argmin(np.nan_to_num(losses, nan=math.inf, posinf=math.inf), axis=0)
         if (target := self._metric.definition.best) is not None:
-            return self._may_be_nearest(target, paired, 1 - chance / count)
+            return self._may_be_nearest(target, *_ends(intervals, paired, None, 1 - chance / count))
         is_beaten = np.isposinf(losses) & np.isfinite(losses).any(axis=0)
-        (policy,), resampler = self._intervals.policies, self._intervals.resampler
+        method = intervals.method(self._metric, paired.bound)
         for best in map(int, np.unique(leader)):
             others = [model for model in range(count) if model != best]
-            tests = paired_tests(paired, best, others, policy, self._ci, resampler)
+            tests = paired_tests(paired, best, others, method, intervals)
             for model, (_, p_value) in zip(others, tests, strict=True):
                 is_beaten[model] |= (leader == best) & (p_value / 2 < chance / (count - 1))
         return ~is_beaten
 
-    def _may_be_nearest(self, target: float, paired: Paired, level: float) -> Mask:
-        """Biases of 1 and −1 differ but are equally good, so each is judged by its own interval."""
-        assert self._intervals is not None
-        low, high = _ends(self._intervals.at(level), paired, None)
+    def _may_be_nearest(self, target: float, low: Floats, high: Floats) -> Mask:
+        """Biases of 1 and −1 differ but are equally good, so no paired test can rank them."""
         least = self._losses(np.clip(target, low, high))
         most = np.maximum(self._losses(low), self._losses(high))
         return ~(least > np.fmin.reduce(most, axis=0))
 
 
-def _ends(intervals: ScoreIntervals, paired: Paired, subject: str | None) -> tuple[Floats, Floats]:
-    bound, values = [[own] for own in paired.bound], [[own] for own in paired.values]
-    ends = np.array([own for (own,) in intervals(paired.evaluation, bound, values, subject)])
+def _ends(
+    intervals: ScoreIntervals, paired: Paired, subject: str | None, level: float | None = None
+) -> tuple[Floats, Floats]:
+    bound, values = [[model] for model in paired.bound], [[value] for value in paired.values]
+    ends = np.array(intervals(paired.evaluation, bound, values, subject, level))[:, 0]
     return ends[:, 0], ends[:, 1]
 
 

@@ -8,9 +8,8 @@ import numpy as np
 
 from frame_metrics._analysis.comparing.pairing import Paired
 from frame_metrics._analysis.intervals import percentiles
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, method_for
 from frame_metrics._analysis.intervals.percentiles import Scored
-from frame_metrics._analysis.intervals.resampler import Resampler
+from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import ClosedForm, ClosedFormWithTest, Resample
@@ -21,20 +20,17 @@ def paired_tests(
     paired: Paired,
     baseline: int,
     others: Sequence[int],
-    policy: Resample | ClosedForm,
-    ci: float | Bootstrap,
-    resampler: Resampler,
+    method: Resample | ClosedForm,
+    intervals: ScoreIntervals,
 ) -> list[tuple[Ends, Floats]]:
     """For each of the others: the ends of its difference, and the p-value."""
     evaluation, bound, values = paired.evaluation, paired.bound, paired.values
-    method, level = method_for(policy, bound, ci), as_bootstrap(ci).level
+    base, level = bound[baseline], intervals.level
     if isinstance(method, ClosedFormWithTest):
         return [
-            method.test(
-                evaluation, bound[own], bound[baseline], values[own] - values[baseline], level
-            )
-            for own in others
+            method.test(evaluation, bound[model], base, values[model] - values[baseline], level)
+            for model in others
         ]
     resample = method if isinstance(method, Resample) else method.otherwise
-    against, *scored = (Scored(bound[own], resample, values[own]) for own in (baseline, *others))
-    return percentiles.tests(resampler, evaluation, against, scored, level)
+    against, *scored = (Scored(bound[m], resample, values[m]) for m in (baseline, *others))
+    return percentiles.tests(intervals.resampler, evaluation, against, scored, level)

@@ -9,8 +9,7 @@ import numpy as np
 
 from frame_metrics._analysis.comparing.paired_tests import paired_tests
 from frame_metrics._analysis.comparing.pairing import Paired
-from frame_metrics._analysis.intervals.bootstrap import Bootstrap, method_for
-from frame_metrics._analysis.intervals.resampler import Resampler
+from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ratio
 from frame_metrics._declaration.bound import BoundMetric
@@ -25,42 +24,41 @@ def size_of(base: Floats) -> Floats:
 def as_shares(
     paired: Paired,
     differences: Sequence[Ends],
-    policy: Resample | ClosedForm,
-    ci: float | Bootstrap,
-    resampler: Resampler,
+    method: Resample | ClosedForm,
+    intervals: ScoreIntervals,
 ) -> list[Ends]:
-    """From the ends of each model's difference from the first, those of its relative one."""
-    size, method = size_of(paired.values[0]), method_for(policy, paired.bound, ci)
-    fixed = [Ends(own.low / size, own.high / size) for own in differences]
+    """Turn the interval of each model's difference from the first into that of its share."""
+    size = size_of(paired.values[0])
+    fixed = [Ends(ends.low / size, ends.high / size) for ends in differences]
     if isinstance(method, ClosedFormWithTest):
         return fixed
     resample = method if isinstance(method, Resample) else method.otherwise
     # The metric's range does not bound a share.
     resample, others = resample.within((-np.inf, np.inf)), range(1, len(paired.bound))
-    tests = paired_tests(_over_the_baseline(paired), 0, others, resample, ci, resampler)
+    tests = paired_tests(_over_the_baseline(paired), 0, others, resample, intervals)
     return [
-        _reconciled(own, resampled, has_unseen_rows=resample.unseen is not None)
-        for own, (resampled, _) in zip(fixed, tests, strict=True)
+        _reconciled(ends, resampled, has_unseen_rows=resample.unseen is not None)
+        for ends, (resampled, _) in zip(fixed, tests, strict=True)
     ]
 
 
 def _over_the_baseline(paired: Paired) -> Paired:
-    """Each score over the first model's, so that each resample divides by its own baseline."""
+    """Each score over the first model's, so that the divisor is resampled too."""
     size = abs(paired.bound[0].plan.value)
 
     def divided(metric: BoundMetric) -> BoundMetric:
         plan = replace(metric.plan, value=ratio(metric.plan.value, size))
         return replace(metric, planner=lambda _: plan, is_count=False)
 
-    values = [own / size_of(paired.values[0]) for own in paired.values]
+    values = [value / size_of(paired.values[0]) for value in paired.values]
     return replace(paired, bound=[*map(divided, paired.bound)], values=values)
 
 
 def _reconciled(fixed: Ends, resampled: Ends, *, has_unseen_rows: bool) -> Ends:
-    """From the intervals of a share with the baseline taken as fixed, and with it resampled.
+    """Join a share's two intervals: with the baseline taken as fixed, and with it resampled.
 
-    The first is that of the p-value, so it decides on which side of 0 each end lies. It alone
-    allows for unseen rows on which the models would disagree.
+    Only the fixed one agrees with the p-value, so it decides on which side of 0 each end lies.
+    And only it allows for unseen rows on which the models would disagree.
     """
     low, high = resampled.low, resampled.high
     if has_unseen_rows:

@@ -1,19 +1,13 @@
-"""`fm.Bootstrap`, and the choice between it and a metric's formula."""
+"""`fm.Bootstrap`, and the interval method that a metric declares."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from frame_metrics._core.errors import MetricsError, require_count, require_number
-from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.intervals import ClosedForm, NoInterval, Resample
-from frame_metrics._hosts.selection import Selection
-
-if TYPE_CHECKING:
-    from frame_metrics._analysis.intervals.resampler import Resampler
 
 
 @dataclass(frozen=True)
@@ -69,31 +63,6 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
     return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
 
 
-def resampler_for(selection: Selection, bootstrap: Bootstrap, n_models: int = 1) -> Resampler:
-    from frame_metrics._analysis.intervals.resampler import Resampler
-
-    cluster = [selection.key(spec) for spec in _specs(selection, "cluster", bootstrap.cluster)]
-    times = [selection.time_key(spec) for spec in _specs(selection, "order_by", bootstrap.order_by)]
-    block = None if bootstrap.block is None else int(bootstrap.block)
-    noun = "units" if selection.units else "rows"
-    return Resampler(
-        int(bootstrap.resamples),
-        int(bootstrap.seed),
-        cluster,
-        times,
-        block,
-        noun,
-        n_models,
-    )
-
-
-def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
-    specs = [] if given is None else selection.expand(given)
-    if not specs and given is not None:
-        raise MetricsError(f"{argument}={given} matches no column.")
-    return specs
-
-
 def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
     policy = metric.definition.interval
     if isinstance(policy, NoInterval):
@@ -104,13 +73,3 @@ def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
             "Its average over units, with per=, has one."
         )
     return policy.within(metric.range)
-
-
-def method_for(
-    policy: Resample | ClosedForm, models: Sequence[BoundMetric], ci: float | Bootstrap
-) -> Resample | ClosedForm:
-    """The formula, if there is one and it holds for all these models, or else the bootstrap."""
-    if isinstance(policy, Resample):
-        return policy
-    is_plain = not isinstance(ci, Bootstrap) and models[0].inputs.weight is None
-    return policy if is_plain and all(map(policy.applies, models)) else policy.otherwise

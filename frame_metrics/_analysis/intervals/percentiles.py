@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -32,7 +32,7 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.plan import Plan, is_one_pass, of_each_row
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
-# A difference also spans no move, or resamples in which two models tie would count against the tie.
+# As `Resample.biases`, but from 0: otherwise resamples with a tie would count against that tie.
 BIASES_OF_A_DIFFERENCE = 0.0, 2.0
 
 
@@ -81,25 +81,22 @@ def intervals(
 ) -> list[Ends]:
     """For metrics that read the same inputs and have the same unseen rows.
 
-    The level is one for all groups, or each group's own.
+    The level is one for all groups, or one for each.
     """
-    inputs, unseen = together[0].inputs, _unseen_rows(evaluation, together[:1])
-    ways = {resampler.draws_steps(evaluation, own.metric.plan, unseen) for own in together}
+    unseen = _unseen_rows(evaluation, together[:1])
+    ways = {resampler.draws_steps(evaluation, scored.metric.plan, unseen) for scored in together}
     if len(ways) > 1 or (resampler.fits_blocks and len(together) > 1):
-        # Each gets its own draws, so that no interval depends on what else was asked for.
-        return [intervals(resampler, evaluation, [own], level)[0] for own in together]
-    (by_steps,), levels = ways, np.broadcast_to(level, evaluation.n_groups)
-    require_feasible(evaluation, inputs, resampler.resamples, resampler.n_models, by_steps=by_steps)
-    if by_steps:
-        return _intervals(resampler, *_in_steps(evaluation, inputs), together, None, levels)
+        # Each is resampled alone, so that no interval depends on what else was asked for.
+        return [intervals(resampler, evaluation, [scored], level)[0] for scored in together]
+    levels = np.broadcast_to(level, evaluation.n_groups)
 
-    def of_part(part: Evaluation, groups: Ints) -> list[Tested]:
-        rows, scored = resampler.rows(part), [own.among(groups) for own in together]
-        units = resampler.units(rows, inputs)
-        found = _intervals(resampler, rows, units, scored, unseen, levels[groups])
+    def compute(rows: Rows, units: Units, groups: Ints) -> list[Tested]:
+        chosen = [scored.among(groups) for scored in together]
+        found = _intervals(resampler, rows, units, chosen, unseen, levels[groups])
         return [(ends, None) for ends in found]
 
-    return [ends for ends, _ in part_by_part(evaluation, of_part)]
+    found = _on_units(resampler, evaluation, together[0], unseen, resampler.n_models, compute)
+    return [ends for ends, _ in found]
 
 
 def tests(
@@ -111,21 +108,45 @@ def tests(
 ) -> list[tuple[Ends, Floats]]:
     """For each model: the ends of its difference from the baseline, and the p-value."""
     if resampler.fits_blocks and len(models) > 1:
-        # Each difference has its own memory, and so its own blocks.
-        return [tests(resampler, evaluation, baseline, [own], level)[0] for own in models]
-    everyone, inputs = [baseline, *models], baseline.inputs
+        # Each difference is correlated over a different span of time, and needs blocks to suit it.
+        return [tests(resampler, evaluation, baseline, [model], level)[0] for model in models]
+    everyone = [baseline, *models]
     unseen = _unseen_rows(evaluation, everyone)
     if unseen and not baseline.unseen:
-        # Under a root, as in rmse, the first event does most of what several do to a difference.
+        # Under a root, as in rmse, the first event moves a difference far more than later ones do.
         unseen = replace(unseen, copies=1)
-    by_steps = resampler.draws_steps(evaluation, baseline.metric.plan, unseen)
-    require_feasible(evaluation, inputs, resampler.resamples, len(everyone), by_steps=by_steps)
-    if by_steps:
-        return _tests(resampler, *_in_steps(evaluation, inputs), everyone, None, level)
 
-    def of_part(part: Evaluation, groups: Ints) -> list[tuple[Ends, Floats]]:
-        rows, scored = resampler.rows(part), [own.among(groups) for own in everyone]
-        return _tests(resampler, rows, resampler.units(rows, inputs), scored, unseen, level)
+    def compute(rows: Rows, units: Units, groups: Ints) -> list[tuple[Ends, Floats]]:
+        chosen = [model.among(groups) for model in everyone]
+        return _tests(resampler, rows, units, chosen, unseen, level)
+
+    return _on_units(resampler, evaluation, baseline, unseen, len(everyone), compute)
+
+
+def _on_units(
+    resampler: Resampler,
+    evaluation: Evaluation,
+    first: Scored,
+    unseen: UnseenRows | None,
+    n_models: int,
+    compute: Callable[[Rows, Units, Ints], Sequence[Tested]],
+) -> list[tuple[Ends, Floats]]:
+    """Run `compute` on rows, their units and the numbers of their groups.
+
+    Windows that overlap much are merged from their resampled steps where that is possible.
+    Otherwise their rows are written out, a few windows at a time.
+    """
+    inputs, by_steps = first.inputs, resampler.draws_steps(evaluation, first.metric.plan, unseen)
+    require_feasible(evaluation, inputs, resampler.resamples, n_models, by_steps=by_steps)
+    if by_steps:
+        assert isinstance(evaluation, RegroupedEvaluation)
+        rows = evaluation.finest.rows("the bootstrap")
+        units = Units.of(rows, inputs, ()).in_windows(evaluation.regrouping)
+        return compute(rows, units, np.arange(evaluation.n_groups))
+
+    def of_part(part: Evaluation, groups: Ints) -> Sequence[Tested]:
+        rows = resampler.rows(part)
+        return compute(rows, resampler.units(rows, inputs), groups)
 
     return part_by_part(evaluation, of_part)
 
@@ -140,12 +161,6 @@ def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows
     return declared or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)
 
 
-def _in_steps(windows: Evaluation, inputs: Inputs) -> tuple[Rows, Units]:
-    assert isinstance(windows, RegroupedEvaluation)
-    rows = windows.finest.rows("the bootstrap")
-    return rows, Units.of(rows, inputs, ()).in_windows(windows.regrouping)
-
-
 def _intervals(
     resampler: Resampler,
     rows: Rows,
@@ -154,29 +169,31 @@ def _intervals(
     unseen: UnseenRows | None,
     levels: Floats,
 ) -> list[Ends]:
-    metrics = [own.metric for own in together]
+    metrics = [scored.metric for scored in together]
     units, widening = resampler.fitted(rows, units, _plan_of(metrics[0]))
     ends = np.full((len(together), 2, len(widening)), np.nan)
     is_answered = np.zeros((len(together), len(widening)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
         freedom = units.effective[part.groups] - 1
-        for index, own in enumerate(together):
-            estimate, scores = own.value[part.groups], part.scores[index]
-            effects, limits = part.unseen_effects[index], own.limits(part, bool(unseen))
+        for index, scored in enumerate(together):
+            estimate, scores = scored.value[part.groups], part.scores[index]
+            effects, limits = part.unseen_effects[index], scored.limits(part, bool(unseen))
             sizes = _greatest(effects)
-            # Among single rows, a metric's own made-up ones are all the events that can occur.
-            is_complete = part.clumps.any(axis=(1, 2)) & bool(own.unseen and not resampler.columns)
+            # Among single rows, the made-up rows that a metric declares cover every event.
+            is_complete = part.clumps.any(axis=(1, 2)) & bool(
+                scored.unseen and not resampler.columns
+            )
             if not is_complete.all():
                 sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
                 sizes = np.where(is_complete, sizes, event_sizes(estimate, scores, sample))
             spread = Spread(
-                estimate, scores, freedom, own.corrections(sizes), widening=widening[part.groups]
+                estimate, scores, freedom, scored.corrections(sizes), widening=widening[part.groups]
             )
             ends[index][:, part.groups] = np.clip(spread.interval(levels[part.groups]), *limits)
             is_answered[index, part.groups] = spread.is_answered
     return [
-        Ends(low, high, _reasons(resampler, units, "score", own.value, answered))
-        for own, (low, high), answered in zip(together, ends, is_answered, strict=True)
+        Ends(low, high, _reasons(resampler, units, "score", scored.value, answered))
+        for scored, (low, high), answered in zip(together, ends, is_answered, strict=True)
     ]
 
 
@@ -192,14 +209,14 @@ def _tests(
     pair = _plan_of(models[0].metric), _plan_of(baseline.metric)
     units, widening = resampler.fitted(rows, units, *pair)
     if unseen and baseline.method.is_right_or_wrong:
-        # A made-up disagreement allows for the real ones being few.
+        # The made-up rows already widen the interval where the models seldom disagree.
         freedom = [units.effective - 1] * len(models)
     else:
-        freedom = [_freedom_of_differing(rows, units, own, baseline) for own in models]
-    differences = [own.value - baseline.value for own in models]
+        freedom = [_freedom_of_differing(rows, units, model, baseline) for model in models]
+    differences = [model.value - baseline.value for model in models]
     found = np.full((len(models), 3, len(widening)), np.nan)
     is_answered = np.zeros((len(models), len(widening)), np.bool_)
-    metrics = [own.metric for own in everyone]
+    metrics = [model.metric for model in everyone]
     for part in _resampled(resampler, rows, units, metrics, unseen):
         base_scores, *scores = part.scores
         for index, difference in enumerate(differences):
@@ -279,7 +296,7 @@ def _freedom_of_differing(rows: Rows, units: Units, model: Scored, baseline: Sco
 
 
 def _greatest_lead(effects: Floats, rival_effects: Floats) -> Floats:
-    """The most that a model gains on a rival from one row, which each may predict its own way."""
+    """The most that a model gains on a rival from one row, on which the two may disagree."""
     by_true_class = effects.max(axis=2) - rival_effects.min(axis=2)
     return by_true_class.max(axis=1, initial=0)
 
@@ -288,10 +305,10 @@ def _greatest_lead(effects: Floats, rival_effects: Floats) -> Floats:
 def _unshared_variance(scores: Floats, rival_scores: Floats) -> Floats:
     """For each group: 0 if two models' resamples move together, and 1 if independently."""
     is_answered = np.isfinite(scores - rival_scores)
-    own, rival = (np.where(is_answered, found, 0.0) for found in (scores, rival_scores))
-    for found in (own, rival):
+    first, rival = (np.where(is_answered, found, 0.0) for found in (scores, rival_scores))
+    for found in (first, rival):
         found -= is_answered * (found.sum(axis=1) / is_answered.sum(axis=1))[:, None]
-    share = ((own - rival) ** 2).sum(axis=1) / (own**2 + rival**2).sum(axis=1)
+    share = ((first - rival) ** 2).sum(axis=1) / (first**2 + rival**2).sum(axis=1)
     return np.minimum(np.nan_to_num(share), 1)
 
 

@@ -5,14 +5,17 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from typing import Any
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.intervals import blocks
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.units import Units
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.unseen import (
     CLUMP,
@@ -39,6 +42,7 @@ from frame_metrics._evaluation.plan import (
     with_fixed_anchors,
 )
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
+from frame_metrics._hosts.selection import Selection
 
 # What is held at once: scores of groups in resamples, cells, and rows written out.
 MOST_SCORES = 1 << 20
@@ -76,12 +80,24 @@ class Resampler:
     resamples: int
     seed: int
     cluster: Sequence[Column]
-    order_by: Sequence[Column] = ()
-    block: int | None = None
+    order_by: Sequence[Column]
+    block: int | None
     # What a row stands for, in messages.
-    noun: str = "rows"
+    noun: str
     # How many models the call resamples in turn.
-    n_models: int = 1
+    n_models: int
+
+    @classmethod
+    def of(cls, selection: Selection, bootstrap: Bootstrap, n_models: int) -> Resampler:
+        return cls(
+            int(bootstrap.resamples),
+            int(bootstrap.seed),
+            [*map(selection.key, _specs(selection, "cluster", bootstrap.cluster))],
+            [*map(selection.time_key, _specs(selection, "order_by", bootstrap.order_by))],
+            None if bootstrap.block is None else int(bootstrap.block),
+            "units" if selection.units else "rows",
+            n_models,
+        )
 
     @property
     def columns(self) -> tuple[Column, ...]:
@@ -210,6 +226,13 @@ class _Scorer:
         evaluation.schedule(term for value in self._values for term in needs(value).sums)
         found = [evaluate_term(evaluation, value) for value in self._values]
         return np.reshape(found, (len(self._values), evaluation.n_groups))
+
+
+def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
+    specs = [] if given is None else selection.expand(given)
+    if not specs and given is not None:
+        raise MetricsError(f"{argument}={given} matches no column.")
+    return specs
 
 
 def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:

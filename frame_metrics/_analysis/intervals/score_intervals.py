@@ -1,23 +1,16 @@
-"""Intervals for score tables."""
+"""What `ci=` means for a call's metrics: the method of each, and the intervals of their scores."""
 
 from __future__ import annotations
 
-import copy
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import Self
 
 import numpy as np
 
 from frame_metrics._analysis.intervals import percentiles
-from frame_metrics._analysis.intervals.bootstrap import (
-    Bootstrap,
-    as_bootstrap,
-    method_for,
-    policy_of,
-    resampler_for,
-)
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, policy_of
 from frame_metrics._analysis.intervals.percentiles import Scored
+from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._declaration.bound import BoundMetric
@@ -34,20 +27,24 @@ class ScoreIntervals:
     def __init__(
         self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap
     ) -> None:
-        self.policies = [policy_in(models, metric) for metric in metrics]
-        self._metrics, self._ci = metrics, ci
-        self._level = as_bootstrap(ci).level
-        self.resampler = resampler_for(models.selection, as_bootstrap(ci), len(models.inputs))
+        self._metrics = metrics
+        self._policies = {metric: _policy_in(models, metric) for metric in metrics}
+        self._forces_bootstrap, bootstrap = isinstance(ci, Bootstrap), as_bootstrap(ci)
+        self.level = bootstrap.level
+        self.resampler = Resampler.of(models.selection, bootstrap, len(models.inputs))
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.resampler.columns)
 
     @property
     def columns(self) -> Sequence[Column]:
         return self.resampler.columns
 
-    def at(self, level: float) -> Self:
-        intervals = copy.copy(self)
-        intervals._level = level
-        return intervals
+    def method(self, metric: ChosenMetric, models: Sequence[BoundMetric]) -> Resample | ClosedForm:
+        """The metric's formula, if it has one that holds for these models, or the bootstrap."""
+        policy = self._policies[metric]
+        if isinstance(policy, Resample):
+            return policy
+        is_plain = not self._forces_bootstrap and models[0].inputs.weight is None
+        return policy if is_plain and all(map(policy.applies, models)) else policy.otherwise
 
     def __call__(
         self,
@@ -55,40 +52,46 @@ class ScoreIntervals:
         bound: Sequence[Sequence[BoundMetric]],
         values: Sequence[Sequence[Floats]],
         subject: str | None,
+        level: float | None = None,
     ) -> list[list[Bounds]]:
+        """By model and metric. `subject` words a metric's name for a warning, if one is wanted."""
         if self._copies and evaluation.of_groups:
             self._copies.require_apart(evaluation)
-        ends = [self._of_model(evaluation, *model) for model in zip(bound, values, strict=True)]
+        models = list(zip(bound, values, strict=True))
+        ends = [self._of_model(evaluation, *model, level or self.level) for model in models]
         if subject:
             for index, metric in enumerate(self._metrics):
                 answered = [
-                    _has_answer(evaluation, own[index], own_values[index])
-                    for own, own_values in zip(bound, values, strict=True)
+                    _has_answer(evaluation, metrics[index], scores[index])
+                    for metrics, scores in models
                 ]
-                warn_if_all_withheld(
-                    subject.format(metric.name), [own[index] for own in ends], answered
-                )
-        return [list(map(_within_range, self._metrics, own)) for own in ends]
+                of_metric = [of_model[index] for of_model in ends]
+                warn_if_all_withheld(subject.format(metric.name), of_metric, answered)
+        return [list(map(_within_range, self._metrics, of_model)) for of_model in ends]
 
     def _of_model(
-        self, evaluation: Evaluation, metrics: Sequence[BoundMetric], values: Sequence[Floats]
+        self,
+        evaluation: Evaluation,
+        bound: Sequence[BoundMetric],
+        values: Sequence[Floats],
+        level: float,
     ) -> list[Ends]:
         found: dict[BoundMetric, Ends] = {}
         to_resample: dict[object, list[Scored]] = defaultdict(list)
-        for policy, metric, value in zip(self.policies, metrics, values, strict=True):
-            method = method_for(policy, [metric], self._ci)
+        for chosen, metric, value in zip(self._metrics, bound, values, strict=True):
+            method = self.method(chosen, [metric])
             if isinstance(method, Resample):
                 scored = Scored(metric, method, value)
                 to_resample[scored.inputs, scored.unseen].append(scored)
             else:
-                found[metric] = method.interval(evaluation, metric, value, self._level)
+                found[metric] = method.interval(evaluation, metric, value, level)
         for together in to_resample.values():
-            ends = percentiles.intervals(self.resampler, evaluation, together, self._level)
-            found.update(zip((own.metric for own in together), ends, strict=True))
-        return [found[metric] for metric in metrics]
+            ends = percentiles.intervals(self.resampler, evaluation, together, level)
+            found.update(zip((scored.metric for scored in together), ends, strict=True))
+        return [found[metric] for metric in bound]
 
 
-def policy_in(models: Models, metric: ChosenMetric) -> Resample | ClosedForm:
+def _policy_in(models: Models, metric: ChosenMetric) -> Resample | ClosedForm:
     if models.averaging:
         from frame_metrics._tables.averaging import policy_over_units
 

@@ -7,28 +7,19 @@ whichever pair it belongs to.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
 from frame_metrics._analysis.intervals import percentiles
-from frame_metrics._analysis.intervals.bootstrap import (
-    Bootstrap,
-    as_bootstrap,
-    method_for,
-    policy_of,
-    resampler_for,
-)
+from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
-from frame_metrics._tables.models import Models
 
 # Among more groups, finding those that matter takes less time than trying every pair.
 FEW_GROUPS = 100
@@ -43,15 +34,10 @@ class Gaps(NamedTuple):
 
 
 class GapIntervals:
-    def __init__(
-        self, models: Models, metrics: Sequence[ChosenMetric], ci: float | Bootstrap
-    ) -> None:
-        self._policies = {metric: policy_of(metric) for metric in metrics}
-        self._ci, self._level = ci, as_bootstrap(ci).level
-        self._resampler = resampler_for(models.selection, as_bootstrap(ci), len(models.inputs))
-        refuse_copies(models, WITH_CLUSTERS, self._resampler.columns)
+    def __init__(self, intervals: ScoreIntervals) -> None:
+        self._intervals = intervals
         # A cluster or a block of time may have rows in several groups.
-        self._are_independent = not self._resampler.columns
+        self._are_independent = not intervals.columns
 
     def __call__(
         self,
@@ -61,25 +47,26 @@ class GapIntervals:
         values: Floats,
         segments: Ints,
     ) -> tuple[Gaps, Ends]:
-        """The gaps among a segment's groups that have a value, and those groups' own intervals."""
+        """The gaps among a segment's groups that have a value, and each group's interval."""
         has_value = ~np.isnan(values)
         sizes = np.bincount(segments[has_value], minlength=len(values))[segments]
         is_compared = has_value & (sizes > 1)
-        own = self._of_groups(groups, metric, bound, values, self._levels(np.maximum(sizes, 2)))
+        levels = self._levels(np.maximum(sizes, 2))
+        apart = self._of_groups(groups, metric, bound, values, levels)
         low, high = np.full((2, len(values)), np.nan)
         for size in np.unique(sizes[is_compared]):
             places = np.flatnonzero(is_compared & (sizes == size))
             members = places[np.argsort(segments[places], kind="stable")].reshape(-1, size)
             ends = self._of_segments(
-                values[members], own.low[members], own.high[members], metric.definition.range
+                values[members], apart.low[members], apart.high[members], metric.definition.range
             )
             low[members], high[members] = (end[:, None] for end in ends)
-        return Gaps(low, high, is_compared), own
+        return Gaps(low, high, is_compared), apart
 
     def _levels(self, sizes: Ints) -> Floats:
-        """Bonferroni's, over the pairs. Dependent groups must each hold their own value instead."""
+        """By Bonferroni's rule: over the pairs, or over the groups if those are dependent."""
         n_intervals = sizes * (sizes - 1) / 2 if self._are_independent else sizes
-        return 1 - (1 - self._level) / n_intervals.astype(np.float64)
+        return 1 - (1 - self._intervals.level) / n_intervals.astype(np.float64)
 
     def _of_groups(
         self,
@@ -89,10 +76,10 @@ class GapIntervals:
         values: Floats,
         levels: Floats,
     ) -> Ends:
-        method = method_for(self._policies[metric], [bound], self._ci)
+        method = self._intervals.method(metric, [bound])
         if isinstance(method, Resample):
             scored = percentiles.Scored(bound, method, values)
-            return percentiles.intervals(self._resampler, groups, [scored], levels)[0]
+            return percentiles.intervals(self._intervals.resampler, groups, [scored], levels)[0]
         return method.for_far_tails().interval(groups, bound, values, levels)
 
     @np.errstate(invalid="ignore")
@@ -135,8 +122,8 @@ def _over_all_pairs(values: Floats, fall: Floats, rise: Floats, together: np.ufu
 def _contenders(values: Floats, fall: Floats, rise: Floats) -> Mask:
     """The groups that may be in the pair that gives an end.
 
-    One that two others outdo both in its score and in an end of its interval is not: one of those
-    is free to take its place in any pair.
+    A group is left out if two others outdo it both in the score and in that end of the interval.
+    Any pair that it is in would give a more extreme end with one of those two in its place.
     """
     is_kept = np.zeros(len(values), np.bool_)
     for side, unsigned in product((1, -1), (values - fall, values + rise)):

@@ -11,7 +11,7 @@ from scipy import linalg, signal
 
 import frame_metrics as fm
 from frame_metrics._analysis.intervals import blocks
-from frame_metrics._analysis.intervals.bootstrap import resampler_for
+from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._analysis.intervals.units import Units
 from frame_metrics._engines.resampled.draws import LeaveOneOut
 from frame_metrics._hosts.select import select
@@ -205,7 +205,7 @@ def test_old_pickles_and_positions():
 
 @pytest.mark.parametrize("argument", ["cluster", "order_by"])
 def test_a_resampler_names_the_columns_that_it_reads(argument):
-    resampler = resampler_for(select(FRAME), fm.Bootstrap(**{argument: ["set", "t"]}))
+    resampler = Resampler.of(select(FRAME), fm.Bootstrap(**{argument: ["set", "t"]}), 1)
     assert [column.name for column in resampler.columns] == ["set", "t"]
 
 
