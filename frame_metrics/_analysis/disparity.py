@@ -23,11 +23,23 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 from frame_metrics._evaluation.plan import run_plans
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import refuse_clashes
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models, take_models
 
 ENDS = ("min_group", "max_group")
 # The most groups that a warning names.
 MOST_NAMED = 8
+
+DISPARITY = TableKind(
+    "disparity",
+    "[model] metric [n_groups n_unscored] min max difference "
+    "[difference_low difference_high ratio min_group max_group]",
+    labels=["model", "metric"],
+    answers=ENDS,
+    scores=["min", "max"],
+    rivals=["min", "max"],
+    spreads=["difference"],
+)
 
 
 def disparity(

@@ -20,8 +20,22 @@ from frame_metrics._core.p_values import ADJUSTMENTS, adjusted
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
+
+COMPARE = TableKind(
+    "compare",
+    "model baseline [metric] n [n_units] value baseline_value difference "
+    "[low high p_value p_adjusted]",
+    labels=["model", "baseline", "metric"],
+    scores=["value", "baseline_value"],
+    rivals=["value", "baseline_value"],
+    has_best=True,
+    differences=["difference"],
+    p_values=["p_value", "p_adjusted"],
+    estimate="difference",
+)
 
 
 @dataclass(frozen=True)

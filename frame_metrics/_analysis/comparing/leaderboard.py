@@ -19,8 +19,19 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
+
+LEADERBOARD = TableKind(
+    "leaderboard",
+    "model rank n value [low high skill win_rate tied_with_best]",
+    scores=["value"],
+    rivals=["value"],
+    shares=["skill", "win_rate"],
+    estimate="value",
+    on_request=["skill", "win_rate", "tied_with_best"],
+)
 
 
 class Leaderboard:
