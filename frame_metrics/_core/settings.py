@@ -9,6 +9,9 @@ from frame_metrics._core.errors import MetricsError, require_choice, require_cou
 
 KernelUse: TypeAlias = Literal["auto", "always", "never"]
 
+# A group or a window takes as much memory, while it is scored, as this many cells of a result.
+CELLS_A_GROUP = 50
+
 
 @dataclass
 class Settings:

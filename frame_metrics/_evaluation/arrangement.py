@@ -12,7 +12,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.keys import places_in
-from frame_metrics._core.settings import settings
+from frame_metrics._core.settings import CELLS_A_GROUP, settings
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.regrouping import Regrouping, count_runs, covering_runs
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -20,9 +20,6 @@ from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
 if TYPE_CHECKING:
     from frame_metrics._evaluation.cutting import Cutting
-
-# A group takes about as much memory, while it is made and scored, as this many cells of a result.
-CELLS_A_GROUP = 50
 
 
 @dataclass(frozen=True)

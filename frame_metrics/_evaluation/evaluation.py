@@ -1,8 +1,8 @@
 """One call's work on one engine: it gathers aggregates into passes, runs checks, and remembers.
 
 Whatever is asked for with `schedule` waits for the next pass, so that all the metrics and checks of
-a call share it. `cells`, `group_values`, `summary` and `rows` give results. Each may therefore make
-a pass, and raise the error of a check that was waiting.
+a call share it. `run_pending` makes that pass. No result is given while a check is waiting, so
+`group_values`, `cells`, `summary` and `rows` make the pass first if the caller has not.
 """
 
 from __future__ import annotations
@@ -82,7 +82,7 @@ class Evaluation:
         decoders: Mapping[str, Callable[[pl.Series], Any]] | None = None,
     ) -> None:
         """`decoders` has, for each key that a host passed as codes, the way back to its values."""
-        self.engine = engine
+        self._engine = engine
         self._checking = checking
         self._decoders = decoders or {}
         self._splits: dict[tuple[str, ...], Evaluation] = {}
@@ -98,8 +98,12 @@ class Evaluation:
         return cls(MemoryEngine(rows), checking)
 
     @property
+    def engine(self) -> Engine:
+        return self._engine
+
+    @property
     def finest(self) -> Evaluation:
-        """The evaluation whose groups are the engine's own, and make up these."""
+        """The evaluation of the groups that the engine sums, of which these groups are made."""
         return self
 
     @property
@@ -164,7 +168,7 @@ class Evaluation:
     def run_pending(self) -> None:
         """Make the pass for what is scheduled, if anything is."""
         if self._waiting_aggregates or self._waiting_checks:
-            self.cells((), ())
+            self._make_pass(Pass((), ()))
 
     def check_now(self, checks: Iterable[Check]) -> None:
         self.schedule(checks=checks)
@@ -177,22 +181,24 @@ class Evaluation:
             self.run_pending()
         return self._group_values[aggregate]
 
+    def in_one_pass(self, aggregates: Iterable[Term]) -> list[Floats]:
+        """Several aggregates' values in each group."""
+        self.schedule(listed := list(aggregates))
+        return [self.group_values(term) for term in listed]
+
     def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
         """Aggregates for each combination of group and further keys that occurs."""
+        if not by:
+            values = dict(zip(aggregates, self.in_one_pass(aggregates), strict=True))
+            return Cells(np.arange(self.n_groups), (), values)
         request = Pass(by, aggregates)
-        if request in self._cells:
-            return self._cells[request]
-        checks, self._waiting_checks = list(self._waiting_checks), {}
-        cells = self._make_pass(request, checks)
-        if by:
-            self._cells[request] = cells
-        for check in checks:
-            check.judge([first_found(self._group_values[term]) for term in _examples(check)], self)
-        return cells
+        if request not in self._cells:
+            self._make_pass(request)
+        return self._cells[request]
 
     def summary(self, request: Summary[S]) -> S:
         if request not in self._summaries:
-            self._summaries[request] = self._compute(request, self)
+            self._summaries[request] = self.finest._compute(request, self)
         result: S = self._summaries[request]
         return result
 
@@ -203,7 +209,8 @@ class Evaluation:
         """
         if self._rows is None:
             self._rows = self.engine.rows(purpose, way_out)
-        self.run_pending()
+        if self._waiting_checks:
+            self.run_pending()
         return self._rows
 
     def labels(self, column: Column) -> list[Any]:
@@ -212,12 +219,12 @@ class Evaluation:
         return cells.keys[0].drop_nulls().to_list()
 
     def _compute(self, request: Summary[S], asking: Evaluation) -> S:
-        """For this evaluation, or for one whose groups are made of these."""
-        engines_own = implementation(request, type(self.engine))
-        if engines_own is None:
+        """A summary for `asking`: this evaluation, or one whose groups are made of these."""
+        in_engine = implementation(request, type(self.engine))
+        if in_engine is None:
             return request.compute(asking)
         self.engine.expect_rereading()
-        result: S = engines_own(request, asking, asking.engine)
+        result: S = in_engine(request, asking, asking.engine)
         self.run_pending()
         return result
 
@@ -226,25 +233,24 @@ class Evaluation:
         if self.keys and not self.engine.knows_groups:
             self.run_pending()
 
-    def _make_pass(self, request: Pass, checks: Sequence[Check]) -> Cells:
-        """With the scheduled aggregates, whose values it remembers by group."""
-        scheduled = self._take_scheduled()
-        if not request.by and not scheduled:
-            return Cells(np.arange(self.n_groups), (), {})
-        aggregates = tuple(dict.fromkeys((*request.aggregates, *scheduled)))
-        refused = _refused_rows(checks, request.by) if request.by else None
-        cells = self.engine.aggregate(Pass(request.by, aggregates, refused))
-        for term in scheduled:
-            values = cells.values[term]
-            if request.by:
-                values = rolled_up(term, values, cells.group, self.n_groups)
-            self._group_values[term] = values
-        return cells
-
-    def _take_scheduled(self) -> list[Term]:
-        """The scheduled aggregates that need a pass."""
-        waiting, self._waiting_aggregates = self._waiting_aggregates, {}
-        return [term for term in waiting if term not in self._group_values]
+    def _make_pass(self, request: Pass) -> None:
+        """Compute the request and all that is scheduled, remember it, and judge the checks."""
+        checks = list(self._waiting_checks)
+        scheduled = [term for term in self._waiting_aggregates if term not in self._group_values]
+        self._waiting_checks, self._waiting_aggregates = {}, {}
+        if request.by:
+            aggregates = tuple(dict.fromkeys((*request.aggregates, *scheduled)))
+            refused = _refused_rows(checks, request.by)
+            cells = self.engine.aggregate(Pass(request.by, aggregates, refused))
+            self._cells[request] = cells
+            for term in scheduled:
+                values = rolled_up(term, cells.values[term], cells.group, self.n_groups)
+                self._group_values[term] = values
+        elif scheduled:
+            cells = self.engine.aggregate(Pass((), tuple(scheduled)))
+            self._group_values |= {term: cells.values[term] for term in scheduled}
+        for check in checks:
+            check.judge([first_found(self._group_values[term]) for term in _examples(check)], self)
 
 
 def first_found(examples: Floats) -> float | None:
@@ -254,7 +260,7 @@ def first_found(examples: Floats) -> float | None:
 
 
 def _refused_rows(checks: Sequence[Check], by: Sequence[CellKey]) -> Term | None:
-    conditions = [own for check in checks if (own := check.refused_rows(by)) is not None]
+    conditions = [rows for check in checks if (rows := check.refused_rows(by)) is not None]
     return combine(operator.or_, conditions) if conditions else None
 
 

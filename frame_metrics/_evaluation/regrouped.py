@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TypeVar
 
 import numpy as np
 import polars as pl
@@ -13,19 +12,17 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import Term
-from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
+from frame_metrics._engines.contract import Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.queried import QueryEngine
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Check, Evaluation, Summary
+from frame_metrics._evaluation.evaluation import Check, Evaluation
 
-S = TypeVar("S")
-
-# Overlapping groups are written out so many rows at a time, or as many as the frame has.
+# Overlapping groups are copied out in parts of this many rows, or of the frame's if it has more.
 MOST_WRITTEN_ROWS = 1 << 21
-# So many windows may hold each row, however large the frame.
+# Up to this many windows may hold each row without counting against `max_cells`.
 ORDINARY_OVERLAP = 10
 
 
@@ -40,10 +37,9 @@ class RegroupedEvaluation(Evaluation):
         may_overlap: bool = False,
     ) -> None:
         """`regroup` needs the fine groups, so it is called once the first pass is scheduled."""
+        super().__init__(finest.engine, finest._checking, finest._decoders)
         self._finest, self._keys, self._regroup = finest, keys, regroup
         self._may_overlap = may_overlap
-        self._decoders = finest._decoders
-        self._group_values, self._cells, self._summaries = {}, {}, {}
 
     @property
     def finest(self) -> Evaluation:
@@ -54,8 +50,8 @@ class RegroupedEvaluation(Evaluation):
         return self._regroup()
 
     @cached_property
-    def engine(self) -> Engine:  # type: ignore[override]
-        """One whose rows are really in these groups, for work that no merging can do."""
+    def engine(self) -> Engine:
+        """An engine whose rows are really in these groups, for work that no merging can do."""
         if not self.keys:
             return self._source.pooled()
         if self.key_table.equals(self._finest.key_table) and self._is_one_to_one():
@@ -66,8 +62,8 @@ class RegroupedEvaluation(Evaluation):
     def _source(self) -> Engine:
         """Rows that a query has already handed over are not read again."""
         rows = self._finest._rows
-        is_query = isinstance(self._finest.engine, QueryEngine)
-        return MemoryEngine(rows) if rows and is_query else self._finest.engine
+        is_query = isinstance(self._engine, QueryEngine)
+        return MemoryEngine(rows) if rows and is_query else self._engine
 
     @property
     def keys(self) -> tuple[str, ...]:
@@ -93,26 +89,13 @@ class RegroupedEvaluation(Evaluation):
             self._group_values[aggregate] = self.regrouping.merged(aggregate, fine)
         return self._group_values[aggregate]
 
-    def cells(self, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]) -> Cells:
-        if not by:
-            self.schedule(aggregates)
-            values = {term: self.group_values(term) for term in aggregates}
-            return Cells(np.arange(self.n_groups), (), values)
-        request = Pass(by, aggregates)
-        if request not in self._cells:
-            fine = self._finest.cells(by, aggregates)
-            values = {term: fine.values[term] for term in aggregates}
-            merged = self.regrouping.merged_cells(fine.group, list(fine.keys), values)
-            self._cells[request] = Cells(*merged)
-        return self._cells[request]
-
     def rows(self, purpose: str, way_out: str = "") -> Rows:
         # An engine that has no rows to give refuses before it does any work.
         self._finest.rows(purpose, way_out)
         return self.engine.rows(purpose, way_out)
 
     def in_parts(self) -> Iterator[tuple[Ints, Evaluation]] | None:
-        if not self._may_overlap or self._finest.engine.is_remote or not self.regrouping.overlaps:
+        if not self._may_overlap or self._engine.is_remote or not self.regrouping.overlaps:
             return None
         rows = self._finest.group_values(ROW_COUNT)
         most = max(rows.sum(), MOST_WRITTEN_ROWS)
@@ -141,5 +124,9 @@ class RegroupedEvaluation(Evaluation):
         fine, group = self.regrouping.members()
         return len(fine) == self.n_groups and np.array_equal(fine, group)
 
-    def _compute(self, request: Summary[S], asking: Evaluation) -> S:
-        return self._finest._compute(request, asking)
+    def _make_pass(self, request: Pass) -> None:
+        """The finest evaluation makes it, and this one merges the cells."""
+        fine = self._finest.cells(request.by, request.aggregates)
+        values = {term: fine.values[term] for term in request.aggregates}
+        merged = self.regrouping.merged_cells(fine.group, list(fine.keys), values)
+        self._cells[request] = Cells(*merged)

@@ -6,12 +6,9 @@ from dataclasses import dataclass
 
 import polars as pl
 
-from frame_metrics._core.settings import require_room
+from frame_metrics._core.settings import CELLS_A_GROUP, require_room
 from frame_metrics._core.times.durations import HOUR, Duration
 from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock, zone_of
-
-# Laying out a window takes about as much memory as this many cells of a result.
-CELLS_A_WINDOW = 50
 
 
 @dataclass(frozen=True)
@@ -48,7 +45,7 @@ class Schedule:
         shown = outer.cast(pl.String).str.strip_suffix(".000000").str.strip_suffix(" 00:00:00")
         require_room(
             (last - first) // length,
-            CELLS_A_WINDOW,
+            CELLS_A_GROUP,
             f"it has a window every {self.every.text} from {shown[0]} to {shown[1]}. "
             "Take longer steps, or fewer times.",
         )
