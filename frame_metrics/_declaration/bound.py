@@ -16,9 +16,9 @@ from frame_metrics._evaluation.plan import Plan
 class BoundMetric:
     """What a planner, an interval method and a slice test get to work on."""
 
-    # The metric's own name, for messages. Its column in the result may have another.
+    # The declared name, for messages. Its column in the result may have another.
     name: str
-    # The declared function with its own options filled in, so that it takes only the summary.
+    # The declared function with its keywords filled in, so that it takes only the summary.
     function: partial[Any]
     planner: Callable[[BoundMetric], Plan]
     inputs: Inputs

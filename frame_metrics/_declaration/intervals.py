@@ -15,9 +15,9 @@ from frame_metrics._declaration.options import Options
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._evaluation.evaluation import Evaluation
 
-# Most scores are biased as much as their resamples are, so the interval must move back twice: once
-# to the estimate, and once more to the truth. A score that is adjusted for chance needs only the
-# first move. This default spans both cases.
+# Resamples are biased against their estimate about as much as that is against the truth. So the
+# interval moves back by the bias twice. A score that is adjusted for chance has no bias itself, and
+# needs only one move. This default spans both cases.
 BIASES_OF_A_SCORE = 1.0, 2.0
 
 
@@ -50,7 +50,7 @@ class Resample:
     # Give this for a distance that is truly 0 for some models, but never 0 in a sample. From the
     # metric's options, it says about how many standard errors above 0 noise alone puts it.
     size_of_noise: Callable[[Options], float] | None = None
-    # The metric's own range, which a call fills in.
+    # The metric's range, which a call fills in.
     range: tuple[float, float] = (-inf, inf)
 
     def within(self, limits: tuple[float, float]) -> Self:
@@ -71,7 +71,7 @@ class ClosedForm(ABC):
     def interval(
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: float | Floats
     ) -> Ends:
-        """The level is one for all groups, or each group's own."""
+        """The level is one for all groups, or one for each."""
 
     def within(self, limits: tuple[float, float]) -> Self:
         return replace(self, otherwise=self.otherwise.within(limits))

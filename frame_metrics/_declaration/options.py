@@ -61,7 +61,7 @@ class Option:
     convert: Callable[[str, Any], Any] = as_plain
     # For the example in the help of a metric that requires it.
     example: object = None
-    # An option that it takes the place of. A metric's own choice of one shuts out the call's other.
+    # An option that it excludes. If `fm.metric` sets either, the call's other one is ignored.
     rival: str | None = None
 
     def read(self, value: Any) -> Any:

@@ -17,13 +17,13 @@ from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import run_plans
 
-# Wilson's own lower end for one hit makes a 95% interval cover as little as 84%.
+# Wilson's unmodified lower end for one hit makes a 95% interval cover as little as 84%.
 FEW_HITS = 3
 
 
 @dataclass(frozen=True, kw_only=True)
 class Wilson(ClosedForm):
-    # The number of rows of which the metric is a share, as a function like the metric's own.
+    # The number of rows of which the metric is a share. It takes what the metric's function does.
     # By default those are all the rows.
     among: Callable[..., Term] | None = None
     # Whether the metric is such a share with these options.
@@ -32,7 +32,7 @@ class Wilson(ClosedForm):
     is_exact: bool = False
 
     def for_far_tails(self) -> Wilson:
-        """So far out, a rare event's share is too skewed for any normal approximation."""
+        """At such levels, a rare event's share is too skewed for any normal approximation."""
         return replace(self, is_exact=True)
 
     def applies(self, metric: BoundMetric) -> bool:
@@ -59,20 +59,24 @@ def deviate_for(level: float | Floats) -> Floats:
 
 @np.errstate(all="ignore")
 def lower_end(share: Floats, trials: Floats, deviate: Floats) -> Floats:
-    """Wilson's lower end. The upper one is 1 less the lower end of 1 − share."""
+    """Wilson's lower end. The upper one is 1 minus the lower end of 1 − share."""
     added = deviate**2 / trials
     reach = np.sqrt(added * share * (1 - share) + added**2 / 4)
     # As a quotient, the end is exactly 0 where the share is.
     return share**2 / (share + added / 2 + reach)
 
 
-def _exact(share: Floats, trials: Floats, level: float | Floats) -> tuple[Floats, Floats]:
+def _exact_lower_end(hits: Floats, trials: Floats, chance: float | Floats) -> Floats:
+    """Clopper and Pearson's: the share at which so many hits or more have this chance."""
     from scipy.special import betaincinv
 
-    def lower(hits: Floats) -> Floats:
-        return np.where(hits <= 0, 0, betaincinv(hits, trials - hits + 1, (1 - level) / 2))
+    return np.where(hits <= 0, 0, betaincinv(hits, trials - hits + 1, chance))
 
-    return lower(share * trials), 1 - lower((1 - share) * trials)
+
+def _exact(share: Floats, trials: Floats, level: float | Floats) -> tuple[Floats, Floats]:
+    low = _exact_lower_end(share * trials, trials, (1 - level) / 2)
+    high = 1 - _exact_lower_end((1 - share) * trials, trials, (1 - level) / 2)
+    return low, high
 
 
 def modified_wilson(share: Floats, trials: Floats, level: float | Floats) -> tuple[Floats, Floats]:
@@ -86,9 +90,7 @@ def _modified_lower_end(share: Floats, trials: Floats, level: float | Floats) ->
     low, hits = lower_end(share, trials, deviate_for(level)), share * trials
     is_few = (hits > 0) & (np.round(hits) <= FEW_HITS)
     if is_few.any():
-        from scipy.special import betaincinv
-
         chance = np.broadcast_to(1 - level, len(hits))[is_few]
-        exact = betaincinv(hits[is_few], (trials - hits)[is_few] + 1, chance)
+        exact = _exact_lower_end(hits[is_few], trials[is_few], chance)
         low[is_few] = np.minimum(low[is_few], exact)
     return low

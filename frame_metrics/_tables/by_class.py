@@ -37,12 +37,12 @@ def table_by_class(models: Models, pos_label: Hashable, purpose: str, prepare: P
     }
     n_tables = sum(len(classes[inputs]) for inputs in models.inputs)
     prepared = {
-        inputs: {label: prepare(one, n_tables) for label, one in own.items()}
-        for inputs, own in classes.items()
+        inputs: {label: prepare(one, n_tables) for label, one in of_model.items()}
+        for inputs, of_model in classes.items()
     }
 
     def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
-        tables = {label: own(evaluation) for label, own in prepared[inputs].items()}
+        tables = {label: make(evaluation) for label, make in prepared[inputs].items()}
         return _labelled(tables) if any(by_label) else tables[None]
 
     return models.table(compute)

@@ -21,11 +21,13 @@ from frame_metrics._hosts.selection import Selection
 def for_each_model(
     metric: ChosenMetric, selection: Selection, names: Sequence[str] | None
 ) -> list[ChosenMetric] | None:
-    """The metric with each model's own options, or None if all have the same."""
-    given = {name: own for name, own in metric.options.items() if isinstance(own, ValuesByModel)}
+    """The metric with the options of each model, or None if all have the same."""
+    given = {
+        name: value for name, value in metric.options.items() if isinstance(value, ValuesByModel)
+    }
     if not given:
         return None
-    columns = {name: _values(name, own, selection, names) for name, own in given.items()}
+    columns = {name: _values(name, value, selection, names) for name, value in given.items()}
     return [
         replace(metric, options={**metric.options, **dict(zip(columns, values, strict=True))})
         for values in zip(*columns.values(), strict=True)

@@ -62,7 +62,10 @@ def confusion_matrix(
             "a confusion matrix needs one label a row. For the counts of each tag, use "
             'classification_report with the metrics "tp", "fp", "fn" and "tn".'
         )
-    shown = _given_labels(models, labels) if labels is not None else _declared_labels(models)
+    shown = None if labels is None else _given_labels(models, labels)
+    dtype = common_dtype(models.inputs[0].truth, *map(predicted_column, models.inputs))
+    if shown is None and isinstance(dtype, pl.Enum):
+        shown = dtype.categories.cast(dtype)
     if wide and shown is None and models.selection.is_lazy:
         raise MetricsError(
             "a wide matrix has a column for each label, which a LazyFrame cannot know before it is "
@@ -83,7 +86,11 @@ def confusion_matrix(
         values = cells.astype(np.int64) if is_count else cells
         return (_wide if wide else _long)(values, counts.labels)
 
-    return _from_counts(models, matrix, shown, is_strict=labels is not None)
+    def compute(evaluation: Evaluation) -> pl.DataFrame:
+        counts = _with_same_labels(evaluation, models, dtype, shown, is_strict=labels is not None)
+        return models.stack([*map(matrix, counts)])
+
+    return models.selection.table(compute)
 
 
 def class_distribution(models: Models) -> Any:
@@ -110,44 +117,26 @@ def class_distribution(models: Models) -> Any:
     return models.table(compute)
 
 
-def _from_counts(
+def _with_same_labels(
+    evaluation: Evaluation,
     models: Models,
-    tabulate: Callable[[Counts], pl.DataFrame],
-    shown: pl.Series | None,
+    dtype: pl.DataType,
+    labels: pl.Series | None,
     is_strict: bool,
-) -> Any:
-    """A table from each model's counts, with the same labels for every group and model."""
-    dtype = _label_dtype(models)
-
-    def compute(evaluation: Evaluation) -> pl.DataFrame:
-        for inputs in models.inputs:
-            evaluation.schedule(checks=inputs.checks + whole_labels(inputs, FOR_SCORES))
-        counts = [evaluation.summary(CountsOf(inputs)) for inputs in models.inputs]
-        seen = [as_labels(own.labels, dtype) for own in counts]
-        labels = seen[0] if shown is None else shown
-        if shown is None and len(seen) > 1:
-            labels = in_truth_order(models.inputs[0].truth, pl.concat(seen))[1]
-        if is_strict and len(seen[0]) and {*labels}.isdisjoint(pl.concat(seen)):
-            raise MetricsError(
-                f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
-            )
-        relabelled = (
-            replace(own, labels=cast).relabelled(labels)
-            for own, cast in zip(counts, seen, strict=True)
+) -> list[Counts]:
+    """Each model's counts of these labels, or by default of all that any model has."""
+    for inputs in models.inputs:
+        evaluation.schedule(checks=inputs.checks + whole_labels(inputs, FOR_SCORES))
+    by_model = [evaluation.summary(CountsOf(inputs)) for inputs in models.inputs]
+    seen = [as_labels(counts.labels, dtype) for counts in by_model]
+    if labels is None:
+        labels = in_truth_order(models.inputs[0].truth, pl.concat(seen))[1] if seen[1:] else seen[0]
+    elif is_strict and len(seen[0]) and {*labels}.isdisjoint(pl.concat(seen)):
+        raise MetricsError(
+            f"none of labels={listing(labels)} occurs. The labels seen are {listing(seen[0])}."
         )
-        return models.stack([tabulate(own) for own in relabelled])
-
-    return models.selection.table(compute)
-
-
-def _label_dtype(models: Models) -> pl.DataType:
-    preds = [predicted_column(inputs) for inputs in models.inputs]
-    return common_dtype(models.inputs[0].truth, *preds)
-
-
-def _declared_labels(models: Models) -> pl.Series | None:
-    dtype = _label_dtype(models)
-    return dtype.categories.cast(dtype) if isinstance(dtype, pl.Enum) else None
+    pairs = zip(by_model, seen, strict=True)
+    return [replace(counts, labels=cast).relabelled(labels) for counts, cast in pairs]
 
 
 def _given_labels(models: Models, labels: object) -> pl.Series:

@@ -41,7 +41,7 @@ from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
 
-OWN_COLUMNS = ("kind", "label", "support")
+FIXED_COLUMNS = ("kind", "label", "support")
 
 CLASSIFICATION_REPORT = TableKind(
     "classification_report",
@@ -88,27 +88,27 @@ def classification_report(models: Models, metrics: Sequence[ChosenMetric], thres
     kinds = AVERAGES_OF_TAGS if has_tags else AVERAGES
     reports = [_report(model, metrics, kinds, threshold) for model in models.apart()]
     if has_tags:
-        sets = [own.totals.sets for own in reports if isinstance(own.totals, TagTotalsOf)]
-        dtype = common_dtype(*(element for own in sets for element in own.elements))
+        sets = [report.totals.sets for report in reports if isinstance(report.totals, TagTotalsOf)]
+        dtype = common_dtype(*(element for tags in sets for element in tags.elements))
         dtype = pl.String() if isinstance(dtype, pl.Enum) else dtype
     else:
         dtype = common_dtype(first.truth, *map(predicted_column, models.inputs))
 
     def compute(evaluation: Evaluation) -> pl.DataFrame:
-        for own in reports:
-            evaluation.schedule(checks=own.inputs.checks + own.checks)
-        totals = [evaluation.summary(own.totals) for own in reports]
-        seen = [as_labels(own.labels, dtype) for own in totals]
+        for report in reports:
+            evaluation.schedule(checks=report.inputs.checks + report.checks)
+        totals = [evaluation.summary(report.totals) for report in reports]
+        seen = [as_labels(of_model.labels, dtype) for of_model in totals]
         every = pl.concat(seen)
         labels = every.unique().sort() if has_tags else in_truth_order(first.truth, every)[1]
         way_out = (
             f"there are {len(labels):,} labels. If the truth or the prediction holds ids, pass the "
             "labels instead. Otherwise ask for fewer labels or groups."
         )
-        height, width = len(labels) + len(kinds), len(metrics) + len(OWN_COLUMNS)
+        height, width = len(labels) + len(kinds), len(metrics) + len(FIXED_COLUMNS)
         require_room(evaluation.n_groups * height, width * len(reports), way_out)
         tables = zip(reports, totals, seen, strict=True)
-        return models.stack([_table(evaluation, *own, labels, list(kinds)) for own in tables])
+        return models.stack([_table(evaluation, *model, labels, list(kinds)) for model in tables])
 
     return models.selection.table(compute)
 
@@ -123,7 +123,7 @@ def _require_by_class(metric: ChosenMetric) -> None:
     for name in ("threshold", "at", "pos_label", "average", "labels"):
         if options.get(name) != metric.definition.defaults.get(name):
             raise MetricsError(f"{metric.name} has its own {name}=, but here the report sets that.")
-    if metric.name in OWN_COLUMNS:
+    if metric.name in FIXED_COLUMNS:
         raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
 
 
@@ -155,13 +155,17 @@ def _column(model: Models, metric: ChosenMetric, kinds: dict[str, str], threshol
 
     if _is_of_counts(metric):
         kinds = kinds if "average" in metric.options else {}
-        averages = {kind: plan(average=own, threshold=threshold) for kind, own in kinds.items()}
+        averages = {
+            kind: plan(average=average, threshold=threshold) for kind, average in kinds.items()
+        }
         return _Column(metric, averages, {})
     if not (labels := class_columns(model.inputs[0])):
         raise MetricsError(
             f"{metric.name} needs a score for each class. Pass fm.class_scores(...) as pred."
         )
-    averages = {kind: plan(average=own) for kind, own in kinds.items() if own != "samples"}
+    averages = {
+        kind: plan(average=average) for kind, average in kinds.items() if average != "samples"
+    }
     # The averages check the rows. A class that never occurs has no answer, and is no error.
     of_classes = {label: replace(plan(pos_label=label), checks=()) for label in labels}
     return _Column(metric, averages, of_classes)
@@ -186,7 +190,9 @@ def _table(
         if _is_of_counts(metric):
             values[cells] = totals.evaluate(metric.definition.function_with(metric.options)(TABLE))
         plans = {k + kinds.index(kind): plan for kind, plan in column.averages.items()}
-        plans |= {place_of[own]: plan for own, plan in column.of_classes.items() if own in place_of}
+        plans |= {
+            place_of[label]: plan for label, plan in column.of_classes.items() if label in place_of
+        }
         for place, found in zip(plans, run_plans(evaluation, list(plans.values())), strict=True):
             values[:, place] = found
         return values

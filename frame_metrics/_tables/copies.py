@@ -23,7 +23,7 @@ KEYS, ROWS = "keys", "rows"
 
 # With a smaller share of copies among the rows, an interval is too narrow by under 5%.
 FEW_COPIES = 0.05
-# Fewer folds than this may be left equal by a filter, by chance.
+# A filter may by chance leave fewer folds than this with equal sizes.
 TELLING_FOLDS = 5
 
 ONE_REPEAT = "Keep only the rows whose repeat is 0"
@@ -102,14 +102,14 @@ def _rows_by_repeat(everything: Evaluation, repeat: Column, keys: Sequence[Colum
 
 
 def _are_cut_across_repeats(sizes: pl.DataFrame) -> bool:
-    """Whether the folds are equal in all, but not within any repeat, where copies have them so."""
+    """Whether folds are equal overall but in no repeat. Copies have equal folds in each one."""
     folds = sizes.group_by(KEYS).agg(pl.sum(ROWS))[ROWS].to_numpy()
     gaps = sizes.group_by(REPEAT).agg(pl.max(ROWS) - pl.min(ROWS))[ROWS]
     return len(folds) >= TELLING_FOLDS and np.ptp(folds) <= 1 and (gaps > 2).all()
 
 
 def refuse_copies(models: Models, way_out: str, clusters: Sequence[Column] = ()) -> Copies | None:
-    """Have a call refuse to take copies for independent. None if its frame cannot have any."""
+    """Make a call refuse copies as independent rows. None if its frame cannot have any."""
     selection = models.selection
     try:
         repeat, fold = selection.column(REPEAT), selection.column(FOLD)

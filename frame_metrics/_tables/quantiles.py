@@ -33,7 +33,7 @@ def quantile_calibration(models: Models) -> Any:
 
     def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
         # All models share the first pass.
-        for plan in (plan for own in plans.values() for plan in own.values()):
+        for plan in (plan for of_model in plans.values() for plan in of_model.values()):
             plan.schedule(evaluation)
         quantiles = list(plans[inputs])
         observed = run_plans(evaluation, list(plans[inputs].values()))
@@ -55,4 +55,6 @@ def _plans(inputs: Inputs) -> dict[float, Plan]:
         quantile: ratio(group.sum(1, group.truth <= column.number), group.sum(1))
         for quantile, column in group.quantiles.items()
     }
-    return {own: Plan(inputs, share, tuple(group.checks)) for own, share in shares.items()}
+    return {
+        quantile: Plan(inputs, share, tuple(group.checks)) for quantile, share in shares.items()
+    }

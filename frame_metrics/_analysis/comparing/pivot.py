@@ -50,7 +50,7 @@ class Pivot:
         return len(self._rows)
 
     def differing_rows(self, column: Column) -> pl.Series:
-        """Those whose value is not that of the rest of their pair."""
+        """The rows whose value is not that of the rest of their pair."""
         values = self._columns[column.alias]
         return values.ne_missing(values.gather(self._any_row[self._pair])).arg_true()
 
@@ -58,17 +58,17 @@ class Pivot:
         """From a value for each row to one for each model and pair."""
         return np.append(values, absent)[self._rows]
 
-    def wide(self, own: Collection[str]) -> dict[str, pl.Series]:
-        """A row for each pair. Each model has its `own` columns, and all share the rest."""
+    def wide(self, by_model: Collection[str]) -> dict[str, pl.Series]:
+        """A row for each pair. The columns `by_model` come once for each model, the rest once."""
         wide = {alias: values.gather(self._any_row) for alias, values in self._columns.items()}
         for model, rows in enumerate(map(pl.Series, self._rows)):
-            for alias in own:
+            for alias in by_model:
                 wide[f"{alias}_of{model}"] = self._columns[alias].gather(rows.set(rows < 0, None))
         return wide
 
 
 def _of_model(column: Column, model: int) -> Column:
-    """One of a model's own columns in the wide form."""
+    """A model's copy of a column, in the wide form."""
     return replace(column, alias=f"{column.alias}_of{model}")
 
 
@@ -79,7 +79,7 @@ def columns_of_model(metric: BoundMetric) -> list[Column]:
 
 
 def in_wide_form(metric: BoundMetric, model: int) -> BoundMetric:
-    inputs, own = metric.inputs, columns_of_model(metric)
+    inputs, differing = metric.inputs, columns_of_model(metric)
     pred = inputs.given(PREDICTION)
     if isinstance(pred, ColumnSet):
         labelled = tuple((label, _of_model(column, model)) for label, column in pred.labelled)
@@ -87,7 +87,7 @@ def in_wide_form(metric: BoundMetric, model: int) -> BoundMetric:
     else:
         inputs = inputs.having(PREDICTION, _of_model(inputs.pred, model))
     others = tuple(
-        _of_model(column, model) if column in own else column for column in inputs.others
+        _of_model(column, model) if column in differing else column for column in inputs.others
     )
     options = {
         name: _of_model(value, model) if isinstance(value, Column) else value

@@ -23,8 +23,8 @@ from frame_metrics._tables.skipping import all_present, known_truths
 # Models that are scored on the same rows, by their places in the call. A baseline comes first.
 Lineup: TypeAlias = dict[int, BoundMetric]
 
-# Each model reads the others' columns to see what they lack. Beyond so many readings in all, one
-# more column says it for them.
+# Each model reads the others' columns to see which rows they lack. Beyond so many readings in all,
+# the shared rows are marked in one added column instead.
 MOST_READINGS = 10_000
 _IS_SHARED = Column("is_shared", "is_shared", pl.Float64())
 
@@ -35,12 +35,16 @@ class SharedRows:
     def __init__(self, groups: Evaluation, models: Sequence[BoundMetric]) -> None:
         self.groups, self.models = groups, models
         self._needs = [
-            [own for own in columns_of_model(model) if own not in model.plan.inputs.may_be_null]
+            [
+                column
+                for column in columns_of_model(model)
+                if column not in model.plan.inputs.may_be_null
+            ]
             for model in models
         ]
         self.known = known_truths(models[0])
         # For each model, the rows with a known truth that it predicts.
-        self.predicts = [self.known & all_present(own) for own in self._needs]
+        self.predicts = [self.known & all_present(needs) for needs in self._needs]
         groups.schedule(total(1, rows) for rows in (self.known, *self.predicts))
 
     def shared_by(self, places: Iterable[int]) -> Term:
@@ -50,8 +54,8 @@ class SharedRows:
         """By condition and group, and last for all the rows, since windows may overlap."""
         counts = [total(1, rows) for rows in conditions]
         self.groups.schedule(counts)
-        by_group = [self.groups.group_values(own) for own in counts]
-        totals = [self.groups.finest.group_values(own).sum() for own in counts]
+        by_group = [self.groups.group_values(count) for count in counts]
+        totals = [self.groups.finest.group_values(count).sum() for count in counts]
         return np.column_stack([by_group, totals])
 
     def count_beside(self, places: Sequence[int]) -> Floats:
@@ -59,7 +63,7 @@ class SharedRows:
         if not places:
             return self.count(self.predicts)
         shared = self.shared_by(places)
-        return self.count(shared & own for own in self.predicts)
+        return self.count(shared & predicts for predicts in self.predicts)
 
     def count_common(self) -> Floats:
         """By group, the rows that all the models have."""
@@ -101,7 +105,7 @@ class SharedRows:
             if place != baseline
         ]
         self.groups.schedule(total(1, self.shared_by(pair)) for pair in pairs)
-        self.groups.schedule(own[baseline].plan.inputs.n for own in pairs)
+        self.groups.schedule(pair[baseline].plan.inputs.n for pair in pairs)
         self.groups.schedule([self.models[baseline].plan.inputs.n])
         return pairs
 

@@ -37,7 +37,7 @@ class SharedUnits:
     group: Ints
     carried: Mapping[str, pl.Series]
     groups: Evaluation
-    # Whether only their numbers show that the models have the same rows in a unit.
+    # Whether rows cannot be paired, so that only a unit's size shows if the models share its rows.
     compares_sizes: bool = False
 
     @classmethod
@@ -78,7 +78,7 @@ class SharedUnits:
         columns = averaging.carried_columns(scored) | scored.key_table.to_dict()
         pivot = Pivot(columns, keys, arrangement.model)
         wide, (score, weight, size) = pivot.wide(()), scores[:, 0]
-        known, predicted = (pivot.by_model(own, 0) for own in counts)
+        known, predicted = (pivot.by_model(count, 0) for count in counts)
         group = np.zeros(known.shape[1], np.int64)
         if groups.keys:
             group = places_in(groups.key_table, pl.DataFrame({k: wide[k] for k in groups.keys}))
@@ -92,7 +92,7 @@ class SharedUnits:
             group,
             {column.alias: wide[column.alias] for column in averaging.carried},
             groups,
-            # Where a null prediction is a value, a row that a model lacks is no gap either.
+            # Where a null prediction is a value, as in search, models may differ in their rows.
             compares_sizes=not metric.plan.inputs.may_be_null,
         )
 
@@ -116,7 +116,7 @@ class SharedUnits:
 
     @property
     def are_unequal_by_chance(self) -> bool:
-        """As where an A/B test deals out the rows: each model is often the one that has most."""
+        """Whether each model often has the most rows, as when an A/B test deals them out."""
         is_short = self.is_short[:, self.is_short.any(axis=0)]
         fair_share = is_short.shape[1] / len(is_short)
         return bool((~is_short).sum(axis=1).min() >= fair_share / 2)
@@ -129,13 +129,13 @@ class SharedUnits:
 
     @cached_property
     def _has_unit(self) -> Mask:
-        # A unit that one model lacks leaves them all without rows, which is not the others' doing.
+        # If one model lacks a unit, the others' size there is 0 too. They still count as having it.
         return (self.predicted > 0) & ((self.size == 0) | ~np.isnan(self.score))
 
     def count_beside(self, places: Sequence[int]) -> Floats:
         """By model and group, the units that it shares with all of these. The total comes last."""
         shared = self._has_unit[list(places)].all(axis=0)
-        return np.array([self._count(own & shared) for own in self._has_unit])
+        return np.array([self._count(has_unit & shared) for has_unit in self._has_unit])
 
     def count_common(self) -> Floats:
         return self._count(np.logical_and.reduce(self._has_unit))
@@ -164,9 +164,9 @@ class SharedUnits:
         """The shared units as rows, each model's average of them, and each group's rows in them."""
         is_shared, units = self.is_shared, [*map(UnitScore.numbered, self.places)]
         scores = np.where(is_shared, self.score, np.nan)
-        arrays = {unit.score.alias: own for unit, own in zip(units, scores, strict=True)}
+        arrays = {unit.score.alias: score for unit, score in zip(units, scores, strict=True)}
         arrays |= {NO_TRUTH.alias: np.zeros(len(is_shared)), units[0].weight.alias: self.weight[0]}
-        columns = {**self.carried, **{alias: pl.Series(own) for alias, own in arrays.items()}}
+        columns = {**self.carried, **{alias: pl.Series(values) for alias, values in arrays.items()}}
         rows = Rows(columns)
         if self.groups.keys:
             rows = Rows.grouped(columns, self.group, self.groups.n_groups)
@@ -174,7 +174,7 @@ class SharedUnits:
             place: averaging.averaged(replace(unit, weight=units[0].weight))
             for place, unit in zip(self.places, units, strict=True)
         }
-        n = np.min([self._by_group(own) for own in is_shared * self.size], axis=0)
+        n = np.min([self._by_group(sizes) for sizes in is_shared * self.size], axis=0)
         return Evaluation.of_rows(rows, Checking.NONE), lineup, n
 
     def _of(self, rows: list[int]) -> SharedUnits:
@@ -197,9 +197,11 @@ def _scores(
 ) -> tuple[Floats, list[Floats]]:
     """Score, weight and size by model and unit, and each unit's known and predicted rows."""
     plans = [model.plan for lineup in lineups for model in lineup.values()]
-    counts = [total(1, own) for own in (rows.known, *rows.predicts)]
+    counts = [total(1, condition) for condition in (rows.known, *rows.predicts)]
     scored.schedule(counts)
     columns = averaging.scores(scored, groups, plans)
     aliases = zip(*(UnitScore.numbered(place).aliases for place in range(len(plans))), strict=True)
-    scores = np.array([[columns[alias].to_numpy() for alias in own] for own in aliases], np.float64)
-    return scores, [scored.group_values(own) for own in counts]
+    scores = np.array(
+        [[columns[alias].to_numpy() for alias in of_field] for of_field in aliases], np.float64
+    )
+    return scores, [scored.group_values(count) for count in counts]

@@ -66,7 +66,7 @@ def neighbour_correlation(left_out: Floats, n_runs: Ints) -> Floats:
     is_known = np.isfinite(left_out) & (np.arange(left_out.shape[1]) < n_runs[:, None])
     mean = np.where(is_known, left_out, 0).sum(axis=1) / is_known.sum(axis=1)
     effects = np.where(is_known, left_out - mean[:, None], 0)
-    # Or the squares of very large or very small scores would leave the range of floats.
+    # Rescaled, or the squares of very large or very small scores would leave the range of floats.
     effects /= np.abs(effects).max(axis=1, keepdims=True)
     seen = (effects[:, 1:] * effects[:, :-1]).sum(axis=1) / (effects**2).sum(axis=1)
     # A short series shows less correlation than it has, by about this much.
@@ -98,6 +98,6 @@ def _widening(correlation: Floats, memory: Floats, n_runs: Ints, n_blocks: Ints)
         return 1 - memory * (1 - correlation**length) / length
 
     of_block, of_all = share_within(n_runs / n_blocks), share_within(n_runs)
-    # Blocks scatter around their own mean, which takes the variance of that mean from theirs.
+    # The blocks' spread is measured around their mean, so it lacks the variance of that mean.
     shown = (n_blocks * of_block - of_all) / (n_blocks - 1)
     return np.where(correlation > 0, np.sqrt(of_all / shown), 1.0)

@@ -16,7 +16,7 @@ from frame_metrics._core.arrays import Floats
 
 # From so many events on, the allowance would widen an interval by under 5%.
 MANY_EVENTS = 30
-# So many events show how large one is. With fewer, an unseen one may be a whole unit.
+# So many events are enough to show their size. With fewer, the next may be a whole unit.
 TELLING_EVENTS = 10
 
 # The first row is for the way down and the second for the way up. Each group has a column.
@@ -42,11 +42,11 @@ def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
     variance, skewness = _moments(resamples)
     ahead = np.abs(sample.limits - estimate)
     behind = ahead[::-1]
-    # k events of the size s lead k × s away from a limit, with a variance of k × s².
+    # k events of size s move a score k × s from its limit, with a variance of k × s². So k is:
     events = np.where(behind <= ROUNDING * np.abs(estimate), 0, behind**2 / variance)
     by_distance = np.where(events < MANY_EVENTS, variance / behind - variance / ahead, 0)
     by_distance[events == 0] = 0
-    # Their skewness is 1 / √k, which also shows them among small values of another kind.
+    # Their skewness is 1 / √k. That reveals them also where many small values hide the limit.
     skewed = np.array([-skewness, skewness])
     by_skewness = np.where(skewed > MANY_EVENTS**-0.5, skewed * np.sqrt(variance), 0)
     seen = np.fmax(sample.row_effects, np.fmax(by_distance, by_skewness))
@@ -59,7 +59,7 @@ def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
 
 @np.errstate(invalid="ignore")
 def size_of_reversal(difference: Floats, limits: tuple[float, float], units: Floats) -> Sides:
-    """Where a model wins every unit by all it can, the size of one that goes the other way."""
+    """Where a model wins every unit by the widest margin, the size of a unit that it loses."""
     widest = limits[1] - limits[0]
     ahead = np.array([widest + difference, widest - difference])
     return np.where(
@@ -73,7 +73,7 @@ def _unit_at_the_limit(ahead: Sides, units: Floats) -> Sides:
 
 
 def _between(seen: Sides, whole_unit: Sides, events: Sides) -> Sides:
-    """A whole unit after no event. Each event that was seen takes it nearer to their own size."""
+    """An event's size: a whole unit if none was seen, and nearer to `seen` with each that was."""
     trust = np.fmin(events / TELLING_EVENTS, 1)
     return np.fmax(seen, seen**trust * whole_unit ** (1 - trust))
 

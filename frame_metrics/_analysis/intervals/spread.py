@@ -27,7 +27,7 @@ DOWN, UP = -1, 1
 class Corrections:
     """What plain percentiles overlook in small samples. Each fades as the sample grows."""
 
-    # This and the last two are as `Resample` explains them.
+    # `Resample` explains this and the last two fields.
     biases: tuple[float, float]
     # For each estimate, how far one more rare or unseen event could lower it, and raise it.
     unseen_fall: Floats
@@ -92,7 +92,7 @@ class Spread:
 
     @np.errstate(all="ignore")
     def p_value(self, has_interval: Mask) -> Floats:
-        """One less the level at which the interval just reaches zero."""
+        """1 minus the level at which the interval just reaches zero."""
         from scipy.special import stdtr
 
         distance = np.abs(self._estimate)
@@ -120,8 +120,8 @@ class Spread:
         )
         reach = np.hypot(plain, unseen)
         if corrections.is_error_size and side == UP:
-            # A sample that lacks the large errors shows too small a spread as well. So the end is
-            # the score whose own, greater spread reaches the estimate, and at most twice as far.
+            # A sample that lacks the large errors shows too small a spread as well. So the spread
+            # is taken to grow with the score, which moves the end out by up to twice as far.
             reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
         if corrections.size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
@@ -132,7 +132,7 @@ class Spread:
         return reach
 
     def _percentile(self, side: int, deviate: Array) -> Floats:
-        """The one that normal resamples would have so many standard deviations from their mean."""
+        """The percentile that lies so many standard deviations out on a normal curve."""
         from scipy.special import ndtr
 
         within = np.minimum(deviate, self._last_deviate)

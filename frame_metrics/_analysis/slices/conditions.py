@@ -86,7 +86,7 @@ class Conditions:
         return (self.bins >= self.start[condition]) & (self.bins < self.stop[condition])
 
     def bounds(self, condition: int) -> dict[str, int]:
-        """For each of its COMPARISONS, the place of the level. That of missing values has none."""
+        """Its COMPARISONS, each with the place of its level. It is empty for missing values."""
         start, stop = int(self.start[condition]), int(self.stop[condition])
         if start == len(self.levels):
             return {}
@@ -104,7 +104,7 @@ class Conditions:
             return values.is_null().to_numpy()
         levels, values = _in_one_dtype(self.levels, values)
         met = (COMPARISONS[sign](values, levels.slice(place, 1)) for sign, place in bounds.items())
-        return np.logical_and.reduce([own.fill_null(False).to_numpy() for own in met])
+        return np.logical_and.reduce([meets.fill_null(False).to_numpy() for meets in met])
 
     def text(self, condition: int) -> str:
         match [(sign, self._level(place)) for sign, place in self.bounds(condition).items()]:
@@ -116,7 +116,7 @@ class Conditions:
 
     def _level(self, index: int) -> str:
         if self.levels.dtype.is_float():
-            # NumPy shows a Float32 in its own precision.
+            # NumPy shows a Float32 with no more digits than it has.
             return str(self.levels.to_numpy()[index] + 0).removesuffix(".0")
         text = str(self.levels[index])
         if isinstance(self.levels.dtype, pl.Datetime):
@@ -133,8 +133,8 @@ def _in_one_dtype(levels: pl.Series, values: pl.Series) -> tuple[pl.Series, pl.S
     if kind_of(levels.dtype) == "text":
         return levels.cast(pl.String), values.cast(pl.String)
     if getattr(values.dtype, "time_zone", None):
-        levels, values = (own.dt.convert_time_zone("UTC") for own in (levels, values))
-    empty = [own.clear().to_frame("value") for own in (levels, values)]
+        levels, values = (times.dt.convert_time_zone("UTC") for times in (levels, values))
+    empty = [series.clear().to_frame("value") for series in (levels, values)]
     (common,) = pl.concat(empty, how="vertical_relaxed").dtypes
     return levels.cast(common), values.cast(common)
 

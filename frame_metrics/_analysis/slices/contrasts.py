@@ -24,7 +24,7 @@ ROUNDING = 1e-9
 
 
 class Verdict(NamedTuple):
-    # By how much the part is worse, on a scale of the test's own.
+    # By how much the part is worse, on a scale that depends on the test.
     gap: Floats
     surprise: Floats
 
@@ -62,7 +62,7 @@ class Ratios:
     """Σ losses / Σ bases, such as a weighted mean. A part must pass two tests.
 
     Rows drawn at random must rarely be as bad, which guards against skew and outliers. And the gap
-    must be large for the part's own spread, which guards against a part that only varies more.
+    must be large for the spread within the part, which guards against a part that only varies more.
     """
 
     states: Ints | None = None
@@ -83,17 +83,19 @@ class Ratios:
     def judge(self, part: Floats, whole: Floats) -> Verdict:
         sides = [np.moveaxis(side[..., 0, 1:], -1, 0) for side in (part, whole - part)]
         (count, off, base, *_), (other_count, other_off, other_base, *_) = sides
-        own, other = self._level + off / base, self._level + other_off / other_base
-        gap = abs(own) - abs(other) if self._is_signed else own - other
+        value, other = self._level + off / base, self._level + other_off / other_base
+        gap = abs(value) - abs(other) if self._is_signed else value - other
         gap = np.where(gap > ROUNDING * abs(self._level), gap, 0)
         share, shift = base / (base + other_base), (off + other_off) / (base + other_base)
         excess = gap * base * (1 - share)
 
         squares = [np.maximum(s[3] - 2 * shift * s[4] + shift**2 * s[5], 0) for s in sides]
         by_spread = excess**2 / (2 * (squares[0] * (1 - share) ** 2 + squares[1] * share**2))
-        # The smaller side is the one drawn. The other follows from it.
+        # The smaller side is taken as a random sample of the rows. It determines the other side.
         drawn = np.minimum(count, other_count)
-        direction = np.where(count <= other_count, 1, -1) * (np.sign(own) if self._is_signed else 1)
+        direction = np.where(count <= other_count, 1, -1) * (
+            np.sign(value) if self._is_signed else 1
+        )
         by_chance = drawn * self._tails.rate(direction * excess / drawn)
         by_chance /= 1 - drawn / (count + other_count)
         # A bias may stand out in either direction, which doubles the p-value.
@@ -135,7 +137,7 @@ class Rankings:
         shares = np.arange(1, SCORE_BINS // 2) / (SCORE_BINS // 2)
         cuts = [np.quantile(scores[side], shares, method="lower") for side in (positive, ~positive)]
         edges = np.sort(np.concatenate(cuts))
-        # A score so common that it is several cuts gets a bin between them, apart from lower ones.
+        # A very common score repeats among the edges, and this gives it a bin to itself.
         bins = (np.searchsorted(edges, scores) + np.searchsorted(edges, scores, side="right")) // 2
         self.states: Ints | None = positive * SCORE_BINS + bins
         self.columns = np.ones((len(scores), 1))
@@ -146,10 +148,10 @@ class Rankings:
 
     def judge(self, part: Floats, whole: Floats) -> Verdict:
         floors = self._measure(whole)[1]
-        (own, spreads, sizes), (other, other_spreads, other_sizes) = map(
+        (auc, spreads, sizes), (other, other_spreads, other_sizes) = map(
             self._measure, (part, whole - part)
         )
-        # A small side may by luck show little spread, so the whole's is the least assumed.
+        # A small side may by luck show little spread, so it gets at least that of the whole.
         variance = sum(
             np.maximum(spread, floor) / size
             for spread, floor, size in zip(
@@ -158,8 +160,8 @@ class Rankings:
         )
         # One row moves an AUC by at most its share of its class.
         jump = 1 / np.min(sizes + other_sizes, axis=0)
-        reach = (other - own) * jump / variance
-        return Verdict(other - own, variance / jump**2 * ((1 + reach) * np.log1p(reach) - reach))
+        reach = (other - auc) * jump / variance
+        return Verdict(other - auc, variance / jump**2 * ((1 + reach) * np.log1p(reach) - reach))
 
     def _measure(self, tally: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
         """The AUC, and for each class the variance of its placements and its effective size."""

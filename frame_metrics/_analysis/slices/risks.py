@@ -11,11 +11,11 @@ from frame_metrics._analysis.slices.contrasts import ROUNDING, Verdict
 from frame_metrics._core.arrays import Floats, Ints, Mask
 
 
-class Risks:
+class RiskRatios:
     """Observed over expected positives. A part must pass two tests.
 
-    Its positives must be too many or too few for its own probabilities, which a calibrated model's
-    are only by chance, however risky the part. And its ratio must differ from that of the rest,
+    Its positives must be too many or too few for its probabilities. For a calibrated model that
+    happens only by chance, however risky the part. And its ratio must differ from that of the rest,
     which guards against a model that is equally wrong everywhere.
     """
 
@@ -29,9 +29,11 @@ class Risks:
         )
 
     def judge(self, part: Floats, whole: Floats) -> Verdict:
-        own, rest, both = (_Side(tally) for tally in (part, whole - part, whole))
-        gap = own.miscalibration - rest.miscalibration
-        surprise = np.minimum(_against_calibration(own, both), _against_the_rest(own, rest, both))
+        inside, rest, both = (_Side(tally) for tally in (part, whole - part, whole))
+        gap = inside.miscalibration - rest.miscalibration
+        surprise = np.minimum(
+            _against_calibration(inside, both), _against_the_rest(inside, rest, both)
+        )
         # Risks may be too high or too low, which doubles the p-value.
         return Verdict(np.where(gap > ROUNDING, gap, 0), surprise - math.log(2))
 
@@ -77,8 +79,11 @@ class _Side:
         """Of a positive and of a negative. A side may by luck lack a class's heavy rows."""
         heavier = np.maximum(self.all.typical_weight / whole.all.typical_weight, 1)
         positive, negative = (
-            np.fmax(own.typical_weight, heavier * known.typical_weight)
-            for own, known in ((self.positives, whole.positives), (self.negatives, whole.negatives))
+            np.fmax(sums.typical_weight, heavier * known.typical_weight)
+            for sums, known in (
+                (self.positives, whole.positives),
+                (self.negatives, whole.negatives),
+            )
         )
         return _or(positive, negative), _or(negative, positive)
 
@@ -101,7 +106,7 @@ def _against_calibration(side: _Side, whole: _Side) -> Floats:
     return _surprise((missed, feared), (np.ones_like(p),) * 2, steps)
 
 
-def _against_the_rest(own: _Side, rest: _Side, whole: _Side) -> Floats:
+def _against_the_rest(inside: _Side, rest: _Side, whole: _Side) -> Floats:
     def step(side: _Side) -> Floats:
         """The variance of the observed positives over their mean, as foreseen or as seen."""
         p = _or(side.all.wpp / side.all.wp, 0.0) * whole.observed / whole.expected
@@ -111,14 +116,14 @@ def _against_the_rest(own: _Side, rest: _Side, whole: _Side) -> Floats:
         foreseen = (1 - p) * (of_positive * (1 - p) + of_negative * p)
         return np.fmax(foreseen, _quotient(squares, side.observed))
 
-    observed, expected = (own.observed, rest.observed), (own.expected, rest.expected)
-    return _surprise(observed, expected, (step(own), step(rest)))
+    observed, expected = (inside.observed, rest.observed), (inside.expected, rest.expected)
+    return _surprise(observed, expected, (step(inside), step(rest)))
 
 
 def _surprise(
     sums: tuple[Floats, Floats], exposures: tuple[Floats, Floats], steps: tuple[Floats, Floats]
 ) -> Floats:
-    """The G-test of two Poisson rates, where each sum grows by its own step with every event."""
+    """The G-test of two Poisson rates. `steps` says how much one event adds to each sum."""
     from scipy.special import kl_div
 
     sizes = np.maximum(steps, ROUNDING * np.maximum(np.maximum(*steps), ROUNDING))

@@ -39,7 +39,10 @@ class Slice(NamedTuple):
 
     def holds(self, columns: Mapping[Column, pl.Series]) -> Mask:
         """Which rows of another frame are in it, given their values of each feature."""
-        masks = [own.holds(condition, columns[own.column]) for own, condition in self.conditions]
+        masks = [
+            feature.holds(condition, columns[feature.column])
+            for feature, condition in self.conditions
+        ]
         return np.logical_and.reduce(masks)
 
     @property
@@ -85,9 +88,9 @@ def search(
         return []
     _require_room(max(grids, key=_n_cells), contrast)
     found = in_threads(partial(_examine, contrast, min_rows), grids, "worst_slices")
-    owner = np.repeat(np.arange(len(grids)), [len(own.place) for own in found])
+    owner = np.repeat(np.arange(len(grids)), [len(of_grid.place) for of_grid in found])
     place, gap, surprise, is_peak = map(np.concatenate, zip(*(f[1:] for f in found), strict=True))
-    n_tested = sum(own.n_tests for own in found)
+    n_tested = sum(of_grid.n_tests for of_grid in found)
     q_values = adjusted(np.exp(-surprise), "bh", n_tested)
     kept = np.flatnonzero(is_peak & (q_values <= FALSE_DISCOVERY_RATE))
     slices = []
@@ -131,8 +134,8 @@ def _examine(contrast: Contrast, min_rows: int, grid: Sequence[Conditions]) -> F
     for dropped in axes if len(grid) > 1 else ():
         others = [axis for axis in axes if axis != dropped]
         parents = _of_conditions(cells.sum(axis=dropped, keepdims=True), grid, others)
-        own_parents = parents.squeeze(dropped)[tuple(indices[axis] for axis in others)]
-        within = contrast.judge(parts, own_parents)
+        parent_of_each = parents.squeeze(dropped)[tuple(indices[axis] for axis in others)]
+        within = contrast.judge(parts, parent_of_each)
         surprise = np.minimum(surprise, np.where(within.gap > 0, np.nan_to_num(within.surprise), 0))
     return Findings(int(is_tested.sum()), place, gap, surprise, _peaks(grid, place, surprise))
 
@@ -162,13 +165,13 @@ def _of_conditions(cells: Floats, grid: Sequence[Conditions], axes: Sequence[int
 
 
 def _peaks(grid: Sequence[Conditions], place: Ints, surprise: Floats) -> Mask:
-    """Of slices that overlap, such as hour >= 16 and hour >= 17, the surest stands for all."""
+    """Of slices that overlap, such as hour >= 16 and hour >= 17, keep the most significant."""
     # Ranks break ties between conditions that hold the same rows.
-    own = np.argsort(np.argsort(surprise, kind="stable")).astype(np.int32) + 1
+    rank = np.argsort(np.argsort(surprise, kind="stable")).astype(np.int32) + 1
     ranks = np.zeros([*map(len, grid)], np.int32)
-    ranks.flat[place] = own
+    ranks.flat[place] = rank
     for axis, feature in enumerate(grid):
         if feature.overlaps is not None:
             nearby = [ranks.compress(row, axis).max(axis) for row in feature.overlaps]
             ranks = np.stack(nearby, axis)
-    return ranks.ravel()[place] == own
+    return ranks.ravel()[place] == rank

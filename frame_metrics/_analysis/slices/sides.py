@@ -34,8 +34,6 @@ def each_group(rows: Rows, model: BoundMetric, least: int) -> Iterator[tuple[int
     places, sizes = places[np.argsort(groups, kind="stable")], np.bincount(groups)
     ends = sizes.cumsum()
     for group in np.flatnonzero(sizes >= least):
-        own = places[ends[group] - sizes[group] : ends[group]]
-        yield (
-            int(group),
-            Rows({alias: values.gather(own) for alias, values in rows.columns.items()}),
-        )
+        members = places[ends[group] - sizes[group] : ends[group]]
+        columns = {alias: values.gather(members) for alias, values in rows.columns.items()}
+        yield int(group), Rows(columns)

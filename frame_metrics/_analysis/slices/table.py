@@ -70,7 +70,7 @@ class SliceTable:
         for argument in ("depth", "min_rows", "top"):
             require_count(argument, getattr(self, argument))
         test = slice_test(self.metric)
-        models = [own for (own,) in self.models.bound([self.metric])]
+        models = self._bound()
         for model in models:
             test.require_testable(model, self.metric.name)
         refuse_copies(self.models, WITHOUT_CLUSTERS)
@@ -81,34 +81,35 @@ class SliceTable:
         selection = self.models.selection
         groups = selection.arrangement.groups(selection.evaluation_of_rows(), selection.shown_keys)
         rows = groups.rows("a search of slices")
-        models = [own for (own,) in self.models.bound([self.metric])]
-        return {
-            own.slice.text: own.slice for model in models for own in self._of_model(rows, model)
-        }
+        found = (one for model in self._bound() for one in self._of_model(rows, model))
+        return {one.slice.text: one.slice for one in found}
+
+    def _bound(self) -> list[BoundMetric]:
+        return [model for (model,) in self.models.bound([self.metric])]
 
     def _compute(self, evaluation: Evaluation, models: Sequence[BoundMetric]) -> pl.DataFrame:
         rows = evaluation.rows("a search of slices")
         # Scoring all rows runs the metric's checks.
         run_plans(evaluation, [model.plan for model in models])
         found = [self._of_model(rows, model) for model in models]
-        tables = [pl.DataFrame([own.row for own in some], SCHEMA, orient="row") for some in found]
+        tables = [pl.DataFrame([one.row for one in some], SCHEMA, orient="row") for some in found]
         if self.holdout:
-            slices = [[(own.group, own.slice) for own in some] for some in found]
+            slices = [[(one.group, one.slice) for one in some] for some in found]
             scores = self.holdout.scores(evaluation, slices)
-            tables = [table.hstack(own) for table, own in zip(tables, scores, strict=True)]
+            tables = [table.hstack(score) for table, score in zip(tables, scores, strict=True)]
         return self.models.stack([table.fill_nan(None) for table in tables])
 
     def _of_model(self, rows: Rows, model: BoundMetric) -> list[_Found]:
         groups = [
-            (group, own, self._conditions(own))
-            for group, own in each_group(rows, model, 2 * self.min_rows)
+            (group, members, self._conditions(members))
+            for group, members in each_group(rows, model, 2 * self.min_rows)
         ]
         for _, _, features in groups:
             require_feasible(features, self.depth, len(groups))
         return [
             found
-            for group, own, features in groups
-            for found in self._worst(group, own, model, features)
+            for group, members, features in groups
+            for found in self._worst(group, members, model, features)
         ]
 
     def _conditions(self, rows: Rows) -> list[Conditions]:
@@ -128,6 +129,6 @@ class SliceTable:
         scored = []
         for found in search(features, contrast, self.depth, self.min_rows, self.top):
             sides = score_sides(rows, model, found.rows)
-            own, rest = badness(self.metric, np.array([sides.value, sides.rest]))
-            scored.append((own - rest, _Found(group, found, sides)))
+            inside, rest = badness(self.metric, np.array([sides.value, sides.rest]))
+            scored.append((inside - rest, _Found(group, found, sides)))
         return [found for gap, found in sorted(scored, key=lambda pair: -pair[0]) if gap > 0]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._analysis.slices.contrasts import Contrast, Proportions, Rankings, Ratios
-from frame_metrics._analysis.slices.risks import Risks, miscalibration
+from frame_metrics._analysis.slices.risks import RiskRatios, miscalibration
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._declaration.bound import BoundMetric
@@ -43,7 +43,7 @@ def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contra
     if isinstance(evidence, RiskRows):
         if not evidence.probabilities.any():
             return None
-        return Risks(evidence.positive, evidence.probabilities, evidence.weights)
+        return RiskRatios(evidence.positive, evidence.probabilities, evidence.weights)
     values, bases = evidence.values, evidence.bases
     if n_infinite := np.sum(~np.isfinite(values)):
         ways_out = ", ".join(filter(None, ["Filter those rows out", evidence.if_infinite]))
@@ -64,6 +64,6 @@ def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contra
 def badness(metric: ChosenMetric, values: Floats) -> Floats:
     """The metric's values on the scale on which slices are ranked."""
     if isinstance(metric.definition.slices, ObservedOverExpected):
-        # Without an answer, a slice can only have been found for positives that had no chance.
+        # A slice that was found lacks an answer only if its positives all had a probability of 0.
         return np.nan_to_num(miscalibration(values, np.ones(len(values))), nan=1.0)
     return metric.definition.as_loss(values)

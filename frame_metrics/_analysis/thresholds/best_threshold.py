@@ -15,6 +15,7 @@ from frame_metrics._catalog.metric import Metric, MetricSpec
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote, require_number
+from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -29,8 +30,6 @@ from frame_metrics._tables.thresholds import (
     with_nothing_flagged,
 )
 
-# Values that differ by less than this share of their size differ only by rounding.
-ROUNDING = 1e-12
 FEASIBLE = "feasible"
 
 BEST_THRESHOLD = TableKind(

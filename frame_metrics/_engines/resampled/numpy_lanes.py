@@ -24,12 +24,14 @@ def aggregate(
     runs = np.searchsorted(ends, counting, side="right") - 1
     step = max(BLOCK_DRAWS // found.shape[1], 1)
     for start in range(0, len(counting), step):
-        rows, own_runs = counting[start : start + step], runs[start : start + step]
-        draws, own = draws_from[offsets[rows]], values[rows]
-        if kind == SUM and own_runs[0] == own_runs[-1]:
-            found[own_runs[0]] += np.einsum("r,rl->l", own, draws.astype(np.float64))
+        rows, run_of_row = counting[start : start + step], runs[start : start + step]
+        draws, addends = draws_from[offsets[rows]], values[rows]
+        if kind == SUM and run_of_row[0] == run_of_row[-1]:
+            found[run_of_row[0]] += np.einsum("r,rl->l", addends, draws.astype(np.float64))
             continue
-        drawn = draws * own[:, None] if kind == SUM else np.where(draws, own[:, None], np.nan)
-        firsts = np.flatnonzero(np.diff(own_runs, prepend=-1))
-        touched = own_runs[firsts]
+        drawn = (
+            draws * addends[:, None] if kind == SUM else np.where(draws, addends[:, None], np.nan)
+        )
+        firsts = np.flatnonzero(np.diff(run_of_row, prepend=-1))
+        touched = run_of_row[firsts]
         found[touched] = merge(found[touched], merge.reduceat(drawn, firsts))
