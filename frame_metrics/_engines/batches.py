@@ -54,5 +54,5 @@ def _table_of(batch: pl.DataFrame, keys: Sequence[str], request: Pass) -> pl.Dat
     values = (np.full(len(cells.group), cells.values[term]) for term in request.aggregates)
     return engine.key_table[cells.group].with_columns(
         *(key.alias(cell_key_name(index)) for index, key in enumerate(cells.keys)),
-        *(pl.Series(value_name(i), own) for i, own in enumerate(values)),
+        *(pl.Series(value_name(index), column) for index, column in enumerate(values)),
     )

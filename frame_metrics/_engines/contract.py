@@ -25,7 +25,7 @@ class Pass:
     by: tuple[CellKey, ...]
     aggregates: tuple[Term, ...]
     # Rows whose keys are about to be refused, such as scores given as labels. An engine may put
-    # them all in one cell, where each would otherwise make its own.
+    # them all in one cell, and so avoid a cell for each distinct score.
     refused: Term | None = field(default=None, compare=False)
 
 
@@ -88,4 +88,4 @@ class Engine(ABC):
         return True
 
     def expect_rereading(self) -> None:  # noqa: B027
-        """Told before the first pass, where it is known that another will follow."""
+        """Called before the first pass if another will follow, so that the two can be compared."""

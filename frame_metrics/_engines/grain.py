@@ -30,7 +30,7 @@ class CalendarGrain:
 
 @dataclass(frozen=True)
 class ClockGrain:
-    """So many microseconds, on the local clock or on that of UTC."""
+    """Steps of `size` microseconds, on the local clock or on that of UTC."""
 
     size: int
     is_local: bool

@@ -1,4 +1,4 @@
-"""The engine for a LazyFrame, whose rows polars streams through its own aggregation."""
+"""The engine for a LazyFrame, whose rows polars streams and aggregates."""
 
 from __future__ import annotations
 
@@ -83,7 +83,7 @@ class LazyEngine(QueryEngine):
         def value_of(term: Term) -> pl.Expr:
             if term is ROW_COUNT:
                 return pl.len()
-            # polars' own counts are quicker in groups. They end, with an error, at 2³² rows.
+            # In groups, polars counts faster than it sums ones. It raises an error at 2³² rows.
             if (self.keys or by) and term.op == "sum" and term.operands[0] is ONE:
                 return _count(term.operands[1], translate)
             return translate(term)

@@ -21,9 +21,9 @@ from frame_metrics._kernels import sums
 from frame_metrics._kernels.codes import pair_codes
 
 EVERY_ROW = total(1, ALWAYS)
-# With so many rows for each possible cell, it is not worth finding out first which cells occur.
+# From this many rows for each possible cell, it is not worth finding out first which cells occur.
 LEAST_ROWS_A_CELL = 8
-# Without groups, NumPy takes so many counts, as of 20 tags, twice as fast as the kernel.
+# From this many counts without groups, as for 20 tags, NumPy is twice as fast as the kernel.
 MANY_COUNTS = 48
 
 
@@ -98,7 +98,7 @@ class MemoryEngine(Engine):
         return {given: found[term] for given, term in zip(aggregates, terms, strict=True)}
 
     def _on(self, rows: Rows) -> Self:
-        """A copy, so that a subclass keeps what it has noted."""
+        """This engine on other rows. It is a copy, so that a dry run keeps its record."""
         engine = copy.copy(self)
         MemoryEngine.__init__(engine, rows)
         return engine

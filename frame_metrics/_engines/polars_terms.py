@@ -69,7 +69,7 @@ def to_polars(
             case "contains", (alias, label):
                 return holds_label(column(alias), schema[alias], label)
             case "bin", (value, edges):
-                # Of polars' own ways, search_sorted does not stream and cut makes text.
+                # polars' search_sorted does not stream, and its cut gives text.
                 search = partial(_search, edges)
                 return translate(value).map_batches(search, pl.Int64, is_elementwise=True)
             case "where", _ if mean := _as_mean(term):

@@ -1,4 +1,4 @@
-"""Groups that are made of an engine's own, finer ones: subtotals, windows, whole units.
+"""Groups that are made of the finer ones that an engine sums: subtotals, windows, whole units.
 
 The fine groups are put in an order in which each new group is a run of them. Runs may overlap, as
 rolling windows do. Aggregates are merged over the runs, and the rows are not read again.
@@ -84,24 +84,24 @@ class Regrouping:
                 for (_, uniques), member in zip(coded, members, strict=True)
             ],
             {
-                term: over_runs(term, own[order], start, stop)[result]
-                for term, own in values.items()
+                term: over_runs(term, of_cells[order], start, stop)[result]
+                for term, of_cells in values.items()
             },
         )
 
 
 def expanded(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
-    """Every whole number from each start to its stop, after the place of that start."""
+    """Ranges written out: for each number in one, the index of its range, and the number."""
     sizes = np.maximum(stop - start, 0)
     source = np.repeat(np.arange(len(sizes)), sizes)
     return source, np.arange(len(source)) + (start - (np.cumsum(sizes) - sizes))[source]
 
 
 def covering_runs(series: Ints, first: Ints, end: Ints) -> tuple[Ints, Ints, Ints, Ints]:
-    """For items that each lie in the windows from `first` up to `end` of their series.
+    """Each window that holds an item: its series, its number, and its items' start and stop.
 
-    The items come by series, and within one neither bound may fall. Gives the series and the number
-    of every window that holds an item, and where its run of items starts and stops.
+    An item lies in the windows from `first` up to `end` of its series. The items are sorted by
+    series, and within a series by both bounds.
     """
     width = int(end.max(initial=0)) + 1
     first, end = series * width + first, series * width + end

@@ -9,8 +9,8 @@ polars' variance never subtracts a row, and for values v of one sign
     mean(v) = var(√v) + mean(√v)²
 
 adds two positive parts. Applied again and again, this leaves one sliding mean, of a high root of v,
-in which even the largest spike is a modest number. The sum that follows from these parts is the
-judge of polars' own: that is kept where the two agree, so whole numbers still add up exactly.
+in which even the largest spike is a modest number. Where the sum rebuilt from these parts agrees
+with polars' plain sum, the plain one is kept, so whole numbers still add up exactly.
 """
 
 from __future__ import annotations
@@ -42,7 +42,7 @@ def sum_parts(values: pl.Expr, *, is_signed: bool) -> list[pl.Expr]:
 
 @np.errstate(all="ignore")
 def sum_of_parts(parts: Iterator[Floats], *, is_signed: bool) -> Floats:
-    """Each group's sum. This takes the values of its own parts from the iterator."""
+    """Each group's sum. It consumes the results of `sum_parts` from the iterator."""
     slid = next(parts)
     positive, rounding = _sum_of_one_side(parts)
     negative, more_rounding = _sum_of_one_side(parts) if is_signed else (0.0, 0.0)

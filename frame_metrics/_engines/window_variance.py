@@ -1,8 +1,8 @@
 """A variance as polars aggregates that keep their digits, in one pass and in any window.
 
-polars' own variance loses as many digits as the values share, as prices near 1e9 do. Taking off
+polars' variance loses as many digits as the values share, as prices near 1e9 do. Taking off
 a number near all of a group's values would mend that, but a row cannot ask its group for one. So
-each row takes off its own leading bits. Where those are the same for the least and the greatest
+each row takes off its value's leading bits. Where those are the same for the least and the greatest
 value, they were the same in all rows, and the variance is unchanged. Close values can lie on
 both sides of a step of that rounding, so a second one has its steps elsewhere. The finest
 rounding that holds is used. If none does, the values share few digits, and need none.
@@ -25,14 +25,14 @@ _ROUNDINGS = [(bits, 1 + moved / 2**bits) for bits in (18, 36) for moved in (0, 
 
 
 def variance_parts(values: pl.Expr) -> list[pl.Expr]:
-    """The aggregates from which `variance_of_parts` finds that of the values that are not null."""
+    """The aggregates from which `variance_of_parts` finds the variance. Nulls are left out."""
     shifted = [values - _rounded(values, *rounding) for rounding in _ROUNDINGS]
-    return [values.min(), values.max(), *(own.var(ddof=0) for own in (values, *shifted))]
+    return [values.min(), values.max(), *(part.var(ddof=0) for part in (values, *shifted))]
 
 
 @np.errstate(all="ignore")
 def variance_of_parts(parts: Iterator[Floats], rounding: float) -> Floats:
-    """Each group's variance. This takes the values of its own parts from the iterator."""
+    """Each group's variance. It consumes the results of `variance_parts` from the iterator."""
     least, greatest, variance = next(parts), next(parts), next(parts)
     for bits, factor in _ROUNDINGS:
         is_one_shift = _rounded(least, bits, factor) == _rounded(greatest, bits, factor)

@@ -132,7 +132,7 @@ def first_members(coarse: Evaluation, fine: Evaluation) -> pl.Series:
 
 
 def _require_room(n_groups: int, n_fine: int) -> None:
-    """As many groups as the engine has summed are known to fit. Only further ones count."""
+    """The groups that the engine has summed already fit in memory, so only extra ones count."""
     most = settings.max_cells // CELLS_A_GROUP
     if n_groups - n_fine > most:
         gigabytes = n_groups * CELLS_A_GROUP * 8 / 1e9

@@ -26,13 +26,13 @@ from frame_metrics._engines.grain import (
     TextGrain,
 )
 
-# Numbers that spell no time are refused, so that one step may hold them all.
+# Calendar windows refuse numbers that spell no date. One step this wide keeps their groups few.
 _ALL_NUMBERS = 10**18
 
 
 @dataclass(frozen=True)
 class Cutting:
-    """Windows are cut on the local clock, which each host reads by its own rules of the zone."""
+    """Windows are cut on the local clock, which follows the host's rules of time zones."""
 
     time: Column
     schedule: Schedule
@@ -55,7 +55,7 @@ class Cutting:
 
     @property
     def grain(self) -> Grain:
-        """No window starts or ends inside one of its steps."""
+        """The steps in which to sum the rows. No window starts or ends inside a step."""
         units, size = self._units, self._common_length
         if self.time.dtype.is_numeric():
             return NumberGrain(size if "i" in units else _ALL_NUMBERS, self.time.dtype.is_float())
@@ -72,7 +72,7 @@ class Cutting:
     def covering(self, steps: pl.Series) -> tuple[pl.Series, Ints, Ints]:
         """Every window's label. For each step, its first window and the one after its last.
 
-        Rows without a time have a last window of their own, whose label is null.
+        Rows without a time lie in one extra window at the end, whose label is null.
         """
         codes, distinct = factorize(steps)
         if self.time.dtype.is_float() and (distinct <= NOT_WHOLE).any():
@@ -114,7 +114,7 @@ class Cutting:
 
     @property
     def _counts_moments(self) -> bool:
-        """So that the hour which a clock shows twice has its windows twice."""
+        """Whether steps follow UTC, so that an hour which the clock repeats has two windows."""
         return self.zone is not None and self.schedule.divides_hours
 
     def _times(self, steps: pl.Series) -> pl.Series:
@@ -145,7 +145,7 @@ class Cutting:
             )
 
     def _as_given(self, labels: pl.Series) -> pl.Series:
-        """In the dtype of the column. For text or numbers, the window alone decides it."""
+        """Labels in the column's dtype. Text and numbers give dates, or datetimes for hours."""
         dtype = self.time.dtype
         if not isinstance(dtype, pl.Datetime):
             return labels if "us" in self._units else labels.dt.date()

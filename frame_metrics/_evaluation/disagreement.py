@@ -13,11 +13,11 @@ from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 
 def differing_rows(rows: Rows, model: Inputs, baseline: Inputs) -> Mask:
     """Predictions of unlike forms, such as one score and a score for each class, always differ."""
-    own, other = _in_label_order(model), _in_label_order(baseline)
-    if len(own) != len(other):
+    of_model, of_baseline = _in_label_order(model), _in_label_order(baseline)
+    if len(of_model) != len(of_baseline):
         return np.ones(rows.length, np.bool_)
     differs = np.zeros(rows.length, np.bool_)
-    for first, second in zip(own, other, strict=True):
+    for first, second in zip(of_model, of_baseline, strict=True):
         differs |= _differ(rows, first, second)
     return differs
 
@@ -28,11 +28,11 @@ def _in_label_order(inputs: Inputs) -> list[Column]:
 
 
 def _differ(rows: Rows, first: Column, second: Column) -> Mask:
-    own, other = rows.columns[first.alias], rows.columns[second.alias]
+    left, right = rows.columns[first.alias], rows.columns[second.alias]
     if first.kind == second.kind == "numbers":
         return rows.values(~first.number.eq(second.number))
     if first.kind == second.kind == "text":
-        return own.cast(pl.String).ne_missing(other.cast(pl.String)).to_numpy()
-    if own.dtype == other.dtype and not isinstance(own.dtype, pl.Object):
-        return own.ne_missing(other).to_numpy()
+        return left.cast(pl.String).ne_missing(right.cast(pl.String)).to_numpy()
+    if left.dtype == right.dtype and not isinstance(left.dtype, pl.Object):
+        return left.ne_missing(right).to_numpy()
     return np.ones(rows.length, np.bool_)

@@ -1,6 +1,6 @@
 """The one way to give a summary a second implementation, for one kind of engine.
 
-A summary's own `compute` is the fallback. It works on any engine if it asks only for aggregates.
+Otherwise the summary's `compute` runs. That works on any engine if it asks only for aggregates.
 If it asks for the rows, the resampled engine writes them out, and Spark and DuckDB refuse in the
 words that the summary gave.
 """

@@ -1,4 +1,4 @@
-"""A score that is one pass of sums, as polars' own aggregates and a formula over their results."""
+"""A score that is one pass of sums, as native polars aggregates and a formula over them."""
 
 from __future__ import annotations
 
@@ -18,13 +18,13 @@ from frame_metrics._evaluation.plan import Plan, is_one_pass, needs
 
 
 def runs_natively(plan: Plan) -> bool:
-    """Whether polars' own aggregates are enough for a plan's value and for its checks."""
+    """Whether native aggregates are enough for a plan's value and for its checks."""
     looks_further = any(check.looks_further for check in plan.all_checks)
     return is_one_pass(_with_variances(plan.value)) and not looks_further
 
 
 def _with_variances(value: Term) -> Term:
-    """With an aggregate that only this module knows for each plain variance."""
+    """Each plain variance becomes one "variance" term, which `window_variance` computes."""
     refined = (term for term in walk([value]) if term.op == "refined")
     return substitute(value, {t: Term("variance", *t.args[-1]) for t in refined if t.args[-1]})
 

@@ -41,7 +41,7 @@ class Plan:
 
     @property
     def all_checks(self) -> tuple[Check, ...]:
-        """Those on missing values and weights, and then the metric's own."""
+        """The checks of missing values and weights, and then the metric's."""
         return (*self.inputs.checks, *self.checks)
 
     def schedule(self, evaluation: Evaluation) -> None:
@@ -147,7 +147,7 @@ def terms_in(part: object) -> Iterator[Term]:
 
 
 def of_each_row(rows: Rows, value: Term) -> Floats:
-    """What a term over sums would be if each row were a group of its own."""
+    """What a term over sums would be if each row were scored alone."""
 
     def sum_of_one_row(total: Term) -> Floats:
         added, condition = total.operands

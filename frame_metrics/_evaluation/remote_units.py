@@ -71,11 +71,11 @@ class _UnitScores:
         if term.op == "refined":
             # Among so many units, some are sure to need the careful form.
             return self._over_columns(term.operands[2])
-        inner = walk([term], lambda own: () if own.op == "per_row" else own.operands)
+        inner = walk([term], lambda part: () if part.op == "per_row" else part.operands)
         anchors = {
-            own: _column(self._anchors, "anchor", self._over_columns(own.args[0]))
-            for own in inner
-            if own.op == "per_row"
+            part: _column(self._anchors, "anchor", self._over_columns(part.args[0]))
+            for part in inner
+            if part.op == "per_row"
         }
         if anchors:
             return _column(self._second, "second", substitute(term, anchors))

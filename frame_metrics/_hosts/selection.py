@@ -46,7 +46,7 @@ class Selection(ABC):
         # The plain keys and units as the caller gave them, by alias, to group another frame alike.
         self.key_specs: dict[str, object] = {}
         self._window: tuple[str, Cutting] | None = None
-        # Keys that the caller did not give, whose groups must know nothing of each other.
+        # Hidden keys, such as the groups of a bare expression, which must not share a lookup.
         self.apart: list[Column] = []
         # What the metrics of the call have prepared for each other, such as a second frame.
         self.shared: dict[Hashable, Any] = {}
@@ -283,7 +283,7 @@ class Selection(ABC):
         return f"c{self._count}"
 
     def _key_aliases(self) -> list[str]:
-        """Those of the engine, whose groups are the finest that the call needs."""
+        """The engine's keys, whose groups are the finest that the call needs."""
         return [*self.shown_keys, *(unit.alias for unit in self.units)]
 
     def _keys_for_each_row(self) -> list[str]:
