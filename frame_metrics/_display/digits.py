@@ -31,7 +31,7 @@ class Digits:
 
     decimals: int = 0
     is_share: bool = False
-    # Those of a number that is written with an exponent.
+    # The significant digits of a number that is written with an exponent.
     significant: int = SIGNIFICANT
 
     @classmethod
@@ -43,15 +43,15 @@ class Digits:
         rivals: Iterable[Sequence[Number]] = (),
     ) -> Digits:
         """Digits for the size of `values`, and more where some `rivals` would look the same."""
-        sizes = [abs(own) for own in _finite(values) if own]
+        sizes = [abs(value) for value in _finite(values) if value]
         typical = median_low(sizes) * (100 if is_share else 1) if sizes else 1
         leading = math.floor(math.log10(typical))
         decimals = max(1, 1 - leading) if is_share else max(0, SIGNIFICANT - 1 - leading)
-        contests = [sorted(_finite(own)) for own in rivals]
+        contests = [sorted(_finite(scores)) for scores in rivals]
         # A long table always has a few near ties, and they must not lengthen all its numbers.
         digits, tolerated = cls(decimals, is_share), len(contests) // 10
         for _ in range(MOST_EXTRA):
-            contests = [own for own in contests if digits._blurs(own)]
+            contests = [scores for scores in contests if digits._blurs(scores)]
             if len(contests) <= tolerated:
                 break
             digits = replace(
@@ -107,4 +107,4 @@ def p_value_text(p_value: Number) -> str:
 
 
 def _finite(values: Iterable[Number]) -> list[float]:
-    return [own for own in values if own is not None and math.isfinite(own)]
+    return [value for value in values if value is not None and math.isfinite(value)]

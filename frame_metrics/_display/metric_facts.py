@@ -61,10 +61,11 @@ class MetricFacts:
     def digits(self, values: Iterable[Number], rivals: Iterable[Sequence[Number]] = ()) -> Digits:
         """One way to write all these values, which tells the members of each of `rivals` apart."""
         values = list(values)
-        if self.is_count and all(own is None or own % 1 == 0 for own in values):
+        if self.is_count and all(value is None or value % 1 == 0 for value in values):
             return Digits()
         # A column of that name with values past its range was scaled already, or is something else.
-        is_scaled = any(own is not None and own > self.range[1] * (1 + ROUNDING) for own in values)
+        most = self.range[1] * (1 + ROUNDING)
+        is_scaled = any(value is not None and value > most for value in values)
         return Digits.fitting(values, is_share=self.is_share and not is_scaled, rivals=rivals)
 
     def text(self, value: Number, beside: Iterable[Number] = ()) -> str:
@@ -78,7 +79,7 @@ class MetricFacts:
 
 
 def facts_of(metric: str | Metric) -> MetricFacts:
-    """Those of a result's column, by its name, or of what `fm.metric` or `custom_metric` gave."""
+    """The facts of a column by its name, or of what `fm.metric` or `fm.custom_metric` gave."""
     if isinstance(metric, Metric):
         return _declared(metric.name, metric._definition)
     definition = DEFINITIONS.get(metric) or _named_with_option(metric)
@@ -98,5 +99,5 @@ def _named_with_option(name: str) -> Definition | None:
     head, _, choice = name.rpartition("_")
     if definition := DEFINITIONS.get(head):
         options = definition.options.values()
-        return definition if any(quote(choice) in own.annotation for own in options) else None
+        return definition if any(quote(choice) in option.annotation for option in options) else None
     return None

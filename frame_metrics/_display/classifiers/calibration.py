@@ -7,9 +7,16 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.classifiers.curve_lines import PERCENT, SHARES, UNIT, Hue, spaced
-from frame_metrics._display.drawing.canvas import Chart, alt, guide, tooltips
-from frame_metrics._display.drawing.narrow import colour_above, draw_noted
+from frame_metrics._display.classifiers.curve_lines import (
+    PERCENT,
+    SHARE_AXIS,
+    SHARES,
+    Hue,
+    share_axes,
+    spaced,
+)
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import colour_above, guide, tooltips
 from frame_metrics._display.reading.table import Table
 
 FEW_ROWS = 30
@@ -47,21 +54,16 @@ def probabilities(table: Table) -> Chart:
     if has_bands:
         # A lone bin has no band to either side, so each bin has a bar too.
         spans = base.mark_area(opacity=0.15), base.mark_rule(opacity=0.4)
-        layers[:0] = [own.encode(y=y("observed_low"), y2="observed_high:Q") for own in spans]
+        layers[:0] = [span.encode(y=y("observed_low"), y2="observed_high:Q") for span in spans]
         level = f"{100 * table.level:g}% " if table.level else ""
         notes.append(f"Bands are {level}intervals of each bin")
-    return draw_noted(table, layers, "Calibration", notes, facet_keys=hue.facet_keys)
+    return draw(table, layers, "Calibration", notes, facet_keys=hue.facet_keys)
 
 
 def quantiles(table: Table) -> Chart:
     """Draw the table of `quantile_calibration`."""
     shares = {"quantile": "Predicted quantile", "observed": "Share of truths at or below it"}
-    axis = alt.Axis(format=PERCENT, tickCount=5)
-    base = alt.Chart().encode(
-        alt.X("quantile:Q", title=shares["quantile"], scale=UNIT, axis=axis),
-        alt.Y("observed:Q", title=shares["observed"], scale=UNIT, axis=axis),
-        color=colour_above(table),
-    )
+    base = alt.Chart().encode(*share_axes(shares), color=colour_above(table))
     tips = tooltips(table, {**shares, "n": "Rows"}, shares)
     layers = [
         base.mark_line(strokeWidth=1.2),
@@ -69,11 +71,11 @@ def quantiles(table: Table) -> Chart:
         base.mark_circle(size=50, opacity=1).encode(tooltip=tips),
     ]
     note = "Below the dashed line, a quantile is too low"
-    return draw_noted(table, layers, "Quantile calibration", [note])
+    return draw(table, layers, "Quantile calibration", [note])
 
 
 def _dots(base: Any, table: Table, tips: list[alt.Tooltip]) -> list[Any]:
-    # By the root of the rows, as a bin's precision grows.
+    # A dot grows with the square root of its rows, as the bin's precision does.
     scale = alt.Scale(type="sqrt", domain=[0, max(table.data["n"], default=1)], range=[14, 150])
     dots = base.encode(alt.Size("n:Q", scale=scale, legend=None), tooltip=tips)
     return [
@@ -83,7 +85,7 @@ def _dots(base: Any, table: Table, tips: list[alt.Tooltip]) -> list[Any]:
 
 
 def _reach(table: Table) -> tuple[float, float]:
-    """The ends of both axes: those of the bins and their bands, with a margin."""
+    """The ends of both axes, which hold the bins and their bands with a margin."""
     fields = [name for name in ("predicted", "observed", *ENDS) if name in table.data]
     values = pl.concat(table.data[name].cast(pl.Float64) for name in fields).drop_nulls()
     low, high = min(values, default=0.0), max(values, default=1.0)
@@ -100,8 +102,7 @@ def _is_crowded(table: Table, low: float, high: float) -> bool:
 
 
 def _even_axis(low: float, high: float) -> tuple[alt.Scale, alt.Axis]:
-    scale = alt.Scale(domain=[low, high], nice=False, zero=False)
-    return scale, alt.Axis(format=PERCENT, tickCount=5)
+    return alt.Scale(domain=[low, high], nice=False, zero=False), SHARE_AXIS
 
 
 def _root_axis(high: float) -> tuple[alt.Scale, alt.Axis]:

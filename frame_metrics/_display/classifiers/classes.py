@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt, colour, draw, tooltips
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import colour, tooltips
 from frame_metrics._display.reading.table import Table, require_few
 
 

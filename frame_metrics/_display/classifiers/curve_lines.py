@@ -8,8 +8,8 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PALETTE, alt, tooltips
-from frame_metrics._display.drawing.narrow import colour_above
+from frame_metrics._display.drawing.canvas import alt
+from frame_metrics._display.drawing.encodings import PALETTE, colour_above, tooltips
 from frame_metrics._display.reading.table import Table
 
 SHARES = {
@@ -23,9 +23,8 @@ SHARES = {
     "predicted": "Mean predicted probability",
     "observed": "Observed share of positives",
 }
-UNIT = alt.Scale(domain=[0, 1])
 PERCENT = ".4~%"
-DASHES = [4, 4]
+SHARE_AXIS = alt.Axis(format=PERCENT, tickCount=5)
 # The least distance between two labels, as a share of their axis.
 LABEL_ROOM = 0.11
 
@@ -40,7 +39,7 @@ class Hue:
 
     @classmethod
     def of(cls, table: Table) -> Hue:
-        """Classes are colours unless models need those, or there are too few colours."""
+        """Classes get the colours if there is one model and the palette has enough."""
         if 0 < len(table.classes) <= len(PALETTE) and len(table.distinct("model")) == 1:
             return cls(table.series[-2], "Class", -1)
         return cls("model", "Model", None)
@@ -53,17 +52,17 @@ class Hue:
         return colour_above(table, "legend" if "legend" in table.data else self.field, self.title)
 
 
-def share_axes(x: str, y: str) -> tuple[alt.X, alt.Y]:
-    """Two of the SHARES, from 0% to 100%."""
-    axis = alt.Axis(format=PERCENT, tickCount=5)
+def share_axes(titles: Mapping[str, str]) -> tuple[alt.X, alt.Y]:
+    """Axes from 0% to 100%, for the two fields in `titles`."""
+    (x, y), scale = titles, alt.Scale(domain=[0, 1])
     return (
-        alt.X(f"{x}:Q", title=SHARES[x], scale=UNIT, axis=axis),
-        alt.Y(f"{y}:Q", title=SHARES[y], scale=UNIT, axis=axis),
+        alt.X(f"{x}:Q", title=titles[x], scale=scale, axis=SHARE_AXIS),
+        alt.Y(f"{y}:Q", title=titles[y], scale=scale, axis=SHARE_AXIS),
     )
 
 
 def spaced(wanted: Iterable[float], place: Callable[[float], float]) -> list[float]:
-    """Those ticks that have room, the earlier first. `place` is from 0 to 1 along the axis."""
+    """The ticks that have room, preferring the earlier. `place` is from 0 to 1 along the axis."""
     ticks: list[float] = []
     for tick in wanted:
         is_clear = all(abs(place(tick) - place(other)) >= LABEL_ROOM for other in ticks)
@@ -73,7 +72,7 @@ def spaced(wanted: Iterable[float], place: Callable[[float], float]) -> list[flo
 
 
 def hover(base: Any, table: Table, titles: Mapping[str, str], shares: Iterable[str]) -> Any:
-    """Unseen points with a tooltip of those of the `titles` that the table has."""
+    """Invisible points that carry a tooltip. Fields that the table lacks are left out."""
     shown = {field: title for field, title in titles.items() if field in table.data}
     points = base.mark_circle(size=50, opacity=0, clip=True)
     return points.encode(tooltip=tooltips(table, shown, list(shares)))

@@ -1,6 +1,6 @@
 """The curves that a falling threshold traces: ROC, precision-recall, DET and gain.
 
-Each takes the table of its name. What that table cannot tell, such as the AUC, is optional.
+Each takes the table of its name. What that table lacks, such as the AUC, is an optional argument.
 """
 
 from __future__ import annotations
@@ -16,7 +16,6 @@ import polars as pl
 from scipy.special import ndtri
 
 from frame_metrics._display.classifiers.curve_lines import (
-    DASHES,
     PERCENT,
     SHARES,
     Hue,
@@ -25,11 +24,11 @@ from frame_metrics._display.classifiers.curve_lines import (
     share_axes,
     spaced,
 )
-from frame_metrics._display.drawing.canvas import Chart, alt, guide
-from frame_metrics._display.drawing.narrow import draw_noted
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import DASHES, guide
 from frame_metrics._display.reading.table import MOST_MARKS, Table
 
-# The table of a metric for one class, or for None that of the call as it was made.
+# Gives the table of areas for one class. For None, the positive label is the caller's.
 AreasOf: TypeAlias = Callable[[Hashable], Table]
 
 AREAS = {"roc_auc": "AUC", "average_precision": "AP"}
@@ -52,7 +51,7 @@ def pr(table: Table, areas_of: AreasOf | None = None, all_flagged: Table | None 
     if areas_of:
         table = _with_areas(table, areas_of, "average_precision", "recall")
     hue = Hue.of(table)
-    # The table has no point at a recall of 0, so the first step needs its own mark. For a
+    # The table has no point at a recall of 0, so the first step needs a separate mark. For a
     # constant model it is the whole curve.
     table = table.with_columns(first_step=once_a_line(table, pl.col("precision").fill_nan(None)))
     first_step = alt.Chart().mark_rule(strokeWidth=2, aria=False)
@@ -104,16 +103,15 @@ def _curve(
 ) -> Chart:
     # As text, a threshold may be infinite, and keeps every digit.
     table = table.with_columns(pl.col("threshold").cast(pl.String), order=pl.int_range(pl.len()))
-    hue = Hue.of(table)
-    base = alt.Chart().encode(*(axes or share_axes(*shares)), color=hue.colour(table))
+    hue, on_axes = Hue.of(table), {share: SHARES[share] for share in shares}
+    base = alt.Chart().encode(*(axes or share_axes(on_axes)), color=hue.colour(table))
     titles = {"threshold": "Threshold", **AREAS, "lift": "Lift", "base_rate": "Share of positives"}
-    titles |= {share: SHARES[share] for share in shares}
     layers = [
         base.mark_line(interpolate=joins).encode(order="order:Q"),
         *guides,
-        hover(base, table, titles, [*shares, "base_rate"]),
+        hover(base, table, titles | on_axes, [*shares, "base_rate"]),
     ]
-    return draw_noted(table, layers, title, [note], facet_keys=hue.facet_keys)
+    return draw(table, layers, title, [note], facet_keys=hue.facet_keys)
 
 
 def _diagonal() -> Any:
@@ -121,7 +119,7 @@ def _diagonal() -> Any:
 
 
 def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Table:
-    """With the metric, and a `legend` that gives its value, or its range over the facets."""
+    """Adds the area, and a `legend` that gives its value, or its range over the facets."""
     if table.classes:
         # A class that never occurs has no area, and cannot be asked for as the positive one.
         present = table.data.filter(pl.col(recall).is_not_nan())["label"].unique()
@@ -133,7 +131,7 @@ def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Ta
         parts.append(table.data.clear().with_columns(pl.lit(None, pl.Float64).alias(metric)))
     else:
         parts = [areas_of(None).data]
-    table = _joined(table, pl.concat(own.select(*table.series, metric) for own in parts))
+    table = _joined(table, pl.concat(part.select(*table.series, metric) for part in parts))
     area, hue = pl.col(metric).fill_nan(None), Hue.of(table).field
     low, high = (
         end.round(3).cast(pl.Decimal(4, 3)).cast(pl.String) for end in (area.min(), area.max())

@@ -9,9 +9,9 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._display.classifiers.curve_lines import DASHES, PERCENT, hover
-from frame_metrics._display.drawing.canvas import Chart, alt
-from frame_metrics._display.drawing.narrow import colour_above, draw_noted
+from frame_metrics._display.classifiers.curve_lines import SHARE_AXIS, hover
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import DASHES, colour_above, scale_of
 from frame_metrics._display.reading.table import MOST_MARKS, Table
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.labels.confusion import COUNTS
@@ -32,7 +32,7 @@ POLICIES = {"Treat all": DASHES, "Treat none": [1, 0]}
 
 
 def benefits(models: Models, thresholds: object, pos_label: Hashable) -> Table:
-    """The threshold table of net benefit, for scores that are held to be probabilities."""
+    """The threshold table of net benefit, for scores that must be probabilities."""
     columns = metric_columns(resolve(METRIC))
 
     def prepare(one: OneClass, n_tables: int) -> Compute:
@@ -70,7 +70,7 @@ def decision_curve(table: Table) -> Chart:
         return alt.Y(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=6))
 
     x = alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False))
-    along = alt.Chart().encode(x.axis(format=PERCENT, tickCount=5))
+    along = alt.Chart().encode(x.axis(SHARE_AXIS))
     base = along.encode(y("value"), color=colour_above(table))
     titles = {
         "threshold": "Threshold",
@@ -78,7 +78,7 @@ def decision_curve(table: Table) -> Chart:
         "treat_all": "Of treating all",
         "flagged": "Share of rows flagged",
     }
-    # Each model has its own line for treating all, since it may be scored on other rows.
+    # Treating all is a separate line for each model, since it may be scored on other rows.
     treat_all = along.mark_line(color="gray", strokeWidth=1, clip=True, aria=False)
     treat_none = alt.Chart().mark_rule(color="gray", aria=False).transform_aggregate(n="count()")
     layers = [
@@ -88,7 +88,7 @@ def decision_curve(table: Table) -> Chart:
         hover(base, table, titles, ["threshold", "flagged"]),
     ]
     note = "A model helps where it is above both grey lines"
-    return draw_noted(table, layers, "Decision curve", [note], size=(300, 260))
+    return draw(table, layers, "Decision curve", [note], size=(300, 260))
 
 
 def _while_flagging(table: Table) -> Table:
@@ -110,9 +110,8 @@ def _reach(table: Table) -> list[float]:
 
 
 def _named(layer: Any, policy: str) -> Any:
-    scale = alt.Scale(domain=list(POLICIES), range=list(POLICIES.values()))
     legend = alt.Legend(
         orient="bottom", offset=6, symbolType="stroke", symbolStrokeColor="gray", symbolSize=300
     )
-    dashes = alt.StrokeDash("policy:N", title=None, scale=scale, legend=legend)
+    dashes = alt.StrokeDash("policy:N", title=None, scale=scale_of(POLICIES), legend=legend)
     return layer.transform_calculate(policy=repr(policy)).encode(dashes)

@@ -5,8 +5,8 @@ from __future__ import annotations
 import polars as pl
 
 from frame_metrics._display.classifiers.curve_lines import Hue
-from frame_metrics._display.drawing.canvas import Chart, alt, guide, tooltips
-from frame_metrics._display.drawing.narrow import draw_noted
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import guide, tooltips
 from frame_metrics._display.reading.table import Table, require_few
 
 SHARES = {
@@ -21,7 +21,7 @@ DETAILS = {
     "n": "Rows",
     "lift": "Lift",
 }
-# How many times its size one bin may be of another, before the reader is told.
+# A note tells the reader if the largest bin is more than this many times the smallest.
 UNEQUAL = 1.5
 
 
@@ -29,7 +29,7 @@ def lift_by_bin(table: Table) -> Chart:
     """Draw the table of `gains_table`."""
     table = table.by_class()
     hue = Hue.of(table)
-    # With the empty bins, which the table leaves out, as gaps.
+    # The table leaves out empty bins. The chart shows them as gaps.
     bins = list(range(1, max(table.data["bin"].drop_nulls(), default=1) + 1))
     require_few(len(bins), 100, "bins", "Ask for fewer, or draw gain_curve.")
     bars = alt.Chart().mark_bar()
@@ -46,7 +46,7 @@ def lift_by_bin(table: Table) -> Chart:
     if _has_unequal_bins(table):
         notes.append("The bins differ in size")
     layers, size = [bars, guide(y=1)], (300, 240)
-    return draw_noted(table, layers, "Lift by bin", notes, facet_keys=hue.facet_keys, size=size)
+    return draw(table, layers, "Lift by bin", notes, facet_keys=hue.facet_keys, size=size)
 
 
 def _has_unequal_bins(table: Table) -> bool:

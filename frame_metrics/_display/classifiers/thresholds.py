@@ -8,13 +8,13 @@ from dataclasses import replace
 import polars as pl
 
 from frame_metrics._display.classifiers.curve_lines import PERCENT, Hue, hover
-from frame_metrics._display.drawing.canvas import Chart, alt
-from frame_metrics._display.drawing.narrow import colour_above, draw_noted
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import colour_above
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.table import MOST_MARKS, Table, thin
 from frame_metrics._families.labels.confusion import COUNTS
 
-# In characters, of the metrics' names on an axis.
+# The most characters in an axis title that lists several metrics.
 LONGEST_TITLE = 45
 
 
@@ -41,7 +41,7 @@ def metrics_by_threshold(table: Table, metrics: Sequence[MetricFacts] = ()) -> C
     titles = {"threshold": "Threshold", name: "Metric", "value": "Value"}
     layers = [base.mark_line(), hover(base, table, titles, ["value"] if is_share else [])]
     sides = {metric.better for metric in metrics}
-    return draw_noted(
+    return draw(
         table,
         layers,
         "Metrics by threshold",
@@ -59,13 +59,13 @@ def _long(table: Table, metrics: Sequence[str]) -> Table:
     series = finite.partition_by(table.series) or [finite]
     most = MOST_MARKS // (len(metrics) * len(series))
 
-    def line(own: pl.DataFrame, metric: str) -> pl.DataFrame:
-        # The four counts are always in the table, under their own names.
+    def line(rows: pl.DataFrame, metric: str) -> pl.DataFrame:
+        # The four counts are not among `scores`, and keep their names.
         value = pl.col(table.scores.get(metric, metric)).cast(pl.Float64)
-        points = own.select(*table.series, "threshold", value=value)
+        points = rows.select(*table.series, "threshold", value=value)
         return thin(points, ["value"], most).with_columns(metric=pl.repeat(metric, pl.len()))
 
-    return replace(table, data=pl.concat(line(own, name) for own in series for name in metrics))
+    return replace(table, data=pl.concat(line(rows, name) for rows in series for name in metrics))
 
 
 def _fit_one_axis(metrics: Sequence[MetricFacts]) -> bool:
@@ -76,12 +76,9 @@ def _fit_one_axis(metrics: Sequence[MetricFacts]) -> bool:
 
 def _in_panels(table: Table, metrics: Sequence[MetricFacts], *, scaled: bool) -> Table:
     """Facets share the format of their axis, so among other metrics a share is `scaled` to 100."""
-    shares = pl.Series([own.name for own in metrics if scaled and own.is_share], dtype=pl.String)
-    is_scaled, name, value = (
-        pl.col("metric").is_in(shares.implode()),
-        pl.col("metric"),
-        pl.col("value"),
-    )
+    shares = [metric.name for metric in metrics if scaled and metric.is_share]
+    name, value = pl.col("metric"), pl.col("value")
+    is_scaled = name.is_in(pl.Series(shares, dtype=pl.String).implode())
     return table.with_columns(
         panel=pl.when(is_scaled).then(name + " (%)").otherwise(name),
         value=pl.when(is_scaled).then(100 * value).otherwise(value),

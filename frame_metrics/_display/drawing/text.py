@@ -1,4 +1,4 @@
-"""Keep the caller's names and labels text, wherever a chart's specification carries them.
+"""Keep the caller's names and labels from being read as code in a chart's specification.
 
 A specification passes through HTML, Vega's expressions, JavaScript's objects and XML, and none of
 them escapes all that it should. Equal texts are changed alike, so data still matches its scales.
@@ -60,6 +60,6 @@ def _escape_title(channel: str, field: dict[str, Any]) -> None:
         return
     field["title"] = title.translate(_ESCAPES)
     if channel != "tooltip":
-        # An axis or a legend would show the escapes, so it gets a title of its own.
+        # An axis or a legend would show the escapes, so it gets the title without them.
         guide = "axis" if channel in ("x", "y") else "legend"
         field[guide] = {**field.get(guide, {}), "title": title}

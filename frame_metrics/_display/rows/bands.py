@@ -25,8 +25,8 @@ class Band(NamedTuple):
     @property
     def name(self) -> str:
         if abs(self.low + self.high - 1) <= SAME_QUANTILE:
-            return f"{_percent(self.high - self.low)} interval"
-        return f"{_percent(self.low)} to {_percent(self.high)} band"
+            return f"{percent(self.high - self.low)} interval"
+        return f"{percent(self.low)} to {percent(self.high)} band"
 
 
 @dataclass(frozen=True)
@@ -47,12 +47,12 @@ class Outline:
             ((quantile, column),) = columns.items()
             return cls(column, {}, None if _is_median(quantile) else quantile)
         bands = {band: (columns[band.low], columns[band.high]) for band in _nested(list(columns))}
-        return cls(next((columns[own] for own in columns if _is_median(own)), None), bands)
+        return cls(next((columns[q] for q in columns if _is_median(q)), None), bands)
 
 
 @dataclass(frozen=True)
 class Bands:
-    """Those of all the models of a chart. Without any, a model is its one value or its median."""
+    """The bands of all models in a chart. Without any, a model is drawn as a single value."""
 
     every: tuple[Band, ...] = ()
     # The quantiles of the models that predict just one.
@@ -61,28 +61,28 @@ class Bands:
     @classmethod
     def of(cls, models: Sequence[Inputs]) -> Bands:
         outlines = [Outline.of(inputs) for inputs in models]
-        every = {band for own in outlines for band in own.bands}
-        lone = {own.line_quantile for own in outlines if own.line_quantile}
+        every = {band for outline in outlines for band in outline.bands}
+        lone = {outline.line_quantile for outline in outlines if outline.line_quantile}
         return cls(tuple(sorted(every)), tuple(sorted(lone)))
 
     def outline(self, inputs: Inputs) -> Outline:
         return Outline.of(inputs) if self.every or self.lone else Outline(inputs.pred, {})
 
     def fields(self, band: Band) -> tuple[str, str]:
-        """The columns of its two ends in a chart's table."""
+        """The columns of a band's two ends in a chart's table."""
         place = self.every.index(band)
         return f"low{place}", f"high{place}"
 
     @property
     def titles(self) -> dict[str, str]:
-        """Those of all the ends, the lowest first."""
+        """The title of each band's two ends by their columns, the lowest quantile first."""
         ends = [end for band in self.every for end in zip(band, self.fields(band), strict=True)]
-        return {field: f"{_percent(quantile)} quantile" for quantile, field in sorted(ends)}
+        return {field: f"{percent(quantile)} quantile" for quantile, field in sorted(ends)}
 
 
 def _nested(quantiles: Sequence[float]) -> list[Band]:
     """Pairs from the outside in. One that is left over in the middle is paired with the median."""
-    ends = [own for own in quantiles if not _is_median(own)]
+    ends = [quantile for quantile in quantiles if not _is_median(quantile)]
     bands = [Band(ends[place], ends[-1 - place]) for place in range(len(ends) // 2)]
     if len(ends) % 2 and (median := next(filter(_is_median, quantiles), None)):
         bands.append(Band(*sorted([ends[len(ends) // 2], median])))
@@ -95,5 +95,5 @@ def _is_median(quantile: float) -> bool:
     return abs(quantile - MEDIAN) <= SAME_QUANTILE
 
 
-def _percent(share: float) -> str:
+def percent(share: float) -> str:
     return f"{100 * share:.5g}%"

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PALETTE
+from frame_metrics._display.drawing.encodings import PALETTE
 
 NOISE = "#C8C8C8"
 # Beyond the palette, shapes or labels tell apart the clusters that share a colour.
@@ -12,10 +12,10 @@ MOST_CLUSTERS = 3 * len(PALETTE)
 
 
 def seats(data: pl.DataFrame) -> dict[str, int]:
-    """The clusters in order, each with a number of its own. That modulo 10 is its colour.
+    """The clusters in order, each with a distinct number: its seat. Modulo 10, that is its colour.
 
-    It is the cluster's own number, or else the place of its name among all in its column, whichever
-    of them a chart shows. Where two would get one seat, the later takes the first that is free.
+    A cluster wishes for its label, if that is a number, or else for the label's rank in the whole
+    column. If two wish for one seat, the later takes the first seat that is free.
     """
     number = pl.col("cluster").cast(pl.Int64, strict=False)
     wishes = (

@@ -7,8 +7,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt, tooltips
-from frame_metrics._display.drawing.narrow import draw_noted
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import DASHES, PALETTE, scale_of, tooltips
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.rows.cluster_colours import MOST_CLUSTERS, NOISE, colours, seats
 from frame_metrics._display.rows.sampling import sample_note
@@ -23,7 +23,7 @@ SHAPES = [
     "triangle-right",
     "triangle-left",
 ]
-# In pixels: the height of all the silhouettes of a panel, the room for a label, and between two.
+# In pixels: the height of all the silhouettes of a panel, of a label, and of a gap.
 BARS, LABEL, GAP = 260, 9, 4
 
 
@@ -41,7 +41,7 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         seated = seats(members)
         # Shapes are free to tell apart the clusters that share a colour.
         field, title = "cluster", "Cluster"
-        shapes = {own: SHAPES[seat // len(PALETTE)] for own, seat in seated.items()}
+        shapes = {label: SHAPES[seat // len(PALETTE)] for label, seat in seated.items()}
         shapes |= dict.fromkeys(noise, SHAPES[0])
     else:
         way_out = "Leave out truth=, or filter the rows."
@@ -56,9 +56,9 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         alt.X("x:Q", title=x, scale=scale),
         alt.Y("y:Q", title=y, scale=scale),
         alt.Color("cluster:N", title="Cluster")
-        .scale(_scale(colours(seated) | dict.fromkeys(noise, NOISE)))
+        .scale(scale_of(colours(seated) | dict.fromkeys(noise, NOISE)))
         .legend(symbolLimit=MOST_CLUSTERS + 1),
-        alt.Shape(f"{field}:N", title=title, scale=_scale(shapes)).legend(
+        alt.Shape(f"{field}:N", title=title, scale=scale_of(shapes)).legend(
             symbolLimit=MOST_CLUSTERS + 1
         ),
         tooltip=tooltips(table, tips),
@@ -76,13 +76,13 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         sample_note(table),
     ]
     table = table.without("cluster_rank", "truth_rank", "n")
-    return draw_noted(table, layers, "Clusters", notes, panel="model")
+    return draw(table, layers, "Clusters", notes, panel="model")
 
 
 def silhouettes(table: Table) -> Chart:
     count = table.data["cluster"].n_unique()
     require_few(count, MOST_CLUSTERS, "clusters", "Use the table, and draw some of them.")
-    scale = _scale(colours(seats(table.data)))
+    scale = scale_of(colours(seats(table.data)))
     table, height = _in_strips(table)
 
     def y(field: str) -> alt.Y:
@@ -101,7 +101,7 @@ def silhouettes(table: Table) -> Chart:
     )
     labels = alt.Chart().mark_text(align="right", dx=-6, fontSize=10, limit=160, aria=False)
     labels = labels.encode(y("middle"), x=alt.value(0), text="cluster:N")
-    mean = alt.Chart().mark_rule(color="black", strokeDash=[4, 4])
+    mean = alt.Chart().mark_rule(color="black", strokeDash=DASHES)
     mean = mean.encode(alt.X("mean(mean):Q", title="Silhouette"))
     sizes = table.data.unique(table.series)
     notes = ["Higher is better. Dashed: the mean"]
@@ -109,13 +109,13 @@ def silhouettes(table: Table) -> Chart:
         notes.append(f"A random sample of {max(sizes['drawn']):,} rows")
     table = table.without("cluster_rank", "drawn", "n")
     title, layers = "Silhouettes of each cluster", [bars, labels, mean]
-    return draw_noted(table, layers, title, notes, panel="model", size=(260, height))
+    return draw(table, layers, title, notes, panel="model", size=(260, height))
 
 
 def _in_strips(table: Table) -> tuple[Table, int]:
     """Bars from `top` to `bottom`, in a strip for each cluster that has room for its label.
 
-    The first bar of a strip has its `middle`. The number is the height of a panel.
+    The first bar of a strip has its `middle`. Also returns a panel's height in pixels.
     """
     panel, strip = table.series, [*table.series, "cluster"]
     start, end, room = pl.col("start"), pl.col("end"), pl.col("room")
@@ -135,7 +135,3 @@ def _in_strips(table: Table) -> tuple[Table, int]:
         middle=pl.when("is_first").then(pl.col("middle") / height),
     )
     return replace(table, data=data.drop("start", "before", "room", "is_first")), height
-
-
-def _scale(looks: dict[str, str]) -> alt.Scale:
-    return alt.Scale(domain=list(looks), range=list(looks.values()))

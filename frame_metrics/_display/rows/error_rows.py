@@ -1,7 +1,7 @@
 """Truths and predictions cut down to what a chart can hold: a sample, or means along a column.
 
-A table has `truth`, `pred`, `x` and the ends of the bands. If there are any, `held` is the share of
-the group's rows that lie in the model's widest, which is named in `widest`.
+A table has `truth`, `pred`, `x` and the ends of the bands. If there are bands, `widest` names the
+model's widest one, and `held` is the share of the group's rows that lie in it.
 """
 
 from __future__ import annotations
@@ -31,7 +31,7 @@ MOST_BARS = 100
 
 
 def sample(models: Models, x: Column | None, bands: Bands) -> Table:
-    """Some rows with the size `n` of their group: drawn by lot, or else for being `is_largest`."""
+    """Random rows (`is_drawn`) and the largest errors (`is_largest`), with their group's `n`."""
 
     def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
         used = np.flatnonzero(rows.values(inputs.used))
@@ -86,7 +86,10 @@ def _values(rows: Rows, inputs: Inputs, x: Column | None, bands: Bands, used: In
     nothing = pl.repeat(None, len(used), dtype=pl.Float64, eager=True)
     frame = pl.DataFrame(
         {GROUP: rows.group_codes[used]}
-        | {name: numbers(rows, own, used) if own else nothing for name, own in columns.items()}
+        | {
+            name: numbers(rows, column, used) if column else nothing
+            for name, column in columns.items()
+        }
     )
     if x is not None:
         frame = frame.with_columns(x=as_position(as_times(rows.columns[x.alias], x)).gather(used))
@@ -106,7 +109,7 @@ def _values(rows: Rows, inputs: Inputs, x: Column | None, bands: Bands, used: In
 def _largest(rows: pl.DataFrame, most: int) -> pl.Series:
     """The rows of each group's largest errors. Among equals, the first."""
     error = pl.col("error")
-    # Only the few that reach the least of them need ranking.
+    # Ranking is slow, so first drop the rows that are below all of the largest errors.
     likely = rows.filter(error > 0, error >= error.top_k(most).min().over(GROUP))
     return likely.filter((-error).rank("ordinal").over(GROUP) <= most)["row"]
 

@@ -4,17 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt, guide, position, tooltips
-from frame_metrics._display.drawing.narrow import colour_above, colour_of_panel, draw_noted
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import (
+    DARK,
+    colour_above,
+    colour_of_panel,
+    guide,
+    position,
+    tooltips,
+)
 from frame_metrics._display.reading.table import Table
-from frame_metrics._display.rows.bands import Bands
+from frame_metrics._display.rows.bands import Bands, percent
 from frame_metrics._display.rows.sampling import sample_note
 
-DARK, MISSED = "#444444", "#CC3311"
+MISSED = "#CC3311"
 
 
 def predictions(table: Table, truth: str, bands: Bands) -> Chart:
@@ -31,17 +39,14 @@ def predictions(table: Table, truth: str, bands: Bands) -> Chart:
     )
     layers = [*_points(base, table), guide(x=low, y=low, x2=high, y2=high)]
     title, notes = "Predictions against the truth", _on_sample(table)
-    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(260, 260))
+    return draw(_bare(table), layers, title, notes, panel="model", size=(260, 260))
 
 
 def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
-    """The rows side by side. At the place of their truths, the bars would hide one another."""
+    """Evenly spaced bars. Placed by their truths, they would hide one another."""
     centre = pl.coalesce("pred", pl.mean_horizontal(*bands.titles))
     table = table.with_columns(place=((centre.rank("ordinal") - 0.5) / pl.len()).over(table.series))
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", title=truth, scale=alt.Scale(zero=False))
-
+    y = partial(_vertical, title=truth)
     x = alt.X("place:Q", title="Rows, in order of their prediction", scale=alt.Scale(domain=[0, 1]))
     base = alt.Chart().encode(
         x.axis(labels=False, ticks=False, grid=False),
@@ -57,7 +62,7 @@ def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
     ]
     notes = ["Dots are truths, red if missed", *_on_bands(table, bands), *_on_sample(table)]
     title = "Predicted intervals and the truth"
-    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(300, 240))
+    return draw(_bare(table), layers, title, notes, panel="model", size=(300, 240))
 
 
 def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
@@ -71,10 +76,7 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
         for line, value in ((pl.lit("Actual"), "truth"), (model, "pred"))
     )
     table = replace(table, data=lines)
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", title=truth, scale=alt.Scale(zero=False))
-
+    y = partial(_vertical, title=truth)
     base = alt.Chart().encode(
         position(table, "x", x),
         color=colour_above(table, "line", None, neutral="Actual"),
@@ -89,7 +91,7 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
     ]
     title = f"Predictions along {x}"
     # Each model has a panel, since its truth is that of the rows it has a prediction for.
-    return draw_noted(_bare(table), layers, title, notes, panel="model", size=(480, 160))
+    return draw(_bare(table), layers, title, notes, panel="model", size=(480, 160))
 
 
 def residuals(table: Table, x: str | None) -> Chart:
@@ -101,7 +103,11 @@ def residuals(table: Table, x: str | None) -> Chart:
         tooltip=_tooltips(table, Bands(), {} if x is None else {"x": x}, residual="Residual"),
     )
     layers, notes = [*_points(base, table), guide(y=0)], _on_sample(table)
-    return draw_noted(_bare(table), layers, "Residuals", notes, panel="model", size=(280, 220))
+    return draw(_bare(table), layers, "Residuals", notes, panel="model", size=(280, 220))
+
+
+def _vertical(field: str, title: str) -> alt.Y:
+    return alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False))
 
 
 def _points(base: Any, table: Table, *, are_few: bool = False) -> list[Any]:
@@ -116,7 +122,7 @@ def _points(base: Any, table: Table, *, are_few: bool = False) -> list[Any]:
 def _predicted(bands: Bands) -> str:
     if not bands.lone:
         return "Predicted"
-    return f"Predicted ({', '.join(f'{100 * own:.5g}%' for own in bands.lone)} quantile)"
+    return f"Predicted ({', '.join(map(percent, bands.lone))} quantile)"
 
 
 def _tooltips(table: Table, bands: Bands, first: Mapping[str, str], **last: str) -> list[Any]:
@@ -127,7 +133,7 @@ def _tooltips(table: Table, bands: Bands, first: Mapping[str, str], **last: str)
 
 
 def _bare(table: Table) -> Table:
-    """Without what only the notes needed, since each column costs bytes in every mark."""
+    """Drop the columns that only the notes needed, since each costs bytes in every mark."""
     unused = ["is_drawn", "is_binned", "widest", *(["n"] if "is_drawn" in table.data else [])]
     return table.without(*unused)
 

@@ -6,7 +6,8 @@ from dataclasses import replace
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt, colour, draw, tooltips
+from frame_metrics._display.drawing.canvas import Chart, alt, draw
+from frame_metrics._display.drawing.encodings import colour, tooltips
 from frame_metrics._display.reading.table import Table
 
 
@@ -21,5 +22,5 @@ def strips(table: Table, step: int, order: str) -> Chart:
         color=colour(replace(table, data=pl.DataFrame({"role": ["Train", "Test"]})), "role", None),
         tooltip=tooltips(table, {"round": "Fold", "role": "Role", "n": "Rows in this role"}),
     )
-    subtitle = f"One row in every {step:,} is shown" if step > 1 else ""
-    return draw(table, [bars], "Folds", subtitle=subtitle, size=(560, 24 * len(rounds)))
+    note = f"One row in every {step:,} is shown" if step > 1 else ""
+    return draw(table, [bars], "Folds", [note], size=(560, 24 * len(rounds)))

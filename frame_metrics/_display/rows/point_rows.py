@@ -39,7 +39,7 @@ def sample(models: Models, noise: Hashable) -> Table:
         used = np.flatnonzero(rows.values(inputs.used))
         chosen = drawn(rows, used, models, budget(rows, len(models.inputs)))
         places = chosen["row"].to_numpy()
-        points = np.column_stack([numbers(rows, own, places) for own in inputs.features])
+        points = np.column_stack([numbers(rows, feature, places) for feature in inputs.features])
         if points.shape[1] > 2:
             points = _planes(points, model_codes(rows, models)[places])
         labels = {"cluster": inputs.pred, "truth": inputs.given(TRUTH)}
@@ -55,7 +55,7 @@ def sample(models: Models, noise: Hashable) -> Table:
 
 
 def _planes(points: np.ndarray, models: Ints) -> np.ndarray:
-    """Each model's points on their own plane, in long form as in wide."""
+    """Project each model's points separately, so that long form gives what wide form gives."""
     projected = np.zeros((len(points), 2))
     for code in np.unique(models):
         projected[models == code] = _principal_plane(points[models == code])

@@ -90,9 +90,9 @@ def fold_runs(design: Design, k: int, repeats: int) -> tuple[Table, int]:
         # Folds in time are blocks, so the order of the folds is that of the rows' times.
         dealt = np.sort(dealt)
     runs = []
-    for repeat, own in enumerate(dealt):
-        for held_out, size in enumerate(np.bincount(own, minlength=k).tolist()):
-            is_test = own[::step] == held_out
+    for repeat, row_folds in enumerate(dealt):
+        for held_out, size in enumerate(np.bincount(row_folds, minlength=k).tolist()):
+            is_test = row_folds[::step] == held_out
             starts = np.flatnonzero(np.diff(is_test, prepend=~is_test[0]))
             name = f"{REPEAT} {repeat}, {FOLD} {held_out}" if repeats > 1 else str(held_out)
             run = {

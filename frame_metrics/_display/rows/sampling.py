@@ -29,14 +29,14 @@ def sample_note(table: Table) -> str:
 def ranked_labels(labels: pl.Series, codes: Ints, name: str) -> list[pl.Series]:
     """Labels as text, and their order by value, in which 10 comes after 9."""
     if labels.dtype.is_float() and (labels.fill_nan(0) % 1 == 0).all():
-        # Whole numbers with a gap among them, as pandas holds them.
+        # pandas holds whole numbers as floats if one is missing.
         labels = labels.cast(pl.Int64, strict=False)
     ranks = pl.Series(f"{name}_rank", codes, pl.Int64)
     return [as_text(labels.gather(ranks)).alias(name), ranks]
 
 
 def table_of(models: Models, compute: Callable[[Evaluation, Inputs], pl.DataFrame]) -> Table:
-    """A table whose own columns cannot clash with the caller's keys, such as `by="x"`."""
+    """Columns are named `<x>` on the way, so that they cannot clash with a key such as `by="x"`."""
 
     def marked(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
         return compute(evaluation, inputs).rename(
@@ -70,14 +70,14 @@ def budget(rows: Rows, marks_per_row: int) -> int:
 
 
 def drawn(rows: Rows, used: Ints, models: Models, most: int) -> pl.DataFrame:
-    """At most so many of the used rows of each group, with its size `n`.
+    """A random sample of at most `most` used rows of each group, with the group's size `n`.
 
     Models get the same rows, as far as they have them.
     """
     groups = rows.group_codes[used]
     sizes = np.bincount(groups)[groups]
     lots = _lots(rows, models)[used]
-    # Only rows whose lot has any real chance need sorting.
+    # The lowest lots win. Rows whose lot is far too high to win need no sorting.
     likely = np.flatnonzero(lots * sizes < 2 * most + 50)
     frame = pl.DataFrame({GROUP: groups[likely], "row": used[likely], "n": sizes[likely]})
     place = pl.lit(pl.Series(lots[likely])).alias("lot")

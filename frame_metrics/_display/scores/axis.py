@@ -9,11 +9,12 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import DIGITS, alt, guide
+from frame_metrics._display.drawing.canvas import DIGITS, alt
+from frame_metrics._display.drawing.encodings import guide
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table
 
-# Of the span of the values, on either side of them.
+# The room on either side of the values, as a share of their span.
 MARGIN = 0.06
 
 
@@ -51,7 +52,7 @@ class ScoreAxis:
     def fitted(
         cls, measure: Measure, channel: str, table: Table, scores: Sequence[str] = ("value",)
     ) -> ScoreAxis:
-        """It holds every score. Margins and the bars around scores stop at the metric's range."""
+        """An axis that holds every score. Margins and error bars stop at the metric's range."""
         values = [*_extremes(table, scores), *measure.marked, *[0.0] * measure.starts_at_zero]
         bars = _extremes(table, ("low", "high"))
         floor, ceiling = min([measure.range[0], *values]), max([measure.range[1], *values])
@@ -76,11 +77,11 @@ class ScoreAxis:
 
 
 def _extremes(table: Table, fields: Sequence[str]) -> list[float]:
-    columns = [table.data[own].cast(pl.Float64) for own in fields if own in table.data.columns]
-    finite = [own.filter(own.is_finite()).to_list() for own in columns]
-    return [_rounded(end(own)) for own in finite if own for end in (min, max)]
+    columns = [table.data[name].cast(pl.Float64) for name in fields if name in table.data.columns]
+    finite = [column.filter(column.is_finite()).to_list() for column in columns]
+    return [_rounded(end(values)) for values in finite if values for end in (min, max)]
 
 
 def _rounded(value: float) -> float:
-    """As the chart's data has it."""
+    """Rounded as the chart's data is, so that no score falls outside the axis."""
     return float(f"{value:.{DIGITS}g}")

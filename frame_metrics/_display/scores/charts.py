@@ -7,12 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
+from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
+from frame_metrics._display.drawing.encodings import PALETTE, colour_above
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, dots, row_height
 from frame_metrics._display.scores.lines import lines
-from frame_metrics._display.scores.panels import PANEL_WIDTH, heading, model_colour, panels
+from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
 
 SLICE_DETAILS = {
@@ -57,18 +58,19 @@ def worst_slices(table: Table) -> Chart:
     has_holdout = "holdout_value" in table.data.columns
     if has_holdout:
         notes.append("Diamonds are the slice's score in the holdout")
-    scores = ["rest", "holdout_value", "holdout_rest"]
-    words = Words("Worst slices", SLICE_DETAILS, notes, scores=scores)
+    words = Words(
+        "Worst slices", SLICE_DETAILS, notes, scores=["rest", "holdout_value", "holdout_rest"]
+    )
     table = table.with_columns(row=pl.int_range(pl.len()).over(table.series))
     n_rows = len(table.distinct("row"))
     require_few(n_rows, MOST_ROWS, "rows", "Ask for fewer slices with top=.")
 
-    def layers(own: Table, measure: Measure) -> list[Any]:
-        x = ScoreAxis.fitted(measure, "x", own, ["value", "rest", "holdout_value"])
-        row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(own, measure))
-        colour = model_colour(own, words)
+    def layers(scores: Table, measure: Measure) -> list[Any]:
+        x = ScoreAxis.fitted(measure, "x", scores, ["value", "rest", "holdout_value"])
+        row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(scores, measure))
+        colour = colour_above(scores, title=words.model)
         # Several models are facets, whose headers name them.
-        colour = colour if own.distinct("model") == [""] else colour.legend(None)
+        colour = colour if scores.distinct("model") == [""] else colour.legend(None)
         marks = row.encode(x.of("value"), color=colour)
         found = [
             marks.mark_rule(strokeWidth=2).encode(x2="rest:Q"),
@@ -88,13 +90,13 @@ def worst_slices(table: Table) -> Chart:
 
 
 def cluster_scores(table: Table) -> Chart:
-    """It takes a row for each metric."""
+    """The table is in long form, with a row for each metric."""
     words = Words("Scores by number of clusters", {"n_clusters": "Clusters"})
 
-    def layers(own: Table, measure: Measure) -> list[Any]:
-        y = ScoreAxis.fitted(measure, "y", own)
+    def layers(scores: Table, measure: Measure) -> list[Any]:
+        y = ScoreAxis.fitted(measure, "y", scores)
         line = alt.Chart().mark_line(point={"color": PALETTE[0]}, color=PALETTE[0])
         x = alt.X("n_clusters:O", title="Number of clusters", axis=alt.Axis(labelAngle=0))
-        return [line.encode(x, y.of("value"), tooltip=words.tooltips(own, measure)), *y.guides()]
+        return [line.encode(x, y.of("value"), tooltip=words.tooltips(scores, measure)), *y.guides()]
 
     return panels(table, words, layers, facet_keys=len(table.key_names), size=(220, 190))

@@ -10,13 +10,13 @@ import polars as pl
 
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.p_values import ADJUSTMENTS
-from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
+from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.drawing.encodings import PALETTE, legend_above
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure
-from frame_metrics._display.scores.dots import LANES, MOST_ROWS, dots, dots_in_rows
+from frame_metrics._display.scores.dots import LANE, MOST_ROWS, dots, dots_in_rows, lanes
 from frame_metrics._display.scores.lines import lines
-from frame_metrics._display.scores.panels import legend_above
 from frame_metrics._display.scores.words import Words
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -26,7 +26,7 @@ TIED, BEHIND = "Best, or tied with it", "Behind the best"
 
 
 def names_of(models: Models) -> Sequence[str]:
-    """In the order of their colours. In long form only the frame knows the baseline's place."""
+    """All models, in the order of their colours. In long form they are read from the frame."""
 
     def groups(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
         return pl.DataFrame({GROUP: np.arange(len(evaluation.group_values(inputs.n)))})
@@ -49,7 +49,7 @@ def compare(table: Table, adjust: str | None = None, *, is_relative: bool) -> Ch
     details = {"p_value": "p-value", "p_adjusted": f"Adjusted p-value{method}"}
     title = f"{kind} in {', '.join(metrics)} from {baseline}"
     words = Words(title, details, value=kind, measure=measure)
-    if not is_relative and any(table.facts_of(own).is_share for own in metrics):
+    if not is_relative and any(table.facts_of(name).is_share for name in metrics):
         words = words.noting("Shares differ by percentage points")
     if "p_adjusted" in table.data.columns:
         words = words.noting("Only the p-values are adjusted")
@@ -57,7 +57,7 @@ def compare(table: Table, adjust: str | None = None, *, is_relative: bool) -> Ch
 
 
 def has_relative_differences(table: Table) -> bool:
-    """A stored table does not say, but its numbers do, even rounded ones."""
+    """Whether most differences are nearer to relative ones. A stored table does not say."""
     base, difference = pl.col("baseline_value"), pl.col("difference")
     absolute = pl.col("value") - base
     is_nearer = (difference - absolute / base.abs()).abs() < (difference - absolute).abs()
@@ -66,7 +66,7 @@ def has_relative_differences(table: Table) -> bool:
 
 
 def leaderboard(table: Table) -> Chart:
-    """Rows name the models, so colour is free to mark the ties, and models can be many."""
+    """Each model is named on its row, so there can be many, and colour marks the ties."""
     n_models = len(table.distinct("model"))
     require_few(n_models, MOST_ROWS, "models", "Use the table, and draw the best of them.")
     table = table.with_columns(place=pl.col("rank").fill_null(float("inf")).rank("ordinal"))
@@ -86,12 +86,11 @@ def leaderboard(table: Table) -> Chart:
         marking = alt.Color("standing:N", title=None, scale=scale, legend=legend)
     metric = ", ".join(table.distinct("metric") or table.facts)
     words = Words(f"Models by {metric}, best first", details)
-    rows = alt.Scale(type="band", paddingInner=0, paddingOuter=0)
-    order = alt.EncodingSortField("place", op="min")
-    base = alt.Chart().encode(
-        alt.Y("model:N", title="Model", scale=rows, sort=order, axis=LANES), color=marking
+    rows = lanes("model", "Model").sort(field="place", op="min")
+    base = alt.Chart().encode(rows, color=marking)
+    return dots_in_rows(
+        table, words, base, LANE * n_models, len(table.key_names), sort_each_facet=True
     )
-    return dots_in_rows(table, words, base, 21 * n_models, len(table.key_names), own_order=True)
 
 
 def _has_any(table: Table, column: str) -> bool:

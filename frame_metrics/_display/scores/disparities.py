@@ -8,13 +8,14 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
+from frame_metrics._display.drawing.encodings import colour_above
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import caption, captioned_row, row_height
 from frame_metrics._display.scores.lines import lines
-from frame_metrics._display.scores.panels import PANEL_WIDTH, model_colour, panels
+from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words, intervals_note
 
 DETAILS = {
@@ -51,14 +52,14 @@ def _ranges(table: Table, words: Words) -> Chart:
     captions = [_caption(row, table.facts_of(row["metric"])) for row in table.data.to_dicts()]
     table = table.with_columns(
         caption=pl.Series(captions, dtype=pl.String),
-        row=pl.Series([models.index(own) for own in table.data["model"]], dtype=pl.Int64),
+        row=pl.Series([models.index(model) for model in table.data["model"]], dtype=pl.Int64),
     )
-    colour = model_colour(table, words)
+    colour = colour_above(table, title=words.model)
 
-    def layers(own: Table, measure: Measure) -> list[Any]:
+    def layers(scores: Table, measure: Measure) -> list[Any]:
         # The interval is that of the gap, and has no place on the axis of the scores.
-        x = ScoreAxis.fitted(measure, "x", own.without("low", "high"), ["min", "max"])
-        row = alt.Chart().encode(captioned_row(2), tooltip=words.tooltips(own, measure))
+        x = ScoreAxis.fitted(measure, "x", scores.without("low", "high"), ["min", "max"])
+        row = alt.Chart().encode(captioned_row(2), tooltip=words.tooltips(scores, measure))
         marks = row.encode(color=colour)
         return [
             marks.mark_rule(strokeWidth=2).encode(x.of("min"), x2="max:Q"),
@@ -88,6 +89,6 @@ def _caption(row: dict[str, Any], facts: MetricFacts) -> str:
 
 
 def _short(group: str, letters: int = 18) -> str:
-    """So that the numbers after it stay in the panel. The tooltip has all of it."""
+    """Cut a name so that the numbers after it stay in the panel. The tooltip has all of it."""
     group = group.replace("\n", " ")
     return group if len(group) <= letters else group[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"

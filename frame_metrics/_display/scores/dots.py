@@ -6,17 +6,19 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
+from frame_metrics._display.drawing.encodings import colour_above
 from frame_metrics._display.reading.columns import ALL
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
-from frame_metrics._display.scores.panels import PANEL_WIDTH, model_colour, panels
+from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
 
 MOST_ROWS = 100
-# In pixels, the height of a line of text, and that of the marks below a caption.
+# In pixels, the height of a line of text, and of the marks below a caption.
 LINE, MARKS = 13, 24
-LANES = alt.Axis(grid=True, tickBand="extent")
+# In pixels, the height of a row with one dot.
+LANE = 21
 
 
 def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
@@ -28,10 +30,9 @@ def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
     if "is_total" in table.data.columns:
         # The first facet's subtotal comes before the rows that only later facets have.
         rows.sort(key=lambda row: row == ALL)
-    scale = alt.Scale(type="band", domain=rows, paddingInner=0, paddingOuter=0)
-    colour = model_colour(table, words)
+    colour = colour_above(table, title=words.model)
     base = alt.Chart().encode(
-        alt.Y(f"{field}:N", title=None if rows == [""] else name, scale=scale, axis=LANES),
+        lanes(field, None if rows == [""] else name, rows),
         # Rows that name the models need no legend.
         color=colour.legend(None) if by_model and models != [""] else colour,
     )
@@ -39,21 +40,33 @@ def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
         offsets = alt.Scale(domain=models, padding=1)
         # The domain sets the order. Without a sort, Vega-Lite pastes the names into an expression.
         base = base.encode(alt.YOffset("model:N", scale=offsets, sort="ascending"))
-    height = len(rows) * (14 + 7 * (1 if by_model else len(models)))
+    height = len(rows) * (LANE if by_model else 14 + 7 * len(models))
     facet_keys = len(table.key_names) - (0 if by_model else 1)
     return dots_in_rows(table, words, base, height, facet_keys)
 
 
+def lanes(field: str, title: str | None, order: Any = alt.Undefined) -> alt.Y:
+    """A row for each value of a field, with grid lines between the rows."""
+    scale = alt.Scale(type="band", domain=order, paddingInner=0, paddingOuter=0)
+    return alt.Y(f"{field}:N", title=title, scale=scale).axis(grid=True, tickBand="extent")
+
+
 def dots_in_rows(
-    table: Table, words: Words, base: Any, height: int, facet_keys: int, *, own_order: bool = False
+    table: Table,
+    words: Words,
+    base: Any,
+    height: int,
+    facet_keys: int,
+    *,
+    sort_each_facet: bool = False,
 ) -> Chart:
     """`base` gives each score its row and its colour."""
 
-    def layers(own: Table, measure: Measure) -> list[Any]:
-        x = ScoreAxis.fitted(measure, "x", own)
-        marks = base.encode(x.of("value"), tooltip=words.tooltips(own, measure))
+    def layers(scores: Table, measure: Measure) -> list[Any]:
+        x = ScoreAxis.fitted(measure, "x", scores)
+        marks = base.encode(x.of("value"), tooltip=words.tooltips(scores, measure))
         found = [marks.mark_circle(size=60, opacity=1), *x.guides()]
-        if "low" in own.data.columns:
+        if "low" in scores.data.columns:
             found.append(marks.mark_rule(strokeWidth=2).encode(x.of("low"), x2="high:Q"))
             found.append(hollows(marks, 26))
         return found
@@ -61,7 +74,9 @@ def dots_in_rows(
     if not table.data["value"].cast(pl.Float64).is_finite().fill_null(False).all():
         words = words.noting("Null and infinite scores have no dot")
     size = (PANEL_WIDTH, height)
-    return panels(table, words, layers, facet_keys=facet_keys, size=size, has_own_rows=own_order)
+    return panels(
+        table, words, layers, facet_keys=facet_keys, size=size, sort_each_facet=sort_each_facet
+    )
 
 
 def hollows(dots: Any, size: int) -> Any:
@@ -71,12 +86,12 @@ def hollows(dots: Any, size: int) -> Any:
 
 
 def row_height(lines: int = 1) -> int:
-    """That of a row with a caption of so many lines."""
+    """In pixels, for a row whose caption has this many lines."""
     return lines * LINE + MARKS
 
 
 def captioned_row(lines: int = 1) -> alt.Y:
-    """Rows by their number in `row`, whose marks lie low to leave room for a `caption`."""
+    """A row for each number in `row`. Its marks lie low, to leave room for a `caption`."""
     scale = alt.Scale(type="band", paddingInner=0, paddingOuter=0)
     return alt.Y("row:O", scale=scale, axis=None, bandPosition=1 - MARKS / 2 / row_height(lines))
 

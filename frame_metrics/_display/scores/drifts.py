@@ -8,11 +8,12 @@ from dataclasses import replace
 import polars as pl
 
 from frame_metrics._core.errors import require_choice
-from frame_metrics._display.drawing.canvas import PALETTE, Chart, alt
+from frame_metrics._display.drawing.canvas import Chart, alt
+from frame_metrics._display.drawing.encodings import PALETTE
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure
 from frame_metrics._display.scores.charts import along_last_key
-from frame_metrics._display.scores.dots import LANES, MOST_ROWS, dots_in_rows
+from frame_metrics._display.scores.dots import LANE, MOST_ROWS, dots_in_rows, lanes
 from frame_metrics._display.scores.words import Words
 
 # Without these rules of thumb, an axis would make the largest of several tiny shifts look large.
@@ -47,8 +48,6 @@ def drift(table: Table, metric: str) -> Chart:
         return along_last_key(table, words)
     require_few(n_columns, MOST_ROWS, "columns", "Use the table, and draw those that moved most.")
     order = table.data.sort("value", descending=True, nulls_last=True, maintain_order=True)
-    rows = alt.Scale(type="band", domain=order["model"].to_list(), paddingInner=0, paddingOuter=0)
-    base = alt.Chart().encode(
-        alt.Y("model:N", title="Column", scale=rows, axis=LANES), color=alt.value(PALETTE[0])
-    )
-    return dots_in_rows(table, replace(words, title="Drift by column"), base, 21 * n_columns, 0)
+    rows = lanes("model", "Column", order["model"].to_list())
+    base = alt.Chart().encode(rows, color=alt.value(PALETTE[0]))
+    return dots_in_rows(table, replace(words, title="Drift by column"), base, LANE * n_columns, 0)

@@ -11,7 +11,8 @@ from frame_metrics._display.reading.table import Table
 
 # Beyond this many points in a line, their dots would run together.
 MOST_DOTS = 40
-# Months, and days on which clocks change, are uneven steps. None is this much longer than another.
+# A step this many times the shortest one has skipped a time. Months, and days on which clocks
+# change, vary by less.
 SKIPPED = 1.5
 
 

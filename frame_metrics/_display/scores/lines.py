@@ -6,13 +6,21 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import Chart, alt, position, tooltips
+from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
+from frame_metrics._display.drawing.encodings import (
+    DARK,
+    colour_above,
+    legend_above,
+    position,
+    scale_of,
+    tooltips,
+)
 from frame_metrics._display.reading.columns import ALL
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import hollows
 from frame_metrics._display.scores.gaps import MOST_DOTS, with_gaps
-from frame_metrics._display.scores.panels import PANEL_WIDTH, legend_above, model_colour, panels
+from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
 
 GAP_COLOUR = "#DDDDDD"
@@ -21,7 +29,7 @@ MOST_TICKS = 8
 
 
 def lines(table: Table, words: Words) -> Chart:
-    """A line for each model. A total or a missing key has no place on it, and is a level line."""
+    """A line for each model. A total or a missing key has no position, and is a level line."""
     positions = table.positions[-1]
     assert positions is not None
     is_long = positions.drop_nulls().n_unique() > MOST_DOTS
@@ -32,16 +40,16 @@ def lines(table: Table, words: Words) -> Chart:
         words = words.noting(f"Grey bands have no {'finite ' if has_infinite else ''}score")
     else:
         table = table.without("gap_start", "gap_end")
-    colour = model_colour(table, words)
+    colour = colour_above(table, title=words.model)
     base = alt.Chart().encode(_along(table, "at"), color=colour)
     if positions.has_nulls():
         base = base.transform_filter("isValid(datum.at)")
 
-    def layers(own: Table, measure: Measure) -> list[Any]:
-        y, tips = ScoreAxis.fitted(measure, "y", own), words.tooltips(own, measure)
+    def layers(scores: Table, measure: Measure) -> list[Any]:
+        y, tips = ScoreAxis.fitted(measure, "y", scores), words.tooltips(scores, measure)
         points = base.encode(y.of("value"), tooltip=tips)
         found = [_gaps(table, words)] if has_gaps else []
-        if "low" in own.data.columns:
+        if "low" in scores.data.columns:
             found.append(base.mark_area(opacity=0.2).encode(y.of("low"), y2="high:Q"))
         line = base.mark_line(strokeJoin="round", strokeWidth=1 if is_long else 2)
         found.append(line.encode(y.of("value")))
@@ -50,7 +58,7 @@ def lines(table: Table, words: Words) -> Chart:
         # A point without a dot is still there for its tooltip.
         seen = alt.when("datum.has_dot").then(alt.value(1)).otherwise(alt.value(0))
         found.append(points.mark_circle(size=20 if is_long else 30).encode(opacity=seen))
-        if "low" in own.data.columns:
+        if "low" in scores.data.columns:
             found.append(hollows(points, 8).transform_filter("datum.has_dot"))
         return [*found, *y.guides()]
 
@@ -59,7 +67,7 @@ def lines(table: Table, words: Words) -> Chart:
 
 
 def _along(table: Table, field: str) -> Any:
-    """Without upright grid lines, which a narrow gap would look like."""
+    """The horizontal axis. It has no grid lines, since a narrow gap would look like one."""
     x, at = position(table, field, table.key_names[-1]), table.data["at"]
     # With more ticks than steps, some would fall at noon, or on fold 0.5.
     ticks = min(max(at.drop_nulls().n_unique() - 1, 1), MOST_TICKS)
@@ -67,16 +75,15 @@ def _along(table: Table, field: str) -> Any:
     if at.dtype.is_temporal():
         axis["format"] = {"quarter": "%b", "month": "%b", "date": "%b %d", "hours": "%H:%M"}
     elif (at % 1 == 0).all():
-        # Not the year 2,024.
+        # No comma, or a year would read 2,024.
         axis["format"] = "d"
     return x.axis(**axis)
 
 
 def _gaps(table: Table, words: Words) -> Any:
-    """Its outline keeps one day in a year wide enough to see."""
+    """A band over each gap. Its outline keeps a gap of one day in a year wide enough to see."""
     band = alt.Chart().mark_rect(fill=GAP_COLOUR, stroke=GAP_COLOUR, strokeWidth=2)
-    model = {} if table.distinct("model") == [""] else {"model": words.model}
-    tips = tooltips(table, {**model, "at": "No score from"})
+    tips = tooltips(table, {"at": "No score from"}, model=words.model)
     band = band.encode(
         _along(table, "gap_start"), x2="gap_end", tooltip=tips[len(table.key_names) :]
     )
@@ -86,7 +93,7 @@ def _gaps(table: Table, words: Words) -> Any:
 def _levels(table: Table) -> Any:
     key = table.series[-2]
     names = table.data.filter(pl.col("at").is_null())[key].unique().sort().to_list()
-    dashes = alt.Scale(domain=names, range=[[8, 4] if name == ALL else [2, 3] for name in names])
-    legend = legend_above(names, symbolStrokeColor="#444444", symbolSize=200)
+    dashes = scale_of({name: [8, 4] if name == ALL else [2, 3] for name in names})
+    legend = legend_above(names, symbolStrokeColor=DARK, symbolSize=200)
     rules = alt.Chart().mark_rule(strokeWidth=1.5).transform_filter("!isValid(datum.at)")
     return rules.encode(alt.StrokeDash(f"{key}:N", title=None, scale=dashes, legend=legend))

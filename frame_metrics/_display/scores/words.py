@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
-from frame_metrics._display.drawing.canvas import alt, tooltips
+from frame_metrics._display.drawing.canvas import NO_ROWS, alt
+from frame_metrics._display.drawing.encodings import tooltips
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure
@@ -24,7 +25,7 @@ class Words:
     model: str = "Model"
     # What `value` holds for a metric.
     measure: Callable[[MetricFacts], Measure] = Measure.of
-    # Those of `details` that are in the unit of `value`.
+    # The fields of `details` that are in the unit of `value`.
     scores: Collection[str] = ()
     # Whether `low` and `high`, if the table has them, are the ends of a confidence interval.
     has_intervals: bool = True
@@ -34,21 +35,21 @@ class Words:
 
     def tooltips(self, table: Table, measure: Measure) -> list[alt.Tooltip]:
         values = {"value": self.value, "low": "Low", "high": "High"}
-        model = {} if table.distinct("model") == [""] else {"model": self.model}
-        titles = {**model, "metric": "Metric", **values, **self.details, **COUNTS}
+        titles = {"metric": "Metric", **values, **self.details, **COUNTS}
         shown = {name: title for name, title in titles.items() if name in table.data.columns}
-        return tooltips(table, shown, [*values, *self.scores] if measure.is_share else ())
+        percentages = [*values, *self.scores] if measure.is_share else ()
+        return tooltips(table, shown, percentages, self.model)
 
     def sentences(self, table: Table) -> list[str]:
-        """Those of the subtitle."""
+        """The sentences of the subtitle."""
         if table.data.is_empty():
-            return []
+            return [NO_ROWS]
         intervals = _on_intervals(table) if self.has_intervals else []
         return [*_on_units(table), *intervals, *self.notes]
 
 
 def intervals_note(table: Table) -> str:
-    """A stored table does not say what their level was."""
+    """A stored table does not say what the confidence level was."""
     level = f"{100 * table.level:g}% " if table.level else ""
     return f"With {level}confidence intervals"
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 import json
 import re
 from dataclasses import dataclass
-from typing import Any
 
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._display.drawing.specification import specification
 from frame_metrics._report.content import Exhibit
 
 # Each table brings 20 kB of styles. The page has one set for all.
@@ -41,7 +41,7 @@ def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
     if exhibit.chart is None:
         return None
     try:
-        spec = _specification(exhibit.chart())
+        spec = specification(exhibit.chart())
     except MetricsError as error:
         return Absence(f"No chart: {error}")
     source = json.dumps(spec, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
@@ -58,11 +58,3 @@ def grid_of(exhibit: Exhibit, html_id: str) -> Grid | Absence | None:
         return Absence(f"No table: {error}")
     source = _STYLE_SHEET.sub("", html)
     return Grid(source, source.partition("<tbody")[2].partition("</tbody>")[0].count("<tr"))
-
-
-def _specification(chart: Any) -> dict[str, Any]:
-    datasets: dict[str, Any] = {}
-    # As Altair writes a part of a chart: without the theme, and without calling on VegaFusion.
-    context = {"top_level": False, "pre_transform": False, "datasets": datasets}
-    spec = chart.to_dict(validate=False, context=context)
-    return spec | {"datasets": spec.get("datasets", {}) | datasets}

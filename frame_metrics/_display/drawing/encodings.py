@@ -1,0 +1,126 @@
+"""What the layers of all charts share: colours, legends, positions, tooltips and guides."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Mapping, Sequence
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._display.drawing.canvas import PANEL_WIDTH, TITLE_LETTERS, alt
+from frame_metrics._display.reading.table import Table, require_few
+
+# Okabe and Ito's colours, then two of Paul Tol's: all made for colour-blind readers.
+PALETTE = [
+    "#0072B2",
+    "#E69F00",
+    "#009E73",
+    "#CC79A7",
+    "#56B4E9",
+    "#D55E00",
+    "#000000",
+    "#F0E442",
+    "#882255",
+    "#999999",
+]
+DARK = "#444444"
+DASHES = [4, 4]
+MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
+
+
+def scale_of(looks: Mapping[str, Any]) -> alt.Scale:
+    """A scale that gives each name its colour, shape or dashes."""
+    return alt.Scale(domain=list(looks), range=list(looks.values()))
+
+
+def colour(
+    table: Table, field: str = "model", title: str | None = "Model", neutral: str | None = None
+) -> Any:
+    """A colour for each value of a field, and grey for the `neutral` one."""
+    names = [name for name in table.distinct(field) if name != neutral]
+    if names == [""]:
+        return alt.value(PALETTE[0])
+    require_few(len(names), len(PALETTE), "colours", "Draw a few at a time.")
+    every = table.models if table.models and len(table.models) <= len(PALETTE) else names
+    colours = {name: PALETTE[every.index(name)] for name in names}
+    scale = scale_of(colours | ({neutral: DARK} if neutral else {}))
+    legend = alt.Legend(labelLimit=320, symbolOpacity=1)
+    return alt.Color(f"{field}:N", title=title, scale=scale, legend=legend)
+
+
+def colour_above(
+    table: Table, field: str = "model", title: str | None = "Model", neutral: str | None = None
+) -> Any:
+    """As `colour`, with the legend above the panels."""
+    encoding = colour(table, field, title, neutral)
+    if not isinstance(encoding, alt.Color):
+        return encoding
+    return encoding.legend(legend_above(table.distinct(field), symbolOpacity=1))
+
+
+def colour_of_panel(table: Table) -> Any:
+    """Where each model has a panel, its heading makes a legend needless."""
+    encoding = colour(table)
+    is_headed = isinstance(encoding, alt.Color) and len(table.distinct("model")) > 1
+    return encoding.legend(None) if is_headed else encoding
+
+
+def legend_above(names: Sequence[str], **options: Any) -> alt.Legend:
+    """Beside the panel, a legend would take a third of a phone's width."""
+    longest = max(map(len, names), default=0)
+    columns = max(TITLE_LETTERS // (longest + 4), 1)
+    return alt.Legend(
+        orient="top",
+        titleOrient="left",
+        columns=columns,
+        labelLimit=PANEL_WIDTH,
+        offset=10,
+        **options,
+    )
+
+
+def position(table: Table, field: str, title: str) -> alt.X:
+    """A horizontal axis of numbers or times."""
+    if table.data[field].dtype.is_temporal():
+        # In UTC, the viewer's own time zone shifts nothing.
+        return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc"), axis=MONTHS)
+    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
+
+
+def tooltips(
+    table: Table, titles: Mapping[str, str], percentages: Collection[str] = (), model: str = "Model"
+) -> list[alt.Tooltip]:
+    """The keys, the model if it has a name, and then the fields in `titles`."""
+    keys = dict(zip(table.series, table.key_names, strict=False))
+    named = {} if table.distinct("model") == [""] else {"model": model}
+    # Vega shows "title" as a heading, loads "image" as an address, drops a repeated title, and
+    # puts the field's name for an empty one.
+    taken = ["title", "image", ""]
+    tips = []
+    for field, title in {**keys, **named, **titles}.items():
+        while title in taken:
+            title += " "
+        taken.append(title)
+        tips.append(
+            _tooltip(table.data[field], title, ",.2~%" if field in percentages else ",.6~g")
+        )
+    return tips
+
+
+def _tooltip(values: pl.Series, title: str, number_format: str) -> alt.Tooltip:
+    if values.dtype.is_temporal():
+        is_days = (values.dt.truncate("1d") == values).all()
+        form = "%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S"
+        return alt.Tooltip(f"{values.name}:T", title=title, format=form, formatType="utc")
+    if values.dtype.is_float():
+        return alt.Tooltip(f"{values.name}:Q", title=title, format=number_format)
+    return alt.Tooltip(f"{values.name}:N", title=title)
+
+
+def guide(**position: float) -> Any:
+    """A dashed line at fixed values, once in each facet. As the first layer it hides the grid."""
+    rule = alt.Chart().mark_rule(color="gray", strokeDash=DASHES, aria=False)
+    # Fields, because VegaFusion drops the other layers' values from a scale that has a constant.
+    fields = {f"{channel}_guide": repr(value) for channel, value in position.items()}
+    rule = rule.transform_aggregate(n="count()").transform_calculate(**fields)
+    return rule.encode(**{channel: f"{channel}_guide:Q" for channel in position})
