@@ -57,10 +57,11 @@ def _peak(metric, period):
 def _rows():
     for name, (ours, plain, most) in JOBS.items():
         for metric in METRICS:
-            own, other = alone(_times, metric, ours, plain)
-            verdict = "" if most is None else "met" if own <= most * other else "missed"
+            seconds, plain_seconds = alone(_times, metric, ours, plain)
+            verdict = "" if most is None else "met" if seconds <= most * plain_seconds else "missed"
             limit = "" if most is None else f"{times(most)}, {verdict}"
-            yield name, metric, duration(own), duration(other), f"**{times(own / other)}**", limit
+            ratio = f"**{times(seconds / plain_seconds)}**"
+            yield name, metric, duration(seconds), duration(plain_seconds), ratio, limit
 
 
 def report():
@@ -68,6 +69,7 @@ def report():
     periods = ("1d", "7d", "28d")
     with releasing_promptly():
         peaks = [
-            [name, *(megabytes(alone(_peak, name, own)) for own in periods)] for name in METRICS
+            [name, *(megabytes(alone(_peak, name, period)) for period in periods)]
+            for name in METRICS
         ]
     print_table(["peak memory of daily windows that last", *periods], peaks)

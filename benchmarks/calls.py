@@ -1,6 +1,6 @@
 """The calls of the sweep. As a program, it times one as the only call of a new process.
 
-Each library is imported within its call, so that the import counts. polars' own does not.
+Each library is imported within its call, so that the import counts. That of polars does not.
 """
 
 import resource
@@ -51,7 +51,7 @@ def ours(job, way, frame):
 def theirs(job, engine, frame):
     import polarbearings as pb
 
-    scores = {name: getattr(pb, own)(*JOBS[job]) for name, own in _metrics(job).items()}
+    scores = {name: getattr(pb, function)(*JOBS[job]) for name, function in _metrics(job).items()}
     return frame.lazy().group_by("g").agg(**scores).collect(engine=engine)
 
 

@@ -53,9 +53,9 @@ class Design:
         rng = np.random.default_rng(seed)
 
         def normal():
-            own = rng.normal(size=rows)
+            of_row = rng.normal(size=rows)
             of_day = np.repeat(rng.normal(size=-(-rows // DAY_ROWS)), DAY_ROWS)[:rows]
-            return 0.8 * own + 0.6 * of_day if self.in_days else own
+            return 0.8 * of_row + 0.6 * of_day if self.in_days else of_row
 
         signal, shared = self._thinned(normal()), normal()
         cut = norm.isf(self.positive_share)

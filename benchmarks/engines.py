@@ -1,4 +1,4 @@
-"""Spark and DuckDB on Parquet files: time beside their own ways, and the driver's memory.
+"""Spark and DuckDB on Parquet files: time beside their native ways, and the driver's memory.
 
 Run `python -m benchmarks.engines`, or with `--rows 1000000` for a quick look.
 """
@@ -108,7 +108,7 @@ def measure(engine, files, auc):
 
 
 def apart(work, *args):
-    """In a new process, so that each peak of memory is its own."""
+    """In a new process, so that no earlier job's peak of memory counts."""
     with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
         return pool.submit(work, *args).result()
 

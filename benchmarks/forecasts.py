@@ -179,13 +179,17 @@ def _in_new_process(*arguments):
 
 def _race(index, state, folder):
     """Our seconds, and the fastest peer that gave the same answer."""
-    found = {own: _in_new_process(index, own, state, folder) for own in _contenders(TASKS[index])}
+    found = {
+        name: _in_new_process(index, name, state, folder) for name in _contenders(TASKS[index])
+    }
     seconds, *answer = found.pop("ours")
-    finished = {peer: own for peer, own in found.items() if own}
+    finished = {peer: outcome for peer, outcome in found.items() if outcome}
     for peer, (_, *theirs) in finished.items():
         np.testing.assert_allclose(theirs, answer, 1e-9, err_msg=peer)
     fastest = min(finished, key=finished.get)
-    peer = fastest + "".join(f"; {own} ran out of memory" for own in found if own not in finished)
+    peer = fastest + "".join(
+        f"; {name} ran out of memory" for name in found if name not in finished
+    )
     return seconds, peer, finished[fastest][0]
 
 

@@ -68,7 +68,7 @@ def best_time(work, seconds=1.5):
 
 
 class Bench:
-    """Runs the `JOBS` of one module. A peer that exhausts the cap ends only its own process."""
+    """Runs the `JOBS` of one module. A peer that exhausts the cap does not end the run."""
 
     def __init__(self, module):
         self._module, self._pool = module, None

@@ -29,7 +29,7 @@ def as_lists(matrix):
 def jobs(truth, pred):
     names = [[f"{side} {tag}" for tag in TAGS] for side in ("true", "predicted")]
     columns = pl.DataFrame(np.hstack([truth, pred]), [*names[0], *names[1]])
-    sets = [fm.label_set(dict(zip(TAGS, own, strict=True))) for own in names]
+    sets = [fm.label_set(dict(zip(TAGS, side, strict=True))) for side in names]
     lists = pl.DataFrame({"y": as_lists(truth), "p": as_lists(pred)})
     return {
         "lists of text": partial(lists.metrics.f1, "y", "p"),

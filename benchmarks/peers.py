@@ -1,4 +1,4 @@
-"""The same jobs in the peers' own terms, each as one lazy query."""
+"""The same jobs as each peer writes them, each as one lazy query."""
 
 import polarbearings as pb
 import polars_ds as pds

@@ -17,13 +17,13 @@ LIMIT = 15
 NAMES = ["a", "b", "c"]
 SECTIONS = {"by": "region", "time": "day", "features": ["region", "price", "hour"]}
 QUANTILES = {
-    own: fm.quantiles({0.1: f"low_{own}", 0.5: f"amount_{own}", 0.9: f"high_{own}"})
-    for own in NAMES
+    name: fm.quantiles({0.1: f"low_{name}", 0.5: f"amount_{name}", 0.9: f"high_{name}"})
+    for name in NAMES
 }
 
 
 def models(kind):
-    return [f"{kind}_{own}" for own in NAMES]
+    return [f"{kind}_{name}" for name in NAMES]
 
 
 JOBS = {
@@ -59,13 +59,13 @@ def predictions(rows):
         "grade": np.digitize(amount, [-1, 0, 1, 2]),
     }
     for name, error in zip(NAMES, (0.3, 0.35, 0.5), strict=True):
-        own = signal + random.normal(size=rows) * error * np.where(query % 8 == 2, 3, 1)
+        predicted = signal + random.normal(size=rows) * error * np.where(query % 8 == 2, 3, 1)
         columns |= {
-            f"amount_{name}": own,
-            f"low_{name}": own - 1.3,
-            f"high_{name}": own + 1.3,
-            f"risk_{name}": expit(1.7 * (own - 1)),
-            f"grade_{name}": np.digitize(own, [-1, 0, 1, 2]),
+            f"amount_{name}": predicted,
+            f"low_{name}": predicted - 1.3,
+            f"high_{name}": predicted + 1.3,
+            f"risk_{name}": expit(1.7 * (predicted - 1)),
+            f"grade_{name}": np.digitize(predicted, [-1, 0, 1, 2]),
         }
     return pl.DataFrame(columns)
 

@@ -53,10 +53,11 @@ def _new(contender, path, **environment):
 
 
 def _time_rows(path):
-    warm = {own: alone(_warm, own, path) for own in (*ENGINES, "always", "never")}
+    warm = {contender: alone(_warm, contender, path) for contender in (*ENGINES, "always", "never")}
     answers = [answer for _, answer in warm.values()]
     np.testing.assert_allclose(answers, answers[0], 1e-9)
-    peer, new_peer = min(warm[own][0] for own in ENGINES), min(_new(own, path) for own in ENGINES)
+    peer = min(warm[engine][0] for engine in ENGINES)
+    new_peer = min(_new(engine, path) for engine in ENGINES)
     with tempfile.TemporaryDirectory() as empty:
         figures = {
             "warm, kernels loaded": (warm["always"][0], peer, 4, 12),
@@ -64,8 +65,9 @@ def _time_rows(path):
             "new process": (_new("ours", path, NUMBA_CACHE_DIR=empty), new_peer, 1, None),
             "new process, filled cache": (_new("ours", path), new_peer, 1, None),
         }
-    for name, (own, other, floor, goal) in figures.items():
-        yield name, duration(own), duration(other), *against_targets(other / own, floor, goal)
+    for name, (seconds, peer_seconds, floor, goal) in figures.items():
+        verdict = against_targets(peer_seconds / seconds, floor, goal)
+        yield name, duration(seconds), duration(peer_seconds), *verdict
 
 
 def _growth(name, kernels, path):

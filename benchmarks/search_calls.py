@@ -1,6 +1,6 @@
 """The calls of the search section. As a program, it times one as the only call of a new process.
 
-Each library is imported within its call, so that the import counts. polars' own does not.
+Each library is imported within its call, so that the import counts. That of polars does not.
 """
 
 import sys

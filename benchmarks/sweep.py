@@ -108,7 +108,7 @@ def measured():
                 new = _new_times(job, path, 3 if rows == 5_000_000 else 1, cache)
                 for best in (warm, new):
                     peer = min(best.pop(engine) for engine in ENGINES)
-                    found |= {(job, rows, *name): (own, peer) for name, own in best.items()}
+                    found |= {(job, rows, *name): (seconds, peer) for name, seconds in best.items()}
         del os.environ["NUMBA_CACHE_DIR"]
     return found
 
@@ -116,13 +116,13 @@ def measured():
 def _size_rows(found):
     for job, way, process in dict.fromkeys((job, *rest) for job, _, *rest in found):
         pairs = (found[job, rows, way, process] for rows in SIZES)
-        yield job, way, process, *(times(peer / own) for own, peer in pairs)
+        yield job, way, process, *(times(peer / seconds) for seconds, peer in pairs)
 
 
 def _target_rows(found):
     for job, rows, way, process, floor, goal in TARGETS:
-        own, peer = found[job, rows, way, process]
-        figures = duration(own), *against_targets(peer / own, floor, goal)
+        seconds, peer = found[job, rows, way, process]
+        figures = duration(seconds), *against_targets(peer / seconds, floor, goal)
         yield job, f"{rows:,}", way, process, *figures
 
 
@@ -131,5 +131,5 @@ def report():
     print_table(["job", "way in", "process", *(f"{rows:,}" for rows in SIZES)], _size_rows(found))
     header = "job, rows, way in, process, frame_metrics, ratio, floor / goal, verdict"
     print_table(header.split(", "), _target_rows(found))
-    ratios = [(*key, peer / own) for key, (own, peer) in found.items() if key[-1] != FILLED]
+    ratios = [(*key, peer / seconds) for key, (seconds, peer) in found.items() if key[-1] != FILLED]
     sweep_chart.save(ratios, processes=[NEW, WITHOUT, WITH])

@@ -75,7 +75,7 @@ def _time_once(trial, has_trick):
 
 
 def _median_times(trial):
-    """With the trick and without it, each in a process of its own."""
+    """With the trick and without it, each in a separate process."""
     context = multiprocessing.get_context("spawn")
     with ProcessPoolExecutor(1, context) as one, ProcessPoolExecutor(1, context) as other:
         sides = [(one, True), (other, False)]
