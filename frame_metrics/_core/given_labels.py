@@ -1,4 +1,4 @@
-"""A label given as an argument, read as the hosts read a column that holds it."""
+"""Convert a label in an argument to the value that a column with that label would give."""
 
 from __future__ import annotations
 
@@ -28,7 +28,7 @@ def as_distinct_labels(given: Any) -> tuple[Hashable, ...]:
 
 
 def as_label(argument: str, value: Any) -> Hashable:
-    # The usual labels spare a user of polars the import of pandas.
+    # The usual labels skip this step, which imports pandas.
     if type(value) not in (str, int, bool):
         value = _as_plain_value(argument, value)
     if not isinstance(value, _NUMBERS + _OTHERS):

@@ -1,4 +1,4 @@
-"""Each row's tags as Python holds them, in lists, tuples, sets or arrays, as one List column."""
+"""Make one List column of tags that come as a Python list, tuple, set or array in each row."""
 
 from __future__ import annotations
 
@@ -16,7 +16,7 @@ COLLECTIONS = (list, tuple, set, frozenset, np.ndarray)
 def as_lists(rows: Sequence[Any], described: str) -> pl.Series:
     """Each row is one of the `COLLECTIONS`, or None."""
     plain = [None if row is None else [*map(_as_element, row)] for row in rows]
-    examples = {type(own): own for row in plain for own in row or () if own is not None}
+    examples = {type(tag): tag for row in plain for tag in row or () if tag is not None}
     kinds = set(examples)
     if len(kinds) > 1 and not kinds <= {int, float}:
         raise MetricsError(

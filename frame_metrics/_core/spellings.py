@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 import polars as pl
 
-# The labels of so many leading rows are taken to be those of most rows, if they are few.
+# If the first rows have only a few labels, those are likely to be all that the column has.
 FIRST_ROWS, FEW_LABELS = 200, 6
 # All that `str.split` takes for a space, as the regular expressions of every engine read it.
 _SPACES = (
@@ -23,7 +23,7 @@ def spelling(label: str) -> str:
 
 @dataclass(frozen=True)
 class OtherSpellings:
-    """In the place of a label in `matches`: any text that differs from it in case or spaces."""
+    """Any text that differs from a label only in case or spaces. `matches` takes it as a label."""
 
     label: str
 
@@ -48,12 +48,12 @@ class OtherSpellings:
 
     @property
     def initials(self) -> list[str]:
-        """How a spelling can begin, if not with a space."""
+        """The letters with which a spelling can begin, unless it begins with a space."""
         return _cases(self.label.strip()[:1])
 
     @property
     def pattern(self) -> str:
-        """A regular expression for every spelling, the label's own included."""
+        """A regular expression for every spelling, including the label itself."""
         letters = map(_in_any_case, "".join(self.label.split()))
         return _SPACES.join(["^", *letters, "$"])
 
@@ -63,6 +63,6 @@ def _cases(letter: str) -> list[str]:
 
 
 def _in_any_case(letter: str) -> str:
-    # By their numbers, since the engines differ in what must be escaped and how they ignore case.
+    # Written as code points, since the engines differ in how they escape and how they ignore case.
     cases = ("".join(rf"\x{{{ord(part):x}}}" for part in case) for case in _cases(letter))
     return f"(?:{'|'.join(cases)})"

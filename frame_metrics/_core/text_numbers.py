@@ -24,7 +24,7 @@ def first_unreadable(texts: pl.Series) -> str | None:
 
 
 def cell_to_blame(labels: pl.Series) -> str | None:
-    """If at least half of these distinct texts are numbers, one that is no plain number."""
+    """The first text that is no plain number, if at least half of the labels look like numbers."""
     are_numbers = 2 * labels.str.contains(_WRITTEN_NUMBER).sum() >= labels.count()
     return first_unreadable(labels) if are_numbers else None
 

@@ -18,12 +18,12 @@ TERMS_AT_ONCE = 1 << 20
 
 @dataclass(frozen=True)
 class Partition:
-    """The parts into which each group's rows fall, sorted by group."""
+    """The parts of each group, such as its classes or its clusters. They are sorted by group."""
 
     n_groups: int
     group: Ints
     weight: Floats
-    # What pairs of a row with itself add to weight², so that a weight of 3 makes 3 × 2 pairs.
+    # The part of weight² that pairs a row with itself. Without it, 3 rows make 3 × 2 pairs.
     self_pairs: Floats
 
     def sum(self, values: Floats | None) -> Floats:
@@ -55,7 +55,6 @@ class Contingency:
     def __init__(self, cells: Partition, classes: Ints, clusters: Ints) -> None:
         """`classes` and `clusters` hold the label of each cell, as a code."""
         self.cells = cells
-        self.labels = classes, clusters
         self._class_of, self.classes = self._margin(classes)
         self._cluster_of, self.clusters = self._margin(clusters)
 
@@ -93,7 +92,7 @@ class Contingency:
 
     @cached_property
     def expected_mutual_info(self) -> Floats:
-        """Under random labels with the same margins. Parts of one size are worked out once."""
+        """For random labels with the same margins. Each pair of sizes is computed only once."""
         (group_a, a, times_a), (group_b, b, times_b) = map(_sizes, (self.classes, self.clusters))
         first = np.searchsorted(group_b, group_a)
         i, j = _ranges(first, np.searchsorted(group_b, group_a, side="right") - first)
@@ -128,7 +127,7 @@ def _sizes(parts: Partition) -> tuple[Ints, Floats, Ints]:
 
 
 def _ranges(first: Ints, length: Ints) -> tuple[Ints, Ints]:
-    """For ranges laid end to end: which range each member is in, and the member."""
+    """For all the numbers in some ranges: the index of the range, and the number."""
     owner = np.repeat(np.arange(len(first)), length)
     return owner, np.arange(len(owner)) + (first - np.cumsum(length) + length)[owner]
 

@@ -5,9 +5,6 @@ from __future__ import annotations
 from collections.abc import Hashable
 from dataclasses import replace
 
-import polars as pl
-
-from frame_metrics._core.columns import kind_of
 from frame_metrics._core.terms import matches, summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import Kind
@@ -19,7 +16,13 @@ from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.clusters.contingency import ContingencyOf
 from frame_metrics._families.labels.options import BETA
-from frame_metrics._families.labels.rules import require_labels, require_same_kind, whole_labels
+from frame_metrics._families.labels.rules import (
+    is_fraction,
+    kind_of_label,
+    require_labels,
+    require_same_kind,
+    whole_labels,
+)
 
 CLUSTER_LABELS = Argument("cluster", PREDICTION, "ModelsSpec", "the cluster labels.")
 NOISE_IN_EITHER = label_option(
@@ -40,10 +43,10 @@ FAMILY = Family(
 
 
 def _without_noise(inputs: Inputs, noise: Hashable) -> Inputs:
-    """Classes that are text may stand beside clusters that are numbers, so one side may lack it."""
+    """Classes may be text while clusters are numbers, so `noise` need suit only one column."""
     if noise is None:
         return inputs
-    kind = kind_of(pl.Series([noise]).dtype)
+    kind = kind_of_label(noise)
     if inputs.truth.kind != kind:
         require_same_kind(inputs.pred, noise, "noise")
     scope = inputs.scope
@@ -66,9 +69,8 @@ def _plan_for_whole_weights(metric: BoundMetric) -> Plan:
     inputs = plan.inputs
     if inputs.weight is None:
         return plan
-    weight = inputs.weight.number
     message = f"holds the weight {{}}, but {metric.name} counts whole rows. Round the weights."
-    check = Forbid(inputs.weight, ~weight.floor().eq(weight) & inputs.used, message)
+    check = Forbid(inputs.weight, is_fraction(inputs.weight) & inputs.used, message)
     return Plan(inputs, plan.value, (*plan.checks, check))
 
 

@@ -15,7 +15,7 @@ from frame_metrics._families.clusters.contingency import Contingency, Partition
 from frame_metrics._families.clusters.family import cluster_metric, whole_row_metric
 from frame_metrics._families.clusters.unseen import commonest_clusters
 
-# What `cluster_scores` shows of them, given a truth.
+# The metrics that `cluster_scores` adds when it is given a truth.
 IN_CLUSTER_SCORES = ("homogeneity", "completeness", "v_measure", "adjusted_rand")
 
 ONE_ROW = "there is one row"
@@ -146,8 +146,8 @@ def adjusted_mutual_info(table: Contingency, *, average_method: str = "arithmeti
     """Mutual information adjusted for chance. Weights must be whole numbers."""
     expected = table.expected_mutual_info
     adjusted = (table.mutual_info - expected) / (_mean_entropy(table, average_method) - expected)
-    # Where every row is alone on one side, any labels give the same information. With the lesser
-    # entropy that is 0 / 0, which rounding would turn into any number.
+    # If every row is alone in its class, or in its cluster, all labellings give the same
+    # information. With "min" the quotient is then 0 / 0, which rounding would turn into any number.
     most_parts = np.maximum(table.classes.count, table.clusters.count)
     is_chance = _has_one_part(table) | ((most_parts == table.cells.total) & (most_parts > 0))
     return np.select([table.is_identical, is_chance], [1.0, 0.0], adjusted)
@@ -188,7 +188,7 @@ def _explained(table: Contingency, parts: Partition) -> Floats:
 
 
 def _has_one_part(table: Contingency) -> Mask:
-    """One entropy is then 0, and so are some of the means."""
+    """Whether there is one class or one cluster. An entropy is then 0, and so are some means."""
     return np.minimum(table.classes.count, table.clusters.count) == 1
 
 

@@ -14,7 +14,7 @@ from frame_metrics._evaluation.inputs import Inputs
 def commonest_clusters(
     rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
 ) -> pl.DataFrame:
-    """For clusters: the one that holds most of each class."""
+    """For each class, the cluster that holds most of its rows."""
     coded = {column.alias: rows.coded(column.alias) for column in predicted_columns(all_inputs)}
     codes = pl.DataFrame({alias: codes for alias, (codes, _) in coded.items()})
     found = classes.typical(codes, pl.col(*coded).mode().min())

@@ -10,8 +10,13 @@ from typing import Any
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ONE, Term, constant, ratio, walk, where
 from frame_metrics._declaration.options import Options
-from frame_metrics._engines.numpy_terms import Evaluator
-from frame_metrics._families.labels.confusion import COUNTS, TABLE, Classes, Confusion
+from frame_metrics._families.labels.confusion import (
+    COUNTS,
+    TABLE,
+    Classes,
+    Confusion,
+    evaluate_counts,
+)
 
 
 def is_binary(options: Options) -> bool:
@@ -33,8 +38,7 @@ def averaged(rate: Callable[[Confusion], Term], classes: Classes, average: str) 
             '"micro" or "weighted".'
         )
     if average == "micro":
-        pooled = (classes.sum(operator.attrgetter(name)) for name in COUNTS)
-        return rate(Confusion(*pooled))
+        return rate(pooled(classes))
 
     def weight(counts: Confusion) -> Term:
         return counts.positives if average == "weighted" else ONE
@@ -42,18 +46,23 @@ def averaged(rate: Callable[[Confusion], Term], classes: Classes, average: str) 
     return ratio(classes.sum(lambda c: weight(c) * _filled(rate, c, 0)), classes.sum(weight))
 
 
+def pooled(classes: Classes) -> Confusion:
+    """Each of the four counts, summed over the classes."""
+    return Confusion(*(classes.sum(operator.attrgetter(name)) for name in COUNTS))
+
+
 def mean_of_rows(rate: Callable[[Confusion], Term], rows: Classes) -> Term:
     """The "samples" average. A row without mistakes is perfect, even if it has no tags."""
-    perfect = _of_counts(rate, 1, 0, 0, 1)
-    # Between 0 and 1 lies no best value, but that of a rate without a better side.
+    perfect = _without_mistakes(rate)
+    # A rate that has no best value, such as selection_rate, gets 0.
     if_right = 0 if perfect < 1 else perfect
     return ratio(rows.sum(lambda c: _filled(rate, c, if_right)), rows.sum(lambda c: ONE))
 
 
 def counts_absent_classes(rate: Callable[[Confusion], Term], average: str) -> bool:
-    """Whether an average changes with a class that is nobody's truth and nobody's prediction."""
+    """Whether an average changes with a class that is in neither the truth nor the prediction."""
     if average == "macro":
-        return not math.isnan(_of_counts(rate, 0, 0, 0, 1))
+        return not math.isnan(evaluate_counts(rate(TABLE), (0, 0, 0, 1)))
     return average in ("micro", "samples") and TABLE.tn in set(walk([rate(TABLE)]))
 
 
@@ -62,14 +71,14 @@ def or_zero(rate: Term) -> Term:
 
 
 def _filled(rate: Callable[[Confusion], Term], counts: Confusion, if_right: float) -> Term:
-    """A rate in an average. Mistakes that leave it no answer must not earn it its best value."""
-    if_wrong = 1 if _of_counts(rate, 1, 0, 0, 1) == 0 else 0
+    """The rate, with a filler where it has no answer. Mistakes must not earn the best value."""
+    if_wrong = 1 if _without_mistakes(rate) == 0 else 0
     value, filler = rate(counts), constant(if_wrong)
     if if_right != if_wrong:
         filler = where(counts.fp + counts.fn > 0, if_wrong, if_right)
     return where(abs(value) >= 0, value, filler)
 
 
-def _of_counts(rate: Callable[[Confusion], Term], *counts: float) -> float:
-    known = dict(zip((TABLE.tp, TABLE.fp, TABLE.fn, TABLE.tn), counts, strict=True))
-    return float(Evaluator(known.__getitem__)(rate(TABLE)))
+def _without_mistakes(rate: Callable[[Confusion], Term]) -> float:
+    """The rate of one true positive and one true negative."""
+    return float(evaluate_counts(rate(TABLE), (1, 0, 0, 1)))

@@ -18,7 +18,7 @@ _RANGE = "the threshold of net benefit is a probability, at least 0 and below 1.
 @dataclass(frozen=True)
 class Decisions:
     counts: Confusion
-    # The false alarms, each counted as the odds of its threshold.
+    # The false positives, each weighted by the odds of its threshold.
     harm: Term
 
     @classmethod
@@ -36,7 +36,7 @@ class Decisions:
 
     @classmethod
     def in_table(cls) -> Decisions:
-        """Over the columns of a threshold table, whose first threshold may flag nothing."""
+        """Over the columns of a threshold table. Without false positives, any threshold will do."""
         threshold = number("threshold")
         odds = where(_is_in_range(threshold), _odds(threshold), NO_ANSWER)
         return cls(TABLE, where(TABLE.fp > 0, TABLE.fp * odds, 0))

@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Protocol
+from typing import Any, Protocol
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import Term, number, where
+from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.inputs import Inputs
 
 COUNTS = ("tp", "fp", "fn", "tn")
@@ -65,3 +67,9 @@ class Confusion:
 
 # The counts as the columns of a table.
 TABLE = Confusion(*map(number, COUNTS))
+
+
+def evaluate_counts(formula: Term, counts: Iterable[Floats | float]) -> Floats:
+    """A formula over `TABLE`, given the values of tp, fp, fn and tn."""
+    columns: dict[Term, Any] = dict(zip(map(number, COUNTS), counts, strict=True))
+    return Evaluator(columns.__getitem__)(formula)

@@ -61,6 +61,7 @@ FAMILY = Family(
 
 
 def _bind_rate(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    """If a class that never occurs would change the average, the models share their classes."""
     options = metric.bound_options(call)
     has_two_classes = takes_scores(options) and not is_multilabel(models[0])
     if is_binary(options) or has_two_classes or options["labels"] is not None:
@@ -111,7 +112,8 @@ rate_metric = _kind(
     _idle_in_rates,
     bind_options=_bind_rate,
 )
-# Functions of `Classes`. Of sets of tags, some judge whole rows, and some each tag of each row.
+# Functions of `Classes`. Two of these kinds also take sets of tags: `whole_row_metric` judges each
+# row as a whole, and `each_tag_metric` each tag of each row.
 classes_metric = _kind(by_truth(plan_agreement), _DECISION)
 whole_row_metric = _kind(by_truth(plan_agreement, plan_exact_match), _DECISION)
 each_tag_metric = _kind(

@@ -9,7 +9,7 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
 from frame_metrics._core.spellings import spelling
 
-# As a CSV file holds a list or a set. A range such as "[0, 5]" looks the same, and is a label.
+# A list or a set as a CSV file holds it. A range such as "[0, 5]" looks the same, but is a label.
 _LIST = re.compile(r"\[.*\]|\{.*\}|set\(\)", re.DOTALL)
 _RANGE = re.compile(r"\[[^,'\"]+,[^,'\"]+\]")
 
@@ -28,7 +28,7 @@ def check_labels_match(truth: Column, pred: Column, in_truth: set[Any], in_pred:
 
 
 def warn_of_spellings(truth: Column, pred: Column, in_truth: set[str], in_pred: set[str]) -> bool:
-    """Whether there was cause to."""
+    """Warn of labels that differ only in case or spaces. Returns whether there were any."""
     if pairs := _near_misses(in_truth, in_pred):
         warn(
             f"{truth} and {pred} have labels that differ only in case or spaces, and "
@@ -38,7 +38,7 @@ def warn_of_spellings(truth: Column, pred: Column, in_truth: set[str], in_pred: 
 
 
 def _refuse_written_lists(truth: Column, labels: set[str]) -> None:
-    """Each list would be one class, and so would the same tags in another order."""
+    """Refuse text such as "[a, b]". Each list would be a class, and "[b, a]" another one."""
     if not all(map(_LIST.fullmatch, labels)) or all(map(_RANGE.fullmatch, labels)):
         return
     if lists := sorted(label for label in labels if "," in label):

@@ -10,7 +10,7 @@ from frame_metrics._core.terms import Term
 
 RATES = ("fpr", "selection_rate", "precision", "specificity", "recall")
 OTHER_NAMES = {"ppv": "precision", "tnr": "specificity", "tpr": "recall", "sensitivity": "recall"}
-# A rate that misses its target by this share has met it, but for the rounding of sums of weights.
+# Sums of weights are rounded, so a rate that misses its target by this share counts as meeting it.
 SLACK = 1e-12
 
 
@@ -41,7 +41,7 @@ class Target:
 
     @property
     def takes_highest(self) -> bool:
-        """Which of the thresholds that meet it is chosen. All other rates take the lowest."""
+        """Whether the highest of the thresholds that meet it is chosen, or else the lowest."""
         return self.rate == "recall"
 
     def is_met(self, tp: Term, fp: Term, positives: Term, negatives: Term) -> Term:

@@ -35,17 +35,17 @@ def takes_scores(options: Options) -> bool:
 def _as_threshold(name: str, value: object) -> object:
     if not isinstance(value, Mapping):
         return as_plain(name, value)
-    return ValuesByModel(tuple((str(model), as_plain(name, own)) for model, own in value.items()))
+    return ValuesByModel(tuple((str(model), as_plain(name, cut)) for model, cut in value.items()))
 
 
 def _require_threshold(name: str, value: object) -> None:
     if isinstance(value, ValuesByModel):
-        for model, own in value.pairs:
-            if own is None or isinstance(own, Mapping):
+        for model, cut in value.pairs:
+            if cut is None or isinstance(cut, Mapping):
                 raise MetricsError(
-                    f"threshold[{quote(model)}] is {own}. Give a number or a column."
+                    f"threshold[{quote(model)}] is {cut}. Give a number or a column."
                 )
-            _require_threshold(name, own)
+            _require_threshold(name, cut)
     if isinstance(value, list | tuple):
         raise MetricsError(
             "threshold takes one number or a column. For several, use threshold_table."
@@ -57,7 +57,7 @@ def _require_threshold(name: str, value: object) -> None:
 def _require_average(name: str, value: object) -> None:
     if value is None:
         raise MetricsError(
-            "a metric is one number. For each class's own, use classification_report."
+            "a metric is one number. For each class's value, use classification_report."
         )
     require_choice(name, value, _AVERAGES)
 

@@ -11,32 +11,25 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Summary
-from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.labels.averages import is_binary, label_formula
 from frame_metrics._families.labels.benefit import Decisions
 from frame_metrics._families.labels.confusion import TABLE, Confusion
 from frame_metrics._families.labels.counts.at_target import OperatingPointOf
-from frame_metrics._families.labels.counts.classes import (
-    CLASSES,
-    ChosenClassesOf,
-    ClassCountsOf,
-    CountedTables,
-)
+from frame_metrics._families.labels.counts.classes import CLASSES, ClassCountsOf, CountedClassesOf
 from frame_metrics._families.labels.counts.grades import GradedCountsOf, GradeScale
 from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, Counts, CountsOf
 from frame_metrics._families.labels.options import takes_scores
 from frame_metrics._families.labels.positive import one_spelling, positive_rows
-from frame_metrics._families.labels.predictions import flagged_rows, predicted_column, score_column
-from frame_metrics._families.labels.rules import common_dtype, require_same_kind, whole_labels
-from frame_metrics._families.labels.shared_classes import SharedClassesOf, shared_count
+from frame_metrics._families.labels.predictions import flagged_rows, score_column
+from frame_metrics._families.labels.rules import label_dtype, require_same_kind, whole_labels
+from frame_metrics._families.labels.shared_classes import shared_count
 from frame_metrics._families.labels.tags.given import has_tag, is_multilabel, tag_checks
 from frame_metrics._families.labels.tags.planners import refuse_tags
 from frame_metrics._families.labels.tags.sets import TagSets
 
 Planner: TypeAlias = Callable[[BoundMetric], Plan]
-
-_TWO_CLASSES = "one score at a threshold has only two classes. Leave labels= out."
 
 
 def is_yes_or_no(options: Options) -> bool:
@@ -45,6 +38,7 @@ def is_yes_or_no(options: Options) -> bool:
 
 
 def scores_all_tags(metric: BoundMetric) -> bool:
+    """Whether the truth is sets of tags, and `pos_label` does not pick one of them."""
     options = metric.options
     return is_multilabel(metric.inputs) and not (
         is_binary(options) and options["pos_label"] is not None
@@ -52,7 +46,7 @@ def scores_all_tags(metric: BoundMetric) -> bool:
 
 
 def by_truth(of_labels: Planner, of_tags: Planner = refuse_tags) -> Planner:
-    """A planner for one label a row, or for one tag, and another for all the tags of a row."""
+    """A planner that uses `of_tags` where all of a row's tags are scored, and else `of_labels`."""
 
     def plan(metric: BoundMetric) -> Plan:
         if metric.options["threshold"] is not None and metric.options.get("at") is not None:
@@ -77,6 +71,7 @@ def plan_agreement(metric: BoundMetric) -> Plan:
 
 
 def plan_each_decision(metric: BoundMetric) -> Plan:
+    """With one label a row, each row is one decision."""
     if metric.options["labels"] is not None:
         raise MetricsError(f"labels= of {metric.name} is for sets of tags. Leave it out.")
     return plan_agreement(metric)
@@ -97,27 +92,24 @@ def plan_benefit(metric: BoundMetric) -> Plan:
             f"{metric.name} needs threshold=, the risk from which acting is worth its harm."
         )
     positive, flagged, checks = _decided(metric)
-    decisions, own_checks = Decisions.of_rows(inputs, positive, flagged, threshold)
+    decisions, threshold_checks = Decisions.of_rows(inputs, positive, flagged, threshold)
     is_risk = probability(
         score_column(inputs, metric.options["pos_label"]), inputs.used, metric.name
     )
-    return Plan(inputs, metric.function(decisions), (*checks, *own_checks, is_risk))
+    return Plan(inputs, metric.function(decisions), (*checks, *threshold_checks, is_risk))
 
 
 def plan_one_class(metric: BoundMetric) -> Plan:
+    """One class against the rest: at a target, at a threshold, as a tag, or as a label."""
     inputs, pos_label = metric.inputs, metric.options["pos_label"]
-    if (
-        takes_scores(metric.options)
-        and metric.options.get("labels")
-        and not is_binary(metric.options)
-    ):
-        raise MetricsError(_TWO_CLASSES)
+    if takes_scores(metric.options):
+        _refuse_labels(metric.options)
     if metric.options["at"] is not None:
         return _plan_operating_point(metric)
     if metric.options["threshold"] is not None or is_multilabel(inputs):
         counts, checks = counts_of_rows(metric)
         return Plan(inputs, label_formula(metric.function, counts, metric.options), checks)
-    _require_comparable(inputs)
+    label_dtype(inputs)  # Refuses columns whose labels can never be equal.
     if pos_label is not None:
         require_same_kind(inputs.truth, pos_label, "pos_label")
     positive = 1 if pos_label is None else pos_label
@@ -149,29 +141,29 @@ def _plan_every_class(
     *checks: Check,
     labels: tuple[Hashable, ...] | None = None,
 ) -> Plan:
-    _require_comparable(metric.inputs)
+    label_dtype(metric.inputs)  # Refuses columns whose labels can never be equal.
     for label in labels or ():
         require_same_kind(metric.inputs.truth, label, "one of labels")
     value = label_formula(metric.function, CLASSES, metric.options)
-    classes = ClassCountsOf(counts)
-    chosen: Summary[CountedTables] = classes if labels is None else ChosenClassesOf(classes, labels)
-    if (count := shared_count(metric.options)) is not None:
-        chosen = SharedClassesOf(classes, count)
-    formula = Formula(chosen, lambda found: found.evaluate(value))
+    classes, count = ClassCountsOf(counts), shared_count(metric.options)
+    # Only the plain request has a form that scores units inside Spark and DuckDB.
+    is_plain = labels is None and count is None
+    tables = classes if is_plain else CountedClassesOf(classes, labels, count)
+    formula = Formula(tables, lambda found: found.evaluate(value))
     return Plan(metric.inputs, summarized(formula), (*whole_labels(metric.inputs), *checks))
 
 
-def _require_comparable(inputs: Inputs) -> None:
-    """Columns whose labels can never be equal have no common dtype."""
-    common_dtype(inputs.truth, predicted_column(inputs))
-
-
 def in_threshold_table(function: Callable[[Any], Term], options: Options) -> Term:
+    """The metric as a term over the columns of a threshold table."""
     if options["at"] is not None:
         raise MetricsError("at= chooses a threshold, but here the table sets them. Leave it out.")
-    if options.get("labels") and not is_binary(options):
-        raise MetricsError(_TWO_CLASSES)
+    _refuse_labels(options)
     return label_formula(function, TABLE, options)
+
+
+def _refuse_labels(options: Options) -> None:
+    if options.get("labels") and not is_binary(options):
+        raise MetricsError("one score at a threshold has only two classes. Leave labels= out.")
 
 
 def counts_of_rows(metric: BoundMetric) -> tuple[Confusion, tuple[Check, ...]]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.terms import Term, matches
+from frame_metrics._core.terms import Term
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.options import Options
@@ -24,9 +24,8 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.plan import of_each_row
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.confusion import Confusion
+from frame_metrics._families.labels.counts.pairs import counts_of_label, labels_of_rows
 from frame_metrics._families.labels.planners import counts_of_rows, is_yes_or_no, scores_all_tags
-from frame_metrics._families.labels.predictions import predicted_column, predicted_labels, predicts
-from frame_metrics._families.labels.rules import as_labels, common_dtype
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.unseen import unseen_rows
 
@@ -35,12 +34,12 @@ NOT_A_RATE = NoSlices(instead="recall or precision")
 
 
 def wilson(among: Callable[[Confusion], Term] | None = None) -> Wilson:
-    """For a share of some rows, by default all. An average over classes is no such share."""
+    """Wilson's interval for a share of the rows `among`, or of all. Averages are resampled."""
     return Wilson(among=among, when=_is_fixed_share, otherwise=BOOTSTRAP)
 
 
 def _is_fixed_share(options: Options) -> bool:
-    """A threshold that the rows choose adds noise of its own."""
+    """With `at=`, the threshold varies with the sample, which Wilson's interval would ignore."""
     return is_binary(options) and options["at"] is None
 
 
@@ -49,7 +48,7 @@ class _WilsonUnlessTags(Wilson):
         return super().applies(metric) and not scores_all_tags(metric)
 
 
-# The tags of one row are no independent trials.
+# The tags of one row are not independent trials, so sets of tags are resampled.
 SHARE_OF_DECISIONS = _WilsonUnlessTags(when=_is_fixed_share, otherwise=BOOTSTRAP)
 
 
@@ -93,18 +92,14 @@ class ShareCorrect(SliceTest):
     def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
         if is_yes_or_no(metric.options):
             return Rate(lambda c: c.everything).evidence(metric, rows)
-        inputs = metric.inputs
-        dtype = common_dtype(inputs.truth, predicted_column(inputs))
-        sides = rows.columns[inputs.truth.alias], predicted_labels(rows, inputs)
-        truth, pred = (as_labels(own, dtype) for own in sides)
+        truth, pred = labels_of_rows(metric.inputs, rows)
         is_correct = (truth == pred).cast(pl.Float64).to_numpy()
-        return parts_of_mean(is_correct, rows.floats(inputs.row_weight))
+        return parts_of_mean(is_correct, rows.floats(metric.inputs.row_weight))
 
 
 def _counts_of_rows(metric: BoundMetric) -> Confusion:
-    """The four counts as sums over the rows."""
+    """The four counts as sums over the rows, also for predicted labels."""
     inputs, pos_label = metric.inputs, metric.options["pos_label"]
     if metric.options["threshold"] is not None or is_multilabel(inputs):
         return counts_of_rows(metric)[0]
-    label = 1 if pos_label is None else pos_label
-    return Confusion.of_rows(inputs, matches(inputs.truth.alias, label), predicts(inputs, label))
+    return counts_of_label(inputs, 1 if pos_label is None else pos_label)

@@ -40,7 +40,7 @@ def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Chec
 
 
 def one_spelling(inputs: Inputs, pos_label: Hashable, *columns: Column) -> tuple[Check, ...]:
-    """Checks that no label of these columns is the positive one, spelt in another way."""
+    """Checks against other spellings of the positive label, which would count as negative."""
     if not isinstance(pos_label, str):
         return ()
     others = OtherSpellings(pos_label)
@@ -56,7 +56,7 @@ def one_spelling(inputs: Inputs, pos_label: Hashable, *columns: Column) -> tuple
 
 def infer_positive(seen: Sequence[Any], where: str, also: str = "") -> None:
     """Refuse to take 1 for the positive label unless the labels leave no doubt."""
-    if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+    if _is_plainly_binary(seen):
         return
     if fractions := [label for label in seen if isinstance(label, float | Decimal) and label % 1]:
         raise MetricsError(
@@ -85,6 +85,10 @@ def infer_positive(seen: Sequence[Any], where: str, also: str = "") -> None:
     )
 
 
+def _is_plainly_binary(seen: Sequence[Any]) -> bool:
+    return set(seen) <= {0, 1} or set(seen) <= {-1, 1}
+
+
 def _infer_from_truth(truth: Column, seen: Sequence[Any]) -> None:
     for_classes = ", for one class against the rest. A score for each class goes in fm.class_scores"
     infer_positive(seen, str(truth), for_classes if len(seen) > 2 else "")
@@ -100,6 +104,8 @@ def require_occurring(truth: Column, pos_label: Hashable, seen: Sequence[Any]) -
 
 @dataclass(frozen=True)
 class _ZeroOrOne(Check):
+    """Without `pos_label`, a truth of numbers must hold 0 and 1, or −1 and 1."""
+
     truth: Column
     used: Term
 
@@ -111,11 +117,11 @@ class _ZeroOrOne(Check):
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         seen = sorted(label for label in found if label is not None)
-        if set(seen) <= {0, 1} or set(seen) <= {-1, 1}:
+        if _is_plainly_binary(seen):
             return
         if evaluation or any(label % 1 for label in seen):
             _infer_from_truth(self.truth, evaluation.labels(self.truth) if evaluation else seen)
-        # These are only examples, which do not tell classes from amounts.
+        # Without an evaluation there are only examples, which cannot tell classes from amounts.
         raise MetricsError(
             f"{self.truth} holds labels such as {listing(map(int, seen))}, and it is not clear "
             f"which is positive. If they are classes, name one with pos_label=. {FOR_AMOUNTS}"
@@ -143,6 +149,8 @@ class _NeedsPositive(Check):
 
 @dataclass(frozen=True)
 class _PositiveOccurs(Check):
+    """A `pos_label` must occur in the truth, unless that has only one class."""
+
     holds_for_any_part = False
 
     truth: Column

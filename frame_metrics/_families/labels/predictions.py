@@ -27,7 +27,7 @@ def class_columns(inputs: Inputs) -> dict[Hashable, Column]:
 
 
 def score_column(inputs: Inputs, pos_label: Hashable) -> Column:
-    """The scores that meet a threshold."""
+    """The column of scores that is compared with a threshold."""
     if not (columns := class_columns(inputs)):
         return inputs.pred
     if pos_label is None:
@@ -44,7 +44,7 @@ def score_column(inputs: Inputs, pos_label: Hashable) -> Column:
 
 
 def flagged_rows(score: Column, threshold: float | Column) -> Term:
-    """The condition that a score reaches the threshold, in the score's own precision."""
+    """The condition that a score reaches the threshold, compared in the score's precision."""
     require_numbers(score, "a threshold")
     if not isinstance(threshold, Column):
         return score.number >= constant(in_precision_of(score, [threshold])[0])
@@ -63,14 +63,14 @@ def in_precision_of(score: Column, values: Iterable[float]) -> tuple[float, ...]
 
 
 def predicted_column(inputs: Inputs) -> Column:
-    """For its dtype, and for messages. No engine can read the one that stands for class scores."""
+    """The column of predicted labels. For class scores, a stand-in with only a dtype and a name."""
     if not class_columns(inputs):
         return inputs.pred
     return Column("", "class_scores", _classes(inputs).dtype, description="class_scores")
 
 
 def predicted_key(inputs: Inputs) -> CellKey:
-    """What tells the predicted labels apart in a pass. `labels_of_keys` is the way back."""
+    """The key that groups rows by predicted label. `labels_of_keys` decodes its values."""
     return _top_place(inputs) if class_columns(inputs) else inputs.pred.alias
 
 
@@ -102,14 +102,18 @@ def _top_place(inputs: Inputs) -> Term:
     columns = class_columns(inputs).values()
     for column in columns:
         require_numbers(column, "the top class")
-    return _highest([(own.number, constant(place)) for place, own in enumerate(columns)])[1]
+    return top_class([column.number for column in columns])[1]
 
 
-def _highest(scored: Sequence[tuple[Term, Term]]) -> tuple[Term, Term]:
-    """Of pairs of a score and its place, the first with the highest score. Found by halves."""
-    if len(scored) == 1:
-        return scored[0]
-    half = len(scored) // 2
-    (score, place), (later_score, later_place) = _highest(scored[:half]), _highest(scored[half:])
+def top_class(scores: Sequence[Term], start: int = 0) -> tuple[Term, Term]:
+    """The highest score, and its first place, counted from `start`.
+
+    Halving the list keeps the term shallow, however many classes there are.
+    """
+    if len(scores) == 1:
+        return scores[0], constant(start)
+    half = len(scores) // 2
+    score, place = top_class(scores[:half], start)
+    later_score, later_place = top_class(scores[half:], start + half)
     is_beaten = later_score > score
     return where(is_beaten, later_score, score), where(is_beaten, later_place, place)

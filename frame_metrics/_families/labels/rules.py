@@ -10,6 +10,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote
+from frame_metrics._core.terms import Term
 from frame_metrics._core.text_numbers import READ_AS_NUMBERS
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.checks import Forbid
@@ -17,7 +18,7 @@ from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.predictions import predicted_column
 
-# More whole numbers than so many are taken for amounts, and not for classes.
+# A column with more distinct whole numbers than this is taken for amounts, not for classes.
 MOST_NUMBERED_CLASSES = 20
 FOR_AMOUNTS = (
     "For amounts, use a metric of regression such as mae, or make two classes of them, as in "
@@ -30,8 +31,13 @@ def require_labels(column: Column) -> None:
         raise MetricsError(f"{column} holds {column.kind}, but each row needs one plain label.")
 
 
+def kind_of_label(label: Hashable) -> str:
+    return kind_of(pl.Series([label]).dtype)
+
+
 def require_same_kind(column: Column, label: Hashable, argument: str) -> None:
-    kind = kind_of(pl.Series([label]).dtype)
+    """Refuse a label that can never equal a value of the column, such as "1" among numbers."""
+    kind = kind_of_label(label)
     if column.kind not in (kind, "nothing"):
         way_out = "Give it as the column holds it."
         if column.cell_to_blame is not None:
@@ -42,24 +48,18 @@ def require_same_kind(column: Column, label: Hashable, argument: str) -> None:
         )
 
 
+def label_dtype(*models: Inputs) -> pl.DataType:
+    """The dtype in which the truth compares with the predicted labels of these models."""
+    return common_dtype(models[0].truth, *map(predicted_column, models))
+
+
 def common_dtype(truth: Column, *preds: Column) -> pl.DataType:
     """The dtype in which the labels of several columns compare by value."""
     columns = [column for column in (truth, *preds) if column.kind != "nothing"]
     for column in columns:
         require_labels(column)
-        if column.kind != (first := columns[0]).kind:
-            for spoilt in (own for own in (first, column) if own.cell_to_blame is not None):
-                raise MetricsError(
-                    f"{spoilt} holds text{_such_as(spoilt)} among numbers, so it can never equal "
-                    f"{column if spoilt is first else first}. {READ_AS_NUMBERS}"
-                )
-            may_be_scores = has_fractions(column.dtype)
-            hint = " If the second holds scores, pass threshold=." if may_be_scores else ""
-            raise MetricsError(
-                f"{first} holds {first.kind}{_such_as(first)} and {column} holds {column.kind}"
-                f'{_such_as(column)}, which can never be equal, as 1 is not "1". '
-                f"Convert one of the two.{hint}"
-            )
+        if column.kind != columns[0].kind:
+            raise _never_equal(columns[0], column)
     dtypes = [column.dtype for column in columns] or [pl.Int64()]
     enums = [dtype.categories.to_list() for dtype in dtypes if isinstance(dtype, pl.Enum)]
     if len(enums) == len(dtypes):
@@ -76,13 +76,28 @@ def common_dtype(truth: Column, *preds: Column) -> pl.DataType:
     return pl.Int128() if {*map(type, dtypes)} & {pl.UInt64, pl.Int128} else pl.Int64()
 
 
+def _never_equal(first: Column, second: Column) -> MetricsError:
+    for column, other in ((first, second), (second, first)):
+        if column.cell_to_blame is not None:
+            return MetricsError(
+                f"{column} holds text{_such_as(column)} among numbers, so it can never equal "
+                f"{other}. {READ_AS_NUMBERS}"
+            )
+    hint = " If the second holds scores, pass threshold=." if has_fractions(second.dtype) else ""
+    return MetricsError(
+        f"{first} holds {first.kind}{_such_as(first)} and {second} holds {second.kind}"
+        f'{_such_as(second)}, which can never be equal, as 1 is not "1". '
+        f"Convert one of the two.{hint}"
+    )
+
+
 def as_labels(values: pl.Series, dtype: pl.DataType) -> pl.Series:
     is_text = kind_of(values.dtype) == "text"
     return (values.cast(pl.String) if is_text else values).cast(dtype).alias("label")
 
 
 def in_truth_order(truth: Column, values: pl.Series) -> tuple[Ints, pl.Series]:
-    """Codes and distinct labels: sorted, or as in the truth's Enum and then those that it lacks."""
+    """Codes and sorted distinct labels. An Enum in the truth gives the order, with others last."""
     codes, seen = factorize(values)
     if not isinstance(truth.dtype, pl.Enum) or isinstance(values.dtype, pl.Enum):
         return codes, seen
@@ -93,6 +108,11 @@ def in_truth_order(truth: Column, values: pl.Series) -> tuple[Ints, pl.Series]:
 
 def has_fractions(dtype: pl.DataType) -> bool:
     return dtype.is_float() or dtype.is_decimal()
+
+
+def is_fraction(column: Column) -> Term:
+    """The condition that a row's number is not whole."""
+    return ~column.number.floor().eq(column.number)
 
 
 def whole_labels(inputs: Inputs, for_scores: str = "pass threshold=") -> tuple[Check, ...]:
@@ -106,7 +126,7 @@ def whole_labels(inputs: Inputs, for_scores: str = "pass threshold=") -> tuple[C
 def no_fractions(inputs: Inputs, column: Column, hint: str) -> tuple[Check, ...]:
     if not has_fractions(column.dtype):
         return ()
-    is_odd = ~column.number.floor().eq(column.number) | (abs(column.number) >= 2.0**63)
+    is_odd = is_fraction(column) | (abs(column.number) >= 2.0**63)
     message = f"holds {{}}, which is no label. {hint} If they are labels, cast them to text."
     return (Forbid(column, is_odd & inputs.used, message),)
 

@@ -1,8 +1,8 @@
 """The models of a call are scored on the same classes or tags: all that any of them has.
 
-A class that a model invents brings true negatives with it. Were it counted for that model alone,
-inventing classes would lower its `hamming_loss` and raise its `specificity`. A class that a model
-never meets adds the same table whatever it is called, so only their number is shared.
+A class that a model invents brings true negatives with it. If it counted for that model alone,
+inventing classes would lower its `hamming_loss` and raise its `specificity`. All the classes that
+a model lacks have the same four counts, so the models need to share only the number of classes.
 """
 
 from __future__ import annotations
@@ -17,10 +17,9 @@ from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.terms import Term, constant, greatest, least, where
 from frame_metrics._declaration.options import Call, Options
-from frame_metrics._evaluation.evaluation import Evaluation, Summary
+from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
-from frame_metrics._evaluation.plan import evaluate_term
-from frame_metrics._families.labels.counts.classes import ClassTotals, CountedTables, among
+from frame_metrics._families.labels.counts.classes import among
 from frame_metrics._families.labels.counts.pairs import label_pairs
 from frame_metrics._families.labels.rules import whole_labels
 from frame_metrics._families.labels.tags.counts import TagTotalsOf
@@ -28,8 +27,8 @@ from frame_metrics._families.labels.tags.given import holds_tags, is_multilabel
 from frame_metrics._families.labels.tags.sets import ROLES, TagSets
 from frame_metrics._hosts.lookups import Groupings
 
-# The bound options: the number of classes in the whole call, and where it has keys, the group of
-# each row and the number in that.
+# The options that `shared_options` adds. The first is the number of classes in the whole call. A
+# call with keys also gets each row's group, and the number of classes in that group.
 IN_CALL, GROUP_OF_ROW, IN_GROUP = "classes_in_call", "group_of_row", "classes_in_group"
 
 
@@ -49,7 +48,7 @@ def shared_options(call: Call) -> Options:
 
 
 def shared_count(options: Options) -> Term | None:
-    """Each group's number of classes, or None where a model has only its own."""
+    """Each group's number of classes, or None if the call has no other model to share with."""
     if IN_CALL not in options:
         return None
     if not isinstance(options[IN_CALL], Column):
@@ -60,26 +59,15 @@ def shared_count(options: Options) -> Term | None:
 
     if GROUP_OF_ROW not in options:
         return highest(IN_CALL)
+    # A total holds the rows of several groups, and counts the classes of the whole call.
     group = options[GROUP_OF_ROW]
     is_total = least(group.number, group.present) < highest(GROUP_OF_ROW)
     return where(is_total, highest(IN_CALL), highest(IN_GROUP))
 
 
 @dataclass(frozen=True)
-class SharedClassesOf:
-    """A model's totals, and a table for each class that only others have."""
-
-    totals: Summary[ClassTotals]
-    count: Term
-
-    def compute(self, evaluation: Evaluation) -> CountedTables:
-        count = evaluate_term(evaluation, self.count)
-        return evaluation.summary(self.totals).filled_up(count)
-
-
-@dataclass(frozen=True)
 class _ClassesOf:
-    """The lookup. Its keys lack the model's, so in long form it sees the rows of all models."""
+    """Looks up the numbers of classes. The model is no key, so it sees all models in long form."""
 
     models: tuple[Inputs, ...]
     keys: tuple[Column, ...]
@@ -101,7 +89,7 @@ class _ClassesOf:
 
 
 def _occurring(groups: Evaluation, inputs: Inputs) -> Iterator[tuple[Ints, pl.Series]]:
-    """Pairs of a group and a class. Tags that have a column are not looked for."""
+    """The groups and the classes that occur in them. Tags that have a column are left out."""
     if not is_multilabel(inputs):
         groups.schedule(checks=whole_labels(inputs))
         group, actual, predicted, _ = label_pairs(inputs, groups)
@@ -113,7 +101,7 @@ def _occurring(groups: Evaluation, inputs: Inputs) -> Iterator[tuple[Ints, pl.Se
 
 
 def _as_table(group: Ints, labels: pl.Series) -> pl.DataFrame:
-    """Each model's categories may be a type of its own."""
+    """Text becomes String, since the models' categories may differ in type."""
     labels = labels.cast(pl.String) if kind_of(labels.dtype) == "text" else labels
     return pl.DataFrame({GROUP: group.astype(np.int64), "label": labels})
 

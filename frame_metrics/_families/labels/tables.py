@@ -1,4 +1,4 @@
-"""Which label metrics the tables show. It imports nothing, since signatures need it early."""
+"""Which label metrics the tables show. Signatures need this, so it imports nothing."""
 
 IN_THRESHOLD_TABLE = ("precision", "recall", "fpr", "f1", "accuracy")
 IN_CLASSIFICATION_REPORT = ("precision", "recall", "f1")

@@ -22,12 +22,8 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.options import takes_scores
-from frame_metrics._families.labels.predictions import (
-    class_columns,
-    predicted_column,
-    predicted_labels,
-)
-from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.predictions import class_columns, predicted_labels
+from frame_metrics._families.labels.rules import as_labels, label_dtype
 from frame_metrics._families.labels.tags.unseen import UnseenTags
 
 
@@ -42,8 +38,7 @@ def unseen_rows(options: Options) -> UnseenRows:
 
 def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
     """For predicted labels: the label of each class."""
-    truth = all_inputs[0].truth
-    dtype = common_dtype(truth, *map(predicted_column, all_inputs))
+    truth, dtype = all_inputs[0].truth, label_dtype(*all_inputs)
     true_labels = as_labels(rows.columns[truth.alias].gather(classes.chosen[ROW]), dtype)
     found = classes.chosen.select(
         GROUP, ROW, pl.col(TRUTH_PLACE).alias(PREDICTION_PLACE), true_labels
@@ -53,7 +48,7 @@ def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -
         found = pl.concat([found, _wrong_label(rows, only_classes, all_inputs)])
 
     def as_prediction(column: Column) -> pl.Series:
-        """A label that a column's dtype cannot hold is one that the model cannot predict."""
+        """If the column's dtype cannot hold a label, the row keeps its real prediction."""
         real = rows.columns[column.alias].gather(found[ROW])
         label = found["label"].cast(pl.String) if column.kind == "text" else found["label"]
         return label.cast(real.dtype, strict=False).fill_null(real).alias(column.alias)

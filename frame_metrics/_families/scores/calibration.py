@@ -104,10 +104,10 @@ class CalibrationOf:
         return Rows.grouped(columns, rows.group_codes, rows.n_groups)
 
     def quantile_bin(self, below: Term, tied: Term, whole: Term, one_row: Term) -> Term:
-        """A score's bin, from the weights below it, at it, in its group and of a single row.
+        """A score's bin, from four weights: of lower scores, of its ties, of its group, of one row.
 
-        Edges are interpolated quantiles, and tied scores go where the first of them would.
-        But a score that fills a whole bin takes that bin, apart from the scores below it.
+        Edges are interpolated quantiles, and tied rows all go in the bin of the first of them.
+        But ties that fill a whole bin get that bin, so that they are not mixed with lower scores.
         """
         # Where the first and the last of the tied rows lie, counted in bins.
         first = below * self.bins / (whole - one_row)

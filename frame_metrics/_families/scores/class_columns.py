@@ -12,6 +12,7 @@ from frame_metrics._core.terms import Term, combine, example, matches, where
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnSet, Inputs
+from frame_metrics._families.labels.predictions import top_class
 from frame_metrics._families.labels.rules import require_labels, require_same_kind
 from frame_metrics._families.labels.tags.given import has_tag, is_multilabel, tag_checks
 from frame_metrics._families.scores.class_scores import ClassScores
@@ -61,36 +62,25 @@ class ClassColumns:
     def of_best_rival(self) -> Term:
         """The highest score among each row's other classes."""
         pairs = zip(self.is_truth, self.scores, strict=True)
-        return _highest([where(is_truth, -math.inf, score) for is_truth, score in pairs])
+        return top_class([where(is_truth, -math.inf, score) for is_truth, score in pairs])[0]
 
     @property
-    def top_score(self) -> Term:
-        return _highest(self.scores)
-
-    @property
-    def is_top_right(self) -> Term:
-        """Whether the true class has the highest score, and is the first of any that share it."""
-        top = self.top_score
-        places = [where(own.eq(top), -place, -math.inf) for place, own in enumerate(self.scores)]
-        first = _highest(places)
-        hits = [is_truth & first.eq(-place) for place, is_truth in enumerate(self.is_truth)]
-        return combine(operator.or_, hits)
+    def top(self) -> tuple[Term, Term]:
+        """The condition that a row's top class is its true class, and the top class's score."""
+        score, top_place = top_class(self.scores)
+        hits = [is_truth & top_place.eq(place) for place, is_truth in enumerate(self.is_truth)]
+        return combine(operator.or_, hits), score
 
     @property
     def probability_checks(self) -> tuple[Check, ...]:
-        inputs = self.inputs
-        return (
-            *self.checks,
-            *(
-                probability(column, inputs.used, self.purpose)
-                for _, column in inputs.labelled(PREDICTION)
-            ),
-            AddUpToOne(inputs, self.purpose),
-        )
+        inputs, purpose = self.inputs, self.purpose
+        columns = inputs.columns_in(PREDICTION)
+        in_range = (probability(column, inputs.used, purpose) for column in columns)
+        return (*self.checks, *in_range, AddUpToOne(inputs, purpose))
 
 
 def is_tagged(inputs: Inputs, tag: Hashable) -> Term:
-    """The condition that a row's truth has a tag that is scored."""
+    """The condition that a row's truth has this tag. A label set must have a column for it."""
     known = dict(inputs.labelled(TRUTH))
     if known and tag not in known:
         raise MetricsError(
@@ -98,10 +88,6 @@ def is_tagged(inputs: Inputs, tag: Hashable) -> Term:
             f"{listing(known)}. Give both the same tags."
         )
     return has_tag(inputs, tag)
-
-
-def _highest(terms: Sequence[Term]) -> Term:
-    return combine(lambda one, other: where(one < other, other, one), terms)
 
 
 @dataclass(frozen=True)
@@ -118,10 +104,8 @@ class _EveryLabelScored(Check):
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         assert evaluation is not None
         if found[0] is not None:
-            truth, scored = (
-                self.inputs.truth,
-                [label for label, _ in self.inputs.labelled(PREDICTION)],
-            )
+            truth = self.inputs.truth
+            scored = [label for label, _ in self.inputs.labelled(PREDICTION)]
             others = [label for label in evaluation.labels(truth) if label not in scored]
             raise MetricsError(
                 f"{truth} holds {listing(others) or 'a label'}, but class_scores has columns only "

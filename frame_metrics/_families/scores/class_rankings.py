@@ -56,14 +56,14 @@ class ClassRankingsOf:
         return ClassRankings(rankings, sizes if is_weighted else [np.sign(s) for s in sizes])
 
     def _size(self, ranking: Ranking) -> Floats:
-        """The weight of its class, or of its two classes where both occur."""
+        """The weight of a ranking's class. For a pair of classes, of both, if both occur."""
         if self.multi_class == "ovr":
             return ranking.positives
         has_both = (ranking.positives > 0) & (ranking.negatives > 0)
         return (ranking.positives + ranking.negatives) * has_both
 
     def stacked(self, rows: Rows) -> ScoredRows:
-        """Every class's decisions as one ranking."""
+        """The rows once for each class, to be ranked together for the "micro" average."""
         parts = [request.scored(rows) for request in self.requests]
         first, times = parts[0], len(parts)
         return ScoredRows(

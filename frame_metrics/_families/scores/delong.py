@@ -22,9 +22,9 @@ from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.planners import binary_ranking, max_fpr_of, scores_every_class
 from frame_metrics._families.scores.ranking import ScoredRows
 
-# A class's variance means little with fewer rows, and a test has nothing else to go on.
+# With fewer rows, a class's variance is too uncertain for a test.
 FEWEST_IN_A_CLASS = 5
-# Newcombe's variance counts as much as DeLong's from so many misplaced rows of the smaller class.
+# With this many misplaced rows in the smaller class, DeLong's and Newcombe's variances count alike.
 ROWS_OF_PRIOR = 5
 MOST_ITERATIONS = 50
 # What a row costs in each further window, in draws of the bootstrap.
@@ -33,7 +33,7 @@ DRAWS_AN_INTERVAL, DRAWS_A_TEST = 1_000, 4_000
 
 @dataclass(frozen=True, kw_only=True)
 class DeLong(ClosedFormWithTest):
-    # How far the metric moves when the AUC moves by 1. It must be 1 where the AUC is.
+    # How far the metric moves when the AUC moves by 1. The metric must be 1 for an AUC of 1.
     slope: float
 
     def applies(self, metric: BoundMetric) -> bool:
@@ -68,11 +68,11 @@ class DeLong(ClosedFormWithTest):
     def _ends(
         self, evaluation: Evaluation, metric: BoundMetric, value: Floats, level: Floats
     ) -> Ends:
-        """A score interval: the AUCs whose own variance puts the observed one within reach.
+        """A score interval, like Wilson's: all the true AUCs that could have given the one seen.
 
-        Newcombe's formula says how the variance changes with the AUC, and DeLong's estimate sets
-        its scale. That estimate rests on the misplaced rows, so with few of them the formula's own
-        scale stays.
+        Newcombe's formula says how the variance changes with the AUC, and DeLong's estimate scales
+        it. That estimate rests on the misplaced rows, so with few of them the formula is hardly
+        scaled at all.
         """
         slope = self.slope
         auc = np.clip((value + (slope - 1)) / slope, 0, 1)
@@ -105,14 +105,14 @@ class DeLong(ClosedFormWithTest):
         classes = _classes_of_difference(_scored(rows, model), _scored(rows, baseline))
         variance = classes[0].variance + classes[1].variance
         is_few = np.minimum(classes[0].count, classes[1].count) < FEWEST_IN_A_CLASS
-        # Equal placements leave a trace of rounding, far below the effect of one pair of rows.
+        # Equal placements give a variance of mere rounding, far below that from one pair of rows.
         is_constant = variance < 1e-28
         error = np.where(is_few | is_constant, np.nan, self.slope * np.sqrt(variance))
 
         inputs = model.plan.inputs
         differs = differing_rows(rows, inputs, baseline.plan.inputs) & rows.values(inputs.used)
         differing = sum_by(rows.group_codes, differs, rows.n_groups)
-        by_welch = variance**2 / sum(own.variance**2 / (own.count - 1) for own in classes)
+        by_welch = variance**2 / sum(side.variance**2 / (side.count - 1) for side in classes)
         freedom = np.minimum(by_welch, np.maximum(differing - 1, 1))
 
         reach = stdtrit(freedom, (1 + level) / 2) * error
@@ -161,11 +161,11 @@ def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
     )
 
 
-def _classes_of_difference(own: ScoredRows, other: ScoredRows) -> tuple[_Class, _Class]:
-    group = np.zeros(len(own.scores), np.int64) if own.groups is None else own.groups
-    table = pl.DataFrame(
-        {GROUP: group, "positive": own.positive, "own": own.scores, "other": other.scores}
-    ).filter(True if own.used is None else own.used)
+def _classes_of_difference(model: ScoredRows, baseline: ScoredRows) -> tuple[_Class, _Class]:
+    group = np.zeros(len(model.scores), np.int64) if model.groups is None else model.groups
+    scores = {"model": model.scores, "baseline": baseline.scores}
+    table = pl.DataFrame({GROUP: group, "positive": model.positive, **scores})
+    table = table.filter(True if model.used is None else model.used)
 
     def below(score: str) -> pl.Expr:
         """The rows of the other class with a lower score. A tie counts half."""
@@ -173,23 +173,23 @@ def _classes_of_difference(own: ScoredRows, other: ScoredRows) -> tuple[_Class, 
         return rank.over(GROUP) - rank.over(GROUP, "positive")
 
     others = pl.len().over(GROUP) - pl.len().over(GROUP, "positive")
-    moved = table.select((below("own") - below("other")) / others).to_series().to_numpy()
+    moved = table.select((below("model") - below("baseline")) / others).to_series().to_numpy()
     group, positive = table[GROUP].to_numpy(), table["positive"].to_numpy()
     return (
-        _Class.of(group, own.n_groups, moved, positive),
-        _Class.of(group, own.n_groups, moved, ~positive),
+        _Class.of(group, model.n_groups, moved, positive),
+        _Class.of(group, model.n_groups, moved, ~positive),
     )
 
 
 def _equivalent_trials(auc: Floats, positives: Floats, negatives: Floats) -> Floats:
-    """The trials of a proportion that would have Newcombe's variance of an AUC."""
+    """The number of trials with which a proportion has Newcombe's variance of an AUC."""
     mean_size = (positives + negatives) / 2
     shape = (1 - auc) / (2 - auc) + auc / (1 + auc)
     return positives * negatives / (1 + (mean_size - 1) * shape)
 
 
 def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: Floats) -> Floats:
-    """Wilson's end, for the trials that hold at that end. They change little, so this converges."""
+    """Wilson's lower end. The number of trials depends a little on that end, so iterate."""
     end, deviate = auc, wilson.deviate_for(level)
     for _ in range(MOST_ITERATIONS):
         previous, end = end, wilson.lower_end(auc, _equivalent_trials(end, *sizes) / scale, deviate)

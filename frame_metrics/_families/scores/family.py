@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
+from typing import Literal, TypeAlias
 
 from frame_metrics._core.errors import MetricsError, listing, require_count, require_number
 from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
@@ -69,7 +70,7 @@ FAMILY = Family(
 
 
 def _bind_averaged(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
-    """A model would gain by scoring only the easy tags, or by adding classes that never occur."""
+    """Refuse models that score different labels. One could gain by leaving out the hard ones."""
     options = metric.bound_options(call)
     # With one label a row, the other averages run over the classes of the truth.
     if options["pos_label"] is None and (is_multilabel(models[0]) or options["average"] == "micro"):
@@ -97,14 +98,15 @@ def _idle_averages(options: Options, forms: Forms) -> dict[str, str]:
 
 # As in scikit-learn, margins come first: probabilities near 0 and 1 round into ties.
 _ANY_SCORES = ("decision_function", "predict_proba")
+_PROBABILITIES = ("predict_proba",)
+_OfClass: TypeAlias = Literal["positive", "either", "every"]
 
 
-def _scores_of_either_class(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(_ANY_SCORES, "either")
-
-
-def _scores_to_average(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(_ANY_SCORES, "every" if n_classes > 2 else "positive")
+def _output(
+    methods: tuple[str, ...], two: _OfClass, more: _OfClass
+) -> Callable[[Options, int], EstimatorOutput]:
+    """Which class's scores a scorer takes from a classifier of `two` classes, and of `more`."""
+    return lambda options, n_classes: EstimatorOutput(methods, more if n_classes > 2 else two)
 
 
 def _scores_to_pair(options: Options, n_classes: int) -> EstimatorOutput:
@@ -114,82 +116,55 @@ def _scores_to_pair(options: Options, n_classes: int) -> EstimatorOutput:
     return EstimatorOutput(_ANY_SCORES, "either")
 
 
-def _scores_of_every_class(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(_ANY_SCORES, "every")
-
-
-def _margins(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(("decision_function",), "every" if n_classes > 2 else "either")
-
-
-def _probabilities_to_bin(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(("predict_proba",), "every" if n_classes > 2 else "positive")
-
-
-def _positive_probabilities(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(("predict_proba",))
-
-
-def _all_probabilities(options: Options, n_classes: int) -> EstimatorOutput:
-    return EstimatorOutput(("predict_proba",), "every")
-
+_POSITIVE = {"pos_label": None}
+_kind = partial(Kind, FAMILY)
+_of_positive_probabilities = partial(
+    _kind, options=_POSITIVE, estimator_output=_output(_PROBABILITIES, "positive", "positive")
+)
+_of_all_probabilities = partial(
+    _kind, options=_POSITIVE, estimator_output=_output(_PROBABILITIES, "every", "every")
+)
+_averaged = partial(
+    _kind, plan_averaged_ranking, idle_options=_idle_averages, bind_options=_bind_averaged
+)
 
 # Functions of a `Ranking`. With class scores, the second kind is averaged over each class against
 # the rest, and the third also over each pair of classes.
-ranking_metric = Kind(
-    FAMILY, plan_ranking, {"pos_label": None}, estimator_output=_scores_of_either_class
+ranking_metric = _kind(
+    plan_ranking, _POSITIVE, estimator_output=_output(_ANY_SCORES, "either", "either")
 )
-averaged_ranking_metric = Kind(
-    FAMILY,
-    plan_averaged_ranking,
-    {"pos_label": None, "average": "macro"},
-    _idle_averages,
-    bind_options=_bind_averaged,
-    estimator_output=_scores_to_average,
+averaged_ranking_metric = _averaged(
+    {**_POSITIVE, "average": "macro"}, estimator_output=_output(_ANY_SCORES, "positive", "every")
 )
-paired_ranking_metric = Kind(
-    FAMILY,
-    plan_averaged_ranking,
-    {"pos_label": None, "multi_class": "ovr", "average": "macro"},
-    _idle_averages,
-    bind_options=_bind_averaged,
-    estimator_output=_scores_to_pair,
+paired_ranking_metric = _averaged(
+    {**_POSITIVE, "multi_class": "ovr", "average": "macro"}, estimator_output=_scores_to_pair
 )
 # A function of `Calibration`.
-calibration_metric = Kind(
-    FAMILY,
+calibration_metric = _kind(
     plan_calibration,
-    {"pos_label": None, "bins": 10, "strategy": "uniform"},
-    estimator_output=_probabilities_to_bin,
+    {**_POSITIVE, "bins": 10, "strategy": "uniform"},
+    estimator_output=_output(_PROBABILITIES, "positive", "every"),
 )
-# Functions of a `Recalibration`: a line with a slope of its own, or with a slope of 1.
-free_line_metric, shifted_line_metric = (
-    Kind(
-        FAMILY,
-        partial(plan_recalibration, fits_slope=fits_slope),
-        {"pos_label": None},
-        estimator_output=_positive_probabilities,
-    )
-    for fits_slope in (True, False)
-)
-# A function of `Probabilities` that gives a group's value.
-skill_metric = Kind(FAMILY, plan_skill, {"pos_label": None}, estimator_output=_all_probabilities)
+# Functions of a `Recalibration`: a line whose slope is fitted, or one whose slope is 1.
+free_line_metric = _of_positive_probabilities(partial(plan_recalibration, fits_slope=True))
+shifted_line_metric = _of_positive_probabilities(partial(plan_recalibration, fits_slope=False))
+# A function of `OneClass`, whose scores are probabilities, that gives a group's value.
+risk_metric = _of_positive_probabilities(plan_risks)
+# Functions of `Probabilities`. The first kind gives a row's value, and the second a group's.
+mean_loss = _of_all_probabilities(plan_mean_loss)
+skill_metric = _of_all_probabilities(plan_skill)
 # A function of one row's margin: how far its scores are on the side of its true class.
-mean_over_margins = Kind(
-    FAMILY, plan_mean_over_margins, {"pos_label": None}, estimator_output=_margins
+mean_over_margins = _kind(
+    plan_mean_over_margins,
+    _POSITIVE,
+    estimator_output=_output(("decision_function",), "either", "every"),
 )
-# A function of `Risks` that gives a group's value.
-risk_metric = Kind(
-    FAMILY, plan_risks, {"pos_label": None}, estimator_output=_positive_probabilities
-)
-# Functions that give one row's value, from its `Probabilities` or its `ClassColumns`.
-mean_loss = Kind(FAMILY, plan_mean_loss, {"pos_label": None}, estimator_output=_all_probabilities)
-mean_over_class_scores = Kind(
-    FAMILY,
+# A function of `ClassColumns` that gives a row's value.
+mean_over_class_scores = _kind(
     plan_mean_over_class_scores,
     example=Example(
         {"y": ["a", "c"], "p_a": [0.3, 0.5], "p_b": [0.6, 0.3], "p_c": [0.1, 0.2]},
         ("y", ClassScores({"a": "p_a", "b": "p_b", "c": "p_c"})),
     ),
-    estimator_output=_scores_of_every_class,
+    estimator_output=_output(_ANY_SCORES, "every", "every"),
 )

@@ -32,7 +32,8 @@ from frame_metrics._families.scores.family import (
     shifted_line_metric,
     skill_metric,
 )
-from frame_metrics._families.scores.probabilities import Probabilities, Risks
+from frame_metrics._families.scores.one_class import OneClass
+from frame_metrics._families.scores.probabilities import Probabilities
 from frame_metrics._families.scores.ranking import Ranking
 from frame_metrics._families.scores.recalibration import Recalibration
 from frame_metrics._families.scores.slices import ByAuc
@@ -47,8 +48,8 @@ EPSILON = sys.float_info.epsilon
 
 BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(median_scores, options["pos_label"]))
 NOT_A_MEAN_OR_AUC = NoSlices(instead="roc_auc")
-# The bias of a curve's peak grows as its variance to the power 2/3. Resamples have twice the
-# variance about the true curve, so they show only a part of the bias.
+# The maximum of a noisy curve is biased upward, in proportion to the noise's variance to the power
+# 2/3. A resample has twice the sample's variance, so its maximum rises by only 2^(2/3) − 1 biases.
 BIASES_OF_A_PEAK = 1.0, 1 + 1 / (2 ** (2 / 3) - 1)
 
 
@@ -160,7 +161,7 @@ def d2_log_loss(rows: Probabilities) -> Term:
     """The share of log loss that is saved over always predicting the classes' shares."""
     weights = rows.class_weights
     whole = combine(operator.add, weights)
-    entropies = [where(own > 0, own * (whole / own).log(), 0) for own in weights]
+    entropies = [where(weight > 0, weight * (whole / weight).log(), 0) for weight in weights]
     return 1 - ratio(rows.inputs.sum(log_loss(rows)), combine(operator.add, entropies))
 
 
@@ -178,7 +179,7 @@ def d2_brier(rows: Probabilities) -> Term:
     """Brier skill: the share of `brier` that is saved over predicting the classes' shares."""
     weights = rows.class_weights
     whole = combine(operator.add, weights)
-    by_shares = rows.over_classes([own * ratio(whole - own, whole) for own in weights])
+    by_shares = rows.over_classes([weight * ratio(whole - weight, whole) for weight in weights])
     return 1 - ratio(rows.inputs.sum(brier(rows)), by_shares)
 
 
@@ -250,11 +251,11 @@ def calibration_intercept(line: Recalibration) -> Floats:
     formula="Σ positives / Σ probabilities",
     no_answer="every probability is 0",
     interval=BOOTSTRAP,
-    slices=ObservedOverExpected(Risks.observed, Risks.expected),
+    slices=ObservedOverExpected(OneClass.observed, OneClass.expected),
     elsewhere=("oe_ratio", "actual_expected", "standardized_mortality_ratio"),
     example=0.826,
 )
-def observed_expected(risks: Risks) -> Term:
+def observed_expected(risks: OneClass) -> Term:
     """The positives that occurred over those expected. 1 is best, and above it risk is too low."""
     return ratio(risks.observed(), risks.expected())
 
@@ -274,7 +275,7 @@ def observed_expected(risks: Risks) -> Term:
 )
 def top_k_accuracy(classes: ClassColumns, *, k: int = 2) -> Term:
     """How often the true class is among the `k` highest scores. Ties share the places left."""
-    own = classes.of_truth
-    higher = combine(operator.add, [where(score > own, 1, 0) for score in classes.scores])
-    tied = combine(operator.add, [where(score.eq(own), 1, 0) for score in classes.scores])
+    of_truth = classes.of_truth
+    higher = combine(operator.add, [where(score > of_truth, 1, 0) for score in classes.scores])
+    tied = combine(operator.add, [where(score.eq(of_truth), 1, 0) for score in classes.scores])
     return ((k - higher) / tied).clip(0, 1)

@@ -1,4 +1,4 @@
-"""What is read off a ranking, without kernels. `kernels/ranking.py` has the same with them."""
+"""A ranking's totals and steps in NumPy. `kernels/ranking.py` computes the same with numba."""
 
 from __future__ import annotations
 
@@ -100,12 +100,12 @@ def all_steps(
         ordered, within = weights.take(order.rows), group if len(group_edges) > 2 else None
         hits, misses = (np.add.reduceat(ordered * side, first) for side in (is_hit, ~is_hit))
         (tp, fn), (fp, tn) = _above_and_below(hits, within), _above_and_below(misses, within)
-    own = {GROUP: group, "threshold": scores.take(order.rows[first]) + 0.0}
-    return {**own, "hits": hits, "misses": misses, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
+    keys = {GROUP: group, "threshold": scores.take(order.rows[first]) + 0.0}
+    return {**keys, "hits": hits, "misses": misses, "tp": tp, "fp": fp, "fn": fn, "tn": tn}
 
 
 def _counted(before: Ints, group_edges: Ints) -> tuple[Array, Array, Array]:
-    """From the rows before each step: those in it, down to it in its group, and below it."""
+    """Given the count before each step: the counts in it, from its group's top to it, and below."""
     at_edges, sizes = before[group_edges], np.diff(group_edges)
     above = before[1:] - np.repeat(at_edges[:-1], sizes)
     return np.diff(before), above, np.repeat(at_edges[1:], sizes) - before[1:]
@@ -114,7 +114,7 @@ def _counted(before: Ints, group_edges: Ints) -> tuple[Array, Array, Array]:
 def _above_and_below(weights: Floats, group: Ints | None) -> tuple[Floats, Floats]:
     """The running sums down to each step, and from the next one on.
 
-    Each is summed on its own, since a difference of sums would lose small weights.
+    Each is summed separately, since a difference of sums would lose small weights.
     """
     if group is None:
         return weights.cumsum(), np.append(weights[:0:-1].cumsum()[::-1], 0)[: len(weights)]

@@ -41,18 +41,25 @@ class OneClass:
 
     @classmethod
     def each(cls, inputs: Inputs, purpose: str) -> dict[Hashable, OneClass]:
-        """Every class of some class scores, by its label."""
+        """One for each column of class scores, by its label."""
         classes = ClassColumns(inputs, purpose, takes_tags=True)
+        labels = [label for label, _ in inputs.labelled(PREDICTION)]
         return {
             label: cls(against_the_rest(inputs, label), is_truth, classes.checks)
-            for (label, _), is_truth in zip(
-                inputs.labelled(PREDICTION), classes.is_truth, strict=True
-            )
+            for label, is_truth in zip(labels, classes.is_truth, strict=True)
         }
 
     @property
     def score(self) -> Term:
         return self.inputs.pred.number
+
+    def observed(self) -> Term:
+        """The weight of the positives."""
+        return self.inputs.sum(1, self.positive)
+
+    def expected(self) -> Term:
+        """The weight of positives that the scores predict, if they are probabilities."""
+        return self.inputs.sum(self.score)
 
     def as_probabilities(self, purpose: str) -> OneClass:
         check = probability(self.inputs.pred, self.inputs.used, purpose)
@@ -65,7 +72,7 @@ def has_every_class(inputs: Inputs, pos_label: Hashable) -> bool:
 
 
 def against_the_rest(inputs: Inputs, pos_label: Hashable) -> Inputs:
-    """With a positive label, a score for each class comes down to that class's own."""
+    """Given class scores and a positive label, the inputs with that label's column as `pred`."""
     if pos_label is None or not inputs.labelled(PREDICTION):
         return inputs
     columns = dict(inputs.labelled(PREDICTION))

@@ -2,7 +2,7 @@
 
 NumPy sorts plain integers several times as fast as it finds their order. So each row becomes one
 integer: its group, then as many leading bits of its score as there is room for, then its number.
-Only rows that agree in the first two need a second look at their scores.
+Only rows that agree in the group and those bits need a second look at their scores.
 """
 
 from __future__ import annotations
@@ -16,7 +16,7 @@ from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._kernels import threads
 from frame_metrics._kernels.threads import in_blocks, in_threads, spans
 
-# A task that sorts so many rows is short enough for Ctrl-C.
+# Sorting at most this many rows at a time lets Ctrl-C through soon enough.
 MOST_SORTED_AT_ONCE = 1 << 24
 
 
@@ -55,18 +55,18 @@ def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
 
 def _keys(groups: Ints | None, scores: Floats, row_bits: int, group_shift: int) -> Ints:
     low, high = _rising_bits(np.array([scores.min(), scores.max()])).tolist()
-    # Counted from the highest score, the bits that all scores share take no room.
+    # Keys count down from the highest score, so the bits that all scores share take no room.
     room = group_shift - row_bits
     dropped = max((high - low).bit_length() + 1 - room, 0)
     keys = np.empty(len(scores), np.int64)
 
     def fill(block: slice) -> None:
-        own = keys[block]
-        np.subtract(high >> dropped, _rising_bits(scores[block]) >> dropped, out=own)
-        own <<= row_bits
-        own += np.arange(block.start, block.stop)
+        block_keys = keys[block]
+        np.subtract(high >> dropped, _rising_bits(scores[block]) >> dropped, out=block_keys)
+        block_keys <<= row_bits
+        block_keys += np.arange(block.start, block.stop)
         if groups is not None:
-            own += groups[block] << group_shift
+            block_keys += groups[block] << group_shift
 
     in_blocks(fill, len(scores))
     return keys
@@ -96,12 +96,12 @@ def _halves(keys: Ints) -> list[Ints]:
 
 
 def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
-    """Mend, in place, the runs whose scores differ only in the bits that were dropped."""
+    """Sort and split, in place, the steps whose scores differ only in the dropped bits."""
 
     def mend(span: slice) -> None:
-        own_rows, own_starts = rows[span], starts_step[span]
-        places = np.flatnonzero(~(own_starts & starts_step[span.start + 1 : span.stop + 1]))
-        close, starts_run = scores.take(own_rows[places]), own_starts[places]
+        span_rows, span_starts = rows[span], starts_step[span]
+        places = np.flatnonzero(~(span_starts & starts_step[span.start + 1 : span.stop + 1]))
+        close, starts_run = scores.take(span_rows[places]), span_starts[places]
         differs = (close[1:] != close[:-1]) & ~starts_run[1:]
         if differs.any():
             run = np.cumsum(starts_run)
@@ -110,8 +110,8 @@ def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
             mixed = is_mixed[run]
             places, close = places[mixed], close[mixed]
             order = np.lexsort((-close, run[mixed]))
-            own_rows[places], close = own_rows[places[order]], close[order]
-            own_starts[places[1:]] |= close[1:] != close[:-1]
+            span_rows[places], close = span_rows[places[order]], close[order]
+            span_starts[places[1:]] |= close[1:] != close[:-1]
 
     in_threads(mend, spans_of_steps(starts_step))
 

@@ -16,7 +16,7 @@ from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.class_columns import ClassColumns
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
-from frame_metrics._families.scores.probabilities import Probabilities, Risks
+from frame_metrics._families.scores.probabilities import Probabilities
 from frame_metrics._families.scores.ranking import RankingOf
 from frame_metrics._families.scores.recalibration import RecalibrationOf
 from frame_metrics._families.scores.row_rankings import MeanOverRowsOf
@@ -24,7 +24,7 @@ from frame_metrics._families.scores.row_rankings import MeanOverRowsOf
 
 def binary_ranking(metric: BoundMetric) -> tuple[RankingOf, tuple[Check, ...]]:
     """The ranking of the positive class against the rest, and the checks that it relies on."""
-    one = OneClass.of(metric.inputs, metric.options["pos_label"], metric.name)
+    one = _one_class(metric)
     return RankingOf(one.inputs, one.positive, one.score, max_fpr=max_fpr_of(metric)), one.checks
 
 
@@ -85,12 +85,12 @@ def plan_skill(metric: BoundMetric) -> Plan:
 
 
 def plan_risks(metric: BoundMetric) -> Plan:
-    risks = Risks(metric.inputs, metric.options["pos_label"], metric.name)
+    risks = _one_class(metric).as_probabilities(metric.name)
     return Plan(risks.inputs, metric.function(risks), risks.checks)
 
 
 def plan_recalibration(metric: BoundMetric, *, fits_slope: bool) -> Plan:
-    risks = Risks(metric.inputs, metric.options["pos_label"], metric.name)
+    risks = _one_class(metric).as_probabilities(metric.name)
     request = RecalibrationOf(risks.inputs, risks.positive, fits_slope)
     return Plan(risks.inputs, summarized(Formula(request, metric.function)), risks.checks)
 
@@ -99,9 +99,9 @@ def plan_calibration(metric: BoundMetric) -> Plan:
     inputs, options = metric.inputs, metric.options
     if scores_every_class(metric):
         classes = ClassColumns(inputs, metric.name)
-        hit, score, checks = classes.is_top_right, classes.top_score, classes.probability_checks
+        (hit, score), checks = classes.top, classes.probability_checks
     else:
-        risks = Risks(inputs, options["pos_label"], metric.name)
+        risks = _one_class(metric).as_probabilities(metric.name)
         inputs, hit, score, checks = risks.inputs, risks.positive, risks.score, risks.checks
     request = CalibrationOf(inputs, hit, score, options["bins"], options["strategy"])
     return Plan(inputs, summarized(Formula(request, metric.function)), checks)
@@ -110,12 +110,12 @@ def plan_calibration(metric: BoundMetric) -> Plan:
 def plan_mean_over_margins(metric: BoundMetric) -> Plan:
     if scores_every_class(metric):
         classes = ClassColumns(metric.inputs, metric.name)
-        own, rival = classes.of_truth, classes.of_best_rival
-        # Equal infinities tie, though they have no difference.
-        margin = where(own.eq(rival), 0, own - rival)
+        of_truth, rival = classes.of_truth, classes.of_best_rival
+        # Equal infinities are a tie, though their difference is NaN.
+        margin = where(of_truth.eq(rival), 0, of_truth - rival)
         inputs, checks = metric.inputs, classes.checks
     else:
-        one = OneClass.of(metric.inputs, metric.options["pos_label"], metric.name)
+        one = _one_class(metric)
         inputs, checks, margin = one.inputs, one.checks, where(one.positive, one.score, -one.score)
     return Plan(inputs, _mean(inputs, metric.function(margin)), checks)
 
@@ -130,6 +130,10 @@ def plan_mean_over_class_scores(metric: BoundMetric) -> Plan:
         )
     classes = ClassColumns(inputs, metric.name)
     return Plan(inputs, _mean(inputs, metric.function(classes)), classes.checks)
+
+
+def _one_class(metric: BoundMetric) -> OneClass:
+    return OneClass.of(metric.inputs, metric.options["pos_label"], metric.name)
 
 
 def _mean(inputs: Inputs, value: Term) -> Term:

@@ -11,21 +11,6 @@ from frame_metrics._families.scores.class_columns import ClassColumns
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
 
 
-class Risks:
-    """Each row's probability of the positive class, beside whether it is positive."""
-
-    def __init__(self, inputs: Inputs, pos_label: Hashable, purpose: str) -> None:
-        one = OneClass.of(inputs, pos_label, purpose).as_probabilities(purpose)
-        self.inputs, self.positive, self.checks = one.inputs, one.positive, one.checks
-        self.score = one.score
-
-    def observed(self) -> Term:
-        return self.inputs.sum(1, self.positive)
-
-    def expected(self) -> Term:
-        return self.inputs.sum(self.score)
-
-
 class Probabilities:
     """Each row's probability for its true class, and its squared distance from certainty."""
 
@@ -39,22 +24,22 @@ class Probabilities:
             squares = [where(is_truth, 1 - score, score) ** 2 for is_truth, score in pairs]
             self.squared_error = self.over_classes(squares)
         else:
-            risks = Risks(inputs, pos_label, purpose)
+            risks = OneClass.of(inputs, pos_label, purpose).as_probabilities(purpose)
             positive, score = risks.positive, risks.score
             self.inputs, self.checks = risks.inputs, risks.checks
             self.is_truth = positive, ~positive
             self.of_truth = where(positive, score, 1 - score)
-            # 1 − score rounds a tiny score away. Adding that back is cheaper than a second log1p.
+            # 1 − score loses a tiny score to rounding. Adding it back is cheaper than log1p.
             lost = where(positive, 0, (1 - self.of_truth) - score)
             self.log_of_truth = self.of_truth.log() + lost
             self.squared_error = where(positive, 1 - score, score) ** 2
 
     @property
     def class_weights(self) -> list[Term]:
-        """How much of a group each class is the truth of."""
+        """For each class, the weight of the rows that have it as their truth."""
         return [self.inputs.sum(1, is_truth) for is_truth in self.is_truth]
 
     @staticmethod
     def over_classes(squares: Sequence[Term]) -> Term:
-        """Two classes give the squared error of either alone, as in scikit-learn."""
+        """The sum over the classes. For two classes it is halved, as in scikit-learn."""
         return combine(operator.add, squares) * (0.5 if len(squares) == 2 else 1)

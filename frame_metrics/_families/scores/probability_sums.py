@@ -1,4 +1,4 @@
-"""The rule that a row's class probabilities add up to 1, but for the rounding that they show."""
+"""The rule that a row's class probabilities add up to 1, unless rounded digits explain the gap."""
 
 from __future__ import annotations
 
@@ -6,6 +6,7 @@ import math
 import operator
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import TypeAlias
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import Term, combine, example
@@ -14,7 +15,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 
 # Arithmetic in Float32, or six significant digits, can leave this much in any sum.
 NOISE = 1e-5
-# No rounding excuses more, however many classes there are.
+# No rounding excuses a larger gap, however many classes there are.
 MOST_SLACK = 0.1
 # A decimal held as a Float32 is off by up to this share of itself, with room to spare.
 STORAGE_ERROR = 2e-7
@@ -22,7 +23,7 @@ STORAGE_ERROR = 2e-7
 
 @dataclass(frozen=True)
 class Decimals:
-    """Rounded to so many decimal places."""
+    """Rounding to a number of decimal places."""
 
     places: int
 
@@ -35,7 +36,7 @@ class Decimals:
 
 @dataclass(frozen=True)
 class SignificantDigits:
-    """Rounded to so many significant digits, decimal or binary."""
+    """Rounding to a number of significant digits, decimal or binary."""
 
     count: int
     base: int
@@ -50,8 +51,9 @@ class SignificantDigits:
         return value.eq(0) | _is_whole(value * shift)
 
 
+Rounding: TypeAlias = Decimals | SignificantDigits
 # Each kind runs from fine to coarse. A value that fits a coarse rounding fits the finer ones too.
-ROUNDINGS: tuple[Sequence[Decimals | SignificantDigits], ...] = (
+ROUNDINGS: tuple[Sequence[Rounding], ...] = (
     [Decimals(places) for places in (6, 5, 4, 3, 2)],
     [SignificantDigits(count, 10) for count in (5, 4, 3)],
     # Float16 and bfloat16.
@@ -61,7 +63,7 @@ ROUNDINGS: tuple[Sequence[Decimals | SignificantDigits], ...] = (
 
 @dataclass(frozen=True)
 class AddUpToOne(Check):
-    """Most sums are 1, and cost one example. Only the others take passes that look at digits."""
+    """One aggregate looks for a sum that is off. Only then do further passes look at the digits."""
 
     looks_further = True
 
@@ -75,9 +77,10 @@ class AddUpToOne(Check):
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         assert evaluation is not None
         added, unexcused = found[0], self._is_off
-        tried: set[Decimals | SignificantDigits] = set()
+        tried: set[Rounding] = set()
         while added is not None:
-            untried = [own for own in self._roundings_up_to(abs(added - 1)) if own not in tried]
+            candidates = self._roundings_up_to(abs(added - 1))
+            untried = [rounding for rounding in candidates if rounding not in tried]
             if not untried:
                 raise MetricsError(
                     f"{self.inputs.columns_in(PREDICTION)[0]} and the other class scores add up to "
@@ -101,15 +104,15 @@ class AddUpToOne(Check):
     def _is_off(self) -> Term:
         return (abs(self._sum - 1) > NOISE) & self.inputs.used
 
-    def _slack(self, rounding: Decimals | SignificantDigits) -> float:
+    def _slack(self, rounding: Rounding) -> float:
         return min(rounding.slack(len(self.inputs.labelled(PREDICTION))), MOST_SLACK) + NOISE
 
-    def _roundings_up_to(self, miss: float) -> list[Decimals | SignificantDigits]:
-        """Of each kind, the finest rounding that can move a sum so far."""
-        enough = ([own for own in kind if self._slack(own) >= miss] for kind in ROUNDINGS)
+    def _roundings_up_to(self, miss: float) -> list[Rounding]:
+        """Of each kind, the finest rounding that can put a sum off by `miss`."""
+        enough = ([step for step in kind if self._slack(step) >= miss] for kind in ROUNDINGS)
         return [kind[0] for kind in enough if kind]
 
-    def _is_excused_by(self, rounding: Decimals | SignificantDigits) -> Term:
+    def _is_excused_by(self, rounding: Rounding) -> Term:
         all_fit = combine(operator.and_, [rounding.fits(score) for score in self._scores])
         return all_fit & (abs(self._sum - 1) <= self._slack(rounding))
 

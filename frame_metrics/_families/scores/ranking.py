@@ -36,10 +36,10 @@ class Ranking:
 
     positives: Floats
     negatives: Floats
-    # Pairs of a positive and a lower negative. A tie counts half. With a `max_fpr`, only that share
-    # of the negatives count, from the highest down.
+    # The pairs of a positive and a negative with a lower score. A tie counts half. With `max_fpr`,
+    # only that share of the negatives count: those with the highest scores.
     concordant: Floats
-    # For each positive, the precision at its own score.
+    # The sum, over the positives, of the precision at each one's score.
     precision_sum: Floats
     # The greatest |tp × negatives − fp × positives| at any score.
     gap: Floats
@@ -89,7 +89,7 @@ class StepsOf:
 
 @dataclass(frozen=True)
 class ScoredRows:
-    """Rows to rank, as arrays. None means one group, equal weights, and every row used."""
+    """Rows to rank, as arrays. None stands for one group, for equal weights, or for all rows."""
 
     groups: Ints | None
     n_groups: int
@@ -110,7 +110,7 @@ class ScoredRows:
         return Ranking(*unweighted_totals(kept.order(), kept.positive))
 
     def steps(self) -> pl.DataFrame:
-        """Thresholds fall within each group."""
+        """The table that `StepsOf` describes. Within a group, the highest threshold comes first."""
         names = [GROUP, "threshold", *COUNTS]
         if not self.repays(STEPS, unweighted=8e-8, weighted=3e-7):
             steps = self.steps_in_numpy()
@@ -171,7 +171,7 @@ class ListedStepsOf:
 
     def cumulate(self, cells: Cells, n_groups: int) -> pl.DataFrame:
         shape = n_groups, len(self.edges) + 1
-        # Falling, as the table is. Rows without a score have no bin, and no weight either.
+        # The highest bin comes first. Rows without a score have no bin, and no weight either.
         place = cells.group * shape[1] + len(self.edges) - cells.keys[0].fill_null(0).to_numpy()
         dtype = np.float64 if self.ranking.inputs.weight else np.int64
         hits, misses = (
@@ -196,7 +196,7 @@ def group_spans(table: pl.DataFrame) -> tuple[Ints, Ints]:
 
 
 def _evenly_spaced(steps: pl.DataFrame, most: int) -> Ints:
-    """Rows for each group's highest and lowest score, and evenly by rank between them."""
+    """The rows of each group's highest and lowest score, and of evenly spaced ranks between."""
     first, size = group_spans(steps)
     kept = np.minimum(size, most)
     place = np.arange(kept.sum()) - np.repeat(np.cumsum(kept) - kept, kept)

@@ -19,7 +19,7 @@ from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 
 MOST_PASSES = 100
-# Each step squares the error, so one of this size leaves nothing but rounding.
+# Each step squares the error, so after a step this small only rounding is left.
 LAST_STEP = 1e-7
 # Where the loss is nearly straight, Newton's step is far too long. It is cut to this, or to the
 # size of the coefficients if that is more.
@@ -49,7 +49,7 @@ class RecalibrationOf:
     fits_slope: bool
 
     def compute(self, evaluation: Evaluation) -> Recalibration:
-        """On columns that are computed once, and not in every pass."""
+        """In memory, the logits are computed once, and not again in every pass."""
         rows, points = evaluation.rows("a logistic regression"), self._points
         kept = np.flatnonzero(rows.values(points.among))
         terms = {"logit": points.logit, "positive": points.positive, "weight": points.weight}
@@ -63,6 +63,7 @@ class RecalibrationOf:
         )
 
     def from_sums(self, evaluation: Evaluation) -> Recalibration:
+        """For an engine that cannot hand over its rows."""
         evaluation.schedule(self._points.outline)
         is_possible = evaluation.group_values(self._refuted) == 0
         return _fit(evaluation, self._points, is_possible, self.fits_slope)
@@ -114,8 +115,8 @@ class _Points(NamedTuple):
         is_called = fitted > 0
         # The odds of the less likely class, which cannot overflow.
         odds = (-abs(fitted)).exp()
-        # A residual is a whole part and a fraction. Whole parts may cancel, and must not round
-        # the fractions away first.
+        # A residual is split into a whole number and a fraction, which are summed apart. In one
+        # sum, whole numbers that later cancel would round the fractions away.
         whole = where(self.positive, 1, 0) - where(is_called, 1, 0)
         fraction = where(is_called, odds, -odds) / (1 + odds)
         loss = odds.log1p() - whole * fitted

@@ -13,16 +13,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.settings import require_room
-from frame_metrics._core.terms import (
-    ALWAYS,
-    ONE,
-    Term,
-    greatest,
-    least,
-    number,
-    total,
-    where,
-)
+from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, least, number, total, where
 from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.running_sums import SCORE, SMALL_GROUPS, ScoreSteps
@@ -59,27 +50,27 @@ def ranking_of_units(request: RankingOf, groups: Evaluation, engine: UnitEngine)
 def class_rankings(
     request: ClassRankingsOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> ClassRankings:
-    """All rankings in one scan, in which each row is repeated for each of them."""
+    """All rankings in one scan, which makes a copy of each row for each ranking."""
     requests, sizes = request.requests, evaluation.group_values(request.inputs.n)
-    repeated = engine.with_table(pl.DataFrame({"turn": np.arange(len(requests))}))
-    in_turn = RankingOf(
+    repeated = engine.with_table(pl.DataFrame({"copy": np.arange(len(requests))}))
+    of_copies = RankingOf(
         request.inputs,
-        _in_turn([one.positive for one in requests]),
-        _in_turn([one.score for one in requests]),
-        _in_turn([one.among for one in requests]),
+        _of_copy([one.positive for one in requests]),
+        _of_copy([one.score for one in requests]),
+        _of_copy([one.among for one in requests]),
     )
     if request.average == "micro":
-        table = _totals(_score_steps(in_turn, repeated, sizes * len(requests)), request.max_fpr)
+        table = _totals(_score_steps(of_copies, repeated, sizes * len(requests)), request.max_fpr)
         return ClassRankings([_ranking(engine, table)], [np.ones(engine.n_groups)])
-    each_apart = replace(_score_steps(in_turn, repeated, sizes), parts={PART: number("turn")})
+    each_apart = replace(_score_steps(of_copies, repeated, sizes), parts={PART: number("copy")})
     table = _totals(each_apart, request.max_fpr)
-    parts = (table.filter(pl.col(PART) == turn) for turn in range(len(requests)))
+    parts = (table.filter(pl.col(PART) == copy) for copy in range(len(requests)))
     return request.weigh([_ranking(engine, part) for part in parts])
 
 
 @implements(StepsOf, RemoteEngine, when=lambda request: request.most is not None)
 def steps(request: StepsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.DataFrame:
-    """Each group's highest and lowest score, and those evenly by rank between them."""
+    """The steps at each group's highest and lowest score, and at evenly spaced ranks between."""
     assert request.most is not None
     inputs = request.ranking.inputs
     sizes = evaluation.group_values(inputs.n)
@@ -88,7 +79,7 @@ def steps(request: StepsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.
     rank, last = nw.col("one_above") - 1, nw.col("one_total") - 1
     gaps, place = nw.col("gaps"), nw.col("place")
     is_chosen = (place < request.most) & (((2 * place * last + gaps) / (2 * gaps)).floor() == rank)
-    # One step of each group reports its controls: the highest, or else that of the rows left out.
+    # Each group's control sums go with its highest step, or with its unused rows if it has no step.
     has_score = ~nw.col(SCORE).is_null()
     reports = (has_score & (rank == 0)) | (nw.col("one_total") == 0)
     controls = {name: nw.when(reports).then(nw.col(f"{name}_total")) for name in engine.controls}
@@ -192,10 +183,10 @@ def _ranking(engine: RemoteEngine, totals: pl.DataFrame) -> Ranking:
     return Ranking(**{name: engine.by_group(totals, name, 0.0) for name in names})
 
 
-def _in_turn(terms: Sequence[Term], first: int = 0) -> Term:
-    """The term whose turn it is, found by halves."""
+def _of_copy(terms: Sequence[Term], first: int = 0) -> Term:
+    """In each copy of a row, the term of that copy's ranking. Halving keeps the result shallow."""
     if len(set(terms)) == 1:
         return terms[0]
     half = len(terms) // 2
-    earlier, later = _in_turn(terms[:half], first), _in_turn(terms[half:], first + half)
-    return where(number("turn") < first + half, earlier, later)
+    earlier, later = _of_copy(terms[:half], first), _of_copy(terms[half:], first + half)
+    return where(number("copy") < first + half, earlier, later)

@@ -20,7 +20,7 @@ from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRow
 from frame_metrics._kernels.choice import KernelJob
 
 RESAMPLED_RANKING = KernelJob("resampled ranking", compile_seconds=2.0)
-# To write out a drawn row and rank it.
+# The time to write out one drawn row and rank it, which the kernel saves.
 SECONDS_A_DRAW = 2.4e-7
 
 
@@ -48,7 +48,7 @@ class SortedRuns:
 def _sorted(
     groups: Ints, keys: Floats, positive: Mask, used: Mask | None
 ) -> tuple[Ints, Floats, Mask]:
-    """The order of the used rows, and their keys and sides in it.
+    """The order of the used rows, and `keys` and `positive` in that order.
 
     Two sorts of one column each take a third of the time of one sort by all three.
     """
@@ -64,7 +64,7 @@ def _sorted(
 
 
 class _RankingOnDemand:
-    """A `Ranking` whose totals each cost a walk, and so are computed only when they are read."""
+    """A `Ranking` that computes a total only when it is read, since each takes a walk over rows."""
 
     def __init__(self, engine: ResampledEngine, rows: SortedRuns) -> None:
         self._engine, self._rows = engine, rows

@@ -1,4 +1,4 @@
-"""The average "samples": each row ranks its own tags, and the rows' scores are averaged."""
+"""The average "samples": the tags are ranked within each row, and the rows' scores are averaged."""
 
 from __future__ import annotations
 
@@ -18,7 +18,7 @@ from frame_metrics._families.scores.ranking import Ranking
 
 @dataclass(frozen=True)
 class MeanOverRowsOf:
-    """The weighted mean of a function of each row's ranking. One with no answer is left out."""
+    """The weighted mean of a function of each row's ranking, over the rows that have an answer."""
 
     classes: ClassRankingsOf
     function: Callable[[Ranking], Any]
@@ -43,20 +43,23 @@ class MeanOverRowsOf:
         """The same value without a sort, from a comparison of each pair of a row's scores."""
         tags = list(zip(self.classes.is_truth, self.classes.scores, strict=True))
 
-        def beaten_by(own: Term) -> Term:
-            credits = ((has, where(own > s, 1, where(own.eq(s), 0.5, 0))) for has, s in tags)
-            return _added(where(has, 0, credit) for has, credit in credits)
+        def beaten_by(score: Term) -> Term:
+            """How many of the tags that the row lacks have a lower score. A tie counts half."""
+            return _added(
+                where(has, 0, where(score > other, 1, where(score.eq(other), 0.5, 0)))
+                for has, other in tags
+            )
 
-        def precision_at(own: Term) -> Term:
-            hits = _added(where(has & (score >= own), 1, 0) for has, score in tags)
-            return hits / _added(where(score >= own, 1, 0) for _, score in tags)
+        def precision_at(score: Term) -> Term:
+            hits = _added(where(has & (other >= score), 1, 0) for has, other in tags)
+            return hits / _added(where(other >= score, 1, 0) for _, other in tags)
 
         positives = _added(where(has, 1, 0) for has, _ in tags)
         totals: Any = {
             "positives": positives,
             "negatives": len(tags) - positives,
-            "concordant": _added(where(has, beaten_by(own), 0) for has, own in tags),
-            "precision_sum": _added(where(has, precision_at(own), 0) for has, own in tags),
+            "concordant": _added(where(has, beaten_by(score), 0) for has, score in tags),
+            "precision_sum": _added(where(has, precision_at(score), 0) for has, score in tags),
             "gap": NO_ANSWER,
         }
         value, inputs = self.function(Ranking(**totals)), self.classes.inputs

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -14,7 +14,7 @@ from frame_metrics._core.terms import NO_ANSWER, Term, number, where
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.confusion import TABLE
+from frame_metrics._families.labels.confusion import TABLE, evaluate_counts
 from frame_metrics._families.labels.operating_points import Target
 
 
@@ -22,7 +22,7 @@ from frame_metrics._families.labels.operating_points import Target
 class OperatingPoint:
     """The four counts of each group, NaN where no threshold meets the target."""
 
-    counts: Mapping[Term, Floats]
+    counts: Sequence[Floats]
 
     @classmethod
     def of(cls, target: Target, found: list[Floats], totals: list[Floats]) -> OperatingPoint:
@@ -32,14 +32,14 @@ class OperatingPoint:
         is_met = _meets(target, nothing, nothing, positives, negatives)
         unflagged = (nothing, nothing, positives, negatives)
         counts = [
-            np.where((np.isnan(own) | target.takes_highest) & is_met, otherwise, own)
-            for own, otherwise in zip(found, unflagged, strict=True)
+            np.where((np.isnan(count) | target.takes_highest) & is_met, if_unflagged, count)
+            for count, if_unflagged in zip(found, unflagged, strict=True)
         ]
-        return cls(dict(zip((TABLE.tp, TABLE.fp, TABLE.fn, TABLE.tn), counts, strict=True)))
+        return cls(counts)
 
     def evaluate(self, formula: Term) -> Floats:
         """A formula over `TABLE`."""
-        return Evaluator(self.counts.__getitem__)(where(TABLE.tp >= 0, formula, NO_ANSWER))
+        return evaluate_counts(where(TABLE.tp >= 0, formula, NO_ANSWER), self.counts)
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,7 @@ class OperatingPointOf:
 
     @property
     def sides(self) -> tuple[Term, Term]:
+        """The weight of the positives, and that of the negatives."""
         return self.inputs.sum(1, self.positive), self.inputs.sum(1, ~self.positive)
 
     def compute(self, evaluation: Evaluation) -> OperatingPoint:
@@ -60,8 +61,8 @@ class OperatingPointOf:
         kept = np.flatnonzero(sum(cells.values[side] for side in self.sides))
         group, sides = cells.group[kept], [cells.values[side][kept] for side in self.sides]
         totals = [sum_by(group, side, n_groups) for side in sides]
-        above = [self._cumulated(group, side, own) for side, own in zip(sides, totals, strict=True)]
-        met = np.flatnonzero(_meets(self.target, *above, *(own[group] for own in totals)))
+        above = [self._cumulated(group, *side) for side in zip(sides, totals, strict=True)]
+        met = np.flatnonzero(_meets(self.target, *above, *(total[group] for total in totals)))
         if self.target.takes_highest:
             ends = met[np.diff(group[met], prepend=-1) > 0]
         else:
@@ -79,7 +80,7 @@ class OperatingPointOf:
     def _cumulated(self, group: Ints, amounts: Floats, totals: Floats) -> Floats:
         if self.inputs.weight is None:
             return np.cumsum(amounts) - (np.cumsum(totals) - totals)[group]
-        # Taking off the earlier groups' weights would lose those of a light group.
+        # Subtracting the earlier groups' sums would round away the weights of a light group.
         table = pl.DataFrame({GROUP: group, "amount": amounts})
         return table.select(pl.col("amount").cum_sum().over(GROUP)).to_series().to_numpy()
 

@@ -14,19 +14,20 @@ from frame_metrics._core.terms import ALWAYS, Term, summarized, total
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
+from frame_metrics._evaluation.plan import evaluate_term
 from frame_metrics._families.labels.confusion import COUNTS, TABLE, Confusion
 from frame_metrics._families.labels.counts.pairs import Counts
 
-# The true negatives follow from these.
+# The counts that are summed. The true negatives follow from them.
 STORED = ("tp", "fp", "fn")
 
 
 class CountedTables:
-    """Tables of four counts in groups. In a sum, each table counts so many `times`."""
+    """Tables of four counts, each in a `group`. In a sum, one stands for `times` equal ones."""
 
     def __init__(self, n_groups: int, group: Ints, counts: Sequence[Floats], times: Floats) -> None:
         self.n_groups, self.group, self.times = n_groups, group, times
-        # The true negatives may be left to a subclass, which finds them only if they are read.
+        # A subclass may pass only three counts, and compute `tn` when it is read.
         vars(self).update(zip(COUNTS, counts, strict=False))
 
     def evaluate(self, formula: Term) -> Floats:
@@ -55,7 +56,7 @@ class ClassTotals(CountedTables):
         counts: tuple[Floats, Floats, Floats],
         everything: Floats | None = None,
     ) -> None:
-        """`everything` is each group's weight, unless each row is a positive of just one class."""
+        """`everything` is each group's weight. With one label a row, it follows from the counts."""
         super().__init__(n_groups, group, counts, np.ones(len(group)))
         self.label, self.labels, self._everything = label, labels, everything
 
@@ -89,7 +90,7 @@ class ClassTotals(CountedTables):
     def _with_absent(self, kept: Mask, absent: Floats) -> CountedTables:
         """A group's absent classes are all alike, so one table stands for them."""
         groups = np.flatnonzero((absent > 0) & (self.everything > 0))
-        counts = [np.pad(own[kept], (0, len(groups))) for own in (self.tp, self.fp, self.fn)]
+        counts = [np.pad(count[kept], (0, len(groups))) for count in (self.tp, self.fp, self.fn)]
         return CountedTables(
             self.n_groups,
             np.append(self.group[kept], groups),
@@ -99,12 +100,13 @@ class ClassTotals(CountedTables):
 
 
 def among(labels: pl.Series, chosen: Collection[Hashable]) -> Mask:
+    """Which labels are chosen. They compare as Python values, so dtypes need not match."""
     wanted = set(chosen)
     return np.array([label in wanted for label in labels.to_list()], np.bool_)
 
 
 class ClassCounts(ClassTotals):
-    """The totals with the cells behind them, which say how far apart two labels lie."""
+    """The totals together with the pairs of labels, which kappa needs for its penalties."""
 
     def __init__(self, counts: Counts) -> None:
         self._counts = counts
@@ -123,16 +125,16 @@ class ClassCounts(ClassTotals):
     def tn(self) -> Floats:
         group, weight, n_groups = self._counts.group, self._counts.weight, self._counts.n_groups
         tn = sum_by(group, weight, n_groups)[self.group] - self.tp - self.fp - self.fn
-        # That difference cancels only for the two classes of a group's heaviest cell, since every
-        # other class has that cell among its true negatives. Theirs are added up instead.
+        # This subtraction can lose digits for the two classes of a group's heaviest cell, so their
+        # true negatives are summed directly. Every other class has that cell among its `tn`.
         greatest, heaviest = np.zeros(n_groups), np.zeros(n_groups, np.int64)
         np.maximum.at(greatest, group, weight)
         cells = np.flatnonzero(weight == greatest[group])
         heaviest[group[cells]] = cells
         for side in (self._actual, self._predicted):
-            own = side[heaviest[group]]
-            is_apart = (self._actual != own) & (self._predicted != own)
-            tn[own] = sum_by(group, weight * is_apart, n_groups)[group]
+            heavy_class = side[heaviest[group]]
+            is_apart = (self._actual != heavy_class) & (self._predicted != heavy_class)
+            tn[heavy_class] = sum_by(group, weight * is_apart, n_groups)[group]
         return tn
 
     def _resolve(self, term: Term) -> Floats:
@@ -144,7 +146,7 @@ class ClassCounts(ClassTotals):
 
     @cached_property
     def _place(self) -> Ints:
-        """Without a scale, neighbours among a group's labels are 1 apart, as in scikit-learn."""
+        """Each class's place on the scale, or else among its group's labels, as in scikit-learn."""
         if self._counts.is_scale:
             return self.label
         return np.arange(len(self.group)) - np.searchsorted(self.group, self.group)
@@ -183,7 +185,7 @@ class _Disagreement:
 
 
 class _Classes:
-    """The terms that `ClassCounts.evaluate` knows."""
+    """The `Classes` for a formula that `CountedTables.evaluate` will compute."""
 
     def sum(self, value: Callable[[Confusion], Term]) -> Term:
         return total(value(TABLE), ALWAYS)
@@ -207,11 +209,20 @@ class ClassCountsOf:
 
 
 @dataclass(frozen=True)
-class ChosenClassesOf:
-    """The classes that `labels=` names. The rows of the others are still their negatives."""
+class CountedClassesOf:
+    """The tables of the classes that count in a formula, whether they occur or not."""
 
-    classes: ClassCountsOf
-    labels: tuple[Hashable, ...]
+    totals: Summary[ClassTotals]
+    # From `labels=`: only these count. The rows of other classes are still their negatives.
+    labels: tuple[Hashable, ...] | None
+    # In a call with several models: the number of classes that they have between them.
+    shared_count: Term | None
+    # Otherwise, these count beside the classes that occur.
+    declared: tuple[Hashable, ...] = ()
 
     def compute(self, evaluation: Evaluation) -> CountedTables:
-        return evaluation.summary(self.classes).only(self.labels)
+        if self.shared_count is not None:
+            count = evaluate_term(evaluation, self.shared_count)
+            return evaluation.summary(self.totals).filled_up(count)
+        totals = evaluation.summary(self.totals)
+        return totals.including(self.declared) if self.labels is None else totals.only(self.labels)

@@ -1,4 +1,4 @@
-"""Labels as the grades of a scale, on which a mistake is some steps long."""
+"""Labels as the grades of a scale, where a mistake has a size: the steps between two grades."""
 
 from __future__ import annotations
 
@@ -34,7 +34,7 @@ class GradedCountsOf:
 
 @dataclass(frozen=True)
 class GradeScale(Check):
-    """The grades that a call names or its columns declare, and the check that they are enough."""
+    """The grades from `labels=` or from ordered dtypes, and the check that all labels have one."""
 
     looks_further = True
 
@@ -81,7 +81,7 @@ class GradeScale(Check):
             )
 
     def _labels_by_group(self, evaluation: Evaluation) -> pl.DataFrame:
-        """Read off the cells that the counts are made of, so that it takes no pass of its own."""
+        """Each group's labels. They are read off the counts' cells, so they cost no pass."""
         group, actual, predicted, _ = label_pairs(self.inputs, evaluation)
         both = pl.concat([actual, predicted])
         return pl.DataFrame({"group": np.tile(group, 2), "label": both}).unique()

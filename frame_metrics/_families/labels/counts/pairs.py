@@ -9,25 +9,27 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, sum_by
-from frame_metrics._core.terms import Term
-from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._core.terms import Term, matches
 from frame_metrics._engines.polars_terms import is_label
+from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.confusion import TABLE
+from frame_metrics._families.labels.confusion import Confusion, evaluate_counts
 from frame_metrics._families.labels.mismatches import check_labels_match
 from frame_metrics._families.labels.positive import infer_positive, require_occurring
 from frame_metrics._families.labels.predictions import (
     labels_of_keys,
     predicted_column,
     predicted_key,
+    predicted_labels,
+    predicts,
 )
-from frame_metrics._families.labels.rules import as_labels, common_dtype, in_truth_order
+from frame_metrics._families.labels.rules import as_labels, in_truth_order, label_dtype
 
 
 @dataclass(frozen=True)
 class Counts:
-    """One entry for each (group, actual, predicted) that has weight. Labels are codes."""
+    """Each (group, actual, predicted) that has weight. Labels are places in `labels`."""
 
     n_groups: int
     group: Ints
@@ -39,7 +41,7 @@ class Counts:
     is_scale: bool = False
 
     def relabelled(self, labels: pl.Series) -> Counts:
-        """Coded by other labels. As in scikit-learn, the rows of a label not among them go."""
+        """Coded by other labels. As in scikit-learn, cells with any other label are dropped."""
         place = {label: index for index, label in enumerate(labels.to_list())}
         codes = np.array([place.get(label, -1) for label in self.labels.to_list()], np.int64)
         actual, predicted = codes[self.actual], codes[self.predicted]
@@ -58,21 +60,32 @@ class Counts:
         is_positive = is_label(self.labels, self.labels.dtype, positive).to_numpy()
         cell = 2 * ~is_positive[self.predicted] + ~is_positive[self.actual]
         cells = sum_by(4 * self.group + cell, self.weight, 4 * self.n_groups).reshape(-1, 4)
-        columns = dict(zip((TABLE.tp, TABLE.fp, TABLE.fn, TABLE.tn), cells.T, strict=True))
-        return Evaluator(columns.__getitem__)(formula)
+        return evaluate_counts(formula, cells.T)
 
 
 def label_pairs(
     inputs: Inputs, evaluation: Evaluation
 ) -> tuple[Ints, pl.Series, pl.Series, Floats]:
-    """The group, the true label, the predicted label and the weight of each cell that has any."""
-    dtype = common_dtype(inputs.truth, predicted_column(inputs))
+    """The group, the true label, the predicted label and the weight of each nonempty cell."""
+    dtype = label_dtype(inputs)
     cells = evaluation.cells((inputs.truth.alias, predicted_key(inputs)), (inputs.total_weight,))
     weight = cells.values[inputs.total_weight]
     kept = np.flatnonzero(weight > 0)
     actual, keys = (key.gather(kept) for key in cells.keys)
     predicted = labels_of_keys(inputs, keys)
     return cells.group[kept], as_labels(actual, dtype), as_labels(predicted, dtype), weight[kept]
+
+
+def labels_of_rows(inputs: Inputs, rows: Rows) -> tuple[pl.Series, pl.Series]:
+    """Each row's true and predicted label, in one dtype."""
+    dtype = label_dtype(inputs)
+    truth, pred = rows.columns[inputs.truth.alias], predicted_labels(rows, inputs)
+    return as_labels(truth, dtype), as_labels(pred, dtype)
+
+
+def counts_of_label(inputs: Inputs, label: Hashable) -> Confusion:
+    """The four counts of one label against the rest, as sums over the rows."""
+    return Confusion.of_rows(inputs, matches(inputs.truth.alias, label), predicts(inputs, label))
 
 
 @dataclass(frozen=True)
@@ -108,6 +121,8 @@ class BinaryCountsOf:
 
 @dataclass(frozen=True)
 class _OneIsPositive(Check):
+    """Without `pos_label`, the labels of both columns must show that 1 is the positive one."""
+
     looks_further = True
 
     inputs: Inputs
@@ -121,6 +136,8 @@ class _OneIsPositive(Check):
 
 @dataclass(frozen=True)
 class _PositiveIsCounted(Check):
+    """A `pos_label` must occur in the truth. The counts show that without another aggregate."""
+
     holds_for_any_part = False
     looks_further = True
 
@@ -132,5 +149,5 @@ class _PositiveIsCounted(Check):
         truth, counts = self.inputs.truth, evaluation.summary(CountsOf(self.inputs))
         in_truth = counts.labels.gather(np.unique(counts.actual)).to_list()
         if len(in_truth) > 1 and self.pos_label not in in_truth:
-            # It may yet be the truth of rows that were left out.
+            # It may still occur in rows that were left out, so look at all of them.
             require_occurring(truth, self.pos_label, evaluation.labels(truth))

@@ -12,7 +12,6 @@ from frame_metrics._core.terms import (
     combine,
     greatest,
     least,
-    matches,
     number,
     substitute,
     walk,
@@ -24,11 +23,10 @@ from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.confusion import COUNTS, TABLE, Confusion
+from frame_metrics._families.labels.confusion import COUNTS, TABLE
 from frame_metrics._families.labels.counts.at_target import OperatingPoint, OperatingPointOf
 from frame_metrics._families.labels.counts.classes import ClassCountsOf
-from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, CountsOf
-from frame_metrics._families.labels.predictions import predicts
+from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, CountsOf, counts_of_label
 
 # Each class takes four aggregates of the query.
 MOST_CLASSES = 64
@@ -36,14 +34,13 @@ MOST_CLASSES = 64
 
 @dataclass(frozen=True)
 class _CountsAsSums:
-    """Stands in for both `Counts` and `ClassTotals`."""
+    """Stands in for `Counts` and `ClassTotals`, but gives terms that sum the rows of a unit."""
 
     inputs: Inputs
     labels: Sequence[Hashable]
 
     def binary(self, positive: Hashable, formula: Term) -> Term:
-        is_actual = matches(self.inputs.truth.alias, positive)
-        counts = Confusion.of_rows(self.inputs, is_actual, predicts(self.inputs, positive))
+        counts = counts_of_label(self.inputs, positive)
         return substitute(formula, {getattr(TABLE, n): getattr(counts, n) for n in COUNTS})
 
     def evaluate(self, formula: Term) -> Term:
@@ -58,7 +55,7 @@ class _CountsAsSums:
 
 @implements(BinaryCountsOf, UnitEngine)
 def binary_counts(request: BinaryCountsOf, groups: Evaluation, engine: UnitEngine) -> _CountsAsSums:
-    # The groups' own counts show whether the positive label is beyond doubt.
+    # Counting the whole groups runs the checks on the positive label.
     groups.summary(request)
     return _CountsAsSums(request.inputs, ())
 
@@ -76,7 +73,7 @@ def class_counts(
 def operating_point(
     request: OperatingPointOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> OperatingPoint:
-    """The counts only rise or only fall with the threshold, so the chosen ones are extremes."""
+    """Each count is monotonic in the threshold, so its least or greatest value is the one."""
     inputs, target, sides = request.inputs, request.target, ("hits", "misses")
     evaluation.schedule(request.sides)
     sizes = evaluation.group_values(inputs.n)

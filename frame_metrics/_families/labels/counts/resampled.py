@@ -15,9 +15,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.counts.classes import STORED, ClassCountsOf, ClassTotals
-from frame_metrics._families.labels.counts.pairs import CountsOf
-from frame_metrics._families.labels.predictions import predicted_column, predicted_labels
-from frame_metrics._families.labels.rules import as_labels, common_dtype
+from frame_metrics._families.labels.counts.pairs import CountsOf, labels_of_rows
 
 _TOTALS = tuple(total(number(name), ALWAYS) for name in STORED)
 
@@ -35,6 +33,7 @@ def class_totals(
 def drawn_totals(
     engine: ResampledEngine, rows: Rows, labels: pl.Series, everything: Floats | None = None
 ) -> ClassTotals:
+    """Sum, in each resample, rows that have a "class" and what they add to its three counts."""
     cells = engine.aggregate_over(rows, Pass(("class",), _TOTALS))
     tp, fp, fn = (cells.values[term] for term in _TOTALS)
     drawn = np.flatnonzero(tp + fp + fn > 0)
@@ -45,9 +44,7 @@ def drawn_totals(
 
 def _by_class(rows: Rows, inputs: Inputs) -> tuple[Rows, pl.Series]:
     """Each row under its true class, and each mistake once more under the predicted one."""
-    dtype = common_dtype(inputs.truth, predicted_column(inputs))
-    sides = rows.columns[inputs.truth.alias], predicted_labels(rows, inputs)
-    codes, labels = factorize(pl.concat(as_labels(own, dtype) for own in sides))
+    codes, labels = factorize(pl.concat(labels_of_rows(inputs, rows)))
     actual, predicted = np.split(codes, 2)
     weight, is_wrong = rows.floats(where(inputs.used, inputs.row_weight, 0)), actual != predicted
     mistakes = np.flatnonzero(is_wrong)

@@ -1,4 +1,4 @@
-"""Rows with any number of labels, called tags: as lists, or as `fm.label_set` of 0/1 columns."""
+"""Tags as the caller gives them: as lists, or as `fm.label_set` of 0/1 columns."""
 
 from __future__ import annotations
 
@@ -14,6 +14,7 @@ from frame_metrics._core.terms import ALWAYS, Term, contains
 from frame_metrics._evaluation.checks import Forbid, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import TRUTH, ColumnsByLabel, ColumnSet, Inputs, Role
+from frame_metrics._families.labels.rules import kind_of_label
 from frame_metrics._families.labels.tags.multi_hot import MULTI_HOT_ADVICE, NotMultiHot
 from frame_metrics._hosts.elements import split
 
@@ -35,7 +36,7 @@ class LabelSet(ColumnsByLabel):
                 "lists or a matrix with labels=."
             )
         tagged = {as_label("a tag of label_set", tag): column for tag, column in columns.items()}
-        if len({kind_of(pl.Series([tag]).dtype) for tag in tagged}) > 1:
+        if len({kind_of_label(tag) for tag in tagged}) > 1:
             raise MetricsError("the tags of label_set must be all numbers or all text.")
         super().__init__(tagged)
 
@@ -69,7 +70,7 @@ label_set.__module__ = "frame_metrics"
 
 
 def by_label(columns: Any, labels: Iterable[Any] | None) -> Any:
-    """The {label: column} mapping that a user gave, or that of lists or a matrix with labels."""
+    """A {label: column} mapping: as it was given, or made from lists or a matrix and `labels`."""
     if labels is None:
         return columns
     if isinstance(columns, Mapping):
@@ -101,7 +102,7 @@ def has_tag(inputs: Inputs, tag: Hashable, role: Role = TRUTH) -> Term:
     kind = kind_of(tag_dtype(given))
     if kind == "nothing":
         return ~ALWAYS
-    if kind != kind_of(pl.Series([tag]).dtype):
+    if kind != kind_of_label(tag):
         advice = f" {MULTI_HOT_ADVICE}" if kind == "numbers" else ""
         raise MetricsError(
             f"the tag {quote(tag)} can never equal the {kind} in the lists of {given}. "
@@ -123,7 +124,7 @@ def tag_dtype(lists: Column) -> pl.DataType:
 
 
 def tag_checks(inputs: Inputs, role: Role = TRUTH) -> tuple[Check, ...]:
-    """That the columns of a label set hold only 0 and 1, and that lists do not."""
+    """Checks that the columns of a label set hold only 0 and 1, or that lists are not multi-hot."""
     if isinstance(given := inputs.given(role), Column):
         return (NotMultiHot(given),) if tag_dtype(given).is_numeric() else ()
     message = (

@@ -1,4 +1,4 @@
-"""Which rows have which tags, in memory, in a size that follows the tags that they do have."""
+"""Which rows have which tags, as sparse arrays in memory. A mention is one tag in one row."""
 
 from __future__ import annotations
 
@@ -13,12 +13,12 @@ from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._engines.factorize import combine_codes
 from frame_metrics._engines.rows import Rows
 
-# Up to so many tags, a byte for each in each row is no larger than the mentions, and saves a sort.
+# With at most this many tags, a dense matrix of flags is small enough, and saves a sort.
 MOST_DENSE_TAGS = 64
 
 
 class NamedTags(NamedTuple):
-    """Each time that the truth, or the prediction, names a tag. A row may name one twice."""
+    """The mentions in the truth, or those in the prediction. A row may name a tag twice."""
 
     row: Ints
     tag: Ints
@@ -36,7 +36,7 @@ class Entries:
 
 @dataclass(frozen=True)
 class Mentions:
-    """Those of the used rows. A tag is a place in `tags`."""
+    """The mentions in the used rows. A tag is a place in `tags`."""
 
     true: NamedTags
     predicted: NamedTags
@@ -44,9 +44,9 @@ class Mentions:
 
     @cached_property
     def entries(self) -> Entries:
-        # Sorted by row, tag and side, the mentions of a tag in a row are a run, the truth's first.
+        # Sorting by row, tag and side puts a row's mentions of a tag together, the truth's first.
         bits, sides = len(self.tags).bit_length(), enumerate((self.true, self.predicted))
-        keys = np.concatenate([(own.row << bits | own.tag) << 1 | side for side, own in sides])
+        keys = np.concatenate([(row << bits | tag) << 1 | side for side, (row, tag) in sides])
         keys.sort()
         pairs, is_prediction = keys >> 1, (keys & 1).astype(np.bool_)
         is_edge = np.ones(len(keys) + 1, np.bool_)
@@ -62,15 +62,16 @@ class Mentions:
         if rows.n_groups == 1 and n_tags <= MOST_DENSE_TAGS:
             flags = (self._flags(side, rows.length) for side in (self.true, self.predicted))
             counts = [
-                np.array([_weight_of(of_tag, weight) for of_tag in own], np.float64)
-                for own in _outcomes(*flags)
+                np.array([_weight_of(of_tag, weight) for of_tag in outcome], np.float64)
+                for outcome in _outcomes(*flags)
             ]
             return np.zeros(n_tags, np.int64), np.arange(n_tags), counts
         entries = self.entries
         parts = [(rows.group_codes[entries.row], rows.n_groups), (entries.tag, n_tags)]
         cell, (group, tag) = combine_codes(parts)
         amount = 1.0 if weight is None else weight[entries.row]
-        return group, tag, [sum_by(cell, own * amount, len(tag)) for own in entries.outcomes]
+        counts = [sum_by(cell, outcome * amount, len(tag)) for outcome in entries.outcomes]
+        return group, tag, counts
 
     def _flags(self, side: NamedTags, n_rows: int) -> Mask:
         flags = np.zeros((len(self.tags), n_rows), np.bool_)

@@ -1,4 +1,4 @@
-"""Lists of 0 and 1, with a place for each tag, would pass for lists of the two tags 0 and 1."""
+"""The check against multi-hot lists, such as [1, 0, 1], which would pass for the tags 0 and 1."""
 
 from __future__ import annotations
 
@@ -15,7 +15,7 @@ from frame_metrics._evaluation.evaluation import Check, Evaluation
 MULTI_HOT_ADVICE = (
     "If the lists are multi-hot, name their places with fm.label_set(column, labels=[...])."
 )
-# Lists of numbered tags mostly show a third one within so many rows.
+# Real lists of tags usually show one other than 0 and 1 within this many rows.
 FIRST_ROWS = 1000
 
 
@@ -30,15 +30,13 @@ class IsMultiHot:
             tags = rows.explode(empty_as_null=False, keep_nulls=False).cast(pl.Float64)
             if not tags.drop_nans().is_in([0.0, 1.0]).all():
                 return False
-        lengths, first, second = (
-            lists.list.len(),
-            *(lists.list.get(place, null_on_oob=True) for place in (0, 1)),
-        )
+        lengths = lists.list.len()
+        first, second = (lists.list.get(place, null_on_oob=True) for place in (0, 1))
         return self.verdict(lengths.min(), lengths.max(), first.max(), second.min())
 
     @staticmethod
     def verdict(shortest: Any, longest: Any, highest_first: Any, lowest_second: Any) -> bool:
-        """For lists of nothing but 0 and 1. [0, 1] in every row may well be the two tags."""
+        """Whether lists of only 0 and 1 are multi-hot. [0, 1] in every row may be two tags."""
         if shortest == longest == 2:
             return bool(highest_first == 1 or lowest_second == 0)
         return bool((longest or 0) > 2)

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import operator
-
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import Term, constant, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Summary
 from frame_metrics._evaluation.plan import Formula, Plan
-from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows
-from frame_metrics._families.labels.confusion import COUNTS, Confusion
-from frame_metrics._families.labels.counts.classes import CLASSES, CountedTables
-from frame_metrics._families.labels.shared_classes import SharedClassesOf, shared_count
-from frame_metrics._families.labels.tags.counts import RowTablesOf, TagTablesOf, TagTotalsOf
+from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows, pooled
+from frame_metrics._families.labels.confusion import Confusion
+from frame_metrics._families.labels.counts.classes import CLASSES, CountedClassesOf, CountedTables
+from frame_metrics._families.labels.shared_classes import shared_count
+from frame_metrics._families.labels.tags.counts import RowTablesOf, TagTotalsOf
 from frame_metrics._families.labels.tags.sets import TagSets
 
 ONE_TAG = "for one tag, pass pos_label="
@@ -45,9 +43,9 @@ def plan_exact_match(metric: BoundMetric) -> Plan:
 
 def plan_each_tag(metric: BoundMetric) -> Plan:
     """Each tag of each row is one decision."""
-    pooled = Confusion(*(CLASSES.sum(operator.attrgetter(name)) for name in COUNTS))
     sets = _sets(metric)
-    return _plan(sets, _tag_tables(metric, sets, counts_declared=True), metric.function(pooled))
+    tables = _tag_tables(metric, sets, counts_declared=True)
+    return _plan(sets, tables, metric.function(pooled(CLASSES)))
 
 
 def refuse_tags(metric: BoundMetric) -> Plan:
@@ -61,7 +59,7 @@ def _sets(metric: BoundMetric) -> TagSets:
     if metric.options["at"] is not None:
         raise MetricsError(f"at= chooses the threshold of one score. Use threshold=, or {ONE_TAG}.")
     sets = TagSets.of(metric.inputs, metric.options["threshold"])
-    # One of each type is enough, and there may be tens of thousands.
+    # There may be tens of thousands of tags, so check only one of each type.
     for tag in {type(tag): tag for tag in metric.options.get("labels") or ()}.values():
         sets.require_comparable(tag, "one of labels")
     return sets
@@ -70,9 +68,9 @@ def _sets(metric: BoundMetric) -> TagSets:
 def _tag_tables(
     metric: BoundMetric, sets: TagSets, *, counts_declared: bool
 ) -> Summary[CountedTables]:
-    if (count := shared_count(metric.options)) is not None:
-        return SharedClassesOf(TagTotalsOf(sets), count)
-    return TagTablesOf(sets, metric.options.get("labels"), counts_declared)
+    """With `counts_declared`, a tag that has a column counts even where no row has it."""
+    labels, declared = metric.options.get("labels"), sets.declared if counts_declared else ()
+    return CountedClassesOf(TagTotalsOf(sets), labels, shared_count(metric.options), declared)
 
 
 def _plan(sets: TagSets, tables: Summary[CountedTables], value: Term) -> Plan:

@@ -10,7 +10,6 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import ALWAYS, number, total
 from frame_metrics._engines.polars_terms import is_present
-from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import LABEL_ROW_CELLS, RemoteEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
@@ -23,7 +22,7 @@ from frame_metrics._families.labels.tags.sets import ROLES
 
 @implements(TagTotalsOf, RemoteEngine, when=lambda request: bool(request.sets.lists))
 def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngine) -> ClassTotals:
-    """Tags that have columns are sums. For the others, a row is repeated for each that it lists."""
+    """Tags that have a column are plain sums. Lists are exploded to one row for each tag."""
     sets, weight = request.sets, request.sets.inputs.row_weight
     evaluation.schedule([sets.inputs.total_weight])
     declared = [request.declared_table(evaluation)] if sets.declared else []
@@ -40,15 +39,7 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
         "fn": total(weight, ~is_predicted),
     }
     exploded = engine.backend.with_elements(used, "tag", list(dict.fromkeys(lists)))
-    table = _small(engine, engine.reduced({"label": "tag"}, aggregates, query=exploded))
-    table = table.filter(is_present(table["label"], table["label"].dtype))
-    table = table.with_columns(sets.as_tags(table["label"]), pl.col(STORED).cast(pl.Float64))
-    table = table.filter(~among(table["label"], sets.declared))
-    listed = table.select(GROUP, "label", pl.col(STORED).fill_null(0))
-    return request.of_table(pl.concat([*declared, listed]), evaluation)
-
-
-def _small(engine: RemoteEngine, query: Query) -> pl.DataFrame:
+    query = engine.reduced({"label": "tag"}, aggregates, query=exploded)
     most = settings.max_cells // LABEL_ROW_CELLS
     table = engine.numbered(query.head(most + 1))
     if table.height > most:
@@ -56,7 +47,11 @@ def _small(engine: RemoteEngine, query: Query) -> pl.DataFrame:
             f"there are over {most:,} combinations of a group and a tag, too many to bring out of "
             f"{engine.backend.name}. Ask for fewer groups, or raise fm.config(max_cells=...)."
         )
-    return table
+    table = table.filter(is_present(table["label"], table["label"].dtype))
+    table = table.with_columns(sets.as_tags(table["label"]), pl.col(STORED).cast(pl.Float64))
+    table = table.filter(~among(table["label"], sets.declared))
+    listed = table.select(GROUP, "label", pl.col(STORED).fill_null(0))
+    return request.of_table(pl.concat([*declared, listed]), evaluation)
 
 
 @implements(OverlapsOf, RemoteEngine, when=lambda request: bool(request.sets.lists))
@@ -78,7 +73,7 @@ def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: RemoteEngine) 
 
 @implements(IsMultiHot, RemoteEngine)
 def is_multi_hot(request: IsMultiHot, evaluation: Evaluation, engine: RemoteEngine) -> bool:
-    """For lists of tags, the first query ends at the first tag that is neither 0 nor 1."""
+    """Most calls need only the first query, which stops at a tag that is neither 0 nor 1."""
     backend, lists = engine.backend, nw.col(request.lists.alias)
     query, tag = engine.query.select(lists), nw.col("tag").cast(nw.Float64)
     tags = backend.with_elements(query, "tag", [request.lists.alias]).select(tag)

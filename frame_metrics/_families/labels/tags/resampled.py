@@ -45,7 +45,7 @@ def _by_tag(engine: ResampledEngine, sets: TagSets) -> tuple[Rows, pl.Series]:
     weight = rows.floats(sets.inputs.row_weight)[entries.row]
     columns = {
         "class": entries.tag,
-        **{name: weight * own for name, own in zip(STORED, entries.outcomes, strict=True)},
+        **{name: weight * outcome for name, outcome in zip(STORED, entries.outcomes, strict=True)},
         OFFSET: rows.columns[OFFSET].gather(entries.row),
     }
     groups = rows.group_codes[entries.row]

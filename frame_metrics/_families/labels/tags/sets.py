@@ -35,7 +35,7 @@ ROLES = (TRUTH, PREDICTION)
 
 @dataclass(frozen=True)
 class TagSets:
-    """Also the request for its `Mentions`."""
+    """The truth and the prediction as tags. As a summary, it gives their `Mentions`."""
 
     inputs: Inputs
     # With it, the prediction is a column of scores for each tag.
@@ -72,16 +72,17 @@ class TagSets:
     @cached_property
     def lists(self) -> dict[Role, Column]:
         """The sides that are given as lists."""
-        return {role: own for role in ROLES if isinstance(own := self.inputs.given(role), Column)}
+        sides = {role: self.inputs.given(role) for role in ROLES}
+        return {role: side for role, side in sides.items() if isinstance(side, Column)}
 
     @cached_property
     def declared(self) -> tuple[Hashable, ...]:
-        """The tags that have a column of their own, on either side."""
+        """The tags that have a column, on either side."""
         return tuple(dict.fromkeys(tag for role in ROLES for tag, _ in self.inputs.labelled(role)))
 
     @cached_property
     def elements(self) -> list[Column]:
-        """For each side, a stand-in with the dtype of its tags and its name in messages."""
+        """For each side, a stand-in column with the dtype of its tags and a name for messages."""
 
         def of(role: Role) -> Column:
             if lists := self.lists.get(role):
@@ -129,11 +130,11 @@ class TagSets:
 
     def mentions(self, rows: Rows) -> Mentions:
         sides = in_threads(partial(self._coded, rows), ROLES)
-        places, tags = factorize(pl.concat([self.as_tags(own) for _, _, own in sides]))
+        places, tags = factorize(pl.concat([self.as_tags(tags) for _, _, tags in sides]))
         of_sides = np.split(places, [len(sides[0][2])])
         true, predicted = (
-            NamedTags(row, own.take(codes))
-            for (row, codes, _), own in zip(sides, of_sides, strict=True)
+            NamedTags(row, place_of_code.take(codes))
+            for (row, codes, _), place_of_code in zip(sides, of_sides, strict=True)
         )
         return Mentions(true, predicted, tags)
 
@@ -147,7 +148,7 @@ class TagSets:
         if role not in self.lists:
             tags = [tag for tag, _ in self.inputs.labelled(role)]
             found = [np.flatnonzero(rows.values(self.has(role, tag) & used)) for tag in tags]
-            occurring = [place for place, own in enumerate(found) if len(own)]
+            occurring = [place for place, tagged in enumerate(found) if len(tagged)]
             codes = np.repeat(np.arange(len(occurring)), [len(found[place]) for place in occurring])
             return np.concatenate(found), codes, pl.Series(tags, strict=False).gather(occurring)
         lists, row = rows.columns[self.lists[role].alias], np.arange(rows.length)
@@ -163,7 +164,7 @@ class TagSets:
 
 
 def _numbered(elements: pl.Series) -> tuple[Ints, pl.Series]:
-    """Codes in any order. New categories number text in one pass, from 0 and without gaps."""
+    """Codes, unsorted. A fresh Categorical numbers text in one pass, from 0 and without gaps."""
     if elements.dtype not in (pl.String, pl.Categorical) or elements.is_empty():
         return factorize(elements)
     coded = elements.cast(pl.String).cast(pl.Categorical(pl.Categories.random()))

@@ -32,7 +32,7 @@ TAG, PLACE, IS_TRUE = "<tag>", "<place>", "<is true>"
 
 @dataclass(frozen=True)
 class UnseenTags:
-    """Each row has one rare tag or none as its truth, and likewise as its prediction."""
+    """The truth of a made-up row is one rare tag or no tag, and so is its prediction."""
 
     threshold: float | Column | None
     # The tags that count, or None for all.
@@ -53,7 +53,7 @@ class UnseenTags:
         np.minimum.at(place, truly_rare[ROW].to_numpy(), truly_rare[PLACE].to_numpy())
         classes = TrueClasses.of_codes(rows, all_inputs[0], (place, UNTAGGED + 1), unit).chosen
         classes = classes.with_columns(pl.Series(PLACE, place[classes[ROW].to_numpy()]))
-        # A tag that is only ever predicted borrows from the group's rarest class.
+        # A tag that is in no row's truth takes its row and weight from the group's rarest class.
         lenders = classes.filter(pl.col(TRUTH_PLACE) == 0).drop(PLACE)
         borrowed = choices.select(GROUP, PLACE).join(lenders, on=GROUP)
         known = pl.concat([classes, borrowed], how="diagonal").unique([GROUP, PLACE], keep="first")
@@ -91,7 +91,7 @@ class UnseenTags:
     def _columns(
         self, tags: pl.Series, all_inputs: Sequence[Inputs], role: Role
     ) -> dict[str, pl.Series]:
-        """One side of rows that have these tags, in the form in which that side is given."""
+        """The truth or prediction of rows with these tags, in the form that the caller used."""
         no, yes = (0.0, 1.0) if role == TRUTH or self.threshold is None else (-np.inf, np.inf)
         columns = {}
         for inputs in all_inputs:

@@ -52,7 +52,7 @@ def deal(
 
     def count(s: slice) -> Ints:
         # The last run takes the rows left out.
-        # The padding keeps each thread on its own cache lines.
+        # The padding keeps two threads from sharing a cache line.
         counts = np.zeros(2 * first[-1] + 16, np.int64)
         _assign(codes[s], positive[s], chosen[s], scores[s], first, *cuts, runs[s], counts)
         return counts

@@ -67,31 +67,31 @@ def sort_and(walk: Callable[[int, int], R], pieces: Pieces) -> list[R]:
 
 def weights_around(pieces: Pieces) -> Floats:
     """For each piece, the positives and negatives in its group: above it, below it, and in all."""
-    own = np.diff(pieces.ends).astype(np.float64)
+    of_run = np.diff(pieces.ends).astype(np.float64)
     if pieces.weights is not None:
-        filled = np.flatnonzero(own)
-        own[filled] = np.add.reduceat(pieces.weights[: pieces.ends[-1]], pieces.ends[filled])
-    around = np.empty((len(own) // 2, 6))
-    _cumulate(own, pieces.first, around)
+        filled = np.flatnonzero(of_run)
+        of_run[filled] = np.add.reduceat(pieces.weights[: pieces.ends[-1]], pieces.ends[filled])
+    around = np.empty((len(of_run) // 2, 6))
+    _cumulate(of_run, pieces.first, around)
     return around
 
 
 @lean_kernel()
-def _cumulate(own: Floats, first: Ints, around: Floats) -> None:
+def _cumulate(of_run: Floats, first: Ints, around: Floats) -> None:
     for group in range(len(first) - 1):
         for side in range(2):
             above = below = 0.0
             for piece in range(first[group], first[group + 1]):
                 around[piece, side] = above
-                above += own[2 * piece + 1 - side]
+                above += of_run[2 * piece + 1 - side]
             for piece in range(first[group + 1] - 1, first[group] - 1, -1):
                 around[piece, 2 + side], around[piece, 4 + side] = below, above
-                below += own[2 * piece + 1 - side]
+                below += of_run[2 * piece + 1 - side]
 
 
 @lean_kernel()
 def _any_left(positive_place: int, negative_place: int) -> bool:
-    """A side is used up at the place −1. One sum takes a branch less than two comparisons."""
+    """A side's place is −1 once it is used up. Testing the sum of both saves a branch."""
     return positive_place + negative_place > -2
 
 
@@ -104,7 +104,7 @@ def _step(
     negative: int,
     first_negative: int,
 ) -> tuple[float, float, float, int, int]:
-    """Take the highest score left: it, its positives and negatives, and the cursors after them.
+    """Take the highest score left. Gives it, its positives and negatives, and the new cursors.
 
     The cursors `positive` and `negative` run down their sorted scores, as far as the first of each.
     """

@@ -1,4 +1,4 @@
-"""A ranking in many resamples at once, in the manner of the resampled engine's own kernel."""
+"""A ranking in many resamples at once, in the manner of the resampled engine's kernel."""
 
 from __future__ import annotations
 
@@ -20,7 +20,7 @@ def rank(
     positive: Mask,
     kind: int,
 ) -> None:
-    """Five results: one total of a ranking, positives, negatives, and two for working.
+    """Five results a run: the total `kind`, the positives, the negatives, and two of scratch.
 
     Scores fall within a run, and among equal ones the positives come first.
     """

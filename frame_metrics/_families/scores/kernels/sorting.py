@@ -1,8 +1,9 @@
 """Sort many runs of scores in place, with their weights, and almost without branches.
 
 A run is dealt into as many buckets as it has values, by interpolation. Each value is then within a
-few places of its own, and comparing it with that many neighbours gives the exact place. A crowded
-bucket is sorted again, by turns on its values' bits, which bounds the depth whatever the skew.
+few places of where it belongs, and comparing it with that many neighbours gives the exact place.
+A crowded bucket is sorted again in the same way. Every other level interpolates the values' bits
+instead of the values, which bounds the depth whatever the skew.
 
 NumPy's sort cannot carry weights, and is several times slower on some processors.
 """
@@ -15,7 +16,7 @@ from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._kernels.jit import lean_kernel
 
 CROWD = 24
-# Room on both sides of a run, so that its ends need no loop of their own.
+# Room on both sides of a run, so that its ends need no separate loop.
 MARGIN = CROWD + 16
 
 
@@ -73,7 +74,7 @@ def _sort_runs(
 
 @lean_kernel()
 def _choose_buckets(values: Floats, buckets: Ints, by_bits: bool) -> bool:
-    """Give each value a bucket below their number, rising with it. False if all are equal."""
+    """Give the values buckets from 0 to len(values) − 1, in order. False if all are equal."""
     low = high = _ordered(np.float64(values[0]).view(np.int64))
     for i in range(len(values)):
         key = _ordered(np.float64(values[i]).view(np.int64))
@@ -96,7 +97,7 @@ def _choose_buckets(values: Floats, buckets: Ints, by_bits: bool) -> bool:
 
 @lean_kernel()
 def _ordered(bits: np.int64) -> np.int64:
-    """A float's bits as an integer that sorts as the float does, and the way back."""
+    """A float's bits as an integer that sorts as the float does. It is also the inverse."""
     return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
@@ -107,8 +108,8 @@ def _exact_places(dealt: Floats, n: int, reach: int, places: Ints) -> None:
     whole_vectors = (n + 7) // 8 * 8
     for i in range(whole_vectors):
         places[i] = i
-    own = dealt[MARGIN:]
+    values = dealt[MARGIN:]
     for distance in range(1, reach + 1):
         before, after = dealt[MARGIN - distance :], dealt[MARGIN + distance :]
         for i in range(whole_vectors):
-            places[i] += np.int64(after[i] < own[i]) - np.int64(before[i] > own[i])
+            places[i] += np.int64(after[i] < values[i]) - np.int64(before[i] > values[i])
