@@ -4,13 +4,17 @@ Every read also takes a few control sums over all rows, and these controls must 
 first read. A call that knows it will read again takes the number of rows and a checksum. Any other
 call adds nothing to its first read: if a second one turns out to be needed, that repeats the sums
 of the first, which are all that the answer takes from it.
+
+The lazy halves and folds of a split are read by separate calls of `collect`. They take other sums,
+which also show the order of the rows, and compare them by the same `Reading`.
 """
 
 from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
 
 import polars as pl
 
@@ -28,10 +32,22 @@ MOST_LOGARITHMS = 8
 # Floats that a query has itself added up differ in their last bits from one read to the next, so
 # each row's part of a sum may be off by this share. Such errors add up as the root of their number.
 ROW_TOLERANCE = 1e-5
-# For the rounding of the control's own sum.
+# For the rounding of the sum itself.
 SUM_TOLERANCE = 1e-8
 
 WAY_OUT = "Collect or cache it, or save it as a table, first."
+
+
+@dataclass(frozen=True)
+class Reading:
+    """Sums over the rows of one read, and how far rounding alone can move each."""
+
+    sums: Sequence[float]
+    slacks: Sequence[float]
+
+    def repeats(self, earlier_sums: Iterable[float]) -> bool:
+        triples = zip(self.sums, earlier_sums, self.slacks, strict=True)
+        return all(math.isfinite(now) and abs(now - then) <= slack for now, then, slack in triples)
 
 
 class Readings:
@@ -55,9 +71,9 @@ class Readings:
         """The sums that the next read must take, if it is made for these aggregates."""
         if self._first:
             return tuple(dict.fromkeys([*self._first, *map(self._magnitude, self._first)]))
-        own_sums = tuple(term for term in aggregates if term.op == "sum")
-        if not self._will_repeat and any(map(_is_count, own_sums)):
-            return own_sums
+        sums = tuple(term for term in aggregates if term.op == "sum")
+        if not self._will_repeat and any(map(_is_count, sums)):
+            return sums
         self._checksum = _checksum(self._schema)
         return ROW_COUNT, self._checksum
 
@@ -70,13 +86,13 @@ class Readings:
         if rows_before and not rows_now:
             raise no_rows_left()
         share = ROW_TOLERANCE / math.sqrt(max(rows_before, 1)) + SUM_TOLERANCE
-        for term, before in self._first.items():
-            slack = 0 if _is_count(term) else share * found[self._magnitude(term)]
-            if not (math.isfinite(found[term]) and abs(found[term] - before) <= slack):
-                raise other_rows()
+        controls = self._first
+        slacks = [0 if _is_count(c) else share * found[self._magnitude(c)] for c in controls]
+        if not Reading([found[control] for control in controls], slacks).repeats(controls.values()):
+            raise other_rows()
 
     def _magnitude(self, control: Term) -> Term:
-        """The sum without signs. A sum that cancels is no measure of its own rounding."""
+        """The sum without signs. A sum that cancels would understate its rounding."""
         if _is_count(control) or control is self._checksum:
             return control
         value, rows = control.operands

@@ -13,47 +13,46 @@ from functools import partial
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats
 from frame_metrics._core.errors import MetricsError, warn
+from frame_metrics._core.rounding import rounding_of
+from frame_metrics._engines.readings import Reading
 
-# Float aggregates differ in their last bits between runs, by up to this share of their size.
-_ROUNDING = {"float64": 1e-12, "float32": 1e-6, "float16": 1e-3}
+# A Float64 that the query has summed from many rows differs between runs by up to this share.
+_SUMMED_ROUNDING = 1e-12
 _WAY_OUT = "Sort the LazyFrame by a key and seed any sample in it, or collect it first."
 
 
 @dataclass(frozen=True)
-class Reading:
-    """A digest of which rows a query gave, and of which part each went to."""
+class _Deal:
+    """Which rows a query gave, and which part each went to."""
 
-    # Sums of the rows' hashes, without their floats: plain, and weighed by the part.
-    rows: int
-    parts: int
-    # For each float column the same two sums, and by how much rounding may move them.
-    float_rows: Floats
-    float_parts: Floats
-    rounding: Floats
+    # The sums of the rows' hashes and of each float column: plain, and weighed by the part.
+    rows: Reading
+    parts: Reading
 
     @classmethod
-    def of(cls, digest: pl.Series) -> Reading:
-        part, hashes, *floats = (column.to_numpy() for column in digest.struct.unnest())
-        weights = part.astype(np.uint64) + np.uint64(1)
+    def of(cls, digest: pl.Series) -> _Deal:
+        part, hashes, *floats = digest.struct.unnest()
+        weights = part.to_numpy().astype(np.uint64) + np.uint64(1)
         shares = weights / weights.max(initial=1)
-        sums = np.zeros((3, len(floats)))
-        for place, column in enumerate(floats):
+        rows: list[float] = [int(hashes.to_numpy().sum())]
+        parts: list[float] = [int((hashes.to_numpy() * weights).sum())]
+        slacks: list[float] = [0]
+        for column in floats:
+            values = column.to_numpy().astype(np.float64)
             # Divided by their number, so that even the largest floats have a finite sum.
-            values = np.where(np.isfinite(column), column, 0).astype(np.float64) / len(column)
-            rounding = _ROUNDING[column.dtype.name] * np.abs(values).sum()
-            sums[:, place] = values.sum(), (values * shares).sum(), rounding
-        return cls(int(hashes.sum()), int((hashes * weights).sum()), *sums)
+            values = np.where(np.isfinite(values), values, 0) / len(values)
+            rounding = max(2 * rounding_of(column.dtype), _SUMMED_ROUNDING)
+            rows.append(values.sum())
+            parts.append((values * shares).sum())
+            slacks.append(rounding * np.abs(values).sum())
+        return cls(Reading(rows, slacks), Reading(parts, slacks))
 
-    def has_rows_of(self, other: Reading) -> bool:
-        moved = np.abs(self.float_rows - other.float_rows)
-        return self.rows == other.rows and bool((moved <= self.rounding).all())
+    def has_rows_of(self, earlier: _Deal) -> bool:
+        return self.rows.repeats(earlier.rows.sums)
 
-    def has_parts_of(self, other: Reading) -> bool:
-        moved = np.abs(self.float_parts - other.float_parts)
-        is_same = self.parts == other.parts and bool((moved <= self.rounding).all())
-        return is_same and self.has_rows_of(other)
+    def has_parts_of(self, earlier: _Deal) -> bool:
+        return self.parts.repeats(earlier.parts.sums) and self.has_rows_of(earlier)
 
 
 class SplitGuard:
@@ -61,7 +60,7 @@ class SplitGuard:
 
     def __init__(self) -> None:
         # One entry, in a dict since setdefault is atomic: collect_all runs both halves at once.
-        self._first: dict[None, Reading] = {}
+        self._first: dict[None, _Deal] = {}
         self._collected: set[str] = set()
 
     def watch(self, marked: pl.LazyFrame, mark: str, half: str) -> pl.LazyFrame:
@@ -69,17 +68,17 @@ class SplitGuard:
         return marked.with_columns(_digest(marked, mark).map_batches(check, pl.Boolean).alias(mark))
 
     def _check(self, half: str, digest: pl.Series) -> pl.Series:
-        reading = Reading.of(digest)
-        first = self._first.setdefault(None, reading)
-        if not reading.has_rows_of(first) and half in self._collected:
+        deal = _Deal.of(digest)
+        first = self._first.setdefault(None, deal)
+        if not deal.has_rows_of(first) and half in self._collected:
             warn(
                 f"the LazyFrame has other rows than when this {half} set was last collected. "
                 "Collect the other half again too, or the two will overlap."
             )
-            self._first[None], self._collected = reading, set()
-        elif not reading.has_parts_of(first):
+            self._first[None], self._collected = deal, set()
+        elif not deal.has_parts_of(first):
             raise MetricsError(
-                f"the LazyFrame gave {_change(reading, first)}, so the training and test sets "
+                f"the LazyFrame gave {_change(deal, first)}, so the training and test sets "
                 f"would overlap. {_WAY_OUT}"
             )
         self._collected.add(half)
@@ -90,14 +89,14 @@ class FoldGuard:
     """Warns where the folds are not those of the last collect(), which may still be in use."""
 
     def __init__(self) -> None:
-        self._last: Reading | None = None
+        self._last: _Deal | None = None
 
     def watch(self, folded: pl.LazyFrame, fold: str) -> pl.LazyFrame:
         checked = _digest(folded, fold).map_batches(self._check, pl.Int64)
         return folded.with_columns(checked.alias(fold))
 
     def _check(self, digest: pl.Series) -> pl.Series:
-        last, self._last = self._last, Reading.of(digest)
+        last, self._last = self._last, _Deal.of(digest)
         if last is not None and not self._last.has_parts_of(last):
             warn(
                 f"the LazyFrame gave {_change(self._last, last)}, so these folds are not those "
@@ -106,8 +105,8 @@ class FoldGuard:
         return digest.struct[0]
 
 
-def _change(reading: Reading, earlier: Reading) -> str:
-    if reading.has_rows_of(earlier):
+def _change(deal: _Deal, earlier: _Deal) -> str:
+    if deal.has_rows_of(earlier):
         return "its rows in another order this time, as a join or group_by may"
     return "other rows this time, as an unseeded sample or a changing file does"
 
