@@ -6,7 +6,8 @@ import math
 import sys
 import traceback
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from difflib import get_close_matches
 from numbers import Integral, Real
 
@@ -34,6 +35,15 @@ def warn(message: str) -> None:
         if frame.f_globals.get("__name__", "").partition(".")[0] == "frame_metrics"
     )
     warnings.warn(message, MetricsWarning, stacklevel=outermost + 1)
+
+
+@contextmanager
+def located_in(frame: str) -> Iterator[None]:
+    """A second frame has the same column names, so an error must say which frame it is about."""
+    try:
+        yield
+    except MetricsError as error:
+        raise MetricsError(f"in {frame}, {error}") from None
 
 
 def warn_of_no_effect(argument: str, reason: str) -> None:

@@ -1,4 +1,4 @@
-"""Tables of counts. Taken as weights, their counts would be a few rows, and so show no change."""
+"""Refuse a table of counts. As weights, its counts would stand for few rows and show no change."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from collections.abc import Sequence
 
 import polars as pl
 
-from frame_metrics._analysis.drift.scales import Scale
-from frame_metrics._analysis.drift.sides import Side, Totals
+from frame_metrics._analysis.drift.scales import CommonScale
+from frame_metrics._analysis.drift.sides import ColumnTotals, FrameSide
 from frame_metrics._core.errors import MetricsError, quote
 
 # A table of counts has at most so many rows, and they stand for at least this many each.
@@ -15,9 +15,9 @@ MOST_ROWS, LEAST_MEAN_COUNT = 10_000, 10
 
 
 def require_no_counts(
-    sides: Sequence[Side], totals: Sequence[Totals], scales: Sequence[Scale | None]
+    sides: Sequence[FrameSide], totals: Sequence[ColumnTotals], scales: Sequence[CommonScale | None]
 ) -> None:
-    """Each side with uneven weights must look like a table, and both list much the same values."""
+    """Refuse if each unevenly weighted side looks like a table, and most values are on both."""
     uneven = [side for side, sums in zip(sides, totals, strict=True) if sums.has_uneven_weights]
     if not (uneven and any(scales) and all(map(_has_counts, uneven))):
         return
@@ -39,7 +39,7 @@ def require_no_counts(
         )
 
 
-def _has_counts(side: Side) -> bool:
+def _has_counts(side: FrameSide) -> bool:
     rows = side.n_rows()
     if rows > MOST_ROWS:
         return False

@@ -8,22 +8,25 @@ from functools import cached_property
 import numpy as np
 
 from frame_metrics._analysis.drift.bins import Bins, Sizes
-from frame_metrics._analysis.drift.sides import Totals, effective_rows
+from frame_metrics._analysis.drift.sides import ColumnTotals, effective_rows
+from frame_metrics._analysis.drift.thin_bins import credible_shares
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.p_values import smallest_adjusted
 
 
 @dataclass(frozen=True)
-class Pairing:
+class SegmentPairs:
     """The groups of the frame, each beside its segment: the part of the reference that it meets."""
 
     segment: Ints
     # Both have an entry for each group of the frame.
-    current: Totals
-    reference: Totals
+    current: ColumnTotals
+    reference: ColumnTotals
 
-    def of(self, groups: Ints) -> Pairing:
-        return Pairing(self.segment[groups], self.current.of(groups), self.reference.of(groups))
+    def of(self, groups: Ints) -> SegmentPairs:
+        return SegmentPairs(
+            self.segment[groups], self.current.of(groups), self.reference.of(groups)
+        )
 
     @cached_property
     def sizes(self) -> Sizes:
@@ -46,29 +49,30 @@ class Shift:
     p_value: Floats
 
 
-def measures(pairing: Pairing, shift: Shift | None) -> tuple[Floats, Floats, Floats]:
+def measures(pairs: SegmentPairs, shift: Shift | None) -> tuple[Floats, Floats, Floats]:
     """Each group's PSI, distance and p-value. There is no shift if a whole side has no value."""
-    current, reference, has_values = pairing.current, pairing.reference, pairing.has_values
+    current, reference, has_values = pairs.current, pairs.reference, pairs.has_values
     has_rows = (current.whole[0] > 0) & (reference.whole[0] > 0)
-    has_gaps = has_rows & (current.missing[0] + reference.missing[0] > 0)
-    psi, distance, of_values, of_gaps = np.full((4, len(has_rows)), np.nan)
+    has_missing = has_rows & (current.missing[0] + reference.missing[0] > 0)
+    psi, distance, p_of_values, p_of_missing = np.full((4, len(has_rows)), np.nan)
     psi[has_rows] = 0.0
+    # Each side's share of rows that have a value.
     present = np.ones((2, len(has_rows)))
 
-    if has_gaps.any():
-        gaps, n_gaps = _missing_or_not(pairing, np.flatnonzero(has_gaps)), has_gaps.sum()
-        of_gaps[has_gaps] = gaps.p_value()[has_gaps]
-        shares = _filled(gaps, gaps.credible_shares(of_gaps))
-        present[:, has_gaps] = shares[:, n_gaps:]
-        # Where both sides have values, their bins take the place of the one for all of them.
-        is_kept = (np.arange(2 * n_gaps) < n_gaps) | ~has_values[gaps.group]
-        psi += gaps.sum(_psi_terms(shares) * is_kept)
+    if has_missing.any():
+        missing, n_groups = _missing_or_not(pairs, np.flatnonzero(has_missing)), has_missing.sum()
+        p_of_missing[has_missing] = missing.p_value()[has_missing]
+        shares = _filled(missing, credible_shares(missing, p_of_missing))
+        present[:, has_missing] = shares[:, n_groups:]
+        # Where both sides have values, the bins of the shift replace the bin for "not missing".
+        is_kept = (np.arange(2 * n_groups) < n_groups) | ~has_values[missing.group]
+        psi += missing.sum(_psi_terms(shares) * is_kept)
     if shift:
         bins = shift.bins
         psi += bins.sum(_psi_terms(_filled(bins, shift.shares) * present.take(bins.group, 1)))
         distance[has_values] = np.clip(shift.distance[has_values], 0.0, 1.0)
-        of_values[has_values] = shift.p_value[has_values]
-    return psi, distance, smallest_adjusted(of_values, of_gaps)
+        p_of_values[has_values] = shift.p_value[has_values]
+    return psi, distance, smallest_adjusted(p_of_values, p_of_missing)
 
 
 def _sizes(*sides: tuple[Floats, Floats]) -> Sizes:
@@ -85,9 +89,9 @@ def _sizes(*sides: tuple[Floats, Floats]) -> Sizes:
     return Sizes(*rows / np.fmax(unevenness, of_both))
 
 
-def _missing_or_not(pairing: Pairing, groups: Ints) -> Bins:
+def _missing_or_not(pairs: SegmentPairs, groups: Ints) -> Bins:
     """For some groups, the bins of the missing values, and then those of all the others."""
-    sides = pairing.current, pairing.reference
+    sides = pairs.current, pairs.reference
     current, reference = (
         np.hstack([(sums / side.whole)[:, groups] for sums in (side.missing, side.present)])
         for side in sides

@@ -15,8 +15,9 @@ from frame_metrics._analysis.drift.bins import (
     reaches,
     search_keys,
 )
-from frame_metrics._analysis.drift.measures import Pairing, Shift
-from frame_metrics._analysis.drift.sides import Values, effective_rows, sums_by
+from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
+from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
+from frame_metrics._analysis.drift.thin_bins import credible_shares
 from frame_metrics._analysis.drift.ties import tied, untied
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
 from frame_metrics._core.p_values import smallest_adjusted
@@ -35,11 +36,12 @@ class OrderedReference:
     A common value has a bin to itself, and the rest are cut at their quantiles.
     """
 
-    def __init__(self, values: Values, n_segments: int, bins: int, rounding: float) -> None:
+    def __init__(self, values: GroupedValues, n_segments: int, bins: int, rounding: float) -> None:
         segment, value, sums = _distinct(values)
         if rounding and (merged := untied(segment, value, rounding)) is not value:
-            segment, value, sums = _distinct(Values(segment, pl.Series(merged), sums))
+            segment, value, sums = _distinct(GroupedValues(segment, pl.Series(merged), sums))
         self._bins, self._rounding, self._is_weighted = bins, rounding, len(sums) > 1
+        # The slot of each distinct value. Every earlier segment adds its last slot.
         self._slot = np.arange(len(value)) + segment
         n_slots = _counts(segment, n_segments) + 1
         self._last = np.cumsum(n_slots) - 1
@@ -62,49 +64,50 @@ class OrderedReference:
         self._common_rank = np.full(len(self._value), -1, np.int8)
         self._common_rank[self._slot[common]] = numbered(self._n_common)[1]
 
+        # Without the common values: each segment's share that is left, and `_below` within that.
         self._rest, self._rest_below = (whole > 0).astype(np.float64), self._below
         if len(common):
             sums = _without(sums, common)
             self._rest = np.nan_to_num(_run_sums(sums, n_slots - 1) / whole)
             self._rest_below = np.nan_to_num(self._shares_below(segment, sums))
 
-    def compare(self, values: Values, pairing: Pairing) -> Shift:
-        group, value, sums = _distinct(values.in_groups(pairing.has_values))
-        size = len(pairing.segment)
-        slot, is_known = self._slots(value, pairing.segment, group)
+    def compare(self, values: GroupedValues, pairs: SegmentPairs) -> Shift:
+        group, value, sums = _distinct(values.in_groups(pairs.has_values))
+        size = len(pairs.segment)
+        slot, is_known = self._slots(value, pairs.segment, group)
 
         # The widest gap lies just before or just after one of the group's values.
         below, (before, after) = self._below[0], _rising_shares(group, sums[0], size)
         gaps = np.maximum(after - below[slot + is_known], below[slot] - before)
         distance = _largest(group, gaps, size)
 
-        n, m = pairing.sizes.current, pairing.sizes.reference
+        n, m = pairs.sizes.current, pairs.sizes.reference
         if self._is_weighted:
             squares = _rising_shares(group, sums[1], size)[1]
             worst = np.maximum(
-                _crowding(group, after, squares, size), self._crowding[pairing.segment]
+                _crowding(group, after, squares, size), self._crowding[pairs.segment]
             )
             n, m = n / worst, m / worst
         p_value = _kolmogorov_smirnov(distance, Sizes(n, m))
 
-        bins = self._binned(pairing, group, sums, slot, is_known)
-        has_ties = self._n_common[pairing.segment] > 0
+        bins = self._binned(pairs, group, sums, slot, is_known)
+        has_ties = self._n_common[pairs.segment] > 0
         if has_ties.any():
-            # Ties blunt that test. Of two bins it can say nothing that the bins do not.
+            # Ties weaken Kolmogorov-Smirnov, so the bins are tested too. Two bins need only that.
             is_flag = has_ties & (bins.sum(None) == 2)
             p_value = smallest_adjusted(
                 np.where(is_flag, np.nan, p_value), np.where(has_ties, bins.p_value(), np.nan)
             )
-        return Shift(bins, bins.credible_shares(p_value), distance, p_value)
+        return Shift(bins, credible_shares(bins, p_value), distance, p_value)
 
     def _slots(self, value: Floats, segment: Ints, group: Ints) -> tuple[Ints, Mask]:
-        """Each value's slot, and whether it is that slot's value, at least but for rounding."""
+        """Each value's slot, and whether it equals that slot's value up to rounding."""
         slot = self._search(self._value, value, segment, group)
         above = self._value[slot]
         is_known = above == value
         if self._rounding:
             is_known[tied(value, above, self._rounding)] = True
-            # Before a segment's first slot comes the last of another, which has no value.
+            # This never ties across segments, since the last slot of each holds NaN.
             lowered = tied(value, self._value[slot - 1], self._rounding)
             lowered = lowered[~is_known[lowered]]
             slot[lowered] -= 1
@@ -121,18 +124,18 @@ class OrderedReference:
     def _search(self, rising: Floats, value: Floats, segment: Ints, group: Ints) -> Ints:
         """For each value, the first slot of its group's segment that is not below it."""
         if not segment.any():
-            # Plain floats are quicker to search, and do where all groups meet the first segment.
+            # If all groups meet the first segment, search plain floats, which is quicker.
             return np.searchsorted(rising[: self._last[0]], value)
         keys = search_keys(self._segment, rising)
         keys.imag[self._last] = np.inf
         return np.searchsorted(keys, search_keys(segment[group], value))
 
     def _binned(
-        self, pairing: Pairing, group: Ints, sums: Floats, slot: Ints, is_known: Mask
+        self, pairs: SegmentPairs, group: Ints, sums: Floats, slot: Ints, is_known: Mask
     ) -> Bins:
         """The quantile bins of all groups, and after them the bins of their common values."""
-        segment, n_slots = pairing.segment, len(self._value)
-        n_common = self._n_common[segment] * pairing.has_values
+        segment, n_slots = pairs.segment, len(self._value)
+        n_common = self._n_common[segment] * pairs.has_values
         common_group, rank = numbered(n_common)
         common_shares = self._common_shares.take(
             self._first_common[segment[common_group]] + rank, 1
@@ -145,28 +148,26 @@ class OrderedReference:
             common_sums = sums_by(places, sums.take(common, 1), len(common_group))
             sums = _without(sums, common)
 
-        cut_group, start, cut_shares = self._quantile_bins(pairing)
+        cut_group, start, cut_shares = self._quantile_bins(pairs)
         # The values are in order, so each bin is a run of them.
         starts = np.searchsorted(group * n_slots + slot, cut_group * n_slots + start)
         cut_sums = _run_sums(sums, np.diff(starts, append=len(group)))
 
         group = np.append(cut_group, common_group)
-        current = np.hstack([cut_sums, common_sums]) / pairing.current.present.take(group, 1)
+        current = np.hstack([cut_sums, common_sums]) / pairs.current.present.take(group, 1)
         reference = np.hstack([cut_shares, common_shares])
         filled = np.flatnonzero(current[0] + reference[0] > 0)
-        return Bins(
-            pairing.sizes, group[filled], current.take(filled, 1), reference.take(filled, 1)
-        )
+        return Bins(pairs.sizes, group[filled], current.take(filled, 1), reference.take(filled, 1))
 
-    def _quantile_bins(self, pairing: Pairing) -> tuple[Ints, Ints, Floats]:
-        """As many as a group can fill: each one's group, first slot and share of the reference."""
-        rest = self._rest.take(pairing.segment, 1)
-        can_fill = np.floor(pairing.sizes.joint * rest[0] / ENOUGH_ROWS * (1 + ROUNDING))
+    def _quantile_bins(self, pairs: SegmentPairs) -> tuple[Ints, Ints, Floats]:
+        """Each bin's group, first slot and share of the reference. A small group gets fewer."""
+        rest = self._rest.take(pairs.segment, 1)
+        can_fill = np.floor(pairs.sizes.joint * rest[0] / ENOUGH_ROWS * (1 + ROUNDING))
         count = np.minimum(np.maximum(can_fill, FEWEST_BINS), self._bins).astype(np.int64)
-        count = np.where(rest[0] > 0, count, 1) * pairing.has_values
+        count = np.where(rest[0] > 0, count, 1) * pairs.has_values
         group, place = numbered(count)
         edges = place / count[group] - ROUNDING
-        start = self._search(self._rest_below[0], edges, pairing.segment, group)
+        start = self._search(self._rest_below[0], edges, pairs.segment, group)
         low = self._rest_below.take(start, 1)
         high = np.where(place + 1 < count[group], np.roll(low, -1, axis=1), 1.0)
         shares = np.where(high[0] - low[0] > ROUNDING, high - low, 0.0)
@@ -196,9 +197,9 @@ def _kolmogorov_smirnov(distance: Floats, sizes: Sizes) -> Floats:
 
 
 def _crowding(group: Ints, weight: Floats, squares: Floats, size: int) -> Floats:
-    """How much noisier a distribution is at its worst, if heavy rows gather at one end of it.
+    """The largest factor on the variance of a cumulative share, if heavy rows gather at one end.
 
-    It takes the rising shares of the weights and of their squares.
+    `weight` and `squares` are the cumulative shares of the weights and of their squares.
     """
     variance = (1 - weight) ** 2 * squares + weight**2 * (1 - squares)
     return np.maximum(4 * _largest(group, variance, size), 1.0)
@@ -218,7 +219,7 @@ def _starts_of_runs(*columns: Array) -> Ints:
     return np.flatnonzero(is_start)
 
 
-def _distinct(values: Values) -> tuple[Ints, Floats, Floats]:
+def _distinct(values: GroupedValues) -> tuple[Ints, Floats, Floats]:
     """The group, the value and the sums of each run of equal values."""
     group, value, sums = values.group, values.value.to_numpy(), values.sums
     starts = _starts_of_runs(group, value)
@@ -256,8 +257,8 @@ def _rising_shares(group: Ints, weight: Floats, size: int) -> tuple[Floats, Floa
         np.cumsum(weight, out=running[1:])
         running /= whole[group[0]]
         return running[:-1], running[1:]
-    # In units of a power of two near its total, a heavy group costs the next no digits,
-    # and whole weights still add up exactly.
+    # Each group is scaled to a total near 1, so that a heavy one does not swamp the next in the
+    # running sum. The factor is a power of two, so whole weights still add up exactly.
     whole, exponent = np.frexp(whole)
     np.cumsum(weight * np.repeat(np.ldexp(1.0, -exponent), counts), out=running[1:])
     start, whole = np.repeat(running[np.cumsum(counts) - counts], counts), np.repeat(whole, counts)

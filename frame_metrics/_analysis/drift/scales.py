@@ -17,7 +17,7 @@ from frame_metrics._hosts.selection import is_hashable
 
 
 @dataclass(frozen=True)
-class Scale:
+class CommonScale:
     """Ordered values become floats. Any others are categories."""
 
     is_ordered: bool
@@ -38,7 +38,7 @@ class Scale:
         return values
 
 
-def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale | None:
+def common_scale(column: Column, reference: Column, *, are_codes: bool) -> CommonScale | None:
     """None for values of different kinds, which will do only if a side turns out to have none."""
     for side, place in ((column, ""), (reference, " of the reference")):
         if side.dtype.is_nested() or isinstance(side.dtype, pl.Object):
@@ -51,24 +51,24 @@ def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Scale
         return None
     dtypes, floats = [side.dtype for side in known], pl.Float64()
     if not known or known[0].kind == "text":
-        return Scale(False, (pl.String(),))
+        return CommonScale(False, (pl.String(),))
     if pl.Boolean in dtypes:
-        return Scale(False, (floats,))
+        return CommonScale(False, (floats,))
     if known[0].kind == "numbers" and are_codes:
-        return Scale(False, (pl.Int128() if all(t.is_integer() for t in dtypes) else floats,))
+        return CommonScale(False, (pl.Int128() if all(t.is_integer() for t in dtypes) else floats,))
     if known[0].kind == "numbers":
         # A Float32 0.1 must not count as having moved from a Float64 0.1.
         narrow = [dtype for dtype in (pl.Float16(), pl.Float32()) if dtype in dtypes]
-        return Scale(True, (floats, *narrow[:1], floats), max(map(rounding_of, dtypes)))
+        return CommonScale(True, (floats, *narrow[:1], floats), max(map(rounding_of, dtypes)))
     match dtypes[0]:
         case pl.Date() | pl.Datetime():
             zone = getattr(dtypes[0], "time_zone", None)
-            return Scale(True, (pl.Datetime("us", zone), pl.Int64(), floats))
+            return CommonScale(True, (pl.Datetime("us", zone), pl.Int64(), floats))
         case pl.Duration():
-            return Scale(True, (pl.Duration("us"), pl.Int64(), floats))
+            return CommonScale(True, (pl.Duration("us"), pl.Int64(), floats))
         case pl.Time():
-            return Scale(True, (pl.Int64(), floats))
-    return Scale(False, (dtypes[0],))
+            return CommonScale(True, (pl.Int64(), floats))
+    return CommonScale(False, (dtypes[0],))
 
 
 def incomparable(column: Column, reference: Column) -> MetricsError:

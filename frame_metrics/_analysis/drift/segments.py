@@ -24,7 +24,7 @@ class ResultRows:
     group: Ints
     segment: Ints
     # The group whose keys of `by` a row shows, or null for none.
-    lender: pl.Series
+    shown_group: pl.Series
     # The segment whose keys of `within` an added row shows, and null in the others.
     vanished: pl.Series
 
@@ -44,18 +44,18 @@ class Segments:
         self.met = np.where(places < 0, len(self.keys), places)
 
     def rows(self, require_room: Callable[[int], None]) -> ResultRows:
-        """Those of one segment are in the order of their keys of `by`."""
+        """The rows of one segment are in the order of their keys of `by`."""
         size = len(self.met)
-        group, segment, lender = np.arange(size), self.met, np.arange(size)
+        group, segment, shown = np.arange(size), self.met, np.arange(size)
         if self._within:
             by = [key for key in self._groups.keys if key not in self._within]
             batch = codes_of(self._groups.key_table, by)
-            absent, lent = self._absent(batch, require_room)
-            order = np.argsort(np.append(batch, np.append(batch, size)[lent]), kind="stable")
+            absent, beside = self._absent(batch, require_room)
+            order = np.argsort(np.append(batch, np.append(batch, size)[beside]), kind="stable")
             group = np.append(group, np.full(len(absent), size))[order]
-            segment, lender = np.append(segment, absent)[order], np.append(lender, lent)[order]
+            segment, shown = np.append(segment, absent)[order], np.append(shown, beside)[order]
         vanished = pl.Series(segment).set(pl.Series(group < size), None)
-        return ResultRows(group, segment, pl.Series(lender).replace(size, None), vanished)
+        return ResultRows(group, segment, pl.Series(shown).replace(size, None), vanished)
 
     def _absent(self, batch: Ints, require_room: Callable[[int], None]) -> tuple[Ints, Ints]:
         """The segments that each batch of `by` lacks, with one of the groups of that batch."""

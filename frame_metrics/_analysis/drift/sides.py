@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.drift.scales import Scale
+from frame_metrics._analysis.drift.scales import CommonScale
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
@@ -36,7 +36,7 @@ def sums_by(codes: Ints, sums: Floats, size: int) -> Floats:
 
 
 @dataclass(frozen=True)
-class Totals:
+class ColumnTotals:
     """Of one column, for each group."""
 
     n: Floats
@@ -55,14 +55,14 @@ class Totals:
     def has_uneven_weights(self) -> bool:
         return not np.allclose(effective_rows(self.whole), self.n_present + self.n_missing)
 
-    def of(self, groups: Ints) -> Totals:
+    def of(self, groups: Ints) -> ColumnTotals:
         """For some groups. The one after the last has no rows."""
         fields, end = vars(self).values(), len(self.n)
-        return Totals(*(np.insert(field, end, 0.0, -1).take(groups, -1) for field in fields))
+        return ColumnTotals(*(np.insert(field, end, 0.0, -1).take(groups, -1) for field in fields))
 
 
 @dataclass(frozen=True)
-class Values:
+class GroupedValues:
     """The values that have weight, by group. Ordered ones rise within it, and may repeat."""
 
     group: Ints
@@ -70,15 +70,15 @@ class Values:
     # None for single rows without weights.
     sums: Floats | None
 
-    def in_groups(self, is_kept: Mask) -> Values:
+    def in_groups(self, is_kept: Mask) -> GroupedValues:
         if is_kept.all():
             return self
         kept = np.flatnonzero(is_kept[self.group])
         sums = None if self.sums is None else self.sums.take(kept, 1)
-        return Values(self.group[kept], self.value.gather(kept), sums)
+        return GroupedValues(self.group[kept], self.value.gather(kept), sums)
 
 
-class Side:
+class FrameSide:
     """The frame or the reference, in its groups."""
 
     def __init__(
@@ -90,13 +90,13 @@ class Side:
         self._counted = weight.present if weight else ALWAYS
         self._used = self._counted & (weight.number > 0) if weight else ALWAYS
 
-    def on(self, evaluation: Evaluation) -> Side:
+    def on(self, evaluation: Evaluation) -> FrameSide:
         """The same columns in other groups."""
-        side = Side(evaluation, self._columns, self.weight)
+        side = FrameSide(evaluation, self._columns, self.weight)
         side._row_weight = self._row_weight
         return side
 
-    def totals(self) -> list[Totals]:
+    def totals(self) -> list[ColumnTotals]:
         """For each column, from one pass that checks the weights too."""
         if self.weight:
             heaviest = greatest(self.weight.number, self._used)
@@ -120,7 +120,7 @@ class Side:
         whole, n_fractions = (float(self.evaluation.group_values(term).sum()) for term in terms)
         return whole, n_fractions
 
-    def combinations(self, scales: Sequence[Scale | None]) -> pl.DataFrame:
+    def combinations(self, scales: Sequence[CommonScale | None]) -> pl.DataFrame:
         """The rows and the weight at each combination of all columns' values, in each group."""
         pairs = zip(self._columns, scales, strict=True)
         compared = {column.alias: scale for column, scale in pairs if scale}
@@ -145,9 +145,9 @@ class Side:
             for among in (column.present, ~column.present):
                 self.evaluation.schedule([*self._sums(among), total(1, self._used & among)])
 
-    def _totals(self, column: Column) -> Totals:
+    def _totals(self, column: Column) -> ColumnTotals:
         values, parts = self.evaluation.group_values, (column.present, ~column.present)
-        return Totals(
+        return ColumnTotals(
             values(total(1, self._counted)),
             *(np.array([*map(values, self._sums(among))]) for among in parts),
             *(values(total(1, self._used & among)) for among in parts),
@@ -162,7 +162,7 @@ class Side:
         """Sort the rows from now on, which beats counting each of many distinct numbers."""
         self._rows = self.evaluation.rows("the order of the values")
 
-    def values(self, index: int, scale: Scale) -> Values:
+    def values(self, index: int, scale: CommonScale) -> GroupedValues:
         column = self._columns[index]
         if scale.is_ordered and self._rows:
             return self._sorted(self._rows, scale(self._rows.columns[column.alias]).to_numpy())
@@ -183,9 +183,9 @@ class Side:
             order = np.lexsort((values.to_numpy(), cells.group[kept]))
             kept, values = kept[order], values.gather(order)
         sums = np.array([cells.values[term][kept] for term in terms])
-        return Values(cells.group[kept], values, sums)
+        return GroupedValues(cells.group[kept], values, sums)
 
-    def _sorted(self, rows: Rows, values: Floats) -> Values:
+    def _sorted(self, rows: Rows, values: Floats) -> GroupedValues:
         group, is_kept = rows.group_codes, ~np.isnan(values)
         weight = rows.floats(self._row_weight) if self.weight else None
         if weight is not None:
@@ -196,12 +196,12 @@ class Side:
         if rows.n_groups > 1 and len(values):
             return _sorted_in_groups(group, values, weight)
         if weight is None:
-            return Values(group, pl.Series(np.sort(values)), None)
+            return GroupedValues(group, pl.Series(np.sort(values)), None)
         order = np.argsort(values)
-        return Values(group, pl.Series(values[order]), _with_squares(weight[order]))
+        return GroupedValues(group, pl.Series(values[order]), _with_squares(weight[order]))
 
 
-def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> Values:
+def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> GroupedValues:
     """Each group apart, which keeps the sorts in the processor's cache."""
     table, ordered = pl.DataFrame({"group": group, "value": values}), [pl.col("value").sort()]
     if weight is not None:
@@ -212,7 +212,7 @@ def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> Val
     sums = None
     if weight is not None:
         sums = _with_squares(lists["weight"].explode(empty_as_null=False).to_numpy())
-    return Values(group, lists["value"].explode(empty_as_null=False), sums)
+    return GroupedValues(group, lists["value"].explode(empty_as_null=False), sums)
 
 
 def _with_squares(weight: Floats) -> Floats:

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from typing import Any
@@ -13,15 +12,20 @@ import polars as pl
 
 from frame_metrics._analysis.drift.categories import CategoryReference
 from frame_metrics._analysis.drift.counts import require_no_counts
-from frame_metrics._analysis.drift.measures import Pairing, measures
+from frame_metrics._analysis.drift.measures import SegmentPairs, measures
 from frame_metrics._analysis.drift.ordered import OrderedReference
-from frame_metrics._analysis.drift.scales import Scale, common_scale, holds_codes, incomparable
+from frame_metrics._analysis.drift.scales import (
+    CommonScale,
+    common_scale,
+    holds_codes,
+    incomparable,
+)
 from frame_metrics._analysis.drift.segments import Segments
-from frame_metrics._analysis.drift.sides import Side, Totals
+from frame_metrics._analysis.drift.sides import ColumnTotals, FrameSide
 from frame_metrics._analysis.drift.written_times import scale_of_times
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._core.errors import MetricsError, require_count
+from frame_metrics._core.errors import MetricsError, located_in, require_count
 from frame_metrics._core.settings import require_room
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._evaluation.checks import require_numbers
@@ -65,7 +69,7 @@ def drift(
         )
     selection.group_by([*shared_keys, *_keys(selection, "by", by)])
     current = _Taken.of(selection, specs, weight)
-    with _naming_the_reference():
+    with located_in("the reference"):
         known = _Taken.of(select(reference, shared_keys), specs, weight)
     scales = [
         common_scale(*sides, are_codes=holds_codes(frame, spec) or holds_codes(reference, spec))
@@ -82,14 +86,6 @@ def _keys(selection: Selection, argument: str, given: object) -> list[Any]:
     return keys
 
 
-@contextmanager
-def _naming_the_reference() -> Iterator[None]:
-    try:
-        yield
-    except MetricsError as error:
-        raise MetricsError(f"in the reference, {error}") from None
-
-
 @dataclass(frozen=True)
 class _Taken:
     """The columns taken from one of the two frames."""
@@ -97,7 +93,6 @@ class _Taken:
     selection: Selection
     columns: Sequence[Column]
     weight: Column | None
-    is_remote: bool
 
     @classmethod
     def of(cls, selection: Selection, specs: Sequence[object], weight: object) -> _Taken:
@@ -105,21 +100,21 @@ class _Taken:
         weights = None if weight is None else selection.column(weight)
         if weights:
             require_numbers(weights, "a weight")
-        return cls(selection, columns, weights, selection.evaluation().engine.is_remote)
+        return cls(selection, columns, weights)
 
 
 @dataclass(frozen=True)
 class _Drift:
     current: _Taken
     known: _Taken
-    scales: Sequence[Scale | None]
+    scales: Sequence[CommonScale | None]
     bins: int
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
-        side = Side(groups, self.current.columns, self.current.weight)
+        side = FrameSide(groups, self.current.columns, self.current.weight)
         totals = side.totals()
         self._require_room(groups.n_groups)
-        with _naming_the_reference():
+        with located_in("the reference"):
             reference = self._reference(is_dry_run=isinstance(groups.finest.engine, DryRunEngine))
             of_segments = reference.totals()
         scales = [
@@ -132,28 +127,29 @@ class _Drift:
         shared = self.known.selection.keys
         within = self.current.selection.keys[: len(shared)]
         segments = Segments(groups, reference.evaluation, within)
-        pairings = _paired(segments.met, totals, of_segments)
-        found = replace(self, scales=scales)._measures(side, reference, pairings)
+        pairs_by_column = _paired(segments.met, totals, of_segments)
+        found = replace(self, scales=scales)._measures(side, reference, pairs_by_column)
 
         rows = segments.rows(self._require_room)
-        pairings = _paired(rows.segment, [each.of(rows.group) for each in totals], of_segments)
+        totals = [of_column.of(rows.group) for of_column in totals]
+        pairs_by_column = _paired(rows.segment, totals, of_segments)
         found = np.insert(found, groups.n_groups, np.nan, -1).take(rows.group, -1)
-        tables = map(_rows_of_column, self.current.columns, pairings, found)
+        tables = map(_rows_of_column, self.current.columns, pairs_by_column, found)
         table = pl.concat(tables).sort(ROW, maintain_order=True)
         row = table.drop_in_place(ROW)
         keys = carried_keys(
             self.current.selection, shared, segments.keys, rows.vanished.gather(row)
         )
-        return pl.DataFrame([rows.lender.gather(row).alias(GROUP), *table, *keys])
+        return pl.DataFrame([rows.shown_group.gather(row).alias(GROUP), *table, *keys])
 
     def _require_room(self, n_groups: int) -> None:
         require_room(n_groups * len(self.scales), RESULT_WIDTH, "ask for fewer groups or columns.")
 
-    def _scale(self, index: int, side: Side, reference: Side) -> Scale:
-        """Of a column with values on both sides. The dtype of an empty one is a reader's guess."""
+    def _scale(self, index: int, side: FrameSide, reference: FrameSide) -> CommonScale:
+        """For a column with values on both sides. An empty one may have any dtype."""
 
         def known_texts() -> pl.Series:
-            with _naming_the_reference():
+            with located_in("the reference"):
                 return reference.texts(index)
 
         columns = self.current.columns[index], self.known.columns[index]
@@ -162,53 +158,57 @@ class _Drift:
             return scale
         raise incomparable(*columns)
 
-    def _reference(self, *, is_dry_run: bool) -> Side:
+    def _reference(self, *, is_dry_run: bool) -> FrameSide:
         """A dry run of the frame reads no row of the reference either."""
         evaluation = self.known.selection.evaluation()
         if is_dry_run:
             evaluation = Evaluation(DryRunEngine(evaluation.engine.schema, evaluation.keys))
         evaluation.engine.expect_rereading()
-        return Side(evaluation, self.known.columns, self.known.weight)
+        return FrameSide(evaluation, self.known.columns, self.known.weight)
 
-    def _measures(self, side: Side, reference: Side, pairings: Sequence[Pairing]) -> Floats:
+    def _measures(
+        self, side: FrameSide, reference: FrameSide, pairs_by_column: Sequence[SegmentPairs]
+    ) -> Floats:
         """By column, measure and group."""
         size = side.evaluation.n_groups
-        found = np.full((len(pairings), len(MEASURES), size), np.nan)
+        found = np.full((len(pairs_by_column), len(MEASURES), size), np.nan)
         summarised: Callable[[int], OrderedReference | CategoryReference]
         summarised = partial(self._summarised, reference)
-        parts = None if self.current.is_remote else side.evaluation.in_parts()
+        is_remote = self.current.selection.is_remote
+        is_reference_remote = self.known.selection.is_remote
+        parts = None if is_remote else side.evaluation.in_parts()
         if parts is not None:
-            # Otherwise each summary is used once, and keeping them all would only cost memory.
+            # Every part needs each column's summary. With one part, a cache would waste memory.
             summarised = cache(summarised)
 
         @np.errstate(divide="ignore", invalid="ignore")
-        def measure(part: Side, groups: Ints, index: int) -> None:
-            pairing, shift = pairings[index].of(groups), None
+        def measure(part: FrameSide, groups: Ints, index: int) -> None:
+            pairs, shift = pairs_by_column[index].of(groups), None
             if scale := self.scales[index]:
-                shift = summarised(index).compare(part.values(index, scale), pairing)
-            found[index][:, groups] = measures(pairing, shift)
+                shift = summarised(index).compare(part.values(index, scale), pairs)
+            found[index][:, groups] = measures(pairs, shift)
 
         ordered = [i for i, scale in enumerate(self.scales) if scale and scale.is_ordered]
-        if ordered and not self.known.is_remote:
-            with _naming_the_reference():
+        if ordered and not is_reference_remote:
+            with located_in("the reference"):
                 reference.hold_rows()
         # Rows in memory can be sorted side by side, but an evaluation makes one pass at a time.
-        at_once = [] if self.current.is_remote or self.known.is_remote else ordered
+        at_once = [] if is_remote or is_reference_remote else ordered
         for groups, evaluation in parts or [(np.arange(size), side.evaluation)]:
             part = side.on(evaluation)
-            if ordered and not self.current.is_remote:
+            if ordered and not is_remote:
                 part.hold_rows()
             in_threads(partial(measure, part, groups), at_once, "drift")
-            for index in sorted({*range(len(pairings))} - {*at_once}):
+            for index in sorted({*range(len(pairs_by_column))} - {*at_once}):
                 measure(part, groups, index)
         return found
 
-    def _summarised(self, reference: Side, index: int) -> OrderedReference | CategoryReference:
+    def _summarised(self, reference: FrameSide, index: int) -> OrderedReference | CategoryReference:
         scale = self.scales[index]
         assert scale is not None
-        with _naming_the_reference():
+        with located_in("the reference"):
             values = reference.values(index, scale)
-        # With an empty one, for the groups whose keys the reference lacks.
+        # One more segment, without rows, is for the groups whose keys the reference lacks.
         n_segments = reference.evaluation.n_groups + 1
         if scale.is_ordered:
             return OrderedReference(values, n_segments, self.bins, scale.rounding)
@@ -216,15 +216,15 @@ class _Drift:
 
 
 def _paired(
-    segment: Ints, totals: Sequence[Totals], of_segments: Sequence[Totals]
-) -> list[Pairing]:
+    segment: Ints, totals: Sequence[ColumnTotals], of_segments: Sequence[ColumnTotals]
+) -> list[SegmentPairs]:
     sides = zip(totals, of_segments, strict=True)
-    return [Pairing(segment, current, known.of(segment)) for current, known in sides]
+    return [SegmentPairs(segment, current, known.of(segment)) for current, known in sides]
 
 
 @np.errstate(invalid="ignore")
-def _rows_of_column(column: Column, pairing: Pairing, found: Floats) -> pl.DataFrame:
-    current, reference, size = pairing.current, pairing.reference, len(pairing.segment)
+def _rows_of_column(column: Column, pairs: SegmentPairs, found: Floats) -> pl.DataFrame:
+    current, reference, size = pairs.current, pairs.reference, len(pairs.segment)
     return pl.DataFrame(
         [
             pl.Series(ROW, np.arange(size)),

@@ -16,7 +16,7 @@ FEW_DIGITS = 11
 @np.errstate(all="ignore")
 def tied(a: Floats, b: Floats, rounding: float) -> Ints:
     """The places where two values are unequal by rounding alone."""
-    # Few values are even near, and one array of scratch finds them.
+    # Few pairs are even close, so find those first, in place.
     apart = a - b
     apart /= a
     np.abs(apart, out=apart)
@@ -45,7 +45,7 @@ def untied(group: Ints, value: Floats, rounding: float) -> Floats:
 
 
 def _is_narrowed(value: Floats, source: Floats) -> Mask:
-    """Whether a value is what became of another as a Float32, whatever its dtype is since."""
+    """Whether `value` is `source` rounded to Float32, even if it was widened again."""
     is_cast: Mask = value == source.astype(np.float32)
     cast = value[is_cast]
     is_cast[is_cast] = (cast % 1 > 0) & (np.ldexp(np.frexp(cast)[0], FEW_DIGITS) % 1 > 0)

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import TypeAlias
 
 import numpy as np
@@ -14,7 +13,7 @@ from frame_metrics._analysis.slices.search import Slice
 from frame_metrics._analysis.slices.sides import Sides, each_group, score_sides
 from frame_metrics._analysis.slices.subject import Subject
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError, listing, warn
+from frame_metrics._core.errors import MetricsError, listing, located_in, warn
 from frame_metrics._core.keys import require_comparable
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
@@ -44,7 +43,7 @@ class Holdout:
                 "every column is read in the holdout too, so none can be a Series or an array. "
                 "Add it to both frames, and pass its name."
             )
-        with _naming_the_holdout():
+        with located_in("the holdout"):
             taken = searched.arguments.take(frame)
             _require_alike(taken, searched)
             self._models = [model for (model,) in taken.models.bound([metric])]
@@ -58,7 +57,7 @@ class Holdout:
         # A dry run of the frame reads no row of the holdout either.
         if isinstance(searched.finest.engine, DryRunEngine):
             return [pl.DataFrame(schema=SCHEMA) for _ in slices]
-        with _naming_the_holdout():
+        with located_in("the holdout"):
             groups = self._selection.arrangement.groups(self._read(), self._selection.shown_keys)
             rows = groups.rows("the scores of slices")
             # Scoring all rows runs the metric's checks.
@@ -95,14 +94,6 @@ class Holdout:
     def _sides(self, rows: Rows, model: BoundMetric, found: Slice) -> Sides:
         values = {feature: rows.columns[twin.alias] for feature, twin in self._features.items()}
         return score_sides(rows, model, found.holds(values))
-
-
-@contextmanager
-def _naming_the_holdout() -> Iterator[None]:
-    try:
-        yield
-    except MetricsError as error:
-        raise MetricsError(f"in the holdout, {error}") from None
 
 
 def _has_values(spec: object) -> bool:

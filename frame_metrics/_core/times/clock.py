@@ -7,10 +7,10 @@ import polars as pl
 from frame_metrics._core.columns import Column
 from frame_metrics._core.times.numbers import counted_periods, require_year_first
 from frame_metrics._core.times.reading import as_times, is_written
+from frame_metrics._core.times.text import text_as_moments
 
 SECONDS_A_DAY = 86_400
 _ENDS_IN_OFFSET = r"[T ][\d:.,]+ ?(Z|UTC|[+-][\d:]+)\s*$"
-_TIME_AT_NO_REAL_OFFSET = "2000-01-01T00:00+00:01"
 
 
 def as_moments(values: pl.Series, column: Column) -> pl.Series:
@@ -19,8 +19,7 @@ def as_moments(values: pl.Series, column: Column) -> pl.Series:
         return values
     texts = values.cast(pl.String)
     if texts.drop_nulls().head(1).str.contains(_ENDS_IN_OFFSET).any():
-        # Text with only one offset would keep its clock, and another column may have another.
-        return as_times(pl.concat([texts, pl.Series([_TIME_AT_NO_REAL_OFFSET])]), column)[:-1]
+        return text_as_moments(texts, column)
     return as_times(texts, column)
 
 

@@ -9,11 +9,11 @@ import polars as pl
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.times.numbers import FIRST_YEAR, LAST_YEAR, spelling_of
-from frame_metrics._core.times.text import text_as_times
+from frame_metrics._core.times.text import STARTS_WITH_A_DATE, text_as_times
 
 
 def is_text(dtype: pl.DataType) -> bool:
-    """Whether values must be read to be put in order. An Enum declares an order of its own."""
+    """Whether values must be read to be put in order. An Enum declares its order."""
     return isinstance(dtype, pl.String | pl.Categorical)
 
 
@@ -59,6 +59,6 @@ def apparent_times(values: pl.Series) -> pl.Series | None:
         times = text_as_times(values, Column("", values.name, values.dtype), as_written=True)
     except MetricsError:
         return None
-    is_a_whole_date = texts.str.contains(r"^\d{4}-\d\d-\d\d")
+    is_a_whole_date = texts.str.contains(STARTS_WITH_A_DATE)
     is_recent = times.dt.year().is_between(FIRST_YEAR, LAST_YEAR)
     return times if (is_a_whole_date | is_recent).all() else None

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+
 import polars as pl
 
 from frame_metrics._core.columns import Column
@@ -28,16 +30,17 @@ _CLOCK = (
     r"(?:[.,](?<fraction>\d+))?)?)?"
 )
 _OFFSET = r"(?<offset>Z|UTC|(?<sign>[+-])(?<offset_hour>\d\d)(?::?(?<offset_minute>\d\d))?)"
-# A text that does not end in a clock is all day, and fails as one if it is none.
+# Without a clock at its end, the whole text is taken as the day, and `_days` judges it.
 _PARTS = rf"^(?<day>\d{{4}}(?:.{{4,}}?|.{{0,3}}))(?:[T ]{_CLOCK} ?{_OFFSET}?)?$".replace(
     r"\d", "[0-9]"
 )
-# For the usual spelling, which polars, Spark and DuckDB can shorten to the first group of these.
 _DATE, _MINUTE, _SECONDS = (
     r"\d{4}-\d\d-\d\d",
     r"[T ](?:[01]\d|2[0-3]):[0-5]\d",
     r":[0-5]\d(?:\.\d+)?",
 )
+STARTS_WITH_A_DATE = f"^{_DATE}"
+# The usual spellings. To truncate such a time, polars, Spark and DuckDB keep the first group.
 WITH_A_CLOCK = rf"^({_DATE}){_MINUTE}(?:{_SECONDS})?(?:Z|[+-]\d\d(?::?\d\d)?)?$"
 WITH_SECONDS = rf"^({_DATE}{_MINUTE}){_SECONDS}"
 _NANOSECONDS = {"hour": 3600 * 10**9, "minute": 60 * 10**9, "second": 10**9}
@@ -62,20 +65,30 @@ def text_as_times(values: pl.Series, column: Column, *, as_written: bool = False
     and has no zone. Text with several offsets becomes moments in UTC, unless each clock is
     wanted `as_written`.
     """
+    return _read(values, column, most_offsets=math.inf if as_written else 1)
+
+
+def text_as_moments(values: pl.Series, column: Column) -> pl.Series:
+    """As `text_as_times`, but in UTC even with one offset, to compare with another column."""
+    return _read(values, column, most_offsets=0)
+
+
+def _read(values: pl.Series, column: Column, most_offsets: float) -> pl.Series:
+    """Clocks stay as they are written, unless they have more distinct offsets than so many."""
     values = values.cast(pl.String)
     texts = values.drop_nulls().unique(maintain_order=True)
-    times = _distinct_times(texts.alias("text"), column, as_written)
+    times = _distinct_times(texts.alias("text"), column, most_offsets)
     if texts.is_empty():
         return values.cast(times.dtype)
     return values.replace_strict(texts, times, return_dtype=times.dtype)
 
 
-def _distinct_times(texts: pl.Series, column: Column, as_written: bool) -> pl.Series:
+def _distinct_times(texts: pl.Series, column: Column, most_offsets: float) -> pl.Series:
     if spelling := spelling_of(_whole_numbers(texts)):
         return spelling.read(texts)
     if len(texts) and texts[0][2:3] == ":":
-        return _with_clocks("2000-01-01T" + texts, texts, column, as_written).dt.time()
-    return _with_clocks(texts, texts, column, as_written)
+        return _with_clocks("2000-01-01T" + texts, texts, column, most_offsets).dt.time()
+    return _with_clocks(texts, texts, column, most_offsets)
 
 
 def _whole_numbers(texts: pl.Series) -> pl.Series:
@@ -84,7 +97,9 @@ def _whole_numbers(texts: pl.Series) -> pl.Series:
     return numbers.clear() if numbers.has_nulls() else numbers
 
 
-def _with_clocks(texts: pl.Series, given: pl.Series, column: Column, as_written: bool) -> pl.Series:
+def _with_clocks(
+    texts: pl.Series, given: pl.Series, column: Column, most_offsets: float
+) -> pl.Series:
     parts = texts.str.strip_chars().str.extract_groups(_PARTS).struct.unnest()
     days = _days(parts["day"])
     if days.has_nulls():
@@ -100,10 +115,10 @@ def _with_clocks(texts: pl.Series, given: pl.Series, column: Column, as_written:
     sign = 1 - 2 * (parts["sign"] == "-").fill_null(False).cast(pl.Int64)
     offset = sign * (60 * part("offset_hour") + part("offset_minute")) * _NANOSECONDS["minute"]
     has_offset, zone = parts["offset"].is_not_null(), None
-    if not as_written and offset.filter(has_offset).n_unique() > 1:
+    if offset.filter(has_offset).n_unique() > most_offsets:
         if not has_offset.all():
             raise MetricsError(
-                f"{column} holds times with several offsets from UTC, and others with none, such "
+                f"{column} holds times with an offset from UTC, and others with none, such "
                 f"as {quote(given.filter(~has_offset)[0])}. Give each its offset."
             )
         clock, zone = clock - offset, "UTC"
