@@ -38,13 +38,13 @@ def split(given: Any, width: int) -> list[Any]:
     if isinstance(given, pl.Series) or is_instance(given, "pandas", "Series"):
         return _split_series(given, width)
     if is_arrow(given):
-        return _split_series(as_series(given, "scores").alias("scores"), width)
+        return _split_series(as_series(given, "array").alias("array"), width)
     columns: list[Any]
     if isinstance(given, pl.DataFrame):
         columns = given.get_columns()
     elif is_instance(given, "pandas", "DataFrame"):
         columns = [column for _, column in given.items()]
-    elif isinstance(given, list | tuple) and all(isinstance(own, str | pl.Expr) for own in given):
+    elif isinstance(given, list | tuple) and all(isinstance(spec, str | pl.Expr) for spec in given):
         columns = list(given)
     elif isinstance(given, list) or np.ndim(given) > 0:
         columns = list(_as_matrix(given).T)
@@ -53,25 +53,25 @@ def split(given: Any, width: int) -> list[Any]:
         columns = [Element(lists, index) for index in range(width)]
     if len(columns) != width:
         raise MetricsError(
-            f"the scores have {len(columns)} columns, but labels= has {width}. {ONE_FOR_EACH}"
+            f"there are {len(columns)} columns, but labels= has {width}. {ONE_FOR_EACH}"
         )
     return columns
 
 
-ONE_FOR_EACH = "Give a label for each score, in order, as in labels=clf.classes_."
+ONE_FOR_EACH = "Give a label for each value, in order, as in labels=clf.classes_."
 
 
 def wrong_length(length: object, width: int) -> str:
     """The rest of a sentence that begins with the column."""
-    return f"holds a list of {length} scores, but labels= has {width}. {ONE_FOR_EACH}"
+    return f"holds a list of {length} values, but labels= has {width}. {ONE_FOR_EACH}"
 
 
 def require_lists(name: Hashable, dtype: pl.DataType, width: int) -> None:
     """Refuse what the schema shows."""
     if not isinstance(dtype, pl.List | pl.Array):
         raise MetricsError(
-            f"column {quote(name)} holds {dtype}, but class_scores with labels= needs a list of "
-            "scores in each row. Give a column for each class as {label: column, ...} instead."
+            f"column {quote(name)} holds {dtype}, but labels= needs a list of values in each row. "
+            "Give a column for each label as {label: column, ...} instead."
         )
     if isinstance(dtype, pl.Array) and dtype.size != width:
         raise MetricsError(f"column {quote(name)} {wrong_length(dtype.size, width)}")
@@ -111,11 +111,11 @@ def _as_matrix(given: Any) -> np.ndarray:
             matrix = np.array(matrix.tolist(), np.float64)
     except (TypeError, ValueError):
         raise MetricsError(
-            "the scores are no matrix of numbers. Give every row a score for each label."
+            "labels= needs a matrix of numbers. Give every row a value for each label."
         ) from None
     if matrix.ndim != 2:
         raise MetricsError(
-            f"the scores have the shape {matrix.shape}, but class_scores with labels= needs a row "
-            "for each case and a column for each label, as predict_proba gives."
+            f"the values have the shape {matrix.shape}, but labels= needs a row for each case "
+            "and a column for each label, as predict_proba gives."
         )
     return matrix

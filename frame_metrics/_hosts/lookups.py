@@ -31,7 +31,7 @@ class Groupings:
 
 
 class Lookup(Protocol):
-    """Values for each combination of its keys. Each row gets those of its own combination."""
+    """Values for each combination of its keys. Each row looks them up by its keys."""
 
     @property
     def keys(self) -> tuple[Column, ...]: ...
@@ -45,14 +45,15 @@ Taken: TypeAlias = Mapping[Lookup, Mapping[str, Column]]
 
 
 def schema_of(lookups: Taken) -> dict[str, pl.DataType]:
-    return {column.alias: column.dtype for own in lookups.values() for column in own.values()}
+    return {column.alias: column.dtype for taken in lookups.values() for column in taken.values()}
 
 
 def in_memory(lookups: Taken, columns: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
     """The columns that are not yet among these."""
     added = {}
     for lookup, taken in lookups.items():
-        if wanted := {name: own for name, own in taken.items() if own.alias not in columns}:
+        wanted = {name: column for name, column in taken.items() if column.alias not in columns}
+        if wanted:
             grouped = Groupings(lambda keys: MemoryEngine(Rows(columns, keys)))
             values = lookup.compute(grouped)
             rows = grouped(lookup.keys).rows("a lookup")

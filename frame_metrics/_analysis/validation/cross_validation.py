@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
-from itertools import product
+from itertools import chain, product
 from typing import Any
 
 import numpy as np
@@ -73,12 +73,12 @@ class Folding:
         rounds = []
         for repeat in np.unique(repeats) if rows.length else [0]:
             members = np.flatnonzero(has_fold & (repeats == repeat))
-            if len(own := np.unique(folds[members])) < 2:
+            if len(distinct := np.unique(folds[members])) < 2:
                 raise MetricsError(
-                    f"cross-validation needs at least 2 folds, but {self.fold} has {len(own)}. "
-                    "Add them with .metrics.folds()."
+                    f"cross-validation needs at least 2 folds, but {self.fold} has "
+                    f"{len(distinct)}. Add them with .metrics.folds()."
                 )
-            rounds += [(members, fold) for fold in own[int(forward) :]]
+            rounds += [(members, fold) for fold in distinct[int(forward) :]]
         return rounds
 
 
@@ -101,14 +101,13 @@ class Features:
         }
         values = {name: rows.columns[column.alias] for name, column in named.items()}
         if not isinstance(frame, pd.DataFrame):
-            return cls(
-                columns, pl.DataFrame([own.alias(str(name)) for name, own in values.items()])
-            )
+            renamed = [series.alias(str(name)) for name, series in values.items()]
+            return cls(columns, pl.DataFrame(renamed))
         # A column given by its label keeps its pandas dtype, such as its list of categories.
         labels = {spec for spec in specs if not isinstance(spec, pl.Expr)} & {*frame.columns}
         table = {
-            name: frame[name].reset_index(drop=True) if name in labels else own.to_pandas()
-            for name, own in values.items()
+            name: frame[name].reset_index(drop=True) if name in labels else series.to_pandas()
+            for name, series in values.items()
         }
         return cls(columns, pd.DataFrame(table))
 
@@ -180,7 +179,7 @@ def cross_validate(
                 name: estimators.probability_columns(name, inputs.truth, seen, pos_label)
                 for name in models
             }
-        _refuse_overwriting([column for own in outputs.values() for column in own], names_in_use)
+        _refuse_overwriting([*chain.from_iterable(outputs.values())], names_in_use)
         answers: dict[str, list[pl.DataFrame]] = {name: [] for name in models}
         fits = track(product(rounds, models), len(rounds) * len(models), "cross-validation")
         for (members, fold), name in fits:
@@ -198,13 +197,13 @@ def cross_validate(
                     if method == "predict"
                     else estimators.probabilities(name, model, held_out, target, outputs[name])
                 )
-        for name, own in answers.items():
-            if all(table.drop_nulls().is_empty() for table in own):
+        for name, tables in answers.items():
+            if all(table.drop_nulls().is_empty() for table in tables):
                 given.blame_gaps(name, rows, "predicted only NaN")
         tested = np.concatenate([members[folds[members] == fold] for members, fold in rounds])
         places = pl.repeat(None, rows.length, dtype=pl.Int64, eager=True)
         places = places.scatter(tested, np.arange(len(tested)))
-        stacked = (pl.concat(own, how="vertical_relaxed") for own in answers.values())
+        stacked = (pl.concat(tables, how="vertical_relaxed") for tables in answers.values())
         return pl.DataFrame([column.gather(places) for table in stacked for column in table])
 
     return selection.annotated(compute)
@@ -213,14 +212,14 @@ def cross_validate(
 def _sides(
     members: Ints, folds: Ints, fold: int, is_known: Mask, forward: bool, truth: Column
 ) -> tuple[Ints, Ints]:
-    own = folds[members]
-    train = members[(own < fold if forward else own != fold) & is_known[members]]
+    codes = folds[members]
+    train = members[(codes < fold if forward else codes != fold) & is_known[members]]
     if not len(train):
         raise MetricsError(
             f"a fold has no row to train on: in all of them {truth} is missing, or the weight is "
             "missing or zero. Filter such rows out before calling folds."
         )
-    return train, members[own == fold]
+    return train, members[codes == fold]
 
 
 def _refuse_overwriting(outputs: Sequence[str], inputs: Sequence[Hashable]) -> None:

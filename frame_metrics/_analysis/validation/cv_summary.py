@@ -44,7 +44,7 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
         )
     bound = models.with_inputs(lambda inputs: inputs.including(folding.fold)).bound(metrics)
     plans = [[metric.plan for metric in of_model] for of_model in bound]
-    everything = [plan for own in plans for plan in own]
+    everything = [plan for of_model in plans for plan in of_model]
 
     def compute(evaluation: Evaluation) -> pl.DataFrame:
         rows = evaluation.rows("a summary of folds")
@@ -71,7 +71,7 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
                 .with_columns(pl.col("n_folds").fill_null(0), pl.col(pl.Float64).fill_nan(None))
             )
 
-        tables = (pl.concat(map(summarise, metrics, own)) for own in plans)
+        tables = (pl.concat(map(summarise, metrics, of_model)) for of_model in plans)
         return models.stack([table.sort(GROUP, maintain_order=True) for table in tables])
 
     return models.selection.table(compute)
@@ -101,7 +101,7 @@ def _warn_of_skipping(
 
 
 def _warn_of_unequal_rows(evaluation: Evaluation, models: Models, plans: Sequence[Plan]) -> None:
-    """Each model is scored on its own rows, and the table has no `n` to show where they differ."""
+    """Each model is scored on the rows it predicts, and the table has no `n` to show that."""
     selection, used = models.selection, [plan.inputs.used for plan in plans]
     if selection.model:
         # Nothing pairs the rows, so each model is held against the fullest one in its group.

@@ -9,8 +9,8 @@ import numpy as np
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.progress import track
 
-# Cutting a row of groups misses a part's size by up to one group. Beyond this share of the
-# part, placing each group where it fits is worth its time.
+# Cutting a sequence of groups misses a part's size by up to one group. If a group can be more
+# than this share of a part, the groups are placed one by one instead, which is slower.
 TOLERATED_MISS = 0.01
 
 
@@ -18,7 +18,7 @@ TOLERATED_MISS = 0.01
 class Dealer:
     """Gives each row a part. Without a seed, it keeps to the order of the rows or groups."""
 
-    # For a list of all rows, the part of each place, spread so that any stretch is a fair sample.
+    # A part for each position in a list of all rows. Any stretch of it has the parts in proportion.
     pattern: Ints
     seed: tuple[int, int] | None
 
@@ -63,7 +63,7 @@ def by_first_appearance(codes: Ints) -> Ints:
 
 
 def _cut(sizes: Ints, targets: Ints) -> Ints:
-    """Cut a row of groups as near to the targets as whole groups allow. No part stays empty."""
+    """Cut a sequence of groups as near to the targets as they allow. No part stays empty."""
     place = np.arange(len(sizes))
     parts = np.searchsorted(np.cumsum(targets), np.cumsum(sizes) - sizes / 2)
     parts[0] = 0
@@ -75,17 +75,19 @@ def _place(order: Ints, groups: Ints, strata: Ints, targets: Ints) -> Ints:
     """Put each group in turn where it least upsets the parts' shares of the strata."""
     totals = np.bincount(strata)
     cells, counts = np.unique(groups * len(totals) + strata, return_counts=True)
-    owners, kinds = np.divmod(cells, len(totals))
-    bounds = np.searchsorted(owners, np.arange(len(order) + 1))
-    shares = counts / totals[kinds]
+    cell_groups, cell_strata = np.divmod(cells, len(totals))
+    bounds = np.searchsorted(cell_groups, np.arange(len(order) + 1))
+    shares = counts / totals[cell_strata]
     held, filled = np.zeros((len(totals), len(targets))), np.zeros(len(targets))
     parts = np.empty(len(order), np.int64)
     for done, group in enumerate(track(order, len(order), "splitting")):
-        own = slice(bounds[group], bounds[group + 1])
-        upset = shares[own] @ (2 * held[kinds[own]] + shares[own, None]) / targets
+        span = slice(bounds[group], bounds[group + 1])
+        # How much each part's sum of squared shares would grow, relative to its size.
+        upset = shares[span] @ (2 * held[cell_strata[span]] + shares[span, None]) / targets
+        # The last groups must go to the parts that are still empty.
         if len(order) - done <= len(targets) - np.count_nonzero(filled):
             upset[filled > 0] = np.inf
         part = parts[group] = np.lexsort((filled / targets, upset))[0]
-        held[kinds[own], part] += shares[own]
-        filled[part] += counts[own].sum()
+        held[cell_strata[span], part] += shares[span]
+        filled[part] += counts[span].sum()
     return parts

@@ -72,7 +72,7 @@ def _clone(value: Any) -> Any:
         return value.__sklearn_clone__()
     if hasattr(value, "get_params"):
         parameters = value.get_params(deep=False)
-        return type(value)(**{name: _clone(own) for name, own in parameters.items()})
+        return type(value)(**{name: _clone(given) for name, given in parameters.items()})
     return copy.deepcopy(value)
 
 

@@ -77,7 +77,7 @@ class DuckDBBackend(Backend):
             column = self._column(position)
             columns.append(without_collation(column, types[position]).alias(alias))
             if types[position].id == "enum":
-                # An ENUM keeps its own order, but is compared with a label as collated text.
+                # An ENUM keeps its order, but is compared with a label as collated text.
                 columns.append(without_collation(column, VARCHAR).alias(as_text(alias)))
         return as_query(self.frame.select(*columns))
 
@@ -133,10 +133,10 @@ class DuckDBBackend(Backend):
         return as_query(frame.select(f"*, {start} AS {name}"))
 
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
-        alike = {own: _without_enum(query, own) for own in lists}
+        alike = {column: _without_enum(query, column) for column in lists}
         elements = f"unnest(list_distinct(list_concat({', '.join(alike.values())}, []))) AS {name}"
         flags = ", ".join(
-            f"list_contains({alike[own]}, {name}) AS {name}_in_{own}" for own in lists
+            f"list_contains({alike[column]}, {name}) AS {name}_in_{column}" for column in lists
         )
         return as_query(query.to_native().select(f"*, {elements}").select(f"*, {flags}"))
 

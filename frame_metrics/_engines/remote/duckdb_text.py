@@ -52,7 +52,7 @@ def _type_with_bytes(kind: DuckDBPyType) -> DuckDBPyType:
         return kind
     if kind.id == "varchar":
         return BLOB
-    inner = {name: _type_with_bytes(own) for name, own in inner_types(kind).items()}
+    inner = {name: _type_with_bytes(child) for name, child in inner_types(kind).items()}
     if kind.id == "struct":
         return duckdb.struct_type(inner)
     return duckdb.list_type(*inner.values())

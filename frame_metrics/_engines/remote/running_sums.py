@@ -1,7 +1,7 @@
 """Running sums in order of score, without passing a large group through one task.
 
 Equal scores are first added up, so ties cost nothing. The scores of a large group are then cut
-into buckets at the quantiles of a sample. Each bucket is cumulated on its own, and the totals of
+into buckets at the quantiles of a sample. Each bucket is cumulated apart, and the totals of
 the buckets before it are added. The sample decides only who does the work, never the answer.
 """
 
@@ -41,7 +41,7 @@ class ScoreSteps:
     sizes: Floats
     # Aggregates of the rows that have the score.
     amounts: Mapping[str, Term]
-    # Further keys, each value of which has steps of its own.
+    # Further keys, whose values are cumulated apart.
     parts: Mapping[str, Term] = field(default_factory=dict)
 
     def cumulated(self, above: Sequence[str] = (), below: Sequence[str] = ()) -> Query:
@@ -135,7 +135,7 @@ def _running(
     below: Sequence[str],
     is_strict: bool = False,
 ) -> Query:
-    """`is_strict` leaves a step's own amount out of the sum above it, too.
+    """`is_strict` leaves a step's amount out of its sum above, as it is from that below.
 
     That is done by shifting, since subtracting a large amount would lose the small ones.
     """

@@ -98,8 +98,10 @@ class SparkBackend(Backend):
     def with_elements(self, query: Query, name: str, lists: Sequence[str]) -> Query:
         elements = functions.explode(functions.array_distinct(functions.concat(*lists)))
         flags = {
-            f"{name}_in_{own}": functions.expr(f"coalesce(array_contains({own}, {name}), false)")
-            for own in lists
+            f"{name}_in_{column}": functions.expr(
+                f"coalesce(array_contains({column}, {name}), false)"
+            )
+            for column in lists
         }
         return as_query(query.to_native().withColumn(name, elements).withColumns(flags))
 
@@ -148,8 +150,8 @@ def _with_plain_text(kind: types.DataType) -> types.DataType:
         case types.StructType():
             return types.StructType(
                 [
-                    types.StructField(own.name, _with_plain_text(own.dataType), own.nullable)
-                    for own in kind
+                    types.StructField(field.name, _with_plain_text(field.dataType), field.nullable)
+                    for field in kind
                 ]
             )
     return kind
@@ -164,7 +166,7 @@ def _as_polars(kind: types.DataType) -> pl.DataType | None:
             inner = _as_polars(kind.elementType)
             return None if inner is None else pl.List(inner)
         case types.StructType():
-            fields = {own.name: inner for own in kind if (inner := _as_polars(own.dataType))}
+            fields = {field.name: inner for field in kind if (inner := _as_polars(field.dataType))}
             return pl.Struct(fields) if len(fields) == len(kind) else None
         case types.MapType() | types.VariantType():
             return None

@@ -25,10 +25,10 @@ class UnitEngine(RemoteEngine):
 
     def columns_of(self, query: Query, names: Sequence[str]) -> dict[str, Term]:
         """Terms for some columns of a query that has the keys, and at most one row a unit."""
-        own = {name: f"summary{len(self._queries)}_{name}" for name in names}
-        columns = (nw.col(name).cast(nw.Float64).alias(alias) for name, alias in own.items())
+        aliases = {name: f"summary{len(self._queries)}_{name}" for name in names}
+        columns = (nw.col(name).cast(nw.Float64).alias(alias) for name, alias in aliases.items())
         self._queries.append(query.select(*self.keys, *columns))
-        return {name: number(alias) for name, alias in own.items()}
+        return {name: number(alias) for name, alias in aliases.items()}
 
     def table(self, aggregates: Mapping[str, Term]) -> Query:
         """A row for each unit, with some aggregates and all the columns asked for so far."""

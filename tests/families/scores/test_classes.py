@@ -110,9 +110,9 @@ class TestOneColumn:
     @pytest.mark.parametrize(
         ("frame", "scores", "message"),
         [
-            (iris, fm.class_scores("proba", labels=SPECIES[:2]), "3 scores, but labels= has 2"),
+            (iris, fm.class_scores("proba", labels=SPECIES[:2]), "3 values, but labels= has 2"),
             (iris_in_lists, fm.class_scores("proba", [*SPECIES, "x"]), "but labels= has 4"),
-            (iris, fm.class_scores("setosa", labels=SPECIES), "needs a list of scores"),
+            (iris, fm.class_scores("setosa", labels=SPECIES), "needs a list of values"),
             (iris, "proba", r"pass it as fm.class_scores"),
             (iris, np.ones((150, 3)), r"pass it as fm.class_scores"),
         ],
