@@ -11,7 +11,7 @@ import polars as pl
 
 from frame_metrics._analysis.slices.search import Slice
 from frame_metrics._analysis.slices.sides import Sides, each_group, score_sides
-from frame_metrics._analysis.slices.subject import Subject
+from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, located_in, warn
 from frame_metrics._core.keys import require_comparable
@@ -37,7 +37,7 @@ Slices: TypeAlias = Sequence[tuple[int, Slice]]
 
 
 class Holdout:
-    def __init__(self, frame: object, searched: Subject, metric: ChosenMetric) -> None:
+    def __init__(self, frame: object, searched: SliceSubject, metric: ChosenMetric) -> None:
         if _has_values([*vars(searched.arguments).values(), metric.options]):
             raise MetricsError(
                 "every column is read in the holdout too, so none can be a Series or an array. "
@@ -106,8 +106,8 @@ def _has_values(spec: object) -> bool:
     return any(map(_has_values, spec)) if isinstance(spec, list | tuple) else holds_values(spec)
 
 
-def _require_alike(taken: Subject, searched: Subject) -> None:
-    def names(subject: Subject) -> list[str]:
+def _require_alike(taken: SliceSubject, searched: SliceSubject) -> None:
+    def names(subject: SliceSubject) -> list[str]:
         keys = [str(key.name) for key in subject.models.selection.keys]
         return [*keys, *(subject.models.names or ())]
 

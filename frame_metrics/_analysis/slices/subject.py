@@ -27,7 +27,7 @@ class Arguments:
     missing: str
     model: object
 
-    def take(self, frame: object) -> Subject:
+    def take(self, frame: object) -> SliceSubject:
         selection = select(frame, self.by)
         selection.split_models(self.model)
         given = {TRUTH: self.truth, PREDICTION: self.pred}
@@ -36,11 +36,11 @@ class Arguments:
         if not specs:
             raise MetricsError("features holds no column. Give at least one.")
         features = [_feature(selection, spec) for spec in specs]
-        return Subject(models, features, replace(self, features=specs))
+        return SliceSubject(models, features, replace(self, features=specs))
 
 
 @dataclass(frozen=True)
-class Subject:
+class SliceSubject:
     models: Models
     features: Sequence[Column]
     # With selectors of features resolved, so that another frame gives the same features.
