@@ -18,11 +18,10 @@ from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.counts.pairs import Counts, CountsOf
-from frame_metrics._families.labels.predictions import predicted_column
 from frame_metrics._families.labels.rules import (
     as_labels,
-    common_dtype,
     in_truth_order,
+    label_dtype,
     require_labels,
     require_same_kind,
     whole_labels,
@@ -63,7 +62,7 @@ def confusion_matrix(
             'classification_report with the metrics "tp", "fp", "fn" and "tn".'
         )
     shown = None if labels is None else _given_labels(models, labels)
-    dtype = common_dtype(models.inputs[0].truth, *map(predicted_column, models.inputs))
+    dtype = label_dtype(*models.inputs)
     if shown is None and isinstance(dtype, pl.Enum):
         shown = dtype.categories.cast(dtype)
     if wide and shown is None and models.selection.is_lazy:

@@ -21,11 +21,12 @@ from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._families.labels.confusion import TABLE
 from frame_metrics._families.labels.counts.classes import ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.counts.pairs import CountsOf
-from frame_metrics._families.labels.predictions import class_columns, predicted_column
+from frame_metrics._families.labels.predictions import class_columns
 from frame_metrics._families.labels.rules import (
     as_labels,
     common_dtype,
     in_truth_order,
+    label_dtype,
     whole_labels,
 )
 from frame_metrics._families.labels.tables import (
@@ -92,7 +93,7 @@ def classification_report(models: Models, metrics: Sequence[ChosenMetric], thres
         dtype = common_dtype(*(element for tags in sets for element in tags.elements))
         dtype = pl.String() if isinstance(dtype, pl.Enum) else dtype
     else:
-        dtype = common_dtype(first.truth, *map(predicted_column, models.inputs))
+        dtype = label_dtype(*models.inputs)
 
     def compute(evaluation: Evaluation) -> pl.DataFrame:
         for report in reports:

@@ -12,17 +12,7 @@ from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.averages import counts_absent_classes, is_binary
 from frame_metrics._families.labels.benefit import Decisions
-from frame_metrics._families.labels.options import (
-    ADJUSTED,
-    AT,
-    AVERAGE,
-    BETA,
-    LABELS,
-    PENALTY,
-    POS_LABEL,
-    THRESHOLD,
-    takes_scores,
-)
+from frame_metrics._families.labels.options import OPTIONS, takes_scores
 from frame_metrics._families.labels.planners import (
     by_truth,
     in_threshold_table,
@@ -45,17 +35,17 @@ from frame_metrics._families.labels.tags.planners import (
 FAMILY = Family(
     "labels",
     (TRUE_VALUES, PREDICTED_VALUES),
-    options=[THRESHOLD, AT, POS_LABEL, AVERAGE, BETA, PENALTY, LABELS, ADJUSTED],
+    options=OPTIONS,
     example=Example(
         {"y": [1, 1, 1, 1, 0, 0, 0, 0, 0], "p": [1, 1, 1, 0, 1, 1, 0, 0, 0]}, ("y", "p")
     ),
     matrix_holds_scores=takes_scores,
     title="Labels",
     notes=(
-        "`pred` holds labels, or scores if `threshold` or `at` is given. Of `fm.class_scores`, "
-        "they take the top class. Those without `average` that are no counts take any number of "
-        "classes; their formula is given for two. Those with `average`, and `accuracy` and "
-        "`hamming_loss`, also take sets of tags."
+        "`pred` holds labels, or scores if `threshold` or `at` is given. With `fm.class_scores`, "
+        "the top class is the prediction. Apart from the counts, metrics without `average` take "
+        "any number of classes. Their formula is given for two. `accuracy`, `hamming_loss` and the "
+        "metrics with `average` also take sets of tags."
     ),
 )
 

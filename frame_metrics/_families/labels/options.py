@@ -113,3 +113,4 @@ LABELS = Option(
     "the classes that count in an average, or with a penalty the grades in order, used or not.",
     convert=_as_labels,
 )
+OPTIONS = [THRESHOLD, AT, POS_LABEL, AVERAGE, BETA, PENALTY, LABELS, ADJUSTED]

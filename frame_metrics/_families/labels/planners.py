@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
+from functools import partial
 from typing import Any, TypeAlias
 
 from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._core.terms import Term, summarized
+from frame_metrics._core.terms import NO_ANSWER, Term, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.checks import probability, require_numbers
@@ -15,7 +16,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.labels.averages import is_binary, label_formula
 from frame_metrics._families.labels.benefit import Decisions
-from frame_metrics._families.labels.confusion import TABLE, Confusion
+from frame_metrics._families.labels.confusion import TABLE, Confusion, evaluate_counts
 from frame_metrics._families.labels.counts.at_target import OperatingPointOf
 from frame_metrics._families.labels.counts.classes import CLASSES, ClassCountsOf, CountedClassesOf
 from frame_metrics._families.labels.counts.grades import GradedCountsOf, GradeScale
@@ -130,9 +131,10 @@ def _plan_operating_point(metric: BoundMetric) -> Plan:
     positive, checks = _positive(metric)
     score = score_column(inputs, options["pos_label"])
     require_numbers(score, "at=")
-    value = label_formula(metric.function, TABLE, options)
+    # The counts are NaN where no threshold meets the target, which a formula might turn into 0.
+    value = where(TABLE.tp >= 0, label_formula(metric.function, TABLE, options), NO_ANSWER)
     point = OperatingPointOf(inputs, positive, score.number, options["at"])
-    return Plan(inputs, summarized(Formula(point, lambda found: found.evaluate(value))), checks)
+    return Plan(inputs, summarized(Formula(point, partial(evaluate_counts, value))), checks)
 
 
 def _plan_every_class(

@@ -57,6 +57,7 @@ def flagged_rows(score: Column, threshold: float | Column) -> Term:
 
 @np.errstate(over="ignore")
 def in_precision_of(score: Column, values: Iterable[float]) -> tuple[float, ...]:
+    """Thresholds, rounded to the score's dtype, so that a Float32 score of 0.7 reaches 0.7."""
     narrow: dict[Any, Any] = {pl.Float32: np.float32, pl.Float16: np.float16}
     rounded = np.array(list(values), np.float64).astype(narrow.get(type(score.dtype), np.float64))
     return tuple(rounded.tolist())

@@ -19,6 +19,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.labels.confusion import COUNTS
+from frame_metrics._families.scores.numpy_ranking import rises
 from frame_metrics._families.scores.planners import binary_ranking, max_fpr_of, scores_every_class
 from frame_metrics._families.scores.ranking import ScoredRows
 
@@ -151,10 +152,8 @@ def _require_feasible(evaluation: Evaluation, metric: BoundMetric, draws_a_row: 
 
 def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
     steps = scored.steps()
-    group = steps[GROUP].to_numpy().astype(np.int64)
+    group, hits, misses = rises(steps)
     tp, fp, fn, tn = (steps[name].to_numpy() for name in COUNTS)
-    is_later = np.diff(group, prepend=-1) == 0
-    hits, misses = (count - np.roll(count, 1) * is_later for count in (tp, fp))
     return (
         _Class.of(group, scored.n_groups, (tn + misses / 2) / (fp + tn), hits),
         _Class.of(group, scored.n_groups, (tp - hits / 2) / (tp + fn), misses),

@@ -7,6 +7,8 @@ import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import Term, number, where
+from frame_metrics._engines.rows import Rows
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.ordering import Order, spans_of_steps
 from frame_metrics._kernels.threads import in_threads
@@ -124,3 +126,27 @@ def _above_and_below(weights: Floats, group: Ints | None) -> tuple[Floats, Float
         below=weight.cum_sum(reverse=True).shift(-1, fill_value=0).over(GROUP),
     )
     return sums["above"].to_numpy(), sums["below"].to_numpy()
+
+
+def rises(steps: pl.DataFrame) -> tuple[Ints, Array, Array]:
+    """From a table of steps: each one's group, and by how much tp and fp rise at it."""
+    group = steps[GROUP].to_numpy().astype(np.int64)
+    is_later = np.diff(group, prepend=-1) == 0
+    tp, fp = steps["tp"].to_numpy(), steps["fp"].to_numpy()
+    return group, tp - np.roll(tp, 1) * is_later, fp - np.roll(fp, 1) * is_later
+
+
+def partial_area(steps: pl.DataFrame, n_groups: int, max_fpr: float) -> Floats:
+    """The area under the ROC curve up to a false positive rate."""
+    group, hits, misses = rises(steps)
+    counts = steps.select("tp", "fp", "tn", hits=hits, misses=misses).cast(pl.Float64)
+    most_fp = (number("fp") + number("tn")) * max_fpr
+    area = area_of_step(number("hits"), number("misses"), number("tp"), number("fp"), most_fp)
+    return sum_by(group, Rows(counts.to_dict()).floats(area), n_groups)
+
+
+def area_of_step(hits: Term, misses: Term, tp: Term, fp: Term, most_fp: Term) -> Term:
+    """Its area up to `most_fp`, in pairs of rows. Tied scores make a straight line."""
+    room = most_fp - (fp - misses)
+    width = where(room < misses, room, misses)
+    return where(width > 0, width * (tp - hits + hits * width / misses / 2), 0)

@@ -14,12 +14,15 @@ from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.class_columns import ClassColumns
-from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
+from frame_metrics._families.scores.class_rankings import (
+    ClassRankings,
+    ClassRankingsOf,
+    MeanOverRowsOf,
+)
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
 from frame_metrics._families.scores.probabilities import Probabilities
 from frame_metrics._families.scores.ranking import RankingOf
 from frame_metrics._families.scores.recalibration import RecalibrationOf
-from frame_metrics._families.scores.row_rankings import MeanOverRowsOf
 
 
 def binary_ranking(metric: BoundMetric) -> tuple[RankingOf, tuple[Check, ...]]:

@@ -19,11 +19,11 @@ from frame_metrics._families.scores.kernels.pieces import Pieces, deal
 from frame_metrics._families.scores.kernels.ranking import ranking_steps, ranking_totals
 from frame_metrics._families.scores.numpy_ranking import (
     all_steps,
+    partial_area,
     totals_of_steps,
     unweighted_totals,
 )
 from frame_metrics._families.scores.ordering import Order, falling_order
-from frame_metrics._families.scores.partial_area import partial_area
 from frame_metrics._kernels.choice import KernelJob
 
 TOTALS = KernelJob("ranking totals", compile_seconds=4.5)

@@ -23,11 +23,14 @@ from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.plan import evaluate_term
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.calibration import Calibration, CalibrationOf
-from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
-from frame_metrics._families.scores.partial_area import area_of_step
+from frame_metrics._families.scores.class_rankings import (
+    ClassRankings,
+    ClassRankingsOf,
+    MeanOverRowsOf,
+)
+from frame_metrics._families.scores.numpy_ranking import area_of_step
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, StepsOf
 from frame_metrics._families.scores.recalibration import Recalibration, RecalibrationOf
-from frame_metrics._families.scores.row_rankings import MeanOverRowsOf
 
 SIDES = ("hits", "misses")
 PART = "ranking"

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -10,40 +9,17 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP
-from frame_metrics._core.terms import NO_ANSWER, Term, number, where
+from frame_metrics._core.terms import Term, number
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.confusion import TABLE, evaluate_counts
 from frame_metrics._families.labels.operating_points import Target
 
 
 @dataclass(frozen=True)
-class OperatingPoint:
-    """The four counts of each group, NaN where no threshold meets the target."""
-
-    counts: Sequence[Floats]
-
-    @classmethod
-    def of(cls, target: Target, found: list[Floats], totals: list[Floats]) -> OperatingPoint:
-        """Flagging nothing is the highest threshold of all, and may meet the target too."""
-        positives, negatives = totals
-        nothing = np.zeros_like(positives)
-        is_met = _meets(target, nothing, nothing, positives, negatives)
-        unflagged = (nothing, nothing, positives, negatives)
-        counts = [
-            np.where((np.isnan(count) | target.takes_highest) & is_met, if_unflagged, count)
-            for count, if_unflagged in zip(found, unflagged, strict=True)
-        ]
-        return cls(counts)
-
-    def evaluate(self, formula: Term) -> Floats:
-        """A formula over `TABLE`."""
-        return evaluate_counts(where(TABLE.tp >= 0, formula, NO_ANSWER), self.counts)
-
-
-@dataclass(frozen=True)
 class OperatingPointOf:
+    """Each group's tp, fp, fn and tn. They are NaN where no threshold meets the target."""
+
     inputs: Inputs
     positive: Term
     score: Term
@@ -54,7 +30,7 @@ class OperatingPointOf:
         """The weight of the positives, and that of the negatives."""
         return self.inputs.sum(1, self.positive), self.inputs.sum(1, ~self.positive)
 
-    def compute(self, evaluation: Evaluation) -> OperatingPoint:
+    def compute(self, evaluation: Evaluation) -> list[Floats]:
         # A cell for each distinct score, falling. Subtracting from zero also turns -0.0 into 0.0.
         cells = evaluation.cells((0 - self.score,), self.sides)
         n_groups = evaluation.n_groups
@@ -75,7 +51,19 @@ class OperatingPointOf:
             for among in (is_flagged, ~is_flagged)
             for side in sides
         ]
-        return OperatingPoint.of(self.target, found, totals)
+        return self.or_unflagged(found, *totals)
+
+    def or_unflagged(
+        self, found: list[Floats], positives: Floats, negatives: Floats
+    ) -> list[Floats]:
+        """Flagging nothing is the highest threshold of all, and may meet the target too."""
+        nothing = np.zeros_like(positives)
+        is_met = _meets(self.target, nothing, nothing, positives, negatives)
+        unflagged = nothing, nothing, positives, negatives
+        return [
+            np.where((np.isnan(count) | self.target.takes_highest) & is_met, otherwise, count)
+            for count, otherwise in zip(found, unflagged, strict=True)
+        ]
 
     def _cumulated(self, group: Ints, amounts: Floats, totals: Floats) -> Floats:
         if self.inputs.weight is None:

@@ -25,9 +25,13 @@ STORED = ("tp", "fp", "fn")
 class CountedTables:
     """Tables of four counts, each in a `group`. In a sum, one stands for `times` equal ones."""
 
+    tp: Floats
+    fp: Floats
+    fn: Floats
+
     def __init__(self, n_groups: int, group: Ints, counts: Sequence[Floats], times: Floats) -> None:
         self.n_groups, self.group, self.times = n_groups, group, times
-        # A subclass may pass only three counts, and compute `tn` when it is read.
+        # `tn` may be left out. A subclass then computes it when it is read.
         vars(self).update(zip(COUNTS, counts, strict=False))
 
     def evaluate(self, formula: Term) -> Floats:
@@ -42,10 +46,6 @@ class CountedTables:
 
 class ClassTotals(CountedTables):
     """One table for each class that occurs in a group. Its `label` is a place in `labels`."""
-
-    tp: Floats
-    fp: Floats
-    fn: Floats
 
     def __init__(
         self,

@@ -7,6 +7,7 @@ import operator
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import (
     Term,
     combine,
@@ -24,7 +25,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS, TABLE
-from frame_metrics._families.labels.counts.at_target import OperatingPoint, OperatingPointOf
+from frame_metrics._families.labels.counts.at_target import OperatingPointOf
 from frame_metrics._families.labels.counts.classes import ClassCountsOf
 from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, CountsOf, counts_of_label
 
@@ -72,7 +73,7 @@ def class_counts(
 @implements(OperatingPointOf, RemoteEngine)
 def operating_point(
     request: OperatingPointOf, evaluation: Evaluation, engine: RemoteEngine
-) -> OperatingPoint:
+) -> list[Floats]:
     """Each count is monotonic in the threshold, so its least or greatest value is the one."""
     inputs, target, sides = request.inputs, request.target, ("hits", "misses")
     evaluation.schedule(request.sides)
@@ -89,4 +90,4 @@ def operating_point(
     aggregates = dict(zip(COUNTS, extremes, strict=True)) | engine.summed_controls
     table = engine.numbered(engine.reduced({}, aggregates, query=cumulated))
     found = [engine.by_group(table, name, math.nan) for name in COUNTS]
-    return OperatingPoint.of(target, found, [*map(evaluation.group_values, request.sides)])
+    return request.or_unflagged(found, *map(evaluation.group_values, request.sides))

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -78,29 +78,22 @@ class TagTotalsOf:
 
 
 @dataclass(frozen=True)
-class Overlaps:
-    """Each (tp, fp, fn) that some row of a group has over its tags, and the weight of such rows."""
-
-    group: Ints
-    counts: Sequence[Floats]
-    weight: Floats
-
-
-@dataclass(frozen=True)
 class OverlapsOf:
+    """Each (tp, fp, fn) that a row has over its tags. `times` is the weight of such rows."""
+
     sets: TagSets
     # The tags that count, or None for all.
     labels: tuple[Hashable, ...] | None
 
-    def compute(self, evaluation: Evaluation) -> Overlaps:
-        inputs = self.sets.inputs
+    def compute(self, evaluation: Evaluation) -> CountedTables:
+        weight = self.sets.inputs.total_weight
         if self.sets.lists:
             mentions, rows = evaluation.summary(self.sets), evaluation.rows("lists of tags")
             evaluation = Evaluation.of_rows(self.with_counts(rows, mentions))
         keys = STORED if self.sets.lists else self.row_counts({})
-        cells = evaluation.cells(keys, (inputs.total_weight,))
+        cells = evaluation.cells(keys, (weight,))
         counts = [key.to_numpy() for key in cells.keys]
-        return Overlaps(cells.group, counts, cells.values[inputs.total_weight])
+        return CountedTables(evaluation.n_groups, cells.group, counts, cells.values[weight])
 
     def with_counts(self, rows: Rows, mentions: Mentions) -> Rows:
         """The rows, with their counts over their tags as three more columns."""
@@ -142,7 +135,7 @@ class RowTablesOf:
         tags = evaluation.summary(self.tags)
         n_tags = sum_by(tags.group, tags.times, tags.n_groups)
         rows = evaluation.summary(OverlapsOf(self.sets, self.labels))
-        kept = np.flatnonzero(rows.weight > 0)
-        group, (tp, fp, fn) = rows.group[kept], (count[kept] for count in rows.counts)
+        kept = np.flatnonzero(rows.times > 0)
+        group, tp, fp, fn = rows.group[kept], rows.tp[kept], rows.fp[kept], rows.fn[kept]
         tn = n_tags[group] - tp - fp - fn
-        return CountedTables(tags.n_groups, group, (tp, fp, fn, tn), rows.weight[kept])
+        return CountedTables(tags.n_groups, group, (tp, fp, fn, tn), rows.times[kept])

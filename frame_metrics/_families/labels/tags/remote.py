@@ -14,8 +14,8 @@ from frame_metrics._engines.remote.engine import LABEL_ROW_CELLS, RemoteEngine
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
-from frame_metrics._families.labels.counts.classes import STORED, ClassTotals, among
-from frame_metrics._families.labels.tags.counts import Overlaps, OverlapsOf, TagTotalsOf
+from frame_metrics._families.labels.counts.classes import STORED, ClassTotals, CountedTables, among
+from frame_metrics._families.labels.tags.counts import OverlapsOf, TagTotalsOf
 from frame_metrics._families.labels.tags.multi_hot import IsMultiHot
 from frame_metrics._families.labels.tags.sets import ROLES
 
@@ -55,7 +55,7 @@ def tag_totals(request: TagTotalsOf, evaluation: Evaluation, engine: RemoteEngin
 
 
 @implements(OverlapsOf, RemoteEngine, when=lambda request: bool(request.sets.lists))
-def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: RemoteEngine) -> Overlaps:
+def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: RemoteEngine) -> CountedTables:
     sets, query, known = request.sets, engine.query, {}
     evaluation.run_pending()
     sides = {"tp": ROLES, "positives": (TRUTH, TRUTH), "flagged": (PREDICTION, PREDICTION)}
@@ -68,7 +68,8 @@ def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: RemoteEngine) 
     aggregates = {"weight": sets.inputs.total_weight, **engine.controls}
     table = engine.numbered(engine.reduced(keys, aggregates, query=query))
     counts = [table[name].to_numpy() for name in STORED]
-    return Overlaps(table[GROUP].to_numpy(), counts, table["weight"].fill_null(0).to_numpy())
+    weight = table["weight"].fill_null(0).to_numpy()
+    return CountedTables(engine.n_groups, table[GROUP].to_numpy(), counts, weight)
 
 
 @implements(IsMultiHot, RemoteEngine)

@@ -9,9 +9,9 @@ from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
-from frame_metrics._families.labels.counts.classes import STORED, ClassTotals
+from frame_metrics._families.labels.counts.classes import STORED, ClassTotals, CountedTables
 from frame_metrics._families.labels.counts.resampled import drawn_totals
-from frame_metrics._families.labels.tags.counts import Overlaps, OverlapsOf, TagTotalsOf
+from frame_metrics._families.labels.tags.counts import OverlapsOf, TagTotalsOf
 from frame_metrics._families.labels.tags.mentions import Mentions
 from frame_metrics._families.labels.tags.sets import TagSets
 
@@ -27,11 +27,12 @@ def tag_totals(
 
 
 @implements(OverlapsOf, ResampledEngine, when=lambda request: bool(request.sets.lists))
-def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: ResampledEngine) -> Overlaps:
+def overlaps(request: OverlapsOf, evaluation: Evaluation, engine: ResampledEngine) -> CountedTables:
     mentions, weight = _mentions(engine, request.sets), request.sets.inputs.total_weight
     rows = engine.prepared(request, lambda: request.with_counts(engine.original, mentions))
     cells = engine.aggregate_over(rows, Pass(STORED, (weight,)))
-    return Overlaps(cells.group, [key.to_numpy() for key in cells.keys], cells.values[weight])
+    counts = [key.to_numpy() for key in cells.keys]
+    return CountedTables(engine.n_groups, cells.group, counts, cells.values[weight])
 
 
 def _mentions(engine: ResampledEngine, sets: TagSets) -> Mentions:
