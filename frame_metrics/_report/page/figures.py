@@ -21,7 +21,7 @@ class Drawing:
 
 
 @dataclass(frozen=True)
-class Grid:
+class HtmlTable:
     # HTML, in which Great Tables has escaped the caller's text.
     source: str
     n_rows: int
@@ -34,7 +34,7 @@ class Absence:
     reason: str
 
 
-Figure = Drawing | Grid | Absence
+Figure = Drawing | HtmlTable | Absence
 
 
 def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
@@ -48,7 +48,7 @@ def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
     return Drawing(source.replace("<", r"\u003c"))
 
 
-def grid_of(exhibit: Exhibit, html_id: str) -> Grid | Absence | None:
+def grid_of(exhibit: Exhibit, html_id: str) -> HtmlTable | Absence | None:
     if exhibit.styled is None:
         return None
     try:
@@ -57,4 +57,4 @@ def grid_of(exhibit: Exhibit, html_id: str) -> Grid | Absence | None:
     except MetricsError as error:
         return Absence(f"No table: {error}")
     source = _STYLE_SHEET.sub("", html)
-    return Grid(source, source.partition("<tbody")[2].partition("</tbody>")[0].count("<tr"))
+    return HtmlTable(source, source.partition("<tbody")[2].partition("</tbody>")[0].count("<tr"))
