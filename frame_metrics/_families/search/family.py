@@ -86,9 +86,10 @@ class SharedOrder(NamedTuple):
 
 
 def _shared_order(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> SharedOrder:
-    depths = [own.options["k"] for own in together]
+    depths = [chosen.options["k"] for chosen in together]
     formulas = [
-        own.definition.function_with(own.options)(Top(own.options["k"])) for own in together
+        chosen.definition.function_with(chosen.options)(Top(chosen.options["k"]))
+        for chosen in together
     ]
     return SharedOrder(None if None in depths else max(depths), _aggregates(formulas))
 
@@ -114,7 +115,7 @@ def _plan(metric: BoundMetric) -> Plan:
     parts = {
         N_RELEVANT: total(1, is_relevant),
         N_RETRIEVED: total(1, is_retrieved),
-        **{own: summarized(Formula(request, itemgetter(own))) for own in _aggregates([formula])},
+        **{term: summarized(Formula(request, itemgetter(term))) for term in _aggregates([formula])},
     }
     value = where(inputs.n > 0, substitute(formula, parts), NO_ANSWER)
     checks = _checks(inputs, metric.options.get("gain"))
@@ -139,7 +140,7 @@ def _checks(inputs: Inputs, gain: str | None) -> tuple[Check, ...]:
 
 
 def _scores(options: Options, n_classes: int) -> EstimatorOutput:
-    """A classifier's labels would make two long ties."""
+    """A classifier is asked for scores, since its labels would make just two long ties."""
     return EstimatorOutput(("decision_function", "predict_proba") if n_classes else ("predict",))
 
 

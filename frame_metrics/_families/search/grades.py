@@ -20,7 +20,7 @@ HIGHEST_GRADE = 15
 
 
 def grade_counts(items: Items, relevance: Term) -> Ints | None:
-    """A row for each list and a column for each grade from 0, or None if grades are not so few."""
+    """A row for each list and a column for each grade from 0. None if the grades are many."""
     highest = items.highest(relevance)
     if not 0 <= highest <= HIGHEST_GRADE or items.n_lists * highest > items.length:
         return None

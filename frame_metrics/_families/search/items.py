@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from itertools import chain
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -32,11 +33,11 @@ class Items:
         return values if self._is_used is None else np.where(self._is_used[block], values, np.nan)
 
     def relevance(self, column: Term, block: slice, rows: Ints) -> Floats:
-        """That of some used rows of a block, counted from its start. Null or negative is 0."""
+        """The relevance of used rows, numbered from their block's start. Null or negative is 0."""
         return np.fmax(self._rows.leaf_in(block, column).take(rows), 0, dtype=np.float64)
 
     def highest(self, column: Term) -> float:
-        """Among all rows, used or not. NaN if none has a value."""
+        """The highest value in any row, used or not. NaN if there is none."""
         found: Any = self._rows.columns[name_of(column)].max()
         return math.nan if found is None else float(found)
 
@@ -51,8 +52,19 @@ class Items:
         grades = values.astype(np.int64)
         return grades if (grades == values).all() else None
 
+    def gathered(
+        self, keep: Callable[[slice], tuple[Array, ...]], progress: str | None = None
+    ) -> list[Array]:
+        """The columns that `keep` gives for each block of rows, joined."""
+        spans = threads.spans(self.length)
+        parts = threads.in_threads(lambda span: [*map(keep, threads.blocks(span))], spans, progress)
+        columns = [*zip(*chain.from_iterable(parts), strict=True)]
+        del parts
+        # A column's pieces are dropped as soon as they are joined.
+        return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]
+
     def tasks(self, table_size: int) -> list[slice]:
-        """Spans of rows for work in which each task fills a table of its own."""
+        """Spans of rows, each long enough to repay filling a separate table of this size."""
         least = max(threads.BLOCK_ROWS, table_size)
         return threads.spans(self.length, max(MOST_ROWS_A_TASK, 4 * least), least)
 
@@ -95,9 +107,3 @@ def places_in_runs(edges: Ints, span: slice) -> tuple[Ints, Ints]:
     lengths = np.diff(edges[first : last + 2].clip(span.start, span.stop))
     runs = np.repeat(np.arange(first, last + 1), lengths)
     return runs, np.arange(span.start, span.stop) - edges.take(runs)
-
-
-def edges_of(sizes: Array) -> Ints:
-    edges = np.zeros(len(sizes) + 1, np.int64)
-    np.cumsum(sizes, out=edges[1:])
-    return edges

@@ -56,11 +56,11 @@ class JudgementsHaveQueries(Check):
     @property
     def examples(self) -> tuple[Term, ...]:
         has_no_query = ~combine(operator.and_, [key.present for key in self.query])
-        return tuple(example(1, has_no_query & own) for own in (self.used, self.is_retrieved))
+        return tuple(example(1, has_no_query & rows) for rows in (self.used, self.is_retrieved))
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         item, retrieved = found
-        # With results of its own, null is a query like any other.
+        # If something was retrieved for the null key, it is a query like any other.
         if item is not None and retrieved is None:
             raise MetricsError(
                 f"{' or '.join(map(str, self.query))} is null for items that were not retrieved, "
@@ -71,7 +71,7 @@ class JudgementsHaveQueries(Check):
 
 @dataclass(frozen=True)
 class ShortfallsOf:
-    """In long form, how much each model lacks of the most that any has for each query."""
+    """In long form, how far each model's judgements fall short of each query's fullest list."""
 
     query: tuple[str, ...]
     model: str
@@ -81,7 +81,7 @@ class ShortfallsOf:
 
     @property
     def amounts(self) -> dict[str, Term]:
-        """What a list holds that does not depend on the model."""
+        """Counts and sums over a list that should be the same for every model."""
         return {
             "queries": greatest(ONE, self.used),
             "items": total(1, self.is_relevant),
@@ -102,17 +102,20 @@ class ShortfallsOf:
     def table(
         self, names: pl.Series, of_models: Mapping[str, Floats], most: Mapping[str, float]
     ) -> pl.DataFrame:
-        """From sums, so that a query for which a model has no row at all counts too."""
+        """It compares sums over all queries, so a query that a model lacks entirely counts too."""
         lacking = {
-            name: np.where(own < most[name] * (1 - ROUNDING), most[name] - own, 0)
-            for name, own in of_models.items()
+            name: np.where(held < most[name] * (1 - ROUNDING), most[name] - held, 0)
+            for name, held in of_models.items()
         }
         return pl.DataFrame({"model": names, **lacking})
 
 
 @dataclass(frozen=True)
 class ModelsShareJudgements(Check):
-    """In memory it compares the engine's own groups, and so needs no further pass."""
+    """In long form, all models must have the same queries and relevant items.
+
+    In memory this compares the finest groups, and so needs no further pass.
+    """
 
     holds_for_any_part: ClassVar[bool] = False
     looks_further: ClassVar[bool] = True

@@ -21,7 +21,7 @@ from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import blocks, in_threads, spans
 
 LISTING = KernelJob("listing", compile_seconds=1.5)
-# To insert a value takes a step for each place, so a deeper top is sorted sooner.
+# Inserting a value takes a step for each place, so for a deeper top it is quicker to sort.
 MOST_DEPTH = 128
 
 
@@ -48,13 +48,10 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
         kernels.locate(lists, scores, rows, highest, places)
         return places, items.relevance(relevance, block, rows)
 
-    found = in_threads(lambda span: [*map(find, blocks(span))], spans(items.length), "Ranking")
-    places, relevances = (
-        np.concatenate([own[side] for of_span in found for own in of_span]) for side in (0, 1)
-    )
-    del found
+    places, relevances = items.gathered(find, "Ranking")
 
     def add_up(column: Term | None) -> Array:
+        """A column's sum over each tie, or for None the tie's size, held in its first place."""
         added = None if column is None else added_to_tie(column, relevances)
         return np.bincount(places, added, highest.size).reshape(highest.shape)
 
@@ -63,12 +60,12 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
     def ties(lists: slice) -> Ties:
         # Each of the sums is above 0 exactly where the tie holds a hit.
         first = np.flatnonzero(tables[0][lists] > 0)
-        found = {own: table[lists].take(first) for own, table in zip(sums, tables, strict=True)}
+        found = {term: table[lists].take(first) for term, table in zip(sums, tables, strict=True)}
         if TIE_HITS in sums:
             hits = tables[sums.index(TIE_HITS)][lists]
             found[HITS_ABOVE_TIE] = hits.cumsum(axis=1).take(first) - found[TIE_HITS]
-        own = first // depth
-        return Ties(own + lists.start, first - own * depth, size[lists].take(first), found)
+        in_part = first // depth
+        return Ties(in_part + lists.start, first - in_part * depth, size[lists].take(first), found)
 
     return Ranked(spans(items.n_lists, max(threads.BLOCK_ROWS // depth, 1)), ties)
 

@@ -11,7 +11,7 @@ from frame_metrics._kernels.jit import lean_kernel
 
 @lean_kernel()
 def rows_reaching(lists: Ints, values: Floats, cuts: Floats, with_equal: bool, rows: Ints) -> int:
-    """Note the rows whose value is above the cut of their list, or also at it, and count them."""
+    """Write the rows above their list's cut (`with_equal`: or at it) to `rows`. Count them."""
     count = 0
     # Every row is written, and only some are kept: the processor could not foresee a branch.
     if with_equal:
@@ -37,30 +37,30 @@ def _prefetch_ahead(lists: Ints, rows: Ints, index: int, highest: Floats) -> Non
 def insert(lists: Ints, values: Floats, rows: Ints, highest: Floats, cuts: Floats) -> None:
     """Put some rows' values, none of them NaN, into the falling `highest` of their lists.
 
-    A list's cut is the last of its highest.
+    A list's cut is the last value in its `highest`, which a row must beat to get in.
     """
     depth = highest.shape[1]
     for index in range(len(rows)):
         _prefetch_ahead(lists, rows, index, highest)
         row = np.uint64(rows[index])
-        own, value = np.uint64(lists[row]), values[row]
+        home, value = np.uint64(lists[row]), values[row]
         # Every place is rewritten, which is quicker than a branch on where the value belongs.
         offered = kept = value
         for place in range(depth):
-            held = highest[own, np.uint64(place)]
-            highest[own, np.uint64(place)] = kept = held if held > offered else offered
+            held = highest[home, np.uint64(place)]
+            highest[home, np.uint64(place)] = kept = held if held > offered else offered
             offered = held if held < value else value
-        cuts[own] = kept
+        cuts[home] = kept
 
 
 @lean_kernel()
 def merge(highest: Floats, other: Floats, merged: Floats) -> None:
     """The highest of each list, from those of two parts of the rows."""
-    for own in range(len(highest)):
+    for home in range(len(highest)):
         left, right = np.uint64(0), np.uint64(0)
         for place in range(highest.shape[1]):
-            first, second = highest[own, left], other[own, right]
-            merged[own, place] = first if first >= second else second
+            first, second = highest[home, left], other[home, right]
+            merged[home, place] = first if first >= second else second
             left += np.uint64(first >= second)
             right += np.uint64(first < second)
 
@@ -72,9 +72,9 @@ def locate(lists: Ints, values: Floats, rows: Ints, highest: Floats, places: Int
     for index in range(len(rows)):
         _prefetch_ahead(lists, rows, index, highest)
         row = np.uint64(rows[index])
-        own, value, above = np.uint64(lists[row]), values[row], 0
+        home, value, above = np.uint64(lists[row]), values[row], 0
         for place in range(depth):
-            above += highest[own, np.uint64(place)] > value
+            above += highest[home, np.uint64(place)] > value
         places[index] = lists[row] * depth + above
 
 

@@ -52,7 +52,7 @@ TIE_SUMS = {
     **{column: gain_of(RELEVANCE, gain) for gain, column in TIE_GAINS.items()},
 }
 
-# The numbers of relevant and of retrieved items. The planner puts in sums over the call's columns.
+# The numbers of relevant and of retrieved items. The planner replaces them by sums over the rows.
 N_RELEVANT = number("n_relevant")
 N_RETRIEVED = number("n_retrieved")
 
@@ -70,18 +70,18 @@ class Top:
 
     @property
     def hits(self) -> Term:
-        """How many hold a relevant item. A tie adds its own at once, so a whole one is exact."""
-        own = TIE_HITS
+        """How many places hold a hit. A tie adds all its hits at once, so a whole tie is exact."""
+        in_top = TIE_HITS
         if self.k is not None:
             room = self.k - ITEMS_ABOVE_TIE
-            own = where(room < TIE_SIZE, room * TIE_HITS / TIE_SIZE, TIE_HITS)
-        return self.sum(where(EARLIER_IN_TIE.eq(0), own, 0))
+            in_top = where(room < TIE_SIZE, room * TIE_HITS / TIE_SIZE, TIE_HITS)
+        return self.sum(where(EARLIER_IN_TIE.eq(0), in_top, 0))
 
     def sum(self, value: Term) -> Term:
         return total(value, self._includes(RANK))
 
     def greatest(self, value: Term) -> Term:
-        """Of values that are at least 0."""
+        """The greatest of values that are at least 0, and 0 if there are none."""
         found = greatest(value, self._includes(RANK))
         return where(found > 0, found, 0)
 

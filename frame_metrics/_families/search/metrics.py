@@ -47,7 +47,7 @@ HIT_CHANCE_AFTER_MISSES = TIE_HITS / (TIE_SIZE - EARLIER_IN_TIE)
 def ndcg(top: Top, gain: str = "linear") -> Term:
     """Normalised discounted cumulative gain: the share of the best possible `dcg`."""
     ideal = top.ideal_sum(_discounted(gain_of(IDEAL_RELEVANCE, gain), IDEAL_RANK))
-    return _share(_gained(top, gain), ideal)
+    return _share(dcg(top, gain), ideal)
 
 
 @list_metric(
@@ -61,7 +61,7 @@ def ndcg(top: Top, gain: str = "linear") -> Term:
 )
 def dcg(top: Top, gain: str = "linear") -> Term:
     """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
-    return _gained(top, gain)
+    return top.sum(_discounted(TIE_GAINS[gain] / TIE_SIZE, RANK))
 
 
 @list_metric(
@@ -138,15 +138,11 @@ def hit_rate(top: Top) -> Term:
     return top.greatest(1 - NO_HIT_YET * (1 - HIT_CHANCE_AFTER_MISSES))
 
 
-def _gained(top: Top, gain: str) -> Term:
-    return top.sum(_discounted(TIE_GAINS[gain] / TIE_SIZE, RANK))
-
-
 def _discounted(gain: Term, rank: Term) -> Term:
     return gain * math.log(2) / (rank + 1).log()
 
 
 def _share(part: Term, whole: Term) -> Term:
-    """The two are added up in different ways, and a perfect list should still score exactly 1."""
+    """Exactly 1 for a perfect list, though the two sums are rounded in different ways."""
     share = where(whole > 0, part / whole, 0)
     return where(share > 1 - ROUNDING, 1, share)

@@ -1,18 +1,17 @@
 """Order the top of each list in NumPy.
 
-Sorting is the slow step, so rows are first held against a bound. A list's rows are dealt into a few
+Sorting is the slow step, so most rows are first ruled out by a bound. A list's rows are dealt into
 more buckets than the top has places. If `depth` of the buckets each hold a value of at least x, no
-value below x is in the top. How the rows are dealt decides only how many are sorted.
+value below x is in the top. How the rows are dealt decides only how many are left to sort.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from typing import TypeAlias
+from collections.abc import Sequence
 
 import numpy as np
 
-from frame_metrics._core.arrays import Array, Floats
+from frame_metrics._core.arrays import Array, Floats, edges_of
 from frame_metrics._core.terms import Term
 from frame_metrics._families.scores.ordering import falling_order, spans_of_steps
 from frame_metrics._families.search.items import (
@@ -21,21 +20,17 @@ from frame_metrics._families.search.items import (
     Ranked,
     Ties,
     added_to_tie,
-    edges_of,
     places_in_runs,
 )
 from frame_metrics._families.search.lists import HITS_ABOVE_TIE, TIE_HITS
 from frame_metrics._kernels import threads
-from frame_metrics._kernels.threads import blocks, in_blocks, in_threads, spans
+from frame_metrics._kernels.threads import blocks, in_blocks, in_threads
 
-# With so many buckets for each place, about 1.4 rows a place pass the bound.
+# With this many buckets for each place, about 1.4 rows a place pass the bound.
 BUCKETS_A_PLACE = 2
 # With fewer rows for each bucket, a bound costs more than it saves.
 LEAST_ROWS_A_BUCKET = 1.5
 GOLDEN_RATIO = (5**0.5 - 1) / 2
-
-# From a block of rows, some columns of those that are kept.
-Keep: TypeAlias = Callable[[slice], tuple[Array, ...]]
 
 
 def ideal(items: Items, relevance: Term, depth: int) -> Ideal:
@@ -43,11 +38,11 @@ def ideal(items: Items, relevance: Term, depth: int) -> Ideal:
 
     def keep(block: slice) -> tuple[Array, ...]:
         lists, values = items.lists[block], items.values(relevance, block)
-        # Many rows may equal the bound. It stands in for them below.
+        # Rows that equal the bound may be many. They are left out, and their places filled with it.
         rows = np.flatnonzero(values > bounds.take(lists))
         return lists.take(rows), values.take(rows)
 
-    lists, values = _kept(items, keep)
+    lists, values = items.gathered(keep)
     order = falling_order(lists, items.n_lists, values)
     del lists
     counts = np.diff(order.group_edges)
@@ -72,7 +67,7 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
         rows = np.flatnonzero(scores >= bounds.take(lists))
         return lists.take(rows), scores.take(rows), items.relevance(relevance, block, rows)
 
-    lists, scores, relevances = _kept(items, keep)
+    lists, scores, relevances = items.gathered(keep)
     order = falling_order(lists, items.n_lists, scores)
     del lists, scores
     relevances = relevances.take(order.rows)
@@ -83,7 +78,9 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
     def ties(span: slice) -> Ties:
         tie_edges = np.flatnonzero(starts_tie[span.start : span.stop + 1])
         first, sizes = tie_edges[:-1], np.diff(tie_edges)
-        found = {own: np.add.reduceat(added_to_tie(own, relevances[span]), first) for own in sums}
+        found = {
+            term: np.add.reduceat(added_to_tie(term, relevances[span]), first) for term in sums
+        }
         lists, above = (column.take(first) for column in places_in_runs(edges, span))
         if hits_before is not None:
             at_start = hits_before.take(edges.take(lists))
@@ -94,14 +91,6 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
         return Ties(lists.take(wanted), above.take(wanted), sizes.take(wanted), found)
 
     return Ranked(spans_of_steps(starts_tie), ties)
-
-
-def _kept(items: Items, keep: Keep) -> list[Array]:
-    parts = in_threads(lambda span: [*map(keep, blocks(span))], spans(items.length))
-    columns = [*zip(*(own for of_span in parts for own in of_span), strict=True)]
-    del parts
-    # A column's pieces are dropped as soon as they are joined.
-    return [np.concatenate(columns.pop(0)) for _ in range(len(columns))]
 
 
 def _bounds(items: Items, column: Term, depth: int, floor: float) -> Floats:

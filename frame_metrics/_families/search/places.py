@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from frame_metrics._core.arrays import Array, Floats, Ints
+from frame_metrics._core.arrays import Array, Floats, Ints, edges_of
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.numpy_terms import Evaluator
-from frame_metrics._families.search.items import Ideal, Ties, edges_of, places_in_runs
+from frame_metrics._families.search.items import Ideal, Ties, places_in_runs
 from frame_metrics._families.search.lists import (
     IDEAL_RANK,
     ITEMS_ABOVE_TIE,
@@ -29,7 +29,7 @@ class IdealPlaces:
 
 
 class Places:
-    """Those of some ties, down to a depth."""
+    """The places that some ties take, down to a depth."""
 
     def __init__(self, ties: Ties, depth: int) -> None:
         self._ties = ties
@@ -59,7 +59,7 @@ class Places:
 
 
 def _running_products(factors: Floats, earlier: Ints) -> Floats:
-    """Each factor times the `earlier` ones before it, in steps that double how many are covered."""
+    """Each factor times the `earlier` factors before it. Each round doubles how many it has."""
     covered = 1
     while len(later := np.flatnonzero(earlier >= covered)):
         factors[later] *= factors[later - covered]

@@ -58,7 +58,7 @@ def place_sums_of_units(
 
 @implements(ListWeightOf, UnitEngine)
 def weights_of_units(request: ListWeightOf, groups: Evaluation, engine: UnitEngine) -> Term:
-    """The check takes a query of its own, which brings back one faulty weight at most."""
+    """The check is a separate query, which brings back one faulty weight at most."""
     aggregates = [term for term in walk([request.is_uneven]) if term.op in AGGREGATES]
     columns = {term: number(f"of_list{index}") for index, term in enumerate(aggregates)}
     lists = engine.reduced({}, {name_of(column): term for term, column in columns.items()})
@@ -71,12 +71,12 @@ def weights_of_units(request: ListWeightOf, groups: Evaluation, engine: UnitEngi
 
 @implements(ShortfallsOf, RemoteEngine)
 def shortfalls(request: ShortfallsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.DataFrame:
-    """The engine's groups are not split by query, so this takes a reading of its own."""
+    """The engine's groups are not split by query, so this reads the rows once more."""
     queries = [key for key in dict.fromkeys((*engine.keys, *request.query)) if key != request.model]
     names, controls = list(request.amounts), engine.controls
     lists = engine.grouped_by([*queries, request.model]).reduced({}, request.amounts | controls)
     lists = lists.with_columns(nw.col(names).fill_null(0).cast(nw.Float64))
-    # Each of a query's lists carries an equal part of its most, so that a sum counts that once.
+    # A query's maximum is shared out among its lists, so that the sum below counts it once.
     parts = {
         f"most_{name}": nw.col(name).max().over(queries) / nw.len().over(queries) for name in names
     }
@@ -102,7 +102,7 @@ def _sums(request: PlaceSumsOf, engine: RemoteEngine, controls: Mapping[str, Ter
 
 
 def _places(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
-    """Each row as a place in the model's order, and as one in the ideal order. None is dropped."""
+    """Each row as a place in the model's order, and in the ideal order. No row is dropped."""
     read = set(walk(request.aggregates))
     lists = list(engine.keys)
     query = _with_ties(_items(request, engine), lists, request.tie_sums)
@@ -117,7 +117,7 @@ def _places(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
 
 
 def _items(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
-    """The columns that are sums over a tie start as each item's own part."""
+    """The keys of the two orders, and what each item adds to the sums over its tie."""
     is_retrieved = request.used & request.score.present
     grade = request.relevance.number
     relevance = where(request.used & request.relevance.present & (grade > 0), grade, 0)
@@ -129,7 +129,8 @@ def _items(request: PlaceSumsOf, engine: RemoteEngine) -> Query:
         RELEVANCE: relevance,
         FALLING_RELEVANCE: 0 - relevance,
         **{
-            _own(own): substitute(TIE_SUMS[own], {RELEVANCE: relevance}) for own in request.tie_sums
+            _of_item(term): substitute(TIE_SUMS[term], {RELEVANCE: relevance})
+            for term in request.tie_sums
         },
     }
     return _with_terms(engine, engine.query, columns)
@@ -142,13 +143,13 @@ def _with_ties(query: Query, lists: list[str], sums: list[Term]) -> Query:
     columns = {
         ITEMS_ABOVE_TIE: _column(RANK).min().over(ties) - 1,
         TIE_SIZE: _column(ONE_ITEM).sum().over(ties),
-        **{column: _column(_own(column)).sum().over(ties) for column in sums},
+        **{column: _column(_of_item(column)).sum().over(ties) for column in sums},
     }
     return _with(query, columns)
 
 
 def _with_hits_above(query: Query, lists: list[str]) -> Query:
-    hits_so_far = _column(_own(TIE_HITS)).cum_sum().over(lists, order_by=SCORE_ORDER)
+    hits_so_far = _column(_of_item(TIE_HITS)).cum_sum().over(lists, order_by=SCORE_ORDER)
     at_end_of_tie = _column(RUNNING).max().over([*lists, *SCORE_ORDER])
     query = _with(query, {RUNNING: hits_so_far})
     return _with(query, {HITS_ABOVE_TIE: at_end_of_tie - _column(TIE_HITS)})
@@ -161,8 +162,8 @@ def _with_no_hit_yet(engine: RemoteEngine, query: Query, lists: list[str]) -> Qu
     return _with_terms(engine, query, {NO_HIT_YET: where(MAY_BE_FIRST_HIT, RUNNING.exp(), 0)})
 
 
-def _own(tie_sum: Term) -> Term:
-    return number(f"own_{name_of(tie_sum)}")
+def _of_item(tie_sum: Term) -> Term:
+    return number(f"item_{name_of(tie_sum)}")
 
 
 def _column(column: Term) -> nw.Expr:

@@ -1,4 +1,4 @@
-"""Aggregates over the places of each list. All that a call asks of one model share an ordering."""
+"""Aggregates over the places of each list. A call orders each model's lists only once."""
 
 from __future__ import annotations
 
@@ -69,7 +69,7 @@ class PlaceSumsOf:
 
 @dataclass(frozen=True)
 class _IdealSumsOf:
-    """A request of its own, since all models share it."""
+    """A separate request, so that all models share it."""
 
     relevance: Term
     used: Term
@@ -107,15 +107,15 @@ def _aggregated(
         places = places_of(part)
         value = Evaluator(places.column)
         first = np.flatnonzero(np.diff(places.lists, prepend=-1))
-        own = {}
+        reduced = {}
         for term in aggregates:
             values, is_included = map(value, term.operands)
             values = values if is_included.all() else np.where(is_included, values, 0)
-            own[term] = _MERGE[term.op].reduceat(values, first)
-        return places.lists.take(first), own
+            reduced[term] = _MERGE[term.op].reduceat(values, first)
+        return places.lists.take(first), reduced
 
     found = {term: np.zeros(n_lists) for term in aggregates}
-    for lists, own in in_threads(of_part, parts):
-        for term, values in own.items():
+    for lists, reduced in in_threads(of_part, parts):
+        for term, values in reduced.items():
             _MERGE[term.op].at(found[term], lists, values)
     return found

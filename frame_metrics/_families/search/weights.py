@@ -24,7 +24,7 @@ class ListWeightOf:
 
     @property
     def is_uneven(self) -> Term:
-        """To drop the rows that lack a weight would silently change the list."""
+        """Also where only some rows lack a weight, since dropping those would change the list."""
         number, present = self.column.number, self.column.present
         has_gaps = (total(1, present) > 0) & (total(1, ~present) > 0)
         return (least(number, present) < self.value) | has_gaps
