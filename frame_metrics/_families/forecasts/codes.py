@@ -1,13 +1,11 @@
-"""Numbers that skip values by design, as 230131 and 230201 do, so that a gap is no absent time."""
+"""Numbers that skip values by design, as 230131 and 230201 do. Their gaps are not absent rows."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
-
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Mask
-from frame_metrics._core.terms import greatest, least, number, present, total
+from frame_metrics._core.arrays import Mask
+from frame_metrics._core.terms import Term, greatest, least, number, present, total
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.forecasts.steps import (
     HAS_SPAN,
@@ -15,40 +13,62 @@ from frame_metrics._families.forecasts.steps import (
     POSITION,
     SPAN,
     STEP,
+    Spacing,
     in_one_pass,
 )
 
-# The last part of a code starts anew at a multiple of one of these, as in 2009.4, 230131 or 23365.
+# A code's *ending* is its remainder by one of these: the .4 of 2009.4, or the 31 of 230131.
 BASES = (1, 10, 100, 1000)
-# Minutes use 60 of a hundred values, and days, weeks and months fewer.
+# Endings use at most this share of their values: minutes 60 of 100, and days and months fewer.
 MOST_USED = 0.6
 # Fewer gaps may fall into a pattern by chance.
 FEWEST_RECURRING_GAPS = 4
 
 
-def coded_series(steps: Evaluation, extremes: Mapping[str, Floats], season: int) -> Mask:
-    """Those whose gaps come with every season of rows, or wherever the last digits start anew."""
-    unit, span = extremes["shortest"], extremes["shortest_span"]
-    steps = steps.with_group_values({"usual_span": np.nan_to_num(span + unit / 2)})
-    aggregates = [total(1, HAS_SPAN), total(1, HAS_SPAN & (number("usual_span") > SPAN))]
+def are_codes(steps: Evaluation, spacing: Spacing) -> Mask:
+    """For each series, whether its gaps follow a pattern."""
+    usual_span = np.nan_to_num(spacing.shortest_span + spacing.shortest / 2)
+    steps = steps.with_group_values({"usual_span": usual_span})
+    # Scheduled now, these share the pass of the first test.
+    steps.schedule(term for base in BASES for term in _of_endings(base))
+    is_code = _has_gap_each_season(steps, spacing)
     for base in BASES:
-        block, has_time = (POSITION / base).floor(), present("position")
-        ending = POSITION - base * block
-        starts_anew = HAS_STEP & block.eq(((POSITION - STEP) / base).floor() + 1)
-        aggregates += [least(ending, has_time), greatest(ending, has_time), total(1, starts_anew)]
-    n_spans, n_usual, *by_base = in_one_pass(steps, aggregates)
-    # One gap lengthens a season of spans.
-    recurs = (n_usual > n_spans / 2) & (n_usual >= FEWEST_RECURRING_GAPS * season)
-    is_coded: Mask = recurs & (span > (season + 0.5) * unit)
-    finest = np.fmin.reduce(unit)
-    for base, (lows, highs, restarts) in zip(
-        BASES, np.reshape(by_base, (len(BASES), 3, -1)), strict=True
-    ):
-        # Judged by all series together, since a short one may lack any endings by chance.
-        low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
-        skips = high - low < min(MOST_USED * base, base - 1.5 * finest)
-        # Only hours and minutes are counted from 0, or in longer steps.
-        is_counted = base == 100 or (low > 0 and finest <= 1)
-        if skips and is_counted and (low == 1 or restarts.max() >= FEWEST_RECURRING_GAPS):
-            is_coded |= restarts > 0
-    return is_coded
+        is_code |= _has_gaps_after_endings(steps, spacing, base)
+    return is_code
+
+
+def _has_gap_each_season(steps: Evaluation, spacing: Spacing) -> Mask:
+    """Whether every season of rows has a gap, and most the same one, as business days do."""
+    n_spans, n_usual = in_one_pass(
+        steps, [total(1, HAS_SPAN), total(1, HAS_SPAN & (number("usual_span") > SPAN))]
+    )
+    always_has_gap = spacing.shortest_span > (spacing.season + 0.5) * spacing.shortest
+    # One gap lies in a season of spans, so this counts gaps.
+    has_enough_gaps = n_usual >= FEWEST_RECURRING_GAPS * spacing.season
+    recurs: Mask = always_has_gap & has_enough_gaps & (n_usual > n_spans / 2)
+    return recurs
+
+
+def _has_gaps_after_endings(steps: Evaluation, spacing: Spacing, base: int) -> Mask:
+    """Whether the endings run through a narrow range and start anew, as days do from 1 to 31."""
+    lows, highs, restarts = in_one_pass(steps, _of_endings(base))
+    # Judged by all series together, since a short one may lack some endings by chance.
+    low, high, finest = (
+        np.fmin.reduce(lows),
+        np.fmax.reduce(highs),
+        np.fmin.reduce(spacing.shortest),
+    )
+    is_narrow = high - low < min(MOST_USED * base, base - 1.5 * finest)
+    # Endings count up one by one, and not from 0. Only hours and minutes, in base 100, may differ.
+    is_a_count = base == 100 or (low > 0 and finest <= 1)
+    is_no_accident = low == 1 or restarts.max() >= FEWEST_RECURRING_GAPS
+    has_gaps: Mask = (restarts > 0) & (is_narrow and is_a_count and is_no_accident)
+    return has_gaps
+
+
+def _of_endings(base: int) -> list[Term]:
+    """A series' least and greatest ending, and how often the digits before it go up by one."""
+    stem, has_time = (POSITION / base).floor(), present("position")
+    ending = POSITION - base * stem
+    restarts = HAS_STEP & stem.eq(((POSITION - STEP) / base).floor() + 1)
+    return [least(ending, has_time), greatest(ending, has_time), total(1, restarts)]

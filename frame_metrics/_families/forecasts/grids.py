@@ -1,12 +1,9 @@
-"""The regular grid that a series' times lie on, so that an absent row does not shift its season.
-
-Everything here reads an evaluation with a row for each time of a series, and the STEP_COLUMNS.
-"""
+"""The regular grid that a series' times lie on, so that an absent row does not shift its season."""
 
 from __future__ import annotations
 
 import datetime as dt
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -17,30 +14,29 @@ from frame_metrics._core.errors import listing, warn
 from frame_metrics._core.terms import Term, greatest, number, total, where
 from frame_metrics._core.times.clock import SECONDS_A_DAY
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.codes import coded_series
+from frame_metrics._families.forecasts.calendar_seasons import calendar_lags
+from frame_metrics._families.forecasts.codes import are_codes
 from frame_metrics._families.forecasts.steps import (
     EVEN_ENOUGH,
-    HAS_SPAN,
     HAS_STEP,
-    SPAN,
     STEP,
+    Spacing,
     in_one_pass,
     nearest,
-    uneven_series,
 )
 from frame_metrics._families.forecasts.working_weeks import WorkingWeeks
 
-# Any times lie on a grid that is fine enough. A real one has at least this share of single steps.
+# Any times lie on some very fine grid. On a real one, at least this share of the steps are 1 unit.
 FEWEST_SINGLE_STEPS = 0.25
+# How far a step may be from a whole number of units.
+MOST_MISS = EVEN_ENOUGH - 1
 DAYS_A_MONTH = 365.25 / 12
-# Markets count a month, a quarter and a year as 21, 63 and 252 days on which they are open.
-TRADING_MONTH = 21
 
 
 class Grids(NamedTuple):
-    """For each series."""
+    """The grid of each series."""
 
-    # The distance between neighbours on the grid, or 0 where each row is the next one.
+    # The distance between neighbours on the grid, or 0 for no grid: each row is then the next one.
     unit: Floats
     # How many units make a season.
     lag: Floats
@@ -57,108 +53,81 @@ class Grids(NamedTuple):
         """How many places further on the grid a time lies than the one before."""
         unit, lag = number("unit"), number("lag")
         units = nearest(self.weeks.step / unit)
-        # No pair crosses a gap of more than a season, and shortening it keeps the sum exact.
+        # No pair crosses a gap of more than a season. Shortened, it keeps the running sum exact.
         return where(HAS_STEP & (unit > 0), where(units <= lag, units, lag + 1), 1)
 
 
 @np.errstate(all="ignore")
-def fit_grids(steps: Evaluation, extremes: Mapping[str, Floats], season: int) -> Grids:
-    """For each uneven series, that of the likely grids which its times miss least."""
-    has_calendar = bool((extremes["latest_weekday"] > 0).any())
-    weeks, shortest = WorkingWeeks.of(steps, extremes), extremes["shortest"]
-    singles = {"working": np.where(weeks.n_days < 7, np.fmin(shortest, 1), 0), "elapsed": shortest}
-    steps = steps.with_group_values(
-        weeks.columns | {f"single_{clock}": EVEN_ENOUGH * singles[clock] for clock in singles}
-    )
-    clocks = {"working": weeks.step, "elapsed": STEP}
-    candidates = _candidates(_usual_steps(steps, clocks), has_calendar=has_calendar)
-    misses = _misses(steps, [(clocks[clock], unit) for clock, unit in candidates])
-    best, series = misses.argmin(axis=0), np.arange(steps.n_groups)
-    has_grid = uneven_series(extremes, season) & (misses[best, series] <= EVEN_ENOUGH - 1)
-    if not has_calendar and has_grid.any():
-        has_grid &= ~coded_series(steps, extremes, season)
-    unit = np.where(has_grid, np.array([unit for _, unit in candidates])[best, series], 0.0)
-    is_working = has_grid & np.array([clock == "working" for clock, _ in candidates])[best]
-    grids = Grids(unit, np.full(len(unit), float(season)), WorkingWeeks(weeks.is_off & is_working))
-    return _on_the_calendar(grids, steps, extremes, season) if has_calendar else grids
+def fit_grids(steps: Evaluation, spacing: Spacing) -> Grids:
+    """A grid for each series that needs one, if any fits its times."""
+    weeks = WorkingWeeks.of(steps, spacing)
+    unit, skips_days_off = _best_units(steps, spacing, weeks)
+    has_grid, has_calendar = spacing.needs_grid & (unit > 0), spacing.has_calendar.any()
+    if has_grid.any() and not has_calendar:
+        has_grid &= ~are_codes(steps, spacing)
+    unit, weeks = np.where(has_grid, unit, 0.0), weeks.only_where(has_grid & skips_days_off)
+    if not has_calendar:
+        return Grids(unit, np.full(len(unit), float(spacing.season)), weeks)
+    lag, is_whole_weeks = calendar_lags(steps, spacing, unit, weeks.n_days)
+    # Whole weeks are counted on all seven days, so that a row on a day off shifts nothing.
+    return Grids(unit, lag, weeks.only_where(~is_whole_weeks))
 
 
-def _on_the_calendar(
-    grids: Grids, steps: Evaluation, extremes: Mapping[str, Floats], season: int
-) -> Grids:
-    """With the seasons that mean a day, or whole weeks, in which the days off have places too."""
-    unit, lag, weeks = grids
-    a_day = np.round(1 / unit)
-    divides_days = abs(a_day * unit - 1) < 0.05
-    n_days = np.where(divides_days, season / a_day, np.nan)
-    n_weeks = np.select(
-        [n_days % weeks.n_days == 0, (n_days % 7 == 0) & (n_days % TRADING_MONTH > 0)],
-        [n_days / weeks.n_days, n_days / 7],
-    )
-    if season > 1 and ((unit > 0) & (n_weeks == 0)).any():
-        is_a_day, is_a_week = _rows_make_a_day_or_week(steps, extremes, unit, season)
-        lag = np.where(is_a_day & (n_weeks == 0), a_day, lag)
-        n_weeks = np.where(is_a_week & (divides_days | (weeks.n_days == 7)), 1, n_weeks)
-    a_week = np.where(divides_days, 7 * a_day, np.round(7 / unit))
-    lag = np.where(n_weeks > 0, n_weeks * a_week, lag)
-    return Grids(unit, lag, WorkingWeeks(weeks.is_off & (n_weeks == 0)))
+def _best_units(steps: Evaluation, spacing: Spacing, weeks: WorkingWeeks) -> tuple[Floats, Mask]:
+    """For each series, the unit that fits its steps best or 0, and whether it skips days off.
 
-
-def _rows_make_a_day_or_week(
-    steps: Evaluation, extremes: Mapping[str, Floats], unit: Floats, season: int
-) -> Iterator[Mask]:
-    """For each of the two, whether a season of rows lasts so long, as 8 opening hours do a day.
-
-    Absent rows leave the shortest span as it is, and a stray row changes only a season of them.
+    A step is measured by two clocks: in working time, and in all the time that has elapsed.
     """
-    lengths, leeway = (1, 7), number("leeway")
-    counts = [total(1, HAS_SPAN & (abs(SPAN - days) < leeway)) for days in lengths]
-    steps = steps.with_group_values({"leeway": unit / 2})
-    n_spans, *n_alike = in_one_pass(steps, [total(1, HAS_SPAN), *counts])
-    for days, count in zip(lengths, n_alike, strict=True):
-        is_usual = count > n_spans / 2
-        is_shortest = abs(extremes["shortest_span"] - days) < unit / 2
-        # A few whole days, some of them absent, easily make a week by chance.
-        is_daily = unit > 1 / EVEN_ENOUGH
-        yield np.where(
-            is_daily, is_usual & is_shortest, is_usual | (is_shortest & (count > season))
-        )
+    # Without the days off, the shortest step is a day at most. With none, 0 rules that clock out.
+    shortest_working = np.where(weeks.n_days < 7, np.fmin(spacing.shortest, 1), 0)
+    longest_single = {
+        "single_working": EVEN_ENOUGH * shortest_working,
+        "single_elapsed": EVEN_ENOUGH * spacing.shortest,
+    }
+    steps = steps.with_group_values(weeks.columns | longest_single)
+    working, elapsed = _single_steps(steps, {"single_working": weeks.step, "single_elapsed": STEP})
+    of_working = [] if np.isnan(working).all() else _likely_units(working, spacing)
+    of_elapsed = _likely_units(elapsed, spacing)
+    misses = _misses(
+        steps, [(weeks.step, unit) for unit in of_working] + [(STEP, unit) for unit in of_elapsed]
+    )
+    # Of two that fit equally well, the first is taken.
+    best = misses.argmin(axis=0)
+    unit = np.choose(best, of_working + of_elapsed)
+    return np.where(misses.min(axis=0) <= MOST_MISS, unit, 0.0), best < len(of_working)
 
 
-def _usual_steps(steps: Evaluation, clocks: Mapping[str, Term]) -> dict[str, Floats]:
-    """By each clock, the mean of the steps that are about the shortest. NaN if those are few."""
+def _single_steps(steps: Evaluation, clocks: Mapping[str, Term]) -> Floats:
+    """For each clock and series, the mean of the single steps. NaN if they are too few.
+
+    `clocks` has each clock's step, under the name of the column that bounds a single one.
+    """
     sums = [total(1, HAS_STEP)]
-    for clock, step in clocks.items():
-        is_single = HAS_STEP & (step <= number(f"single_{clock}"))
+    for bound, step in clocks.items():
+        is_single = HAS_STEP & (step <= number(bound))
         sums += [total(step, is_single), total(1, is_single)]
     found = in_one_pass(steps, sums)
     n_steps, lengths, counts = found[0], found[1::2], found[2::2]
-    usual = np.where(counts >= FEWEST_SINGLE_STEPS * n_steps, lengths / counts, np.nan)
-    return dict(zip(clocks, usual, strict=True))
+    return np.where(counts >= FEWEST_SINGLE_STEPS * n_steps, lengths / counts, np.nan)
 
 
-def _candidates(usual: Mapping[str, Floats], *, has_calendar: bool) -> list[tuple[str, Floats]]:
-    """Clocks, each with a unit for every series. Of two that fit, the earlier is preferred."""
-    candidates = []
-    for clock, unit in usual.items():
-        if clock == "working" and np.isnan(unit).all():
-            continue
-        candidates.append((clock, unit))
-        # Days and months differ in length, so the few that a series has may not give their mean.
-        for length in (1, DAYS_A_MONTH) if has_calendar else ():
-            whole = np.round(unit / length) * length
-            if ((whole > 0) & (whole != unit)).any():
-                candidates.append((clock, whole))
-    return candidates
+def _likely_units(single_step: Floats, spacing: Spacing) -> list[Floats]:
+    """The mean single step, and on a calendar the nearest whole days and months."""
+    if not spacing.has_calendar.any():
+        return [single_step]
+    # Days and months differ in length, so the few that a series has may not give their mean.
+    rounded = [np.round(single_step / length) * length for length in (1, DAYS_A_MONTH)]
+    return [single_step, *(unit for unit in rounded if ((unit > 0) & (unit != single_step)).any())]
 
 
 def _misses(steps: Evaluation, candidates: list[tuple[Term, Floats]]) -> Floats:
-    """For each candidate and series, by how much of a unit a step is off the grid at worst."""
+    """For each (step, unit) and series, by how much of a unit a step is off the grid at worst."""
     is_possible = np.array([np.isfinite(unit) & (unit > 0) for _, unit in candidates])
     units, worst = {}, []
     for place, (step, unit) in enumerate(candidates):
         units[f"unit{place}"] = np.where(is_possible[place], unit, 1.0)
         length = step / number(f"unit{place}")
+        # A step below half a unit would put two times in one place, and misses outright.
         worst.append(greatest(where(length < 0.5, 1, abs(length - nearest(length))), HAS_STEP))
     # Rounded, so that two grids that both fit are tied.
     misses = np.round(in_one_pass(steps.with_group_values(units), worst), 6)
@@ -166,18 +135,18 @@ def _misses(steps: Evaluation, candidates: list[tuple[Term, Floats]]) -> Floats:
 
 
 def warn_if_off_grid(
-    column: Column, evaluation: Evaluation, extremes: Mapping[str, Floats], is_off_grid: Mask
+    column: Column, evaluation: Evaluation, spacing: Spacing, grids: Grids
 ) -> None:
-    off_grid = np.flatnonzero(is_off_grid)
+    off_grid = np.flatnonzero(spacing.needs_grid & (grids.unit == 0))
     if not len(off_grid):
         return
-    is_in_days = column.dtype.is_temporal() or extremes["latest_weekday"][off_grid[0]] > 0
-    shortest, longest = (
-        _as_text(extremes[end][off_grid[0]], is_in_days) for end in ("shortest", "longest")
-    )
+    first = off_grid[0]
+    is_in_days = column.dtype.is_temporal() or spacing.has_calendar[first]
+    shortest = _as_text(spacing.shortest[first], is_in_days)
+    longest = _as_text(spacing.longest[first], is_in_days)
     # The groups of a bare expression have no keys that the caller would know.
     series = ""
-    if keys := evaluation.key_values()[off_grid[0]]:
+    if keys := evaluation.key_values()[first]:
         others = f" and {len(off_grid) - 1:,} more" if len(off_grid) > 1 else ""
         series = f" in the series {listing(keys)}{others}"
     advice = "Give" if is_in_days else "If the numbers are codes, convert them to dates. Else give"

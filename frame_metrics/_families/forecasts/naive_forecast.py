@@ -18,15 +18,16 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.forecasts import grids
+from frame_metrics._families.forecasts.grids import fit_grids, warn_if_off_grid
 from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
 from frame_metrics._families.forecasts.steps import (
     EVEN_ENOUGH,
+    SPACING,
     STEP_COLUMNS,
-    STEP_EXTREMES,
-    uneven_series,
+    Spacing,
+    in_one_pass,
 )
-from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up
+from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up, places_of
 from frame_metrics._kernels.threads import in_threads
 
 # Beside the sums, these maxima show whether the errors are more than rounding.
@@ -41,7 +42,7 @@ class NaiveErrors(NamedTuple):
     weight: Floats
 
     def at(self, places: Ints) -> NaiveErrors:
-        """The place -1 has no pairs."""
+        """The sums at these places. Those at the place -1 are 0."""
         return NaiveErrors(*(np.append(sums, 0.0)[places] for sums in self))
 
     @classmethod
@@ -59,7 +60,7 @@ class WholeSeries(NamedTuple):
 
 @dataclass(frozen=True)
 class NaiveErrorsOf:
-    """For each group, as a series.
+    """The naive errors of each group, which is taken as one series.
 
     A row that is not used keeps its place in time, and so does one that is absent from a regular
     grid. Only the pairs that it is in drop out.
@@ -79,12 +80,12 @@ class NaiveErrorsOf:
 
     def compute(self, evaluation: Evaluation) -> WholeSeries:
         series = evaluation.summary(_TimelinesOf(self))
-        places = series.places(evaluation.n_groups)
-        errors = self.beyond_rounding(_between(series.edges, series, self.season))
+        places = places_of(series.group, evaluation.n_groups)
+        errors = self.beyond_rounding(_sums_between(series.edges, series, self.season))
         return WholeSeries(errors.at(places), at_places(series.last_known_times(), places))
 
     def beyond_rounding(self, found: Mapping[str, Floats]) -> NaiveErrors:
-        """From SUMS and GREATEST. Where no error is more than rounding, there is none."""
+        """The errors from SUMS and GREATEST. They are 0 for a series that varies by rounding."""
         error, truth = (found[name] for name in GREATEST)
         is_real = ~is_rounding(error, truth, rounding_of(self.inputs.truth.dtype))
         absolute, squared, weight = (found[name] for name in SUMS)
@@ -93,26 +94,27 @@ class NaiveErrorsOf:
 
 @dataclass(frozen=True)
 class _TimelinesOf:
-    """Checked, and with each step's partner where absent rows have moved it."""
+    """The series, checked. If rows are absent, each step gets the one a season before it."""
 
     naive: NaiveErrorsOf
 
     def compute(self, evaluation: Evaluation) -> Timelines:
         naive, rows = self.naive, evaluation.rows("the naive forecast")
-        # As one group, since sorted series need no group for each row.
+        # Checked as one group, which spares sorted series an array of each row's group.
         Evaluation.of_rows(rows.pooled()).check_now([naive.finite_truth])
         series = lined_up(rows, naive.inputs, naive.order_by, naive.by_series)
-        steps = series.step_range
+        step_range = series.step_range
         if naive.assumed_keys and len(series.group) > 1:
             starts = series.times.gather(series.edges[:-1]).to_physical()
-            if not (steps and are_in_step(*steps, starts.to_numpy())):
+            if not (step_range and are_in_step(*step_range, starts.to_numpy())):
                 refuse_interleaved(naive.assumed_keys, evaluation, series)
-        is_even = steps and steps[1] <= EVEN_ENOUGH * steps[0]
+        is_even = step_range and step_range[1] <= EVEN_ENOUGH * step_range[0]
         if is_even or not has_distances(series.times.dtype):
             return series
         return replace(series, earlier=self._earlier_on_grids(series, evaluation))
 
     def _earlier_on_grids(self, series: Timelines, evaluation: Evaluation) -> Ints | None:
+        """The step a season before each, or -1. None if counting rows finds them all."""
         order_by, season, group = self.naive.order_by, self.naive.season, series.group_of_steps
         codes, times = factorize(series.times)
 
@@ -128,21 +130,20 @@ class _TimelinesOf:
         )
         rows = Rows.grouped(table[STEP_COLUMNS].to_dict(), group, evaluation.n_groups)
         steps = Evaluation.of_rows(rows)
-        steps.schedule(STEP_EXTREMES.values())
-        extremes = {name: steps.group_values(term) for name, term in STEP_EXTREMES.items()}
-        if not (is_uneven := uneven_series(extremes, season)).any():
+        spacing = Spacing(season, *in_one_pass(steps, [*SPACING.values()]))
+        if not spacing.needs_grid.any():
             return None
-        found = grids.fit_grids(steps, extremes, season)
-        grids.warn_if_off_grid(order_by, evaluation, extremes, is_uneven & (found.unit == 0))
-        place = rows.with_group_values(found.columns).floats(found.ticks).cumsum()
-        wanted = place - found.lag[group]
+        grids = fit_grids(steps, spacing)
+        warn_if_off_grid(order_by, evaluation, spacing, grids)
+        place = rows.with_group_values(grids.columns).floats(grids.ticks).cumsum()
+        wanted = place - grids.lag[group]
         earlier = np.searchsorted(place, wanted)
         return np.where((place[earlier] == wanted) & (group[earlier] == group), earlier, -1)
 
 
 @dataclass(frozen=True, eq=False)
 class NaiveErrorsUpTo:
-    """For each pair of a group and a cutoff, over the steps up to that cutoff."""
+    """For each pair of a group and a cutoff, the naive errors of the steps up to that cutoff."""
 
     naive: NaiveErrorsOf
     group: Ints
@@ -154,7 +155,7 @@ class NaiveErrorsUpTo:
     def compute(self, evaluation: Evaluation) -> NaiveErrors:
         """The cutoffs cut each series into pieces, so no step is added up more than once."""
         series = evaluation.summary(_TimelinesOf(self.naive))
-        places = series.places(evaluation.n_groups)[self.group]
+        places = places_of(series.group, evaluation.n_groups)[self.group]
         has_steps = places >= 0
         ends = np.zeros(len(places), np.int64)
         ends[has_steps] = series.ends_at(
@@ -163,8 +164,8 @@ class NaiveErrorsUpTo:
         is_cut = np.zeros(len(series.truth) + 1, np.bool_)
         is_cut[series.edges] = is_cut[ends] = True
         cuts = np.flatnonzero(is_cut)
-        pieces = pl.DataFrame(_between(cuts, series, self.naive.season))
-        # Within each series, since one of small values must not inherit another's rounding.
+        pieces = pl.DataFrame(_sums_between(cuts, series, self.naive.season))
+        # Summed within each series, so that a small one gets none of a large one's rounding error.
         owner = pl.Series(np.searchsorted(series.edges, cuts[:-1], side="right")).set_sorted()
         so_far = pieces.select(
             pl.col(SUMS).cum_sum().over(owner), pl.col(GREATEST).cum_max().over(owner)
@@ -175,7 +176,7 @@ class NaiveErrorsUpTo:
         return errors.at(last_piece)
 
 
-def _between(cuts: Ints, series: Timelines, season: int) -> dict[str, Floats]:
+def _sums_between(cuts: Ints, series: Timelines, season: int) -> dict[str, Floats]:
     """SUMS and GREATEST from each cut to the next. The cuts rise, and include all series' edges."""
     found = np.zeros((len(SUMS) + len(GREATEST), len(cuts) - 1))
     absolute, squared, weight, greatest_error, greatest_truth = found

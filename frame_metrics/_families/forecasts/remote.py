@@ -19,7 +19,7 @@ from frame_metrics._engines.remote.terms import Translation
 from frame_metrics._engines.remote.time_axis import Axis, span_of
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implements
-from frame_metrics._families.forecasts import grids
+from frame_metrics._families.forecasts.grids import Grids, fit_grids, warn_if_off_grid
 from frame_metrics._families.forecasts.history import FirstTimesOf
 from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
 from frame_metrics._families.forecasts.naive_forecast import (
@@ -30,13 +30,13 @@ from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrorsUpTo,
     WholeSeries,
 )
-from frame_metrics._families.forecasts.steps import STEP_COLUMNS, STEP_EXTREMES, uneven_series
+from frame_metrics._families.forecasts.steps import SPACING, STEP_COLUMNS, Spacing
 from frame_metrics._families.forecasts.timelines import repeated_time
 
 
 @implements(FirstTimesOf, RemoteEngine)
 def first_times(request: FirstTimesOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.Series:
-    # What is scheduled runs the checks, and finds the groups.
+    # The pending pass runs the checks, and finds the groups.
     evaluation.run_pending()
     time, controls = request.order_by, engine.controls
     axis = Axis.read(time, engine) if is_written(time.dtype) else Axis(time)
@@ -72,7 +72,7 @@ def naive_errors(
 def naive_errors_up_to(
     request: NaiveErrorsUpTo, evaluation: Evaluation, engine: RemoteEngine
 ) -> NaiveErrors:
-    """Each cutoff joins its series as one more row, where a running sum passes it."""
+    """Each cutoff is put into its series as one more row, whose running sums are the answer."""
     pairs = evaluation.summary(_PairsOf(request.naive, engine))
     steps, count = pairs.query.filter(~nw.col("moment").is_null()), len(request.group)
     moments = pairs.axis.moments_at(request.cutoffs)
@@ -104,14 +104,17 @@ class _Pairs:
     axis: Axis
     # A row for each group and `moment`, with what it adds to each of SUMS and GREATEST.
     query: Query
-    # Those of each group if a season is counted in rows, as it is unless some lie on grids.
+    # SUMS and GREATEST by group, with a season counted in rows. They are void if `on_grids`.
     table: pl.DataFrame
     on_grids: bool
 
 
 @dataclass(frozen=True)
 class _PairsOf:
-    """Where all series are evenly spaced, the query that shows it also gives their errors."""
+    """Each truth with the one a season earlier.
+
+    The query that measures the spacing also sums the errors, so evenly spaced series need no other.
+    """
 
     naive: NaiveErrorsOf
     engine: RemoteEngine
@@ -127,29 +130,28 @@ class _PairsOf:
         pairs = self._with_errors(
             steps.with_columns(earlier=_before("truth", engine, naive.season))
         )
-        found = Translation(engine.backend, pairs, _STEP_SCHEMA, [*STEP_EXTREMES.values()])
+        found = Translation(engine.backend, pairs, _STEP_SCHEMA, [*SPACING.values()])
         aggregates = {
             **_of_pairs(engine),
             "unclear": nw.when(nw.col("truth") != nw.col("highest")).then(moment).min(),
             "start": nw.col("position").min(),
-            **{name: found[term] for name, term in STEP_EXTREMES.items()},
+            **{name: found[term] for name, term in SPACING.items()},
         }
         table = _by_group(found.query, aggregates, engine)
         if table["unclear"].count():
             unclear = axis.times_at(table.sort(GROUP)["unclear"].drop_nulls())[0]
             raise repeated_time(naive.order_by, unclear, naive.by_series)
-        extremes = {name: engine.by_group(table, name, np.nan) for name in STEP_EXTREMES}
-        shortest = np.fmin.reduce(extremes["shortest"], initial=np.inf)
-        longest = np.fmax.reduce(extremes["longest"], initial=-np.inf)
+        spacing = Spacing(naive.season, *(engine.by_group(table, name, np.nan) for name in SPACING))
+        shortest = np.fmin.reduce(spacing.shortest, initial=np.inf)
+        longest = np.fmax.reduce(spacing.longest, initial=-np.inf)
         starts = table["start"].drop_nulls().to_numpy()
         if naive.assumed_keys and len(starts) > 1 and not are_in_step(shortest, longest, starts):
             refuse_interleaved(naive.assumed_keys, evaluation, _Merging(steps, engine))
-        if not (is_uneven := uneven_series(extremes, naive.season)).any():
+        if not spacing.needs_grid.any():
             return _Pairs(axis, pairs, table, on_grids=False)
-        of_steps = Evaluation(engine.over(steps, STEP_COLUMNS), Checking.NONE)
-        fitted = grids.fit_grids(of_steps, extremes, naive.season)
-        grids.warn_if_off_grid(naive.order_by, evaluation, extremes, is_uneven & (fitted.unit == 0))
-        return _Pairs(axis, self._with_errors(self._on_grids(steps, fitted)), table, on_grids=True)
+        grids = fit_grids(Evaluation(engine.over(steps, STEP_COLUMNS), Checking.NONE), spacing)
+        warn_if_off_grid(naive.order_by, evaluation, spacing, grids)
+        return _Pairs(axis, self._with_errors(self._on_grids(steps, grids)), table, on_grids=True)
 
     def _steps(self, axis: Axis) -> Query:
         """A row for each group and `moment`, with its `truth` and the STEP_COLUMNS."""
@@ -159,7 +161,7 @@ class _PairsOf:
             "highest": greatest(inputs.truth.number, inputs.used),
             "weight": total(inputs.row_weight, inputs.used),
         }
-        # Rows without a time stay for the controls. They sort to one end, and have no truth.
+        # Rows without a time stay for the control sums. They sort to one end, and have no truth.
         steps = axis.joined(engine).reduced({"moment": axis.moment}, at_a_time | engine.controls)
         steps = axis.with_clock(steps, engine).with_columns(
             weekday_before=_before("weekday", engine),
@@ -171,12 +173,12 @@ class _PairsOf:
             step=position - nw.col("position_before"), span=position - nw.col("season_before")
         )
 
-    def _on_grids(self, steps: Query, fitted: grids.Grids) -> Query:
+    def _on_grids(self, steps: Query, grids: Grids) -> Query:
         """With the truth that is `earlier` by a season of each series' grid."""
         engine, keys = self.engine, self.engine.keys
-        placed = engine.over(steps, STEP_COLUMNS).with_group_values(fitted.columns)
-        found = Translation(engine.backend, placed.query, placed.schema, [fitted.ticks])
-        steps = found.query.with_columns(ticks=found[fitted.ticks]).with_columns(
+        placed = engine.over(steps, STEP_COLUMNS).with_group_values(grids.columns)
+        found = Translation(engine.backend, placed.query, placed.schema, [grids.ticks])
+        steps = found.query.with_columns(ticks=found[grids.ticks]).with_columns(
             place=nw.col("ticks").cum_sum().over(*keys, order_by="moment")
         )
         later = steps.select(*keys, place=nw.col("place") + nw.col("lag"), earlier=nw.col("truth"))

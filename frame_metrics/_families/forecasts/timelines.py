@@ -19,22 +19,25 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
 from frame_metrics._kernels import threads
 
-# A table with a slot for each series and time is quicker than a sort, if it is no sparser.
+# Filling a table with a slot for each series and time beats a sort, up to this many slots a row.
 MOST_SLOTS_A_ROW = 4
 
 
 @dataclass(frozen=True)
 class Timelines:
+    """The arrays `times`, `truth`, `weight` and `earlier` have an entry for each step."""
+
     # Where each series starts, and then where the last one ends. None of them is empty.
     edges: Ints
+    # The group of each series.
     group: Ints
-    # Text has been read.
+    # Times that were given as text are dates or datetimes here.
     times: pl.Series
     # NaN where no row of that time is used.
     truth: Floats
     # None where all steps weigh 1.
     weight: Floats | None
-    # The step a season before each, or -1. None where that is always a season of steps back.
+    # The step a season before each, or -1. None if counting back a season of steps finds it.
     earlier: Ints | None = None
 
     @cached_property
@@ -46,7 +49,7 @@ class Timelines:
 
     @cached_property
     def step_range(self) -> tuple[float, float] | None:
-        """The shortest and longest step of all series, if times are held as plain numbers."""
+        """The shortest and longest step of all series. None if times cannot just be subtracted."""
         physical = self.times.to_physical()
         if is_written(self.times.dtype) or physical.dtype not in _SUBTRACTABLE:
             return None
@@ -57,12 +60,13 @@ class Timelines:
         @np.errstate(invalid="ignore")
         def of_batch(batch: slice) -> tuple[float, float]:
             edges = self.edges[batch.start : batch.stop + 1]
-            if edges[-1] - edges[0] == len(edges) - 1:
+            has_step = np.diff(edges) > 1
+            if not has_step.any():
                 return np.inf, -np.inf
             steps = np.diff(clock[edges[0] : edges[-1]])
-            # From one series to the next is no step. A copy of a real one changes no extreme.
-            real = edges[np.argmax(np.diff(edges) > 1)] - edges[0]
-            steps[edges[1:-1] - edges[0] - 1] = steps[real]
+            # The jumps between series are overwritten with a real step, which changes no extreme.
+            real_step = steps[edges[has_step.argmax()] - edges[0]]
+            steps[edges[1:-1] - edges[0] - 1] = real_step
             return steps.min(), steps.max()
 
         ranges = np.array([(np.inf, -np.inf), *threads.in_threads(of_batch, self.batches)])
@@ -73,23 +77,17 @@ class Timelines:
         return np.repeat(self.group, np.diff(self.edges))
 
     def have_one_truth(self, merged: Ints) -> bool:
-        # Separate series mostly end together, so their last steps alone tell them apart.
+        # Separate series mostly end at the same time, so their last steps often settle it.
         last = self.edges[1:] - 1
-        return _have_one_truth(
-            merged[self.group], self.times.gather(last), self.truth[last]
-        ) and _have_one_truth(merged[self.group_of_steps], self.times, self.truth)
+        if not _have_one_truth(merged[self.group], self.times.gather(last), self.truth[last]):
+            return False
+        return _have_one_truth(merged[self.group_of_steps], self.times, self.truth)
 
     def ranks(self, merged: Ints) -> pl.DataFrame:
         steps = pl.DataFrame({"series": merged[self.group_of_steps], "time": self.times})
         rank = steps.select(pl.col("time").rank("dense").over("series").cast(pl.Int64))["time"]
         ends = {"first": rank.gather(self.edges[:-1]), "last": rank.gather(self.edges[1:] - 1)}
         return pl.DataFrame({GROUP: self.group, "count": np.diff(self.edges), **ends})
-
-    def places(self, n_groups: int) -> Ints:
-        """Each group's place among the series, or -1."""
-        places = np.full(n_groups, -1)
-        places[self.group] = np.arange(len(self.group))
-        return places
 
     def last_known_times(self) -> pl.Series:
         """For each series, the time of its last truth, or null."""
@@ -123,8 +121,15 @@ def _have_one_truth(series: Ints, times: pl.Series, truth: Floats) -> bool:
     return not (ends["low"] < ends["high"]).any()
 
 
+def places_of(groups: Array, n_groups: int) -> Ints:
+    """For each of all the groups, its place among `groups`, or -1."""
+    places = np.full(n_groups, -1)
+    places[groups] = np.arange(len(groups))
+    return places
+
+
 def at_places(values: pl.Series, places: Ints) -> pl.Series:
-    """Null for the place -1."""
+    """The values at these places, with null for the place -1."""
     return values.gather(pl.Series(places).replace(-1, None))
 
 
@@ -137,7 +142,10 @@ def repeated_time(order_by: Column, time: object, by_series: bool) -> MetricsErr
 
 
 def lined_up(rows: Rows, inputs: Inputs, order_by: Column, by_series: bool) -> Timelines:
-    """Rows that are in order already are not copied. `by_series` is that of `NaiveErrorsOf`."""
+    """Each group as a series. Rows that are in order already are not copied.
+
+    A time that several rows repeat weighs as much as they do together, unless `by_series`.
+    """
     truth = rows.floats(inputs.truth.number)
     if (is_used := rows.mask(inputs.without(TRUTH).used)) is not None:
         truth = np.where(is_used, truth, np.nan)
@@ -148,19 +156,23 @@ def lined_up(rows: Rows, inputs: Inputs, order_by: Column, by_series: bool) -> T
         if as_given.step_range and as_given.step_range[0] > 0:
             return as_given
 
-    ticks, times = rows.coded(order_by.alias)
+    time_codes, times = rows.coded(order_by.alias)
     if is_written(times.dtype):
-        in_time, times = factorize(as_moments(times, order_by))
-        ticks = in_time[ticks]
-    tick_bits = len(times).bit_length()
-    slots = rows.group_codes << tick_bits
-    slots |= ticks
-    order = _sort(slots, rows.n_groups << tick_bits)
+        # Text need not sort as its times do, and two spellings may mean one time.
+        recoded, times = factorize(as_moments(times, order_by))
+        time_codes = recoded[time_codes]
+    # A row's slot is one integer: its group in the high bits, and its time in the low ones.
+    time_bits = len(times).bit_length()
+    time_mask = (1 << time_bits) - 1
+    slots = rows.group_codes << time_bits
+    slots |= time_codes
+    order = _sort(slots, rows.n_groups << time_bits)
     if has_time is not None:
         slots, order = slots[has_time[order]], order[has_time[order]]
     truth, weight = truth[order], None if weight is None else weight[order]
     del order
     if (slots[1:] == slots[:-1]).any():
+        # The rows of a repeated time become one step. Their truths must agree.
         firsts = np.flatnonzero(np.diff(slots, prepend=-1))
         if not by_series:
             counted = np.where(np.isnan(truth), 0.0, 1.0 if weight is None else weight)
@@ -168,18 +180,18 @@ def lined_up(rows: Rows, inputs: Inputs, order_by: Column, by_series: bool) -> T
         slots, highest = slots[firsts], np.fmax.reduceat(truth, firsts)
         truth = np.fmin.reduceat(truth, firsts)
         if (is_unclear := truth < highest).any():
-            time = times[int(slots[is_unclear.argmax()] & ((1 << tick_bits) - 1))]
+            time = times[int(slots[is_unclear.argmax()] & time_mask)]
             raise repeated_time(order_by, time, by_series)
-    edges = np.searchsorted(slots, np.arange(rows.n_groups + 1) << tick_bits)
+    edges = np.searchsorted(slots, np.arange(rows.n_groups + 1) << time_bits)
     group = np.flatnonzero(np.diff(edges))
-    slots &= (1 << tick_bits) - 1
+    slots &= time_mask
     return Timelines(np.append(edges[group], len(slots)), group, times.gather(slots), truth, weight)
 
 
 def _sort(values: Array, bound: int) -> Array:
     """Sort whole numbers below a bound in place, and give the row that each came from."""
     if bound <= MOST_SLOTS_A_ROW * len(values) and len(values) < 1 << 31:
-        # Series that share their times fill most slots, and each row can go straight to its own.
+        # Series that share their times fill most slots, so each row is put straight in place.
         row_in = np.full(bound, -1, np.int32)
         row_in[values] = np.arange(len(values), dtype=np.int32)
         if np.count_nonzero(is_filled := row_in >= 0) == len(values):

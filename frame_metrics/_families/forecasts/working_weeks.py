@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +17,7 @@ from frame_metrics._families.forecasts.steps import (
     STEP,
     WEEKDAY,
     WEEKDAY_BEFORE,
-    has_no_weekend,
+    Spacing,
     in_one_pass,
 )
 
@@ -27,6 +26,8 @@ WEEKDAYS = np.arange(1, 8)
 RARE = 0.25
 # In fewer weeks a day off looks like an absent row, unless it is the weekend.
 FEWEST_WEEKS = 3
+# Two weekdays are at most 3 days apart. A series with no step below this has no working week.
+SPARSE_STEP = 4
 
 
 @dataclass(frozen=True)
@@ -35,19 +36,26 @@ class WorkingWeeks:
     is_off: Mask
 
     @classmethod
-    def of(cls, steps: Evaluation, extremes: Mapping[str, Floats]) -> WorkingWeeks:
-        may_have_days_off = (extremes["latest_weekday"] > 0) & (extremes["shortest"] < 4)
+    def of(cls, steps: Evaluation, spacing: Spacing) -> WorkingWeeks:
+        may_have_days_off = spacing.has_calendar & (spacing.shortest < SPARSE_STEP)
         if not may_have_days_off.any():
             return cls(np.zeros((len(WEEKDAYS), steps.n_groups), np.bool_))
         starts_a_day = ~HAS_STEP | (NEW_WEEKS > 0) | (WEEKDAY > WEEKDAY_BEFORE)
-        counts = [total(1, starts_a_day & WEEKDAY.eq(day)) for day in WEEKDAYS.tolist()]
-        days = in_one_pass(steps, counts)
-        weeks = days.max(axis=0)
-        is_daily = extremes["shortest"] <= EVEN_ENOUGH
-        is_weekend = (WEEKDAYS > FRIDAY)[:, None] & has_no_weekend(extremes) & is_daily
-        is_off = np.where(weeks >= FEWEST_WEEKS, days <= RARE * weeks, is_weekend)
+        days_with_rows = in_one_pass(
+            steps, [total(1, starts_a_day & WEEKDAY.eq(day)) for day in WEEKDAYS.tolist()]
+        )
+        n_weeks = days_with_rows.max(axis=0)
+        is_rare = days_with_rows <= RARE * n_weeks
+        is_daily = spacing.shortest <= EVEN_ENOUGH
+        is_empty_weekend = (WEEKDAYS > FRIDAY)[:, None] & spacing.has_no_weekend & is_daily
+        is_off = np.where(n_weeks >= FEWEST_WEEKS, is_rare, is_empty_weekend)
         # A series of one weekday is weekly, even if a holiday moves some of its rows by a day.
-        return cls(is_off & may_have_days_off & ((~is_off).sum(axis=0) > 1))
+        has_several_days = (~is_off).sum(axis=0) > 1
+        return cls(is_off & may_have_days_off & has_several_days)
+
+    def only_where(self, applies: Mask) -> WorkingWeeks:
+        """The other series get no days off."""
+        return WorkingWeeks(self.is_off & applies)
 
     @property
     def n_days(self) -> Floats:
@@ -60,9 +68,10 @@ class WorkingWeeks:
 
     @property
     def step(self) -> Term:
-        """Without the days off that it passes over. One that has a row counts as any other day."""
+        """STEP without the days off that it skips. A day off that has a row counts as any day."""
         step = STEP
         for day in self._days_off:
+            # How often this weekday lies strictly between the two times.
             passed = NEW_WEEKS + where(day < WEEKDAY, 1, 0) - where(day <= WEEKDAY_BEFORE, 1, 0)
             step -= where(passed > 0, passed, 0) * number(f"is_off{day}")
         return step
