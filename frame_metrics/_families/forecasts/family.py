@@ -87,14 +87,8 @@ _OF_QUANTILES = Example(
 )
 
 
-def _plan(metric: BoundMetric, group: Forecast) -> Plan:
-    # The function adds the checks that it needs, so it must run before they are read.
-    value = metric.function(group)
-    return Plan(metric.inputs, value, tuple(group.checks))
-
-
 def _plan_plain(metric: BoundMetric) -> Plan:
-    return _plan(metric, Forecast(metric.inputs, metric.name))
+    return Forecast(metric.inputs, metric.name).plan(metric.function)
 
 
 def _plan_scaled(metric: BoundMetric) -> Plan:
@@ -102,7 +96,7 @@ def _plan_scaled(metric: BoundMetric) -> Plan:
         "a scale. A series has none if its history, in train= or up to its cutoff, is absent, "
         "constant, or no longer than a season, and a row has none without its time or cutoff"
     )
-    return replace(_plan(metric, ScaledForecast(metric)), also_needs=needs)
+    return replace(ScaledForecast(metric).plan(metric.function), also_needs=needs)
 
 
 def _bind_loss(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
@@ -113,10 +107,10 @@ def _bind_loss(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Op
 def _bind_scaled(
     errors: str, metric: ChosenMetric, call: Call, models: Sequence[Inputs]
 ) -> Options:
-    own = {name: metric.options[name] for name in metric.definition.own_options}
-    if QUANTILE.name in own:
+    of_formula = {name: metric.options[name] for name in metric.definition.own_options}
+    if QUANTILE.name in of_formula:
         warn_of_misread_quantiles(metric, models)
-    return own | take_scale(errors, metric.definition.name, call, models)
+    return of_formula | take_scale(errors, metric.definition.name, call, models)
 
 
 def _refuse_estimators(options: Options, n_classes: int) -> NoReturn:

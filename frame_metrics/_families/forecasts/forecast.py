@@ -37,7 +37,7 @@ def has_quantiles(inputs: Inputs) -> bool:
 class Forecast(Sums):
     @cached_property
     def quantiles(self) -> dict[float, Column]:
-        """Lowest first. Whatever reads them is warned if they cross."""
+        """The columns by quantile, lowest first. Reading this adds the check that none cross."""
         if not has_quantiles(self.inputs):
             raise MetricsError(
                 f"{self.purpose} needs to know which quantiles were predicted. Pass "
@@ -51,7 +51,7 @@ class Forecast(Sums):
         """A row's mean loss over its quantiles. A single column is taken to aim at `quantile`."""
         if not has_quantiles(self.inputs):
             return pinball_loss(self.error, quantile)
-        losses = [pinball_loss(self.truth - own.number, q) for q, own in self.quantiles.items()]
+        losses = [pinball_loss(self.truth - pred.number, q) for q, pred in self.quantiles.items()]
         return combine(operator.add, losses) / len(losses)
 
     def interval(self, level: float | None) -> Interval:
@@ -72,7 +72,7 @@ class Forecast(Sums):
 
 
 class ScaledForecast(Forecast):
-    """With the error of the naive forecast to measure its own by."""
+    """A forecast whose losses are divided by a scale: the mean error of the naive forecast."""
 
     def __init__(self, metric: BoundMetric) -> None:
         super().__init__(metric.inputs, metric.name)

@@ -61,6 +61,8 @@ class Grids(NamedTuple):
 def fit_grids(steps: Evaluation, spacing: Spacing) -> Grids:
     """A grid for each series that needs one, if any fits its times."""
     weeks = WorkingWeeks.of(steps, spacing)
+    # All later passes keep these columns, since a query repeats its first sums as control sums.
+    steps = steps.with_group_values(weeks.columns | _longest_single_steps(spacing, weeks))
     unit, skips_days_off = _best_units(steps, spacing, weeks)
     has_grid, has_calendar = spacing.needs_grid & (unit > 0), spacing.has_calendar.any()
     if has_grid.any() and not has_calendar:
@@ -73,18 +75,18 @@ def fit_grids(steps: Evaluation, spacing: Spacing) -> Grids:
     return Grids(unit, lag, weeks.only_where(~is_whole_weeks))
 
 
-def _best_units(steps: Evaluation, spacing: Spacing, weeks: WorkingWeeks) -> tuple[Floats, Mask]:
-    """For each series, the unit that fits its steps best or 0, and whether it skips days off.
-
-    A step is measured by two clocks: in working time, and in all the time that has elapsed.
-    """
+def _longest_single_steps(spacing: Spacing, weeks: WorkingWeeks) -> dict[str, Floats]:
+    """The longest step that counts as 1 unit, by two clocks: working time, and elapsed time."""
     # Without the days off, the shortest step is a day at most. With none, 0 rules that clock out.
     shortest_working = np.where(weeks.n_days < 7, np.fmin(spacing.shortest, 1), 0)
-    longest_single = {
+    return {
         "single_working": EVEN_ENOUGH * shortest_working,
         "single_elapsed": EVEN_ENOUGH * spacing.shortest,
     }
-    steps = steps.with_group_values(weeks.columns | longest_single)
+
+
+def _best_units(steps: Evaluation, spacing: Spacing, weeks: WorkingWeeks) -> tuple[Floats, Mask]:
+    """For each series, the unit that fits its steps best or 0, and whether it skips days off."""
     working, elapsed = _single_steps(steps, {"single_working": weeks.step, "single_elapsed": STEP})
     of_working = [] if np.isnan(working).all() else _likely_units(working, spacing)
     of_elapsed = _likely_units(elapsed, spacing)

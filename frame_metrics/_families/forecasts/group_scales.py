@@ -13,12 +13,8 @@ from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.matching import matching_groups
-from frame_metrics._families.forecasts.history import (
-    FirstTimesOf,
-    History,
-    errors_before,
-    warn_if_unmatched,
-)
+from frame_metrics._families.forecasts.first_times import FirstTimesOf
+from frame_metrics._families.forecasts.history import History, errors_before, warn_if_unmatched
 from frame_metrics._families.forecasts.naive_forecast import NaiveErrors, NaiveErrorsOf
 
 
@@ -62,12 +58,14 @@ class _SeriesOfHistory:
 
 @dataclass(frozen=True)
 class GroupScale:
-    # The field of `NaiveErrors` whose mean it is.
+    """Where the scale of each group comes from."""
+
+    # "absolute" or "squared": the field of `NaiveErrors` whose mean is the scale.
     errors: str
     order_by: Column
     season: int
     keys: tuple[Column, ...]
-    # None where the scored rows are their own history.
+    # None without train=. The scored rows are then the history.
     train: HistoryErrorsOf | None
 
 
@@ -75,7 +73,7 @@ class GroupScale:
 class ScaledErrorOf:
     """The mean of a loss over the mean error of the naive forecast.
 
-    Each group is a series, also in a total. That pools the series which have an answer.
+    Each group is a series. A total pools the errors and the scales of those that have an answer.
     """
 
     inputs: Inputs

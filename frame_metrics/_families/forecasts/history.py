@@ -12,8 +12,6 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
-from frame_metrics._core.terms import Term
-from frame_metrics._core.times.clock import as_moments
 from frame_metrics._declaration.options import Call
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -54,7 +52,7 @@ class History:
 
     @classmethod
     def of(cls, past: Selection, call: Call, purpose: str) -> History:
-        """`past` has its keys already."""
+        """Take the truth and the times from `past`, which is grouped into its series already."""
         require_names([call.given[TRUTH], call.options["order_by"]])
         with in_train():
             order_by = _of_train(past.time(call.options["order_by"]))
@@ -82,51 +80,24 @@ def _of_train(column: Column) -> Column:
     return replace(column, description=f"{column} of train=")
 
 
-@dataclass(frozen=True)
-class FirstTimesOf:
-    """For each group, the earliest time among the rows that meet a condition, or null."""
-
-    order_by: Column
-    among: Term
-
-    def compute(self, evaluation: Evaluation) -> pl.Series:
-        rows = evaluation.rows("the first scored time")
-        times, is_among = rows.columns[self.order_by.alias], rows.mask(self.among)
-        table = pl.DataFrame({GROUP: rows.group_codes, "time": times})
-        if is_among is not None:
-            table = table.filter(is_among)
-        table = table.with_columns(time=as_moments(table["time"], self.order_by))
-        # Where rows are in order, this leaves one for each group.
-        follows = (pl.col(GROUP) == pl.col(GROUP).shift()) & (
-            pl.col("time") >= pl.col("time").shift()
-        )
-        table = table.filter(~follows.fill_null(False))
-        return self.by_group(table.group_by(GROUP).min(), evaluation.n_groups)
-
-    @staticmethod
-    def by_group(table: pl.DataFrame, n_groups: int) -> pl.Series:
-        places = np.full(n_groups, -1)
-        places[table[GROUP].to_numpy()] = np.arange(table.height)
-        return at_places(table["time"], places)
-
-
 def errors_before(
-    past: Evaluation, naive: NaiveErrorsOf, places: Ints, first: pl.Series, scored: Column
+    past: Evaluation, naive: NaiveErrorsOf, places: Ints, first: pl.Series, scored_time: Column
 ) -> NaiveErrors:
-    """For each series of the history, over its times before the first one that is scored.
+    """The naive errors of each series of the history, before the first time that it is scored.
 
-    Each scored group has its series' place in the history, or -1, and its `first` time.
+    For each scored group, `places` has its series in the history or -1, and `first` its first time.
     """
     errors, last_known = past.summary(naive)
     if not (first.count() and last_known.count()):
         return errors
     if last_known.dtype.is_integer() and first.dtype.is_float():
         first = first.ceil()
-    first = as_times_of(naive.order_by, last_known.dtype, first, scored)
+    first = as_times_of(naive.order_by, last_known.dtype, first, scored_time)
     groups = pl.DataFrame({GROUP: places, "first": first, "last": at_places(last_known, places)})
     leaks = groups.filter(pl.col("first") <= pl.col("last")).group_by(GROUP).min().sort(GROUP)
     if leaks.is_empty():
         return errors
+    # Only the series whose history reaches into the scored times are summed again.
     cut = leaks[GROUP].to_numpy()
     before = past.summary(NaiveErrorsUpTo(naive, cut, leaks["first"], inclusive=False))
     had_pairs = errors.weight[cut].any()

@@ -13,7 +13,7 @@ from frame_metrics._core.times.clock import as_moments
 
 
 def require_comparable_times(ours: Column, history: Column) -> None:
-    """Text has to be read first, and any value may be a step of an order that is declared."""
+    """Text passes for now: it may be read as a time, or be an Enum that declares an order."""
     if ours.kind != "text" and history.kind != "text":
         require_comparable(ours, history)
 
@@ -34,7 +34,7 @@ def _in_finer_dtype(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.S
 
 
 def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
-    """For each pair of times, without rounding either. Null if one is."""
+    """Whether ours ≤ theirs for each pair of times, without rounding. Null if either is null."""
     if not are_comparable(ours.dtype, theirs.dtype):
         return pl.repeat(None, len(ours), dtype=pl.Boolean, eager=True)
     ours, theirs = _in_finer_dtype(ours, theirs)
@@ -44,9 +44,9 @@ def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
 def as_times_of(
     history: Column, dtype: pl.DataType, values: pl.Series, column: Column
 ) -> pl.Series:
-    """The latest time that is not after each value, in the `dtype` of the history's moments.
+    """The values in `dtype`, which is that of the history's times, rounded down.
 
-    It is null where that dtype has none.
+    A value that has no counterpart in that dtype becomes null.
     """
     if dtype == pl.Enum:
         return values.cast(pl.String).cast(dtype, strict=False)

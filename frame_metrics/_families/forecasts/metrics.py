@@ -19,9 +19,9 @@ from frame_metrics._families.forecasts.family import (
 )
 from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
 from frame_metrics._families.forecasts.scales import SCALE, has_row_scales
+from frame_metrics._families.regression.family import ERROR_SIZE
 from frame_metrics._families.regression.pinball import pinball_loss
 
-ERROR_SIZE = Resample(is_error_size=True)
 WITH_ROW_SCALES = NoInterval(
     "its scale comes from neighbours in time, which resampling pulls apart. Name the series with "
     "series=, which fixes each row's scale.",
@@ -37,7 +37,7 @@ class MeanOfScaledRows(MeanOfRows):
         if not isinstance(metric.options[SCALE], Column):
             raise MetricsError(
                 f"worst_slices cannot test {shown_as} without series=, since each slice would "
-                "have a scale of its own. Name the series, or search by mae or rmse."
+                "have a separate scale. Name the series, or search by mae or rmse."
             )
 
 

@@ -34,7 +34,7 @@ def warn_of_misread_quantiles(metric: ChosenMetric, models: Sequence[Inputs]) ->
     if names := _quantiles_of_one_model(models):
         warn(
             f"{listing(names)} look like quantiles of one model, but {metric.name} scores each as "
-            f"a model of its own, at the {quantile} quantile. To score them together, pass "
+            f"a separate model, at the {quantile} quantile. To score them together, pass "
             "fm.quantiles({quantile: column, ...})."
         )
 
@@ -43,7 +43,7 @@ def _quantiles_of_one_model(models: Sequence[Inputs]) -> list[str]:
     """The names of plain columns that differ only in the mark of a quantile."""
     by_stem = defaultdict(list)
     columns = (inputs.given(PREDICTION) for inputs in models)
-    for name in dict.fromkeys(str(own.name) for own in columns if isinstance(own, Column)):
+    for name in dict.fromkeys(str(given.name) for given in columns if isinstance(given, Column)):
         stem, marks = _MARK.subn("", name)
         if marks:
             by_stem[stem].append(name)

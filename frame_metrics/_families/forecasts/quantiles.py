@@ -11,7 +11,7 @@ from frame_metrics._declaration.options import as_plain
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 MEDIAN = 0.5
-# A Float32 0.9 is no further than this from 1 − 0.1.
+# Quantiles this close are the same one, so that a Float32 0.9 pairs with 0.1.
 SAME_QUANTILE = 1e-7
 
 
@@ -88,7 +88,7 @@ def column_at(columns: Mapping[float, Column], quantile: Any) -> Column | None:
 
 
 def require_share(name: str, value: Any) -> None:
-    """Forecasting libraries give levels as percentages, so those are told what to pass."""
+    """Forecasting libraries give levels as percentages, so the error converts those."""
     try:
         require_number(name, value, 0, 1, exclusive=True)
     except MetricsError as error:
@@ -100,5 +100,5 @@ def require_share(name: str, value: Any) -> None:
 def _share(name: str, value: Any) -> float:
     value = as_plain(name, value)
     require_share(name, value)
-    # Without the rounding of a sum, as in np.arange(0.1, 1, 0.1), which results would show.
+    # Rounded, or results would show the 0.30000000000000004 of np.arange(0.1, 1, 0.1).
     return float(f"{float(value):.14g}")

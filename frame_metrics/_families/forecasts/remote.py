@@ -19,8 +19,8 @@ from frame_metrics._engines.remote.terms import Translation
 from frame_metrics._engines.remote.time_axis import Axis, span_of
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implements
+from frame_metrics._families.forecasts.first_times import FirstTimesOf, times_by_group
 from frame_metrics._families.forecasts.grids import Grids, fit_grids, warn_if_off_grid
-from frame_metrics._families.forecasts.history import FirstTimesOf
 from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
 from frame_metrics._families.forecasts.naive_forecast import (
     GREATEST,
@@ -50,7 +50,7 @@ def first_times(request: FirstTimesOf, evaluation: Evaluation, engine: RemoteEng
     }
     table = _by_group(found.query, aggregates, engine)
     table = table.with_columns(time=axis.times_at(table["time"]))
-    return FirstTimesOf.by_group(table, evaluation.n_groups)
+    return times_by_group(table, evaluation.n_groups)
 
 
 @implements(NaiveErrorsOf, RemoteEngine)
@@ -64,7 +64,7 @@ def naive_errors(
     found = {name: engine.by_group(table, name, 0.0) for name in (*SUMS, *GREATEST)}
     last_known = table.with_columns(time=pairs.axis.times_at(table["time"]))
     return WholeSeries(
-        request.beyond_rounding(found), FirstTimesOf.by_group(last_known, evaluation.n_groups)
+        request.beyond_rounding(found), times_by_group(last_known, evaluation.n_groups)
     )
 
 
@@ -82,7 +82,7 @@ def naive_errors_up_to(
     cutoffs = engine.backend.uploaded(asked, like=steps)
     values = [*SUMS, *GREATEST]
     names = [*engine.keys, "moment", "asked", *values]
-    # A step sorts before or after all the cutoffs at its own time.
+    # A step sorts before or after all the cutoffs at the same time.
     not_asked = -1 if request.inclusive else count
     both = nw.concat(
         [

@@ -16,12 +16,8 @@ from frame_metrics._core.times.clock import as_moments
 from frame_metrics._core.times.reading import is_written
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.matching import matching_groups
-from frame_metrics._families.forecasts.history import (
-    FirstTimesOf,
-    History,
-    errors_before,
-    warn_if_unmatched,
-)
+from frame_metrics._families.forecasts.first_times import FirstTimesOf
+from frame_metrics._families.forecasts.history import History, errors_before, warn_if_unmatched
 from frame_metrics._families.forecasts.matching import as_times_of, is_not_after
 from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrors,
@@ -38,7 +34,7 @@ class RowScales:
 
     series: tuple[Column, ...]
     cutoff: Column | None
-    # None where the frame is its own history.
+    # None without train=. The scored frame is then the history.
     train: History | None
     naive: NaiveErrorsOf
     first_scored: FirstTimesOf
@@ -50,7 +46,7 @@ class RowScales:
     @np.errstate(all="ignore")
     def compute(self, grouped: Groupings) -> Mapping[str, Floats]:
         errors = self._errors(grouped)
-        # A perfect naive forecast gives no scale either.
+        # A series has no scale if it has no pairs, or if its naive forecast is perfect.
         return {
             "absolute": np.where(errors.absolute > 0, errors.absolute / errors.weight, np.nan),
             "squared": np.where(errors.squared > 0, errors.squared / errors.weight, np.nan),

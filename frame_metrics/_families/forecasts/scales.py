@@ -16,14 +16,9 @@ from frame_metrics._core.terms import combine
 from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
+from frame_metrics._families.forecasts.first_times import FirstTimesOf
 from frame_metrics._families.forecasts.group_scales import GroupScale, HistoryErrorsOf
-from frame_metrics._families.forecasts.history import (
-    KEY_OF_BY,
-    FirstTimesOf,
-    History,
-    in_train,
-    require_names,
-)
+from frame_metrics._families.forecasts.history import KEY_OF_BY, History, in_train, require_names
 from frame_metrics._families.forecasts.matching import require_comparable_times
 from frame_metrics._families.forecasts.naive_forecast import NaiveErrorsOf
 from frame_metrics._families.forecasts.row_scales import RowScales
@@ -42,14 +37,14 @@ def has_row_scales(options: Options) -> bool:
 
 
 def take_scale(errors: str, purpose: str, call: Call, models: Sequence[Inputs]) -> dict[str, Any]:
-    """The options `order_by` and `cutoff` as columns, and SCALE as the mean of some `errors`."""
+    """The bound options `order_by`, `cutoff` and SCALE. `errors` is "absolute" or "squared"."""
     selection, options = call.selection, call.options
     names = "order_by", "season", "train", "series", "cutoff"
     request = SCALE, *(_identity(options[name]) for name in names)
     if request not in selection.shared:
-        taker = _Taker(purpose, call, models)
-        source = taker.row_scales() if has_row_scales(options) else taker.history_errors()
-        selection.shared[request] = taker.order_by, source
+        sources = _ScaleSources(purpose, call, models)
+        source = sources.row_scales() if has_row_scales(options) else sources.history_errors()
+        selection.shared[request] = sources.order_by, source
     order_by, source = selection.shared[request]
     if isinstance(source, RowScales):
         scale = selection.looked_up(source, errors, _ROW_SCALE)
@@ -59,20 +54,20 @@ def take_scale(errors: str, purpose: str, call: Call, models: Sequence[Inputs]) 
 
 
 def _plain_keys(selection: Selection) -> tuple[Column, ...]:
-    """Those of groups, units and models, but no window. A bare expression numbers its groups."""
+    """The keys of groups, units and models, but no window. A bare expression's is GROUP."""
     keys = (key for key in (*selection.keys, *selection.units) if key.alias in selection.key_specs)
     models = [selection.model] if selection.model else []
     return (*keys, *models, *(replace(key, alias=GROUP) for key in selection.apart))
 
 
 def _identity(given: object) -> Hashable:
-    """Frames and expressions cannot be compared, but the metrics of a call can share one."""
+    """A key that is equal for the same option. Frames and expressions count by identity."""
     if isinstance(given, list | tuple):
         return tuple(map(_identity, given))
     return given if isinstance(given, str | int | None) else ("object", id(given))
 
 
-class _Taker:
+class _ScaleSources:
     """Takes the columns of both frames that the scales of a call come from."""
 
     def __init__(self, purpose: str, call: Call, models: Sequence[Inputs]) -> None:
@@ -95,7 +90,7 @@ class _Taker:
         if any(map(holds_values, selection.key_specs.values())):
             warn(
                 "by= holds values, so the rows of train= get their series by index or by position, "
-                "not from a column of their own. Name a column that both frames have."
+                "not from a column of train=. Name a column that both frames have."
             )
         with in_train():
             past = select(train)
@@ -130,7 +125,7 @@ class _Taker:
         return RowScales(keys, cutoff, train, naive, self._first_scored)
 
     def _series_specs(self) -> list[Any]:
-        """Without `series=` they are the keys of the groups, of which a cutoff names no series."""
+        """The keys in `series=`, or else those of the groups without the cutoff."""
         selection, options = self._call.selection, self._call.options
         given = options["series"]
         specs = [*selection.key_specs.values()] if given is None else selection.expand(given)
@@ -153,7 +148,7 @@ class _Taker:
 
 
 def _series_key(selection: Selection, spec: object) -> Column:
-    """As values, since the codes that a host may make of a key mean nothing in another frame."""
+    """Taken as a plain column, since a host's codes for a key mean nothing in another frame."""
     column = selection.column(spec)
     if isinstance(column.dtype, pl.Object):
         raise MetricsError(f"{column} holds Python objects. Convert it to name series by it.")

@@ -31,7 +31,7 @@ NEW_WEEKS = nearest((STEP - (WEEKDAY - WEEKDAY_BEFORE)) / 7)
 _BUSINESS_STEP = STEP - 2 * NEW_WEEKS
 _LATER_WEEKDAY = where(WEEKDAY_BEFORE > WEEKDAY, WEEKDAY_BEFORE, WEEKDAY)
 
-# The aggregate behind each array of `Spacing`.
+# The aggregate behind each array of `Spacing`, in the order of its fields.
 SPACING = {
     "shortest": least(STEP, HAS_STEP),
     "longest": greatest(STEP, HAS_STEP),

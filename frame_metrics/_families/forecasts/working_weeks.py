@@ -26,7 +26,7 @@ WEEKDAYS = np.arange(1, 8)
 RARE = 0.25
 # In fewer weeks a day off looks like an absent row, unless it is the weekend.
 FEWEST_WEEKS = 3
-# Two weekdays are at most 3 days apart. A series with no step below this has no working week.
+# A week of two or more working days has a step of fewer days than this.
 SPARSE_STEP = 4
 
 

@@ -64,7 +64,7 @@ class JudgementsHaveQueries(Check):
         if item is not None and retrieved is None:
             raise MetricsError(
                 f"{' or '.join(map(str, self.query))} is null for items that were not retrieved, "
-                "so their own queries cannot be scored with them. Keep the keys of both sides in "
+                "so they cannot count for the queries they belong to. Keep the keys of both sides in "
                 "the full join, as polars does with coalesce=True. If null is a query, fill it."
             )
 
@@ -143,6 +143,6 @@ class ModelsShareJudgements(Check):
         else:
             return
         raise MetricsError(
-            f"the model {quote(model)} {fault}, so it would score too well. {join} If each model "
-            "has queries or judgements of its own, pass by= in place of model=."
+            f"the model {quote(model)} {fault}, so it would score too well. {join} If the models "
+            "are meant to differ in queries or judgements, pass by= in place of model=."
         )
