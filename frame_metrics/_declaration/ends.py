@@ -19,6 +19,8 @@ class Ends:
     high: Floats
     # Reasons to give none, each with the groups that it holds for. The first that holds counts.
     withheld: Mapping[str, Mask] = field(default_factory=dict)
+    # Only an interval of a difference between models has one.
+    p_value: Floats = field(default_factory=lambda: np.array(np.nan))
 
     def reasons(self, among: Mask) -> list[str]:
         found, unexplained = [], among & np.isnan(self.low)
@@ -29,12 +31,11 @@ class Ends:
         return found
 
 
-def warn_if_all_withheld(subject: str, ends: Sequence[Ends], answered: Sequence[Mask]) -> None:
+def warn_if_all_withheld(subject: str, by_model: Sequence[Ends], answered: Sequence[Mask]) -> None:
     """Each model has its ends, and the groups in which it has rows and a score."""
-    if any((own.low < own.high).any() for own in ends):
+    if any((ends.low < ends.high).any() for ends in by_model):
         return
-    reasons = dict.fromkeys(
-        reason for own, among in zip(ends, answered, strict=True) for reason in own.reasons(among)
-    )
+    pairs = zip(by_model, answered, strict=True)
+    reasons = dict.fromkeys(reason for ends, among in pairs for reason in ends.reasons(among))
     if reasons:
         warn(f"{subject} gets no interval: {' Elsewhere, '.join(reasons)}")

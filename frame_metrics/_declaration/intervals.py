@@ -93,8 +93,8 @@ class ClosedFormWithTest(ClosedForm):
         baseline: BoundMetric,
         difference: Floats,
         level: float,
-    ) -> tuple[Ends, Floats]:
-        """The ends of the difference, and its p-value."""
+    ) -> Ends:
+        """The interval of the difference, with its p-value."""
 
 
 IntervalPolicy: TypeAlias = NoInterval | Resample | ClosedForm

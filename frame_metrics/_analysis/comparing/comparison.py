@@ -87,10 +87,10 @@ class Comparison:
             others, base = range(1, len(paired.places)), paired.values[0]
             method = intervals.method(metric, paired.bound)
             tests = paired_tests(paired, 0, others, method, intervals)
-            shown = [_within_range(ends, metric) for ends, _ in tests]
+            shown = [_within_range(ends, metric) for ends in tests]
             if self.relative:
                 shown = as_shares(paired, shown, method, intervals)
-            for model, (ends, p_value) in zip(others, tests, strict=True):
+            for model, ends in zip(others, tests, strict=True):
                 difference = paired.values[model] - base
                 numbers = {
                     "value": paired.values[model],
@@ -98,7 +98,7 @@ class Comparison:
                     "difference": difference / (size_of(base) if self.relative else 1),
                     "low": shown[model - 1].low,
                     "high": shown[model - 1].high,
-                    "p_value": p_value,
+                    "p_value": ends.p_value,
                 }
                 heads = self._heads(groups, layout.names, paired, model, metric)
                 columns = [as_column(*column) for column in numbers.items()]

@@ -122,8 +122,8 @@ class Leaderboard:
         for best in map(int, np.unique(leader)):
             others = [model for model in range(count) if model != best]
             tests = paired_tests(paired, best, others, method, intervals)
-            for model, (_, p_value) in zip(others, tests, strict=True):
-                is_beaten[model] |= (leader == best) & (p_value / 2 < chance / (count - 1))
+            for model, test in zip(others, tests, strict=True):
+                is_beaten[model] |= (leader == best) & (test.p_value / 2 < chance / (count - 1))
         return ~is_beaten
 
     def _may_be_nearest(self, target: float, low: Floats, high: Floats) -> Mask:

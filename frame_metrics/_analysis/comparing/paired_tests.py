@@ -10,7 +10,6 @@ from frame_metrics._analysis.comparing.pairing import Paired
 from frame_metrics._analysis.intervals import percentiles
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
-from frame_metrics._core.arrays import Floats
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import ClosedForm, ClosedFormWithTest, Resample
 
@@ -22,8 +21,8 @@ def paired_tests(
     others: Sequence[int],
     method: Resample | ClosedForm,
     intervals: ScoreIntervals,
-) -> list[tuple[Ends, Floats]]:
-    """For each of the others: the ends of its difference, and the p-value."""
+) -> list[Ends]:
+    """For each of the others: the interval of its difference, with its p-value."""
     evaluation, bound, values = paired.evaluation, paired.bound, paired.values
     base, level = bound[baseline], intervals.level
     if isinstance(method, ClosedFormWithTest):

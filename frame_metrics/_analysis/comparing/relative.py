@@ -38,7 +38,7 @@ def as_shares(
     tests = paired_tests(_over_the_baseline(paired), 0, others, resample, intervals)
     return [
         _reconciled(ends, resampled, has_unseen_rows=resample.unseen is not None)
-        for ends, (resampled, _) in zip(fixed, tests, strict=True)
+        for ends, resampled in zip(fixed, tests, strict=True)
     ]
 
 

@@ -23,7 +23,7 @@ from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
-from frame_metrics._declaration.parts import Tested, part_by_part
+from frame_metrics._declaration.parts import part_by_part
 from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows, has_one_class_a_row
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
@@ -90,13 +90,11 @@ def intervals(
         return [intervals(resampler, evaluation, [scored], level)[0] for scored in together]
     levels = np.broadcast_to(level, evaluation.n_groups)
 
-    def compute(rows: Rows, units: Units, groups: Ints) -> list[Tested]:
+    def compute(rows: Rows, units: Units, groups: Ints) -> list[Ends]:
         chosen = [scored.among(groups) for scored in together]
-        found = _intervals(resampler, rows, units, chosen, unseen, levels[groups])
-        return [(ends, None) for ends in found]
+        return _intervals(resampler, rows, units, chosen, unseen, levels[groups])
 
-    found = _on_units(resampler, evaluation, together[0], unseen, resampler.n_models, compute)
-    return [ends for ends, _ in found]
+    return _on_units(resampler, evaluation, together[0], unseen, resampler.n_models, compute)
 
 
 def tests(
@@ -105,8 +103,8 @@ def tests(
     baseline: Scored,
     models: Sequence[Scored],
     level: float,
-) -> list[tuple[Ends, Floats]]:
-    """For each model: the ends of its difference from the baseline, and the p-value."""
+) -> list[Ends]:
+    """For each model: the interval of its difference from the baseline, with its p-value."""
     if resampler.fits_blocks and len(models) > 1:
         # Each difference is correlated over a different span of time, and needs blocks to suit it.
         return [tests(resampler, evaluation, baseline, [model], level)[0] for model in models]
@@ -116,7 +114,7 @@ def tests(
         # Under a root, as in rmse, the first event moves a difference far more than later ones do.
         unseen = replace(unseen, copies=1)
 
-    def compute(rows: Rows, units: Units, groups: Ints) -> list[tuple[Ends, Floats]]:
+    def compute(rows: Rows, units: Units, groups: Ints) -> list[Ends]:
         chosen = [model.among(groups) for model in everyone]
         return _tests(resampler, rows, units, chosen, unseen, level)
 
@@ -129,8 +127,8 @@ def _on_units(
     first: Scored,
     unseen: UnseenRows | None,
     n_models: int,
-    compute: Callable[[Rows, Units, Ints], Sequence[Tested]],
-) -> list[tuple[Ends, Floats]]:
+    compute: Callable[[Rows, Units, Ints], list[Ends]],
+) -> list[Ends]:
     """Run `compute` on rows, their units and the numbers of their groups.
 
     Windows that overlap much are merged from their resampled steps where that is possible.
@@ -144,7 +142,7 @@ def _on_units(
         units = Units.of(rows, inputs, ()).in_windows(evaluation.regrouping)
         return compute(rows, units, np.arange(evaluation.n_groups))
 
-    def of_part(part: Evaluation, groups: Ints) -> Sequence[Tested]:
+    def of_part(part: Evaluation, groups: Ints) -> list[Ends]:
         rows = resampler.rows(part)
         return compute(rows, resampler.units(rows, inputs), groups)
 
@@ -204,7 +202,7 @@ def _tests(
     everyone: Sequence[Scored],
     unseen: UnseenRows | None,
     level: float,
-) -> list[tuple[Ends, Floats]]:
+) -> list[Ends]:
     baseline, *models = everyone
     pair = _plan_of(models[0].metric), _plan_of(baseline.metric)
     units, widening = resampler.fitted(rows, units, *pair)
@@ -237,7 +235,7 @@ def _tests(
             found[index][:, part.groups] = low, high, spread.p_value(low < high)
             is_answered[index, part.groups] = spread.is_answered
     return [
-        (Ends(low, high, _reasons(resampler, units, "difference", difference, answered)), p_value)
+        Ends(low, high, _reasons(resampler, units, "difference", difference, answered), p_value)
         for difference, (low, high, p_value), answered in zip(
             differences, found, is_answered, strict=True
         )

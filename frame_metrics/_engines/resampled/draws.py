@@ -61,7 +61,7 @@ class Draws:
         self,
         kernel: Callable[..., None],
         resamples: range,
-        runs: Runs,
+        runs: DrawnRuns,
         results: int,
         *arguments: Any,
     ) -> Floats:
@@ -87,7 +87,7 @@ class LeaveOneOut(Draws):
 
 
 @dataclass(frozen=True)
-class Runs:
+class DrawnRuns:
     """Sorted rows: each one's offset into the pool, and where each cell's or group's rows end."""
 
     offsets: Ints

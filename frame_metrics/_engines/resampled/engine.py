@@ -14,7 +14,7 @@ from frame_metrics._core.columns import GROUP
 from frame_metrics._engines.contract import Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.resampled import kernels, numpy_lanes
-from frame_metrics._engines.resampled.draws import Draws, Runs
+from frame_metrics._engines.resampled.draws import DrawnRuns, Draws
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels.choice import KernelJob
 from frame_metrics._kernels.jit import read_only
@@ -92,7 +92,7 @@ class ResampledEngine(Engine):
         # The parts are sorted, so those of one cell are a run of equal group and keys.
         labels = pl.DataFrame({str(i): key for i, key in enumerate([parts.group, *keys])})
         sizes = labels.to_struct().rle().struct.field("len").to_numpy()
-        runs = Runs(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))
+        runs = DrawnRuns(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))
         self.most_cells = max(self.most_cells, len(sizes))
         is_compiled = self.repays(RESAMPLED_SUMS, 0.7e-9 * len(request.aggregates))
         reduce = kernels.aggregate if is_compiled else numpy_lanes.aggregate
@@ -116,9 +116,11 @@ class ResampledEngine(Engine):
         result: T = self._prepared[key]
         return result
 
-    def run(self, kernel: Callable[..., None], runs: Runs, results: int, *arguments: Any) -> Floats:
+    def run(
+        self, kernel: Callable[..., None], runs: DrawnRuns, results: int, *arguments: Any
+    ) -> Floats:
         """Each of a kernel's results, with a value for every run in every resample."""
         if not self._resamples:
             return np.empty((results, 0))
-        fixed = (read_only(own) if isinstance(own, np.ndarray) else own for own in arguments)
+        fixed = (read_only(one) if isinstance(one, np.ndarray) else one for one in arguments)
         return self._draws.run(kernel, self._resamples, runs, results, *fixed)

@@ -45,9 +45,9 @@ class DeLong(ClosedFormWithTest):
     ) -> Ends:
         _require_feasible(evaluation, metric, DRAWS_AN_INTERVAL)
         levels = np.broadcast_to(level, len(value))
-        ((ends, _),) = part_by_part(
+        (ends,) = part_by_part(
             evaluation,
-            lambda part, groups: [(self._ends(part, metric, value[groups], levels[groups]), None)],
+            lambda part, groups: [self._ends(part, metric, value[groups], levels[groups])],
         )
         return ends
 
@@ -58,7 +58,7 @@ class DeLong(ClosedFormWithTest):
         baseline: BoundMetric,
         difference: Floats,
         level: float,
-    ) -> tuple[Ends, Floats]:
+    ) -> Ends:
         _require_feasible(evaluation, model, DRAWS_A_TEST)
         return part_by_part(
             evaluation,
@@ -98,7 +98,7 @@ class DeLong(ClosedFormWithTest):
         baseline: BoundMetric,
         difference: Floats,
         level: float,
-    ) -> tuple[Ends, Floats]:
+    ) -> Ends:
         """By Student's t, with Welch's degrees of freedom."""
         from scipy.special import stdtr, stdtrit
 
@@ -124,7 +124,7 @@ class DeLong(ClosedFormWithTest):
             too_few: is_few,
             "the difference is the same in every row, as for models that rank alike.": is_constant,
         }
-        return Ends(difference - reach, difference + reach, withheld), p_value
+        return Ends(difference - reach, difference + reach, withheld, p_value)
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from typing import cast
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._engines.resampled.draws import Runs
+from frame_metrics._engines.resampled.draws import DrawnRuns
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -28,7 +28,7 @@ SECONDS_A_DRAW = 2.4e-7
 class SortedRuns:
     """The used rows by group and by a rising key. Among equal keys the positives come first."""
 
-    runs: Runs
+    runs: DrawnRuns
     keys: Floats
     weights: Floats
     positive: Mask
@@ -42,7 +42,7 @@ class SortedRuns:
         # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
         offsets = engine.original.columns[OFFSET].to_numpy().take(order, mode="wrap")
         weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
-        return cls(Runs(offsets, ends), keys, weights, positive)
+        return cls(DrawnRuns(offsets, ends), keys, weights, positive)
 
 
 def _sorted(
