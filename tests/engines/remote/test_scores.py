@@ -34,7 +34,7 @@ def test_a_column_of_probabilities(put):
     rows = iris_in_lists()
     assert_agrees(put, rows, "evaluate", "y", PROBA, ["log_loss", "ece", "hinge_loss"], by="g")
     assert_agrees(put, rows, "roc_curve", "y", PROBA, [0.2, 0.6])
-    with pytest.raises(fm.MetricsError, match="3 scores, but labels= has 4"):
+    with pytest.raises(fm.MetricsError, match="3 values, but labels= has 4"):
         fm.on(put(rows)).log_loss("y", fm.class_scores("proba", [*SPECIES, "x"]))
 
 
