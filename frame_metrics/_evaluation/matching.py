@@ -31,17 +31,18 @@ def matching_groups(
     """
     if not keys:
         return np.zeros(groups.n_groups, np.int64)
-    aliases = [key.alias for key in keys]
-    pairs = [*zip(groups.key_table.select(aliases), other.key_table, strict=True)]
+    pairs = [*zip((groups.key_table[key.alias] for key in keys), other.key_table, strict=True)]
     has_codes = groups.has_coded_keys or other.has_coded_keys
     if not has_codes and all(_can_cast(ours.dtype, theirs.dtype) for ours, theirs in pairs):
         return _by_join(pairs)
     # The codes of a pandas key mean nothing in another frame, and its values may be any objects.
-    ours, theirs = groups.key_values(aliases), other.key_values()
-    for place, key in enumerate(keys):
-        _require_same_kind(key, _examples(ours, place), _examples(theirs, place), other_name)
-    places = {_at_midnight(row): place for place, row in enumerate(theirs)}
-    return np.array([places.get(_at_midnight(row), -1) for row in ours], np.int64)
+    ours, theirs = [], []
+    for key, their_key in zip(keys, other.keys, strict=True):
+        ours.append(_as_objects(groups, key.alias))
+        theirs.append(_as_objects(other, their_key))
+        _require_same_kind(key, _examples(ours[-1]), _examples(theirs[-1]), other_name)
+    places = {row: place for place, row in enumerate(zip(*theirs, strict=True))}
+    return np.array([places.get(row, -1) for row in zip(*ours, strict=True)], np.int64)
 
 
 def _can_cast(ours: pl.DataType, theirs: pl.DataType) -> bool:
@@ -62,10 +63,18 @@ def _by_join(pairs: Sequence[tuple[pl.Series, pl.Series]]) -> Ints:
     return np.where(is_exact, places_in(pl.DataFrame(key_table), pl.DataFrame(table)), -1)
 
 
-def _examples(rows: Sequence[tuple[Any, ...]], place: int) -> dict[str, Any]:
-    """The first value of each kind that one key has."""
-    by_type = {type(row[place]): row[place] for row in reversed(rows) if row[place] is not None}
-    return {_kind(value): value for value in by_type.values()}
+def _as_objects(groups: Evaluation, key: str) -> list[Any]:
+    """Each group's value of one key. A date becomes its midnight, as pandas holds it."""
+    return [
+        dt.datetime.combine(value, dt.time()) if type(value) is dt.date else value
+        for (value,) in groups.key_values([key])
+    ]
+
+
+def _examples(values: Sequence[Any]) -> dict[str, Any]:
+    """A value of each kind."""
+    by_type = {type(value): value for value in reversed(values)}
+    return {_kind(value): value for value in by_type.values() if value is not None}
 
 
 def _kind(value: object) -> str:
@@ -86,10 +95,3 @@ def _require_same_kind(
             f"{key} holds keys such as {example}, which can never equal those in {other_name}, "
             f"such as {other_example}. Convert one of them."
         )
-
-
-def _at_midnight(row: tuple[Any, ...]) -> tuple[Any, ...]:
-    """pandas holds a date as its midnight."""
-    return tuple(
-        dt.datetime.combine(key, dt.time()) if type(key) is dt.date else key for key in row
-    )

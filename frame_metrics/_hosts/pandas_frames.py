@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property, partial
 from typing import Any, TypeGuard, cast
@@ -39,11 +39,13 @@ class PandasSelection(polars_frames.EagerSelection):
     def __init__(self, frame: pd.DataFrame) -> None:
         super().__init__()
         self._frame = frame
-        # For each key, the way from its polars values back to its pandas dtype.
-        self._restorers: dict[str, Callable[[pl.Series], Any]] = {}
+        # By alias: the pandas dtype of each key of numbers or text, and the levels of any other
+        # key, which polars gets as codes.
+        self._key_dtypes: dict[str, Any] = {}
+        self._key_levels: dict[str, pd.Index[Any]] = {}
 
     def evaluation(self) -> Evaluation:
-        decoders = {alias: partial(as_list, restore) for alias, restore in self._restorers.items()}
+        decoders = {alias: partial(as_list, levels) for alias, levels in self._key_levels.items()}
         return Evaluation(MemoryEngine(self.rows()), decoders=decoders)
 
     def _frame_of(self, keys: Sequence[pl.Series], values: pl.DataFrame) -> pd.DataFrame:
@@ -54,7 +56,11 @@ class PandasSelection(polars_frames.EagerSelection):
 
     def restore(self, key: Column, values: pl.Series) -> Any:
         """Values of a key, in the dtype that the caller gave it."""
-        return self._restorers.get(key.alias, to_pandas)(values)
+        if key.alias in self._key_levels:
+            return take(self._key_levels[key.alias], values)
+        if key.alias in self._key_dtypes:
+            return as_dtype(self._key_dtypes[key.alias], values)
+        return to_pandas(values)
 
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pd.DataFrame:
         added = compute(self._rows_to_annotate())
@@ -91,7 +97,7 @@ class PandasSelection(polars_frames.EagerSelection):
         alias, dtype = self._alias(), values.dtype
         is_text = isinstance(dtype, pd.StringDtype) and dtype.storage != "python"
         if is_text or dtype.kind in "biuf":
-            self._restorers[alias] = partial(as_dtype, dtype)
+            self._key_dtypes[alias] = dtype
             return self._keep(to_polars(values, name), name, alias)
         try:
             codes, levels = factorize(values)
@@ -101,7 +107,7 @@ class PandasSelection(polars_frames.EagerSelection):
             ) from None
         if dtype == np.dtype(object):
             levels = levels.astype(object)
-        self._restorers[alias] = partial(take, levels)
+        self._key_levels[alias] = levels
         return self._keep(codes, name, alias)
 
     def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
@@ -252,7 +258,7 @@ class PandasSelection(polars_frames.EagerSelection):
         schema = self._outline.collect_schema()
         for name in self._selected_by(expression):
             if schema[name] == pl.Object and not expression.meta.is_column_selection():
-                # Its own refusal says more than polars would.
+                # The error of the conversion says more than that of polars would.
                 self._convert(name)
         expanded = polars_frames.expand(self._outline, expression)
         return [self._labels[spec] if isinstance(spec, str) else spec for spec in expanded]

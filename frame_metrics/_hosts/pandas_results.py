@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from typing import Any
 
 import numpy as np
@@ -44,6 +43,6 @@ def take(levels: pd.Index[Any], codes: pl.Series) -> pd.Series[Any]:
     return pd.Series(taken, dtype=object if levels.dtype == np.dtype(object) else None)
 
 
-def as_list(restore: Callable[[pl.Series], Any], values: pl.Series) -> list[Any]:
-    restored = pd.Series(restore(values))
-    return restored.astype(object).where(restored.notna(), None).to_list()
+def as_list(levels: pd.Index[Any], codes: pl.Series) -> list[Any]:
+    values = take(levels, codes)
+    return values.astype(object).where(values.notna(), None).to_list()

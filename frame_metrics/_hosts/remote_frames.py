@@ -72,7 +72,7 @@ class RemoteSelection(Selection):
         dry_run = _RefusingDryRun(self._backend, schema, self._key_aliases())
         self._table_of(_DryEvaluation(dry_run), compute)
         evaluation = self.evaluation()
-        if len(dry_run.passes) + len(dry_run.own_queries) > 1:
+        if len(dry_run.passes) + len(dry_run.summary_queries) > 1:
             evaluation.engine.expect_rereading()
         return self._table_of(evaluation, compute)
 
@@ -208,20 +208,20 @@ class _RefusingDryRun(DryRunEngine):
     ) -> None:
         super().__init__(schema, keys)
         self._backend = backend
-        # The summaries that will have a query of their own.
-        self.own_queries: list[object] = []
+        # The summaries that will each run a separate query.
+        self.summary_queries: list[object] = []
 
     def rows(self, purpose: str, way_out: str = "") -> NoReturn:
         raise needs_rows(self._backend, purpose, way_out)
 
 
 class _DryEvaluation(Evaluation):
-    """A summary with a query of its own is not refused. Its form for rows in memory stands in."""
+    """A summary that has a remote form is not refused. Its form for rows in memory stands in."""
 
     engine: _RefusingDryRun
 
     def _compute(self, request: Summary[S], asking: Evaluation) -> S:
         if implementation(request, RemoteEngine) is None:
             return request.compute(asking)
-        self.engine.own_queries.append(request)
+        self.engine.summary_queries.append(request)
         return Evaluation(DryRunEngine(self.engine.schema, asking.keys)).summary(request)
