@@ -44,8 +44,7 @@ class OnFrame(Generic[Frame, Score]):
         missing: str,
         model: object = None,
     ) -> Models:
-        known = {} if truth is None else {TRUTH: truth}
-        given = {**known, PREDICTION: cluster, FEATURES: features}
+        given = {TRUTH: truth, PREDICTION: cluster, FEATURES: features}
         return self._take(given, by, weight, missing, model)
 
     def _take(

@@ -12,36 +12,39 @@ from frame_metrics._accessor.help import AS_EXPRESSION_METHOD, AS_FUNCTION
 from frame_metrics._accessor.on_demand import WithMetricMethods
 from frame_metrics._accessor.signatures import describe, positional
 from frame_metrics._catalog import DEFINITIONS
-from frame_metrics._catalog.metric import metric
+from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.forks import refuse_unsafe_fork
+from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._tables.expression import ScoreExpression
 
 
-def _score(name: str, columns: Sequence[object], options: dict[str, Any]) -> pl.Expr | float:
-    definition, shared = DEFINITIONS[name], AS_FUNCTION.take_shared(options)
+def _score(
+    name: str, columns: Sequence[object], weight: object, missing: str, options: Options
+) -> pl.Expr | float:
+    definition = DEFINITIONS[name]
     given = dict(zip(definition.family.roles, columns, strict=True))
-    if are_arrays(definition, given, shared["weight"], options):
-        return score_arrays(definition, given, options, **shared)
-    # Here, since it is polars that evaluates the expression, and would hang.
+    if are_arrays(definition, given, weight, options):
+        return score_arrays(definition, given, options, weight=weight, missing=missing)
+    # Before the expression is made, since polars would hang while it evaluates it.
     refuse_unsafe_fork()
-    (chosen,) = resolve(metric(name, **options), given[PREDICTION])
-    return ScoreExpression(chosen, given, **shared).build()
+    (chosen,) = resolve(Metric(name, definition, options), given[PREDICTION])
+    return ScoreExpression(chosen, given, weight, missing).build()
 
 
 def _function(name: str) -> Callable[..., Any]:
-    def function(*args: Any, **options: Any) -> Any:
-        return _score(name, positional(function, args, options), options)
+    def function(*args: Any, weight: object = None, missing: str = "drop", **options: Any) -> Any:
+        return _score(name, positional(function, args, options), weight, missing, options)
 
     return describe(function, name, AS_FUNCTION)
 
 
 def _method(name: str) -> Callable[..., Any]:
-    def method(*args: Any, **options: Any) -> Any:
+    def method(*args: Any, weight: object = None, missing: str = "drop", **options: Any) -> Any:
         self, *others = positional(method, args, options)
-        return _score(name, [self._expression, *others], options)
+        return _score(name, [self._expression, *others], weight, missing, options)
 
     return describe(method, name, AS_EXPRESSION_METHOD)
 

@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import textwrap
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from typing import Any
 
 from frame_metrics._declaration.definition import REQUIRED, Definition
 from frame_metrics._declaration.family import Argument
@@ -33,16 +32,10 @@ BEST = {"minimize": "Lower is better.", "maximize": "Higher is better."}
 class Form:
     is_method: bool
     gives_expression: bool
-    # The keywords that every metric takes in this form, with their defaults.
-    shared: Mapping[str, Any]
     returns: str
 
-    def take_shared(self, keywords: dict[str, Any]) -> dict[str, Any]:
-        """Take these out of a call's keywords, which leaves the metric's own options."""
-        return {name: keywords.pop(name, default) for name, default in self.shared.items()}
-
     def arguments(self, definition: Definition) -> Sequence[Argument]:
-        """A method of an expression takes that expression for its first."""
+        """A method of an expression has that expression as its first argument."""
         arguments = definition.family.arguments
         return arguments[1:] if self.is_method and self.gives_expression else arguments
 
@@ -50,15 +43,6 @@ class Form:
 AS_METHOD = Form(
     is_method=True,
     gives_expression=False,
-    shared={
-        "by": None,
-        "weight": None,
-        "total": False,
-        "missing": "drop",
-        "ci": None,
-        "per": None,
-        "model": None,
-    },
     returns="A float, NaN for no answer. With `by`, `total`, `ci`, `model`, a list or a mapping\n"
     "of models, or on a LazyFrame, a score table in the caller's kind of frame.",
 )
@@ -66,20 +50,19 @@ _AN_AGGREGATE = "An aggregate for `select`, `agg`, `over` and `rolling`. No answ
 AS_FUNCTION = Form(
     is_method=False,
     gives_expression=True,
-    shared={"weight": None, "missing": "drop"},
     returns=f"{_AN_AGGREGATE}\n"
     "Given arrays, Series or lists in place of all columns, a float. No answer is then NaN.",
 )
 AS_EXPRESSION_METHOD = replace(AS_FUNCTION, is_method=True, returns=_AN_AGGREGATE)
 
 
-def help_of(name: str, definition: Definition, form: Form) -> str:
-    """`name` is the metric's own, or an alias."""
+def help_of(name: str, definition: Definition, form: Form, shared: Iterable[str]) -> str:
+    """`name` may be an alias. `shared` names the keywords that all metrics take in this form."""
     meanings = {argument.name: argument.meaning for argument in form.arguments(definition)}
     meanings |= {option: definition.options[option].meaning for option in definition.defaults}
-    meanings |= {argument: SHARED_ARGUMENTS[argument] for argument in form.shared}
+    meanings |= {argument: SHARED_ARGUMENTS[argument] for argument in shared}
     if unit := definition.kind.unit:
-        meanings |= {name: own.format(unit) for name, own in OF_UNITS.items() if name in meanings}
+        meanings |= {name: text.format(unit) for name, text in OF_UNITS.items() if name in meanings}
     sections = {
         "Args": "\n".join(f"{argument}: {meaning}" for argument, meaning in meanings.items()),
         "Returns": form.returns,

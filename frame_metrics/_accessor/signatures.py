@@ -13,20 +13,20 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 
 def describe(function: F, name: str, form: Form) -> F:
-    """Give a function of (*args, **kwargs) a metric's name, signature and docstring."""
-    definition = DEFINITIONS[name]
+    """Give a function a metric's name, signature and help. Its keywords follow the metric's."""
+    definition, shared = DEFINITIONS[name], function.__kwdefaults__ or {}
     names = ["self"] if form.is_method else []
     names += [argument.name for argument in form.arguments(definition)]
-    keywords = {**definition.defaults, **form.shared}
+    keywords = {**definition.defaults, **shared}
     parameters = [
-        *(Parameter(own, Parameter.POSITIONAL_OR_KEYWORD) for own in names),
+        *(Parameter(key, Parameter.POSITIONAL_OR_KEYWORD) for key in names),
         *(Parameter(key, Parameter.KEYWORD_ONLY, default=value) for key, value in keywords.items()),
     ]
     function.__signature__ = Signature(parameters)  # type: ignore[attr-defined]
     function._positional, function._keywords = names, set(keywords)  # type: ignore[attr-defined]
     function.__name__ = function.__qualname__ = name
     function.__module__ = "frame_metrics"
-    function.__doc__ = help_of(name, definition, form)
+    function.__doc__ = help_of(name, definition, form, shared)
     return function
 
 

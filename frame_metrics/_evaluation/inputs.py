@@ -17,7 +17,7 @@ from frame_metrics._evaluation.evaluation import Check
 
 @dataclass(frozen=True)
 class Role:
-    """What an input is to a metric. Each model has its own PREDICTION, and all share the rest."""
+    """What an input is to a metric. Each model has a PREDICTION, and all share the other roles."""
 
     name: str
     # Whether it is any number of columns, given as a list, a selector or an embedding.
@@ -30,7 +30,7 @@ FEATURES = Role("features", is_many=True)
 
 
 class ColumnsByLabel:
-    """The base of what users give for one prediction of several columns, as `fm.class_scores`."""
+    """The base of what users give for several columns in one role, as `fm.class_scores`."""
 
     # The public function that makes it, and the error of a metric that needs one column.
     _maker: ClassVar[str]
@@ -70,17 +70,17 @@ class Inputs:
     others: tuple[Column, ...] = ()
     # Rows outside this condition, such as noise, are neither scored nor missing.
     scope: Term = ALWAYS
-    # Columns in which null has a meaning of its own, so that it leaves no row out.
+    # Columns in which null is a value, such as an item not retrieved, and leaves no row out.
     may_be_null: tuple[Column, ...] = ()
 
     def given(self, role: Role) -> Column | ColumnSet | None:
-        return next((own for known, own in self.by_role if known == role), None)
+        return next((columns for known, columns in self.by_role if known == role), None)
 
     def column(self, role: Role, label: Hashable = None) -> Column:
         """The one column in a role. Of several, the one that stands for all, or for a label."""
         given = self.given(role)
         if given is None:
-            raise MetricsError(f"this metric needs a {role.name}. Pass {role.name}=.")
+            raise MetricsError(f"this call needs the {role.name}. Pass {role.name}=.")
         if isinstance(given, ColumnSet):
             assert given.kind is not None
             return given.kind._one_of(dict(given.labelled), label)
@@ -117,7 +117,7 @@ class Inputs:
 
     def having(self, role: Role, column: Column | ColumnSet) -> Inputs:
         """With another column in one of its roles."""
-        pairs = ((known, column if known == role else own) for known, own in self.by_role)
+        pairs = ((known, column if known == role else old) for known, old in self.by_role)
         return replace(self, by_role=tuple(pairs))
 
     @cached_property

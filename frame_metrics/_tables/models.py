@@ -17,11 +17,12 @@ from frame_metrics._declaration.definition import ChosenMetric, Definition
 from frame_metrics._declaration.options import Call
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs, Role
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnSet, Inputs, Role
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._tables.by_model import for_each_model
 from frame_metrics._tables.levels import require_same_levels
+from frame_metrics._tables.roles import inputs_by_metric
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -38,7 +39,7 @@ class Models:
     averaging: Averaging | None = None
     # Whether each group is itself a unit, as in a bare expression, which has no `per=`.
     groups_are_units: bool = False
-    # Where these are only some of the call's models: all of them, which share one yardstick.
+    # All the call's models, if `inputs` has only some. They must share their classes and scales.
     among: Sequence[Inputs] = ()
 
     def per(self, units: object) -> Models:
@@ -92,10 +93,10 @@ class Models:
     def bound(self, metrics: Sequence[ChosenMetric]) -> list[list[BoundMetric]]:
         """For each model, each metric on its columns."""
         by_metric = []
-        for metric in metrics:
+        for metric, models in zip(metrics, inputs_by_metric(metrics, self.inputs), strict=True):
             if metric.definition.kind.unit and not (self.averaging or self.groups_are_units):
                 raise _needs_units(metric.definition)
-            by_metric.append(self._bound(metric, metrics))
+            by_metric.append(self._bind(metric, models, metrics))
             if self.names:
                 require_same_levels(by_metric[-1], self.names)
         if by_metric and self.inputs[0].missing == "raise":
@@ -105,15 +106,17 @@ class Models:
     def plans(self, metrics: Sequence[ChosenMetric]) -> list[list[Plan]]:
         return [[metric.plan for metric in of_model] for of_model in self.bound(metrics)]
 
-    def _bound(self, metric: ChosenMetric, together: Sequence[ChosenMetric]) -> list[BoundMetric]:
-        def on(own: ChosenMetric, models: Sequence[Inputs]) -> list[BoundMetric]:
-            every = self.among or self.inputs
-            call = Call(self.selection, self.given, every[0].missing, own.options, every)
-            return bind(own, call, models, together)
-
-        if (apart := for_each_model(metric, self.selection, self.names)) is None:
-            return on(metric, self.inputs)
-        return [on(own, [inputs])[0] for own, inputs in zip(apart, self.inputs, strict=True)]
+    def _bind(
+        self, metric: ChosenMetric, models: Sequence[Inputs], together: Sequence[ChosenMetric]
+    ) -> list[BoundMetric]:
+        every = self.among or self.inputs
+        call = Call(self.selection, self.given, every[0].missing, metric.options, every)
+        if (by_model := for_each_model(metric, self.selection, self.names)) is None:
+            return bind(metric, call, models, together)
+        return [
+            bind(of_model, replace(call, options=of_model.options), [inputs], together)[0]
+            for of_model, inputs in zip(by_model, models, strict=True)
+        ]
 
     def _warn_if_nothing_is_missing(self, metrics: Sequence[BoundMetric]) -> None:
         weighs_units = self.averaging is not None and self.averaging.weight is not None
@@ -124,8 +127,12 @@ class Models:
 def take_models(
     selection: Selection, given: Mapping[Role, object], weight: object = None, missing: str = "drop"
 ) -> Models:
-    """Take a call's columns. The PREDICTION is one model, a list of them, or a mapping by name."""
+    """Take a call's columns. The PREDICTION is one model, a list of them, or a mapping by name.
+
+    The TRUTH may be None, since some metrics take none.
+    """
     require_choice("missing", missing, ("drop", "raise"))
+    given = {role: spec for role, spec in given.items() if spec is not None or role != TRUTH}
     shared = {
         role: selection.columns_in(role, spec) for role, spec in given.items() if role != PREDICTION
     }
@@ -134,8 +141,8 @@ def take_models(
         require_numbers(weight_column, "a weight")
 
     def inputs_of(model: object) -> Inputs:
-        own = {**shared, PREDICTION: selection.columns_in(PREDICTION, model)}
-        return Inputs(tuple((role, own[role]) for role in given), weight_column, missing)
+        columns = {**shared, PREDICTION: selection.columns_in(PREDICTION, model)}
+        return Inputs(tuple((role, columns[role]) for role in given), weight_column, missing)
 
     pred = given[PREDICTION]
     if not is_several(selection, pred):
@@ -147,7 +154,7 @@ def take_models(
         )
     specs = list(pred.values()) if isinstance(pred, Mapping) else selection.expand(pred)
     inputs = [inputs_of(spec) for spec in specs]
-    labels = list(pred) if isinstance(pred, Mapping) else [_name_of(own) for own in inputs]
+    labels = list(pred if isinstance(pred, Mapping) else map(_name_of, inputs))
     return Models(selection, inputs, _distinct_names(labels), given)
 
 

@@ -32,6 +32,11 @@ def known_truths(metric: BoundMetric) -> Term:
     return replace(shared, others=(), may_be_null=metric.plan.inputs.may_be_null).used
 
 
+def with_known_truth(noun: str, inputs: Inputs) -> str:
+    """How a warning calls the rows or units that every model should predict."""
+    return f"{noun} whose truth is known" if inputs.given(TRUTH) else noun
+
+
 def all_present(columns: Iterable[Column]) -> Term:
     return combine(operator.and_, [column.present for column in columns] or [ALWAYS])
 
@@ -118,8 +123,9 @@ class Skipping:
             lost, cause = unscored, f"{needs}. Supply what is lacking"
         else:
             return False
+        noun = with_known_truth(noun, self.metric.inputs)
         warn(
-            f"{self.name} leaves out {lost:,.0f} of {known:,.0f} {noun} whose truth is known "
+            f"{self.name} leaves out {lost:,.0f} of {known:,.0f} {noun} "
             f"({percent(lost, known)}), for want of {cause}, or filter those rows out."
         )
         return True

@@ -9,10 +9,10 @@ import numpy as np
 from frame_metrics._analysis.comparing.shared_rows import SharedRows
 from frame_metrics._analysis.comparing.shared_units import SharedUnits
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._tables.skipping import loses_over_a_tenth, percent
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._tables.skipping import loses_over_a_tenth, percent, with_known_truth
 
 # The search for the pair that shares most starts from so many of the fullest models, at a pass
 # each. One is enough unless they predict rows that no other model does.
@@ -31,9 +31,8 @@ class SparseModelsError(MetricsError):
 class Omissions:
     """It gathers what a call has to say, for one warning."""
 
-    def __init__(self, call: str, names: Sequence[str], columns: Sequence[Column]) -> None:
-        """Each model has a name, and a column of predictions."""
-        self._call, self._names, self._columns = call, names, columns
+    def __init__(self, call: str, names: Sequence[str], models: Sequence[Inputs]) -> None:
+        self._call, self._names, self._models = call, names, models
         self._notes: list[str] = []
         # By noun, the greatest part that a comparison leaves out, and of how many.
         self._left_out: dict[str, tuple[float, float]] = {}
@@ -188,11 +187,11 @@ class Omissions:
         notes = list(dict.fromkeys(self._notes))
         if self._left_out:
             noun, found = next(iter(self._left_out.items()))
+            noun = with_known_truth(noun, self._models[0])
             notes.append(
-                f"{self._call} leaves out as many as {percent(*found)} of the {noun} whose truth "
-                f"is known, for want of predictions by {self._named([*self._skipping])}. The "
-                "result holds for the rest alone. Fill in a fallback prediction, or filter those "
-                "rows out."
+                f"{self._call} leaves out as many as {percent(*found)} of the {noun}, for want of "
+                f"predictions by {self._named([*self._skipping])}. The result holds for the rest "
+                "alone. Fill in a fallback prediction, or filter those rows out."
             )
         if self._losses:
             worst = sorted(self._losses.values(), reverse=True)[:MOST_NAMED]
@@ -203,7 +202,7 @@ class Omissions:
     def _named(self, places: Sequence[int]) -> str:
         named = []
         for place in places[:MOST_NAMED]:
-            name, column = self._names[place], self._columns[place]
+            name, column = self._names[place], self._models[place].columns_in(PREDICTION)[0]
             named.append(quote(name) + ("" if str(column.name) == name else f" in {column}"))
         rest = len(places) - len(named)
         return ", ".join(named) + (f" and {rest:,} more" if rest else "")

@@ -21,7 +21,7 @@ from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import first_members
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
+from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._evaluation.plan import run_plans
 from frame_metrics._tables.averaging import Averaging
 from frame_metrics._tables.models import Models
@@ -191,8 +191,9 @@ class Pairing:
         return [Paired.of(*units.averaged(averaging)) for units in shared]
 
     def _omissions(self, layout: Layout) -> Omissions:
-        columns = [inputs.columns_in(PREDICTION)[0] for inputs in self._models.inputs]
-        return Omissions(self._call, layout.names, columns * (len(layout.names) // len(columns)))
+        # In long form, all the models have the same columns.
+        models = [*self._models.inputs]
+        return Omissions(self._call, layout.names, models * (len(layout.names) // len(models)))
 
     def _warn(
         self, omissions: Omissions, layout: Layout, found: Sequence[Sequence[Paired]]
@@ -266,7 +267,7 @@ class Pairing:
                 f"pair_on={pair_on} repeats within the model {quote(name)}, so its rows cannot be "
                 "paired. Add the keys that tell them apart, or pair whole units with per= alone."
             )
-        for column in (*inputs.columns_in(TRUTH), *([inputs.weight] if inputs.weight else [])):
+        for column in inputs.without(PREDICTION).columns:
             if len(pivot.differing_rows(column)):
                 raise MetricsError(
                     f"rows with the same pair_on={pair_on} differ in {column}, so they are not one "
