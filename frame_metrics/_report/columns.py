@@ -44,8 +44,7 @@ class Columns:
         """Each model's prediction by its name. This refuses columns that do not exist."""
         selection = select(self.frame)
         selection.split_models(model)
-        known = {} if truth is None else {TRUTH: truth}
-        taken = take_models(selection, {**known, PREDICTION: pred})
+        taken = take_models(selection, {TRUTH: truth, PREDICTION: pred})
         if selection.model:
             groups = selection.evaluation()
             groups.group_values(ROW_COUNT)

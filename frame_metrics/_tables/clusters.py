@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, sum_by
-from frame_metrics._core.errors import MetricsError, warn_of_no_effect
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import summarized, total
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._engines.rows import Rows
@@ -50,11 +50,6 @@ def cluster_scores(
     for metric in metrics:
         if CLUSTER_LABELS not in metric.definition.family.arguments:
             raise MetricsError(f"{metric.name} is no cluster metric. Ask for it in evaluate.")
-    needs_truth = [metric.name for metric in metrics if TRUTH in metric.definition.family.roles]
-    if needs_truth and TRUTH not in models.given:
-        raise MetricsError(f"{needs_truth[0]} compares clusters with classes. Pass truth=.")
-    if metrics and not needs_truth and TRUTH in models.given:
-        warn_of_no_effect("truth", "none of the metrics compares clusters with classes")
     models = models.with_inputs(lambda inputs: without_noise(inputs, NOISE_LABEL.read(noise)))
     points = [inputs.without(TRUTH) for inputs in models.inputs]
     counts = {

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from frame_metrics._core.errors import MetricsError, require_count
+from frame_metrics._core.errors import require_count
 from frame_metrics._core.terms import summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.family import Argument, Example, Family
 from frame_metrics._declaration.options import Option, Options, choice, label_option
-from frame_metrics._evaluation.inputs import FEATURES, TRUTH, Inputs
+from frame_metrics._evaluation.inputs import FEATURES, Inputs
 from frame_metrics._evaluation.plan import Formula, Plan
 from frame_metrics._families.clusters.family import CLUSTER_LABELS, assigned_clusters
 from frame_metrics._families.geometry.summaries import (
@@ -51,9 +51,7 @@ FAMILY = Family(
 
 
 def _points(metric: BoundMetric) -> Inputs:
-    if not metric.inputs.features:
-        raise MetricsError(f"{metric.name} needs features. Ask for it in cluster_scores.")
-    return without_noise(metric.inputs.without(TRUTH), metric.options["noise"])
+    return without_noise(metric.inputs, metric.options["noise"])
 
 
 def _plan_centroids(metric: BoundMetric) -> Plan:
