@@ -1,4 +1,4 @@
-"""Write the files that follow from the catalog: the type stubs and the metric reference.
+"""Write the files that follow from the catalog: the index, the type stubs and the reference.
 
 Run `python -m scripts.write_from_catalog` after adding or changing a metric, a chart, or the
 arguments of a table that has a chart.
@@ -66,6 +66,14 @@ from frame_metrics._display.drawing.canvas import Chart
 class Plots(OfTables):
     \"""{Plots.__doc__}\"""
 """
+INDEX = '''# {notice}
+"""The folder of each metric and alias, so that one is found without loading other families."""
+
+_NAMES = {{
+{families}
+}}
+FOLDER_OF = {{name: folder for folder, names in _NAMES.items() for name in names.split()}}
+'''
 REFERENCE_HEAD = f"""<!-- {NOTICE} -->
 # Metric reference
 
@@ -225,7 +233,19 @@ def reference():
     return "\n".join(lines) + "\n"
 
 
+def index():
+    lines = []
+    for family in families():
+        names = (name for name, metric in DEFINITIONS.items() if metric.family is family)
+        rows = textwrap.wrap(
+            " ".join(names), 100, initial_indent=" " * 8, subsequent_indent=" " * 8
+        )
+        lines += [f'    "{family.name}": """', *rows, '    """,']
+    return INDEX.format(notice=NOTICE, families="\n".join(lines))
+
+
 FILES = {
+    "frame_metrics/_catalog/index.py": index,
     "frame_metrics/_accessor/metric_methods.pyi": methods_stub,
     "frame_metrics/_accessor/expressions.pyi": expressions_stub,
     "frame_metrics/_accessor/plots/namespace.pyi": charts_stub,

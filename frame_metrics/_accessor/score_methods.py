@@ -21,7 +21,6 @@ from frame_metrics._accessor.types import (
 )
 from frame_metrics._analysis.intervals.request import Interval, intervals_for
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._families.regression.metrics import IN_REGRESSION_REPORT
 from frame_metrics._tables.scores import ScoreTable
 
 
@@ -108,6 +107,8 @@ class ScoreMethods(OnFrame[Frame, Score]):
             >>> df.metrics.regression_report("y", "p").columns
             ['n', 'n_missing', 'me', 'mae', 'rmse', 'wape', 'smape', 'r2']
         """
+        from frame_metrics._families.regression.metrics import IN_REGRESSION_REPORT
+
         return self.evaluate(
             truth,
             pred,

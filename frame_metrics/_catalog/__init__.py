@@ -1,10 +1,11 @@
-"""Every family and every metric, by name. A family is loaded when a search first reaches it."""
+"""Every family and every metric, by name. A family is loaded when it is first needed."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 from functools import cache
 
+from frame_metrics._catalog.index import FOLDER_OF
 from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._declaration.definition import DECLARED, Definition
 from frame_metrics._declaration.family import Family, family_named
@@ -21,13 +22,16 @@ def families() -> Iterator[Family]:
 def _definitions_in(folder: str) -> dict[str, Definition]:
     refuse_unsafe_fork(needs_polars=False)
     declared = DECLARED[family_named(folder)].values()
-    return {name: own for own in declared for name in (own.name, *own.aliases)}
+    return {name: metric for metric in declared for name in (metric.name, *metric.aliases)}
 
 
 class _Definitions(Mapping[str, Definition]):
     """Under their names and their aliases."""
 
     def __getitem__(self, name: str) -> Definition:
+        if name in FOLDER_OF and name in (definitions := _definitions_in(FOLDER_OF[name])):
+            return definitions[name]
+        # The index is written from this mapping, which must therefore also work without it.
         for definitions in map(_definitions_in, FOLDERS):
             if name in definitions:
                 return definitions[name]

@@ -57,6 +57,26 @@ print(pd.DataFrame({"y": [1], "p": [3]}).metrics.mae("y", "p"), type(pd.__loader
 
 
 @pytest.mark.process
+def test_a_metric_is_found_without_loading_the_families_before_it():
+    printed = run("""
+        def loaded():
+            modules = [name.split(".") for name in sys.modules if "._families." in name]
+            return sorted(parts[2] for parts in modules if parts[3:] == ["metrics"])
+
+        df = pl.DataFrame({"x": [0, 1, 5], "c": [0, 0, 1]})
+        df.metrics.silhouette(["x"], "c", distance="manhattan")
+        print(loaded(), "frame_metrics._families.labels.family" in sys.modules)
+        # An option of another family is still checked, and a slip still finds its metric.
+        for metric, options in [("rand", {"average": "mean"}), ("recal", {})]:
+            try:
+                df.metrics.evaluate("c", "c", [metric], **options)
+            except fm.MetricsError as error:
+                print('"macro"' in str(error), '"recall"' in str(error))
+    """)
+    assert printed == ["['geometry'] False", "True False", "False True"]
+
+
+@pytest.mark.process
 def test_completion_and_help_show_metrics_that_were_never_called():
     printed = run("""
         import pydoc
