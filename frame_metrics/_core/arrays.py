@@ -1,4 +1,4 @@
-"""Names for the arrays that pass between the layers, and two chores that all of them have."""
+"""Names for the arrays that pass between the layers, and chores that all of them have."""
 
 from __future__ import annotations
 
@@ -23,3 +23,10 @@ def edges_of(sizes: Array) -> Ints:
     edges = np.zeros(len(sizes) + 1, np.int64)
     np.cumsum(sizes, out=edges[1:])
     return edges
+
+
+def expanded(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+    """Ranges written out: for each number in one, the index of its range, and the number."""
+    sizes = np.maximum(stop - start, 0)
+    source = np.repeat(np.arange(len(sizes)), sizes)
+    return source, np.arange(len(source)) + (start - (np.cumsum(sizes) - sizes))[source]

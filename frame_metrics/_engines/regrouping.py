@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, expanded, sum_by
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.factorize import combine_codes, factorize
 
@@ -88,13 +88,6 @@ class Regrouping:
                 for term, of_cells in values.items()
             },
         )
-
-
-def expanded(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
-    """Ranges written out: for each number in one, the index of its range, and the number."""
-    sizes = np.maximum(stop - start, 0)
-    source = np.repeat(np.arange(len(sizes)), sizes)
-    return source, np.arange(len(source)) + (start - (np.cumsum(sizes) - sizes))[source]
 
 
 def covering_runs(series: Ints, first: Ints, end: Ints) -> tuple[Ints, Ints, Ints, Ints]:

@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask, expanded
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import (
@@ -26,7 +26,7 @@ from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import holds_label, is_label
-from frame_metrics._engines.regrouping import Regrouping, expanded
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.runs import Runs, are_in_key_order, run_starts
 from frame_metrics._kernels.codes import bin_codes
 from frame_metrics._kernels.threads import in_blocks

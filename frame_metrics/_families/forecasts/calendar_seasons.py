@@ -7,13 +7,7 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import number, total
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.steps import (
-    EVEN_ENOUGH,
-    HAS_SPAN,
-    SPAN,
-    Spacing,
-    in_one_pass,
-)
+from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, HAS_SPAN, SPAN, Spacing
 
 # Markets count a month, a quarter and a year as 21, 63 and 252 days on which they are open.
 TRADING_MONTH = 21
@@ -51,7 +45,7 @@ def _rows_last_a_day_or_week(steps: Evaluation, spacing: Spacing, unit: Floats) 
     lengths = 1, 7
     counts = [total(1, HAS_SPAN & (abs(SPAN - days) < number("leeway"))) for days in lengths]
     steps = steps.with_group_values({"leeway": unit / 2})
-    n_spans, *n_of_length = in_one_pass(steps, [total(1, HAS_SPAN), *counts])
+    n_spans, *n_of_length = steps.in_one_pass([total(1, HAS_SPAN), *counts])
     is_daily = unit > 1 / EVEN_ENOUGH
     answers = []
     for days, count in zip(lengths, n_of_length, strict=True):

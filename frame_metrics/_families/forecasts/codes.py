@@ -14,7 +14,6 @@ from frame_metrics._families.forecasts.steps import (
     SPAN,
     STEP,
     Spacing,
-    in_one_pass,
 )
 
 # A code's *ending* is its remainder by one of these: the .4 of 2009.4, or the 31 of 230131.
@@ -39,9 +38,8 @@ def are_codes(steps: Evaluation, spacing: Spacing) -> Mask:
 
 def _has_gap_each_season(steps: Evaluation, spacing: Spacing) -> Mask:
     """Whether every season of rows has a gap, and most the same one, as business days do."""
-    n_spans, n_usual = in_one_pass(
-        steps, [total(1, HAS_SPAN), total(1, HAS_SPAN & (number("usual_span") > SPAN))]
-    )
+    is_usual = HAS_SPAN & (number("usual_span") > SPAN)
+    n_spans, n_usual = steps.in_one_pass([total(1, HAS_SPAN), total(1, is_usual)])
     always_has_gap = spacing.shortest_span > (spacing.season + 0.5) * spacing.shortest
     # One gap lies in a season of spans, so this counts gaps.
     has_enough_gaps = n_usual >= FEWEST_RECURRING_GAPS * spacing.season
@@ -51,13 +49,10 @@ def _has_gap_each_season(steps: Evaluation, spacing: Spacing) -> Mask:
 
 def _has_gaps_after_endings(steps: Evaluation, spacing: Spacing, base: int) -> Mask:
     """Whether the endings run through a narrow range and start anew, as days do from 1 to 31."""
-    lows, highs, restarts = in_one_pass(steps, _of_endings(base))
+    lows, highs, restarts = steps.in_one_pass(_of_endings(base))
     # Judged by all series together, since a short one may lack some endings by chance.
-    low, high, finest = (
-        np.fmin.reduce(lows),
-        np.fmax.reduce(highs),
-        np.fmin.reduce(spacing.shortest),
-    )
+    low, high = np.fmin.reduce(lows), np.fmax.reduce(highs)
+    finest = np.fmin.reduce(spacing.shortest)
     is_narrow = high - low < min(MOST_USED * base, base - 1.5 * finest)
     # Endings count up one by one, and not from 0. Only hours and minutes, in base 100, may differ.
     is_a_count = base == 100 or (low > 0 and finest <= 1)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
-from typing import NamedTuple, cast
+from typing import cast
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, warn
@@ -18,15 +18,8 @@ from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs
 from frame_metrics._families.forecasts.group_scales import GroupScale, ScaledErrorOf
 from frame_metrics._families.forecasts.quantiles import MEDIAN, Quantiles, column_at
 from frame_metrics._families.forecasts.scales import SCALE
-from frame_metrics._families.regression.pinball import pinball_loss
+from frame_metrics._families.regression.losses import pinball_loss
 from frame_metrics._families.regression.sums import Sums
-
-
-class Interval(NamedTuple):
-    low: Term
-    high: Term
-    # The share of the truths that is meant to lie beyond each end.
-    tail: float
 
 
 def has_quantiles(inputs: Inputs) -> bool:
@@ -54,14 +47,14 @@ class Forecast(Sums):
         losses = [pinball_loss(self.truth - pred.number, q) for q, pred in self.quantiles.items()]
         return combine(operator.add, losses) / len(losses)
 
-    def interval(self, level: float | None) -> Interval:
-        """The central interval at a level, or else the widest."""
+    def interval(self, level: float | None) -> tuple[Term, Term, float]:
+        """The central interval at a level, or else the widest: its ends, and each tail's share."""
         columns = self.quantiles
         lower = [quantile for quantile in columns if quantile < MEDIAN]
         for tail in lower if level is None else [(1 - level) / 2]:
             low, high = column_at(columns, tail), column_at(columns, 1 - tail)
             if low and high:
-                return Interval(low.number, high.number, tail)
+                return low.number, high.number, tail
         needed = "a quantile q together with 1 − q"
         if level is not None:
             needed = f"the quantiles {(1 - level) / 2:g} and {(1 + level) / 2:g} for level={level}"

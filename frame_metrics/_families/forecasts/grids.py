@@ -16,14 +16,7 @@ from frame_metrics._core.times.clock import SECONDS_A_DAY
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.forecasts.calendar_seasons import calendar_lags
 from frame_metrics._families.forecasts.codes import are_codes
-from frame_metrics._families.forecasts.steps import (
-    EVEN_ENOUGH,
-    HAS_STEP,
-    STEP,
-    Spacing,
-    in_one_pass,
-    nearest,
-)
+from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, HAS_STEP, STEP, Spacing, nearest
 from frame_metrics._families.forecasts.working_weeks import WorkingWeeks
 
 # Any times lie on some very fine grid. On a real one, at least this share of the steps are 1 unit.
@@ -108,7 +101,7 @@ def _single_steps(steps: Evaluation, clocks: Mapping[str, Term]) -> Floats:
     for bound, step in clocks.items():
         is_single = HAS_STEP & (step <= number(bound))
         sums += [total(step, is_single), total(1, is_single)]
-    found = in_one_pass(steps, sums)
+    found = np.array(steps.in_one_pass(sums))
     n_steps, lengths, counts = found[0], found[1::2], found[2::2]
     return np.where(counts >= FEWEST_SINGLE_STEPS * n_steps, lengths / counts, np.nan)
 
@@ -132,7 +125,7 @@ def _misses(steps: Evaluation, candidates: list[tuple[Term, Floats]]) -> Floats:
         # A step below half a unit would put two times in one place, and misses outright.
         worst.append(greatest(where(length < 0.5, 1, abs(length - nearest(length))), HAS_STEP))
     # Rounded, so that two grids that both fit are tied.
-    misses = np.round(in_one_pass(steps.with_group_values(units), worst), 6)
+    misses = np.round(steps.with_group_values(units).in_one_pass(worst), 6)
     return np.where(is_possible & ~np.isnan(misses), misses, np.inf)
 
 

@@ -20,7 +20,7 @@ from frame_metrics._families.forecasts.family import (
 from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
 from frame_metrics._families.forecasts.scales import SCALE, has_row_scales
 from frame_metrics._families.regression.family import ERROR_SIZE
-from frame_metrics._families.regression.pinball import pinball_loss
+from frame_metrics._families.regression.losses import pinball_loss
 
 WITH_ROW_SCALES = NoInterval(
     "its scale comes from neighbours in time, which resampling pulls apart. Name the series with "

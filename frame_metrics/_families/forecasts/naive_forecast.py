@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, expanded
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.rounding import is_rounding, rounding_of
 from frame_metrics._core.times.clock import as_steps, clock_of, has_distances
@@ -20,13 +20,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.forecasts.grids import fit_grids, warn_if_off_grid
 from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
-from frame_metrics._families.forecasts.steps import (
-    EVEN_ENOUGH,
-    SPACING,
-    STEP_COLUMNS,
-    Spacing,
-    in_one_pass,
-)
+from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, SPACING, STEP_COLUMNS, Spacing
 from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up, places_of
 from frame_metrics._kernels.threads import in_threads
 
@@ -130,7 +124,7 @@ class _TimelinesOf:
         )
         rows = Rows.grouped(table[STEP_COLUMNS].to_dict(), group, evaluation.n_groups)
         steps = Evaluation.of_rows(rows)
-        spacing = Spacing(season, *in_one_pass(steps, [*SPACING.values()]))
+        spacing = Spacing(season, *steps.in_one_pass(SPACING.values()))
         if not spacing.needs_grid.any():
             return None
         grids = fit_grids(steps, spacing)
@@ -215,7 +209,6 @@ def _errors(truth: Floats, edges: Ints, season: int) -> Floats:
     season = min(season, len(truth))
     errors = np.empty(len(truth))
     np.subtract(truth[season:], truth[: len(truth) - season], out=errors[season:])
-    early = np.minimum(np.diff(edges), season)
-    first_seasons = np.repeat(edges[:-1] - (early.cumsum() - early), early) + np.arange(early.sum())
-    errors[first_seasons] = np.nan
+    _, in_first_season = expanded(edges[:-1], np.minimum(edges[:-1] + season, edges[1:]))
+    errors[in_first_season] = np.nan
     return np.abs(errors, out=errors)

@@ -58,8 +58,7 @@ def naive_errors(
     request: NaiveErrorsOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> WholeSeries:
     pairs = evaluation.summary(_PairsOf(request, engine))
-    table = pairs.table
-    if pairs.on_grids:
+    if (table := pairs.table) is None:
         table = _by_group(pairs.query, _of_pairs(engine), engine)
     found = {name: engine.by_group(table, name, 0.0) for name in (*SUMS, *GREATEST)}
     last_known = table.with_columns(time=pairs.axis.times_at(table["time"]))
@@ -104,9 +103,8 @@ class _Pairs:
     axis: Axis
     # A row for each group and `moment`, with what it adds to each of SUMS and GREATEST.
     query: Query
-    # SUMS and GREATEST by group, with a season counted in rows. They are void if `on_grids`.
-    table: pl.DataFrame
-    on_grids: bool
+    # Their totals by group, if the query that measured the spacing gave them.
+    table: pl.DataFrame | None = None
 
 
 @dataclass(frozen=True)
@@ -148,10 +146,10 @@ class _PairsOf:
         if naive.assumed_keys and len(starts) > 1 and not are_in_step(shortest, longest, starts):
             refuse_interleaved(naive.assumed_keys, evaluation, _Merging(steps, engine))
         if not spacing.needs_grid.any():
-            return _Pairs(axis, pairs, table, on_grids=False)
+            return _Pairs(axis, pairs, table)
         grids = fit_grids(Evaluation(engine.over(steps, STEP_COLUMNS), Checking.NONE), spacing)
         warn_if_off_grid(naive.order_by, evaluation, spacing, grids)
-        return _Pairs(axis, self._with_errors(self._on_grids(steps, grids)), table, on_grids=True)
+        return _Pairs(axis, self._with_errors(self._on_grids(steps, grids)))
 
     def _steps(self, axis: Axis) -> Query:
         """A row for each group and `moment`, with its `truth` and the STEP_COLUMNS."""

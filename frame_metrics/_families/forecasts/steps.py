@@ -4,11 +4,8 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-import numpy as np
-
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import Term, greatest, least, number, present, where
-from frame_metrics._evaluation.evaluation import Evaluation
 
 # position: where the time lies on its axis, in days if the times are dates or datetimes.
 # step, span: its distance from the time one row before, and from the time a season of rows before.
@@ -70,9 +67,3 @@ class Spacing:
         # Unbroken business days are common. Rows count them rightly, unless a season is 7, 14, ...
         is_unbroken = self.longest_business_step <= EVEN_ENOUGH * self.shortest_business_step
         return is_uneven & ~(self.has_no_weekend & is_unbroken & (self.season % 7 > 0))
-
-
-def in_one_pass(steps: Evaluation, aggregates: list[Term]) -> Floats:
-    """A row for each aggregate, and a column for each series."""
-    steps.schedule(aggregates)
-    return np.array([steps.group_values(term) for term in aggregates])

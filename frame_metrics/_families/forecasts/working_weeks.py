@@ -18,7 +18,6 @@ from frame_metrics._families.forecasts.steps import (
     WEEKDAY,
     WEEKDAY_BEFORE,
     Spacing,
-    in_one_pass,
 )
 
 WEEKDAYS = np.arange(1, 8)
@@ -41,9 +40,8 @@ class WorkingWeeks:
         if not may_have_days_off.any():
             return cls(np.zeros((len(WEEKDAYS), steps.n_groups), np.bool_))
         starts_a_day = ~HAS_STEP | (NEW_WEEKS > 0) | (WEEKDAY > WEEKDAY_BEFORE)
-        days_with_rows = in_one_pass(
-            steps, [total(1, starts_a_day & WEEKDAY.eq(day)) for day in WEEKDAYS.tolist()]
-        )
+        counts = [total(1, starts_a_day & WEEKDAY.eq(day)) for day in WEEKDAYS.tolist()]
+        days_with_rows = np.array(steps.in_one_pass(counts))
         n_weeks = days_with_rows.max(axis=0)
         is_rare = days_with_rows <= RARE * n_weeks
         is_daily = spacing.shortest <= EVEN_ENOUGH

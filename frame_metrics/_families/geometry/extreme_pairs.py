@@ -7,7 +7,7 @@ from collections.abc import Callable
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, edges_of
+from frame_metrics._core.arrays import Floats, Ints, expanded
 from frame_metrics._families.geometry.all_pairs import TASK_STEPS, RowsByCluster
 from frame_metrics._families.geometry.kernels import distances
 from frame_metrics._families.geometry.points import even_tasks
@@ -85,9 +85,8 @@ def _outermost_first(rows: RowsByCluster, metric: int) -> tuple[Floats, Floats, 
 
 def _pieces(lengths: Ints, most: int) -> tuple[Ints, Ints]:
     """Cut each length into pieces of at most `most`. Gives each piece's owner, and its start."""
-    counts = -(-lengths // most)
-    owner = np.repeat(np.arange(len(lengths)), counts)
-    return owner, (np.arange(len(owner)) - edges_of(counts)[owner]) * most
+    owner, piece = expanded(np.zeros_like(lengths), -(-lengths // most))
+    return owner, piece * most
 
 
 def _search(

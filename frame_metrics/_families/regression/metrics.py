@@ -9,9 +9,8 @@ from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, w
 from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._evaluation.inputs import PREDICTION
-from frame_metrics._families.regression.deviance import unit_deviance
 from frame_metrics._families.regression.family import ERROR_SIZE, regression_metric
-from frame_metrics._families.regression.pinball import pinball_loss
+from frame_metrics._families.regression.losses import pinball_loss, unit_deviance
 from frame_metrics._families.regression.sums import Sums
 
 IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")

@@ -64,7 +64,7 @@ class JudgementsHaveQueries(Check):
         if item is not None and retrieved is None:
             raise MetricsError(
                 f"{' or '.join(map(str, self.query))} is null for items that were not retrieved, "
-                "so they cannot count for the queries they belong to. Keep the keys of both sides in "
+                "so they cannot count for their queries. Keep the keys of both sides in "
                 "the full join, as polars does with coalesce=True. If null is a query, fill it."
             )
 

@@ -1,4 +1,4 @@
-"""One row's deviance in the Tweedie family, without the cancellation of the textbook forms."""
+"""The losses of one row that take more than a line to write."""
 
 from __future__ import annotations
 
@@ -7,7 +7,16 @@ from math import inf
 from frame_metrics._core.terms import ONE, Term, where
 
 
+def pinball_loss(error: Term, quantile: float) -> Term:
+    if 0 < quantile < 1:
+        return error * where(error >= 0, quantile, quantile - 1)
+    # At the quantiles 0 and 1 one side is free, and 0 × an infinite error must not become NaN.
+    under, over = (slope * error if slope else 0 for slope in (quantile, quantile - 1))
+    return where(error >= 0, under, over)
+
+
 def unit_deviance(truth: Term, pred: Term, power: float) -> Term:
+    """The deviance in the Tweedie family, without the cancellation of the textbook forms."""
     if power == 0:
         return (truth - pred) ** 2
     quotient, excess = truth / pred, (truth - pred) / pred
