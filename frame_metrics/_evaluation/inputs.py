@@ -40,6 +40,9 @@ class ColumnsByLabel:
     def __init__(self, columns: Mapping[Any, Any]) -> None:
         self._columns = columns
 
+    def __repr__(self) -> str:
+        return f"{self._maker}({self._columns!r})"
+
     @classmethod
     def _one_of(cls, columns: Mapping[Any, Column], label: Hashable) -> Column:
         """The column for a metric that reads only one, and may have a label in mind."""

@@ -15,7 +15,7 @@ from frame_metrics._core.terms import ONE, total
 from frame_metrics._display.reading.columns import as_text
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel
-from frame_metrics._families.labels.rules import has_fractions
+from frame_metrics._families.labels.rules import has_fractions, is_fraction
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import take_models
 
@@ -93,8 +93,8 @@ class Columns:
         selection = select(self.frame)
         column = selection.column(spec)
         if has_fractions(column.dtype):
-            is_fraction = column.present & ~column.number.floor().eq(column.number)
-            if selection.evaluation().group_values(total(ONE, is_fraction))[0]:
+            fractions = total(ONE, column.present & is_fraction(column))
+            if selection.evaluation().group_values(fractions)[0]:
                 return None
         return self.distinct(spec)
 

@@ -54,7 +54,7 @@ def pooled(classes: Classes) -> Confusion:
 def mean_of_rows(rate: Callable[[Confusion], Term], rows: Classes) -> Term:
     """The "samples" average. A row without mistakes is perfect, even if it has no tags."""
     perfect = _without_mistakes(rate)
-    # A rate that has no best value, such as selection_rate, gets 0.
+    # A row with no mistake and no answer gets the best value, or 0 if the rate has none.
     if_right = 0 if perfect < 1 else perfect
     return ratio(rows.sum(lambda c: _filled(rate, c, if_right)), rows.sum(lambda c: ONE))
 

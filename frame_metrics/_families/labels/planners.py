@@ -148,7 +148,7 @@ def _plan_every_class(
         require_same_kind(metric.inputs.truth, label, "one of labels")
     value = label_formula(metric.function, CLASSES, metric.options)
     classes, count = ClassCountsOf(counts), shared_count(metric.options)
-    # Only the plain request has a form that scores units inside Spark and DuckDB.
+    # Spark and DuckDB can score the units of `per=` only from an unwrapped `ClassCountsOf`.
     is_plain = labels is None and count is None
     tables = classes if is_plain else CountedClassesOf(classes, labels, count)
     formula = Formula(tables, lambda found: found.evaluate(value))

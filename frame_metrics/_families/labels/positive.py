@@ -130,7 +130,7 @@ class _ZeroOrOne(Check):
 
 @dataclass(frozen=True)
 class _NeedsPositive(Check):
-    """Labels that are no numbers need `pos_label`. The error lists them."""
+    """Labels other than numbers need `pos_label`. The error lists them."""
 
     looks_further = True
 

@@ -58,7 +58,7 @@ class ClassRankingsOf:
         return ClassRankings(rankings, sizes if is_weighted else [np.sign(s) for s in sizes])
 
     def _size(self, ranking: Ranking) -> Floats:
-        """The weight of a ranking's class. For a pair of classes, of both, if both occur."""
+        """The weight of a ranking's class, or of its two classes. A pair that lacks one gets 0."""
         if self.multi_class == "ovr":
             return ranking.positives
         has_both = (ranking.positives > 0) & (ranking.negatives > 0)

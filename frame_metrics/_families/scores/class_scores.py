@@ -26,15 +26,8 @@ class ClassScores(ColumnsByLabel):
                 "class_scores takes {label: column} for at least two labels, or else a column of "
                 "lists or a matrix with labels=, as in labels=clf.classes_."
             )
-        super().__init__(
-            {
-                as_label("a label of class_scores", label): column
-                for label, column in columns.items()
-            }
-        )
-
-    def __repr__(self) -> str:
-        return f"class_scores({self._columns!r})"
+        labels = [as_label("a label of class_scores", label) for label in columns]
+        super().__init__(dict(zip(labels, columns.values(), strict=True)))
 
     def __reduce__(self) -> tuple[Any, ...]:
         return class_scores, (self._columns,)

@@ -28,7 +28,7 @@ FEWEST_IN_A_CLASS = 5
 # With this many misplaced rows in the smaller class, DeLong's and Newcombe's variances count alike.
 ROWS_OF_PRIOR = 5
 MOST_ITERATIONS = 50
-# What a row costs in each further window, in draws of the bootstrap.
+# A row is ranked again in each window that it lies in. That costs as much as this many draws.
 DRAWS_AN_INTERVAL, DRAWS_A_TEST = 1_000, 4_000
 
 
@@ -129,7 +129,7 @@ class DeLong(ClosedFormWithTest):
 
 @dataclass(frozen=True)
 class _Class:
-    """For each group: a class's rows, and their part of DeLong's variance."""
+    """For each group: a class's number of rows, and their part of DeLong's variance."""
 
     count: Floats
     variance: Floats

@@ -107,7 +107,7 @@ def all_steps(
 
 
 def _counted(before: Ints, group_edges: Ints) -> tuple[Array, Array, Array]:
-    """Given the count before each step: the counts in it, from its group's top to it, and below."""
+    """From a running count: the count in each step, down to it in its group, and below it."""
     at_edges, sizes = before[group_edges], np.diff(group_edges)
     above = before[1:] - np.repeat(at_edges[:-1], sizes)
     return np.diff(before), above, np.repeat(at_edges[1:], sizes) - before[1:]
@@ -146,7 +146,7 @@ def partial_area(steps: pl.DataFrame, n_groups: int, max_fpr: float) -> Floats:
 
 
 def area_of_step(hits: Term, misses: Term, tp: Term, fp: Term, most_fp: Term) -> Term:
-    """Its area up to `most_fp`, in pairs of rows. Tied scores make a straight line."""
+    """A step's area up to `most_fp`, in pairs of rows. Tied scores make a straight line."""
     room = most_fp - (fp - misses)
     width = where(room < misses, room, misses)
     return where(width > 0, width * (tp - hits + hits * width / misses / 2), 0)

@@ -20,7 +20,7 @@ from frame_metrics._families.scores.class_columns import ClassColumns, is_tagged
 
 @dataclass(frozen=True)
 class OneClass:
-    """Inputs with one column of scores, which rows are positive, and the checks that this needs."""
+    """Inputs with one column of scores, the condition that a row is positive, and its checks."""
 
     inputs: Inputs
     positive: Term

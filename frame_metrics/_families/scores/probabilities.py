@@ -1,4 +1,4 @@
-"""Predicted probabilities: their checks, and what a loss reads of each row."""
+"""What a loss reads of each row's predicted probabilities, for two classes or many."""
 
 from __future__ import annotations
 

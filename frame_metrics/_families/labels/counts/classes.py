@@ -79,7 +79,7 @@ class ClassTotals(CountedTables):
         return self._completed(np.ones(len(self.group), np.bool_), labels) if labels else self
 
     def filled_up(self, count: Floats) -> CountedTables:
-        """The classes that occur, and as many others as give each group this count."""
+        """The classes that occur, and enough absent ones for each group to have `count` classes."""
         occurring = sum_by(self.group, self.times, self.n_groups)
         return self._with_absent(np.ones(len(self.group), np.bool_), count - occurring)
 
@@ -161,7 +161,7 @@ class ClassCounts(ClassTotals):
         """Each class's part of the disagreement over all pairs of a truth and a prediction."""
         place, actual, predicted = self._place, self.tp + self.fn, self.tp + self.fp
         if power == 1:
-            # Two labels are as far apart as there are gaps between them, so count by gap.
+            # A distance is a sum of gaps between neighbours, so count the pairs across each gap.
             both = pl.col("actual", "predicted")
             table = pl.DataFrame({"group": self.group, "actual": actual, "predicted": predicted})
             below = table.select(both.cum_sum().over("group"))

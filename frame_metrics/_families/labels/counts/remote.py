@@ -74,7 +74,7 @@ def class_counts(
 def operating_point(
     request: OperatingPointOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> list[Floats]:
-    """Each count is monotonic in the threshold, so its least or greatest value is the one."""
+    """Counts are monotonic in the threshold, so a minimum or maximum finds the chosen ones."""
     inputs, target, sides = request.inputs, request.target, ("hits", "misses")
     evaluation.schedule(request.sides)
     sizes = evaluation.group_values(inputs.n)

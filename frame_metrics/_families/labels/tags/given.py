@@ -40,9 +40,6 @@ class LabelSet(ColumnsByLabel):
             raise MetricsError("the tags of label_set must be all numbers or all text.")
         super().__init__(tagged)
 
-    def __repr__(self) -> str:
-        return f"label_set({self._columns!r})"
-
     def __reduce__(self) -> tuple[Any, ...]:
         return label_set, (self._columns,)
 

@@ -38,7 +38,7 @@ class TagSets:
     """The truth and the prediction as tags. As a summary, it gives their `Mentions`."""
 
     inputs: Inputs
-    # With it, the prediction is a column of scores for each tag.
+    # If there is one, the prediction is a column of scores for each tag.
     threshold: float | Column | None
 
     @classmethod

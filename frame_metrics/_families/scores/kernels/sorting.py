@@ -97,7 +97,7 @@ def _choose_buckets(values: Floats, buckets: Ints, by_bits: bool) -> bool:
 
 @lean_kernel()
 def _ordered(bits: np.int64) -> np.int64:
-    """A float's bits as an integer that sorts as the float does. It is also the inverse."""
+    """A float's bits as an integer that sorts as the float does. Twice, it gives the bits back."""
     return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
