@@ -169,6 +169,17 @@ class Selection(ABC):
             for single in (self._expand(spec) if _is_many(spec) else [spec])
         ]
 
+    def expand_optional(
+        self, argument: str, given: Any, *, may_be_empty: bool = False
+    ) -> list[Any]:
+        """As `expand`, with no specs for None. A selector that matches nothing is a mistake."""
+        specs = [] if given is None else self.expand(given)
+        if not specs and given is not None:
+            is_empty_list = not isinstance(given, pl.Expr) and len(given) == 0
+            if not (may_be_empty and is_empty_list):
+                raise MetricsError(f"{argument}={given} matches no column.")
+        return specs
+
     def is_list(self, specs: object) -> bool:
         return isinstance(specs, list | tuple)
 
@@ -210,12 +221,9 @@ class Selection(ABC):
         return self.column(spec)
 
     def group_by(self, by: object) -> None:
-        specs = [] if by is None else self.expand(by)
-        if not specs and by is not None and (isinstance(by, pl.Expr) or len(by)):  # type: ignore[arg-type]
-            raise MetricsError(f"by={by} matches no column.")
         self.keys = [
             self._window_key(spec) if isinstance(spec, Window) else self._plain_key(spec)
-            for spec in specs
+            for spec in self.expand_optional("by", by, may_be_empty=True)
         ]
 
     def split_models(self, model: object) -> None:

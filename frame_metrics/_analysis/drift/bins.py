@@ -12,7 +12,7 @@ from functools import cached_property
 import numpy as np
 from scipy.special import chdtrc, erfc
 
-from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.arrays import Floats, Ints, Mask, edges_of, sum_by
 from frame_metrics._core.p_values import smallest_adjusted
 
 # A number within this share of a limit counts as reaching it, so that rounding decides nothing.
@@ -171,7 +171,7 @@ class Bins:
 def numbered(counts: Ints) -> tuple[Ints, Ints]:
     """For so many entries of each group: the group of each, and its place within the group."""
     group = np.repeat(np.arange(len(counts)), counts)
-    return group, np.arange(len(group)) - (np.cumsum(counts) - counts)[group]
+    return group, np.arange(len(group)) - edges_of(counts)[group]
 
 
 def search_keys(segment: Ints, value: Floats | float) -> np.ndarray:

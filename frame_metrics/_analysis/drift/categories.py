@@ -9,7 +9,8 @@ from frame_metrics._analysis.drift.bins import ROUNDING, Bins, numbered, reaches
 from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
 from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
 from frame_metrics._analysis.drift.thin_bins import credible_shares
-from frame_metrics._core.arrays import Ints, Mask, sum_by
+from frame_metrics._core.arrays import Ints, Mask, edges_of, sum_by
+from frame_metrics._core.keys import places_in
 
 # Up to so many categories are never pooled, and their distance is exact.
 FEW = 10
@@ -26,7 +27,7 @@ class CategoryReference:
         is_single = effective_rows(sums) < 1 + ROUNDING
 
         self._count = np.bincount(segment, minlength=n_segments)
-        self._first = np.cumsum(self._count) - self._count
+        self._first = edges_of(self._count)[:-1]
         self._keys = search_keys(segment, -shares[0])
         self._singles = sums_by(segment, shares * is_single, n_segments)
         # The last place stands for every category that the reference lacks.
@@ -34,7 +35,7 @@ class CategoryReference:
         self._is_single = np.append(is_single, False)
         self._places = pl.DataFrame(
             {"segment": segment.astype(np.int64), "value": values.value.gather(order)}
-        ).with_row_index("place")
+        )
 
     def compare(self, values: GroupedValues, pairs: SegmentPairs) -> Shift:
         categories, place = self._categories(values.in_groups(pairs.has_values), pairs)
@@ -57,17 +58,16 @@ class CategoryReference:
         """
         assert values.sums is not None
         group, segment, unknown = values.group, pairs.segment, self._places.height
-        met = pl.DataFrame({"segment": segment[group], "value": values.value}).join(
-            self._places, ["segment", "value"], "left", maintain_order="left"
-        )
-        place = met["place"].fill_null(unknown).to_numpy().astype(np.int64)
+        keys = pl.DataFrame({"segment": segment[group], "value": values.value})
+        place = places_in(self._places, keys)
+        place[place < 0] = unknown
 
         # A group expects the commonest categories of its segment. Find those that it lacks.
         first, n_expected = self._first[segment], self._n_expected(pairs)
         expecting, rank = numbered(n_expected)
         is_absent = np.ones(len(rank), np.bool_)
         is_expected = place < (first + n_expected)[group]
-        offset = np.cumsum(n_expected) - n_expected - first
+        offset = edges_of(n_expected)[:-1] - first
         is_absent[(offset[group] + place)[is_expected]] = False
         lacking = expecting[is_absent]
 

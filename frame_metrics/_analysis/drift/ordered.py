@@ -19,7 +19,7 @@ from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
 from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
 from frame_metrics._analysis.drift.thin_bins import credible_shares
 from frame_metrics._analysis.drift.ties import tied, untied
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, sum_by
 from frame_metrics._core.p_values import smallest_adjusted
 
 # A value is common if it has this share of the weight, and so many rows.
@@ -58,7 +58,7 @@ class OrderedReference:
 
         common = _common_values(segment, sums, whole[0])
         self._n_common = np.bincount(segment[common], minlength=n_segments)
-        self._first_common = np.cumsum(self._n_common) - self._n_common
+        self._first_common = edges_of(self._n_common)[:-1]
         self._common_shares = sums.take(common, 1) / whole.take(segment[common], 1)
         # The place of each slot's value among its segment's common ones, or -1.
         self._common_rank = np.full(len(self._value), -1, np.int8)
@@ -144,7 +144,7 @@ class OrderedReference:
         if len(rank):
             slot_rank = self._common_rank[slot]
             common = np.flatnonzero(is_known & (slot_rank >= 0))
-            places = (np.cumsum(n_common) - n_common)[group[common]] + slot_rank[common]
+            places = edges_of(n_common)[group[common]] + slot_rank[common]
             common_sums = sums_by(places, sums.take(common, 1), len(common_group))
             sums = _without(sums, common)
 
@@ -237,7 +237,7 @@ def _counts(group: Ints, size: int) -> Ints:
 def _run_sums(sums: Floats, lengths: Ints) -> Floats:
     """Over runs of these lengths, which may be empty."""
     found, filled = np.zeros((len(sums), len(lengths))), np.flatnonzero(lengths)
-    starts = (np.cumsum(lengths) - lengths)[filled]
+    starts = edges_of(lengths)[filled]
     for row, weight in zip(found, sums, strict=True):
         row[filled] = np.add.reduceat(weight, starts)
     return found
@@ -261,5 +261,5 @@ def _rising_shares(group: Ints, weight: Floats, size: int) -> tuple[Floats, Floa
     # running sum. The factor is a power of two, so whole weights still add up exactly.
     whole, exponent = np.frexp(whole)
     np.cumsum(weight * np.repeat(np.ldexp(1.0, -exponent), counts), out=running[1:])
-    start, whole = np.repeat(running[np.cumsum(counts) - counts], counts), np.repeat(whole, counts)
+    start, whole = np.repeat(running[edges_of(counts)[:-1]], counts), np.repeat(whole, counts)
     return (running[:-1] - start) / whole, (running[1:] - start) / whole

@@ -57,7 +57,8 @@ def drift(
     if bins > MOST_BINS:
         raise MetricsError(f"bins must be at most {MOST_BINS:,}, not {bins:,}.")
     selection = select(frame)
-    specs, shared_keys = selection.expand(columns), _keys(selection, "within", within)
+    specs = selection.expand(columns)
+    shared_keys = selection.expand_optional("within", within, may_be_empty=True)
     if not specs:
         raise MetricsError("columns holds no column. Give at least one.")
     if any(isinstance(key, Window) for key in shared_keys):
@@ -67,7 +68,7 @@ def drift(
             "drift reads columns, within= and weight= in the reference too, so none can be a "
             "Series or an array. Add it to both frames, and pass its name."
         )
-    selection.group_by([*shared_keys, *_keys(selection, "by", by)])
+    selection.group_by([*shared_keys, *selection.expand_optional("by", by, may_be_empty=True)])
     current = _Taken.of(selection, specs, weight)
     with located_in("the reference"):
         known = _Taken.of(select(reference, shared_keys), specs, weight)
@@ -77,13 +78,6 @@ def drift(
     ]
     table = selection.table(_Drift(current, known, scales, int(bins)).table)
     return with_carried_keys(table, len(shared_keys)) if shared_keys else table
-
-
-def _keys(selection: Selection, argument: str, given: object) -> list[Any]:
-    keys = [] if given is None else selection.expand(given)
-    if not keys and given is not None and (isinstance(given, pl.Expr) or len(given)):  # type: ignore[arg-type]
-        raise MetricsError(f"{argument}={given} matches no column.")
-    return keys
 
 
 @dataclass(frozen=True)

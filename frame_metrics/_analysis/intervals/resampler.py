@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import polars as pl
@@ -15,7 +14,6 @@ from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.units import Units
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.unseen import (
     CLUMP,
@@ -92,8 +90,8 @@ class Resampler:
         return cls(
             int(bootstrap.resamples),
             int(bootstrap.seed),
-            [*map(selection.key, _specs(selection, "cluster", bootstrap.cluster))],
-            [*map(selection.time_key, _specs(selection, "order_by", bootstrap.order_by))],
+            [*map(selection.key, selection.expand_optional("cluster", bootstrap.cluster))],
+            [*map(selection.time_key, selection.expand_optional("order_by", bootstrap.order_by))],
             None if bootstrap.block is None else int(bootstrap.block),
             "units" if selection.units else "rows",
             n_models,
@@ -226,13 +224,6 @@ class _Scorer:
         evaluation.schedule(term for value in self._values for term in needs(value).sums)
         found = [evaluate_term(evaluation, value) for value in self._values]
         return np.reshape(found, (len(self._values), evaluation.n_groups))
-
-
-def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
-    specs = [] if given is None else selection.expand(given)
-    if not specs and given is not None:
-        raise MetricsError(f"{argument}={given} matches no column.")
-    return specs
 
 
 def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:

@@ -67,9 +67,9 @@ class Design:
         selection = select(frame)
         # Without any column, the rows would have no length.
         selection.column(pl.int_range(pl.len()))
-        strata = [selection.key(spec) for spec in _specs(selection, "stratify", stratify)]
-        groups = [selection.key(spec) for spec in _specs(selection, "group", group)]
-        times = [selection.time_key(spec) for spec in _specs(selection, "order_by", order_by)]
+        strata = [*map(selection.key, selection.expand_optional("stratify", stratify))]
+        groups = [*map(selection.key, selection.expand_optional("group", group))]
+        times = [*map(selection.time_key, selection.expand_optional("order_by", order_by))]
         if times and (strata or groups):
             raise MetricsError(
                 "order_by makes blocks in time, which cannot also be stratified or grouped. "
@@ -174,13 +174,6 @@ def folds(design: Design, k: int, repeats: int) -> Any:
 
 def columns_of(frame: Any) -> list[Any]:
     return list(frame.collect_schema() if isinstance(frame, pl.LazyFrame) else frame.columns)
-
-
-def _specs(selection: Selection, argument: str, given: object) -> list[Any]:
-    specs = [] if given is None else selection.expand(given)
-    if given is not None and not specs:
-        raise MetricsError(f"{argument} holds no column. Name one, or leave it out.")
-    return specs
 
 
 def _codes(rows: Rows, keys: Sequence[Column]) -> Ints | None:
