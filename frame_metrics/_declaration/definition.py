@@ -101,10 +101,10 @@ class Kind:
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
         def declare(function: F) -> F:
             name = function.__name__
-            _, *keywords = inspect.signature(function).parameters.values()
-            own_options = {keyword.name: keyword.default for keyword in keywords}
+            _, *parameters = inspect.signature(function).parameters.values()
+            keywords = {parameter.name: parameter.default for parameter in parameters}
             _require_policies(name, facts)
-            definition = Definition(name, self, function, own_options, **facts)
+            definition = Definition(name, self, function, keywords, **facts)
             for option in definition.defaults:
                 if self.family.option(option) is None:
                     raise TypeError(f"{name} takes {option}=, which its family does not declare.")
@@ -120,7 +120,7 @@ class Definition:
     kind: Kind
     function: Callable[..., Any]
     # The function's keywords, with their defaults.
-    own_options: Options
+    keywords: Options
     direction: Direction
     range: tuple[float, float]
     # As the help and the reference show it.
@@ -165,7 +165,7 @@ class Definition:
     @cached_property
     def defaults(self) -> Options:
         """Every option that it takes."""
-        return {**self.own_options, **self.kind.options}
+        return {**self.keywords, **self.kind.options}
 
     @cached_property
     def options(self) -> Mapping[str, Option]:
@@ -188,7 +188,7 @@ class Definition:
 
     def function_with(self, options: Options) -> partial[Any]:
         """The function, taking only its summary."""
-        return partial(self.function, **{name: options[name] for name in self.own_options})
+        return partial(self.function, **{name: options[name] for name in self.keywords})
 
 
 @dataclass(frozen=True, eq=False)

@@ -54,7 +54,7 @@ def cluster_scores(
     points = [inputs.without(TRUTH) for inputs in models.inputs]
     counts = {
         "n_clusters": [Plan(inputs, summarized(_ClusterCountOf(inputs))) for inputs in points],
-        "n_noise": [Plan(own, total(1, own.complete & ~own.scope)) for own in models.inputs],
+        "n_noise": [Plan(one, total(1, one.complete & ~one.scope)) for one in models.inputs],
     }
     return ScoreTable(models, metrics, total=pooled, counts=counts).result()
 

@@ -89,7 +89,7 @@ class Skipping:
         return replace(plan, checks=())
 
     def warn_of_answers(self, unanswered: float, answerable: float) -> None:
-        """Where nothing is scored, the result shows it by having no answer."""
+        """No warning is needed if no unit has a score, since the result is then null."""
         if unanswered < answerable and loses_over_a_tenth(answerable, answerable - unanswered):
             warn(
                 f"{self.name} leaves out {unanswered:,.0f} of {answerable:,.0f} units whose truth "
@@ -100,9 +100,9 @@ class Skipping:
             )
 
     def warn_of_rows(self, pooled: Evaluation) -> bool:
-        """Whether there was cause to."""
+        """Returns whether it warned."""
         inputs = self.metric.plan.inputs
-        n, n_missing = (pooled.group_values(own)[0] for own in (inputs.n, inputs.n_missing))
+        n, n_missing = (pooled.group_values(count)[0] for count in (inputs.n, inputs.n_missing))
         if not loses_over_a_tenth(n + n_missing, n):
             return False
         pooled.schedule(counts := self.counts)
@@ -110,7 +110,7 @@ class Skipping:
         return self.warn(skipped, known, "rows", scored)
 
     def warn(self, skipped: float, known: float, noun: str, scored: float = 0) -> bool:
-        """Where nothing is `scored` for want of what else is needed, there is plainly no answer."""
+        """A lacking scale needs no warning if no row is `scored`, since the result is then null."""
         needs, unscored = self.metric.plan.also_needs, known - skipped - scored
         if loses_over_a_tenth(known, known - skipped):
             first, *others = self._columns
@@ -133,5 +133,5 @@ class Skipping:
     @property
     def _columns(self) -> list[Column]:
         """Where a null prediction is a value, as for an item not retrieved, it skips nothing."""
-        may_be_null = self.metric.plan.inputs.may_be_null
-        return [own for own in self.metric.inputs.columns_in(PREDICTION) if own not in may_be_null]
+        columns = self.metric.inputs.columns_in(PREDICTION)
+        return [column for column in columns if column not in self.metric.plan.inputs.may_be_null]

@@ -1,4 +1,4 @@
-"""What pairing leaves out, and when that is too much to go unsaid, or to rank on."""
+"""Warn where pairing leaves out much, and refuse a ranking that this could reverse."""
 
 from __future__ import annotations
 
@@ -29,7 +29,7 @@ class SparseModelsError(MetricsError):
 
 
 class Omissions:
-    """It gathers what a call has to say, for one warning."""
+    """It gathers a call's notes on what was left out, and gives them as one warning."""
 
     def __init__(self, call: str, names: Sequence[str], models: Sequence[Inputs]) -> None:
         self._call, self._names, self._models = call, names, models
@@ -39,7 +39,7 @@ class Omissions:
         self._skipping: dict[int, None] = {}
         # By the models to blame, the greatest share that they leave out, and the note on it.
         self._losses: dict[str, tuple[float, str]] = {}
-        # The groups in which a sparse model could reverse the order of others.
+        # The groups in which a model with few predictions could reverse the order of others.
         self.is_thinned: Mask = np.zeros(1, np.bool_)
 
     def of_rows(self, rows: SharedRows, places: Sequence[int]) -> None:
@@ -54,7 +54,7 @@ class Omissions:
         if units.compares_sizes and not units.are_often_unequal:
             kept = predicted.min(axis=0).sum()
             self._of_known(units.known.sum(), kept, predicted.sum(axis=1), places, "rows")
-        known, kept = (int(np.count_nonzero(own)) for own in (units.known, predicted.min(axis=0)))
+        known, kept = (int(np.count_nonzero(rows)) for rows in (units.known, predicted.min(axis=0)))
         self._of_known(known, kept, np.count_nonzero(predicted, axis=1), places, "units")
         common, scored = units.count_common(), units.count_beside(())
         # Such as the precision of a model that flags nothing. A unit in which no model has a score
@@ -70,10 +70,10 @@ class Omissions:
         """Of the rows or units with a known truth, how many all these models predict, and each."""
         if loses_over_a_tenth(known, kept):
             found = known - kept, known
-            worst = max(found, self._left_out.get(noun, found), key=lambda own: own[0] / own[1])
+            worst = max(found, self._left_out.get(noun, found), key=lambda loss: loss[0] / loss[1])
             self._left_out[noun] = worst
             blamed = _most_to_blame(known - predicted, known)
-            self._skipping |= dict.fromkeys(places[own] for own in blamed)
+            self._skipping |= dict.fromkeys(places[model] for model in blamed)
 
     def _of_groups(
         self, groups: Evaluation, kept: Floats, scored: Floats, places: Sequence[int], noun: str
@@ -118,7 +118,7 @@ class Omissions:
         self._losses[blamed] = max(found, self._losses.get(blamed, found))
 
     def _of_unequal_units(self, units: SharedUnits) -> None:
-        """In long form without `pair_on`, only their numbers show that the rows differ."""
+        """In long form without `pair_on`, only a unit's size shows that the models' rows differ."""
         is_short = units.is_short
         if not (unequal := is_short.any(axis=0).sum()):
             return
@@ -143,7 +143,7 @@ class Omissions:
             )
 
     def of_sparse_models(self, shared: SharedRows | SharedUnits, noun: str) -> None:
-        """Where other models take over a tenth of what two share, their order could be reversed.
+        """Two models' order could be reversed if others remove over a tenth of what they share.
 
         If that holds of all groups together, the call is refused.
         """
@@ -209,9 +209,10 @@ class Omissions:
 
 
 def _most_shared_by_two(shared: SharedRows | SharedUnits, common: Floats) -> tuple[Floats, Ints]:
-    """For each group, what two models share and which they are, if any two lose over a tenth.
+    """For each group, the most that a pair of models shares, and that pair.
 
-    Two models share no more than the emptier has, so few of all the pairs need counting.
+    The search stops at a pair that would lose over a tenth. Two models share no more than the
+    emptier has, so few of all the pairs need counting.
     """
     untried = shared.count_beside(())
     most, pairs = common.copy(), np.zeros((2, len(common)), np.int64)

@@ -27,7 +27,7 @@ from frame_metrics._tables.averaging import Averaging
 from frame_metrics._tables.models import Models
 
 # Each model costs milliseconds however few its rows, and ten times that with the bootstrap or as
-# columns of an SQL query. These keep a small frame to seconds.
+# columns of an SQL query. These limits keep a call on a small frame to seconds.
 MOST_MODELS = 4000
 MOST_TESTED_MODELS = MOST_MODELS_IN_SQL = 300
 
@@ -59,10 +59,10 @@ class Layout:
     groups: Evaluation
     # Empty for a frame in long form that has no rows.
     names: Sequence[str]
-    # For each metric: each model, or their units where those are all that can be paired.
+    # For each metric: its models, or their scores by unit where only whole units can be paired.
     by_metric: Sequence[Sequence[BoundMetric] | SharedUnits]
     averaging: Averaging | None
-    # The result's own groups, which in long form have the model as a key.
+    # The groups of the result. In long form they have the model as a key, and `groups` does not.
     shown: Evaluation
 
     @property
@@ -72,13 +72,13 @@ class Layout:
             return pl.Series(np.arange(self.shown.n_groups))
         return first_members(self.groups, self.shown)
 
-    def place_of(self, model: Hashable) -> int:
-        """By default the first."""
-        if model is None or not self.names:
+    def place_of(self, baseline: Hashable) -> int:
+        """The place of the model that `baseline=` names. By default it is the first."""
+        if baseline is None or not self.names:
             return 0
-        if str(model) not in self.names:
-            raise unknown("model", model, self.names)
-        return self.names.index(str(model))
+        if str(baseline) not in self.names:
+            raise unknown("model", baseline, self.names)
+        return self.names.index(str(baseline))
 
 
 class Pairing:
@@ -133,7 +133,7 @@ class Pairing:
         return Layout(groups, names, [units for _, units in found], averaging, shown)
 
     def all_together(self, layout: Layout) -> tuple[Paired, Mask]:
-        """On what all the models have, and the groups in which that is too little to rank them."""
+        """The models on what they all have, and the groups where that is too little to rank."""
         (models,), omissions = layout.by_metric, self._omissions(layout)
         arrangement, averaging = self._selection.arrangement, layout.averaging
         if isinstance(models, SharedUnits):
@@ -157,7 +157,7 @@ class Pairing:
     def against(self, layout: Layout, baseline: int) -> list[list[Paired]]:
         """For each metric, each model on what it shares with the baseline, which comes first."""
         omissions = self._omissions(layout)
-        found = [self._against(omissions, layout, own, baseline) for own in layout.by_metric]
+        found = [self._against(omissions, layout, models, baseline) for models in layout.by_metric]
         self._warn(omissions, layout, found)
         return found
 
@@ -176,7 +176,8 @@ class Pairing:
             pairs = rows.pairs(baseline)
             if averaging:
                 # So that Spark and DuckDB count and check in one pass.
-                averaging.schedule(groups, [own.plan for pair in pairs for own in pair.values()])
+                plans = [model.plan for pair in pairs for model in pair.values()]
+                averaging.schedule(groups, plans)
             lineups = rows.merged(pairs, baseline)
             for lineup in lineups:
                 omissions.of_rows(rows, [*lineup])
@@ -185,7 +186,7 @@ class Pairing:
             arrangement = self._selection.arrangement
             scored = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, lineups)
         assert averaging is not None
-        shared = [own for units in scored for own in units.against(baseline)]
+        shared = [part for units in scored for part in units.against(baseline)]
         for units in shared:
             omissions.of_units(units)
         return [Paired.of(*units.averaged(averaging)) for units in shared]
@@ -200,9 +201,8 @@ class Pairing:
     ) -> None:
         if self._selection.model:
             has_rows = layout.groups.group_values(ROW_COUNT) > 0
-            is_unpaired = np.all(
-                [np.any([own.n == 0 for own in of], axis=0) for of in found], axis=0
-            )
+            by_metric = [np.any([paired.n == 0 for paired in some], axis=0) for some in found]
+            is_unpaired = np.all(by_metric, axis=0)
             omissions.of_unpaired_groups(has_rows, is_unpaired, is_grouped=bool(layout.groups.keys))
         omissions.warn()
 
@@ -215,12 +215,12 @@ class Pairing:
         keys = [key for key in finest.keys if key != model.alias]
         pivot = Pivot(rows.columns, [*keys, *(key.alias for key in self._pair_on)], model.alias)
         self._require_pairs(pivot, rows)
-        own = {column.alias for (metric,) in self._bound for column in columns_of_model(metric)}
+        aliases = {column.alias for (metric,) in self._bound for column in columns_of_model(metric)}
         bound = [
             tuple(in_wide_form(metric, place) for place in range(pivot.n_models))
             for (metric,) in self._bound
         ]
-        return pivot.names, bound, finest.on_other_rows(Rows(pivot.wide(own), keys))
+        return pivot.names, bound, finest.on_other_rows(Rows(pivot.wide(aliases), keys))
 
     def _require_names(self, names: Sequence[str | None]) -> None:
         if None in names:
@@ -277,7 +277,7 @@ class Pairing:
 
 
 def _pairs_need_rows(keys: Sequence[Column]) -> MetricsError:
-    """A random sample of the rows, which other calls advise, would break up pairs and units."""
+    """Other calls advise a random sample of the rows, but that would break up pairs and units."""
     sample = f'.filter("hash({", ".join(str(key.name) for key in keys)}) % 100 = 0")'
     return MetricsError(
         "Spark and DuckDB send back only summaries, and pair_on= needs the rows themselves. Pivot "

@@ -44,7 +44,7 @@ def custom_definition(
         name,
         kind,
         function,
-        own_options={},
+        keywords={},
         direction=direction,
         range=(-inf, inf),
         formula="",

@@ -107,7 +107,7 @@ def _bind_loss(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Op
 def _bind_scaled(
     errors: str, metric: ChosenMetric, call: Call, models: Sequence[Inputs]
 ) -> Options:
-    of_formula = {name: metric.options[name] for name in metric.definition.own_options}
+    of_formula = {name: metric.options[name] for name in metric.definition.keywords}
     if QUANTILE.name in of_formula:
         warn_of_misread_quantiles(metric, models)
     return of_formula | take_scale(errors, metric.definition.name, call, models)
