@@ -28,9 +28,6 @@ class Quantiles(ColumnsByLabel):
             raise MetricsError(f"two of the quantiles {listing(columns)} are the same. Drop one.")
         super().__init__({share: by_share[share] for share in sorted(by_share)})
 
-    def __repr__(self) -> str:
-        return f"quantiles({self._columns!r})"
-
     def __reduce__(self) -> tuple[Any, ...]:
         return quantiles, (self._columns,)
 
