@@ -13,6 +13,7 @@ from frame_metrics._display.classifiers import calibration, classes, curves, gai
 from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
 from frame_metrics._display.drawing.canvas import Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._display.reading.recognition import recognise
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.reading.stored_tables import require_distinct_rows, scores_of, table_of
 from frame_metrics._display.reading.table import Table
@@ -67,38 +68,40 @@ WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
     "confusion_matrix": _confusion_matrix,
     "class_distribution": classes.class_distribution,
 }
-KINDS = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
+DRAWN = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
 
 
 def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
-    for own in metrics:
-        if not isinstance(own, str | Metric):
-            raise MetricsError(f"metric takes a name or what fm.metric gives, not {quote(own)}.")
-    stored, asked = Stored.of(result), [facts_of(own) for own in metrics]
-    if stored.kind not in KINDS:
+    for metric in metrics:
+        if not isinstance(metric, str | Metric):
+            raise MetricsError(f"metric takes a name or what fm.metric gives, not {quote(metric)}.")
+    stored, asked = recognise(result), [*map(facts_of, metrics)]
+    kind = stored.kind.name
+    lacks_scores = kind in OF_SCORES and not (stored.metrics or stored.kind.scores)
+    if kind not in DRAWN or lacks_scores:
         raise _no_chart(stored)
     _require_columns(stored)
-    table = scores_of(stored) if stored.metrics and stored.kind in OF_SCORES else table_of(stored)
-    require_distinct_rows(table)
-    if stored.kind in OF_SCORES:
-        return OF_SCORES[stored.kind](_of_metrics(table, asked))
-    if stored.kind == "drift":
+    table = scores_of(stored) if stored.metrics and kind in OF_SCORES else table_of(stored)
+    require_distinct_rows(table, stored.kind)
+    if kind in OF_SCORES:
+        return OF_SCORES[kind](_of_metrics(table, asked))
+    if kind == "drift":
         name = _only(asked).name if asked else "psi"
-        _require_held([name], [own for own in drifts.MEASURES if stored.has(own)])
+        _require_held([name], [*filter(stored.has, drifts.MEASURES)])
         return drifts.drift(table, name)
-    if stored.kind == "threshold_table":
-        _require_held([own.name for own in asked], [*table.scores, *COUNTS])
+    if kind == "threshold_table":
+        _require_held([facts.name for facts in asked], [*table.scores, *COUNTS])
         return metrics_by_threshold(table, asked)
     if asked:
-        warn_of_no_effect("metric", f"the chart of {stored.kind} shows none")
-    return WITHOUT_METRICS[stored.kind](table)
+        warn_of_no_effect("metric", f"the chart of {kind} shows none")
+    return WITHOUT_METRICS[kind](table)
 
 
 def _of_metrics(table: Table, asked: Sequence[MetricFacts]) -> Table:
     if "metric" not in table.data.columns:
         return table.scored_by([_only(asked) if asked else UNNAMED])
     if asked and table.data.height:
-        names = [own.name for own in asked]
+        names = [facts.name for facts in asked]
         _require_held(names, table.distinct("metric"))
         table = table.of_metrics(names)
     return table.scored_by(asked)
@@ -118,18 +121,16 @@ def _require_held(names: Sequence[str], held: Sequence[str]) -> None:
 
 def _require_columns(stored: Stored) -> None:
     """Those that a caller may have dropped without hiding the table's kind."""
-    needed = [*gains.SHARES, *gains.DETAILS] if stored.kind == "gains_table" else []
-    for prefix in ("", "value_", "difference_", "observed_"):
-        ends = [f"{prefix}low", f"{prefix}high"]
-        needed += ends if any(map(stored.has, ends)) and not stored.metrics else []
+    needed = [*gains.SHARES, *gains.DETAILS] if stored.kind.name == "gains_table" else []
+    for ends in map(stored.kind.interval_of, stored.declared):
+        needed += ends if any(map(stored.has, ends)) else ()
     if absent := [name for name in needed if not stored.has(name)]:
         raise MetricsError(f"the chart of this table also needs {listing(absent)}.")
 
 
 def _no_chart(stored: Stored) -> MetricsError:
-    kinds = ", ".join(kind for kind in KINDS if kind != "evaluate_long")
+    kinds = ", ".join(kind for kind in DRAWN if kind != "evaluate_long")
     return MetricsError(
-        f"fm.plot has no chart for a table with the columns {listing(stored.frame.columns)}. It "
-        f"takes the table of a metric, or of {kinds}, with its columns in their order. A "
-        "confusion matrix needs wide=False."
+        f"fm.plot has no chart for a table with the columns {listing(stored.frame.data.columns)}. "
+        f"It takes the table of a metric, or of {kinds}. A confusion matrix needs wide=False."
     )

@@ -1,8 +1,8 @@
-"""The table that a public call gave, read alike for pandas and polars."""
+"""The table that a public call gave, with that call."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -10,35 +10,43 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._display.reading.columns import MISSING, as_text
-from frame_metrics._display.reading.stored import unnamed
+from frame_metrics._display.reading.columns import MISSING
+from frame_metrics._display.reading.door import PlainFrame, name_of
+from frame_metrics._display.reading.recognition import recognise
 
 
 @dataclass(frozen=True)
 class Answer:
-    table: Any
+    frame: PlainFrame
     # The statement that gives it.
     call: str
 
     def __len__(self) -> int:
-        return len(self.table)
+        return self.frame.data.height
+
+    @property
+    def table(self) -> Any:
+        """As the caller's library has it."""
+        return self.frame.given
+
+    @property
+    def metrics(self) -> Sequence[str]:
+        """The names of those that have a column."""
+        return recognise(self.table).metrics
 
     def has(self, column: str) -> bool:
-        return column in self.table.columns
+        return column in self.frame.data.columns
 
     def numbers(self, column: str) -> Floats:
         """With NaN for no answer."""
-        return np.asarray(self.table[column].to_numpy(), np.float64)
+        return np.asarray(self.frame.data[column].to_numpy(), np.float64)
 
-    def texts(self, column: object) -> list[str]:
-        return as_text(unnamed(self.table[column])).to_list()
+    def texts(self, column: Hashable) -> list[str]:
+        return self.frame.texts(name_of(column)).to_list()
 
-    def ranks(self, column: object) -> list[int]:
+    def ranks(self, column: Hashable) -> list[int]:
         """Each row's place among the distinct values of a key, in their order."""
-        values = unnamed(self.table[column])
-        if isinstance(values, pl.Series):
-            return values.rank("dense").fill_null(0).to_list()
-        return (values.factorize(sort=True)[0] + 1).tolist()
+        return self.frame.data[name_of(column)].rename("").rank("dense").fill_null(0).to_list()
 
     @property
     def sizes(self) -> Floats:
@@ -56,21 +64,20 @@ class Answer:
 
     def rows(self, chosen: Ints | Mask | Sequence[int]) -> Answer:
         places = np.arange(len(self))[np.asarray(chosen) if len(chosen) else slice(0)]
-        if isinstance(self.table, pl.DataFrame):
-            return replace(self, table=self.table[places])
-        return replace(self, table=self.table.iloc[places].reset_index(drop=True))
+        return replace(self, frame=self.frame.rows(places))
 
     def counts(self, **first: Sequence[str]) -> Answer:
         """Only the counts of rows and units, after some columns of text."""
-        names = filter(self.has, ("n", "n_missing", "n_noise", "n_units", "n_unscored"))
+        names = filter(self.has, recognise(self.table).kind.counts)
         counts = {name: self.numbers(name).astype(np.int64) for name in names}
-        return replace(self, table=pl.DataFrame({**first, **counts}))
+        counts.pop("n_clusters", None)
+        return replace(self, frame=PlainFrame.of(pl.DataFrame({**first, **counts})))
 
     def of_model(self, name: str) -> Answer:
         """A table without a column of models is of one model already."""
         if not self.has("model"):
             return self
-        return self.rows(np.array([own == name for own in self.texts("model")], bool))
+        return self.rows(np.array([model == name for model in self.texts("model")], bool))
 
     def without_missing_key(self) -> Answer:
         return self.rows(np.array(self.texts(self.key)) != MISSING)

@@ -11,6 +11,7 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._catalog.metric import Metric
+from frame_metrics._display.reading.door import PlainFrame
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.source import Source
@@ -32,9 +33,8 @@ class Calls:
         kwargs = _keywords(function, shared, own)
         table = function(*args, **kwargs)
         call = self.source.statement(f"table = {self.prefix}.{method}", args, kwargs)
-        if isinstance(table, pl.LazyFrame):
-            return Answer(table.collect(), f"{call}.collect()")
-        return Answer(table, call)
+        is_lazy = isinstance(table, pl.LazyFrame)
+        return Answer(PlainFrame.of(table), f"{call}.collect()" if is_lazy else call)
 
     def exhibit(
         self,

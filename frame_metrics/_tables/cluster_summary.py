@@ -22,8 +22,16 @@ from frame_metrics._families.geometry.summaries import (
     without_noise,
 )
 from frame_metrics._families.labels.rules import no_fractions, require_labels
+from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
+
+CLUSTER_SUMMARY = TableKind(
+    "cluster_summary",
+    "[model] cluster n share silhouette [spread nearest label purity]",
+    labels=["model", "cluster"],
+    answers=["nearest", "label"],
+)
 
 
 def cluster_summary(

@@ -56,6 +56,11 @@ class TableKind:
     def required(self) -> list[str]:
         return _names(re.sub(r"\[.*?\]", "", self.layout))
 
+    @cached_property
+    def head(self) -> list[str]:
+        """The required columns before those of any metrics."""
+        return [name for name in _names(self.layout.split(METRICS)[0]) if name in self.required]
+
     @property
     def counts(self) -> list[str]:
         return [name for name in self.columns if re.fullmatch(r"n|n_\w+|support", name)]

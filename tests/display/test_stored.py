@@ -10,7 +10,8 @@ import pytest
 import frame_metrics as fm
 from frame_metrics._display.digits import Digits, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._display.reading.stored import LAYOUTS, MetricColumns, Stored
+from frame_metrics._display.reading.kinds import KINDS
+from frame_metrics._display.reading.recognition import recognise
 from tests.display.stored_results import CALLS, DASH, result, rows
 
 
@@ -31,7 +32,7 @@ TRIPS = [
 
 
 def test_every_kind_is_tried():
-    assert set(CALLS) == set(LAYOUTS)
+    assert set(CALLS) == {kind.name for kind in KINDS}
 
 
 @pytest.mark.parametrize("by", [None, "shop"])
@@ -39,9 +40,9 @@ def test_every_kind_is_tried():
 def test_kind_and_keys_survive_every_trip(kind, by):
     table = result(kind, by)
     for trip in TRIPS:
-        stored = Stored.of(trip(table))
-        assert (stored.kind, stored.keys) == (kind, [by] if by else [])
-        assert stored.metrics == Stored.of(table).metrics
+        stored = recognise(trip(table))
+        assert (stored.kind.name, stored.keys) == (kind, [by] if by else [])
+        assert stored.metrics == recognise(table).metrics
 
 
 @pytest.mark.parametrize(
@@ -55,14 +56,15 @@ def test_kind_and_keys_survive_every_trip(kind, by):
     ],
 )
 def test_metrics_come_with_their_intervals(kind, metrics):
-    assert Stored.of(result(kind)).metrics == [MetricColumns(*own) for own in metrics]
+    stored = recognise(result(kind))
+    assert [(name, *stored.interval_of(name)) for name in stored.metrics] == metrics
 
 
 @pytest.mark.parametrize("key", ["level", "metric", "label", "actual", "rmse", "a b", "^.*$", "n "])
 def test_a_key_may_have_a_name_that_means_something_elsewhere(key):
     table = rows().rename({"shop": key}).metrics.mae("y", ["p", "q"], by=key, total=True)
-    stored = Stored.of(table)
-    assert (stored.kind, stored.keys, stored.has(key)) == ("evaluate", [key], False)
+    stored = recognise(table)
+    assert (stored.kind.name, stored.keys, stored.has(key)) == ("evaluate", [key], False)
 
 
 def test_keys_called_metric_and_value_make_no_long_table():
@@ -71,15 +73,15 @@ def test_keys_called_metric_and_value_make_no_long_table():
         .rename({"shop": "metric", "t": "value"})
         .metrics.mae("y", "p", by=["metric", "value"])
     )
-    assert (Stored.of(table).kind, Stored.of(table).n_keys) == ("evaluate", 2)
+    assert (recognise(table).kind.name, recognise(table).keys) == ("evaluate", ["metric", "value"])
 
 
 def test_selected_columns_and_an_index_of_keys_are_still_scores():
     table = result("evaluate", "shop").select("shop", "model", "mae")
     for own in (table, table.to_pandas().set_index(["shop", "model"])):
-        stored = Stored.of(own)
-        assert (stored.kind, stored.keys) == ("evaluate", ["shop"])
-        assert stored.metrics == [MetricColumns("mae")]
+        stored = recognise(own)
+        assert (stored.kind.name, stored.keys) == ("evaluate", ["shop"])
+        assert stored.metrics == ["mae"]
 
 
 @pytest.mark.parametrize(
@@ -90,17 +92,18 @@ def test_selected_columns_and_an_index_of_keys_are_still_scores():
         {"actual": [1.5], "forecast": [2.0]},
         {"precision": ["high"]},
         {"price": [1.5], "mae": [2.0]},
+        {"value": ["high"], "metric": ["mood"]},
     ],
 )
 def test_anything_else_is_other(columns):
-    assert Stored.of(pl.DataFrame(columns)).kind == "other"
+    assert recognise(pl.DataFrame(columns)).kind.name == "other"
 
 
 def test_what_is_no_table_is_refused():
     with pytest.raises(fm.MetricsError, match="frame, not float"):
-        Stored.of(0.5)
+        recognise(0.5)
     with pytest.raises(fm.MetricsError, match='two columns called "1"'):
-        Stored.of(pd.DataFrame({1: [0], "1": [0]}))
+        recognise(pd.DataFrame({1: [0], "1": [0]}))
 
 
 def test_facts_are_those_of_the_listing():

@@ -100,7 +100,6 @@ class ScorePlots(OfTables):
     @arguments_of(ScoreMethods.cluster_scores)
     def cluster_scores(self, metrics: MetricsSpec | None, **given: Any) -> Chart:
         """Each score against the number of clusters."""
-        from frame_metrics._display.reading.columns import as_numbers
         from frame_metrics._display.scores import charts
 
         metrics = None if metrics is None else listed(metrics)
@@ -109,7 +108,7 @@ class ScorePlots(OfTables):
             warn_of_no_effect("total", "without by=, the chart is of all rows already")
             table = table.without("is_total", "level")
         values = {
-            name: {"value": as_numbers(table.data[column])} for name, column in table.scores.items()
+            name: {"value": table.data[column].cast(float)} for name, column in table.scores.items()
         }
         table = table.without(*table.scores.values()).stacked(values)
         return charts.cluster_scores(table.scored_by(facts(metrics or [])))

@@ -16,7 +16,7 @@ def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
 
     Args:
         table: a pandas or polars result, also one read back from Parquet or CSV. Its kind is told
-            by the names and the order of its columns.
+            by the names of its columns.
         metric: the metric of a `compare`, `leaderboard` or `worst_slices` table that does not name
             it. From a table that names its metrics, the one or the several to draw. For `drift`,
             "psi" or "distance". What `fm.metric` or `fm.custom_metric` gave also brings its

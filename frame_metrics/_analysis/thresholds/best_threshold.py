@@ -33,10 +33,7 @@ from frame_metrics._tables.thresholds import (
 FEASIBLE = "feasible"
 
 BEST_THRESHOLD = TableKind(
-    "best_threshold",
-    "[model label] threshold tp fp fn tn <metrics> feasible",
-    labels=["model", "label"],
-    cuts=["threshold"],
+    "best_threshold", "[model] threshold tp fp fn tn <metrics> feasible", cuts=["threshold"]
 )
 
 

@@ -120,17 +120,21 @@ def _diagonal() -> Any:
 
 def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Table:
     """Adds the area, and a `legend` that gives its value, or its range over the facets."""
+
+    def areas(label: Hashable) -> pl.DataFrame:
+        found = areas_of(label)
+        return found.data.rename({found.scores[metric]: metric})
+
     if table.classes:
         # A class that never occurs has no area, and cannot be asked for as the positive one.
         present = table.data.filter(pl.col(recall).is_not_nan())["label"].unique()
         key = table.series[-2]
         parts = [
-            areas_of(table.classes[text]).data.with_columns(pl.lit(text).alias(key))
-            for text in present
+            areas(table.classes[text]).with_columns(pl.lit(text).alias(key)) for text in present
         ]
         parts.append(table.data.clear().with_columns(pl.lit(None, pl.Float64).alias(metric)))
     else:
-        parts = [areas_of(None).data]
+        parts = [areas(None)]
     table = _joined(table, pl.concat(part.select(*table.series, metric) for part in parts))
     area, hue = pl.col(metric).fill_nan(None), Hue.of(table).field
     low, high = (

@@ -1,4 +1,4 @@
-"""A result of any host, under names that Vega-Lite cannot take for paths."""
+"""The table that a chart draws, under names that Vega-Lite cannot take for paths."""
 
 from __future__ import annotations
 
@@ -6,29 +6,21 @@ from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 
+import pandas as pd
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._display.reading.columns import (
-    ALL,
-    as_group,
-    as_polars,
-    as_text,
-    positions_of,
-    standing_in,
-)
+from frame_metrics._display.reading.columns import ALL, MISSING, standing_in
+from frame_metrics._display.reading.door import PlainFrame
+from frame_metrics._display.reading.kinds import OTHER, kinds_within
+from frame_metrics._display.reading.stored import Stored
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
 
 # About 150 bytes a mark keeps a chart under 1 MB.
 MOST_MARKS = 4000
-LABELS = ("model", "actual", "label", "baseline", "slice", "metric", "column")
-# These hold a key's values, or those of several keys.
-GROUPS = ("min_group", "max_group")
-# In the tables that have a column for each metric, those columns follow one of these.
-LAST_COUNTS = ("tn", "n_noise")
 
 
 @dataclass(frozen=True)
@@ -51,25 +43,27 @@ class Table:
     window: int | None = None
     # The classes in a `label` column, as the caller has them, by their text.
     classes: Mapping[str, Hashable] = field(default_factory=dict)
-    # Of the metrics that a call was given, since a name alone does not tell those of every one.
+    # The facts of the call's metrics, since a custom or renamed metric is not known by its name.
     facts: Mapping[str, MetricFacts] = field(default_factory=dict)
 
     @classmethod
     def of(cls, result: Any, n_keys: int) -> Table:
-        if isinstance(result, pl.LazyFrame):
-            result = result.collect()
-        given = list(result.columns)
-        key_names = [str(name) for name in given[:n_keys]]
-        scores = {name: f"score{index}" for index, name in enumerate(_metrics(given[n_keys:]))}
-        # The caller's names go first: one could be ours too, or a pattern to polars, as "^a$" is.
-        keys = [result[name].rename(f"key{index}") for index, name in enumerate(given[:n_keys])]
-        rest = [result[name].rename(scores.get(name, name)) for name in given[n_keys:]]
-        rest = [as_group(own) if own.name in GROUPS else own for own in rest]
-        # `predicted` holds labels in a confusion matrix, and numbers in a calibration curve.
-        labels = (*LABELS, "predicted") if any(own.name == "actual" for own in rest) else LABELS
+        """Of a result that was just computed, and so has its keys first."""
+        frame = PlainFrame.of(result)
+        keys, others = frame.data.columns[:n_keys], frame.data.columns[n_keys:]
+        stored = Stored(frame, next(iter(kinds_within(others)), OTHER), keys)
+        return cls.of_columns(stored, others)
+
+    @classmethod
+    def of_columns(cls, stored: Stored, names: Sequence[str]) -> Table:
+        """With a result's keys and these of its other columns."""
+        frame, n_keys = stored.frame, len(stored.keys)
+        # A caller's name could be one of ours too, or a pattern to polars, as "^a$" is.
+        keys = {f"key{place}": name for place, name in enumerate(stored.keys)}
+        scores = {name: f"score{i}" for i, name in enumerate(stored.metrics) if name in names}
         data = pl.DataFrame(
-            [as_text(key) for key in keys]
-            + [as_text(own) if own.name in labels else as_polars(own) for own in rest]
+            {alias: frame.texts(name) for alias, name in keys.items()}
+            | {scores.get(name, name): _column(stored, name) for name in names}
         )
         data = data.drop("n_missing", strict=False)
         if "model" not in data.columns:
@@ -83,9 +77,9 @@ class Table:
             )
         classes = {}
         if "label" in data.columns:
-            classes = dict(zip(data["label"], result["label"].to_list(), strict=True))
-        positions = [positions_of(key, data[key.name]) for key in keys]
-        return cls(data, key_names, positions, scores=scores, classes=classes)
+            classes = dict(zip(data["label"], frame.objects("label"), strict=True))
+        positions = [frame.positions(name, data[alias]) for alias, name in keys.items()]
+        return cls(data, stored.keys, positions, scores=scores, classes=classes)
 
     @property
     def series(self) -> list[str]:
@@ -102,7 +96,7 @@ class Table:
         return replace(self, data=self.data.rename(new_by_old, strict=False))
 
     def rows(self, places: pl.Series) -> Table:
-        positions = [None if own is None else own.gather(places) for own in self.positions]
+        positions = [None if key is None else key.gather(places) for key in self.positions]
         return replace(self, data=self.data[places], positions=positions)
 
     def of_metrics(self, names: Sequence[str]) -> Table:
@@ -111,8 +105,8 @@ class Table:
     def stacked(self, columns: Mapping[str, Mapping[str, pl.Series | pl.Expr]]) -> Table:
         """Each row once for each metric, with its name and with the columns given for it."""
         parts = [
-            self.data.with_columns(metric=pl.repeat(metric, pl.len()), **own)
-            for metric, own in columns.items()
+            self.data.with_columns(metric=pl.repeat(metric, pl.len()), **values)
+            for metric, values in columns.items()
         ]
         places = pl.int_range(self.data.height * len(parts), eager=True)
         row, part = places // len(parts), places % len(parts)
@@ -120,7 +114,7 @@ class Table:
 
     def scored_by(self, metrics: Sequence[MetricFacts]) -> Table:
         """With their facts. A result of one metric that does not name it gets a `metric`."""
-        table = replace(self, facts={own.name: own for own in metrics})
+        table = replace(self, facts={facts.name: facts for facts in metrics})
         if "metric" in self.data.columns:
             return table
         return table.with_columns(metric=pl.repeat(metrics[0].name, pl.len()))
@@ -180,12 +174,31 @@ class Table:
         )
 
 
-def _metrics(columns: Sequence[str]) -> Sequence[str]:
-    """The columns of a result that are named after metrics."""
-    for place, name in enumerate(columns):
-        if name in LAST_COUNTS:
-            return columns[place + 1 :]
-    return []
+def _column(stored: Stored, name: str) -> pl.Series:
+    """Names become text, and the rest stays as it is."""
+    kind = stored.kind
+    if name in kind.answers:
+        return _groups_as_text(stored.frame, name)
+    if name in ("model", *kind.labels) and name not in kind.places:
+        return stored.frame.texts(name)
+    column = stored[name]
+    # A CSV file gives back a column without any value as text.
+    if stored.frame.is_stored and column.null_count() == len(column):
+        dtype = pl.Boolean if name == "is_total" else pl.Float64
+        return pl.repeat(None, len(column), dtype=dtype, eager=True)
+    return column
+
+
+def _groups_as_text(frame: PlainFrame, name: str) -> pl.Series:
+    """A group of several keys is a struct or a tuple, and reads as its values."""
+
+    def text(group: Any) -> str:
+        values = group.values() if isinstance(group, dict) else group or [None]
+        return ", ".join(MISSING if pd.isna(value) else str(value) for value in values)
+
+    groups = frame.objects(name)
+    has_several_keys = any(isinstance(group, dict | tuple) for group in groups)
+    return pl.Series(map(text, groups)) if has_several_keys else frame.texts(name)
 
 
 def thin(line: pl.DataFrame, along: Sequence[str], most: int) -> pl.DataFrame:

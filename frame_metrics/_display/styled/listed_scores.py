@@ -12,8 +12,8 @@ from typing import TypeAlias, TypeVar
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled.metrics import Score, best_of
-from frame_metrics._display.styled.roles import Roles
 from frame_metrics._display.styled.sheet import Cell
+from frame_metrics._tables.kind import TableKind
 
 T = TypeVar("T", bound=Hashable)
 # A column and a row.
@@ -22,8 +22,8 @@ Place: TypeAlias = tuple[str, int]
 
 @dataclass(frozen=True)
 class ListedScores:
-    roles: Roles
-    # Those of `roles.scores` and `roles.differences` that the table has.
+    kind: TableKind
+    # Those of the kind's scores, differences and spreads that the table has.
     columns: Mapping[str, Sequence[Score]]
     # Each row's metric, and its keys.
     metrics: Sequence[MetricFacts]
@@ -33,7 +33,7 @@ class ListedScores:
 
     def cells(self, name: str) -> list[Cell]:
         cells: dict[int, Cell] = {}
-        write = self._scores if name in self.roles.scores else self._differences
+        write = self._scores if name in self.kind.scores else self._differences
         for facts, rows in _rows_by(self.metrics).items():
             cells |= dict(zip(rows, write(name, facts, rows), strict=True))
         return [cells[row] for row in range(len(cells))]
@@ -54,12 +54,12 @@ class ListedScores:
 
     def _scores(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:
         """All the scores of one metric have the same digits, in whichever column they are."""
-        columns = [own for other, own in self.columns.items() if other in self.roles.scores]
-        numbers = [number for own in columns for row in rows for number in own[row]]
+        columns = [scores for other, scores in self.columns.items() if other in self.kind.scores]
+        numbers = [number for scores in columns for row in rows for number in scores[row]]
         contests = self._contests(rows)
-        rivals = [[self.columns[own][row].value for own, row in places] for places in contests]
+        rivals = [[self.columns[rival][row].value for rival, row in cells] for cells in contests]
         is_best: dict[Place, bool] = {}
-        if self.roles.has_best:
+        if self.kind.has_best:
             for places, values in zip(contests, rivals, strict=True):
                 is_best |= zip(places, best_of(facts, values), strict=True)
         digits, scores = facts.digits(numbers, rivals), self.columns[name]
@@ -67,9 +67,9 @@ class ListedScores:
 
     def _contests(self, rows: Sequence[int]) -> list[list[Place]]:
         """The scores that a reader compares with each other."""
-        if len(self.roles.rivals) > 1:
-            return [[(name, row) for name in self.roles.rivals] for row in rows]
-        (name,) = self.roles.rivals
+        if len(self.kind.rivals) > 1:
+            return [[(name, row) for name in self.kind.rivals] for row in rows]
+        (name,) = self.kind.rivals
         return [
             [(name, rows[place]) for place in places]
             for group, places in _rows_by([self.groups[row] for row in rows]).items()
@@ -82,7 +82,8 @@ class ListedScores:
         digits, unit = facts.digits(numbers), " points"
         if self.is_relative:
             digits, unit = Digits.fitting(numbers, is_share=True), "%"
-        return [score.cell(digits, signed=self.roles.are_signed, unit=unit) for score in scores]
+        is_signed = name in self.kind.differences
+        return [score.cell(digits, signed=is_signed, unit=unit) for score in scores]
 
 
 def _rows_by(values: Sequence[T]) -> dict[T, list[int]]:

@@ -19,6 +19,8 @@ from frame_metrics._core.rounding import ROUNDING
 from frame_metrics._declaration.definition import Direction
 from frame_metrics._display.digits import Digits, Number
 from frame_metrics._display.metric_facts import BETTER, MetricFacts, facts_of
+from frame_metrics._display.reading.stored import Stored
+from frame_metrics._display.styled.reading import numbers_of
 from frame_metrics._display.styled.sheet import Cell, Heading
 
 # The name of a metric that neither the table nor the caller names.
@@ -77,14 +79,19 @@ class Metrics:
             warn_of_no_effect("metric", f"this table has no {quote(self.given.name)}")
 
 
+def scores_in(stored: Stored, columns: Sequence[str]) -> list[Score]:
+    """From a column of values, and those of its interval if it has one."""
+    return [*map(Score, *(numbers_of(stored, name) for name in columns))]
+
+
 def heading_of(facts: MetricFacts) -> Heading:
     return Heading(facts.name, facts.better)
 
 
 def best_of(facts: MetricFacts, rivals: Sequence[Number]) -> list[bool]:
-    """Equals are all the best. A value without a rival is not."""
-    losses = [None if own is None else facts.as_loss(own) for own in rivals]
-    answers = [own for own in losses if own is not None]
+    """Which of the rivals are best. Ties all are, and a value without a rival is not."""
+    losses = [None if value is None else facts.as_loss(value) for value in rivals]
+    answers = [loss for loss in losses if loss is not None]
     if not facts.better or len(answers) < 2 or (least := min(answers)) == math.inf:
         return [False] * len(rivals)
-    return [own is not None and math.isclose(own, least, rel_tol=ROUNDING) for own in losses]
+    return [loss is not None and math.isclose(loss, least, rel_tol=ROUNDING) for loss in losses]

@@ -5,31 +5,32 @@ from __future__ import annotations
 import math
 import re
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
 from frame_metrics._display.digits import NO_ANSWER, Digits, Number, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.reading.door import PlainFrame
+from frame_metrics._display.reading.kinds import KINDS
 from frame_metrics._display.styled.metrics import Score
-from frame_metrics._display.styled.reading import is_number, labels_of, values_of
+from frame_metrics._display.styled.reading import is_number
 from frame_metrics._display.styled.sheet import Cell
 
-P_VALUES = ("p_value", "p_adjusted", "q_value")
+P_VALUES = {name for kind in KINDS for name in kind.p_values}
 # Numbers that the caller may have chosen, such as 0.5, and that need no zeros after them.
-CUTS = ("threshold", "score_low", "score_high")
+CUTS = {name for kind in KINDS for name in kind.cuts}
 MOST_EXACT_DECIMALS = 4
 # Whole numbers that name something, and so get no thousands separator.
 _NAMING = re.compile(r"(.*[_ ])?(year|id|code|zip)", re.IGNORECASE)
 _SHARE = re.compile(r"(.*[_ ])?share([_ ].*)?", re.IGNORECASE)
 
 
-def holds_quantities(name: str, column: Any) -> bool:
-    values = (own for own in values_of(column) if own is not None)
+def holds_quantities(frame: PlainFrame, name: str) -> bool:
+    values = (value for value in frame.objects(name) if value is not None)
     return all(map(is_number, values)) and not _NAMING.fullmatch(name)
 
 
-def text_cells(column: Any) -> list[Cell]:
+def text_cells(frame: PlainFrame, name: str) -> list[Cell]:
     def text(value: object, label: str) -> str:
         if isinstance(value, bool):
             return "yes" if value else "no"
@@ -39,7 +40,7 @@ def text_cells(column: Any) -> list[Cell]:
             return ", ".join(map(str, value.values() if isinstance(value, dict) else value))
         return NO_ANSWER if value is None else label
 
-    return [*map(Cell, map(text, values_of(column), labels_of(column)))]
+    return [*map(Cell, map(text, frame.objects(name), frame.texts(name)))]
 
 
 def number_cells(facts: MetricFacts, scores: Sequence[Score]) -> list[Cell]:
@@ -50,16 +51,16 @@ def number_cells(facts: MetricFacts, scores: Sequence[Score]) -> list[Cell]:
 
 
 def _digits(facts: MetricFacts, numbers: Sequence[Number]) -> Digits:
-    known = [own for own in numbers if own is not None and math.isfinite(own)]
+    known = [number for number in numbers if number is not None and math.isfinite(number)]
     if facts.is_known:
         return facts.digits(known)
-    if _SHARE.fullmatch(facts.name) and all(0 <= own <= 1 for own in known):
+    if _SHARE.fullmatch(facts.name) and all(0 <= number <= 1 for number in known):
         return Digits.fitting(known, is_share=True)
-    if all(own % 1 == 0 for own in known):
+    if all(number % 1 == 0 for number in known):
         return Digits()
     if facts.name not in CUTS:
         return Digits.fitting(known)
     for decimals in range(1, MOST_EXACT_DECIMALS + 1):
-        if all(math.isclose(own, round(own, decimals), rel_tol=1e-6) for own in known):
+        if all(math.isclose(cut, round(cut, decimals), rel_tol=1e-6) for cut in known):
             return Digits(decimals)
     return Digits.fitting(known, rivals=[known])

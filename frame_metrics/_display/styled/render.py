@@ -46,15 +46,15 @@ def render(sheet: Sheet) -> GT:
     # Great Tables would take some of the caller's names for patterns, and put them into ids.
     columns = {f"c{place}": column for place, column in enumerate(sheet.columns)}
     # Below their numbers, intervals leave room for the models to stand side by side.
-    n_with_intervals = sum(any(cell.interval for cell in own.cells) for own in sheet.columns)
+    n_with_intervals = sum(any(cell.interval for cell in column.cells) for column in sheet.columns)
     aside = BELOW if n_with_intervals > 1 else ASIDE
-    texts = {name: [_text(cell, aside) for cell in own.cells] for name, own in columns.items()}
+    texts = {name: [_text(cell, aside) for cell in columns[name].cells] for name in columns}
     texts |= {PART: list(sheet.parts)} if sheet.parts else {}
     table = GT(
         pl.DataFrame(texts, dict.fromkeys(texts, pl.String)),
         groupname_col=PART if sheet.parts else None,
         auto_align=False,
-        # Its own id would be random.
+        # The default id would be random.
         id="fm" + hashlib.sha256(ascii(sheet).encode()).hexdigest()[:10],
     )
     table = _with_marks(_with_headings(table, columns), columns, list(sheet.summaries))
@@ -76,9 +76,9 @@ def render(sheet: Sheet) -> GT:
 
 
 def _with_headings(table: GT, columns: dict[str, Column]) -> GT:
-    table = table.cols_label({name: _heading(own.heading) for name, own in columns.items()})
-    table = table.cols_align("right", [name for name, own in columns.items() if not own.is_text])
-    table = table.cols_align("left", [name for name, own in columns.items() if own.is_text])
+    table = table.cols_label({name: _heading(columns[name].heading) for name in columns})
+    table = table.cols_align("right", [name for name in columns if not columns[name].is_text])
+    table = table.cols_align("left", [name for name in columns if columns[name].is_text])
     for spanner, under in groupby(columns, lambda name: columns[name].spanner):
         if spanner:
             names = list(under)
@@ -102,7 +102,7 @@ def _with_marks(table: GT, columns: dict[str, Column], summaries: list[int]) -> 
 def _css(column: Column) -> str:
     if not column.is_text:
         return NUMBERS
-    return LONG_TEXT if any(len(own.text) > LONGEST_LABEL for own in column.cells) else SHORT_TEXT
+    return LONG_TEXT if any(len(cell.text) > LONGEST_LABEL for cell in column.cells) else SHORT_TEXT
 
 
 def _aside(cell: Cell) -> str:

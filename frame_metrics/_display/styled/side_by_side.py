@@ -12,17 +12,13 @@ from frame_metrics._display.styled import words
 from frame_metrics._display.styled.grid import Grid, Row
 from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
 from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Column, Heading, Sheet, cut_note
+from frame_metrics._tables.kind import TableKind
 
 # With more columns of scores than this, each metric gets a part of the table instead. A column
 # with intervals counts for more, as it is wider.
 MOST_ABREAST, WITH_INTERVALS = 6, 1.5
 # For more models than this, n is given as a range.
 MOST_LISTED = 4
-# The values that are no metrics.
-OWN_VALUES = {
-    "quantile_calibration": MetricFacts("observed", is_share=True),
-    "confusion_matrix": MetricFacts("predicted", is_count=True),
-}
 
 
 def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
@@ -33,7 +29,7 @@ def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
     has_parts = min(n_models, n_metrics) > 1 and width > MOST_ABREAST
     if has_parts:
         grid = grid.shortened(max(MOST_ROWS // n_metrics, 1))
-    facts = {name: OWN_VALUES.get(grid.kind) or metrics.facts(name) for name in grid.metrics}
+    facts = {name: _facts(grid.kind, name, metrics) for name in grid.metrics}
     layout = _Layout(grid, facts, {name: _cells(grid, name, facts[name]) for name in facts})
     if grid.row_headings:
         sheet = layout.metrics_in_parts() if has_parts else layout.metrics_abreast()
@@ -44,20 +40,29 @@ def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
     return replace(sheet, notes=[*sheet.notes, *layout.notes()])
 
 
+def _facts(kind: TableKind, name: str, metrics: Metrics) -> MetricFacts:
+    """Cells that hold no scores hold shares, or else counts of the labels that run across."""
+    if kind.cell is None or kind.cell in kind.scores:
+        return metrics.facts(name)
+    if kind.cell in kind.shares:
+        return MetricFacts(name, is_share=True)
+    return MetricFacts(kind.across or name, is_count=True)
+
+
 def _cells(grid: Grid, metric: str, facts: MetricFacts) -> dict[Row, list[Cell]]:
     """For each row, a cell for each model."""
     scores = {row: grid.rivals(row, metric) for row in grid.rows}
-    values = {row: [score.value for score in own] for row, own in scores.items()}
-    numbers = [number for own in scores.values() for score in own for number in score]
+    values = {row: [score.value for score in rivals] for row, rivals in scores.items()}
+    numbers = [number for rivals in scores.values() for score in rivals for number in score]
     # Beside an interval, digits that only tell two close models apart are noise.
-    has_intervals = any(score.low is not None for own in scores.values() for score in own)
+    has_intervals = any(score.low is not None for rivals in scores.values() for score in rivals)
     digits = facts.digits(numbers, () if has_intervals else values.values())
     return {
         row: [
             score.cell(digits, is_best=is_best)
-            for score, is_best in zip(own, best_of(facts, values[row]), strict=True)
+            for score, is_best in zip(rivals, best_of(facts, values[row]), strict=True)
         ]
-        for row, own in scores.items()
+        for row, rivals in scores.items()
     }
 
 
@@ -84,7 +89,7 @@ class _Layout:
         stub = [*names, *(Cell(words.COUNTS[name]) for name in counts)]
         columns = [Column(Heading("metric"), stub, is_text=True)]
         for place, model in enumerate(self.grid.models):
-            cells = [own[row][place] for own in self.cells.values()]
+            cells = [by_row[row][place] for by_row in self.cells.values()]
             cells += [self._count(name, row, [model]) for name in counts]
             columns.append(Column(Heading(model or "value"), cells))
         return Sheet(columns, summaries=range(len(names), len(names) + len(counts)))
@@ -102,7 +107,7 @@ class _Layout:
 
     def metrics_in_parts(self) -> Sheet:
         rows = self.grid.rows
-        lines = [own[row] for own in self.cells.values() for row in rows]
+        lines = [by_row[row] for by_row in self.cells.values() for row in rows]
         scores = [
             Column(Heading(model), [line[place] for line in lines])
             for place, model in enumerate(self.grid.models)
@@ -114,7 +119,7 @@ class _Layout:
         grid = self.grid
         if len(grid.rows) < grid.n_rows:
             yield cut_note(len(grid.rows), grid.n_rows, "rows")
-        if any(row.is_summary for row in grid.rows) and grid.kind != "classification_report":
+        if any(row.is_summary for row in grid.rows) and "is_total" in grid.kind.columns:
             yield words.TOTALS
         sizes = [name for name in words.SIZES if name in grid.counts]
         if any(self._differ(name, row) for name in sizes for row in grid.rows):
@@ -138,8 +143,8 @@ class _Layout:
     def _counts(self) -> list[str]:
         return [
             name
-            for name, own in self.grid.counts.items()
-            if name not in words.FAULTS or any(chain(*own.values()))
+            for name, counts in self.grid.counts.items()
+            if name not in words.FAULTS or any(chain(*counts.values()))
         ]
 
     def _shared_count(self, name: str, row: Row) -> Cell:
@@ -154,7 +159,7 @@ class _Layout:
 
     def _numbers(self, name: str, row: Row, models: Sequence[str]) -> list[float]:
         counts = chain(*(self.grid.counts[name].get((row, model), ()) for model in models))
-        return [own for own in counts if own is not None]
+        return [count for count in counts if count is not None]
 
     def _count(self, name: str, row: Row, models: Sequence[str]) -> Cell:
         if not (numbers := self._numbers(name, row, models)):

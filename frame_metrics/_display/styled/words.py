@@ -1,19 +1,11 @@
-"""What a table calls the library's own columns, and the notes that explain it."""
+"""What a table calls the library's columns, and the notes that explain it."""
 
 from __future__ import annotations
 
-# The counts that stand beside scores.
-COUNTS = {
-    "n": "n",
-    "support": "support",
-    "n_missing": "missing",
-    "n_units": "units",
-    "n_unscored": "unscored",
-    "n_folds": "folds",
-    "n_groups": "groups",
-    "n_clusters": "clusters",
-    "n_noise": "noise",
-}
+from frame_metrics._display.reading.kinds import KINDS
+
+# The heading of each count.
+COUNTS = {name: name.removeprefix("n_") for kind in KINDS for name in kind.counts}
 # The counts of the rows that a model was scored on.
 SIZES = ("n", "support")
 # The counts that are left out where they are all zero.

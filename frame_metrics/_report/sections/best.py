@@ -141,7 +141,7 @@ def _verdict(
 def _dissent(leader: str, lead: MetricFacts, scores: Answer) -> str:
     """A model is best by one metric only, so a reader must hear if others disagree."""
     names, behind = scores.texts("model"), []
-    for facts in map(facts_of, scores.table.columns):
+    for facts in map(facts_of, scores.metrics):
         if facts.name != lead.name and facts.direction in ("minimize", "maximize"):
             losses = facts.as_loss(scores.numbers(facts.name))
             if (losses < losses[names.index(leader)]).any():

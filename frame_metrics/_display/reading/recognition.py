@@ -1,0 +1,132 @@
+"""Which kind of result a table is, and which columns are its keys. A file keeps only their names.
+
+The kind follows from the set of names. But a key can have any name, also one that a result uses,
+so keys are told by their place if the result's columns are still in order, and else by content.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import polars as pl
+
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._display.reading.columns import has_fractions, holds_numbers
+from frame_metrics._display.reading.door import PlainFrame
+from frame_metrics._display.reading.kinds import OTHER, kinds_within
+from frame_metrics._display.reading.stored import Stored
+from frame_metrics._tables.kind import LABELS, METRICS, TableKind
+from frame_metrics._tables.scores import EVALUATE
+
+
+def recognise(table: object) -> Stored:
+    frame = PlainFrame.of_stored(table)
+    kinds = kinds_within(frame.data.columns)
+    in_order = {kind: stored for kind in kinds if (stored := _by_place(frame, kind)) is not None}
+    # Scores by "threshold" are no threshold table, even if their metrics are tp, fp, fn and tn.
+    complete = [stored for stored in in_order.values() if stored.metrics or not stored.undeclared]
+    keys = max((stored.keys for stored in complete), key=len, default=())
+    for kind in kinds:
+        if any(name in keys and name not in kind.counts for name in kind.required):
+            continue
+        if kind in in_order:
+            return _with_trailing_keys(in_order[kind])
+        if _is_plausible(stored := _by_content(frame, kind)) and _has_its_numbers(stored):
+            return stored
+    return _selected_scores(frame)
+
+
+def _by_place(frame: PlainFrame, kind: TableKind) -> Stored | None:
+    """If the kind's first columns stand together and in order, the keys are those before them."""
+    names = frame.data.columns
+    first, last = names.index(kind.head[0]), names.index(kind.head[-1])
+    run = names[first : last + 1]
+    is_in_order = run == [name for name in kind.columns if name in {*run, *kind.head}]
+    if not is_in_order or any(name in kind.required for name in names[:first]):
+        return None
+    stored = _after_keys(frame, kind, first, kind.columns[: kind.columns.index(kind.head[0])])
+    for key in stored.keys:
+        lacks_metric = METRICS in kind.layout and not stored.metrics and facts_of(key).is_known
+        is_result = lacks_metric or (key in kind.columns and key != "level")
+        if is_result and has_fractions(stored[key]):
+            return None
+    return stored if _is_plausible(stored) else None
+
+
+def _after_keys(frame: PlainFrame, kind: TableKind, place: int, leading: Sequence[str]) -> Stored:
+    """The keys are the columns before `place`, but for any of `leading` that follow in order."""
+    keys = frame.data.columns[:place]
+    for name in reversed(leading):
+        if keys[-1:] == [name] and (name != "level" or keys[-2:-1] == ["is_total"]):
+            keys.pop()
+    return Stored(frame, kind, keys)
+
+
+def _with_trailing_keys(stored: Stored) -> Stored:
+    """Columns after the result's are keys only if the rows cannot be told apart without them."""
+    trailing = [name for name in _unexplained(stored) if not has_fractions(stored[name])]
+    keyed = replace(stored, keys=[*stored.keys, *trailing])
+    is_needed = trailing and not stored.has_distinct_rows() and keyed.has_distinct_rows()
+    return keyed if is_needed and _is_plausible(keyed) else stored
+
+
+def _by_content(frame: PlainFrame, kind: TableKind) -> Stored:
+    """Every column that the kind does not explain is a key."""
+    stored = Stored(frame, kind, ())
+    keys = _unexplained(stored)
+    if "level" in stored.declared:
+        # A level counts leading keys, so an outer key has a value from a lower level on.
+        levels = {key: stored["level"].filter(stored[key].rename("").is_not_null()) for key in keys}
+        keys.sort(key=lambda key: min(levels[key], default=0))
+    return replace(stored, keys=keys)
+
+
+def _unexplained(stored: Stored) -> list[str]:
+    """The columns that are not declared, and not named after a metric or a label either."""
+    if LABELS in stored.kind.layout:
+        labels = _actual_labels(stored)
+        return [name for name in stored.undeclared if name.casefold() not in labels]
+    explained = {
+        column
+        for name in stored.metrics
+        if _is_measured(stored[name]) or facts_of(name).is_known or stored.interval_of(name)
+        for column in (name, *stored.interval_of(name))
+    }
+    return [name for name in stored.undeclared if name not in explained]
+
+
+def _is_measured(numbers: pl.Series) -> bool:
+    """A key of whole numbers comes back from a file as floats only if it has a gap."""
+    return has_fractions(numbers) or (numbers.dtype.is_float() and not numbers.has_nulls())
+
+
+def _actual_labels(matrix: Stored) -> set[str]:
+    return {str(label).casefold() for label in matrix["actual"]}
+
+
+def _is_plausible(stored: Stored) -> bool:
+    """Two kinds require so few columns that a frame of something else may have them."""
+    if LABELS not in stored.kind.layout:
+        return stored.kind is not EVALUATE or bool(stored.metrics) or stored.has("n_units")
+    names = stored.undeclared
+    are_counts = bool(names) and all(holds_numbers(stored[name]) for name in names)
+    return are_counts and _actual_labels(stored) <= {name.casefold() for name in names}
+
+
+def _has_its_numbers(stored: Stored) -> bool:
+    columns = (stored[name] for name in stored.kind.required if name not in stored.kind.labels)
+    return all(holds_numbers(column) or column.dtype == pl.Boolean for column in columns)
+
+
+def _selected_scores(frame: PlainFrame) -> Stored:
+    """A score table without its counts is known by a metric's name, with only numbers after it."""
+    columns = frame.data.get_columns()
+    for place, column in enumerate(columns):
+        if facts_of(column.name).is_known and all(map(holds_numbers, columns[place:])):
+            stored = _after_keys(frame, EVALUATE, place, EVALUATE.columns)
+            # Fractions are more likely measurements than keys.
+            if not any(has_fractions(stored[key]) for key in stored.keys):
+                return stored
+            break
+    return Stored(frame, OTHER, ())
