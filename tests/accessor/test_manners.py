@@ -96,7 +96,7 @@ def test_threads_that_arrive_while_the_library_loads_find_it_whole(first):
         half_loaded = threading.Event()
 
         def pause_in_the_catalog(event, args):
-            if event == "exec" and args[0].co_filename.endswith("deviance.py"):
+            if event == "exec" and args[0].co_filename.endswith("delong.py"):
                 half_loaded.set()
                 time.sleep(1)
 
