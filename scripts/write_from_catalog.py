@@ -41,7 +41,7 @@ from typing import Any, Literal, Unpack, overload
 import polars as pl
 
 from frame_metrics._accessor import types as t
-from frame_metrics._accessor.arrays import Values
+from frame_metrics._accessor.types import Values
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 __all__ = {list(DEFINITIONS)}

@@ -41,11 +41,12 @@ def lists_tags(items: Sequence[Any]) -> bool:
 
 
 class ArrayColumns:
-    """Gathers one call's columns. Each is called as its argument is, so that errors name that."""
+    """Gathers one call's columns. Each is named after its argument, for the errors."""
 
     def __init__(self, *, by_index: bool) -> None:
         self._by_index = by_index
-        # Series of pandas stay so, since only that host keeps the order of numbered categories.
+        # A pandas Series is not converted, since polars would lose the order of its categories
+        # if they are numbers.
         self._columns: dict[str, Any] = {}
         # To the rows of the first pandas object.
         self._alignment: Alignment | None = None
@@ -68,7 +69,7 @@ class ArrayColumns:
         columns = split_columns(name, self._aligned(name, values))
         if not columns:
             raise MetricsError(f"{name} holds no column. Give at least one.")
-        return [self._keep(name, f"{name}[{place}]", own) for place, own in enumerate(columns)]
+        return [self._keep(name, f"{name}[{place}]", part) for place, part in enumerate(columns)]
 
     def replace_by_ranks(self, label: str) -> None:
         """Keep only the order of a column: 1 for its least value, and so on."""

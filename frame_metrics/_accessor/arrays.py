@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Iterator, Mapping
-from typing import Any, Protocol, TypeAlias
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -23,14 +23,6 @@ from frame_metrics._tables.models import take_models
 from frame_metrics._tables.scores import single_score
 
 
-class _HasArray(Protocol):
-    def __array__(self) -> Any: ...
-
-
-# For the type stubs.
-Values: TypeAlias = _HasArray | list[Any] | tuple[Any, ...] | range
-
-
 def are_arrays(
     definition: Definition, given: Mapping[Role, object], weight: object, options: Options
 ) -> bool:
@@ -38,8 +30,8 @@ def are_arrays(
     arguments = dict(_arguments(definition, given))
     further = {"weight": weight, **column_options(definition, options)}
     # A list of text is labels, except for the features and for options that may be several keys.
-    may_list_names = {own.name for own in definition.family.arguments if own.role.is_many}
-    if not any(is_array(own) and name not in may_list_names for name, own in arguments.items()):
+    may_list_names = {arg.name for arg in definition.family.arguments if arg.role.is_many}
+    if not any(is_array(arguments[name]) for name in arguments.keys() - may_list_names):
         may_list_names |= further.keys()
     arrays, names = [], []
     for name, value in (arguments | further).items():
@@ -79,8 +71,8 @@ def score_arrays(
     given, options = with_matrices_as_tags(definition, given, options)
     columns = ArrayColumns(by_index=by_index)
     labels = {
-        own.role: _take_argument(columns, own.name, own.role, given[own.role])
-        for own in definition.family.arguments
+        argument.role: _take_argument(columns, argument.name, argument.role, given[argument.role])
+        for argument in definition.family.arguments
     }
     weight_label = None if weight is None else _take(columns, "weight", weight)
     taken = {**options, **_take_options(columns, definition, options, labels)}
@@ -93,8 +85,8 @@ def _arguments(definition: Definition, given: Mapping[Role, object]) -> Iterator
     for argument in definition.family.arguments:
         value = given[argument.role]
         if isinstance(value, ColumnsByLabel):
-            for label, own in value._columns.items():
-                yield f"{argument.name}[{label!r}]", own
+            for label, column in value._columns.items():
+                yield f"{argument.name}[{label!r}]", column
         else:
             yield argument.name, value
 
@@ -120,15 +112,15 @@ def _take(columns: ArrayColumns, name: str, value: object) -> str:
 
 
 def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) -> object:
-    """What stands for the argument in the frame."""
+    """Add an argument to the frame, and give it back with labels in place of its values."""
     if role.is_many:
         _require_array(name, value)
         return columns.add_matrix(name, value)
     if isinstance(value, ColumnsByLabel) and (role == PREDICTION or value._may_be_truth):
         taken = copy.copy(value)
         taken._columns = {
-            label: _take(columns, f"{name}[{label!r}]", own)
-            for label, own in value._columns.items()
+            label: _take(columns, f"{name}[{label!r}]", column)
+            for label, column in value._columns.items()
         }
         return taken
     return _take(columns, name, value)
@@ -137,9 +129,9 @@ def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) 
 def _take_options(
     columns: ArrayColumns, definition: Definition, options: Options, labels: Mapping[Role, object]
 ) -> dict[str, Any]:
-    """What stands for each option that is a column or another frame."""
+    """Add the options that are columns to the frame, and make a frame of any history."""
     by_row = column_options(definition, options)
-    taken: dict[str, Any] = {name: _take(columns, name, own) for name, own in by_row.items()}
+    taken: dict[str, Any] = {name: _take(columns, name, by_row[name]) for name in by_row}
     order = definition.order_option
     if order is None:
         return taken
@@ -152,7 +144,7 @@ def _take_options(
                     f"{name}= as an array is one series without times, which does not go with "
                     f"{other}=. Put the values in frames, and use df.metrics.{definition.name}."
                 )
-            # The history has no times but its order, so both are counted on one scale.
+            # The history has an order but no times, so the scored rows' times become ranks too.
             columns.replace_by_ranks(order)
             taken[name] = _history(name, options[name], str(labels[TRUTH]), order)
     return taken

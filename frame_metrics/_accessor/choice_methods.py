@@ -116,13 +116,7 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._analysis.disparity import disparity
 
-        chosen = resolve(
-            metrics,
-            pred,
-            threshold=threshold,
-            pos_label=pos_label,
-            average=average,
-        )
+        chosen = resolve(metrics, pred, threshold=threshold, pos_label=pos_label, average=average)
         table = disparity(
             self._frame, truth, pred, across, chosen, by, weight, missing, model, ci, min_rows
         )

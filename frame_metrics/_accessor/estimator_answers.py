@@ -97,17 +97,17 @@ def _by_tag(answer: Any, classes: Any) -> Any:
     """A forest gives a matrix for each tag, with a column for each of 0 and 1 that it has seen."""
     if not isinstance(answer, list) or np.ndim(answer[0]) != 2:
         return answer
-    if any(not set(own) <= {0, 1} for own in classes):
+    if any(not set(of_tag) <= {0, 1} for of_tag in classes):
         raise MetricsError(_SEVERAL_OUTPUTS)
     pairs = zip(answer, classes, strict=True)
-    return np.column_stack([np.asarray(scores) @ (np.asarray(own) == 1) for scores, own in pairs])
+    return np.column_stack([np.asarray(scores) @ (np.asarray(seen) == 1) for scores, seen in pairs])
 
 
 def _decides_by_pairs(estimator: Any) -> bool:
     """Whether the decisions are those of an SVC with a column for each pair of its classes."""
     if hasattr(estimator, "steps"):
         return _decides_by_pairs(estimator.steps[-1][1])
-    # Wrappers hand on the decisions of the estimator inside, but boosting makes its own.
+    # Wrappers pass on the decisions of the estimator inside, but boosting combines them by class.
     if not hasattr(estimator, "estimator_weights_"):
         for inner in ("best_estimator_", "final_estimator_", "estimator_"):
             if hasattr(estimator, inner):

@@ -36,6 +36,5 @@ class ForecastMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._tables.quantiles import quantile_calibration
 
-        return cast(
-            Frame, quantile_calibration(self._models(truth, pred, by, weight, missing, model))
-        )
+        models = self._models(truth, pred, by, weight, missing, model)
+        return cast(Frame, quantile_calibration(models))

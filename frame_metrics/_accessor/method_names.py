@@ -1,4 +1,4 @@
-"""Keep private classes out of Python's own errors for a wrong argument."""
+"""Keep private classes out of Python's errors for a wrong argument."""
 
 from __future__ import annotations
 

@@ -18,7 +18,7 @@ class _OnDemand(type):
         return method
 
     def __dir__(cls) -> Iterable[str]:
-        # Completion and help() look for the names that they are given without running any code.
+        # Completion and help() read the class's attributes without `__getattr__`, so make them all.
         for name in DEFINITIONS:
             getattr(cls, name)
         return super().__dir__()

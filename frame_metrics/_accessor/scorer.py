@@ -90,7 +90,9 @@ class Scorer:
 
     def __repr__(self) -> str:
         metric, keywords = self._given
-        shown = "".join(f", {name}={own!r}" for name, own in keywords.items() if own is not None)
+        shown = "".join(
+            f", {key}={value!r}" for key, value in keywords.items() if value is not None
+        )
         return f"scorer({metric!r}{shown})"
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -160,7 +162,7 @@ class Scorer:
         # scikit-learn ignores the index when it fits, so the score must too.
         return score_arrays(definition, given, options, weight=weight, by_index=False)
 
-    # scikit-learn reads the remaining names of its own scorers, and has no public way to ask.
+    # scikit-learn reads these private names from any scorer, and has no public form of them.
 
     def _accept_sample_weight(self) -> bool:
         return True

@@ -176,13 +176,7 @@ class SplitMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.validation.cross_validation import Folding
         from frame_metrics._analysis.validation.cv_summary import cv_summary
 
-        chosen = resolve(
-            metrics,
-            pred,
-            threshold=threshold,
-            pos_label=pos_label,
-            average=average,
-        )
+        chosen = resolve(metrics, pred, threshold=threshold, pos_label=pos_label, average=average)
         models = self._models(truth, pred, by, weight, missing, model)
         folding = Folding.of(self._frame, models.selection, fold)
         return cast(Frame, cv_summary(models, chosen, folding))

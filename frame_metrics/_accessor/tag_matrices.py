@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -17,13 +17,13 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Role
 
 
 def with_matrices_as_tags(
-    definition: Definition, given: Mapping[Role, object], options: Options
+    definition: Definition, given: Mapping[Role, Any], options: Options
 ) -> tuple[Mapping[Role, object], Options]:
     """The tags are the columns' numbers. As in scikit-learn, every one of them counts."""
     holds_scores = definition.family.matrix_holds_scores
     if holds_scores is None:
         return given, options
-    if isinstance(given[TRUTH], list | tuple) and lists_tags(cast(Any, given[TRUTH])):
+    if isinstance(given[TRUTH], list | tuple) and lists_tags(given[TRUTH]):
         return _with_lists_of_tags(given), options
     if (width := width_of(given[TRUTH])) < 2:
         return given, options
@@ -35,8 +35,7 @@ def with_matrices_as_tags(
             return _listed(name, matrix)
         return label_set(dict(enumerate(split_columns(name, _as_flags(matrix)))))
 
-    truth: Any = given[TRUTH]
-    pred: Any = given[PREDICTION]
+    truth, pred = given[TRUTH], given[PREDICTION]
     taken: object
     if width_of(pred) != width:
         raise MetricsError(
@@ -56,11 +55,11 @@ def with_matrices_as_tags(
     return {TRUTH: as_tags("truth", truth), PREDICTION: taken}, options
 
 
-def _with_lists_of_tags(given: Mapping[Role, object]) -> dict[Role, object]:
+def _with_lists_of_tags(given: Mapping[Role, Any]) -> dict[Role, object]:
     """Beside a truth of tags, lists that happen to be equally long are tags too."""
     return {
-        role: as_lists(own, role.name) if _holds_collections(own) else own  # type: ignore[arg-type]
-        for role, own in given.items()
+        role: as_lists(rows, role.name) if _holds_collections(rows) else rows
+        for role, rows in given.items()
     }
 
 

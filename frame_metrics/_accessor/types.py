@@ -12,15 +12,16 @@ from frame_metrics._catalog.metric import Metric
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
 
-class Values(Protocol):
+class HasArray(Protocol):
     """A Series or an array."""
 
     def __array__(self) -> Any: ...
 
 
-ColumnSpec: TypeAlias = Hashable | pl.Expr | Values
+Values: TypeAlias = HasArray | list[Any] | tuple[Any, ...] | range
+ColumnSpec: TypeAlias = Hashable | pl.Expr | HasArray
 # What is certain to be one model, so that a type checker knows when a score is a float.
-OneModel: TypeAlias = str | int | pl.Expr | Values | ColumnsByLabel
+OneModel: TypeAlias = str | int | pl.Expr | HasArray | ColumnsByLabel
 ModelsSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec] | Mapping[Any, Any]
 FeaturesSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]
 KeysSpec: TypeAlias = ColumnSpec | Sequence[ColumnSpec]

@@ -1,4 +1,4 @@
-"""Where an error points from an unknown name: to a synonym, a near miss, or the list of all."""
+"""What an error suggests for an unknown name: a synonym, a near miss, or the list of all."""
 
 from __future__ import annotations
 
@@ -8,10 +8,10 @@ from collections.abc import Iterable
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._core.errors import MetricsError, quote
 
-# In a name of up to so many letters, one more or one other makes another metric, as in "qini",
-# "nrmse" and "smdape". Only letters that changed places are then taken for a slip.
+# Short names that differ by one letter are different metrics, as "gini" and "qini" or "rmse" and
+# "nrmse" are. Up to this length, only letters in the wrong order count as a typing slip.
 SHORT = 5
-# The letters of other metrics of the field that are as near to one of ours as a slip is.
+# Real metrics that this library lacks, and whose names look like slips for one that it has.
 OTHER_METRICS = re.compile(r"amse|parity|minerror|maratk|precisionatr|f\dmeasure|median.+error")
 
 
@@ -19,20 +19,20 @@ def unknown_metric(given: object) -> MetricsError:
     name = getattr(given, "__name__", given)
     if not callable(given):
         return MetricsError(f"there is no metric {quote(name)}. {_guess(str(name))}")
-    if own := _own_name(str(name)):
-        return MetricsError(f"a metric is given by its name. Did you mean {quote(own)}?")
+    if meant := _name_here(str(name)):
+        return MetricsError(f"a metric is given by its name. Did you mean {quote(meant)}?")
     return MetricsError(f"{name} is a function. Make it a metric with fm.custom_metric.")
 
 
 def hint_for_attribute(name: str, methods: Iterable[str] = ()) -> str:
     """`methods` are the names that the same object has besides the metrics."""
-    own = _own_name(name)
-    return f"Here it is called {own}." if own else _guess(name, methods)
+    meant = _name_here(name)
+    return f"Here it is called {meant}." if meant else _guess(name, methods)
 
 
 def _guess(name: str, methods: Iterable[str] = ()) -> str:
-    if own := _own_name(name):
-        return f"Did you mean {quote(own)}?"
+    if meant := _name_here(name):
+        return f"Did you mean {quote(meant)}?"
     if with_option := _with_option(name):
         return f"Did you mean {with_option}?"
     known = {_letters(method): method for method in methods} | _spellings()
@@ -41,7 +41,7 @@ def _guess(name: str, methods: Iterable[str] = ()) -> str:
     return "fm.list_metrics() names all the metrics."
 
 
-def _own_name(name: str) -> str | None:
+def _name_here(name: str) -> str | None:
     """What this library calls a metric that is known elsewhere by `name`."""
     spellings, stem = _spellings(), _stem(name)
     return spellings.get(stem) or spellings.get(stem.removeprefix("mean"))
@@ -49,7 +49,7 @@ def _own_name(name: str) -> str | None:
 
 def _spellings() -> dict[str, str]:
     """The metric of each name that is known here or elsewhere."""
-    elsewhere = {other: own.name for own in DEFINITIONS.values() for other in own.elsewhere}
+    elsewhere = {name: metric.name for metric in DEFINITIONS.values() for name in metric.elsewhere}
     names = {name: name for name in DEFINITIONS}
     return {_letters(spelling): name for spelling, name in (elsewhere | names).items()}
 
@@ -65,10 +65,10 @@ def _letters(name: str) -> str:
 def _with_option(name: str) -> str | None:
     """scikit-learn's scorers have an option in their name, as "f1_macro" has."""
     head, _, value = name.rpartition("_")
-    if own := _own_name(head):
-        for option in DEFINITIONS[own].options.values():
+    if meant := _name_here(head):
+        for option in DEFINITIONS[meant].options.values():
             if quote(value) in option.annotation:
-                return f"{quote(own)} with {option.name}={quote(value)}"
+                return f"{quote(meant)} with {option.name}={quote(value)}"
     return None
 
 

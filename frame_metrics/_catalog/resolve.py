@@ -20,7 +20,7 @@ from frame_metrics._evaluation.inputs import ColumnsByLabel
 def resolve(
     specs: MetricSpec | Iterable[MetricSpec], pred: object = None, **shared: Any
 ) -> list[ChosenMetric]:
-    """Metrics with all their options: their own, else the shared ones given, else the defaults.
+    """Metrics with all their options: from `fm.metric`, else from `shared`, else the defaults.
 
     An option that cannot change any result gets a warning. For some, that depends on the form of
     `pred`, the call's models.
@@ -29,26 +29,26 @@ def resolve(
     listed: Any = specs if is_many else [specs]
     asked = [spec if isinstance(spec, Metric) else metric(spec) for spec in listed]
     given = {name: _read(name, value, asked) for name, value in shared.items() if value is not None}
-    chosen = [_completed(own, given) for own in asked]
-    if len({own.name for own in chosen}) < len(chosen):
-        ((name, _),) = Counter(own.name for own in chosen).most_common(1)
+    chosen = [_completed(spec, given) for spec in asked]
+    if len({spec.name for spec in asked}) < len(asked):
+        ((name, _),) = Counter(spec.name for spec in asked).most_common(1)
         raise MetricsError(
             f"two metrics are called {quote(name)}. Tell them apart with fm.metric(..., name=...)."
         )
-    if chosen:
+    if asked and (given or any(spec._options for spec in asked)):
         _warn_of_idle_options(asked, chosen, given, _forms_of(pred))
     return chosen
 
 
 def _read(name: str, value: object, asked: Sequence[Metric]) -> Any:
     """A shared option is checked even if none of the call's metrics has it."""
-    searched = chain((own._definition.family for own in asked), families())
+    searched = chain((spec._definition.family for spec in asked), families())
     return next(option for family in searched if (option := family.option(name))).read(value)
 
 
 def _completed(asked: Metric, shared: Options) -> ChosenMetric:
     definition, options = asked._definition, {}
-    shared = {name: value for name, value in shared.items() if not _has_own_rival(asked, name)}
+    shared = {name: value for name, value in shared.items() if not _excludes(asked, name)}
     for name, default in definition.defaults.items():
         options[name] = asked._options.get(name, shared.get(name, default))
         if options[name] is REQUIRED:
@@ -59,7 +59,8 @@ def _completed(asked: Metric, shared: Options) -> ChosenMetric:
     return ChosenMetric(asked.name, definition, options)
 
 
-def _has_own_rival(asked: Metric, name: str) -> bool:
+def _excludes(asked: Metric, name: str) -> bool:
+    """Whether `fm.metric` was given an option that rules this one out, as `at` does `threshold`."""
     option = asked._definition.options.get(name)
     return bool(option and option.rival and asked._options.get(option.rival) is not None)
 
@@ -72,21 +73,21 @@ def _forms_of(pred: object) -> Forms:
 def _warn_of_idle_options(
     asked: Sequence[Metric], chosen: Sequence[ChosenMetric], shared: Options, forms: Forms
 ) -> None:
-    """A metric's own option must matter to that metric, and a shared one to at least one."""
+    """An option of `fm.metric` must matter to that metric, and a shared one to at least one."""
     why_unused: dict[str, list[str]] = {option: [] for option in shared}
-    for own, completed in zip(asked, chosen, strict=True):
-        defaults, find_idle = own._definition.defaults, own._definition.kind.idle_options
+    for spec, completed in zip(asked, chosen, strict=True):
+        defaults, find_idle = spec._definition.defaults, spec._definition.kind.idle_options
         idle = find_idle(completed.options, forms) if find_idle else {}
         for option, reason in idle.items():
-            if own._options.get(option, defaults[option]) != defaults[option]:
-                warn_of_no_effect(option, f"{own.name} {reason}")
+            if spec._options.get(option, defaults[option]) != defaults[option]:
+                warn_of_no_effect(option, f"{spec.name} {reason}")
         for option, reasons in why_unused.items():
             if option not in defaults:
-                reasons.append(f"{own.name} has no such option")
-            elif option in own._options or _has_own_rival(own, option):
-                reasons.append(f"{own.name} has its own")
+                reasons.append(f"{spec.name} has no such option")
+            elif option in spec._options or _excludes(spec, option):
+                reasons.append(f"{spec.name} has its own")
             elif option in idle:
-                reasons.append(f"{own.name} {idle[option]}")
+                reasons.append(f"{spec.name} {idle[option]}")
     for option, reasons in why_unused.items():
         if len(reasons) == len(asked):
             warn_of_no_effect(option, "; ".join(reasons))
