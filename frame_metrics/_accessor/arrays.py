@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -116,13 +115,11 @@ def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) 
     if role.is_many:
         _require_array(name, value)
         return columns.add_matrix(name, value)
-    if isinstance(value, ColumnsByLabel) and (role == PREDICTION or value._may_be_truth):
-        taken = copy.copy(value)
-        taken._columns = {
-            label: _take(columns, f"{name}[{label!r}]", column)
-            for label, column in value._columns.items()
-        }
-        return taken
+    if role.takes_labelled(value):
+        parts = value._columns
+        return value._with_columns(
+            {label: _take(columns, f"{name}[{label!r}]", parts[label]) for label in parts}
+        )
     return _take(columns, name, value)
 
 

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+import copy
 import operator
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Any, ClassVar
+from typing import Any, ClassVar, Self, TypeGuard
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
@@ -22,6 +23,10 @@ class Role:
     name: str
     # Whether it is any number of columns, given as a list, a selector or an embedding.
     is_many: bool = False
+
+    def takes_labelled(self, spec: object) -> TypeGuard[ColumnsByLabel]:
+        """Whether this is several labelled columns, in a form that may have this role."""
+        return isinstance(spec, ColumnsByLabel) and (self == PREDICTION or spec._may_be_truth)
 
 
 TRUTH = Role("truth")
@@ -42,6 +47,11 @@ class ColumnsByLabel:
 
     def __repr__(self) -> str:
         return f"{self._maker}({self._columns!r})"
+
+    def _with_columns(self, columns: Mapping[Any, Any]) -> Self:
+        changed = copy.copy(self)
+        changed._columns = columns
+        return changed
 
     @classmethod
     def _one_of(cls, columns: Mapping[Any, Column], label: Hashable) -> Column:

@@ -17,7 +17,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement
 from frame_metrics._evaluation.cutting import Cutting
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, ColumnSet, Role
+from frame_metrics._evaluation.inputs import ColumnSet, Role
 from frame_metrics._evaluation.window import Window
 from frame_metrics._hosts.elements import Element, Lists
 from frame_metrics._hosts.given_values import holds_values, name_of_values
@@ -281,7 +281,7 @@ class Selection(ABC):
         """Take what the caller gave for one role of one model."""
         if role.is_many:
             return ColumnSet(tuple(enumerate(self.features(spec))))
-        if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
+        if role.takes_labelled(spec):
             labelled = tuple((label, self.column(given)) for label, given in spec._columns.items())
             return ColumnSet(labelled, type(spec))
         return self.column(spec)

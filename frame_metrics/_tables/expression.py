@@ -6,7 +6,6 @@ rows in a list and scores all the lists in one call, so Python never runs once f
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
@@ -21,7 +20,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.options import KeysOption, Option
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, ColumnsByLabel, Role
+from frame_metrics._evaluation.inputs import Role
 from frame_metrics._evaluation.native import aggregated_score, runs_natively
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._hosts.elements import Element, Lists
@@ -68,15 +67,14 @@ class ScoreExpression:
             specs = spec if isinstance(spec, list | tuple) else [spec]
             if not specs:
                 raise MetricsError(f"{role.name} holds no column. Give at least one.")
-            return self._take(pl.struct([_as_expression(own) for own in specs]))
-        if isinstance(spec, ColumnsByLabel) and (role == PREDICTION or spec._may_be_truth):
-            taken = copy.copy(spec)
-            taken._columns = {label: self._take_part(own) for label, own in spec._columns.items()}
-            return taken
+            return self._take(pl.struct([_as_expression(part) for part in specs]))
+        if role.takes_labelled(spec):
+            parts = {label: self._take_part(part) for label, part in spec._columns.items()}
+            return spec._with_columns(parts)
         return self._take(spec)
 
     def _take_part(self, spec: object) -> object:
-        """One of a prediction's columns. The elements of one column of lists share an input."""
+        """One of a role's labelled columns. The elements of one column of lists share an input."""
         if not isinstance(spec, Element):
             return self._take(spec)
         if spec.lists not in self._lists:

@@ -185,6 +185,12 @@ def test_disparity(name):
     assert found["difference"].item() == pytest.approx(np.ptp(means_by("shop", name, "a")))
 
 
+@each_case
+def test_cv_summary(name):
+    found = ROWS.metrics.cv_summary(CASES[name][0], "a", [name], fold="shop")
+    assert found["mean"].item() == pytest.approx(means_by("shop", name, "a").mean())
+
+
 def test_a_row_that_lacks_either_column_of_its_truth_is_missing():
     df = pl.DataFrame({"low": [None, 0, 0, 0], "high": [9, None, 9, 1], "p": 5})
     assert df.metrics.evaluate(SPAN, "p", ["share_inside"]).rows() == [(2, 2, 0.5)]

@@ -22,7 +22,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.skipping import Skipping
+from frame_metrics._tables.skipping import Skipping, with_known_truth
 
 CV_SUMMARY = TableKind(
     "cv_summary",
@@ -121,9 +121,10 @@ def _warn_of_unequal_rows(evaluation: Evaluation, models: Models, plans: Sequenc
     if (lacking := whole - scored).any():
         worst, others = int(np.argmax(lacking)), np.count_nonzero(lacking) - 1
         more = f", and some for {others:,} more" if others else ""
+        noun = with_known_truth("rows", plans[0].inputs)
         warn(
-            f"cv_summary leaves out {lacking[worst]:,.0f} of {whole[worst]:,.0f} rows whose truth "
-            f"is known for the model {quote(names[worst])}{more}, though another model is scored "
+            f"cv_summary leaves out {lacking[worst]:,.0f} of {whole[worst]:,.0f} {noun} "
+            f"for the model {quote(names[worst])}{more}, though another model is scored "
             "on them. A model that skips hard rows looks better than it is. Fill in a fallback "
             "prediction, or use compare, which scores two models on the rows that they share."
         )
