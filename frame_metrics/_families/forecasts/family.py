@@ -24,7 +24,7 @@ from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
 from frame_metrics._families.forecasts.misuse import warn_of_misread_quantiles
 from frame_metrics._families.forecasts.quantiles import Quantiles, require_share
-from frame_metrics._families.forecasts.scales import take_scale
+from frame_metrics._families.forecasts.scales.binding import take_scale
 from frame_metrics._families.regression.family import QUANTILE
 
 

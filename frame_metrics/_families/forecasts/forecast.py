@@ -15,9 +15,9 @@ from frame_metrics._core.terms import Term, combine, example, summarized
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs
-from frame_metrics._families.forecasts.group_scales import GroupScale, ScaledErrorOf
 from frame_metrics._families.forecasts.quantiles import MEDIAN, Quantiles, column_at
-from frame_metrics._families.forecasts.scales import SCALE
+from frame_metrics._families.forecasts.scales.binding import SCALE
+from frame_metrics._families.forecasts.scales.group_scales import GroupScale, ScaledErrorOf
 from frame_metrics._families.regression.losses import pinball_loss
 from frame_metrics._families.regression.sums import Sums
 

@@ -18,7 +18,7 @@ from frame_metrics._families.forecasts.family import (
     scaled_by_squared_errors,
 )
 from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
-from frame_metrics._families.forecasts.scales import SCALE, has_row_scales
+from frame_metrics._families.forecasts.scales.binding import SCALE, has_row_scales
 from frame_metrics._families.regression.family import ERROR_SIZE
 from frame_metrics._families.regression.losses import pinball_loss
 

@@ -12,7 +12,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from frame_metrics._families.forecasts import naive_forecast
+from frame_metrics._families.forecasts.series import naive_forecast
 from tests.families.forecasts.backtest import (
     END,
     PRED,

@@ -14,10 +14,16 @@ from frame_metrics._core.errors import listing, warn
 from frame_metrics._core.terms import Term, greatest, number, total, where
 from frame_metrics._core.times.clock import SECONDS_A_DAY
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.calendar_seasons import calendar_lags
-from frame_metrics._families.forecasts.codes import are_codes
-from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, HAS_STEP, STEP, Spacing, nearest
-from frame_metrics._families.forecasts.working_weeks import WorkingWeeks
+from frame_metrics._families.forecasts.seasons.calendar_lags import calendar_lags
+from frame_metrics._families.forecasts.seasons.codes import are_codes
+from frame_metrics._families.forecasts.seasons.steps import (
+    EVEN_ENOUGH,
+    HAS_STEP,
+    STEP,
+    Spacing,
+    nearest,
+)
+from frame_metrics._families.forecasts.seasons.working_weeks import WorkingWeeks
 
 # Any times lie on some very fine grid. On a real one, at least this share of the steps are 1 unit.
 FEWEST_SINGLE_STEPS = 0.25

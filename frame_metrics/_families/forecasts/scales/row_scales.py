@@ -16,15 +16,19 @@ from frame_metrics._core.times.clock import as_moments
 from frame_metrics._core.times.reading import is_written
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.matching import matching_groups
-from frame_metrics._families.forecasts.first_times import FirstTimesOf
-from frame_metrics._families.forecasts.history import History, errors_before, warn_if_unmatched
-from frame_metrics._families.forecasts.matching import as_times_of, is_not_after
-from frame_metrics._families.forecasts.naive_forecast import (
+from frame_metrics._families.forecasts.scales.history import (
+    History,
+    errors_before,
+    warn_if_unmatched,
+)
+from frame_metrics._families.forecasts.scales.matching import as_times_of, is_not_after
+from frame_metrics._families.forecasts.series.first_times import FirstTimesOf
+from frame_metrics._families.forecasts.series.naive_forecast import (
     NaiveErrors,
     NaiveErrorsOf,
     NaiveErrorsUpTo,
 )
-from frame_metrics._families.forecasts.timelines import at_places
+from frame_metrics._families.forecasts.series.timelines import at_places
 from frame_metrics._hosts.lookups import Groupings
 
 

@@ -16,12 +16,17 @@ from frame_metrics._core.terms import combine
 from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
-from frame_metrics._families.forecasts.first_times import FirstTimesOf
-from frame_metrics._families.forecasts.group_scales import GroupScale, HistoryErrorsOf
-from frame_metrics._families.forecasts.history import KEY_OF_BY, History, in_train, require_names
-from frame_metrics._families.forecasts.matching import require_comparable_times
-from frame_metrics._families.forecasts.naive_forecast import NaiveErrorsOf
-from frame_metrics._families.forecasts.row_scales import RowScales
+from frame_metrics._families.forecasts.scales.group_scales import GroupScale, HistoryErrorsOf
+from frame_metrics._families.forecasts.scales.history import (
+    KEY_OF_BY,
+    History,
+    in_train,
+    require_names,
+)
+from frame_metrics._families.forecasts.scales.matching import require_comparable_times
+from frame_metrics._families.forecasts.scales.row_scales import RowScales
+from frame_metrics._families.forecasts.series.first_times import FirstTimesOf
+from frame_metrics._families.forecasts.series.naive_forecast import NaiveErrorsOf
 from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.select import select
 from frame_metrics._hosts.selection import Selection

@@ -18,10 +18,20 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.forecasts.grids import fit_grids, warn_if_off_grid
-from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
-from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, SPACING, STEP_COLUMNS, Spacing
-from frame_metrics._families.forecasts.timelines import Timelines, at_places, lined_up, places_of
+from frame_metrics._families.forecasts.seasons.grids import fit_grids, warn_if_off_grid
+from frame_metrics._families.forecasts.seasons.steps import (
+    EVEN_ENOUGH,
+    SPACING,
+    STEP_COLUMNS,
+    Spacing,
+)
+from frame_metrics._families.forecasts.series.interleaving import are_in_step, refuse_interleaved
+from frame_metrics._families.forecasts.series.timelines import (
+    Timelines,
+    at_places,
+    lined_up,
+    places_of,
+)
 from frame_metrics._kernels.threads import in_threads
 
 # Beside the sums, these maxima show whether the errors are more than rounding.

@@ -9,7 +9,7 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import Term, number, total, where
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.steps import (
+from frame_metrics._families.forecasts.seasons.steps import (
     EVEN_ENOUGH,
     FRIDAY,
     HAS_STEP,

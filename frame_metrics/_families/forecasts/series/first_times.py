@@ -10,7 +10,7 @@ from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.terms import Term
 from frame_metrics._core.times.clock import as_moments
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.timelines import at_places, places_of
+from frame_metrics._families.forecasts.series.timelines import at_places, places_of
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,13 @@ from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.matching import matching_groups
-from frame_metrics._families.forecasts.first_times import FirstTimesOf
-from frame_metrics._families.forecasts.history import History, errors_before, warn_if_unmatched
-from frame_metrics._families.forecasts.naive_forecast import NaiveErrors, NaiveErrorsOf
+from frame_metrics._families.forecasts.scales.history import (
+    History,
+    errors_before,
+    warn_if_unmatched,
+)
+from frame_metrics._families.forecasts.series.first_times import FirstTimesOf
+from frame_metrics._families.forecasts.series.naive_forecast import NaiveErrors, NaiveErrorsOf
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,7 @@ import numpy as np
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import number, total
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.steps import EVEN_ENOUGH, HAS_SPAN, SPAN, Spacing
+from frame_metrics._families.forecasts.seasons.steps import EVEN_ENOUGH, HAS_SPAN, SPAN, Spacing
 
 # Markets count a month, a quarter and a year as 21, 63 and 252 days on which they are open.
 TRADING_MONTH = 21

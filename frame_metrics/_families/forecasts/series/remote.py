@@ -19,10 +19,11 @@ from frame_metrics._engines.remote.terms import Translation
 from frame_metrics._engines.remote.time_axis import Axis, span_of
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implements
-from frame_metrics._families.forecasts.first_times import FirstTimesOf, times_by_group
-from frame_metrics._families.forecasts.grids import Grids, fit_grids, warn_if_off_grid
-from frame_metrics._families.forecasts.interleaving import are_in_step, refuse_interleaved
-from frame_metrics._families.forecasts.naive_forecast import (
+from frame_metrics._families.forecasts.seasons.grids import Grids, fit_grids, warn_if_off_grid
+from frame_metrics._families.forecasts.seasons.steps import SPACING, STEP_COLUMNS, Spacing
+from frame_metrics._families.forecasts.series.first_times import FirstTimesOf, times_by_group
+from frame_metrics._families.forecasts.series.interleaving import are_in_step, refuse_interleaved
+from frame_metrics._families.forecasts.series.naive_forecast import (
     GREATEST,
     SUMS,
     NaiveErrors,
@@ -30,8 +31,7 @@ from frame_metrics._families.forecasts.naive_forecast import (
     NaiveErrorsUpTo,
     WholeSeries,
 )
-from frame_metrics._families.forecasts.steps import SPACING, STEP_COLUMNS, Spacing
-from frame_metrics._families.forecasts.timelines import repeated_time
+from frame_metrics._families.forecasts.series.timelines import repeated_time
 
 
 @implements(FirstTimesOf, RemoteEngine)

@@ -16,13 +16,13 @@ from frame_metrics._declaration.options import Call
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import TRUTH, Inputs
-from frame_metrics._families.forecasts.matching import as_times_of
-from frame_metrics._families.forecasts.naive_forecast import (
+from frame_metrics._families.forecasts.scales.matching import as_times_of
+from frame_metrics._families.forecasts.series.naive_forecast import (
     NaiveErrors,
     NaiveErrorsOf,
     NaiveErrorsUpTo,
 )
-from frame_metrics._families.forecasts.timelines import at_places
+from frame_metrics._families.forecasts.series.timelines import at_places
 from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.selection import Selection
 

@@ -7,7 +7,7 @@ import numpy as np
 from frame_metrics._core.arrays import Mask
 from frame_metrics._core.terms import Term, greatest, least, number, present, total
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.forecasts.steps import (
+from frame_metrics._families.forecasts.seasons.steps import (
     HAS_SPAN,
     HAS_STEP,
     POSITION,

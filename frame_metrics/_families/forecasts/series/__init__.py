@@ -1,0 +1,1 @@
+"""Rows as series in time, and the errors of their naive forecast."""
