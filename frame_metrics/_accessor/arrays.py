@@ -19,7 +19,7 @@ from frame_metrics._declaration.options import FrameOption, Options, as_plain
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel, Role
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import take_models
-from frame_metrics._tables.scores import single_score
+from frame_metrics._tables.single_score import single_score
 
 
 def are_arrays(

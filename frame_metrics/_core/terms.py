@@ -229,9 +229,13 @@ def refined(quick: Term, trusted: Term, careful: Term, same_as: Variance | None 
     return Term("refined", quick, trusted, careful, same_as)
 
 
-def summarized(summary: Hashable) -> Term:
-    """One number a group from a summary that is no sum, such as a quantile."""
-    return Term("summary", summary)
+def _unchanged(values: Any) -> Any:
+    return values
+
+
+def summarized(summary: Hashable, formula: Callable[[Any], Any] = _unchanged) -> Term:
+    """One number a group from a summary that is no sum: a formula of it, or the summary itself."""
+    return Term("summary", summary, formula)
 
 
 def walk(

@@ -35,6 +35,10 @@ class Summary(Protocol[S]):
     def compute(self, evaluation: Evaluation) -> S: ...
 
 
+class SummaryOfRows:
+    """Marks a summary that reads the rows and makes no pass. The first pass then runs before it."""
+
+
 class Check:
     """A hashable rule on the rows. Its `examples` are aggregates that go with the next pass."""
 

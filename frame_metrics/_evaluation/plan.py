@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import lru_cache, partial
 from typing import Any, NamedTuple, cast
@@ -23,7 +23,7 @@ from frame_metrics._core.terms import (
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation, Summary
+from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation, Summary, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 
 
@@ -50,21 +50,8 @@ class Plan:
         evaluation.schedule(sums, self.all_checks)
 
 
-@dataclass(frozen=True)
-class Formula:
-    """A function of a summary that gives one number a group, NaN for no answer."""
-
-    summary: Summary[Any]
-    function: Callable[[Any], Floats]
-
-    def compute(self, evaluation: Evaluation) -> Floats:
-        summary = evaluation.summary(self.summary)
-        with np.errstate(all="ignore"):
-            return self.function(summary)
-
-
 class Needs(NamedTuple):
-    summaries: tuple[Summary[Floats], ...]
+    summaries: tuple[Summary[Any], ...]
     sums: tuple[Term, ...]
     # Aggregates of row terms that hold a value of their group.
     second_sums: tuple[Term, ...]
@@ -92,16 +79,21 @@ def _certain_operands(term: Term) -> Sequence[Term]:
 
 
 def run_plans(evaluation: Evaluation, plans: Sequence[Plan]) -> list[Floats]:
-    """Each plan's value in each group."""
+    """Each plan's value in each group: one pass for all sums and checks, then the formulas."""
     for plan in plans:
         plan.schedule(evaluation)
-    # Sums can travel with the pass of another summary, so those go first.
-    for plan in plans:
-        for summary in needs(plan.value).summaries:
-            if _parts_for(evaluation, summarized(cast(Hashable, summary))) is None:
-                evaluation.summary(summary)
+    for summary in (summary for plan in plans for summary in needs(plan.value).summaries):
+        if _may_carry_sums(evaluation, summary):
+            evaluation.summary(summary)
     evaluation.run_pending()
     return [evaluate_term(evaluation, plan.value) for plan in plans]
+
+
+def _may_carry_sums(evaluation: Evaluation, summary: Summary[Any]) -> bool:
+    """A summary that makes a pass goes first, so that the sums and checks share that pass."""
+    if isinstance(summary, SummaryOfRows) and not evaluation.finest.engine.is_remote:
+        return False
+    return _parts_for(evaluation, summarized(cast(Hashable, summary))) is None
 
 
 def evaluate_term(evaluation: Evaluation, value: Term) -> Floats:
@@ -156,9 +148,10 @@ def of_each_row(rows: Rows, value: Term) -> Floats:
     return np.broadcast_to(Evaluator(sum_of_one_row)(value), rows.length)
 
 
-def _resolve(evaluation: Evaluation, second: dict[Term, Floats], term: Term) -> Floats:
+def _resolve(evaluation: Evaluation, second: dict[Term, Floats], term: Term) -> Any:
     if term.op == "summary":
-        return evaluation.summary(term.args[0])
+        summary, formula = term.args
+        return formula(evaluation.summary(summary))
     if term.op == "refined":
         quick, trusted, careful = term.operands
         return evaluate_term(

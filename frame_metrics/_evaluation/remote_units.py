@@ -11,7 +11,6 @@ from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implementation
-from frame_metrics._evaluation.plan import Formula
 
 
 def units_in_engine(
@@ -51,12 +50,8 @@ class _UnitScores:
 
     def _summary(self, request: object) -> Any:
         if request not in self._summaries:
-            if isinstance(request, Formula):
-                summary = self._summary(request.summary)
-                self._summaries[request] = None if summary is None else request.function(summary)
-            else:
-                form = implementation(request, UnitEngine)
-                self._summaries[request] = form and form(request, self._groups, self._engine)
+            form = implementation(request, UnitEngine)
+            self._summaries[request] = form and form(request, self._groups, self._engine)
         return self._summaries[request]
 
     def _over_columns(self, value: Term) -> Term:
@@ -67,7 +62,8 @@ class _UnitScores:
 
     def _resolved(self, term: Term) -> Term:
         if term.op == "summary":
-            return self._over_columns(self._summary(term.args[0]))
+            summary, formula = term.args
+            return self._over_columns(formula(self._summary(summary)))
         if term.op == "refined":
             # Among so many units, some are sure to need the careful form.
             return self._over_columns(term.operands[2])

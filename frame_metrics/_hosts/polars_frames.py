@@ -141,7 +141,7 @@ class LazySelection(Selection):
     def annotated(self, compute: Annotate, schema: pl.Schema | None = None) -> pl.LazyFrame:
         assert schema is not None
         keys = self._keys_for_each_row()
-        selected = pl.struct(**self._expressions)
+        selected = pl.struct(column.alias(alias) for alias, column in self._expressions.items())
         added = selected.map_batches(
             lambda batch: compute(Rows(batch.struct.unnest().to_dict(), keys)).to_struct(),
             pl.Struct(schema),

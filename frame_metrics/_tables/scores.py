@@ -14,14 +14,12 @@ import polars as pl
 from frame_metrics._core.arrays import Array, Floats
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote, require_flag
-from frame_metrics._core.terms import total
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.skipping import Skipping, loses_over_a_tenth
 from frame_metrics._tables.totals import Total, require_total, with_totals
 
 Bounds: TypeAlias = tuple[Floats, Floats]
@@ -209,53 +207,3 @@ def _counts_of_rows(groups: Evaluation, plans: Sequence[Plan]) -> dict[str, Floa
 def as_column(name: str, values: Array) -> pl.Series:
     """A column of a result, in which no answer is null."""
     return pl.Series(name, values, nan_to_null=True)
-
-
-def single_score(models: Models, metric: ChosenMetric) -> float:
-    """One metric of one model over all rows, without the cost of a table."""
-    ((bound,),), selection = models.bound([metric]), models.selection
-    groups = selection.evaluation()
-    if models.averaging:
-        groups = selection.arrangement.groups(groups, ())
-    skipping = Skipping(metric.name, bound)
-    # Counting again is quick in memory, and most calls have no need to. A query is read only once.
-    if groups.finest.engine.is_remote:
-        groups.schedule(skipping.counts)
-    if models.averaging:
-        return _single_average(models, groups, skipping)
-    ((value,),) = run_plans(groups, [bound.plan])
-    skipping.warn_of_rows(groups)
-    return float(value)
-
-
-def _single_average(models: Models, groups: Evaluation, skipping: Skipping) -> float:
-    from frame_metrics._tables.averaging import UnitScore
-
-    averaging, arrangement = models.averaging, models.selection.arrangement
-    assert averaging is not None
-    plans = [skipping.metric.plan, skipping.plan_of_units]
-    units = averaging.units(arrangement, groups, plans)
-    scores, is_skipped = map(UnitScore.numbered, range(2))
-    present, is_scored = is_skipped.score.present, scores.score.present
-    counts = total(is_skipped.score.number, present), total(1, present), total(1, is_scored)
-    units.schedule(counts)
-    ((value,),) = run_plans(units, [averaging.averaged(scores).plan])
-    if not skipping.warn_of_rows(groups):
-        skipped, known, scored = (units.group_values(count)[0] for count in counts)
-        if not skipping.warn(skipped, known, "units", scored) and loses_over_a_tenth(known, scored):
-            _warn_of_unanswered_units(models, groups, skipping)
-    return float(value)
-
-
-def _warn_of_unanswered_units(models: Models, groups: Evaluation, skipping: Skipping) -> None:
-    """It scores the units again, so it is only for a call in which many have no score."""
-    from frame_metrics._tables.averaging import UnitScore
-
-    if (perfect := skipping.plan_of_perfect_labels) is None:
-        return
-    assert models.averaging is not None
-    plans = [skipping.metric.plan, perfect]
-    units = models.averaging.units(models.selection.arrangement, groups, plans)
-    is_scored, could_be = (UnitScore.numbered(place).score.present for place in range(2))
-    units.schedule(counts := (total(1, could_be & ~is_scored), total(1, could_be | is_scored)))
-    skipping.warn_of_answers(*(units.group_values(count)[0] for count in counts))

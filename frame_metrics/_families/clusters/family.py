@@ -13,7 +13,7 @@ from frame_metrics._declaration.family import TRUE_VALUES, Argument, Example, Fa
 from frame_metrics._declaration.options import Options, choice, label_option
 from frame_metrics._evaluation.checks import Forbid
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.clusters.contingency import ContingencyOf
 from frame_metrics._families.labels.options import BETA
 from frame_metrics._families.labels.rules import (
@@ -60,8 +60,8 @@ def _plan(metric: BoundMetric) -> Plan:
     require_labels(metric.inputs.truth)
     require_labels(metric.inputs.pred)
     inputs = _without_noise(metric.inputs, metric.options["noise"])
-    formula = Formula(ContingencyOf(inputs), metric.function)
-    return Plan(inputs, summarized(formula), whole_labels(inputs, "bin them first"))
+    score = summarized(ContingencyOf(inputs), metric.function)
+    return Plan(inputs, score, whole_labels(inputs, "bin them first"))
 
 
 def _plan_for_whole_weights(metric: BoundMetric) -> Plan:

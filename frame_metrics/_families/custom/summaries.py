@@ -14,14 +14,14 @@ from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.errors import MetricsError, warn
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 
 _ARGUMENTS = ("truth", "pred", "weight")
 
 
 @dataclass(frozen=True)
-class CustomOf:
+class CustomOf(SummaryOfRows):
     inputs: Inputs
     name: str
     function: Callable[..., Any]
@@ -59,7 +59,7 @@ class CustomOf:
 
 
 @dataclass(frozen=True)
-class NumpyCustomOf:
+class NumpyCustomOf(SummaryOfRows):
     inputs: Inputs
     name: str
     function: Callable[..., Any]

@@ -12,7 +12,7 @@ from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.family import Argument, Example, Family
 from frame_metrics._declaration.options import Option, Options, choice, label_option
 from frame_metrics._evaluation.inputs import FEATURES, Inputs
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.clusters.family import CLUSTER_LABELS, assigned_clusters
 from frame_metrics._families.geometry.summaries import (
     CentroidsOf,
@@ -56,8 +56,8 @@ def _points(metric: BoundMetric) -> Inputs:
 
 def _plan_centroids(metric: BoundMetric) -> Plan:
     inputs = _points(metric)
-    formula = Formula(CentroidsOf(inputs), metric.function)
-    return Plan(inputs, summarized(formula), feature_checks(inputs, metric.name))
+    score = summarized(CentroidsOf(inputs), metric.function)
+    return Plan(inputs, score, feature_checks(inputs, metric.name))
 
 
 def _plan_distances(metric: BoundMetric) -> Plan:
@@ -71,7 +71,7 @@ def _plan_distances(metric: BoundMetric) -> Plan:
         dunn="dunn" in wanted,
     )
     checks = feature_checks(inputs, metric.name, options["distance"])
-    return Plan(inputs, summarized(Formula(request, metric.function)), checks)
+    return Plan(inputs, summarized(request, metric.function), checks)
 
 
 def _with_equal_options(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> frozenset[str]:

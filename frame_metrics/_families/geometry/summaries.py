@@ -13,7 +13,7 @@ from frame_metrics._core.errors import warn
 from frame_metrics._core.terms import combine, matches
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
-from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.evaluation import Check, Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.geometry.centroids import Centroids, centroids
 from frame_metrics._families.geometry.limits import limit_distances_to_centres, limit_pairs_of_rows
@@ -73,7 +73,7 @@ class PointsOf:
 
 
 @dataclass(frozen=True)
-class CentroidsOf:
+class CentroidsOf(SummaryOfRows):
     inputs: Inputs
 
     def compute(self, evaluation: Evaluation) -> Centroids:
@@ -92,7 +92,7 @@ class Distances:
 
 
 @dataclass(frozen=True)
-class DistancesOf:
+class DistancesOf(SummaryOfRows):
     inputs: Inputs
     distance: Distance
     most_rows: int | None

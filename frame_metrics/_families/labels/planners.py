@@ -13,7 +13,7 @@ from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.checks import probability, require_numbers
 from frame_metrics._evaluation.evaluation import Check, Summary
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.labels.averages import is_binary, label_formula
 from frame_metrics._families.labels.benefit import Decisions
 from frame_metrics._families.labels.confusion import TABLE, Confusion, evaluate_counts
@@ -116,14 +116,14 @@ def plan_one_class(metric: BoundMetric) -> Plan:
     positive = 1 if pos_label is None else pos_label
     # A term over the columns tp, fp, fn and tn, which the counts of the label pairs will fill.
     value = metric.function(TABLE)
-    formula = Formula(
+    score = summarized(
         BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(positive, value)
     )
     checks = whole_labels(inputs)
     if isinstance(pos_label, str):
         _, of_truth = positive_rows(inputs, pos_label)
         checks += (*of_truth, *one_spelling(inputs, pos_label, *inputs.columns_in(PREDICTION)))
-    return Plan(inputs, summarized(formula), checks)
+    return Plan(inputs, score, checks)
 
 
 def _plan_operating_point(metric: BoundMetric) -> Plan:
@@ -134,7 +134,7 @@ def _plan_operating_point(metric: BoundMetric) -> Plan:
     # The counts are NaN where no threshold meets the target, which a formula might turn into 0.
     value = where(TABLE.tp >= 0, label_formula(metric.function, TABLE, options), NO_ANSWER)
     point = OperatingPointOf(inputs, positive, score.number, options["at"])
-    return Plan(inputs, summarized(Formula(point, partial(evaluate_counts, value))), checks)
+    return Plan(inputs, summarized(point, partial(evaluate_counts, value)), checks)
 
 
 def _plan_every_class(
@@ -151,8 +151,8 @@ def _plan_every_class(
     # Spark and DuckDB can score the units of `per=` only from an unwrapped `ClassCountsOf`.
     is_plain = labels is None and count is None
     tables = classes if is_plain else CountedClassesOf(classes, labels, count)
-    formula = Formula(tables, lambda found: found.evaluate(value))
-    return Plan(metric.inputs, summarized(formula), (*whole_labels(metric.inputs), *checks))
+    score = summarized(tables, lambda found: found.evaluate(value))
+    return Plan(metric.inputs, score, (*whole_labels(metric.inputs), *checks))
 
 
 def in_threshold_table(function: Callable[[Any], Term], options: Options) -> Term:

@@ -10,7 +10,7 @@ from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import ALWAYS, Term
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.regression.kernels import splitting_scores
 from frame_metrics._families.scores.ranking import RankingOf, ScoredRows
@@ -20,7 +20,7 @@ QUANTILES = KernelJob("quantiles", compile_seconds=2.5)
 
 
 @dataclass(frozen=True)
-class QuantileOf:
+class QuantileOf(SummaryOfRows):
     """The value that splits the weight at `share`. Between two values, it is their midpoint."""
 
     inputs: Inputs

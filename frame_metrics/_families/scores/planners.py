@@ -10,7 +10,7 @@ from frame_metrics._core.terms import Term, ratio, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.class_columns import ClassColumns
@@ -43,7 +43,7 @@ def max_fpr_of(metric: BoundMetric) -> float | None:
 
 def plan_ranking(metric: BoundMetric) -> Plan:
     ranking, checks = binary_ranking(metric)
-    return Plan(ranking.inputs, summarized(Formula(ranking, metric.function)), checks)
+    return Plan(ranking.inputs, summarized(ranking, metric.function), checks)
 
 
 def plan_averaged_ranking(metric: BoundMetric) -> Plan:
@@ -62,8 +62,9 @@ def plan_averaged_ranking(metric: BoundMetric) -> Plan:
     request = ClassRankingsOf(
         inputs, columns.is_truth, columns.scores, multi_class, average, max_fpr_of(metric)
     )
-    value = MeanOverRowsOf(request, function) if average == "samples" else Formula(request, mean)
-    return Plan(inputs, summarized(value), columns.checks)
+    if average == "samples":
+        return Plan(inputs, summarized(MeanOverRowsOf(request, function)), columns.checks)
+    return Plan(inputs, summarized(request, mean), columns.checks)
 
 
 def _require_average(inputs: Inputs, multi_class: str, average: str) -> None:
@@ -95,7 +96,7 @@ def plan_risks(metric: BoundMetric) -> Plan:
 def plan_recalibration(metric: BoundMetric, *, fits_slope: bool) -> Plan:
     risks = _one_class(metric).as_probabilities(metric.name)
     request = RecalibrationOf(risks.inputs, risks.positive, fits_slope)
-    return Plan(risks.inputs, summarized(Formula(request, metric.function)), risks.checks)
+    return Plan(risks.inputs, summarized(request, metric.function), risks.checks)
 
 
 def plan_calibration(metric: BoundMetric) -> Plan:
@@ -107,7 +108,7 @@ def plan_calibration(metric: BoundMetric) -> Plan:
         risks = _one_class(metric).as_probabilities(metric.name)
         inputs, hit, score, checks = risks.inputs, risks.positive, risks.score, risks.checks
     request = CalibrationOf(inputs, hit, score, options["bins"], options["strategy"])
-    return Plan(inputs, summarized(Formula(request, metric.function)), checks)
+    return Plan(inputs, summarized(request, metric.function), checks)
 
 
 def plan_mean_over_margins(metric: BoundMetric) -> Plan:

@@ -12,7 +12,7 @@ from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import ALWAYS, Term
 from frame_metrics._engines.contract import Cells
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.confusion import COUNTS
 from frame_metrics._families.scores.kernels.pieces import Pieces, deal
@@ -46,7 +46,7 @@ class Ranking:
 
 
 @dataclass(frozen=True)
-class RankingOf:
+class RankingOf(SummaryOfRows):
     """The ranking of the used rows that meet the condition `among`."""
 
     inputs: Inputs

@@ -15,7 +15,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._core.terms import ALWAYS, Term, greatest, least, number, total, where
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.evaluation import Checking, Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
 
 MOST_PASSES = 100
@@ -37,7 +37,7 @@ class Recalibration:
 
 
 @dataclass(frozen=True)
-class RecalibrationOf:
+class RecalibrationOf(SummaryOfRows):
     """Without `fits_slope`, the slope is held at 1.
 
     A probability of 0 or 1 has an infinite logit, which no line moves. If it is right, it adds

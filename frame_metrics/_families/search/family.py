@@ -26,7 +26,7 @@ from frame_metrics._declaration.options import Call, Option, Options, choice
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.search.joins import ListKeys
 from frame_metrics._families.search.lists import N_RELEVANT, N_RETRIEVED, TIE_GAINS, Top
 from frame_metrics._families.search.summaries import PlaceSumsOf
@@ -115,7 +115,7 @@ def _plan(metric: BoundMetric) -> Plan:
     parts = {
         N_RELEVANT: total(1, is_relevant),
         N_RETRIEVED: total(1, is_retrieved),
-        **{term: summarized(Formula(request, itemgetter(term))) for term in _aggregates([formula])},
+        **{term: summarized(request, itemgetter(term)) for term in _aggregates([formula])},
     }
     value = where(inputs.n > 0, substitute(formula, parts), NO_ANSWER)
     checks = _checks(inputs, metric.options.get("gain"))

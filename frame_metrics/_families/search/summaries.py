@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.terms import Term, walk
 from frame_metrics._engines.numpy_terms import Evaluator
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
 from frame_metrics._families.search import grades, kernel_order, numpy_order
 from frame_metrics._families.search.items import Items
 from frame_metrics._families.search.lists import (
@@ -33,7 +33,7 @@ _MERGE: dict[str, np.ufunc] = {"sum": np.add, "max": np.maximum}
 
 
 @dataclass(frozen=True)
-class PlaceSumsOf:
+class PlaceSumsOf(SummaryOfRows):
     relevance: Column
     score: Column
     used: Term

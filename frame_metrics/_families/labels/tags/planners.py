@@ -6,7 +6,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import Term, constant, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._evaluation.evaluation import Summary
-from frame_metrics._evaluation.plan import Formula, Plan
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows, pooled
 from frame_metrics._families.labels.confusion import Confusion
 from frame_metrics._families.labels.counts.classes import CLASSES, CountedClassesOf, CountedTables
@@ -74,5 +74,5 @@ def _tag_tables(
 
 
 def _plan(sets: TagSets, tables: Summary[CountedTables], value: Term) -> Plan:
-    formula = Formula(tables, lambda found: found.evaluate(value))
-    return Plan(sets.inputs, summarized(formula), sets.checks)
+    score = summarized(tables, lambda found: found.evaluate(value))
+    return Plan(sets.inputs, score, sets.checks)
