@@ -21,9 +21,9 @@ from frame_metrics._display.styled.sheet import (
     MOST_COLUMNS,
     MOST_ROWS,
     Cell,
-    Column,
     Heading,
     Sheet,
+    SheetColumn,
     cut_note,
 )
 from frame_metrics._tables.classes import WIDE_MATRIX
@@ -52,7 +52,7 @@ class _Listing:
         if self._kind.scores:
             # On a narrow screen the answer should be in view, rather than the counts.
             names.sort(key=lambda name: name in self._kind.counts)
-        keys = map(Column.of_texts, self._shown.keys, self._keys)
+        keys = map(SheetColumn.of_texts, self._shown.keys, self._keys)
         parts = [str(heading_of(facts)) for facts in self._scores.metrics]
         return Sheet(
             [*keys, *map(self._column, names[:MOST_COLUMNS])],
@@ -119,21 +119,21 @@ class _Listing:
     def _with_intervals(self, name: str) -> list[Score]:
         return scores_in(self._shown, [name, *self._ends(name)])
 
-    def _column(self, name: str) -> Column:
+    def _column(self, name: str) -> SheetColumn:
         kind, heading = self._kind, self._heading(name)
         if name in kind.labels and name not in kind.answers:
-            return Column.of_texts(name, self._frame.texts(name).to_list())
+            return SheetColumn.of_texts(name, self._frame.texts(name).to_list())
         if name in self._scores.columns:
-            return Column(heading, self._with_first_ranks(self._scores.cells(name)))
+            return SheetColumn(heading, self._with_first_ranks(self._scores.cells(name)))
         if kind is WIDE_MATRIX:
             texts = map(self._matrix_digits.text, numbers_of(self._shown, name))
-            return Column(Heading(name), [*map(Cell, texts)], spanner=Heading("predicted"))
+            return SheetColumn(Heading(name), [*map(Cell, texts)], spanner=Heading("predicted"))
         if name in kind.answers or not holds_quantities(self._frame, name):
-            return Column(heading, text_cells(self._frame, name), is_text=True)
+            return SheetColumn(heading, text_cells(self._frame, name), is_text=True)
         facts = self._metrics.facts(name)
         if name in kind.shares:
             facts = MetricFacts(name, is_share=True, is_known=True)
-        return Column(heading, number_cells(facts, self._with_intervals(name)))
+        return SheetColumn(heading, number_cells(facts, self._with_intervals(name)))
 
     def _with_first_ranks(self, cells: Sequence[Cell]) -> Sequence[Cell]:
         """A leaderboard's ranks hold the direction, also where its metric is not named."""

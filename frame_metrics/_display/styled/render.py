@@ -12,7 +12,7 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.styled import words
-from frame_metrics._display.styled.sheet import Cell, Column, Heading, Sheet
+from frame_metrics._display.styled.sheet import Cell, Heading, Sheet, SheetColumn
 
 try:
     from great_tables import GT, loc, style
@@ -75,7 +75,7 @@ def render(sheet: Sheet) -> GT:
     )
 
 
-def _with_headings(table: GT, columns: dict[str, Column]) -> GT:
+def _with_headings(table: GT, columns: dict[str, SheetColumn]) -> GT:
     table = table.cols_label({name: _heading(columns[name].heading) for name in columns})
     table = table.cols_align("right", [name for name in columns if not columns[name].is_text])
     table = table.cols_align("left", [name for name in columns if columns[name].is_text])
@@ -86,7 +86,7 @@ def _with_headings(table: GT, columns: dict[str, Column]) -> GT:
     return table
 
 
-def _with_marks(table: GT, columns: dict[str, Column], summaries: list[int]) -> GT:
+def _with_marks(table: GT, columns: dict[str, SheetColumn], summaries: list[int]) -> GT:
     table = table.tab_style(style.css(SUMMARY), loc.body(list(columns), summaries))
     for name, column in columns.items():
         table = table.tab_style(style.css(_css(column)), loc.body(name))
@@ -99,7 +99,7 @@ def _with_marks(table: GT, columns: dict[str, Column], summaries: list[int]) -> 
     return table
 
 
-def _css(column: Column) -> str:
+def _css(column: SheetColumn) -> str:
     if not column.is_text:
         return NUMBERS
     return LONG_TEXT if any(len(cell.text) > LONGEST_LABEL for cell in column.cells) else SHORT_TEXT

@@ -32,7 +32,7 @@ class Heading:
 
 
 @dataclass(frozen=True)
-class Column:
+class SheetColumn:
     heading: Heading
     cells: Sequence[Cell]
     is_text: bool = False
@@ -40,13 +40,13 @@ class Column:
     spanner: Heading | None = None
 
     @classmethod
-    def of_texts(cls, heading: str, texts: Sequence[str]) -> Column:
+    def of_texts(cls, heading: str, texts: Sequence[str]) -> SheetColumn:
         return cls(Heading(heading), [*map(Cell, texts)], is_text=True)
 
 
 @dataclass(frozen=True)
 class Sheet:
-    columns: Sequence[Column]
+    columns: Sequence[SheetColumn]
     # The rows that sum others up: totals, subtotals and averages.
     summaries: Sequence[int] = ()
     # For each row, the heading of its part of the table, if it has parts.

@@ -11,7 +11,14 @@ from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.grid import Grid, Row
 from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
-from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Column, Heading, Sheet, cut_note
+from frame_metrics._display.styled.sheet import (
+    MOST_ROWS,
+    Cell,
+    Heading,
+    Sheet,
+    SheetColumn,
+    cut_note,
+)
 from frame_metrics._tables.kind import TableKind
 
 # With more columns of scores than this, each metric gets a part of the table instead. A column
@@ -74,12 +81,12 @@ class _Layout:
 
     def models_as_rows(self) -> Sheet:
         (row,), models = self.grid.rows, self.grid.models[:MOST_ROWS]
-        columns = [Column.of_texts("model", models)]
+        columns = [SheetColumn.of_texts("model", models)]
         for name, facts in self.facts.items():
-            columns.append(Column(heading_of(facts), self.cells[name][row][:MOST_ROWS]))
+            columns.append(SheetColumn(heading_of(facts), self.cells[name][row][:MOST_ROWS]))
         for name in self._counts():
             cells = [self._count(name, row, [model]) for model in models]
-            columns.append(Column(Heading(words.COUNTS[name]), cells))
+            columns.append(SheetColumn(Heading(words.COUNTS[name]), cells))
         note = cut_note(len(models), len(self.grid.models), "models")
         return Sheet(columns, notes=[note] * (len(models) < len(self.grid.models)))
 
@@ -87,11 +94,11 @@ class _Layout:
         (row,), counts = self.grid.rows, self._counts()
         names = [Cell(name, hint=facts.better) for name, facts in self.facts.items()]
         stub = [*names, *(Cell(words.COUNTS[name]) for name in counts)]
-        columns = [Column(Heading("metric"), stub, is_text=True)]
+        columns = [SheetColumn(Heading("metric"), stub, is_text=True)]
         for place, model in enumerate(self.grid.models):
             cells = [by_row[row][place] for by_row in self.cells.values()]
             cells += [self._count(name, row, [model]) for name in counts]
-            columns.append(Column(Heading(model or "value"), cells))
+            columns.append(SheetColumn(Heading(model or "value"), cells))
         return Sheet(columns, summaries=range(len(names), len(names) + len(counts)))
 
     def metrics_abreast(self) -> Sheet:
@@ -100,16 +107,16 @@ class _Layout:
             for place, model in enumerate(self.grid.models):
                 cells, heading = [self.cells[name][row][place] for row in rows], heading_of(facts)
                 if self.grid.models == [""]:
-                    scores.append(Column(heading, cells))
+                    scores.append(SheetColumn(heading, cells))
                 else:
-                    scores.append(Column(Heading(model), cells, spanner=heading))
+                    scores.append(SheetColumn(Heading(model), cells, spanner=heading))
         return self._around(scores, rows)
 
     def metrics_in_parts(self) -> Sheet:
         rows = self.grid.rows
         lines = [by_row[row] for by_row in self.cells.values() for row in rows]
         scores = [
-            Column(Heading(model), [line[place] for line in lines])
+            SheetColumn(Heading(model), [line[place] for line in lines])
             for place, model in enumerate(self.grid.models)
         ]
         parts = [str(heading_of(facts)) for facts in self.facts.values() for _ in rows]
@@ -127,14 +134,16 @@ class _Layout:
             if grid.row_headings and len(grid.models) <= MOST_LISTED:
                 yield words.IN_ORDER
 
-    def _around(self, scores: Sequence[Column], rows: Sequence[Row]) -> Sheet:
+    def _around(self, scores: Sequence[SheetColumn], rows: Sequence[Row]) -> Sheet:
         """The keys go before the scores, and the counts after them."""
         keys = [
-            Column.of_texts(heading, [row.labels[place] for row in rows])
+            SheetColumn.of_texts(heading, [row.labels[place] for row in rows])
             for place, heading in enumerate(self.grid.row_headings)
         ]
         counts = [
-            Column(Heading(words.COUNTS[name]), [self._shared_count(name, row) for row in rows])
+            SheetColumn(
+                Heading(words.COUNTS[name]), [self._shared_count(name, row) for row in rows]
+            )
             for name in self._counts()
         ]
         summaries = [place for place, row in enumerate(rows) if row.is_summary]
