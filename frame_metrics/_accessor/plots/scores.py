@@ -6,9 +6,9 @@ from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
+from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
 from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, listed
-from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.types import (
@@ -97,7 +97,7 @@ class ScorePlots(OfTables):
         table = self._table("cv_summary", given, metrics=metrics)
         return charts.cv_summary(table.scored_by(facts(metrics)))
 
-    @arguments_of(ScoreMethods.cluster_scores)
+    @arguments_of(ClusterMethods.cluster_scores)
     def cluster_scores(self, metrics: MetricsSpec | None, **given: Any) -> Chart:
         """Each score against the number of clusters."""
         from frame_metrics._display.scores import charts
