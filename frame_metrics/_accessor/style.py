@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
+from frame_metrics._core.forks import refuse_unsafe_fork
+
 if TYPE_CHECKING:
     import pandas as pd
     import polars as pl
@@ -37,6 +39,7 @@ def style(
         >>> "lower is better" in table.as_raw_html()
         True
     """
+    refuse_unsafe_fork()
     from frame_metrics._display.reading.recognition import recognise
     from frame_metrics._display.styled.grid import as_grid
     from frame_metrics._display.styled.listed import listed

@@ -96,6 +96,12 @@ def test_expressions_and_relations_are_refused(frames):
     assert in_fork(lambda: fm.list_metrics().height) == fm.list_metrics().height
 
 
+def test_stored_results_are_neither_drawn_nor_styled(frames):
+    table = frames["polars"].metrics.mae("y", "p", by="g")
+    ways = [lambda: fm.plot(table), lambda: fm.style(table)]
+    assert in_fork(lambda: list(map(outcome, ways))) == ["refused"] * len(ways)
+
+
 def test_single_scores_are_refused(frames):
     ways = [
         lambda: frames["polars"].metrics.mae("y", "p"),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.plots.base import listed
 from frame_metrics._accessor.types import MetricsSpec
+from frame_metrics._core.forks import refuse_unsafe_fork
 
 if TYPE_CHECKING:
     from frame_metrics._display.drawing.canvas import Chart
@@ -27,6 +28,7 @@ def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
         >>> fm.plot(df.metrics.mae("y", "p", by="shop")).title.text
         'mae by shop'
     """
+    refuse_unsafe_fork()
     from frame_metrics._display.stored_charts import chart_of
 
     return chart_of(table, [] if metric is None else listed(metric))
