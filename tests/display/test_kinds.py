@@ -8,7 +8,7 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from frame_metrics._display.reading.kinds import KINDS
+from frame_metrics._display.reading.kinds import every_kind
 from frame_metrics._display.reading.recognition import recognise
 from frame_metrics._display.stored_charts import DRAWN
 from tests.display.gallery import marks
@@ -57,7 +57,7 @@ def words(table):
     return [sorted(re.findall(r"\S+", " ".join(row))) for row in read.body], read.notes
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", every_kind(), ids=lambda kind: kind.name)
 def test_a_maker_gives_the_declared_columns_in_order(kind):
     frame = rows().with_columns(not_s=1 - pl.col("s"), unit=pl.int_range(pl.len()) // 8)
     table = FULLEST[kind.name](frame.metrics) if kind.name in FULLEST else result(kind.name)
@@ -68,7 +68,7 @@ def test_a_maker_gives_the_declared_columns_in_order(kind):
     assert stored.has_distinct_rows()
 
 
-@pytest.mark.parametrize("kind", KINDS, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", every_kind(), ids=lambda kind: kind.name)
 def test_only_declared_columns_are_given_a_meaning(kind):
     named = [names for names in vars(kind).values() if isinstance(names, list | tuple)]
     single = [name for name in (kind.estimate, kind.across, kind.cell) if name]

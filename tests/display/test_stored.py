@@ -32,7 +32,7 @@ TRIPS = [
 
 
 def test_every_kind_is_tried():
-    assert set(CALLS) == {kind.name for kind in KINDS}
+    assert set(CALLS) == set(KINDS)
 
 
 @pytest.mark.parametrize("by", [None, "shop"])

@@ -68,7 +68,8 @@ class OfTables:
         method = getattr(self._tables, name)
         known = signature(method).parameters
         given = {key: value for key, value in arguments.items() if key in known} | changed
-        return Table.of(method(**given), len(select(self._frame, given["by"]).keys))
+        kind = f"{name}_long" if given.get("long") else name
+        return Table.of(method(**given), len(select(self._frame, given["by"]).keys), kind)
 
     def _scores(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
         """A table of scores, with its confidence level, its averaging and its window."""

@@ -118,7 +118,8 @@ class ClassifierPlots(OfTables):
             warn_of_no_effect("wide", "a chart has one shape")
         models = self._tables._models(truth, pred, by, weight, missing, model)
         cells = confusion_matrix(models, labels, normalize, False, classes.require_few_labels)
-        return classes.confusion_matrix(Table.of(cells, len(models.selection.keys)), normalize)
+        table = Table.of(cells, len(models.selection.keys), "confusion_matrix")
+        return classes.confusion_matrix(table, normalize)
 
     @arguments_of(ClassMethods.class_distribution)
     def class_distribution(self, **given: Any) -> Chart:

@@ -39,5 +39,5 @@ class ShiftPlots(OfTables):
         selection = select(self._frame)
         specs = [given[name] for name in ("within", "by") if given[name] is not None]
         selection.group_by([key for spec in specs for key in selection.expand(spec)])
-        table = replace(Table.of(result, len(selection.keys)), window=window_of(selection))
-        return drifts.drift(table, metric)
+        table = Table.of(result, len(selection.keys), "drift")
+        return drifts.drift(replace(table, window=window_of(selection)), metric)

@@ -46,7 +46,7 @@ def benefits(models: Models, thresholds: object, pos_label: Hashable) -> Table:
         return compute
 
     result = table_by_class(models, pos_label, "decision_curve", prepare)
-    table = Table.of(result, len(models.selection.keys))
+    table = Table.of(result, len(models.selection.keys), "threshold_table")
     return _while_flagging(table) if thresholds is None else table
 
 

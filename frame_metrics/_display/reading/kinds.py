@@ -2,55 +2,46 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from functools import cache
+from importlib import import_module
 
-from frame_metrics._analysis import disparity
-from frame_metrics._analysis.comparing import comparison, leaderboard
-from frame_metrics._analysis.drift.kind import DRIFT
-from frame_metrics._analysis.slices.table import WORST_SLICES
-from frame_metrics._analysis.thresholds.best_threshold import BEST_THRESHOLD
-from frame_metrics._analysis.validation.cv_summary import CV_SUMMARY
-from frame_metrics._tables import calibration, classes, gains, quantiles, scores, thresholds
-from frame_metrics._tables.classification_report import CLASSIFICATION_REPORT
-from frame_metrics._tables.cluster_summary import CLUSTER_SUMMARY
-from frame_metrics._tables.clusters import CLUSTER_SCORES
 from frame_metrics._tables.kind import TableKind
 
-KINDS = (
-    scores.EVALUATE,
-    scores.EVALUATE_LONG,
-    CLUSTER_SCORES,
-    CLUSTER_SUMMARY,
-    CLASSIFICATION_REPORT,
-    classes.CONFUSION_MATRIX,
-    classes.WIDE_MATRIX,
-    classes.CLASS_DISTRIBUTION,
-    thresholds.THRESHOLD_TABLE,
-    thresholds.ROC_CURVE,
-    thresholds.PR_CURVE,
-    thresholds.DET_CURVE,
-    thresholds.GAIN_CURVE,
-    gains.GAINS_TABLE,
-    calibration.CALIBRATION_CURVE,
-    quantiles.QUANTILE_CALIBRATION,
-    comparison.COMPARE,
-    leaderboard.LEADERBOARD,
-    disparity.DISPARITY,
-    BEST_THRESHOLD,
-    WORST_SLICES,
-    CV_SUMMARY,
-    DRIFT,
-)
+# The module that declares each. A call's chart loads only the one that has made its table.
+KINDS = {
+    "evaluate": "_tables.scores",
+    "evaluate_long": "_tables.scores",
+    "cluster_scores": "_tables.clusters",
+    "cluster_summary": "_tables.cluster_summary",
+    "classification_report": "_tables.classification_report",
+    "confusion_matrix": "_tables.classes",
+    "confusion_matrix_wide": "_tables.classes",
+    "class_distribution": "_tables.classes",
+    "threshold_table": "_tables.thresholds",
+    "roc_curve": "_tables.thresholds",
+    "pr_curve": "_tables.thresholds",
+    "det_curve": "_tables.thresholds",
+    "gain_curve": "_tables.thresholds",
+    "gains_table": "_tables.gains",
+    "calibration_curve": "_tables.calibration",
+    "quantile_calibration": "_tables.quantiles",
+    "compare": "_analysis.comparing.comparison",
+    "leaderboard": "_analysis.comparing.leaderboard",
+    "disparity": "_analysis.disparity",
+    "best_threshold": "_analysis.thresholds.best_threshold",
+    "worst_slices": "_analysis.slices.table",
+    "cv_summary": "_analysis.validation.cv_summary",
+    "drift": "_analysis.drift.kind",
+}
 # Any frame that is no result.
 OTHER = TableKind("other", "", labels=())
 
 
-def kinds_within(columns: Collection[str]) -> list[TableKind]:
-    """Those whose required columns are all among these, the most specific first."""
-    names = set(columns)
+@cache
+def kind_named(name: str) -> TableKind:
+    members = vars(import_module(f"frame_metrics.{KINDS[name]}")).values()
+    return next(kind for kind in members if isinstance(kind, TableKind) and kind.name == name)
 
-    def specificity(kind: TableKind) -> tuple[int, int, str]:
-        return len(kind.required), len(names.intersection(kind.columns)), kind.name
 
-    fitting = (kind for kind in KINDS if names.issuperset(kind.required))
-    return sorted(fitting, key=specificity, reverse=True)
+def every_kind() -> list[TableKind]:
+    return [*map(kind_named, KINDS)]

@@ -14,7 +14,7 @@ import polars as pl
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.reading.columns import has_fractions, holds_numbers
 from frame_metrics._display.reading.door import PlainFrame
-from frame_metrics._display.reading.kinds import OTHER, kinds_within
+from frame_metrics._display.reading.kinds import OTHER, every_kind
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._tables.kind import LABELS, METRICS, TableKind
 from frame_metrics._tables.scores import EVALUATE
@@ -22,7 +22,7 @@ from frame_metrics._tables.scores import EVALUATE
 
 def recognise(table: object) -> Stored:
     frame = PlainFrame.of_stored(table)
-    kinds = kinds_within(frame.data.columns)
+    kinds = _kinds_within(frame.data.columns)
     in_order = {kind: stored for kind in kinds if (stored := _by_place(frame, kind)) is not None}
     # Scores by "threshold" are no threshold table, even if their metrics are tp, fp, fn and tn.
     complete = [stored for stored in in_order.values() if stored.metrics or not stored.undeclared]
@@ -35,6 +35,17 @@ def recognise(table: object) -> Stored:
         if _is_plausible(stored := _by_content(frame, kind)) and _has_its_numbers(stored):
             return stored
     return _selected_scores(frame)
+
+
+def _kinds_within(columns: Sequence[str]) -> list[TableKind]:
+    """Those whose required columns are all among these, the most specific first."""
+    names = set(columns)
+
+    def specificity(kind: TableKind) -> tuple[int, int, str]:
+        return len(kind.required), len(names.intersection(kind.columns)), kind.name
+
+    fitting = (kind for kind in every_kind() if names.issuperset(kind.required))
+    return sorted(fitting, key=specificity, reverse=True)
 
 
 def _by_place(frame: PlainFrame, kind: TableKind) -> Stored | None:

@@ -13,7 +13,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.columns import ALL, MISSING, standing_in
 from frame_metrics._display.reading.door import PlainFrame
-from frame_metrics._display.reading.kinds import OTHER, kinds_within
+from frame_metrics._display.reading.kinds import OTHER, kind_named
 from frame_metrics._display.reading.stored import Stored
 
 if TYPE_CHECKING:
@@ -47,12 +47,11 @@ class Table:
     facts: Mapping[str, MetricFacts] = field(default_factory=dict)
 
     @classmethod
-    def of(cls, result: Any, n_keys: int) -> Table:
+    def of(cls, result: Any, n_keys: int, kind: str | None = None) -> Table:
         """Of a result that was just computed, and so has its keys first."""
         frame = PlainFrame.of(result)
-        keys, others = frame.data.columns[:n_keys], frame.data.columns[n_keys:]
-        stored = Stored(frame, next(iter(kinds_within(others)), OTHER), keys)
-        return cls.of_columns(stored, others)
+        stored = Stored(frame, kind_named(kind) if kind else OTHER, frame.data.columns[:n_keys])
+        return cls.of_columns(stored, stored.columns)
 
     @classmethod
     def of_columns(cls, stored: Stored, names: Sequence[str]) -> Table:

@@ -11,14 +11,14 @@ import numpy as np
 from frame_metrics._display.digits import NO_ANSWER, Digits, Number, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.door import PlainFrame
-from frame_metrics._display.reading.kinds import KINDS
+from frame_metrics._display.reading.kinds import every_kind
 from frame_metrics._display.styled.metrics import Score
 from frame_metrics._display.styled.reading import is_number
 from frame_metrics._display.styled.sheet import Cell
 
-P_VALUES = {name for kind in KINDS for name in kind.p_values}
+P_VALUES = {name for kind in every_kind() for name in kind.p_values}
 # Numbers that the caller may have chosen, such as 0.5, and that need no zeros after them.
-CUTS = {name for kind in KINDS for name in kind.cuts}
+CUTS = {name for kind in every_kind() for name in kind.cuts}
 MOST_EXACT_DECIMALS = 4
 # Whole numbers that name something, and so get no thousands separator.
 _NAMING = re.compile(r"(.*[_ ])?(year|id|code|zip)", re.IGNORECASE)

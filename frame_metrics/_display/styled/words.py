@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from frame_metrics._display.reading.kinds import KINDS
+from frame_metrics._display.reading.kinds import every_kind
 
 # The heading of each count.
-COUNTS = {name: name.removeprefix("n_") for kind in KINDS for name in kind.counts}
+COUNTS = {name: name.removeprefix("n_") for kind in every_kind() for name in kind.counts}
 # The counts of the rows that a model was scored on.
 SIZES = ("n", "support")
 # The counts that are left out where they are all zero.
