@@ -20,7 +20,7 @@ SCORING_METHODS = ("predict_proba", "decision_function")
 _SEVERAL_OUTPUTS = "the estimator has several outputs that are no tags, but a metric scores one."
 
 
-class Answer(NamedTuple):
+class EstimatorAnswer(NamedTuple):
     method: str
     pred: Any
     # The label that the predictions take for positive, if any.
@@ -35,7 +35,7 @@ def answer_of(
     purpose: str,
     *,
     of_tags: bool,
-) -> Answer:
+) -> EstimatorAnswer:
     """`of_tags` says that the truth is a matrix, which an estimator's `classes_` do not show."""
     method = _first_method(estimator, wanted.methods, purpose)
     # Fitting again must not change the caller's estimator.
@@ -45,20 +45,20 @@ def answer_of(
         answer = _by_tag(answer, estimator.classes_)
     _require_complete(answer, method, purpose)
     if of_tags or not has_scores:
-        return Answer(method, answer, pos_label)
+        return EstimatorAnswer(method, answer, pos_label)
     if method == "decision_function" and _decides_by_pairs(estimator):
         answer = _votes(np.asarray(answer), len(estimator.classes_))
     scores = _by_class(answer, estimator.classes_, method)
     if pos_label is None:
         if wanted.of_class == "every":
-            return Answer(method, ClassScores(scores), None)
+            return EstimatorAnswer(method, ClassScores(scores), None)
         pos_label = _positive_among(list(scores), wanted)
     if pos_label not in scores:
         raise MetricsError(
             f"the positive label {quote(pos_label)} is none of the estimator's classes, which are "
             f"{listing(scores)}. Pass one of those as pos_label=."
         )
-    return Answer(method, scores[pos_label], pos_label)
+    return EstimatorAnswer(method, scores[pos_label], pos_label)
 
 
 def _first_method(estimator: object, methods: Sequence[str], purpose: str) -> str:

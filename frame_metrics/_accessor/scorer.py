@@ -12,7 +12,7 @@ import numpy as np
 
 from frame_metrics._accessor.array_columns import is_sparse, split_columns
 from frame_metrics._accessor.arrays import column_options, score_arrays
-from frame_metrics._accessor.estimator_answers import SCORING_METHODS, Answer, answer_of
+from frame_metrics._accessor.estimator_answers import SCORING_METHODS, EstimatorAnswer, answer_of
 from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.tag_matrices import width_of
 from frame_metrics._catalog.metric import Metric
@@ -123,7 +123,13 @@ class Scorer:
         return replace(wanted, methods=self._methods, is_guess=False) if self._methods else wanted
 
     def _score(
-        self, features: Any, truth: Any, answer: Answer, weight: Any, *, is_classifier: bool
+        self,
+        features: Any,
+        truth: Any,
+        answer: EstimatorAnswer,
+        weight: Any,
+        *,
+        is_classifier: bool,
     ) -> float:
         """Never NaN, which most searches of scikit-learn would take for the best score."""
         definition = self._definition
@@ -184,7 +190,7 @@ class Scorer:
                 f"{self!r} reads scores, so it cannot choose a threshold. Use a metric of labels, "
                 "without threshold=."
             )
-        answer = Answer("predict", y_pred, pos_label)
+        answer = EstimatorAnswer("predict", y_pred, pos_label)
         return self._score(None, y_true, answer, sample_weight, is_classifier=True)
 
 
