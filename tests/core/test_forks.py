@@ -160,14 +160,14 @@ def test_a_fork_while_another_thread_loads_the_library():
         half_loaded, forking = threading.Event(), threading.Event()
 
         def pause_in_the_catalog(event, args):
-            if event == "exec" and args[0].co_filename.endswith("deviance.py"):
+            if event == "exec" and args[0].co_filename.endswith("regression/family.py"):
                 half_loaded.set()
                 forking.wait()
 
         sys.addaudithook(pause_in_the_catalog)
         os.register_at_fork(before=forking.set)
-        threading.Thread(target=lambda: df.metrics).start()
-        half_loaded.wait()
+        threading.Thread(target=lambda: df.metrics.mae).start()
+        assert half_loaded.wait(60)
         print(in_fork(by_group))
     """)
     assert printed in (["refused"], ["[1.0, 1.0]"])
