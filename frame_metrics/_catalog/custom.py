@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import partial
-from typing import Any, Literal, SupportsIndex, overload
+from typing import Any, Literal, overload
 
 import polars as pl
 
@@ -69,10 +69,7 @@ custom_metric.__module__ = "frame_metrics"
 
 
 class CustomMetric(Metric):
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
-        definition = self._definition
-        keywords: dict[str, Any] = {
-            "direction": definition.direction,
-            "numpy": definition.kind is OF_ARRAYS,
-        }
-        return partial(custom_metric, **keywords), (self.name, definition.function)
+    def __reduce__(self) -> tuple[Any, ...]:
+        direction, kind = self._definition.direction, self._definition.kind
+        keywords: dict[str, Any] = {"direction": direction, "numpy": kind is OF_ARRAYS}
+        return partial(custom_metric, **keywords), (self.name, self._definition.function)

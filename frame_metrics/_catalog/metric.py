@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from functools import partial
-from typing import Any, SupportsIndex, TypeAlias
+from typing import Any, TypeAlias
 
 import polars as pl
 
@@ -25,6 +26,10 @@ class Metric:
         self.name = name
         self._definition = definition
         self._options = {}
+        # As they were given, for a pickle. Reading turns them into objects of private classes.
+        self._mappings = {
+            option: dict(value) for option, value in options.items() if isinstance(value, Mapping)
+        }
         for option, value in options.items():
             if option not in definition.options:
                 takes = listing(definition.defaults) or "none"
@@ -37,11 +42,10 @@ class Metric:
         options = "".join(f", {option}={value!r}" for option, value in self._options.items())
         return f"metric({self._definition.name!r}{options}, name={self.name!r})"
 
-    def __reduce_ex__(self, protocol: SupportsIndex) -> Any:
+    def __reduce__(self) -> tuple[Any, ...]:
         """As the public call that makes it, which every later release can repeat."""
-        if not self._definition.is_declared:
-            return super().__reduce_ex__(protocol)
-        return partial(metric, self._definition.name, name=self.name, **self._options), ()
+        options = self._options | self._mappings
+        return partial(metric, self._definition.name, name=self.name, **options), ()
 
 
 def metric(metric: str, /, *, name: str | None = None, **options: Any) -> Metric:

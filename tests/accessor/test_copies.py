@@ -3,6 +3,8 @@
 import copy
 import io
 import pickle
+from pathlib import Path
+from types import MappingProxyType
 
 import joblib
 import pandas as pd
@@ -121,13 +123,51 @@ def test_other_things_that_users_hold(copier):
 
 def test_a_pickle_names_nothing_private():
     """So it opens in later releases, wherever the code has moved."""
+    custom = fm.custom_metric("worst", worst, direction="minimize")
     held = [
-        fm.metric("fbeta", beta=2),
-        fm.custom_metric("worst", worst),
+        *(fm.metric(case.name, **case.options) for case in PLAIN),
+        fm.metric("recall", at=MappingProxyType({"fpr": 0.01})),
+        fm.metric("f1", threshold={"a": 0.4, 2: "cut"}),
+        fm.metric("f1", threshold="cut", pos_label="a"),
+        fm.metric("f1", average="macro", labels=iter([2, 1])),
+        fm.metric("mase", order_by="time", series=["g"], train=ROWS),
+        custom,
+        fm.scorer(custom, response_method="predict"),
+        fm.scorer("recall", at={"fpr": 0.01}),
+        fm.scorer(fm.metric("recall", at={"fpr": 0.01})),
         fm.class_scores(CLASS_COLUMNS),
+        fm.class_scores("proba", labels=["b", "a"]),
+        fm.label_set({"a": "is_a"}),
+        fm.label_set("tags", labels=["b", "a"]),
+        fm.quantiles({0.1: "low"}),
+        fm.interval("low", "high", 0.8),
+        fm.window("time", "1d", "3d", label="right"),
+        fm.per("g", weight="w", average="median"),
         fm.Bootstrap(cluster="g"),
     ]
-    assert b"frame_metrics._" not in pickle.dumps(held)
+    for item in held:
+        assert b"frame_metrics._" not in (pickled := pickle.dumps(item)), item
+        assert repr(pickle.loads(pickled)) == repr(item)
+
+
+def test_a_pickled_metric_has_its_options_as_they_were_when_it_was_made():
+    target = {"fpr": 0.25}
+    metric = fm.metric("recall", at=target)
+    target["fpr"] = 0.5
+    assert "0.25" in repr(pickle.loads(pickle.dumps(metric)))
+
+
+def test_the_pickles_of_the_first_release_load():
+    """They name private classes, which must therefore keep their modules and their fields."""
+    loaded = pickle.loads(Path(__file__).with_name("released.pickle").read_bytes())
+    expected = [
+        fm.metric("recall", at={"fpr": 0.25}),
+        fm.metric("f1", threshold={"a": 0.4, "b": "cut"}),
+        fm.class_scores("p", labels=[0, 1]),
+        fm.scorer("r2"),
+        fm.Bootstrap(0.9, cluster="g"),
+    ]
+    assert repr(loaded) == repr(expected)
 
 
 @pytest.mark.process

@@ -8,7 +8,7 @@ from typing import Any
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.given_labels import as_label
 from frame_metrics._evaluation.inputs import ColumnsByLabel
-from frame_metrics._families.labels.tags.given import by_label
+from frame_metrics._families.labels.tags.given import as_given, by_label
 
 
 class ClassScores(ColumnsByLabel):
@@ -30,7 +30,7 @@ class ClassScores(ColumnsByLabel):
         super().__init__(dict(zip(labels, columns.values(), strict=True)))
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return class_scores, (self._columns,)
+        return class_scores, as_given(self._columns)
 
 
 def class_scores(columns: Any, labels: Iterable[Any] | None = None) -> ClassScores:

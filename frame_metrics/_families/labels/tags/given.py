@@ -16,7 +16,7 @@ from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import TRUTH, ColumnsByLabel, ColumnSet, Inputs, Role
 from frame_metrics._families.labels.rules import kind_of_label
 from frame_metrics._families.labels.tags.multi_hot import MULTI_HOT_ADVICE, NotMultiHot
-from frame_metrics._hosts.elements import split
+from frame_metrics._hosts.elements import Element, split
 
 
 class LabelSet(ColumnsByLabel):
@@ -41,7 +41,7 @@ class LabelSet(ColumnsByLabel):
         super().__init__(tagged)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return label_set, (self._columns,)
+        return label_set, as_given(self._columns)
 
 
 def label_set(columns: Any, labels: Iterable[Any] | None = None) -> LabelSet:
@@ -76,6 +76,12 @@ def by_label(columns: Any, labels: Iterable[Any] | None) -> Any:
         raise MetricsError("labels is a set, which has no order. List them as the values come.")
     in_order = as_distinct_labels(labels)
     return dict(zip(in_order, split(columns, len(in_order)), strict=True))
+
+
+def as_given(columns: Mapping[Any, Any]) -> tuple[Any, ...]:
+    """The arguments from which `by_label` makes this mapping. They name no private class."""
+    first = next(iter(columns.values()))
+    return (first.lists.spec, list(columns)) if isinstance(first, Element) else (columns,)
 
 
 def holds_tags(given: Column | ColumnSet | None) -> bool:
