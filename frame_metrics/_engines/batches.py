@@ -11,14 +11,13 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.terms import ALWAYS, Term, greatest, least, number, total
+from frame_metrics._core.terms import ALWAYS, Term, number
 from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.queried import cell_key_name, value_name
 from frame_metrics._engines.rows import Rows
 
 BATCH_ROWS = 1 << 21
-_MERGE = {"sum": total, "min": least, "max": greatest, "example": greatest}
 
 
 def suits_batches(request: Pass, keys: Sequence[str]) -> bool:
@@ -30,7 +29,7 @@ def table_from_batches(frame: pl.LazyFrame, keys: Sequence[str], request: Pass) 
     merging = Pass(
         tuple(map(cell_key_name, range(len(request.by)))),
         tuple(
-            _MERGE[term.op](number(value_name(index)), ALWAYS)
+            Term("max" if term.op == "example" else term.op, number(value_name(index)), ALWAYS)
             for index, term in enumerate(request.aggregates)
         ),
     )

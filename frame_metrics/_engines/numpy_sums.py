@@ -13,11 +13,9 @@ import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.terms import Term
-from frame_metrics._engines.numpy_terms import run_steps, steps_for
+from frame_metrics._engines.numpy_terms import EMPTY, MERGE, run_steps, steps_for
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels.threads import blocks, in_threads, spans
-
-_MERGE: dict[str, np.ufunc] = {"sum": np.add, "min": np.fmin, "max": np.fmax, "example": np.fmax}
 
 
 def aggregate(
@@ -28,7 +26,7 @@ def aggregate(
 
     @np.errstate(all="ignore")
     def of_span(span: slice) -> dict[Term, Floats]:
-        totals = {term: _nothing_yet(term, size) for term in aggregates}
+        totals = {t: np.full(1 if t.op == "example" else size, EMPTY[t.op]) for t in aggregates}
         for block in blocks(span):
             adder = _Adder(
                 totals, None if codes is None else codes[block], block.stop - block.start
@@ -41,14 +39,8 @@ def aggregate(
     with np.errstate(all="ignore"):
         for other in others:
             for term, values in totals.items():
-                _MERGE[term.op](values, other[term], out=values)
+                MERGE[term.op](values, other[term], out=values)
     return totals
-
-
-def _nothing_yet(term: Term, size: int) -> Floats:
-    if term.op == "sum":
-        return np.zeros(size)
-    return np.full(1 if term.op == "example" else size, np.nan)
 
 
 class _Adder:
@@ -78,7 +70,7 @@ class _Adder:
             self._choose(condition)
         if values.ndim and self._places is not None:
             values = values.take(self._places)
-        totals, codes, merge = self._totals[term], self._chosen_codes, _MERGE[term.op]
+        totals, codes, merge = self._totals[term], self._chosen_codes, MERGE[term.op]
         if codes is None:
             if term.op == "sum" and not values.ndim:
                 values = values * (self._length if self._places is None else len(self._places))

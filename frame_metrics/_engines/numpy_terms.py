@@ -10,6 +10,10 @@ import numpy as np
 
 from frame_metrics._core.terms import AGGREGATES, Term, walk
 
+# What joins an aggregate's values in two parts of the rows, and its value where there is no row.
+MERGE: dict[str, np.ufunc] = {"sum": np.add, "min": np.fmin, "max": np.fmax, "example": np.fmax}
+EMPTY = {"sum": 0.0, "min": np.nan, "max": np.nan, "example": np.nan}
+
 _ARITHMETIC = {
     "add": np.add,
     "sub": np.subtract,

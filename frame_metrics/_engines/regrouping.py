@@ -15,8 +15,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Ints, expanded, sum_by
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.factorize import combine_codes, factorize
-
-_MERGE: dict[str, np.ufunc] = {"sum": np.add, "min": np.fmin, "max": np.fmax}
+from frame_metrics._engines.numpy_terms import EMPTY, MERGE
 
 
 @dataclass(frozen=True, eq=False)
@@ -59,7 +58,7 @@ class Regrouping:
         """An aggregate in each new group, from its value in each fine one."""
         if aggregate.op == "example":
             return values
-        found = np.full(self.n_groups, 0.0 if aggregate.op == "sum" else np.nan)
+        found = np.full(self.n_groups, EMPTY[aggregate.op])
         found[self.group] = over_runs(aggregate, values[self.order], self.start, self.stop)
         return found
 
@@ -116,8 +115,8 @@ def over_runs(aggregate: Term, values: Floats, start: Ints, stop: Ints) -> Float
     Nothing is ever subtracted, so a spike leaves no trace in the runs that do not hold it. Memory
     does not grow with the overlap.
     """
-    merge, sizes, place = _MERGE[aggregate.op], stop - start, start.copy()
-    found = np.full(len(start), 0.0 if aggregate.op == "sum" else np.nan)
+    merge, sizes, place = MERGE[aggregate.op], stop - start, start.copy()
+    found = np.full(len(start), EMPTY[aggregate.op])
     pieces, size = values, 1
     while size <= sizes.max(initial=0):
         taking = np.flatnonzero(sizes & size)
@@ -134,5 +133,5 @@ def rolled_up(aggregate: Term, values: Floats, codes: Ints, size: int) -> Floats
     if aggregate.op == "sum":
         return sum_by(codes, values, size)
     extremes = np.full(size, np.nan)
-    _MERGE[aggregate.op].at(extremes, codes, values)
+    MERGE[aggregate.op].at(extremes, codes, values)
     return extremes

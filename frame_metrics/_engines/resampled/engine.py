@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._engines.contract import Cells, Engine, Pass
 from frame_metrics._engines.memory import MemoryEngine
-from frame_metrics._engines.resampled import kernels, numpy_lanes
+from frame_metrics._engines.resampled import kernels
 from frame_metrics._engines.resampled.draws import DrawnRuns, Draws
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels.choice import KernelJob
@@ -23,7 +23,6 @@ T = TypeVar("T")
 
 # The column that says where in the pool of `Draws` a row reads how often it is drawn.
 OFFSET = "<offset>"
-_KINDS = {"sum": kernels.SUM, "min": kernels.LEAST, "max": kernels.GREATEST}
 
 RESAMPLED_SUMS = KernelJob("resampled sums", compile_seconds=0.6)
 
@@ -95,9 +94,9 @@ class ResampledEngine(Engine):
         runs = DrawnRuns(offsets.to_numpy(), np.append(0, np.cumsum(sizes, dtype=np.int64)))
         self.most_cells = max(self.most_cells, len(sizes))
         is_compiled = self.repays(RESAMPLED_SUMS, 0.7e-9 * len(request.aggregates))
-        reduce = kernels.aggregate if is_compiled else numpy_lanes.aggregate
+        reduce = kernels.aggregate if is_compiled else kernels.aggregate_in_numpy
         values = {
-            term: self.run(reduce, runs, 1, parts.values[term], _KINDS[term.op])[0]
+            term: self.run(reduce, runs, 1, parts.values[term], kernels.KINDS.index(term.op))[0]
             for term in request.aggregates
         }
         first, count = runs.ends[:-1], len(self._resamples)

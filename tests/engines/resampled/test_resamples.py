@@ -10,7 +10,6 @@ from scipy import stats
 
 import frame_metrics as fm
 from frame_metrics._analysis.intervals import resampler
-from frame_metrics._engines.resampled import numpy_lanes
 from frame_metrics._engines.resampled.draws import Draws
 from tests.support.hosts import call
 from tests.support.resampling import CALLS, predictions
@@ -34,7 +33,10 @@ def test_lanes_equal_repeated_rows(truth, pred, metric, weight, cluster):
     with patch.object(resampler, "ResampledEngine", WritingOut):
         expected = FRAME.metrics.evaluate(truth, pred, metric, **options)
     for kernels in ("always", "never"):
-        with fm.config(kernels=kernels), patch.object(numpy_lanes, "BLOCK_DRAWS", 500):
+        with (
+            fm.config(kernels=kernels),
+            patch("frame_metrics._engines.resampled.kernels.BLOCK_DRAWS", 500),
+        ):
             assert_frame_equal(FRAME.metrics.evaluate(truth, pred, metric, **options), expected)
     assert (expected["score_low"] < expected["score_high"]).to_list() == [True] * 3
 
