@@ -61,6 +61,12 @@ def combine_codes(parts: Sequence[tuple[Ints, int]]) -> tuple[Ints, list[Ints]]:
     return codes, members
 
 
+def combine_keys(coded: Sequence[tuple[Ints, pl.Series]]) -> tuple[Ints, list[pl.Series]]:
+    """From several results of `factorize`: each row's combination, and the keys of each."""
+    codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
+    return codes, [uniques[member] for (_, uniques), member in zip(coded, members, strict=True)]
+
+
 def _is_narrow(width: int, rows: int) -> bool:
     return width <= max(2 * rows, 1 << 12)
 

@@ -11,16 +11,16 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._core.terms import ALWAYS, ONE, Term, total
+from frame_metrics._core.terms import ONE, Term
 from frame_metrics._engines import numpy_sums
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
 from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels import sums
 from frame_metrics._kernels.codes import pair_codes
 
-EVERY_ROW = total(1, ALWAYS)
 # From this many rows for each possible cell, it is not worth finding out first which cells occur.
 LEAST_ROWS_A_CELL = 8
 # From this many counts without groups, as for 20 tags, NumPy is twice as fast as the kernel.
@@ -54,8 +54,8 @@ class MemoryEngine(Engine):
     def aggregate(self, request: Pass) -> Cells:
         by, aggregates = request.by, request.aggregates
         if not by:
-            size = self.n_groups
-            return Cells(np.arange(size), (), self._reduce(aggregates, self._rows.groups, size))
+            groups, size = self._rows.groups, self._rows.n_groups
+            return Cells(np.arange(size), (), self._reduce(aggregates, groups, size))
         coded = [self._cell_key(key) for key in by]
         parts = [(self._rows.group_codes, self.n_groups)] if self.keys else []
         parts += [(codes, len(uniques)) for codes, uniques in coded]
@@ -65,8 +65,8 @@ class MemoryEngine(Engine):
             codes = parts[0][0]
             for minor_codes, minor_size in parts[1:]:
                 codes = pair_codes(codes, minor_codes, minor_size)
-            found = self._reduce((*aggregates, EVERY_ROW), codes, math.prod(sizes))
-            occurring = np.flatnonzero(found[EVERY_ROW])
+            found = self._reduce((*aggregates, ROW_COUNT), codes, math.prod(sizes))
+            occurring = np.flatnonzero(found[ROW_COUNT])
             members = list(np.unravel_index(occurring, sizes))
             # An example is one value for all cells together.
             values = {t: found[t] if t.op == "example" else found[t][occurring] for t in aggregates}
@@ -89,9 +89,8 @@ class MemoryEngine(Engine):
     ) -> dict[Term, Floats]:
         rows, terms = self._rows, self._rows.without_masks(aggregates)
         found: dict[Term, Floats] = {}
-        is_numpys_job = codes is None and _are_many_counts(terms)
-        if not is_numpys_job and sums.repays(terms, rows.length):
-            for program in sums.programs(terms):
+        if codes is not None or not _are_many_counts(terms):
+            for program in sums.programs_that_repay(terms, rows.length):
                 found |= sums.aggregate(program, rows.leaf_in, rows.length, codes, size)
         if left := tuple(term for term in terms if term not in found):
             found |= numpy_sums.aggregate(rows, left, codes, size)

@@ -14,7 +14,7 @@ import polars as pl
 
 from frame_metrics._core.arrays import Floats, Ints, expanded, sum_by
 from frame_metrics._core.terms import Term
-from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.numpy_terms import EMPTY, MERGE
 
 
@@ -66,8 +66,7 @@ class Regrouping:
         self, group: Ints, keys: list[pl.Series], values: dict[Term, Floats]
     ) -> tuple[Ints, list[pl.Series], dict[Term, Floats]]:
         """The same for cells. The new ones come sorted by group, and then by their keys."""
-        coded = [factorize(key) for key in keys]
-        kind, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
+        kind, distinct = combine_keys([factorize(key) for key in keys])
         places = np.empty(len(self.order), np.int64)
         places[self.order] = np.arange(len(self.order))
         order = np.lexsort((places[group], kind))
@@ -76,17 +75,9 @@ class Regrouping:
         runs_end = np.searchsorted(self.start, place, "right")
         new_kind, run, start, stop = covering_runs(kind, first_run, runs_end)
         result = np.lexsort((new_kind, self.group[run]))
-        return (
-            self.group[run][result],
-            [
-                uniques.gather(member[new_kind[result]])
-                for (_, uniques), member in zip(coded, members, strict=True)
-            ],
-            {
-                term: over_runs(term, of_cells[order], start, stop)[result]
-                for term, of_cells in values.items()
-            },
-        )
+        start, stop = start[result], stop[result]
+        merged = {term: over_runs(term, fine[order], start, stop) for term, fine in values.items()}
+        return self.group[run][result], [key[new_kind[result]] for key in distinct], merged
 
 
 def covering_runs(series: Ints, first: Ints, end: Ints) -> tuple[Ints, Ints, Ints, Ints]:

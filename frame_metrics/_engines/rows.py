@@ -10,7 +10,7 @@ from typing import Any, Self
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask, expanded
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, expanded
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import (
@@ -23,7 +23,7 @@ from frame_metrics._core.terms import (
     walk,
 )
 from frame_metrics._engines.chunks import as_array
-from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import holds_label, is_label
 from frame_metrics._engines.regrouping import Regrouping
@@ -45,8 +45,8 @@ class Rows:
         # The rows sorted by group, and where each group's begin. Windows then copy whole runs.
         self._by_group: tuple[pl.DataFrame, Ints] | None = None
         self._coded: dict[str, tuple[Ints, pl.Series]] = {}
-        self._grouping: tuple[Ints, pl.DataFrame] | None = None
-        self._runs: dict[tuple[str, ...], tuple[Runs, pl.DataFrame] | None] = {}
+        # The group of each row, or of each long run of equal keys, and the keys of each group.
+        self._grouping: tuple[Ints | Runs, pl.DataFrame] | None = None
 
     @classmethod
     def grouped(cls, columns: Mapping[str, pl.Series], groups: Ints, n_groups: int) -> Self:
@@ -62,27 +62,32 @@ class Rows:
     @property
     def groups(self) -> Ints | None:
         """Each row's group, or None where all are one group."""
-        return self._group()[0] if self.keys else None
+        if not self.keys:
+            return None
+        groups, key_table = self._group()
+        if isinstance(groups, Runs):
+            groups = np.repeat(groups.group, np.diff(groups.edges))
+            self._grouping = groups, key_table
+        return groups
 
     @property
     def group_codes(self) -> Ints:
-        return self._group()[0] if self.keys else np.zeros(self.length, np.int64)
+        return np.zeros(self.length, np.int64) if self.groups is None else self.groups
 
     @property
     def key_table(self) -> pl.DataFrame:
-        return (self._grouping or self._long_runs() or self._group())[1]
+        return self._group()[1]
 
     def runs(self) -> Runs | None:
         """Where each group's rows are, if they are all side by side. Sorted keys need no codes."""
-        if not self._grouping and (found := self._long_runs()):
-            runs = found[0]
+        if self.keys and isinstance(runs := self._group()[0], Runs):
             return runs if len(runs.group) == self.n_groups else None
         return Runs.of_codes(self.group_codes, self.n_groups)
 
     def spread(self, values: Array) -> Array:
         """From a value for each group to a value for each row."""
-        if not self._grouping and (found := self._long_runs()):
-            return np.repeat(values[found[0].group], np.diff(found[0].edges))
+        if self.keys and isinstance(runs := self._group()[0], Runs):
+            return np.repeat(values[runs.group], np.diff(runs.edges))
         return values[self.group_codes]
 
     def coded(self, alias: str) -> tuple[Ints, pl.Series]:
@@ -123,7 +128,7 @@ class Rows:
             return self.grouped(self.columns, new_group[self.group_codes], regrouping.n_groups)
         if self._by_group is None:
             order = np.argsort(self.group_codes, kind="stable")
-            edges = np.append(0, np.cumsum(np.bincount(self.group_codes, minlength=self.n_groups)))
+            edges = edges_of(np.bincount(self.group_codes, minlength=self.n_groups))
             self._by_group = pl.DataFrame(dict(self.columns))[order], edges
         table, edges = self._by_group
         pair, row = expanded(edges[fine], edges[fine + 1])
@@ -146,11 +151,9 @@ class Rows:
 
     def leaf_in(self, span: slice, term: Term) -> Array:
         """A leaf in some of the rows. Numbers that need a copy are copied for those alone."""
-        alias = term.args[0]
-        if term.op == "number" and term not in self._arrays:
-            values, dtype = self.columns[alias], self.schema[alias]
-            if not (_needs_no_cast(values, dtype) and _is_plain_array(values, dtype)):
-                return _load(term, values.slice(span.start, span.stop - span.start), dtype)
+        values, dtype = self.columns[term.args[0]], self.schema[term.args[0]]
+        if term.op == "number" and term not in self._arrays and _needs_copy(values, dtype):
+            return _load(term, values.slice(span.start, span.stop - span.start), dtype)
         whole = self.leaf(term)
         return whole[span] if whole.ndim else whole
 
@@ -176,30 +179,23 @@ class Rows:
         in_blocks(fill, self.length)
         return values
 
-    def _group(self) -> tuple[Ints, pl.DataFrame]:
-        if self._grouping is None and (found := self._long_runs()):
-            runs, key_table = found
-            self._grouping = np.repeat(runs.group, np.diff(runs.edges)), key_table
+    def _group(self) -> tuple[Ints | Runs, pl.DataFrame]:
+        self._grouping = self._grouping or self._group_long_runs()
         if self._grouping is None:
-            coded = [self.coded(key) for key in self.keys]
-            codes, members = combine_codes([(codes, len(uniques)) for codes, uniques in coded])
-            keys = zip(self.keys, coded, members, strict=True)
-            table = [uniques[member].alias(key) for key, (_, uniques), member in keys]
-            self._grouping = codes, pl.DataFrame(table)
+            codes, keys = combine_keys([self.coded(key) for key in self.keys])
+            self._grouping = codes, pl.DataFrame(dict(zip(self.keys, keys, strict=True)))
         return self._grouping
 
-    def _long_runs(self) -> tuple[Runs, pl.DataFrame] | None:
+    def _group_long_runs(self) -> tuple[Runs, pl.DataFrame] | None:
         """Where equal keys follow each other, only the first row of each run need be grouped."""
-        if self.keys not in self._runs:
-            self._runs[self.keys] = None
-            if (starts := run_starts([self.columns[key] for key in self.keys])) is not None:
-                firsts = pl.DataFrame({key: self.columns[key][starts] for key in self.keys})
-                if are_in_key_order(firsts):
-                    group, key_table = np.arange(len(starts)), firsts
-                else:
-                    group, key_table = Rows(firsts.to_dict(), self.keys)._group()
-                self._runs[self.keys] = Runs(np.append(starts, self.length), group), key_table
-        return self._runs[self.keys]
+        if (starts := run_starts([self.columns[key] for key in self.keys])) is None:
+            return None
+        edges = np.append(starts, self.length)
+        firsts = pl.DataFrame({key: self.columns[key][starts] for key in self.keys})
+        if are_in_key_order(firsts):
+            return Runs(edges, np.arange(len(starts))), firsts
+        of_runs = Rows(firsts.to_dict(), self.keys)
+        return Runs(edges, of_runs.group_codes), of_runs.key_table
 
 
 def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
@@ -214,19 +210,16 @@ def _load(leaf: Term, values: pl.Series, dtype: pl.DataType) -> Any:
         return pl.select(holds_label(pl.lit(values), dtype, leaf.args[1])).to_series().to_numpy()
     if leaf.op == "present" and not dtype.is_float():
         return values.is_not_null().to_numpy() if values.has_nulls() else np.True_
-    numbers = as_array(values if _needs_no_cast(values, dtype) else values.cast(pl.Float64))
+    is_whole = isinstance(dtype, pl.Int64 | pl.Boolean) and not values.has_nulls()
+    needs_no_cast = is_whole or isinstance(dtype, pl.Float64)
+    numbers = as_array(values if needs_no_cast else values.cast(pl.Float64))
     return numbers if leaf.op == "number" else numbers == numbers
 
 
-def _needs_no_cast(values: pl.Series, dtype: pl.DataType) -> bool:
-    return isinstance(dtype, pl.Float64) or (
-        isinstance(dtype, pl.Int64 | pl.Boolean) and not values.has_nulls()
-    )
-
-
-def _is_plain_array(values: pl.Series, dtype: pl.DataType) -> bool:
-    """Whether NumPy can share its memory, or takes only a byte a row to hold it."""
-    return isinstance(dtype, pl.Boolean) or (values.n_chunks() == 1 and not values.has_nulls())
+def _needs_copy(values: pl.Series, dtype: pl.DataType) -> bool:
+    """Whether NumPy cannot share its memory. Booleans take only a byte a row, and do not count."""
+    is_shared = isinstance(dtype, pl.Float64 | pl.Int64) and values.n_chunks() == 1
+    return values.has_nulls() or not (is_shared or isinstance(dtype, pl.Boolean))
 
 
 @lru_cache(maxsize=128)

@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Ints
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.keys import places_in
 from frame_metrics._core.settings import CELLS_A_GROUP, settings
-from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.regrouping import Regrouping, count_runs, covering_runs
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
@@ -114,8 +114,7 @@ def codes_of(table: pl.DataFrame, keys: list[str]) -> Ints:
     """Each row's place among the sorted, distinct combinations of some keys."""
     if not keys:
         return np.zeros(table.height, np.int64)
-    coded = [factorize(table[key]) for key in keys]
-    return combine_codes([(codes, len(uniques)) for codes, uniques in coded])[0]
+    return combine_keys([factorize(table[key]) for key in keys])[0]
 
 
 def holders(coarse: Evaluation, fine: Evaluation) -> Ints:

@@ -48,22 +48,20 @@ class Ledger:
 
     def takes_kernels(self, job: KernelJob, seconds_saved: float) -> bool:
         with self._lock:
-            if job not in self.loaded:
-                self.lost[job] = self.lost.get(job, 0.0) + seconds_saved
-                if self._should_load(job):
-                    self.loaded.add(job)
-                    cache.note_compiled(job.name)
-            return job in self.loaded
-
-    def _should_load(self, job: KernelJob) -> bool:
-        if settings.kernels == "auto":
-            return self._is_repaid(job) and self._numba_failure is None
-        if self._numba_failure is not None:
-            raise MetricsError(
-                f'kernels="always" needs numba, whose import failed with "{self._numba_failure}". '
-                'Mend its installation, or go on without it by fm.config(kernels="auto").'
-            )
-        return True
+            if job in self.loaded:
+                return True
+            self.lost[job] = self.lost.get(job, 0.0) + seconds_saved
+            if settings.kernels == "auto" and not self._is_repaid(job):
+                return False
+            if (failure := self._numba_failure) is None:
+                self.loaded.add(job)
+                cache.note_compiled(job.name)
+            elif settings.kernels == "always":
+                raise MetricsError(
+                    f'kernels="always" needs numba, whose import failed with "{failure}". '
+                    'Mend its installation, or go on without it by fm.config(kernels="auto").'
+                )
+            return failure is None
 
     @cached_property
     def _numba_failure(self) -> str | None:

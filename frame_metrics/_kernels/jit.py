@@ -4,19 +4,22 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable
+from contextlib import ExitStack
+from functools import cache
 from typing import Any, Generic, ParamSpec, TypeVar
 
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats
-from frame_metrics._kernels import hints, notice
+from frame_metrics._core.progress import waiting
+from frame_metrics._kernels import hints
 from frame_metrics._kernels.cache import keep_on_disk
 
 P = ParamSpec("P")
 R = TypeVar("R")
 
+WAIT_MESSAGE = "Compiling kernels, once for this installation"
 _compiling = threading.RLock()
-_REORDERED_SUMS = {"reassoc", "contract"}
 
 
 def read_only(array: Array) -> Array:
@@ -59,7 +62,7 @@ class Kernel(Generic[P, R]):
 
         with _compiling:
             hints.declare()
-            notice.show_compiles()
+            _show_compiles()
             if self._dispatcher is None:
                 dispatcher = numba.njit(**self._options)(self._function)
                 keep_on_disk(dispatcher, self._function)
@@ -74,7 +77,7 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
 
 def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """Let the compiler reorder additions, so that sums vectorise. NaN and inf stay exact."""
-    return Kernel(function, fastmath=_REORDERED_SUMS)
+    return Kernel(function, fastmath={"reassoc", "contract"})
 
 
 def lean_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
@@ -83,3 +86,34 @@ def lean_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
     numba counts references atomically, which in a loop over short slices costs more than the work.
     """
     return lambda function: Kernel(function, _nrt=False, fastmath=set(fastmath) or False)
+
+
+@cache
+def _show_compiles() -> None:
+    """Name the wait on the progress bar. numba sends no event for a kernel from the cache."""
+    from numba.core import event
+
+    class Notice(event.Listener):  # type: ignore[misc]
+        def __init__(self) -> None:
+            # A kernel compiles those that it calls. numba lets one thread compile at a time.
+            self._depth = 0
+            self._shown = ExitStack()
+
+        def on_start(self, compiling: Any) -> None:
+            if _is_ours(compiling):
+                self._depth += 1
+                if self._depth == 1:
+                    self._shown.enter_context(waiting(WAIT_MESSAGE))
+
+        def on_end(self, compiling: Any) -> None:
+            if _is_ours(compiling):
+                self._depth -= 1
+                if self._depth == 0:
+                    self._shown.close()
+
+    event.register("numba:compile", Notice())
+
+
+def _is_ours(compiling: Any) -> bool:
+    module = compiling.data["dispatcher"].py_func.__module__
+    return str(module).startswith("frame_metrics.")

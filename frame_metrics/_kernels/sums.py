@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from functools import lru_cache
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
@@ -38,43 +39,36 @@ class Program(NamedTuple):
     aggregates: tuple[Term, ...]
 
 
-def repays(aggregates: tuple[Term, ...], length: int) -> bool:
+def programs_that_repay(aggregates: tuple[Term, ...], length: int) -> list[Program]:
+    """Empty unless the kernel repays. An aggregate that reads over MOST_COLUMNS is left out."""
     n_aggregates = sum(map(len, _batches(aggregates)))
-    return SUMMING.repays(3e-9 * length * n_aggregates)
+    return _programs(aggregates) if SUMMING.repays(3e-9 * length * n_aggregates) else []
 
 
 @lru_cache(maxsize=128)
-def programs(aggregates: tuple[Term, ...]) -> list[Program]:
-    """Programs for the aggregates. One that reads more than MOST_COLUMNS is left out."""
+def _programs(aggregates: tuple[Term, ...]) -> list[Program]:
     return [_assemble(batch) for batch in _batches(aggregates)]
 
 
 @lru_cache(maxsize=128)
 def _batches(aggregates: tuple[Term, ...]) -> list[tuple[Term, ...]]:
     """The aggregates in order, in batches that each read at most MOST_COLUMNS."""
-    columns_of: dict[Term, frozenset[Term] | None] = {}
+    columns_of: dict[Term, set[Term]] = {}
     for term in walk(aggregates):
-        columns_of[term] = _columns_read(term, columns_of)
+        columns = {term} if term.op in COLUMN_LEAVES else set()
+        columns.update(*(columns_of[operand] for operand in term.operands))
+        # One too many rules a term out. Keeping all would cost the square of their number.
+        columns_of[term] = set(islice(columns, MOST_COLUMNS + 1))
     batches: list[list[Term]] = []
-    in_batch: frozenset[Term] = frozenset()
+    in_batch: set[Term] = set()
     for term in aggregates:
-        if (columns := columns_of[term]) is not None:
+        if len(columns := columns_of[term]) <= MOST_COLUMNS:
             if not batches or len(in_batch | columns) > MOST_COLUMNS:
                 batches.append([])
-                in_batch = frozenset()
+                in_batch = set()
             batches[-1].append(term)
             in_batch |= columns
     return [*map(tuple, batches)]
-
-
-def _columns_read(term: Term, known: dict[Term, frozenset[Term] | None]) -> frozenset[Term] | None:
-    """The columns that a term reads, given those of its operands. None if they are too many."""
-    columns = frozenset([term] if term.op in COLUMN_LEAVES else [])
-    for operand in term.operands:
-        if (of_operand := known[operand]) is None:
-            return None
-        columns |= of_operand
-    return columns if len(columns) <= MOST_COLUMNS else None
 
 
 def _assemble(aggregates: tuple[Term, ...]) -> Program:

@@ -8,9 +8,9 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._kernels import cache, choice, notice
+from frame_metrics._kernels import cache, choice
 from frame_metrics._kernels.choice import READ_SECONDS, START_SECONDS, KernelJob, Ledger
-from frame_metrics._kernels.jit import kernel
+from frame_metrics._kernels.jit import WAIT_MESSAGE, kernel
 from tests.support.processes import run
 
 JOBS = [KernelJob("cheap", 0.5), KernelJob("dear", 6.0)]
@@ -118,7 +118,7 @@ def test_a_compile_is_named_as_the_wait_and_a_compiled_kernel_is_not(monkeypatch
         for is_first in (True, False):
             monkeypatch.setattr(sys, "stderr", screen := Terminal())
             assert doubled(2) == 4
-            assert (notice.MESSAGE in screen.getvalue()) == (progress and is_first)
+            assert (WAIT_MESSAGE in screen.getvalue()) == (progress and is_first)
 
 
 def test_many_models_share_one_compiled_function():
