@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from enum import Enum, auto
 from functools import lru_cache
 from typing import Any, ClassVar, Protocol, TypeVar
@@ -29,8 +29,8 @@ from frame_metrics._evaluation.implementations import implementation
 S = TypeVar("S", covariant=True)
 
 
-class Summary(Protocol[S]):
-    """A hashable request for something about the rows. Equal requests are computed once."""
+class Summary(Hashable, Protocol[S]):
+    """A request for something about the rows. Equal requests are computed once."""
 
     def compute(self, evaluation: Evaluation) -> S: ...
 
@@ -136,9 +136,8 @@ class Evaluation:
         keys = [key for key in (self.keys if keys is None else keys) if key != GROUP]
         if not keys:
             return [()] * (self.n_groups if groups is None else len(groups))
-        decoders = dict.fromkeys(self.keys, _hashable) | dict(self._decoders)
         table = self.key_table if groups is None else self.key_table[groups]
-        columns = [decoders[key](table[key]) for key in keys]
+        columns = [self._decoders.get(key, _hashable)(table[key]) for key in keys]
         return list(zip(*columns, strict=True))
 
     def split_by(self, keys: tuple[str, ...]) -> Evaluation:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, fields, is_dataclass
 from functools import lru_cache, partial
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -15,7 +15,7 @@ from frame_metrics._core.terms import (
     Term,
     constant,
     number,
-    substitute,
+    substitute_all,
     summarized,
     walk,
     where,
@@ -62,7 +62,7 @@ def needs(value: Term) -> Needs:
     """What a term is certain to ask of the rows."""
     terms = list(walk([value], _certain_operands))
     aggregates = [term for term in terms if term.op in AGGREGATES]
-    second = tuple(term for term in aggregates if _anchors([term]))
+    second = tuple(term for term in aggregates if anchors_in([term]))
     return Needs(
         tuple(term.args[0] for term in terms if term.op == "summary"),
         tuple(term for term in aggregates if term not in second),
@@ -93,7 +93,7 @@ def _may_carry_sums(evaluation: Evaluation, summary: Summary[Any]) -> bool:
     """A summary that makes a pass goes first, so that the sums and checks share that pass."""
     if isinstance(summary, SummaryOfRows) and not evaluation.finest.engine.is_remote:
         return False
-    return _parts_for(evaluation, summarized(cast(Hashable, summary))) is None
+    return _parts_for(evaluation, summarized(summary)) is None
 
 
 def evaluate_term(evaluation: Evaluation, value: Term) -> Floats:
@@ -108,7 +108,6 @@ def evaluate_term(evaluation: Evaluation, value: Term) -> Floats:
     _, sums, second_sums = needs(value)
     evaluation.schedule(sums)
     second = evaluation.summary(_SecondPass(second_sums)) if second_sums else {}
-
     return Evaluator(partial(_resolve, evaluation, second))(value)
 
 
@@ -167,31 +166,30 @@ class _SecondPass:
     aggregates: tuple[Term, ...]
 
     def compute(self, evaluation: Evaluation) -> dict[Term, Floats]:
-        anchors = {
-            term: evaluate_term(evaluation, term.args[0]) for term in _anchors(self.aggregates)
-        }
+        columns, flat = _anchors_as_columns(evaluation, self.aggregates)
         if evaluation.keys:
-            aliases = {term: f"anchor{index}" for index, term in enumerate(anchors)}
-            columns = {aliases[term]: values for term, values in anchors.items()}
             evaluation = evaluation.with_group_values(columns)
-            known = {term: number(alias) for term, alias in aliases.items()}
         else:
-            known = {term: constant(values[0]) for term, values in anchors.items()}
-        flat = {term: substitute(term, known) for term in self.aggregates}
-        evaluation.schedule(flat.values())
-        return {term: evaluation.group_values(flat[term]) for term in self.aggregates}
+            known = {number(alias): constant(values[0]) for alias, values in columns.items()}
+            flat = substitute_all(flat, known)
+        return dict(zip(self.aggregates, evaluation.in_one_pass(flat), strict=True))
 
 
-def _anchors(aggregates: Sequence[Term]) -> list[Term]:
-    terms = walk(aggregates, lambda term: () if term.op == "per_row" else term.operands)
-    return [term for term in terms if term.op == "per_row"]
+def anchors_in(terms: Sequence[Term]) -> list[Term]:
+    parts = walk(terms, lambda term: () if term.op == "per_row" else term.operands)
+    return [part for part in parts if part.op == "per_row"]
 
 
-def with_fixed_anchors(rows: Rows, values: Sequence[Term]) -> tuple[Rows, list[Term]]:
+def with_fixed_anchors(rows: Rows, values: Sequence[Term]) -> tuple[Rows, Sequence[Term]]:
     """The terms, reading from new columns what a second pass would take from their group."""
-    anchors = [term for term in walk(values) if term.op == "per_row"]
-    aliases = {term: f"anchor{index}" for index, term in enumerate(anchors)}
-    known = {term: number(alias) for term, alias in aliases.items()}
-    evaluation = Evaluation.of_rows(rows, Checking.NONE)
-    columns = {aliases[term]: evaluate_term(evaluation, term.args[0]) for term in anchors}
-    return rows.with_group_values(columns), [substitute(value, known) for value in values]
+    columns, flat = _anchors_as_columns(Evaluation.of_rows(rows, Checking.NONE), values)
+    return rows.with_group_values(columns), flat
+
+
+def _anchors_as_columns(
+    evaluation: Evaluation, terms: Sequence[Term]
+) -> tuple[dict[str, Floats], Sequence[Term]]:
+    """Each anchor's value in each group, by alias, and the terms as they read those aliases."""
+    aliases = {anchor: f"anchor{index}" for index, anchor in enumerate(anchors_in(terms))}
+    columns = {alias: evaluate_term(evaluation, term.args[0]) for term, alias in aliases.items()}
+    return columns, substitute_all(terms, {term: number(alias) for term, alias in aliases.items()})

@@ -11,6 +11,7 @@ from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.units import UnitEngine
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implementation
+from frame_metrics._evaluation.plan import anchors_in
 
 
 def units_in_engine(
@@ -20,9 +21,8 @@ def units_in_engine(
     engine = groups.engine
     assert isinstance(engine, RemoteEngine)
     scores = _UnitScores(groups, UnitEngine(engine, units))
-    if not all(
-        scores.has_form(term.args[0]) for term in walk(values.values()) if term.op == "summary"
-    ):
+    requests = (term.args[0] for term in walk(values.values()) if term.op == "summary")
+    if any(scores.summary(request) is None for request in requests):
         return None
     return Evaluation(engine.over(scores.query(values), list(values)), Checking.NONE)
 
@@ -37,9 +37,6 @@ class _UnitScores:
         self._anchors: dict[Term, str] = {}
         self._second: dict[Term, str] = {}
 
-    def has_form(self, request: object) -> bool:
-        return self._summary(request) is not None
-
     def query(self, values: Mapping[str, Term]) -> Query:
         engine, over_columns = self._engine, {n: self._over_columns(t) for n, t in values.items()}
         table = engine.table(_by_name(self._first))
@@ -48,7 +45,8 @@ class _UnitScores:
             table = engine.beside(table, engine.reduced({}, _by_name(self._second), query=rows))
         return engine.computed(table, over_columns)
 
-    def _summary(self, request: object) -> Any:
+    def summary(self, request: object) -> Any:
+        """None if it has no form for units."""
         if request not in self._summaries:
             form = implementation(request, UnitEngine)
             self._summaries[request] = form and form(request, self._groups, self._engine)
@@ -63,15 +61,13 @@ class _UnitScores:
     def _resolved(self, term: Term) -> Term:
         if term.op == "summary":
             summary, formula = term.args
-            return self._over_columns(formula(self._summary(summary)))
+            return self._over_columns(formula(self.summary(summary)))
         if term.op == "refined":
             # Among so many units, some are sure to need the careful form.
             return self._over_columns(term.operands[2])
-        inner = walk([term], lambda part: () if part.op == "per_row" else part.operands)
         anchors = {
-            part: _column(self._anchors, "anchor", self._over_columns(part.args[0]))
-            for part in inner
-            if part.op == "per_row"
+            anchor: _column(self._anchors, "anchor", self._over_columns(anchor.args[0]))
+            for anchor in anchors_in([term])
         }
         if anchors:
             return _column(self._second, "second", substitute(term, anchors))
