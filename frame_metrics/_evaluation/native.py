@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 from functools import partial
 
 import polars as pl
 
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ONE, Term, substitute, walk
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.polars_terms import to_polars
@@ -15,6 +16,9 @@ from frame_metrics._engines.window_sums import sum_of_parts, sum_parts
 from frame_metrics._engines.window_variance import variance_of_parts, variance_parts
 from frame_metrics._evaluation.evaluation import Checking, first_found
 from frame_metrics._evaluation.plan import Plan, is_one_pass, needs
+
+# Gives an aggregate's values, by consuming the results of its parts.
+Assembler = Callable[[Iterator[Floats]], Floats]
 
 
 def runs_natively(plan: Plan) -> bool:
@@ -40,60 +44,48 @@ def aggregated_score(
     examples = [example for check in plan.all_checks for example in check.examples]
     plan = replace(plan, value=_with_variances(plan.value))
     variances = [term for term in walk([plan.value]) if term.op == "variance"]
-    aggregates = list(dict.fromkeys([*needs(plan.value).sums, *variances, *examples]))
-    parts = []
-    for term in aggregates:
-        if _adds_floats(term):
-            value, rows = map(translate, term.operands)
-            parts += sum_parts(pl.when(rows).then(value), is_signed=_is_signed(term, plan))
-        elif term.op == "variance":
-            value, rows = map(translate, term.operands)
-            parts += variance_parts(pl.when(rows).then(value))
+    parts: list[pl.Expr] = []
+    assemblers: dict[Term, Assembler] = {}
+    for term in dict.fromkeys([*needs(plan.value).sums, *variances, *examples]):
+        value, rows = term.operands
+        if term.op == "variance":
+            parts += variance_parts(pl.when(translate(rows)).then(translate(value)))
+            assemblers[term] = partial(variance_of_parts, rounding=term.args[-1])
+        elif term.op == "sum" and value is not ONE:
+            is_signed = _may_be_negative(value, plan.inputs.row_weight)
+            parts += sum_parts(pl.when(translate(rows)).then(translate(value)), is_signed=is_signed)
+            assemblers[term] = partial(sum_of_parts, is_signed=is_signed)
         else:
+            # Extremes, and counts, which are added up in integers, are exact in any window.
             parts.append(translate(term))
+            assemblers[term] = next
     results = pl.struct(part.alias(str(place)) for place, part in enumerate(parts))
-    finish = partial(_checked_score, plan, aggregates, dtype)
+    finish = partial(_checked_score, plan, assemblers, dtype)
     return results.map_batches(finish, dtype, is_elementwise=True)
 
 
 def _checked_score(
-    plan: Plan, aggregates: Sequence[Term], dtype: pl.DataType, results: pl.Series
+    plan: Plan, assemblers: Mapping[Term, Assembler], dtype: pl.DataType, results: pl.Series
 ) -> pl.Series:
     """Each group's score, once the examples among its results show no fault."""
     parts = (part.cast(pl.Float64).to_numpy() for part in results.struct.unnest())
-    values = {}
-    for term in aggregates:
-        if _adds_floats(term):
-            values[term] = sum_of_parts(parts, is_signed=_is_signed(term, plan))
-        elif term.op == "variance":
-            values[term] = variance_of_parts(parts, rounding=term.args[-1])
-        else:
-            values[term] = next(parts)
+    values = {term: assemble(parts) for term, assemble in assemblers.items()}
     for check in filter(Checking.THOSE_FOR_ANY_PART.includes, plan.all_checks):
         check.judge([first_found(values[example]) for example in check.examples], None)
     return pl.Series(Evaluator(values.__getitem__)(plan.value), nan_to_null=True).cast(dtype)
 
 
-def _adds_floats(aggregate: Term) -> bool:
-    """A count of rows is added up in integers, which are exact in any window."""
-    return aggregate.op == "sum" and aggregate.operands[0] is not ONE
-
-
-def _is_signed(aggregate: Term, plan: Plan) -> bool:
-    """Whether a sum may have negative terms. One that cannot needs half the aggregates."""
-
-    def may_be_negative(term: Term) -> bool:
-        match term.op, term.args:
-            case "abs", _:
-                return False
-            case "constant", (value,):
-                return bool(value < 0)
-            case "mul", (left, right) if left is right:
-                return False
-            case "add" | "mul" | "div", operands:
-                return any(map(may_be_negative, operands))
-            case "where", (_, *branches):
-                return any(map(may_be_negative, branches))
-        return term is not plan.inputs.row_weight
-
-    return may_be_negative(aggregate.operands[0])
+def _may_be_negative(term: Term, weight: Term) -> bool:
+    """A sum of values that cannot be negative needs half the aggregates."""
+    match term.op, term.args:
+        case "abs", _:
+            return False
+        case "constant", (value,):
+            return bool(value < 0)
+        case "mul", (left, right) if left is right:
+            return False
+        case "add" | "mul" | "div", operands:
+            return any(_may_be_negative(operand, weight) for operand in operands)
+        case "where", (_, *branches):
+            return any(_may_be_negative(branch, weight) for branch in branches)
+    return term is not weight
