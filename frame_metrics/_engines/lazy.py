@@ -13,7 +13,7 @@ from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ONE, Term, number, walk
 from frame_metrics._engines.batches import suits_batches, table_from_batches
 from frame_metrics._engines.chunks import in_one_chunk
-from frame_metrics._engines.contract import CellKey, Engine, Pass
+from frame_metrics._engines.contract import Engine, Pass
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.polars_terms import as_key, to_polars
@@ -68,17 +68,11 @@ class LazyEngine(QueryEngine):
         super().__init__(frame.collect_schema(), keys)
         self._frame = frame
         self._fetched = fetched or {}
-        self._hashed = hashed_columns(self.schema)
 
     def query(self, request: Pass) -> pl.LazyFrame:
         by, aggregates = request.by, request.aggregates
-        frame, known = self._with_shared_parts(
-            [*(key for key in by if isinstance(key, Term)), *aggregates]
-        )
-        translate = partial(to_polars, schema=self.schema, column=self._column, known=known)
-
-        def key_of(key: CellKey) -> pl.Expr:
-            return translate(key) if isinstance(key, Term) else self._key(key)
+        frame, known = self._with_shared_parts(request)
+        translate = partial(to_polars, schema=self.schema, known=known)
 
         def value_of(term: Term) -> pl.Expr:
             if term is ROW_COUNT:
@@ -88,8 +82,9 @@ class LazyEngine(QueryEngine):
                 return _count(term.operands[1], translate)
             return translate(term)
 
-        cell_keys = [key_of(key).alias(cell_key_name(index)) for index, key in enumerate(by)]
-        keys = [*map(self._key, self.keys), *cell_keys]
+        cell_keys = [translate(key) if isinstance(key, Term) else self._key(key) for key in by]
+        keys = [*map(self._key, self.keys)]
+        keys += [key.alias(cell_key_name(index)) for index, key in enumerate(cell_keys)]
         values = [value_of(term).alias(value_name(i)) for i, term in enumerate(aggregates)]
         return frame.group_by(keys).agg(values) if keys else frame.select(values)
 
@@ -116,35 +111,34 @@ class LazyEngine(QueryEngine):
     def _fetch(self, request: Pass) -> pl.DataFrame:
         if request in self._fetched:
             return self._fetched.pop(request)
-        if not suits_batches(request, self.keys):
-            return self.query(request).collect(engine="streaming")
-        frame = self._frame
-        if number(ROW_HASH) in set(walk(request.aggregates)):
-            frame = frame.with_columns(self._column(ROW_HASH).alias(ROW_HASH))
-        return table_from_batches(frame, self.keys, request)
+        if suits_batches(request, self.keys):
+            return table_from_batches(self._frame_for(request), self.keys, request)
+        return self.query(request).collect(engine="streaming")
 
-    def _with_shared_parts(self, roots: Sequence[Term]) -> tuple[pl.LazyFrame, dict[Term, pl.Expr]]:
+    def _with_shared_parts(self, request: Pass) -> tuple[pl.LazyFrame, dict[Term, pl.Expr]]:
         """The frame with a column for each part that the terms share, and those columns."""
-        frame = self._frame
+        frame = self._frame_for(request)
+        roots = [key for key in request.by if isinstance(key, Term)] + list(request.aggregates)
         known: dict[Term, pl.Expr] = {}
         for stage in stages_of_columns(roots):
             names = {term: f"part{index}" for index, term in enumerate(stage, len(known))}
             frame = frame.with_columns(
-                to_polars(term, self.schema, self._column, known).alias(name)
+                to_polars(term, self.schema, known=known).alias(name)
                 for term, name in names.items()
             )
             known |= {term: pl.col(name) for term, name in names.items()}
         return frame, known
 
-    def _column(self, alias: str) -> pl.Expr:
-        if alias != ROW_HASH:
-            return pl.col(alias)
+    def _frame_for(self, request: Pass) -> pl.LazyFrame:
+        """With the column ROW_HASH, if the pass reads it."""
+        if number(ROW_HASH) not in walk(request.aggregates):
+            return self._frame
         # The codes of a Categorical can differ from one read to the next.
         hashed = pl.struct(
             pl.col(name).cast(pl.String) if self.schema[name] == pl.Categorical else pl.col(name)
-            for name in self._hashed
+            for name in hashed_columns(self.schema)
         )
-        return hashed.hash() % HASH_VALUES / HASH_VALUES
+        return self._frame.with_columns((hashed.hash() % HASH_VALUES / HASH_VALUES).alias(ROW_HASH))
 
     def _key(self, alias: str) -> pl.Expr:
         return as_key(pl.col(alias), self.schema[alias])

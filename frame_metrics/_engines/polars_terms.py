@@ -16,7 +16,8 @@ from frame_metrics._kernels.codes import bin_codes
 
 Values = TypeVar("Values", pl.Expr, pl.Series)
 
-_FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
+# narwhals spells these as polars does.
+COMMON_FUNCTIONS: dict[str, Callable[..., Any]] = {
     "add": operator.add,
     "sub": operator.sub,
     "mul": operator.mul,
@@ -28,11 +29,10 @@ _FUNCTIONS: dict[str, Callable[..., pl.Expr]] = {
     "and": operator.and_,
     "or": operator.or_,
     "not": operator.invert,
-    "abs": pl.Expr.abs,
-    "sqrt": pl.Expr.sqrt,
-    "log": pl.Expr.log,
+    **{name: operator.methodcaller(name) for name in ("abs", "sqrt", "log", "exp")},
+}
+_FUNCTIONS: dict[str, Callable[..., pl.Expr]] = COMMON_FUNCTIONS | {
     "log1p": pl.Expr.log1p,
-    "exp": pl.Expr.exp,
     "floor": pl.Expr.floor,
     "float32": lambda value: value.cast(pl.Float32).cast(pl.Float64),
     "where": lambda condition, then, otherwise: pl.when(condition).then(then).otherwise(otherwise),

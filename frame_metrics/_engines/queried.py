@@ -15,7 +15,7 @@ from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.keys import places_in
 from frame_metrics._core.terms import Term
-from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
+from frame_metrics._engines.contract import Cells, Engine, Pass
 from frame_metrics._engines.readings import Readings, other_rows
 
 
@@ -28,7 +28,7 @@ def value_name(index: int) -> str:
 
 
 class QueryEngine(Engine):
-    # Only where the groups were given. Those that it finds itself have rows in every read.
+    # True only where the groups were given. A group found in one read has rows in every other.
     may_have_empty_groups = False
 
     def __init__(self, schema: Mapping[str, pl.DataType], keys: Sequence[str]) -> None:
@@ -58,7 +58,7 @@ class QueryEngine(Engine):
         return engine
 
     def expect_rereading(self) -> None:
-        self.readings.expect_several()
+        self.readings.will_repeat = True
 
     def number_groups(self, table: pl.DataFrame) -> Ints:
         """The group of each row of a table with the keys. The first table must hold every group."""
@@ -81,7 +81,7 @@ class QueryEngine(Engine):
         table = self._fetch(fetched)
         names = {term: value_name(index) for index, term in enumerate(fetched.aggregates)}
         self.readings.confirm({term: float(table[names[term]].sum()) for term in controls})
-        return self._as_cells(table, request.by, request.aggregates)
+        return self._as_cells(table, request)
 
     def _with_empty_groups(self, table: pl.DataFrame, aggregates: Sequence[Term]) -> pl.DataFrame:
         if not self.may_have_empty_groups:
@@ -91,17 +91,15 @@ class QueryEngine(Engine):
         filled = groups.join(table, on=GROUP, how="left", maintain_order="left")
         return filled.with_columns(pl.col(sums).fill_null(0))
 
-    def _as_cells(
-        self, table: pl.DataFrame, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]
-    ) -> Cells:
-        cell_keys = [cell_key_name(index) for index in range(len(by))]
+    def _as_cells(self, table: pl.DataFrame, request: Pass) -> Cells:
+        cell_keys = [cell_key_name(index) for index in range(len(request.by))]
         table = table.with_columns(pl.Series(GROUP, self.number_groups(table)))
         table = table.sort([GROUP, *cell_keys], nulls_last=True)
-        if not by and table.height != self.n_groups:
-            table = self._with_empty_groups(table, aggregates)
+        if not request.by and table.height != self.n_groups:
+            table = self._with_empty_groups(table, request.aggregates)
         values = {
             term: table.get_column(value_name(index)).cast(pl.Float64).to_numpy()
-            for index, term in enumerate(aggregates)
+            for index, term in enumerate(request.aggregates)
         }
         keys = [table.get_column(name) for name in cell_keys]
         return Cells(table.get_column(GROUP).to_numpy(), keys, values)

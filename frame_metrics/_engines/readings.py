@@ -55,7 +55,8 @@ class Readings:
 
     def __init__(self, schema: Mapping[str, pl.DataType]) -> None:
         self._schema = schema
-        self._will_repeat = False
+        # Set before the first read, if another is known to follow.
+        self.will_repeat = False
         self._checksum: Term | None = None
         self._first: dict[Term, float] = {}
 
@@ -63,16 +64,12 @@ class Readings:
     def have_begun(self) -> bool:
         return bool(self._first)
 
-    def expect_several(self) -> None:
-        """Say before the first read that another will follow."""
-        self._will_repeat = True
-
     def controls(self, aggregates: Sequence[Term] = ()) -> tuple[Term, ...]:
         """The sums that the next read must take, if it is made for these aggregates."""
         if self._first:
             return tuple(dict.fromkeys([*self._first, *map(self._magnitude, self._first)]))
         sums = tuple(term for term in aggregates if term.op == "sum")
-        if not self._will_repeat and any(map(_is_count, sums)):
+        if not self.will_repeat and any(map(_is_count, sums)):
             return sums
         self._checksum = _checksum(self._schema)
         return ROW_COUNT, self._checksum
@@ -84,7 +81,10 @@ class Readings:
             return
         rows_before, rows_now = _most_counted(self._first), _most_counted(found)
         if rows_before and not rows_now:
-            raise no_rows_left()
+            raise MetricsError(
+                "this call reads the frame more than once, and it gave no rows when it was read "
+                f"again, as a stream such as an Arrow RecordBatchReader does. {WAY_OUT}"
+            )
         share = ROW_TOLERANCE / math.sqrt(max(rows_before, 1)) + SUM_TOLERANCE
         controls = self._first
         slacks = [0 if _is_count(c) else share * found[self._magnitude(c)] for c in controls]
@@ -113,13 +113,6 @@ def other_rows() -> MetricsError:
     return MetricsError(
         "this call reads the frame more than once, and it gave other rows when it was read again, "
         f"as an unseeded sample or a table that is being written does. {WAY_OUT}"
-    )
-
-
-def no_rows_left() -> MetricsError:
-    return MetricsError(
-        "this call reads the frame more than once, and it gave no rows when it was read again, "
-        f"as a stream such as an Arrow RecordBatchReader does. {WAY_OUT}"
     )
 
 

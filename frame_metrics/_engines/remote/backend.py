@@ -1,4 +1,4 @@
-"""The few steps that narwhals does not offer, which each engine takes in its own words."""
+"""The few steps that narwhals does not offer, and that Spark and DuckDB each spell differently."""
 
 from __future__ import annotations
 
@@ -86,7 +86,7 @@ class Backend(ABC):
 
     @abstractmethod
     def drawn(self, query: Query, size: int) -> Query:
-        """At most so many rows, at random."""
+        """At most `size` rows, at random."""
 
     @abstractmethod
     def with_step(self, query: Query, place: str, step: int, edges: str, value: str) -> Query:

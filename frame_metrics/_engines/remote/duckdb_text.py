@@ -7,7 +7,7 @@ from duckdb.sqltypes import BLOB, DuckDBPyType
 
 
 def without_collation(column: str, kind: DuckDBPyType) -> duckdb.Expression:
-    """A column's values, safe from its own collation and from the connection's default one."""
+    """A column's values, free of the column's collation and of the connection's default one."""
     if kind.id in ("varchar", "uuid"):
         return duckdb.SQLExpression(f'{column}::VARCHAR COLLATE "binary"')
     if not _holds_text(kind):

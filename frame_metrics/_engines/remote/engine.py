@@ -20,9 +20,8 @@ from frame_metrics._engines.queried import QueryEngine, cell_key_name, value_nam
 from frame_metrics._engines.readings import ROW_COUNT, Readings
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.remote.backend import Backend, Query
-from frame_metrics._engines.remote.masking import masked_once
 from frame_metrics._engines.remote.refusals import needs_rows, refuse_infinite_times, too_many_units
-from frame_metrics._engines.remote.terms import Translation, only_in
+from frame_metrics._engines.remote.terms import Translation, masked_once, only_in
 
 # A table of labels is held to `max_cells` as if it were this wide, which at first allows a million
 # rows: its rows are sent over a network, and the driver is often the smallest machine.
@@ -35,7 +34,7 @@ NEW_GROUP = "new_group"
 
 
 class RemoteEngine(QueryEngine):
-    """Beyond the contract, it offers the steps from which families build their own queries."""
+    """Beyond the contract, it offers the steps from which families build queries."""
 
     family_module = "remote"
     is_remote = True
@@ -164,12 +163,9 @@ class RemoteEngine(QueryEngine):
         if controls.keys() <= set(table.columns):
             self.readings.confirm({term: float(table[n].sum()) for n, term in controls.items()})
         else:
-            self._confirm_by_a_scan()
+            # A source that changed during the query will not have changed back for this scan.
+            self.collected(self.reduced({}, self.controls))
         return table.drop(*controls, strict=False)
-
-    def _confirm_by_a_scan(self) -> None:
-        """A source that changed during a query will not have changed back after it."""
-        self.collected(self.reduced({}, self.controls))
 
     def _typed_result(self, query: Query, aliases: Mapping[str, str] | None) -> pl.DataFrame:
         sources = {key: key for key in self.keys} | dict(aliases or {})
@@ -193,10 +189,8 @@ class RemoteEngine(QueryEngine):
     def _in_some_group(self, table: pl.DataFrame) -> pl.DataFrame:
         return table.drop_nulls(NEW_GROUP) if NEW_GROUP in self.keys else table
 
-    def _as_cells(
-        self, table: pl.DataFrame, by: tuple[CellKey, ...], aggregates: tuple[Term, ...]
-    ) -> Cells:
-        return super()._as_cells(self._in_some_group(table), by, aggregates)
+    def _as_cells(self, table: pl.DataFrame, request: Pass) -> Cells:
+        return super()._as_cells(self._in_some_group(table), request)
 
     def _label(self, alias: str) -> nw.Expr:
         is_float = alias in self._columns and self.schema[alias].is_float()

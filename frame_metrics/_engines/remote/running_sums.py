@@ -20,7 +20,7 @@ from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.terms import Translation, only_in
 
 SCORE, BUCKET = "score", "bucket"
-# A bucket is meant to hold this many rows, until there are so many buckets.
+# A bucket is meant to hold this many rows, or more where that would exceed MOST_BUCKETS.
 BUCKET_ROWS = 10_000
 MOST_BUCKETS = 1024
 DRAWS_A_BUCKET = 32
@@ -82,7 +82,9 @@ class ScoreSteps:
         """Scores that part the rows evenly, or none if the groups or the engine already do."""
         engine, size = self.engine, self.sizes.sum()
         buckets = int(min(np.ceil(size / BUCKET_ROWS), MOST_BUCKETS))
-        if engine.backend.spreads_windows or self.sizes.max(initial=0) <= _fair_share(size):
+        # A group of this many rows is no more than a task's work, among Spark's usual 200.
+        fair_share = max(size / 200, BUCKET_ROWS)
+        if engine.backend.spreads_windows or self.sizes.max(initial=0) <= fair_share:
             return []
         kept = engine.filtered(engine.query, self.among)
         found = Translation(engine.backend, kept, engine.schema, [self.score])
@@ -103,11 +105,6 @@ def _using_both(query: Query, pairs: Mapping[str, str]) -> Query:
         for pair in pairs.items()
         for one, other in (pair, pair[::-1])
     )
-
-
-def _fair_share(size: float) -> float:
-    """A group of this many rows is no more than a task's work, among Spark's usual 200."""
-    return max(size / 200, BUCKET_ROWS)
 
 
 def _within_groups(

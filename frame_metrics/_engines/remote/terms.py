@@ -7,7 +7,7 @@ excludes. narwhals already guards division, roots and logarithms.
 from __future__ import annotations
 
 import math
-import operator
+from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
 
 import narwhals.stable.v2 as nw
@@ -15,7 +15,8 @@ import polars as pl
 
 from frame_metrics._core.columns import kind_of
 from frame_metrics._core.spellings import OtherSpellings
-from frame_metrics._core.terms import AGGREGATES, ONE, Term, total
+from frame_metrics._core.terms import ALWAYS, ONE, Term, substitute, total, walk
+from frame_metrics._engines.polars_terms import COMMON_FUNCTIONS
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.remote.backend import Backend, Query, as_text
 from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_of_columns
@@ -23,10 +24,11 @@ from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_
 # From here on a Float64 is whole, and rounds to an infinite Float32.
 ALL_WHOLE = 2.0**52
 FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
+_CARRYING_NULL = {"add", "sub", "mul", "abs"}
 
 
 def largest_of(values: Sequence[Term]) -> Term:
-    """The greatest of several numbers in a row. Only the engines know this term."""
+    """The greatest of several numbers in a row. Only this file can translate the term."""
     return Term("largest", *values)
 
 
@@ -36,6 +38,33 @@ def only_in(rows: Term, aggregates: Mapping[str, Term]) -> dict[str, Term]:
         name: Term(term.op, term.operands[0], term.operands[1] & rows)
         for name, term in aggregates.items()
     }
+
+
+def masked_once(aggregates: Mapping[str, Term]) -> dict[str, Term]:
+    """Apply a condition that several aggregates share once, to a column, and not in each of them.
+
+    SQL's arithmetic carries a null through, and its aggregates skip one. So `sum(y − p)` over some
+    rows is `sum(masked − p)` over all, where `masked` is y in those rows and null in the others.
+    Only this file can translate "masked", and an aggregate with no condition.
+    """
+    sharing = defaultdict(list)
+    for name, term in aggregates.items():
+        if term.op in ("sum", "min", "max") and term.operands[1] is not ALWAYS:
+            sharing[_carrier(term.operands[0]), term.operands[1]].append(name)
+    rewritten = dict(aggregates)
+    for (column, rows), names in sharing.items():
+        if column is not None and len(names) > 1:
+            masked = {column: Term("masked", column, rows)}
+            for name in names:
+                term = aggregates[name]
+                rewritten[name] = Term(term.op, substitute(term.operands[0], masked))
+    return rewritten
+
+
+def _carrier(value: Term) -> Term | None:
+    """The first column whose null would make the value null."""
+    carrying = walk([value], lambda term: term.operands if term.op in _CARRYING_NULL else ())
+    return next((term for term in carrying if term.op == "number"), None)
 
 
 def _log1p(value: nw.Expr) -> nw.Expr:
@@ -63,21 +92,8 @@ def _extreme(value: nw.Expr, rows: nw.Expr | None = None) -> nw.Expr:
     return _masked(value, ~value.is_nan() if rows is None else rows & ~value.is_nan())
 
 
-_COMPARISONS = {"eq": operator.eq, "lt": operator.lt, "le": operator.le}
-_FUNCTIONS: dict[str, Callable[..., nw.Expr]] = {
-    "add": operator.add,
-    "sub": operator.sub,
-    "mul": operator.mul,
-    "div": operator.truediv,
-    "pow": operator.pow,
-    "and": operator.and_,
-    "or": operator.or_,
-    "not": operator.invert,
-    "abs": nw.Expr.abs,
-    "sqrt": nw.Expr.sqrt,
-    "log": nw.Expr.log,
+_FUNCTIONS: dict[str, Callable[..., nw.Expr]] = COMMON_FUNCTIONS | {
     "log1p": _log1p,
-    "exp": nw.Expr.exp,
     "largest": nw.max_horizontal,
     "floor": _floor,
     "float32": _float32,
@@ -89,17 +105,10 @@ _FUNCTIONS: dict[str, Callable[..., nw.Expr]] = {
     "max": lambda *operands: _extreme(*operands).max(),
     "example": lambda value, rows: _extreme(value, rows).max(),
 }
+_COMPARISONS = {"eq", "lt", "le"}
+_EXTREMES = {"min", "max", "example"}
 # These write their operands out more than once.
-_REPEATING = {
-    *_COMPARISONS,
-    *(AGGREGATES - {"sum"}),
-    "div",
-    "sqrt",
-    "log",
-    "log1p",
-    "floor",
-    "float32",
-}
+_REPEATING = {*_COMPARISONS, *_EXTREMES, "div", "sqrt", "log", "log1p", "floor", "float32"}
 
 
 class Translation:
@@ -182,7 +191,7 @@ class Translation:
                     return nw.len().cast(nw.Float64) - self[total(1, others)]
                 return nw.when(self[rows]).then(1).count().cast(nw.Float64)
             case op, (left, right) if op in _COMPARISONS:
-                holds: nw.Expr = _COMPARISONS[op](self[left], self[right])
+                holds = _FUNCTIONS[op](self[left], self[right])
                 # Both engines take NaN for the greatest number, and for equal to itself.
                 is_known = right.op == "constant" and not math.isnan(right.args[0])
                 return holds if is_known else holds & ~self[right].is_nan()

@@ -14,7 +14,7 @@ from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
-# A kernel's sums for so many resamples stay in the processor's first cache.
+# A kernel's sums for this many resamples stay in the processor's first cache.
 MOST_LANES = 512
 # The most made-up rows that a group can have.
 SPARE_ROWS = 16
