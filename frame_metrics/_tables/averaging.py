@@ -15,7 +15,6 @@ from math import inf
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import ALWAYS, NO_ANSWER, ONE, Term, combine, total, where
@@ -25,7 +24,7 @@ from frame_metrics._declaration.intervals import Resample
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.checks import require_numbers
-from frame_metrics._evaluation.evaluation import Check, Checking, Evaluation
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._families.regression.family import regression_metric
@@ -78,12 +77,21 @@ class Averaging:
     def schedule(self, groups: Evaluation, plans: Sequence[Plan]) -> None:
         """Put the checks and the counts of rows on the first pass."""
         for plan in plans:
-            groups.schedule((plan.inputs.n, plan.inputs.n_missing), self._checks(plan))
+            groups.schedule((plan.inputs.n, plan.inputs.n_missing), plan.all_checks)
+            if self.weight:
+                groups.schedule(checks=Inputs((), self.weight, plan.inputs.missing).checks)
 
     def units(
-        self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
+        self,
+        arrangement: Arrangement,
+        groups: Evaluation,
+        plans: Sequence[Plan],
+        in_memory: bool = False,
     ) -> Evaluation:
-        """The same groups, with a row for each unit. It has the `UnitScore` of each plan."""
+        """The same groups, with a row for each unit. It has the `UnitScore` of each plan.
+
+        Spark and DuckDB keep those rows if they can, but the bootstrap needs them `in_memory`.
+        """
         self.schedule(groups, plans)
         aliases = tuple(key.alias for key in self.keys)
         if groups.finest.engine.is_remote:
@@ -91,18 +99,14 @@ class Averaging:
 
             groups.run_pending()
             values = {NO_TRUTH.alias: 0 * plans[0].inputs.n, **self._values(plans)}
-            if units := units_in_engine(groups, aliases, values):
+            if not in_memory and (units := units_in_engine(groups, aliases, values)):
                 return units
         scored = arrangement.units(groups, aliases)
-        return _as_rows(self.scores(scored, groups, plans), scored, groups)
-
-    def units_in_memory(
-        self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
-    ) -> Evaluation:
-        """The same, for the bootstrap, whatever the engine."""
-        scored = self.scored_units(arrangement, groups, plans)
         columns = self.scores(scored, groups, plans) | self.carried_columns(scored)
-        return _as_rows(columns, scored, groups)
+        if not groups.keys:
+            return Evaluation.of_rows(Rows(columns), Checking.NONE)
+        rows = Rows.grouped(columns, holders(groups, scored), groups.n_groups)
+        return Evaluation.of_rows(rows, Checking.NONE)
 
     def scored_units(
         self, arrangement: Arrangement, groups: Evaluation, plans: Sequence[Plan]
@@ -121,12 +125,9 @@ class Averaging:
         inputs = [plan.inputs for plan in plans for _ in range(3)]
         found = run_plans(scored, [*map(Plan, inputs, values.values())])
         groups.run_pending()
+        columns = {NO_TRUTH.alias: 0.0, **dict(zip(values, found, strict=True))}
         size = scored.n_groups
-        columns = (pl.Series(np.broadcast_to(value, size)) for value in found)
-        return {
-            NO_TRUTH.alias: pl.Series(np.zeros(size)),
-            **dict(zip(values, columns, strict=True)),
-        }
+        return {alias: pl.Series(np.broadcast_to(value, size)) for alias, value in columns.items()}
 
     def carried_columns(self, scored: Evaluation) -> dict[str, pl.Series]:
         columns = {}
@@ -161,20 +162,18 @@ class Averaging:
             values.update(zip(aliases, (score, weighs, inputs.n), strict=True))
         return values
 
-    def _checks(self, plan: Plan) -> tuple[Check, ...]:
-        if self.weight is None:
-            return plan.all_checks
-        return *plan.all_checks, *Inputs((), self.weight, plan.inputs.missing).checks
-
 
 def count_units(
-    units: Evaluation, scores: Sequence[Sequence[UnitScore]]
-) -> list[dict[str, Floats]]:
-    """For each set of scores: the units that have them all, and the rest."""
-    answered = [combine(operator.and_, [unit.score.present for unit in some]) for some in scores]
-    counts = [{"n_units": total(ONE, rows), "n_unscored": total(ONE, ~rows)} for rows in answered]
-    units.schedule(term for pair in counts for term in pair.values())
-    return [{name: units.group_values(term) for name, term in pair.items()} for pair in counts]
+    scores: Sequence[Sequence[UnitScore]], *, by_metric: bool
+) -> dict[str, list[list[Plan]]]:
+    """For each model, the units that have a score and the rest: by metric, or for all at once."""
+    scored = [[unit.score.present for unit in of_model] for of_model in scores]
+    if not by_metric:
+        scored = [[combine(operator.and_, of_model)] for of_model in scored]
+    return {
+        "n_units": [[Plan(Inputs(()), total(ONE, rows)) for rows in each] for each in scored],
+        "n_unscored": [[Plan(Inputs(()), total(ONE, ~rows)) for rows in each] for each in scored],
+    }
 
 
 def policy_over_units(definition: Definition) -> Resample:
@@ -182,13 +181,6 @@ def policy_over_units(definition: Definition) -> Resample:
     return Resample(
         is_error_size=definition.direction == "minimize" and definition.range == (0, inf)
     )
-
-
-def _as_rows(columns: dict[str, pl.Series], scored: Evaluation, groups: Evaluation) -> Evaluation:
-    if not groups.keys:
-        return Evaluation.of_rows(Rows(columns), Checking.NONE)
-    rows = Rows.grouped(columns, holders(groups, scored), groups.n_groups)
-    return Evaluation.of_rows(rows, Checking.NONE)
 
 
 def _mean(units: Sums) -> Term:

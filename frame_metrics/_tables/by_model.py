@@ -20,14 +20,13 @@ from frame_metrics._hosts.selection import Selection
 
 def for_each_model(
     metric: ChosenMetric, selection: Selection, names: Sequence[str] | None
-) -> list[ChosenMetric] | None:
-    """The metric with the options of each model, or None if all have the same."""
-    given = {
-        name: value for name, value in metric.options.items() if isinstance(value, ValuesByModel)
+) -> list[ChosenMetric]:
+    """The metric with the options of each model."""
+    columns = {
+        name: _values(name, value, selection, names)
+        for name, value in metric.options.items()
+        if isinstance(value, ValuesByModel)
     }
-    if not given:
-        return None
-    columns = {name: _values(name, value, selection, names) for name, value in given.items()}
     return [
         replace(metric, options={**metric.options, **dict(zip(columns, values, strict=True))})
         for values in zip(*columns.values(), strict=True)

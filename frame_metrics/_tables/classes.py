@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, sum_by
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, listing, require_choice, require_flag
 from frame_metrics._core.given_labels import as_distinct_labels
 from frame_metrics._core.settings import require_room
@@ -29,7 +29,7 @@ from frame_metrics._families.labels.rules import (
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.scores import as_column
+from frame_metrics._tables.scores import as_column, by_group_and_item
 
 FOR_SCORES = 'apply a threshold first, as in pl.col("score") >= 0.5'
 
@@ -76,7 +76,7 @@ def confusion_matrix(
         k, n = len(counts.labels), counts.n_groups
         require_few(k)
         width = (k + 1 if wide else 3 * k) * len(models.inputs)
-        require_room(n * k, width, _too_many_labels(models.inputs[0], k))
+        require_room(n * k, width, too_many_labels(models.inputs[0].truth, k))
         place = (counts.group * k + counts.actual) * k + counts.predicted
         cells = sum_by(place, counts.weight, n * k * k).reshape(n, k, k)
         if normalize:
@@ -102,16 +102,10 @@ def class_distribution(models: Models) -> Any:
         kept = np.flatnonzero(weight > 0)
         codes, labels = factorize(cells.keys[0].gather(kept))
         k, n = len(labels), evaluation.n_groups
-        require_room(n * k, 3, _too_many_labels(inputs, k))
+        require_room(n * k, 3, too_many_labels(inputs.truth, k))
         counts = sum_by(cells.group[kept] * k + codes, weight[kept], n * k).reshape(n, k)
-        return pl.DataFrame(
-            [
-                pl.Series(GROUP, np.repeat(np.arange(n), k)),
-                labels.gather(np.tile(np.arange(k), n)).alias("label"),
-                pl.Series("count", (counts if inputs.weight else counts.astype(np.int64)).ravel()),
-                as_column("share", _shares(counts, (1,)).ravel()),
-            ]
-        )
+        shown = counts if inputs.weight else counts.astype(np.int64)
+        return by_group_and_item({"label": labels, "count": shown, "share": _shares(counts, (1,))})
 
     return models.table(compute)
 
@@ -171,8 +165,8 @@ def _wide(cells: Array, labels: pl.Series) -> pl.DataFrame:
     return pl.DataFrame({GROUP: group, "actual": labels.gather(actual), **columns})
 
 
-def _too_many_labels(inputs: Inputs, count: int) -> str:
+def too_many_labels(truth: Column | str, count: int) -> str:
     return (
-        f"there are {count:,} labels. If {inputs.truth} or the prediction holds ids, pass the "
+        f"there are {count:,} labels. If {truth} or the prediction holds ids, pass the "
         "labels instead. Otherwise ask for fewer labels or groups."
     )

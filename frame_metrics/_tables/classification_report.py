@@ -10,7 +10,6 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._catalog.resolve import resolve
-from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.settings import require_room
@@ -37,12 +36,10 @@ from frame_metrics._families.labels.tables import (
 from frame_metrics._families.labels.tags.counts import TagTotalsOf
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.tags.sets import TagSets
-from frame_metrics._tables.classes import FOR_SCORES
+from frame_metrics._tables.classes import FOR_SCORES, too_many_labels
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
-
-FIXED_COLUMNS = ("kind", "label", "support")
 
 CLASSIFICATION_REPORT = TableKind(
     "classification_report",
@@ -102,11 +99,8 @@ def classification_report(models: Models, metrics: Sequence[ChosenMetric], thres
         seen = [as_labels(of_model.labels, dtype) for of_model in totals]
         every = pl.concat(seen)
         labels = every.unique().sort() if has_tags else in_truth_order(first.truth, every)[1]
-        way_out = (
-            f"there are {len(labels):,} labels. If the truth or the prediction holds ids, pass the "
-            "labels instead. Otherwise ask for fewer labels or groups."
-        )
-        height, width = len(labels) + len(kinds), len(metrics) + len(FIXED_COLUMNS)
+        way_out = too_many_labels("the truth", len(labels))
+        height, width = len(labels) + len(kinds), len(metrics) + len(CLASSIFICATION_REPORT.required)
         require_room(evaluation.n_groups * height, width * len(reports), way_out)
         tables = zip(reports, totals, seen, strict=True)
         return models.stack([_table(evaluation, *model, labels, list(kinds)) for model in tables])
@@ -124,7 +118,7 @@ def _require_by_class(metric: ChosenMetric) -> None:
     for name in ("threshold", "at", "pos_label", "average", "labels"):
         if options.get(name) != metric.definition.defaults.get(name):
             raise MetricsError(f"{metric.name} has its own {name}=, but here the report sets that.")
-    if metric.name in FIXED_COLUMNS:
+    if metric.name in CLASSIFICATION_REPORT.required:
         raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")
 
 
@@ -186,7 +180,7 @@ def _table(
     place_of = {label: place for place, label in enumerate(labels.to_list())}
     cells = totals.group, np.array([*map(place_of.get, seen.to_list())], np.int64)[totals.label]
 
-    def values_of(column: _Column) -> Floats:
+    def shown(column: _Column) -> pl.Series:
         metric, values = column.metric, np.full((n, height), np.nan)
         if _is_of_counts(metric):
             values[cells] = totals.evaluate(metric.definition.function_with(metric.options)(TABLE))
@@ -196,12 +190,9 @@ def _table(
         }
         for place, found in zip(plans, run_plans(evaluation, list(plans.values())), strict=True):
             values[:, place] = found
-        return values
-
-    def shown(column: _Column) -> pl.Series:
-        values = as_column(column.metric.name, values_of(column).ravel())
-        is_whole = column.metric.is_whole_number(is_weighted=report.inputs.weight is not None)
-        return values.cast(pl.Int64) if is_whole else values
+        series = as_column(metric.name, values.ravel())
+        is_whole = metric.is_whole_number(is_weighted=report.inputs.weight is not None)
+        return series.cast(pl.Int64) if is_whole else series
 
     support = np.zeros((n, height), np.float64 if report.inputs.weight else np.int64)
     support[cells] = totals.tp + totals.fn

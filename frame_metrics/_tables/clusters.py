@@ -53,8 +53,8 @@ def cluster_scores(
     models = models.with_inputs(lambda inputs: without_noise(inputs, NOISE_LABEL.read(noise)))
     points = [inputs.without(TRUTH) for inputs in models.inputs]
     counts = {
-        "n_clusters": [Plan(inputs, summarized(_ClusterCountOf(inputs))) for inputs in points],
-        "n_noise": [Plan(one, total(1, one.complete & ~one.scope)) for one in models.inputs],
+        "n_clusters": [[Plan(inputs, summarized(_ClusterCountOf(inputs)))] for inputs in points],
+        "n_noise": [[Plan(one, total(1, one.complete & ~one.scope))] for one in models.inputs],
     }
     return ScoreTable(models, metrics, total=pooled, counts=counts).result()
 
@@ -66,16 +66,14 @@ def silhouette_samples(models: Models, noise: Hashable, distance: Distance) -> A
     checks = inputs.checks + feature_checks(inputs, "silhouette", DISTANCE.read(distance))
     request = DistancesOf(inputs, distance, None, 0, silhouette=True, dunn=False)
 
-    column = "silhouette"
-
     def compute(rows: Rows) -> pl.DataFrame:
         evaluation = Evaluation.of_rows(rows)
         evaluation.schedule(checks=checks)
         values = np.full(rows.length, np.nan)
         values[PointsOf(inputs).kept(rows)] = request.of_points(evaluation)[1].silhouette
-        return as_column(column, values).to_frame()
+        return as_column("silhouette", values).to_frame()
 
-    return models.selection.annotated(compute, pl.Schema({column: pl.Float64}))
+    return models.selection.annotated(compute, pl.Schema({"silhouette": pl.Float64}))
 
 
 @dataclass(frozen=True)

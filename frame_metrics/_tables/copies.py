@@ -57,8 +57,7 @@ class Copies:
     def require_apart(self, groups: Evaluation) -> None:
         """Copies must lie in different groups, or else in the same unit."""
         ends = [end(self.repeat.number, self.repeat.present) for end in (least, greatest)]
-        groups.schedule(ends)
-        first, last = map(groups.group_values, ends)
+        first, last = groups.in_one_pass(ends)
         if not (first < last).any():
             return
         everything = Evaluation(groups.finest.engine.pooled())

@@ -14,15 +14,15 @@ from frame_metrics._core.errors import MetricsError, quote, require_choice, warn
 from frame_metrics._declaration.binding import bind
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric, Definition
-from frame_metrics._declaration.options import Call
+from frame_metrics._declaration.family import Argument
+from frame_metrics._declaration.options import Call, ValuesByModel
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnSet, Inputs, Role
+from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH, ColumnSet, Inputs, Role
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._tables.by_model import for_each_model
 from frame_metrics._tables.levels import require_same_levels
-from frame_metrics._tables.roles import inputs_by_metric
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -93,7 +93,7 @@ class Models:
     def bound(self, metrics: Sequence[ChosenMetric]) -> list[list[BoundMetric]]:
         """For each model, each metric on its columns."""
         by_metric = []
-        for metric, models in zip(metrics, inputs_by_metric(metrics, self.inputs), strict=True):
+        for metric, models in zip(metrics, _inputs_by_metric(metrics, self.inputs), strict=True):
             if metric.definition.kind.unit and not (self.averaging or self.groups_are_units):
                 raise _needs_units(metric.definition)
             by_metric.append(self._bind(metric, models, metrics))
@@ -111,8 +111,9 @@ class Models:
     ) -> list[BoundMetric]:
         every = self.among or self.inputs
         call = Call(self.selection, self.given, every[0].missing, metric.options, every)
-        if (by_model := for_each_model(metric, self.selection, self.names)) is None:
+        if not any(isinstance(value, ValuesByModel) for value in metric.options.values()):
             return bind(metric, call, models, together)
+        by_model = for_each_model(metric, self.selection, self.names)
         return [
             bind(of_model, replace(call, options=of_model.options), [inputs], together)[0]
             for of_model, inputs in zip(by_model, models, strict=True)
@@ -145,7 +146,7 @@ def take_models(
         return Inputs(tuple((role, columns[role]) for role in given), weight_column, missing)
 
     pred = given[PREDICTION]
-    if not is_several(selection, pred):
+    if not (isinstance(pred, Mapping | pl.selectors.Selector) or selection.is_list(pred)):
         return Models(selection, [inputs_of(pred)], None, given)
     if selection.model:
         raise MetricsError(
@@ -158,9 +159,33 @@ def take_models(
     return Models(selection, inputs, _distinct_names(labels), given)
 
 
-def is_several(selection: Selection, pred: object) -> bool:
-    return not isinstance(pred, str) and (
-        isinstance(pred, Mapping | pl.selectors.Selector) or selection.is_list(pred)
+def _inputs_by_metric(
+    metrics: Sequence[ChosenMetric], models: Sequence[Inputs]
+) -> list[Sequence[Inputs]]:
+    """For each metric, each model's inputs. A null truth matters only to metrics that take one.
+
+    Any other role holds for the whole call: a point without its features is in no score of
+    `cluster_scores`.
+    """
+    given = dict(models[0].by_role)
+    found = []
+    for metric in metrics:
+        family = metric.definition.family
+        for argument in family.arguments:
+            if argument.role not in given:
+                raise _not_given(metric.definition, argument)
+        ignores_truth = TRUTH in given and TRUTH not in family.roles
+        found.append([inputs.without(TRUTH) for inputs in models] if ignores_truth else models)
+    if found and all(inputs is not models for inputs in found):
+        warn_of_no_effect("truth", "none of the metrics takes one")
+    return found
+
+
+def _not_given(definition: Definition, argument: Argument) -> MetricsError:
+    ways_out = {TRUTH: "Pass a column as truth=", FEATURES: "Ask for it in cluster_scores"}
+    way_out = ways_out.get(argument.role, f"Use df.metrics.{definition.name}")
+    return MetricsError(
+        f"{definition.name} needs the {argument.name}, which this call was not given. {way_out}."
     )
 
 

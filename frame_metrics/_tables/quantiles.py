@@ -7,7 +7,6 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import ratio
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -15,7 +14,7 @@ from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._families.forecasts.forecast import Forecast
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.scores import as_column
+from frame_metrics._tables.scores import by_group_and_item
 
 QUANTILE_CALIBRATION = TableKind(
     "quantile_calibration",
@@ -35,16 +34,10 @@ def quantile_calibration(models: Models) -> Any:
         # All models share the first pass.
         for plan in (plan for of_model in plans.values() for plan in of_model.values()):
             plan.schedule(evaluation)
-        quantiles = list(plans[inputs])
-        observed = run_plans(evaluation, list(plans[inputs].values()))
-        n = evaluation.group_values(inputs.n).astype(np.int64)
-        table = {
-            GROUP: np.repeat(np.arange(len(n)), len(quantiles)),
-            "quantile": np.tile(quantiles, len(n)),
-            "n": np.repeat(n, len(quantiles)),
-            "observed": as_column("observed", np.array(observed).T.ravel()),
-        }
-        return pl.DataFrame(table)
+        observed = np.transpose(run_plans(evaluation, list(plans[inputs].values())))
+        n = evaluation.group_values(inputs.n).astype(np.int64)[:, np.newaxis]
+        quantiles = pl.Series(list(plans[inputs]))
+        return by_group_and_item({"quantile": quantiles, "n": n, "observed": observed})
 
     return models.table(compute)
 

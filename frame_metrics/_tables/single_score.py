@@ -32,30 +32,21 @@ def _single_average(models: Models, groups: Evaluation, skipping: Skipping) -> f
 
     averaging, arrangement = models.averaging, models.selection.arrangement
     assert averaging is not None
-    plans = [skipping.metric.plan, skipping.plan_of_units]
-    units = averaging.units(arrangement, groups, plans)
+    plan = skipping.metric.plan
+    units = averaging.units(arrangement, groups, [plan, skipping.plan_of_units])
     scores, is_skipped = map(UnitScore.numbered, range(2))
     present, is_scored = is_skipped.score.present, scores.score.present
     counts = total(is_skipped.score.number, present), total(1, present), total(1, is_scored)
     units.schedule(counts)
     ((value,),) = run_plans(units, [averaging.averaged(scores).plan])
-    if not skipping.warn_of_rows(groups):
-        skipped, known, scored = (units.group_values(count)[0] for count in counts)
-        if not skipping.warn(skipped, known, "units", scored) and loses_over_a_tenth(known, scored):
-            _warn_of_unanswered_units(models, groups, skipping)
+    (skipped,), (known,), (scored,) = map(units.group_values, counts)
+    if skipping.warn_of_rows(groups) or skipping.warn(skipped, known, "units", scored):
+        return float(value)
+    # This scores the units again, so it is only for a call in which many have no score.
+    if loses_over_a_tenth(known, scored) and (perfect := skipping.plan_of_perfect_labels):
+        units = averaging.units(arrangement, groups, [plan, perfect])
+        could_be = UnitScore.numbered(1).score.present
+        lost, whole = total(1, could_be & ~is_scored), total(1, could_be | is_scored)
+        (unanswered,), (answerable,) = units.in_one_pass([lost, whole])
+        skipping.warn_of_answers(unanswered, answerable)
     return float(value)
-
-
-def _warn_of_unanswered_units(models: Models, groups: Evaluation, skipping: Skipping) -> None:
-    """It scores the units again, so it is only for a call in which many have no score."""
-    from frame_metrics._tables.averaging import UnitScore
-
-    if (perfect := skipping.plan_of_perfect_labels) is None:
-        return
-    assert models.averaging is not None
-    plans = [skipping.metric.plan, perfect]
-    units = models.averaging.units(models.selection.arrangement, groups, plans)
-    is_scored, could_be = (UnitScore.numbered(place).score.present for place in range(2))
-    counts = total(1, could_be & ~is_scored), total(1, could_be | is_scored)
-    (unanswered,), (answerable,) = units.in_one_pass(counts)
-    skipping.warn_of_answers(unanswered, answerable)

@@ -105,8 +105,7 @@ class Skipping:
         n, n_missing = (pooled.group_values(count)[0] for count in (inputs.n, inputs.n_missing))
         if not loses_over_a_tenth(n + n_missing, n):
             return False
-        pooled.schedule(counts := self.counts)
-        skipped, known, scored = (pooled.group_values(count)[0] for count in counts)
+        (skipped,), (known,), (scored,) = pooled.in_one_pass(self.counts)
         return self.warn(skipped, known, "rows", scored)
 
     def warn(self, skipped: float, known: float, noun: str, scored: float = 0) -> bool:

@@ -24,9 +24,9 @@ def require_total(total: object) -> None:
 
 def with_totals(
     selection: Selection,
-    groups: Evaluation,
     total: Total,
     tabulate: Callable[[Evaluation, bool], pl.DataFrame],
+    groups: Evaluation,
 ) -> pl.DataFrame:
     """`tabulate` gets some groups, and whether they are the last that the table will have."""
     n_keys, shown = len(selection.keys), selection.shown_keys
