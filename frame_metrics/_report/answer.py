@@ -9,7 +9,9 @@ from typing import Any
 import numpy as np
 import polars as pl
 
+from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.reading.columns import MISSING
 from frame_metrics._display.reading.door import PlainFrame, name_of
 from frame_metrics._display.reading.recognition import recognise
@@ -18,7 +20,7 @@ from frame_metrics._display.reading.recognition import recognise
 @dataclass(frozen=True)
 class Answer:
     frame: PlainFrame
-    # The statement that gives it.
+    # The Python source that gives this table.
     call: str
 
     def __len__(self) -> int:
@@ -26,20 +28,28 @@ class Answer:
 
     @property
     def table(self) -> Any:
-        """As the caller's library has it."""
+        """The frame as the call returned it, in pandas or polars."""
         return self.frame.given
 
     @property
     def metrics(self) -> Sequence[str]:
-        """The names of those that have a column."""
+        """The names of the metrics that have a column."""
         return recognise(self.table).metrics
 
     def has(self, column: str) -> bool:
         return column in self.frame.data.columns
 
     def numbers(self, column: str) -> Floats:
-        """With NaN for no answer."""
+        """A column as floats, with NaN for no answer."""
         return np.asarray(self.frame.data[column].to_numpy(), np.float64)
+
+    def losses(self, metric: MetricSpec) -> Floats:
+        """A metric's column, turned so that lower is better."""
+        facts = facts_of(metric)
+        return facts.as_loss(self.numbers(facts.name))
+
+    def best_row(self, metric: MetricSpec) -> int:
+        return int(np.argmin(np.nan_to_num(self.losses(metric), nan=np.inf)))
 
     def texts(self, column: Hashable) -> list[str]:
         return self.frame.texts(name_of(column)).to_list()
@@ -67,14 +77,14 @@ class Answer:
         return replace(self, frame=self.frame.rows(places))
 
     def counts(self, **first: Sequence[str]) -> Answer:
-        """Only the counts of rows and units, after some columns of text."""
+        """A table of the text columns in `first`, and then the counts of rows and units."""
         names = filter(self.has, recognise(self.table).kind.counts)
         counts = {name: self.numbers(name).astype(np.int64) for name in names}
         counts.pop("n_clusters", None)
         return replace(self, frame=PlainFrame.of(pl.DataFrame({**first, **counts})))
 
     def of_model(self, name: str) -> Answer:
-        """A table without a column of models is of one model already."""
+        """One model's rows. A table without a column of models has no others."""
         if not self.has("model"):
             return self
         return self.rows(np.array([model == name for model in self.texts("model")], bool))

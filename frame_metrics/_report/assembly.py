@@ -32,7 +32,7 @@ from frame_metrics._report.sections import (
     trust,
 )
 from frame_metrics._report.standings import Standings
-from frame_metrics._report.subject import Subject, as_metric, name_of
+from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.tasks import TaskName, refuse_ids_as_classes, task_for
 from frame_metrics._report.testing import Testing, in_blocks
 from frame_metrics._report.words import listed
@@ -59,26 +59,27 @@ def content_of(subject: Subject, request: Request) -> Content:
     # A search that fails is only left out, but a misspelt name is an error.
     for feature in request.features:
         subject.columns.column(feature)
+    draft = Draft(subject.calls)
     with _recorded_warnings() as later_warnings:
         task = request.task or inferred_task(subject)
         if subject.truth is None and task != "clusters":
             raise MetricsError(f'task="{task}" needs a truth. Only clusters can do without.')
-        writer = _Writer(subject, request)
+        writer = _Writer(subject, request, draft)
         steps = writer.of_clusters() if task == "clusters" else writer.of_predictions(task)
         for step in track(steps, len(steps), "report"):
             step()
-    for message in writer.warnings:
+    for message in draft.warnings:
         warn(message)
-    return writer.content(task, [own for own in later_warnings if own not in writer.warnings])
+    if others := [message for message in later_warnings if message not in draft.warnings]:
+        draft.left_out["What the calls warned of"] = " ".join(dict.fromkeys(others))
+    return writer.content(task)
 
 
 class _Writer:
-    def __init__(self, subject: Subject, request: Request) -> None:
-        self._subject, self._request, self._draft = subject, request, Draft()
+    def __init__(self, subject: Subject, request: Request, draft: Draft) -> None:
+        self._subject, self._request, self._draft = subject, request, draft
         self._testing = Testing(None, "per" in subject.shared)
         self._n_rows = subject.n_rows
-        # What the first scoring said of the inputs.
-        self.warnings: list[str] = []
 
     def of_predictions(self, name: TaskName) -> list[Step]:
         subject, request, draft = self._subject, self._request, self._draft
@@ -93,34 +94,19 @@ class _Writer:
         leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
         probes = task.probes if request.metrics is None else [lead]
+        keys, features, n_rows = request.keys, request.features, self._n_rows
         inquiry = Inquiry(
-            subject,
-            task,
-            metrics,
-            lead,
-            probes,
-            testing,
-            leader,
-            self._n_rows,
-            request.keys,
-            request.features,
-            periods,
+            subject, task, metrics, lead, probes, testing, leader, n_rows, keys, features, periods
         )
+        order = standings.order_of_all if standings else None
+        has_classes = name in ("binary", "multiclass")
         return [
             *([partial(best.write, draft, standings, testing, lead)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
-            *(partial(segments.write, draft, inquiry, key) for key in request.keys),
+            *(partial(segments.write, draft, inquiry, key) for key in keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
             partial(failures.write, draft, inquiry),
-            partial(
-                trust.write,
-                draft,
-                subject,
-                scores,
-                standings.order_of_all if standings else None,
-                self.warnings,
-                has_classes=name in ("binary", "multiclass"),
-            ),
+            partial(trust.write, draft, subject, scores, order, has_classes=has_classes),
         ]
 
     def of_clusters(self) -> list[Step]:
@@ -130,35 +116,24 @@ class _Writer:
         refuse_ids_as_classes(subject)
         defaults = clusters.default_metrics(subject, request.features)
         metrics = request.metrics or defaults
-        features = list(request.features)
         is_large = self._n_rows > clusters.SAMPLE and not subject.columns.is_remote
-        own = clusters.Clusterings(
-            subject, features, _lead(metrics), clusters.SAMPLE if is_large else None
-        )
-        scores = self._first_scores(partial(own.scores, metrics), own.lead)
+        lead, sample = _lead(metrics), clusters.SAMPLE if is_large else None
+        clusterings = clusters.Clusterings(subject, list(request.features), lead, sample)
+        scores = self._first_scores(partial(clusterings.scores, metrics), lead)
         periods = self._periods()
-        is_tested = own.can_be_tested and len(scores) > 1
-        testing = self._tests(own.lead) if is_tested else self._testing
-        leader, order = own.write_best(draft, scores, testing)
+        is_tested = clusterings.can_be_tested and len(scores) > 1
+        testing = self._tests(lead) if is_tested else self._testing
+        leader, order = clusterings.write_best(draft, scores, testing)
+        has_classes = subject.truth is not None
         return [
-            partial(own.write_clusters, draft, leader),
-            *(partial(own.write_segments, draft, leader, key) for key in request.keys),
-            *([partial(own.write_time, draft, leader, periods)] if periods else []),
-            partial(
-                trust.write,
-                draft,
-                subject,
-                scores,
-                order,
-                self.warnings,
-                has_classes=subject.truth is not None,
-            ),
+            partial(clusterings.write_clusters, draft, leader),
+            *(partial(clusterings.write_segments, draft, leader, key) for key in request.keys),
+            *([partial(clusterings.write_time, draft, leader, periods)] if periods else []),
+            partial(trust.write, draft, subject, scores, order, has_classes=has_classes),
         ]
 
-    def content(self, task: TaskName, later_warnings: Sequence[str]) -> Content:
+    def content(self, task: TaskName) -> Content:
         subject, draft = self._subject, self._draft
-        if later_warnings:
-            draft.left_out["What the calls warned of"] = " ".join(dict.fromkeys(later_warnings))
         facts = {"Task": task, "Rows": f"{self._n_rows:,}", "Models": listed([*subject.models], 6)}
         about = "clusters"
         if subject.truth is not None:
@@ -176,22 +151,20 @@ class _Writer:
     def _first_scores(self, score: Callable[[], Answer], lead: MetricSpec) -> Answer:
         with _recorded_warnings() as messages:
             scores = score()
-        self.warnings += dict.fromkeys(messages)
+        self._draft.warnings += dict.fromkeys(messages)
         if not scores.numbers("n").any():
             raise MetricsError("no row has both a truth and a prediction, so there is no report.")
-        if np.isnan(scores.numbers(name_of(lead))).all():
-            causes = as_metric(lead)._definition.no_answer
+        if np.isnan(scores.losses(lead)).all():
+            name, causes = as_metric(lead).name, as_metric(lead)._definition.no_answer
             raise MetricsError(
-                f"{name_of(lead)} has no answer for any model{f' ({causes})' if causes else ''}, "
+                f"{name} has no answer for any model{f' ({causes})' if causes else ''}, "
                 "so it cannot lead a report. Check the columns, or pass other metrics=."
             )
         return scores
 
     def _periods(self) -> Periods | None:
-        subject, time = self._subject, self._request.time
-        if time is None:
-            return None
-        return periods_of(subject.columns, time, self._n_rows)
+        time = self._request.time
+        return None if time is None else periods_of(self._subject.columns, time, self._n_rows)
 
     def _tests(self, lead: MetricSpec) -> Testing:
         """Decide how to resample, and say what that leaves out."""
@@ -206,7 +179,7 @@ class _Writer:
         if ci is not None and time is not None:
             blocks = in_blocks(ci, time, self._n_rows)
             if has_units:
-                # Units that last, such as series, have no place in time. They are drawn whole.
+                # Units that span many times, such as series, refuse blocks and are drawn whole.
                 with self._draft.if_possible("An allowance for what units of one time share"):
                     subject.scores([lead], ci=replace(blocks, resamples=2))
                     ci = blocks
@@ -217,9 +190,9 @@ class _Writer:
 
 
 def _lead(metrics: Sequence[MetricSpec]) -> MetricSpec:
-    for own in metrics:
-        if facts_of(as_metric(own)).direction in ("minimize", "maximize"):
-            return own
+    for spec in metrics:
+        if facts_of(as_metric(spec)).direction in ("minimize", "maximize"):
+            return spec
     raise MetricsError(
         "a report needs a metric that is better when it is lower, or higher, to rank by. Add one "
         "to metrics=, or give a custom one its direction=."
@@ -233,8 +206,8 @@ def _recorded_warnings() -> Iterator[list[str]]:
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", MetricsWarning)
         yield messages
-    for own in caught:
-        if own.category is MetricsWarning:
-            messages.append(str(own.message))
+    for found in caught:
+        if found.category is MetricsWarning:
+            messages.append(str(found.message))
         else:
-            warnings.warn_explicit(own.message, own.category, own.filename, own.lineno)
+            warnings.warn_explicit(found.message, found.category, found.filename, found.lineno)

@@ -26,7 +26,7 @@ UNNAMED = "the model"
 @dataclass(frozen=True)
 class Columns:
     frame: Any
-    # By the id of a key, since an expression has no hash. The key is held, so that it keeps its id.
+    # By the key's id, since an expression has no hash. Holding the key stops its id being reused.
     _distinct: dict[int, tuple[object, list[Any]]] = field(default_factory=dict)
 
     @property
@@ -78,15 +78,12 @@ class Columns:
     def distinct(self, key: object) -> list[Any]:
         """The values of a key that have rows, in order, without the missing one."""
         if id(key) not in self._distinct:
-            self._distinct[id(key)] = key, self._find_distinct(key)
+            groups = select(self.frame, key).groups()
+            sizes = groups.group_values(ROW_COUNT)
+            keys = zip(groups.key_values(), sizes, strict=True)
+            values = [value for (value,), size in keys if size and value is not None]
+            self._distinct[id(key)] = key, values
         return self._distinct[id(key)][1]
-
-    def _find_distinct(self, key: object) -> list[Any]:
-        selection = select(self.frame, key)
-        groups = selection.groups()
-        sizes = groups.group_values(ROW_COUNT)
-        keys = zip(groups.key_values(), sizes, strict=True)
-        return [value for (value,), size in keys if size and value is not None]
 
     def labels(self, spec: object) -> list[Any] | None:
         """A column's distinct values, or None if it holds fractions, which are no labels."""
@@ -101,19 +98,17 @@ class Columns:
     def are_probabilities(self, specs: Iterable[object]) -> bool:
         """Whether these columns hold floats, all from 0 to 1."""
         selection = select(self.frame)
-        columns = [selection.column(own) for own in specs]
-        if not all(has_fractions(own.dtype) for own in columns):
+        columns = [selection.column(spec) for spec in specs]
+        if not all(has_fractions(column.dtype) for column in columns):
             return False
-        outside = [total(ONE, (own.number < 0) | (own.number > 1)) for own in columns]
-        evaluation = selection.evaluation()
-        evaluation.schedule(outside)
-        return not any(evaluation.group_values(own)[0] for own in outside)
+        outside = [total(ONE, (column.number < 0) | (column.number > 1)) for column in columns]
+        return not np.any(selection.evaluation().in_one_pass(outside))
 
     def quantiles(self, spec: object, weight: object, shares: Sequence[float]) -> list[float]:
         selection = select(self.frame)
-        columns = [selection.column(own) for own in (spec, pl.lit(1) if weight is None else weight)]
+        columns = selection.column(spec), selection.column(pl.lit(1) if weight is None else weight)
         rows = selection.evaluation_of_rows().rows("the quantiles of the truth")
-        values, weights = (rows.floats(own.number) for own in columns)
+        values, weights = (rows.floats(column.number) for column in columns)
         used = ~np.isnan(values) & (weights > 0)
         found = np.quantile(values[used], shares, weights=weights[used], method="inverted_cdf")
-        return [float(own) for own in found]
+        return [float(value) for value in found]

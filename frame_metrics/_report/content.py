@@ -58,7 +58,7 @@ class Content:
     # How the findings were tested.
     method: str
     sections: Sequence[Section]
-    # The reason for each thing that the report does not have, by what it is.
+    # Each part that the report lacks, with the reason.
     left_out: Mapping[str, str] = field(default_factory=dict)
     # Python source that the exhibits' calls assume, such as the imports.
     preamble: str = ""

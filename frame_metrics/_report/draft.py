@@ -1,35 +1,79 @@
-"""A report while it is written."""
+"""A report while it is written, one section after another."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import partial
+from typing import Any
 
+from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.digits import SIGNS_IN_ASCII
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import UNNAMED
 from frame_metrics._report.content import Exhibit, Finding, Section
 
 
 @dataclass
 class Draft:
+    calls: Calls
     findings: list[Finding] = field(default_factory=list)
     sections: list[Section] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
     # One model's scores by each key, for the checks of the data.
     groups: list[Answer] = field(default_factory=list)
+    # What the first scoring warned of.
+    warnings: list[str] = field(default_factory=list)
+    # The section that is being written.
+    sentences: list[str] = field(default_factory=list)
+    exhibits: list[Exhibit] = field(default_factory=list)
 
-    def find(self, sentence: str, evidence: Exhibit, *, is_warning: bool = False) -> str:
+    def show(
+        self,
+        name: str,
+        title: str,
+        answer: Answer,
+        note: str = "",
+        *,
+        shown: Answer | None = None,
+        is_drawn: bool = False,
+        metric: MetricSpec | None = None,
+    ) -> Exhibit:
+        """Add a table, or its `shown` rows. Pass `metric` if the table does not name it."""
+        table, source = (answer if shown is None else shown).table, self.calls.source
+        kwargs = {} if metric is None else {"metric": metric}
+        functions = ["fm.plot", "fm.style"] if is_drawn else ["fm.style"]
+        variable = source.written(object(), "table")
+        lines = [source.statement(function, [variable], kwargs) for function in functions]
+        call = "\n".join([answer.call, *lines])
+        chart = partial(self.calls.plot, table, **kwargs) if is_drawn else None
+        styled = partial(self.calls.style, table, **kwargs) if len(table) else None
+        self.exhibits.append(Exhibit(name, title, call, note, answer.table, styled, chart))
+        return self.exhibits[-1]
+
+    def draw(self, title: str, method: str, note: str, *args: object, **keywords: Any) -> None:
+        """Add a chart of the frame, if it can be drawn."""
+        with self.if_possible(title):
+            chart, call = self.calls.chart(method, *args, **keywords)
+            self.exhibits.append(Exhibit(method, title, call, note, chart=lambda: chart))
+
+    def say(self, sentence: str) -> None:
+        self.sentences.append(sentence)
+
+    def find(self, sentence: str, evidence: Exhibit, *, is_warning: bool = False) -> None:
+        """Say a sentence, and list it among the findings with which the report opens."""
         sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
         sentence = sentence.translate(SIGNS_IN_ASCII)
         self.findings.append(Finding(sentence, evidence.name, is_warning))
-        return sentence
+        self.say(sentence)
 
-    def add(self, question: str, sentences: list[str], exhibits: list[Exhibit]) -> None:
-        if exhibits:
-            self.sections.append(Section(question, " ".join(sentences), exhibits))
+    def end_section(self, question: str) -> None:
+        if self.exhibits:
+            self.sections.append(Section(question, " ".join(self.sentences), self.exhibits))
+        self.sentences, self.exhibits = [], []
 
     @contextmanager
     def if_possible(self, what: str) -> Iterator[None]:

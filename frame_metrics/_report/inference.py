@@ -1,4 +1,4 @@
-"""The task of a report that was not told it, where the columns leave no doubt."""
+"""Infer a report's task from its columns, where they leave no doubt."""
 
 from __future__ import annotations
 
@@ -11,7 +11,7 @@ from frame_metrics._families.scores.class_scores import ClassScores
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import TaskName, refuse_bare_probabilities, refuse_numbers_as_text
 
-# Up to so many whole numbers may be grades of relevance.
+# A truth with at most this many distinct whole numbers may be grades of relevance.
 MOST_GRADES = 11
 
 
@@ -19,12 +19,12 @@ def inferred_task(subject: Subject) -> TaskName:
     models, options = list(subject.models.values()), subject.options
     if subject.truth is None or "noise" in options:
         return "clusters"
-    if any(isinstance(own, Quantiles) for own in models):
+    if any(isinstance(pred, Quantiles) for pred in models):
         return "quantiles"
     refuse_numbers_as_text(subject, [subject.truth, *models])
     if {"threshold", "at", "pos_label"} & options.keys():
         return "binary"
-    if any(isinstance(own, ClassScores) for own in models):
+    if any(isinstance(pred, ClassScores) for pred in models):
         return "multiclass"
     classes = subject.columns.labels(subject.truth)
     if classes is None:
@@ -35,14 +35,14 @@ def inferred_task(subject: Subject) -> TaskName:
     if set(classes) <= {0, 1} or set(classes) <= {-1, 1}:
         if has_units:
             raise _doubt("the truth's two values may be classes or relevances", "binary", "ranking")
-        if not all(_may_be_of_two_classes(subject, own) for own in models):
+        if not all(_may_be_of_two_classes(subject, pred) for pred in models):
             raise _doubt("the predictions may be scores or clusters", "binary", "clusters")
         return "binary"
     if has_units and len(classes) <= MOST_GRADES:
         raise _doubt("the truth's few whole numbers may be relevances", "regression", "ranking")
     if len(classes) > 2:
         refuse_bare_probabilities(subject, ' If they predict amounts, pass task="regression".')
-    if len(classes) > 2 and any(subject.columns.labels(own) is None for own in models):
+    if len(classes) > 2 and any(subject.columns.labels(pred) is None for pred in models):
         return "regression"
     second: TaskName = "binary" if len(classes) == 2 else "multiclass"
     raise _doubt("the truth's whole numbers may be amounts or classes", "regression", second)
@@ -62,9 +62,9 @@ def require_one_label_a_row(subject: Subject) -> None:
 
 def _of_text(subject: Subject, n_classes: int) -> TaskName:
     models = subject.models.values()
-    if all(subject.columns.column(own).kind == "text" for own in models):
+    if all(subject.columns.column(pred).kind == "text" for pred in models):
         return "binary" if n_classes == 2 else "multiclass"
-    if n_classes == 2 and all(subject.columns.labels(own) is None for own in models):
+    if n_classes == 2 and all(subject.columns.labels(pred) is None for pred in models):
         return "binary"
     refuse_bare_probabilities(subject)
     raise _doubt("the truth is text and the predictions are not", "clusters", "binary")

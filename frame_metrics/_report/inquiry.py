@@ -24,7 +24,7 @@ class Inquiry:
     lead: MetricSpec
     probes: Sequence[MetricSpec]
     testing: Testing
-    # The model in the first place, whose faults the report looks for.
+    # The best model, whose faults the report looks for.
     leader: str
     n_rows: int
     keys: Sequence[Any]

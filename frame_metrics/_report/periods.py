@@ -18,11 +18,11 @@ from frame_metrics._evaluation.window import window
 from frame_metrics._report.columns import Columns
 
 MOST_PERIODS = 60
-# A small frame gets fewer periods, so that each has an interval, but not fewer than this.
+# A small frame gets a lower limit, so that each period has an interval, but never one below this.
 FEWEST_PERIODS_ALLOWED = 14
 ROWS_A_PERIOD = 30
-# Each duration with its name. None lasts a few days, since periods with and without a weekend
-# would differ for that reason alone.
+# Each duration with its name. There is no step between a day and a week, since periods with and
+# without a weekend would differ for that reason alone.
 STEPS = {
     "1s": "second",
     "10s": "10-second period",
@@ -73,7 +73,7 @@ def periods_of(columns: Columns, time: Any, n_rows: int) -> Periods:
 def _spread_of_times(columns: Columns, time: object, most: int) -> list[date]:
     """The days that have rows, or finer times if the days span too few periods.
 
-    So a frame of distinct timestamps does not hand them all over.
+    Days come first, to avoid fetching every distinct timestamp of a large frame.
     """
     days, column = columns.distinct(window(time, "1d")), columns.time(time)
     if not days or column.dtype == pl.Date or (days[-1] - days[0]).days >= most // 4:
@@ -98,5 +98,5 @@ def _of_steps(time: object, values: list[int], most: int) -> Periods:
     if len(values) <= most:
         return Periods(time, "period")
     lengths = (first * 10**power for power in count() for first in (1, 2, 5))
-    length = next(own for own in lengths if (values[-1] - values[0]) / own < most)
+    length = next(length for length in lengths if (values[-1] - values[0]) / length < most)
     return Periods(window(time, f"{length}i"), "period")

@@ -50,7 +50,7 @@ class Report:
     def _repr_html_(self) -> str:
         # Double quotes stay as they are, since the charts' data is full of them.
         page = html.escape(self._page, quote=False).replace("'", "&#39;")
-        # In a frame of its own, the page and the notebook share no styles and no scripts.
+        # The iframe keeps the page's styles and scripts apart from the notebook's.
         return (
             f'<iframe title="{html.escape(self._content.title)}" sandbox="allow-scripts" '
             'style="width: 100%; height: 720px; border: 1px solid #d9dee3; border-radius: 6px" '

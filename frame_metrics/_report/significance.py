@@ -1,4 +1,4 @@
-"""The tests behind the findings. They need only the scores and intervals of its tables."""
+"""The tests behind the findings. They need only the scores and intervals of a report's tables."""
 
 from __future__ import annotations
 
@@ -10,7 +10,7 @@ from scipy.special import stdtr, stdtrit
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._display.metric_facts import MetricFacts
 
-# An interval from blocks or clusters may rest on few of them, and then says little of far tails.
+# Limits on the degrees of freedom. The first is low, since there may be few blocks or clusters.
 FREEDOM_OF_BLOCKS = 15
 MOST_FREEDOM = 100
 
@@ -61,8 +61,8 @@ def chance_off_target(scores: Scores, target: float) -> Floats:
 def chance_worse_than_others(scores: Scores) -> Floats:
     """For each group, the p-value of its being worse than the mean of the others, uncorrected.
 
-    What the groups share, such as a bad day, cancels in their difference. It is counted as if it
-    did not, so the test errs on the side of caution.
+    What the groups share, such as a bad day, cancels in their difference. The test still counts it
+    as noise, and so errs on the side of caution.
     """
     size = np.where(scores.is_testable, scores.size, 0)
     size_of_others = size.sum() - size

@@ -5,7 +5,6 @@ from __future__ import annotations
 import datetime as dt
 import json
 from collections.abc import Mapping, Sequence
-from dataclasses import fields
 from typing import Any, TypeVar
 
 import numpy as np
@@ -27,8 +26,8 @@ class Source:
     """Writes arguments as source, and keeps the lines that must run before the calls."""
 
     def __init__(self) -> None:
-        # By identity, since expressions and arrays cannot be compared. Each value is held, so that
-        # no other can take its id.
+        # Each value's source, by its id, since expressions and arrays cannot be compared. The value
+        # is kept alive, so that no other can take its id.
         self._texts: dict[int, tuple[object, str]] = {}
         self._imports = ["import polars as pl", "import frame_metrics as fm"]
         self._lines = ["# df is the frame of this report."]
@@ -39,7 +38,7 @@ class Source:
         return "\n".join([*self._imports, "", *self._lines])
 
     def written(self, value: T, text: str) -> T:
-        """Say how to write a value that does not show it, such as an expression."""
+        """Record the source of a value whose repr is no source, such as an expression."""
         self._texts[id(value)] = value, text
         return value
 
@@ -47,14 +46,14 @@ class Source:
         return self.written(pl.lit(value), f"pl.lit({self.of(value)})")
 
     def column(self, spec: object) -> pl.Expr:
-        """A column that is given by its label or as an expression, as an expression."""
+        """An expression for a column, which may be given by its label."""
         if isinstance(spec, pl.Expr):
             return spec
         name = only_column(str(spec))
         return self.written(pl.col(name), f"pl.col({self.of(name)})")
 
     def statement(self, start: str, args: Sequence[object], kwargs: Mapping[str, object]) -> str:
-        """A call on one line if it fits, or else with its arguments on lines of their own."""
+        """A call on one line if it fits, or else with its arguments on separate lines."""
         parts = self._arguments(args, kwargs)
         if len(line := f"{start}({', '.join(parts)})") <= LINE_LENGTH:
             return line
@@ -82,7 +81,7 @@ class Source:
             case tuple():
                 return f"({', '.join(map(self.of, value))},)"
             case Mapping():
-                pairs = (f"{self.of(key)}: {self.of(own)}" for key, own in value.items())
+                pairs = (f"{self.of(key)}: {self.of(item)}" for key, item in value.items())
                 return f"{{{', '.join(pairs)}}}"
         return self._made_by_the_library(value) or self._unwritable(value)
 
@@ -100,12 +99,8 @@ class Source:
             case Per():
                 return self._call("per", value.keys, weight=value.weight, average=value.average)
             case Bootstrap():
-                given = {own.name: (getattr(value, own.name), own.default) for own in fields(value)}
-                changed = {
-                    name: own
-                    for name, (own, default) in given.items()
-                    if (own is not None if default is None else own != default)
-                }
+                given, defaults = vars(value), vars(Bootstrap())
+                changed = {k: v for k, v in given.items() if self.of(v) != self.of(defaults[k])}
                 return self._call("Bootstrap", **changed)
         return None
 
@@ -113,8 +108,8 @@ class Source:
         """A Series, an expression or a custom metric gets a name, for the reader to fill in."""
         self._n_unwritable += 1
         name = f"given_{self._n_unwritable}"
-        own_name = value if isinstance(value, pl.Expr) else getattr(value, "name", None)
-        what = " ".join(f"{type(value).__name__} {'' if own_name is None else own_name}".split())
+        label = value if isinstance(value, pl.Expr) else getattr(value, "name", None)
+        what = " ".join(f"{type(value).__name__} {'' if label is None else label}".split())
         self._lines.append(f"# {name} is the {what} that the report was given.")
         self.written(value, name)
         return name
@@ -123,4 +118,4 @@ class Source:
         return f"fm.{function}({', '.join(self._arguments(args, kwargs))})"
 
     def _arguments(self, args: Sequence[object], kwargs: Mapping[str, object]) -> list[str]:
-        return [*map(self.of, args), *(f"{name}={self.of(own)}" for name, own in kwargs.items())]
+        return [*map(self.of, args), *(f"{name}={self.of(arg)}" for name, arg in kwargs.items())]

@@ -10,18 +10,17 @@ import numpy as np
 from frame_metrics._analysis.comparing.omissions import SparseModelsError
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
-from frame_metrics._report.subject import Subject, name_of
+from frame_metrics._report.subject import Subject
 
 
 @dataclass(frozen=True)
 class Standings:
-    # About the ranked models, and their scores on all the rows that each has.
+    # The ranked models, and their scores on all the rows that each has.
     subject: Subject
     scores: Answer
     leader: str
-    # The leaderboard. In long form no call can leave a sparse model out, so there is none then.
+    # The leaderboard. None in long form with a sparse model, since no call can leave that out.
     order: Answer | None
     sparse: Sequence[str] = ()
 
@@ -41,9 +40,7 @@ class Standings:
             return cls(subject, scores, order.texts("model")[0], order)
         scores = scores.rows(~np.isin(scores.texts("model"), sparse))
         if subject.is_long:
-            losses = facts_of(lead).as_loss(scores.numbers(name_of(lead)))
-            leader = scores.texts("model")[int(np.argmin(np.nan_to_num(losses, nan=np.inf)))]
-            return cls(subject, scores, leader, None, sparse)
+            return cls(subject, scores, scores.texts("model")[scores.best_row(lead)], None, sparse)
         rest = cls.of(subject.without(sparse), lead, scores)
         return replace(rest, sparse=[*sparse, *rest.sparse])
 

@@ -11,7 +11,6 @@ from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import Columns
-from frame_metrics._report.content import Exhibit
 
 
 @dataclass(frozen=True)
@@ -19,13 +18,13 @@ class Subject:
     calls: Calls
     columns: Columns
     truth: Any
-    # What the calls get as their models.
+    # The `pred` argument of the calls.
     pred: Any
-    # Each model's prediction by its name. In long form, all have the same one.
+    # Each model's prediction by its name. In long form, all have the same column.
     models: dict[str, Any]
-    # Those of weight, missing, per, model and pair_on that were given.
+    # The arguments weight, missing, per, model and pair_on, if they were given.
     shared: Mapping[str, Any]
-    # Those of threshold, at, pos_label, average and noise that were given.
+    # Likewise threshold, at, pos_label, average and noise.
     options: Mapping[str, Any]
 
     @classmethod
@@ -55,7 +54,7 @@ class Subject:
         return self.columns.length(any_column)
 
     def led_by(self, leader: str) -> Subject:
-        """With the leader first, so that it has one colour in every chart, alone or not."""
+        """Put the leader first, so that it has the same colour in every chart, alone or not."""
         if self.is_long or len(self.models) == 1:
             return self
         models = {leader: self.models[leader], **self.models}
@@ -68,43 +67,38 @@ class Subject:
         return self.with_models({name: self.models[name]}, like=name)
 
     def without(self, names: Sequence[str]) -> Subject:
-        """In wide form."""
-        models = {name: own for name, own in self.models.items() if name not in names}
+        """Drop some models. This works only in wide form."""
+        models = {name: pred for name, pred in self.models.items() if name not in names}
         return replace(self, pred=_plainest(models), models=models)
 
     def with_models(self, models: dict[str, Any], like: str) -> Subject:
-        """Other models, in wide form. All get the threshold of the one that they are `like`."""
+        """Other models, in wide form. All get the threshold of the model named in `like`."""
         shared = {k: v for k, v in self.shared.items() if k not in ("model", "pair_on")}
         options = dict(self.options)
         if isinstance(thresholds := options.get("threshold"), Mapping):
             options["threshold"] = {str(k): v for k, v in thresholds.items()}[like]
         return replace(self, pred=_plainest(models), models=models, shared=shared, options=options)
 
-    def scores(self, metrics: Sequence[MetricSpec], **own: Any) -> Answer:
-        return self.table("evaluate", list(metrics), of=metrics, **own)
+    def scores(self, metrics: Sequence[MetricSpec], **given: Any) -> Answer:
+        return self.table("evaluate", list(metrics), of=metrics, **given)
 
     def table(
-        self, method: str, *args: object, of: Sequence[MetricSpec] | None = None, **own: Any
+        self, method: str, *args: object, of: Sequence[MetricSpec] | None = None, **given: Any
     ) -> Answer:
         """A call on the truth and the models. `of` are its metrics, if it has any."""
         shared = self.arguments(of)
-        return self.calls.table(method, self.truth, self.pred, *args, shared=shared, **own)
-
-    def drawing(self, method: str, title: str, note: str, **own: Any) -> Exhibit:
-        return self.calls.drawing(
-            method, title, note, self.truth, self.pred, shared=self.arguments(None), **own
-        )
+        return self.calls.table(method, self.truth, self.pred, *args, shared=shared, **given)
 
     def arguments(self, metrics: Sequence[MetricSpec] | None) -> dict[str, Any]:
-        """Without the options that none of the metrics takes, for which a call would warn."""
-        taken = {name for own in metrics or () for name in as_metric(own)._definition.defaults}
+        """The shared arguments, and the options that some metric takes. Others would warn."""
+        taken = {name for spec in metrics or () for name in as_metric(spec)._definition.defaults}
         options = {k: v for k, v in self.options.items() if metrics is None or k in taken}
         return {**self.shared, **options}
 
 
 def _plainest(models: dict[str, Any]) -> object:
-    """A label or a list says the same as a mapping, if the columns have the models' names."""
-    if not all(isinstance(own, str) and own == name for name, own in models.items()):
+    """The shortest `pred` for these models: a label or a list, where names are columns."""
+    if not all(isinstance(pred, str) and pred == name for name, pred in models.items()):
         return dict(models)
     return list(models) if len(models) > 1 else next(iter(models))
 
@@ -114,9 +108,5 @@ def as_metric(spec: MetricSpec) -> Metric:
 
 
 def is_mean_of_rows(spec: MetricSpec) -> bool:
-    """Whether small groups can be set against large ones, as they can for a loss, a rate or AUC."""
+    """Whether small groups can be compared with large ones, as for a loss, a rate or AUC."""
     return not isinstance(as_metric(spec)._definition.slices, NoSlices)
-
-
-def name_of(spec: MetricSpec) -> str:
-    return spec.name if isinstance(spec, Metric) else spec

@@ -1,6 +1,6 @@
 """Tests that take a score's swing from period to period for its noise.
 
-That swing holds whatever the rows of a time have in common, which their own spread does not show.
+That swing includes what the rows of a period share, which the spread within it does not show.
 """
 
 from __future__ import annotations
@@ -13,13 +13,13 @@ from scipy.special import stdtr
 from frame_metrics._core.arrays import Floats
 from frame_metrics._report.significance import MOST_FREEDOM, Scores
 
-# With fewer, or with so many that are alike enough to tell no more, the swing cannot be measured.
+# The swing needs this many periods to be measured. Correlated periods count for less than one.
 FEWEST_PERIODS = 6
 # The scores of fewer rows are too skewed, and some are biased.
 FEWEST_ROWS = 10
 MOST_CORRELATION = 0.9
-# What the rows of a time share, such as a storm, has heavier tails than their own noise. It is
-# taken to have those of Student's t with so many degrees of freedom, a number found by simulation.
+# What the rows of a time share, such as a storm, has heavier tails than each row's noise. It is
+# modelled as Student's t with this many degrees of freedom, a number found by simulation.
 FREEDOM_OF_SHARED = 10
 
 
@@ -48,31 +48,31 @@ def worst_stretch(scores: Scores) -> Stretch | None:
     first, last = first[leaves_enough], last[leaves_enough]
     # From here on, a matrix has a row for each stretch and a column for each period.
     inside = (first[:, None] <= np.arange(count)) & (np.arange(count) <= last[:, None])
-    own, others = (side * weights / (side @ weights)[:, None] for side in (inside, ~inside))
-    is_worse = scores.is_worse(own @ values, others @ values)
+    stretch, others = (side * weights / (side @ weights)[:, None] for side in (inside, ~inside))
+    is_worse = scores.is_worse(stretch @ values, others @ values)
     if not is_worse.any():
         return None
-    # Losses swing by factors, so that a high one is less of a surprise than a low one.
+    # A loss varies in proportion to its size, so losses are compared on the log scale.
     is_loss = scores.facts.direction != "maximize" and (values > 0).all()
     evened = np.log(values) if is_loss else values
-    contrasts = own - others
+    contrasts = stretch - others
     clarity = np.abs(contrasts @ evened) / np.sqrt(contrasts**2 @ (1 / weights))
     best = int(np.argmax(np.where(is_worse, clarity, -1)))
     contrast, gap = contrasts[best], contrasts[best] @ values
 
     rising, falling = scores.errors(upwards=True)[places], scores.errors(upwards=False)[places]
-    # Each period's interval counts on the side that faces the periods it is held against.
+    # Intervals can be lopsided, so each period uses the half that points across the gap.
     errors = np.where(inside[best] == (gap < 0), rising, falling)
     freedom = np.minimum(scores.freedom[places][inside[best]].sum(), MOST_FREEDOM)
     within = stdtr(freedom, -abs(gap) / np.sqrt(contrast**2 @ errors**2))
 
-    residuals = evened - np.where(inside[best], own[best] @ evened, others[best] @ evened)
+    residuals = evened - np.where(inside[best], stretch[best] @ evened, others[best] @ evened)
     noise = (rising + falling) / 2 / (values if is_loss else 1)
     shared = np.clip(1 - (weights @ noise**2) / (weights @ residuals**2), 0, 1)
     between = _chance(contrast @ evened, contrast, residuals, weights, n_means=2, shared=shared)
 
     chance = float(np.max([between, within])) * scores.n_sides * len(first)
-    means = float(own[best] @ values), float(others[best] @ values)
+    means = float(stretch[best] @ values), float(others[best] @ values)
     return Stretch(int(places[first[best]]), int(places[last[best]]), *means, chance)
 
 
@@ -80,7 +80,7 @@ def worst_stretch(scores: Scores) -> Stretch | None:
 def gaps_within_periods(values: Floats, sizes: Floats) -> tuple[Floats, Floats]:
     """For each group: how far its score lies above that of the others, and the one-sided p-value.
 
-    Both arguments have a row for each group and a column for each period. A group is held against
+    Both arguments have a row for each group and a column for each period. A group is compared with
     the others of the same period, so that what they share cancels.
     """
     sizes = np.where(np.isfinite(values) & (sizes >= FEWEST_ROWS), sizes, 0)
@@ -93,9 +93,9 @@ def gaps_within_periods(values: Floats, sizes: Floats) -> tuple[Floats, Floats]:
         periods = is_paired[group]
         weights = 1 / (1 / sizes[group, periods] + 1 / other_sizes[group, periods])
         weights = np.minimum(weights, np.median(weights))
-        mean, own = weights / weights.sum(), differences[group, periods]
-        gaps[group] = mean @ own
-        chances[group] = _chance(mean @ own, mean, own - mean @ own, weights, n_means=1, shared=0)
+        mean, paired = weights / weights.sum(), differences[group, periods]
+        gaps[group] = gap = mean @ paired
+        chances[group] = _chance(gap, mean, paired - gap, weights, n_means=1, shared=0)
     return gaps, np.nan_to_num(chances, nan=1.0)
 
 
@@ -108,8 +108,8 @@ def _chance(
     """
     count, scaled = len(residuals), residuals * np.sqrt(weights)
     seen = float(np.nan_to_num(scaled[1:] @ scaled[:-1] / (scaled @ scaled)))
-    # Each fitted mean hides about this much of the correlation. And the stretch was chosen for
-    # standing out, so a shared swing gets a standard error more.
+    # Fitting each mean lowers the measured correlation by about the first term. The second adds up
+    # to one standard error, since the stretch was chosen for standing out.
     hidden = n_means * (1 + 4 * max(seen, 0)) / count + shared / np.sqrt(count)
     correlation = np.clip(seen + hidden, 0, MOST_CORRELATION)
     independent_share = (1 - correlation) / (1 + correlation)

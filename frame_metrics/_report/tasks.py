@@ -23,7 +23,7 @@ TaskName: TypeAlias = Literal[
     "regression", "binary", "multiclass", "quantiles", "ranking", "clusters"
 ]
 
-# A report sets each class against each, in several tables. At first this allows 5,000 classes.
+# Several tables have a cell for each pair of classes. The default max_cells allows 5,000 classes.
 CELLS_A_PAIR_OF_CLASSES = 8
 
 
@@ -45,7 +45,7 @@ class Task:
     form: Literal["numbers", "scores", "probabilities", "labels", "quantiles", "lists"]
     # The first one ranks the models.
     metrics: Sequence[MetricSpec]
-    # Those by which segments, periods and slices are judged.
+    # The metrics by which segments, periods and slices are judged.
     probes: Sequence[MetricSpec]
     bias: Bias | None = None
 
@@ -104,12 +104,12 @@ def task_for(name: TaskName, subject: Subject) -> Task:
 
 
 def refuse_bare_probabilities(subject: Subject, or_else: str = "") -> None:
-    """For a truth of several classes. A column for each of them is not a model for each."""
+    """With several classes, a list of each one's probability would be read as several models."""
     models = subject.models.values()
-    if any(isinstance(own, ClassScores) for own in models):
+    if any(isinstance(pred, ClassScores) for pred in models):
         return
     columns = subject.columns
-    if columns.are_probabilities(models) and any(columns.labels(own) is None for own in models):
+    if columns.are_probabilities(models) and any(columns.labels(pred) is None for pred in models):
         raise MetricsError(
             "the predictions look like the probabilities of classes. Pass them as one model, "
             f"fm.class_scores({{label: column, ...}}).{or_else}"
@@ -131,7 +131,7 @@ def refuse_ids_as_classes(subject: Subject) -> None:
 
 
 def refuse_numbers_as_text(subject: Subject, specs: Sequence[object]) -> None:
-    """One cell such as "NA" makes a column text, and would make a class of each of its numbers."""
+    """One cell such as "NA" makes a column text, and each of its numbers would become a class."""
     columns = subject.columns
     plain = [spec for spec in specs if not isinstance(spec, ColumnsByLabel)]
     texts = [spec for spec in plain if columns.column(spec).kind == "text"]
@@ -154,7 +154,7 @@ def refuse_numbers_as_text(subject: Subject, specs: Sequence[object]) -> None:
 def _binary(subject: Subject) -> Task:
     refuse_numbers_as_text(subject, [subject.truth, *subject.models.values()])
     has_threshold = "threshold" in subject.options or "at" in subject.options
-    if not has_threshold and all(_is_labels(subject, own) for own in subject.models.values()):
+    if not has_threshold and all(_is_labels(subject, pred) for pred in subject.models.values()):
         refuse_ids_as_classes(subject)
         return TWO_LABELS if _can_score(subject, "precision") else CLASSES
     task = PROBABILITIES if _can_score(subject, "brier") else SCORES
@@ -178,20 +178,20 @@ def _can_score(subject: Subject, name: str) -> bool:
 
 
 def shared_quantiles(models: dict[str, Any]) -> list[float]:
-    """Those that every model gives."""
-    if not all(isinstance(own, Quantiles) for own in models.values()):
+    """The levels of the quantiles, which must be the same for every model."""
+    if not all(isinstance(pred, Quantiles) for pred in models.values()):
         raise MetricsError(
             'task="quantiles" needs each model as fm.quantiles({0.1: "q10", ...}) or '
             'fm.interval("low", "high", level).'
         )
-    first, *others = (list(own._columns) for own in models.values())
-    for own in others:
-        if len(own) != len(first) or any(
-            abs(a - b) > SAME_QUANTILE for a, b in zip(own, first, strict=True)
+    first, *others = (list(pred._columns) for pred in models.values())
+    for levels in others:
+        if len(levels) != len(first) or any(
+            abs(a - b) > SAME_QUANTILE for a, b in zip(levels, first, strict=True)
         ):
             raise MetricsError(
-                f"one model gives the quantiles {first} and another {own}, so their scores cannot "
-                "be compared. Give the same quantiles for each."
+                f"one model gives the quantiles {first} and another {levels}, so their scores "
+                "cannot be compared. Give the same quantiles for each."
             )
     return first
 
@@ -201,6 +201,6 @@ def _quantiles(models: dict[str, Any]) -> Task:
     tails = [a for a in shares for b in shares if a < b and abs(a + b - 1) <= SAME_QUANTILE]
     if not tails:
         return Task("quantiles", ["pinball"], ["pinball"])
-    misses, holds = (f"has intervals that hold the truth too {own}" for own in ("seldom", "often"))
-    bias = Bias("coverage", "coverage", 1 - 2 * tails[0], misses, holds)
+    fault = "has intervals that hold the truth too"
+    bias = Bias("coverage", "coverage", 1 - 2 * tails[0], f"{fault} seldom", f"{fault} often")
     return Task("quantiles", ["pinball", "coverage", "winkler"], ["pinball"], bias)

@@ -15,12 +15,11 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.significance import Scores
-from frame_metrics._report.subject import name_of
 
 # The models, the baseline, bias, segments, time and slices. Each has an equal share of the chance
-# of a false finding, and shares that among all its own tests.
+# of a false finding, and divides that among its tests.
 N_QUESTIONS = 6
-# Beyond so many rows a report resamples less, to stay within seconds.
+# Above this many rows a report resamples less, to stay within seconds.
 LARGE = 200_000
 RESAMPLES_IF_LARGE = 200
 
@@ -53,27 +52,27 @@ class Testing:
         """`ci`, unless a metric has no valid interval."""
         if not self.has_units:
             try:
-                for own in resolve(list(metrics)):
-                    policy_of(own)
+                for metric in resolve(list(metrics)):
+                    policy_of(metric)
             except MetricsError:
                 return None
         return self.ci
 
     def supports(self, chance: float) -> bool:
-        """Given a p-value that is corrected for the tests of its own question."""
+        """Whether a p-value makes a finding. It must be corrected for its question's tests."""
         return bool(chance <= (1 - self.level) / N_QUESTIONS)
 
     def scores(self, answer: Answer, metric: MetricSpec) -> Scores:
-        """Those of a table of one model. If it has no intervals, none of them is testable."""
-        name = name_of(metric)
-        value = answer.numbers(name)
+        """A metric's scores in a table of one model. Without intervals, none is testable."""
+        facts = facts_of(metric)
+        value = answer.numbers(facts.name)
         low, high = (
             answer.numbers(end) if answer.has(end) else np.full(len(answer), np.nan)
-            for end in (f"{name}_low", f"{name}_high")
+            for end in (f"{facts.name}_low", f"{facts.name}_high")
         )
         is_dependent = self.is_in_blocks or self.is_clustered
         low = np.where(answer.is_total, np.nan, low)
-        return Scores(facts_of(metric), value, low, high, answer.sizes, self.level, is_dependent)
+        return Scores(facts, value, low, high, answer.sizes, self.level, is_dependent)
 
     @property
     def method(self) -> str:
@@ -94,7 +93,7 @@ class Testing:
 
 
 def in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:
-    """The caller's own choice of clusters or blocks stands."""
+    """A bootstrap in blocks of time, unless the caller has chosen clusters or blocks."""
     if not isinstance(ci, Bootstrap):
         ci = Bootstrap(ci, RESAMPLES_IF_LARGE) if n_rows > LARGE else Bootstrap(ci)
     return ci if ci.cluster is not None or ci.order_by is not None else replace(ci, order_by=time)

@@ -33,7 +33,7 @@ def against(facts: MetricFacts, value: float, other: float) -> str:
 
 def with_interval(scores: Scores, row: int, beside: float) -> tuple[str, str]:
     """As in "17.2 (16.0 to 18.4)", and another value with the same digits."""
-    value, low, high = (float(own[row]) for own in (scores.value, scores.low, scores.high))
+    value, low, high = (float(column[row]) for column in (scores.value, scores.low, scores.high))
     digits = scores.facts.digits([value, beside], [[value, beside]])
     interval = "" if math.isnan(low) else f" ({digits.interval(low, high)})"
     return digits.text(value) + interval, digits.text(beside)
@@ -41,4 +41,4 @@ def with_interval(scores: Scores, row: int, beside: float) -> tuple[str, str]:
 
 def meaning(*metrics: MetricFacts) -> str:
     """As in "For mae, lower is better."."""
-    return " ".join(f"For {own.name}, {own.better}." for own in metrics if own.better)
+    return " ".join(f"For {facts.name}, {facts.better}." for facts in metrics if facts.better)

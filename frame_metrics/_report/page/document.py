@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import base64
 import hashlib
-from collections.abc import Mapping
 from functools import cache
 from importlib.resources import files
 
 from frame_metrics._core.progress import track
 from frame_metrics._report.content import Content
 from frame_metrics._report.page.budget import MOST_BYTES, size, within
-from frame_metrics._report.page.figures import Absence, Figure, drawing_of, grid_of
+from frame_metrics._report.page.figures import Absence, Figures, drawing_of, grid_of
 from frame_metrics._report.page.highlight import tokens
 
 try:
@@ -25,18 +24,15 @@ except ImportError as error:
 
 # A table of more rows is folded away, if a chart shows the same.
 MOST_OPEN_ROWS = 10
-# And one of more than these stays folded on paper, unless the reader has opened it.
+# A table of more rows than this stays folded on paper, unless the reader has opened it.
 MOST_PRINTED_ROWS = 40
-
-# By the number of the exhibit, and "chart" or "table".
-Figures = Mapping[tuple[int, str], Figure]
 
 
 def render(content: Content) -> str:
     figures = _figures(content)
     longest = MOST_BYTES
     # Words come before figures, but a name as long as a book must not take all the room.
-    notes = {key: own for key, own in figures.items() if isinstance(own, Absence)}
+    notes: Figures = {key: item for key, item in figures.items() if isinstance(item, Absence)}
     while (words := size(_page(content, notes, longest))) > MOST_BYTES // 2 and longest > 10:
         longest //= 4
     return _page(content, within(MOST_BYTES - words, figures), longest)
@@ -44,11 +40,13 @@ def render(content: Content) -> str:
 
 def _figures(content: Content) -> Figures:
     exhibits = [exhibit for section in content.sections for exhibit in section.exhibits]
-    figures: dict[tuple[int, str], Figure | None] = {}
+    figures: Figures = {}
     for number, exhibit in track(enumerate(exhibits, 1), len(exhibits), "Writing the report"):
-        figures[number, "chart"] = drawing_of(exhibit)
-        figures[number, "table"] = grid_of(exhibit, f"table-{number}")
-    return {key: figure for key, figure in figures.items() if figure is not None}
+        if exhibit.chart:
+            figures[number, "chart"] = drawing_of(exhibit.chart)
+        if exhibit.styled:
+            figures[number, "table"] = grid_of(exhibit.styled, f"table-{number}")
+    return figures
 
 
 def _page(content: Content, figures: Figures, longest: int) -> str:
@@ -89,5 +87,5 @@ def _asset(name: str) -> str:
 
 
 def _hash(script: str) -> str:
-    """By which the page's security policy allows this script, and no other."""
+    """The hash by which the page's security policy allows this script to run."""
     return base64.b64encode(hashlib.sha256(script.encode()).digest()).decode()

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import json
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Any
 
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.drawing.specification import specification
-from frame_metrics._report.content import Exhibit
 
 # Each table brings 20 kB of styles. The page has one set for all.
 _STYLE_SHEET = re.compile(r"<style>.*?</style>", re.DOTALL)
@@ -34,26 +35,23 @@ class Absence:
     reason: str
 
 
-Figure = Drawing | HtmlTable | Absence
+# By the number of the exhibit, and "chart" or "table".
+Figures = dict[tuple[int, str], Drawing | HtmlTable | Absence]
 
 
-def drawing_of(exhibit: Exhibit) -> Drawing | Absence | None:
-    if exhibit.chart is None:
-        return None
+def drawing_of(chart: Callable[[], Any]) -> Drawing | Absence:
     try:
-        spec = specification(exhibit.chart())
+        spec = specification(chart())
     except MetricsError as error:
         return Absence(f"No chart: {error}")
     source = json.dumps(spec, separators=(",", ":"), ensure_ascii=False, allow_nan=False)
     return Drawing(source.replace("<", r"\u003c"))
 
 
-def grid_of(exhibit: Exhibit, html_id: str) -> HtmlTable | Absence | None:
-    if exhibit.styled is None:
-        return None
+def grid_of(styled: Callable[[], Any], html_id: str) -> HtmlTable | Absence:
     try:
-        # Two equal tables would have the same ids.
-        html = exhibit.styled().with_id(html_id).as_raw_html()
+        # Without an id for each, two equal tables would share the ids of their cells.
+        html = styled().with_id(html_id).as_raw_html()
     except MetricsError as error:
         return Absence(f"No table: {error}")
     source = _STYLE_SHEET.sub("", html)

@@ -17,5 +17,5 @@ _TOKENS = re.compile(
 
 
 def tokens(source: str) -> Iterator[tuple[str | None, str]]:
-    """All of some Python source in pieces, each after its kind."""
+    """Python source as pairs of a token's kind and its text."""
     return ((token.lastgroup, token[0]) for token in _TOKENS.finditer(source))

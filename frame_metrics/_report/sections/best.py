@@ -9,7 +9,6 @@ import numpy as np
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report.answer import Answer
-from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.standings import Standings
@@ -18,12 +17,10 @@ from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
 
-QUESTION = "Which model is best, and is that real?"
-
 
 def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec) -> None:
     subject, order, leader = standings.subject, standings.order, standings.leader
-    calls, facts = subject.calls, facts_of(lead)
+    facts = facts_of(lead)
     if order:
         note = f"The models are ranked on the rows that all of them have. {meaning(facts)} "
         first = next(iter(subject.models))
@@ -31,38 +28,37 @@ def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec
     else:
         note = f"Each model is scored on all the rows that it has. {meaning(facts)}"
     title, scores = f"The models by {facts.name}", standings.scores
-    board = calls.exhibit("leaderboard", title, order or scores, note, metric=lead)
+    board = draft.show("leaderboard", title, order or scores, note, metric=lead)
     scope = _scope(standings, lead)
-    sentence, exhibits = _untested(facts, standings, scope if order else ""), [board]
+    sentence = _untested(facts, standings, scope if order else "")
     if (ci := testing.for_metrics([lead])) is not None:
         with draft.if_possible("The tests of the models' differences"):
             found = subject.table("compare", lead, of=[lead], baseline=leader, ci=ci)
-            exhibits.append(_differences(standings, found, lead))
+            _show_differences(draft, leader, found, lead)
             found = found.rows(~np.isin(found.texts("model"), standings.sparse))
             sentence = _tested(facts, standings, found, testing, scope) or sentence
-    sentences = [draft.find(sentence, exhibits[-1])]
+    draft.find(sentence, draft.exhibits[-1])
     if sparse := standings.sparse:
         sentence = (
             f"{listed(sparse)} {'are' if sparse[1:] else 'is'} not ranked, for want of scores on "
             "over a tenth of what the other models share."
         )
-        sentences.append(draft.find(sentence, board, is_warning=True))
-    draft.add(QUESTION, sentences, exhibits)
+        draft.find(sentence, board, is_warning=True)
+    draft.end_section("Which model is best, and is that real?")
 
 
-def _differences(standings: Standings, found: Answer, lead: MetricSpec) -> Exhibit:
+def _show_differences(draft: Draft, leader: str, found: Answer, lead: MetricSpec) -> None:
     note = (
         "Two models are scored on the same rows, so their difference is known better than either "
         "score. The intervals and p-values here are not corrected for the number of tests, so a "
         "finding needs more than an interval that leaves out zero."
     )
-    title, calls = f"Each model's difference from {standings.leader}", standings.subject.calls
-    is_drawn = len(found) < MOST_MODELS
-    return calls.exhibit("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
+    title, is_drawn = f"Each model's difference from {leader}", len(found) < MOST_MODELS
+    draft.show("comparison", title, found, note, is_drawn=is_drawn, metric=lead)
 
 
 def _scope(standings: Standings, lead: MetricSpec) -> str:
-    """What a verdict holds for, where the models are compared on far less than one of them has."""
+    """A caveat for the verdict, if the models share far fewer rows or units than one has."""
     scores = standings.scores
     # A query's list is scored whole, however few items it has.
     are_lists = as_metric(lead)._definition.kind.unit is not None
@@ -70,7 +66,7 @@ def _scope(standings: Standings, lead: MetricSpec) -> str:
         if not scores.has(column) or (noun == "rows" and are_lists):
             continue
         sizes = scores.numbers(column)
-        # With units, the leaderboard's count also lacks those in which no model has a score.
+        # The leaderboard's count would mislead: it also omits units that no model can score.
         order = None if scores.has("n_units") else standings.order
         shared = order.numbers("n")[0] if order else sizes.min()
         if loses_over_a_tenth(sizes.max(), shared):
@@ -93,12 +89,12 @@ def _untested(facts: MetricFacts, standings: Standings, scope: str) -> str:
 def _tested(
     facts: MetricFacts, standings: Standings, found: Answer, testing: Testing, scope: str
 ) -> str | None:
-    # The data chose the leader, so every pair of models counts as tried.
+    # Any model could have come first, so correct for a test of every pair.
     chances = found.numbers("p_value") * math.comb(len(found) + 1, 2)
     if np.isnan(chances).all():
         return None
     # A pair has rows that the ranking left out, and on those the leader may be the worse.
-    losses, leaders = (facts.as_loss(found.numbers(own)) for own in ("value", "baseline_value"))
+    losses, leaders = (facts.as_loss(found.numbers(name)) for name in ("value", "baseline_value"))
     is_beaten = [*map(testing.supports, np.where(losses > leaders, chances, np.nan))]
     sentence = _verdict(facts, standings.leader, found, is_beaten, scope)
     return sentence + (
@@ -112,22 +108,22 @@ def _verdict(
     names, values = found.texts("model"), found.numbers("value").tolist()
     by_rank = sorted(range(len(names)), key=lambda row: facts.as_loss(values[row]))
     tied, beaten = ([row for row in by_rank if is_beaten[row] == side] for side in (False, True))
-    # On the rows that it shares with its nearest rival.
-    own = float(found.numbers("baseline_value")[(tied or beaten)[0]])
+    # The leader's score on the rows that it shares with its nearest rival.
+    best = float(found.numbers("baseline_value")[(tied or beaten)[0]])
     if not tied:
         second = beaten[0]
-        scores = against(facts, own, values[second])
+        scores = against(facts, best, values[second])
         return (
             f"{leader} is the best model{scope}: its {facts.name} is {scores} for {names[second]}, "
             f"{_gap(facts, found, second)}."
         )
-    digits = facts.digits([own, *values], [[own, *values]])
+    digits = facts.digits([best, *values], [[best, *values]])
     theirs = [digits.text(values[row]) for row in tied]
     rivals = listed([names[row] for row in tied])
     scores = listed(theirs) if len(tied) <= MOST_LISTED else f"{theirs[0]} to {theirs[-1]}"
     sentence = (
         f"The data do not tell {leader} from {rivals}{scope}: its {facts.name} is "
-        f"{digits.text(own)} against {scores}."
+        f"{digits.text(best)} against {scores}."
     )
     lows, highs = found.numbers("low")[tied], found.numbers("high")[tied]
     if ((lows > 0) | (highs < 0)).any():
@@ -150,7 +146,7 @@ def _dissent(leader: str, lead: MetricFacts, scores: Answer) -> str:
 
 
 def _gap(facts: MetricFacts, found: Answer, row: int) -> str:
-    difference, *ends = (float(found.numbers(own)[row]) for own in ("difference", "low", "high"))
+    difference, *ends = (float(found.numbers(name)[row]) for name in ("difference", "low", "high"))
     low, high = sorted(end * math.copysign(1, difference) for end in ends)
     digits = facts.digits([difference])
     size = digits.text(abs(difference), unit=" points")

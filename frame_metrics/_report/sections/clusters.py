@@ -17,7 +17,7 @@ from frame_metrics._report.draft import Draft
 from frame_metrics._report.periods import Periods
 from frame_metrics._report.sections import best, over_time, segments
 from frame_metrics._report.standings import Standings
-from frame_metrics._report.subject import Subject, as_metric, name_of
+from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import counted, meaning
 
@@ -46,18 +46,20 @@ class Clusterings:
     # The most rows for a silhouette, if the frame has more.
     sample: int | None = None
 
-    def scores(self, metrics: Sequence[MetricSpec], of: str | None = None, **own: Any) -> Answer:
+    def scores(
+        self, metrics: Sequence[MetricSpec], of: str | None = None, by: Any = None
+    ) -> Answer:
         subject = self.subject if of is None else self.subject.only(of)
         arguments = self.features, subject.pred, subject.truth, list(metrics)
-        takes_sample = any("sample" in as_metric(own)._definition.defaults for own in metrics)
+        takes_sample = any("sample" in as_metric(spec)._definition.defaults for spec in metrics)
         shared = {**subject.arguments(metrics), "sample": self.sample if takes_sample else None}
-        return subject.calls.table("cluster_scores", *arguments, shared=shared, **own)
+        return subject.calls.table("cluster_scores", *arguments, shared=shared, by=by)
 
     @property
     def can_be_tested(self) -> bool:
-        """Clusters were fitted to these features, and with noise each has its own rows."""
+        """Not by the features that were clustered, nor with noise, which differs by clustering."""
         family = as_metric(self.lead)._definition.family
-        uses_features = any(own.role == FEATURES for own in family.arguments)
+        uses_features = any(argument.role == FEATURES for argument in family.arguments)
         return not uses_features and "noise" not in self.subject.options
 
     def write_best(
@@ -67,14 +69,13 @@ class Clusterings:
         subject, facts = self.subject, facts_of(self.lead)
         note = f"{meaning(facts)} Scores of shape favour round clusters of like size."
         is_several = len(scores) > 1
-        exhibit = subject.calls.exhibit("scores", "All scores", scores, note, is_drawn=is_several)
         if is_several and self.can_be_tested:
             standings = Standings.of(subject, self.lead, scores)
             best.write(draft, standings, testing, self.lead)
-            draft.add("How good are the clusterings?", [], [exhibit])
+            draft.show("scores", "All scores", scores, note, is_drawn=True)
+            draft.end_section("How good are the clusterings?")
             return standings.leader, standings.order_of_all
-        values = scores.numbers(name_of(self.lead))
-        row = int(np.argmin(np.nan_to_num(facts.as_loss(values), nan=np.inf)))
+        values, row = scores.numbers(facts.name), scores.best_row(self.lead)
         leader = list(subject.models)[row]
         sentence = (
             f"{leader} has {counted(scores.numbers('n_clusters')[row], 'cluster')}, and its "
@@ -83,63 +84,50 @@ class Clusterings:
         if is_several:
             sentence += f" That comes first among the {len(scores)} clusterings, without a test."
         question = "Which clustering scores best?" if is_several else "How good is the clustering?"
-        draft.add(question, [draft.find(sentence, exhibit)], [exhibit])
+        draft.find(sentence, draft.show("scores", "All scores", scores, note, is_drawn=is_several))
+        draft.end_section(question)
         return leader, None
 
     def write_clusters(self, draft: Draft, leader: str) -> None:
         subject = self.subject.only(leader)
-        calls, given = subject.calls, (self.features, subject.pred)
-        known = () if subject.truth is None else (subject.truth,)
-        shared, exhibits, sentences = subject.arguments(None), [], []
+        calls, shared = subject.calls, subject.arguments(None)
+        points = self.features, subject.pred
+        labelled = points if subject.truth is None else (*points, subject.truth)
         with draft.if_possible("The table of clusters"):
-            found = calls.table(
-                "cluster_summary", *given, *known, shared=shared, sample=self.sample
-            )
-            own = found.of_model(leader)
+            found = calls.table("cluster_summary", *labelled, shared=shared, sample=self.sample)
+            clusters = found.of_model(leader)
             note = "A silhouette near 1 means well apart, and near 0 on the border with another."
-            exhibits.append(
-                calls.exhibit("cluster_summary", "Each cluster", found, note, shown=own)
-            )
-            silhouettes = np.nan_to_num(own.numbers("silhouette"), nan=np.inf)
+            exhibit = draft.show("cluster_summary", "Each cluster", found, note, shown=clusters)
+            silhouettes = np.nan_to_num(clusters.numbers("silhouette"), nan=np.inf)
             if np.isfinite(silhouettes).any():
                 row = int(np.argmin(silhouettes))
                 sentence = (
-                    f"In {leader}, cluster {own.texts('cluster')[row]} "
-                    f"({counted(own.numbers('n')[row], 'row')}) has the lowest silhouette, "
+                    f"In {leader}, cluster {clusters.texts('cluster')[row]} "
+                    f"({counted(clusters.numbers('n')[row], 'row')}) has the lowest silhouette, "
                     f"{facts_of('silhouette').text(silhouettes[row])}. The nearest to it is "
-                    f"cluster {own.texts('nearest')[row]}."
+                    f"cluster {clusters.texts('nearest')[row]}."
                 )
-                sentences.append(draft.find(sentence, exhibits[0], is_warning=silhouettes[row] < 0))
-        charts = {
-            "clusters": (
-                "The rows",
-                "Clusters that overlap here may be apart in other directions.",
-                known,
-            ),
-            "silhouette_samples": (
-                "Silhouettes",
-                "A row below zero is nearer to another cluster.",
-                (),
-            ),
-        }
-        for method, (title, note, more) in charts.items():
-            with draft.if_possible(title):
-                exhibits.append(calls.drawing(method, title, note, *given, *more, shared=shared))
-        draft.add(f"What are the clusters of {leader} like?", sentences, exhibits)
+                draft.find(sentence, exhibit, is_warning=silhouettes[row] < 0)
+        note = "Clusters that overlap here may be apart in other directions."
+        draft.draw("The rows", "clusters", note, *labelled, shared=shared)
+        note = "A row below zero is nearer to another cluster."
+        draft.draw("Silhouettes", "silhouette_samples", note, *points, shared=shared)
+        draft.end_section(f"What are the clusters of {leader} like?")
 
     def write_segments(self, draft: Draft, leader: str, key: object) -> None:
         found = self.scores([self.lead], leader, by=key)
-        own = found.of_model(leader)
-        draft.groups.append(own)
-        shown, cut = segments.few_groups(own, own, [])
+        groups = found.of_model(leader)
+        draft.groups.append(groups)
+        shown, cut = segments.few_groups(groups, groups, [])
         note = f"A group that holds only some of the clusters is not like the whole. {cut}".strip()
-        name = f"by {own.key}"
-        exhibit = self.subject.calls.exhibit(name, f"Scores {name}", found, note, shown=shown)
-        draft.add(f"Does it depend on {own.key}?", ["The groups were not tested."], [exhibit])
+        draft.show(f"by {groups.key}", f"Scores by {groups.key}", found, note, shown=shown)
+        draft.say("The groups were not tested.")
+        draft.end_section(f"Does it depend on {groups.key}?")
 
     def write_time(self, draft: Draft, leader: str, periods: Periods) -> None:
         found = self.scores([self.lead], leader, by=periods.key)
-        own, title = found.of_model(leader), f"Scores by {periods.noun}"
-        exhibit = self.subject.calls.exhibit("over time", title, found, shown=own)
-        gaps = over_time.gaps(draft, own.without_missing_key(), periods.noun, exhibit)
-        draft.add(over_time.QUESTION, ["The periods were not tested.", *gaps], [exhibit])
+        by_period = found.of_model(leader)
+        exhibit = draft.show("over time", f"Scores by {periods.noun}", found, shown=by_period)
+        draft.say("The periods were not tested.")
+        over_time.find_gaps(draft, by_period.without_missing_key(), periods.noun, exhibit)
+        draft.end_section(over_time.QUESTION)

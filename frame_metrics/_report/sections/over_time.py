@@ -19,19 +19,17 @@ QUESTION = "Does it change over time?"
 def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     testing, probes, noun = inquiry.testing.within_a_period, inquiry.probes, periods.noun
     found = inquiry.side_by_side.scores(probes, by=periods.key, ci=testing.for_metrics(probes))
-    own = found.of_model(inquiry.leader).without_missing_key()
+    by_period = found.of_model(inquiry.leader).without_missing_key()
     note = meaning(*map(facts_of, probes))
     if testing.ci is not None:
         note += (
             f" The bands show only the noise within each {noun}. A finding must also stand out "
             f"from the usual swing between {noun}s."
         )
-    exhibit = inquiry.subject.calls.exhibit(
-        "over time", f"Scores by {noun}", found, note, is_drawn=True
-    )
-    starts, sentences, is_tested = own.texts(own.key), [], False
+    exhibit = draft.show("over time", f"Scores by {noun}", found, note, is_drawn=True)
+    starts, is_tested = by_period.texts(by_period.key), False
     for probe in probes if testing.ci is not None else ():
-        scores = testing.scores(own, probe)
+        scores = testing.scores(by_period, probe)
         if scores.is_testable.sum() < FEWEST_PERIODS:
             continue
         is_tested, stretch = True, worst_stretch(scores)
@@ -43,17 +41,16 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
             f"{inquiry.leader} is worse in {when}: its {scores.facts.name} averages "
             f"{against(scores.facts, stretch.mean, stretch.mean_of_others)} in the other {noun}s."
         )
-        sentences.append(draft.find(sentence, exhibit, is_warning=True))
-    if not sentences:
+        draft.find(sentence, exhibit, is_warning=True)
+    if not draft.sentences:
         tested = f"For {inquiry.leader}, no stretch of time stands out from the usual swing."
-        sentences.append(tested if is_tested else "The periods were not tested.")
-    draft.add(QUESTION, [*sentences, *gaps(draft, own, noun, exhibit)], [exhibit])
+        draft.say(tested if is_tested else "The periods were not tested.")
+    find_gaps(draft, by_period, noun, exhibit)
+    draft.end_section(QUESTION)
 
 
-def gaps(draft: Draft, own: Answer, noun: str, evidence: Exhibit) -> list[str]:
-    starts = own.texts(own.key)
-    empty = [starts[row] for row in np.flatnonzero(own.numbers("n") == 0)]
-    if not empty:
-        return []
-    sentence = f"No row is scored in {len(empty):,} of {counted(len(own), noun)}: {listed(empty)}."
-    return [draft.find(sentence, evidence, is_warning=True)]
+def find_gaps(draft: Draft, by_period: Answer, noun: str, evidence: Exhibit) -> None:
+    starts = by_period.texts(by_period.key)
+    if empty := [starts[row] for row in np.flatnonzero(by_period.numbers("n") == 0)]:
+        how_many = f"{len(empty):,} of {counted(len(starts), noun)}"
+        draft.find(f"No row is scored in {how_many}: {listed(empty)}.", evidence, is_warning=True)

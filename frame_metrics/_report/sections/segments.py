@@ -1,4 +1,4 @@
-"""In which segments is the leader worse? Each key has its own section."""
+"""In which segments is the leader worse? There is a section for each key."""
 
 from __future__ import annotations
 
@@ -18,16 +18,16 @@ MOST_SHOWN = 24
 def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     testing, probes, leader = inquiry.testing, inquiry.probes, inquiry.leader
     found = inquiry.side_by_side.scores(probes, by=key, total=True, ci=testing.for_metrics(probes))
-    own = found.of_model(leader)
-    draft.groups.append(own)
-    groups, name = own.texts(own.key), str(own.key)
+    of_leader = found.of_model(leader)
+    draft.groups.append(of_leader)
+    groups, name = of_leader.texts(of_leader.key), str(of_leader.key)
     test, claims, flagged, n_tested = GroupTest(inquiry, key, probes), [], [], 0
     for probe in probes if testing.ci is not None else ():
-        scores = testing.scores(own, probe)
+        scores = testing.scores(of_leader, probe)
         n_tested = max(n_tested, int(scores.is_testable.sum()))
         tried = (len(groups) - 1) * len(probes) * len(inquiry.keys)
         chances = test.chances(groups, scores, probe) * tried
-        # A pooled AUC is no mean of the groups', and the sentence sets the group against it.
+        # The sentence quotes the total, and a pooled AUC may be worse than every group's.
         is_below_total = scores.is_worse(scores.value, scores.value[-1:])
         rows = [
             int(row) for row in np.flatnonzero(is_below_total) if testing.supports(chances[row])
@@ -36,26 +36,26 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
             rows.sort(key=lambda row: -scores.facts.as_loss(float(scores.value[row])))
             claims.append(_claim(leader, name, groups, scores, rows))
             flagged += [groups[row] for row in rows]
-    shown, cut = few_groups(found, own, flagged)
+    shown, cut = few_groups(found, of_leader, flagged)
     note = f"{meaning(*map(facts_of, probes))} {cut}".strip()
-    exhibit = inquiry.subject.calls.exhibit(
-        f"by {name}", f"Scores by {name}", found, note, shown=shown, is_drawn=True
-    )
-    sentences = [draft.find(claim, exhibit, is_warning=True) for claim in claims]
-    n_untested = len(own) - 1 - n_tested
+    exhibit = draft.show(f"by {name}", f"Scores by {name}", found, note, shown=shown, is_drawn=True)
+    if claims:
+        test.show(draft, f"by {name} over time", f"By {name}, over time", flagged)
+    for claim in claims:
+        draft.find(claim, exhibit, is_warning=True)
     if n_tested < 2:
-        sentences.append("The groups were not tested.")
+        draft.say("The groups were not tested.")
     else:
-        sentences = sentences or [f"No group is shown to be worse than the others for {leader}."]
-        if n_untested:
-            sentences.append(f"{counted(n_untested, 'group')} had too little data for a test.")
-    more = test.exhibits(f"by {name} over time", f"By {name}, over time", flagged) if claims else []
-    draft.add(f"Does it depend on {name}?", sentences, [exhibit, *more])
+        if not claims:
+            draft.say(f"No group is shown to be worse than the others for {leader}.")
+        if n_untested := len(groups) - 1 - n_tested:
+            draft.say(f"{counted(n_untested, 'group')} had too little data for a test.")
+    draft.end_section(f"Does it depend on {name}?")
 
 
-def few_groups(found: Answer, own: Answer, first: list[str]) -> tuple[Answer, str]:
-    """As many groups as can be read, and a sentence if that is not all. `own` is of one model."""
-    groups = own.rows(~own.is_total)
+def few_groups(found: Answer, of_leader: Answer, first: list[str]) -> tuple[Answer, str]:
+    """As many groups as can be read, and a sentence if that is not all of them."""
+    groups = of_leader.rows(~of_leader.is_total)
     if len(groups) <= MOST_SHOWN:
         return found, ""
     names = groups.texts(groups.key)

@@ -53,7 +53,7 @@ class SliceKeys:
             for part in self._comparisons(specs[feature.column], feature, condition)
         ]
         inside = reduce(operator.and_, (expression for expression, _ in parts))
-        source = " & ".join(f"({own})" for _, own in parts) if len(parts) > 1 else parts[0][1]
+        source = " & ".join(f"({code})" for _, code in parts) if len(parts) > 1 else parts[0][1]
         key = self.subject.calls.source.written(
             inside.fill_null(False).alias("in_slice"),
             f'({source}).fill_null(False).alias("in_slice")',
@@ -63,7 +63,7 @@ class SliceKeys:
     def _comparisons(
         self, spec: object, feature: Conditions, condition: int
     ) -> list[tuple[pl.Expr, str]]:
-        """Each with its source."""
+        """The comparisons that make up one condition, each as an expression and as source."""
         source = self.subject.calls.source
         if holds_values(spec):
             values = self.subject.columns.values(spec)

@@ -10,8 +10,6 @@ import numpy as np
 from frame_metrics._core.errors import quote
 from frame_metrics._core.spellings import spelling
 from frame_metrics._report.answer import Answer
-from frame_metrics._report.calls import Calls
-from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.words import counted, listed, share
@@ -21,79 +19,72 @@ MOST_SHOWN = 20
 
 
 def write(
-    draft: Draft,
-    subject: Subject,
-    scores: Answer,
-    order: Answer | None,
-    warnings: Sequence[str],
-    *,
-    has_classes: bool,
+    draft: Draft, subject: Subject, scores: Answer, order: Answer | None, *, has_classes: bool
 ) -> None:
-    """`order` is the leaderboard, if there is one. `warnings` are those of the first scoring."""
+    """`order` is the leaderboard, if there is one."""
     note = "A row is missing for a model if it lacks a value that the model's score needs."
     models = {"model": scores.texts("model")} if scores.has("model") else {}
     shown = scores.counts(**models)
-    counts = subject.calls.exhibit("rows", "Scored and missing rows", scores, note, shown=shown)
-    of_rows = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
-    of_rows += [*_infinite(subject, scores), *(own[0].upper() + own[1:] for own in warnings)]
-    faults = [(counts, of_rows)]
-    if has_classes:
-        faults.append(_of_classes(subject))
-    faults += filter(None, (_of_groups(subject.calls, own) for own in draft.groups))
-    sentences = [
+    exhibit = draft.show("rows", "Scored and missing rows", scores, note, shown=shown)
+    faults = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
+    warnings = [message[0].upper() + message[1:] for message in draft.warnings]
+    for sentence in (*faults, *_infinite(subject, scores), *warnings):
         draft.find(sentence, exhibit, is_warning=True)
-        for exhibit, own in faults
-        for sentence in own
-    ]
-    all_clear = "No row is missing."
-    if draft.groups:
-        all_clear += " No group is tiny, and none has nearly the name of another."
-    draft.add("Can the data be trusted?", sentences or [all_clear], [own for own, _ in faults])
+    if has_classes:
+        _check_classes(draft, subject)
+    for groups in draft.groups:
+        _check_groups(draft, groups)
+    if not draft.sentences:
+        draft.say("No row is missing.")
+        if draft.groups:
+            draft.say("No group is tiny, and none has nearly the name of another.")
+    draft.end_section("Can the data be trusted?")
 
 
-def _of_classes(subject: Subject) -> tuple[Exhibit, list[str]]:
+def _check_classes(draft: Draft, subject: Subject) -> None:
     found = subject.calls.table("class_distribution", subject.truth, shared=subject.shared)
-    exhibit = subject.calls.exhibit("classes", "The classes of the truth", found)
-    labels, sentences = found.texts("label"), []
+    exhibit, labels = draft.show("classes", "The classes of the truth", found), found.texts("label")
     if twins := _twins(labels):
-        sentences.append(
+        sentence = (
             "Some labels of the truth differ only in case or spaces, and count as different "
             f"classes: {_examples(twins)}."
         )
+        draft.find(sentence, exhibit, is_warning=True)
     if "pos_label" in subject.options and len(labels) > 2:
-        sentences.append(
+        sentence = (
             f"The truth has {len(labels):,} labels: {listed([*map(quote, labels)], 5)}. All but "
             f"{quote(subject.options['pos_label'])} count as negative."
         )
-    return exhibit, sentences
+        draft.find(sentence, exhibit, is_warning=True)
 
 
-def _of_groups(calls: Calls, scores: Answer) -> tuple[Exhibit, list[str]] | None:
+def _check_groups(draft: Draft, scores: Answer) -> None:
     groups = scores.rows(~scores.is_total)
     key, names, sizes = str(groups.key), groups.texts(groups.key), groups.numbers("n")
-    twins, sentences = _twins(names), []
+    twins = _twins(names)
     tiny = [names[row] for row in np.argsort(sizes, kind="stable") if sizes[row] < TINY]
-    if twins:
-        sentences.append(
-            f"Some values of {key} differ only in case or spaces, and are scored as separate "
-            f"groups: {_examples(twins)}."
-        )
-    if tiny:
-        sentences.append(
-            f"Scores by {key} rest on under {TINY} rows in {len(tiny):,} of "
-            f"{counted(len(names), 'group')}: {listed(tiny)}."
-        )
-    if not sentences:
-        return None
     odd = list(dict.fromkeys([*(name for alike in twins for name in alike), *tiny]))
+    if not odd:
+        return
     note = f"Groups that have under {TINY} scored rows, or nearly the name of another."
     if len(odd) > MOST_SHOWN:
         note += f" The first {MOST_SHOWN} are shown."
     shown = groups.of_groups(odd[:MOST_SHOWN])
     # In quotes, a space at the end can be seen.
-    shown = shown.counts(group=[quote(own) if twins else own for own in shown.texts(shown.key)])
-    name = f"groups of {key}"
-    return calls.exhibit(f"odd {name}", f"Odd {name}", scores, note, shown=shown), sentences
+    shown = shown.counts(group=[quote(name) if twins else name for name in shown.texts(shown.key)])
+    exhibit = draft.show(f"odd groups of {key}", f"Odd groups of {key}", scores, note, shown=shown)
+    if twins:
+        sentence = (
+            f"Some values of {key} differ only in case or spaces, and are scored as separate "
+            f"groups: {_examples(twins)}."
+        )
+        draft.find(sentence, exhibit, is_warning=True)
+    if tiny:
+        sentence = (
+            f"Scores by {key} rest on under {TINY} rows in {len(tiny):,} of "
+            f"{counted(len(names), 'group')}: {listed(tiny)}."
+        )
+        draft.find(sentence, exhibit, is_warning=True)
 
 
 def _infinite(subject: Subject, scores: Answer) -> Iterator[str]:
@@ -156,4 +147,4 @@ def _twins(names: Sequence[str]) -> list[list[str]]:
     alike = defaultdict(list)
     for name in names:
         alike[spelling(name)].append(name)
-    return [own for own in alike.values() if len(own) > 1]
+    return [spellings for spellings in alike.values() if len(spellings) > 1]
