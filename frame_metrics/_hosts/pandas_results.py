@@ -10,20 +10,18 @@ import polars as pl
 
 
 def to_pandas(values: pl.Series) -> Any:
+    """An array. pandas would match a Series to a frame's rows by its index."""
     if isinstance(values.dtype, pl.Int128 | pl.UInt128 | pl.Date):
         # NumPy has no such dtypes.
         return np.array(values.to_list(), object)
     if values.has_nulls() and (values.dtype.is_integer() or values.dtype == pl.Boolean):
-        return take(pd.Index(values.drop_nulls().to_numpy()), _positions(values))
+        masked = pd.arrays.BooleanArray if values.dtype == pl.Boolean else pd.arrays.IntegerArray
+        filled = values.fill_null(strategy="zero")
+        return masked(filled.to_numpy(), values.is_null().to_numpy(), copy=True)
     if values.dtype.is_float() or values.dtype.is_integer():
         return values.to_numpy(writable=True)
     # Arrow's memory is read-only.
     return values.to_pandas().array.copy()
-
-
-def _positions(values: pl.Series) -> pl.Series:
-    """Each value's place among those that are not null."""
-    return (values.is_not_null().cum_sum().cast(pl.Int64) - 1).set(values.is_null(), None)
 
 
 def as_dtype(dtype: Any, values: pl.Series) -> Any:

@@ -66,6 +66,16 @@ def test_forward_folds_match_scikit_learn(host):
     assert row == pytest.approx(("mae", errors.mean(), errors.std(ddof=1), 4, errors.mean()))
 
 
+@pytest.mark.parametrize("dtype", [int, bool])
+def test_labels_with_gaps_stay_in_their_rows_under_any_index(dtype):
+    labels = np.array([0, 1, 0, 1, 1, 0], dtype)
+    df = pl.DataFrame({"x": labels * 1.0, "y": labels, "fold": [0, 0, 1, 1, 2, 2]}).to_pandas()
+    df.index = df.index[::-1]
+    found = df.metrics.cross_validate({"nb": GaussianNB()}, ["x"], "y", forward=True)["nb"]
+    assert found.isna().tolist() == [True, True, False, False, False, False]
+    assert found.dropna().tolist() == [0, 1, 1, 0]
+
+
 @eager
 def test_labels_and_probabilities(host):
     bayes = {"nb": GaussianNB()}
