@@ -1,1 +1,1 @@
-"""The callers' frames: their columns in, and results of their own kind out."""
+"""The callers' frames: their columns in, and results of the same kind out."""

@@ -13,6 +13,8 @@ from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._hosts.given_values import as_series, is_arrow
 
+ONE_FOR_EACH = "Give a label for each value, in order, as in labels=clf.classes_."
+
 
 @dataclass(frozen=True, eq=False)
 class Lists:
@@ -58,12 +60,9 @@ def split(given: Any, width: int) -> list[Any]:
     return columns
 
 
-ONE_FOR_EACH = "Give a label for each value, in order, as in labels=clf.classes_."
-
-
-def wrong_length(length: object, width: int) -> str:
-    """The rest of a sentence that begins with the column."""
-    return f"holds a list of {length} values, but labels= has {width}. {ONE_FOR_EACH}"
+def wrong_length(width: int) -> str:
+    """The rest of a sentence that begins with the column, with {} for the length found."""
+    return f"holds a list of {{}} values, but labels= has {width}. {ONE_FOR_EACH}"
 
 
 def require_lists(name: Hashable, dtype: pl.DataType, width: int) -> None:
@@ -74,10 +73,10 @@ def require_lists(name: Hashable, dtype: pl.DataType, width: int) -> None:
             "Give a column for each label as {label: column, ...} instead."
         )
     if isinstance(dtype, pl.Array) and dtype.size != width:
-        raise MetricsError(f"column {quote(name)} {wrong_length(dtype.size, width)}")
+        raise MetricsError(f"column {quote(name)} {wrong_length(width).format(dtype.size)}")
 
 
-def as_arrays(values: pl.Series, name: Hashable, width: int) -> pl.Series:
+def as_arrays(values: pl.Series, name: Hashable, width: int, fault: str) -> pl.Series:
     """Lists of the right length. A null one stays null."""
     if values.null_count() == len(values) and not values.dtype.is_nested():
         # pandas has no dtype of lists for a column without any.
@@ -87,13 +86,13 @@ def as_arrays(values: pl.Series, name: Hashable, width: int) -> pl.Series:
         return values
     lengths = values.list.len()
     for length in lengths.filter(lengths != width).head(1):
-        raise MetricsError(f"column {quote(name)} {wrong_length(length, width)}")
+        raise MetricsError(f"column {quote(name)} {fault.format(length)}")
     return values.list.to_array(width)
 
 
 def _split_series(values: Any, width: int) -> list[Any]:
     if isinstance(values, pl.Series):
-        arrays = as_arrays(values, values.name, width)
+        arrays = as_arrays(values, values.name, width, wrong_length(width))
         return [arrays.arr.get(index) for index in range(width)]
     import pandas as pd
 

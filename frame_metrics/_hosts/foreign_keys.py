@@ -32,9 +32,7 @@ def carried_keys(
     """The columns to end a result with. `rows` has each row's place in `keys`, or else null."""
     if not foreign:
         return []
-    is_polars = (
-        selection.is_lazy or selection.is_remote or isinstance(selection, DataFrameSelection)
-    )
+    is_polars = selection.is_query or isinstance(selection, DataFrameSelection)
     carried = [rows.is_not_null().alias(IS_FOREIGN)]
     for place, (key, other) in enumerate(zip(selection.keys, foreign, strict=False)):
         name, values = f"<key {place}>", [row[place] for row in keys]

@@ -13,8 +13,6 @@ from frame_metrics._core.libraries import is_instance
 
 
 def holds_values(spec: object) -> bool:
-    if isinstance(spec, str):
-        return False
     return (
         isinstance(spec, pl.Series | np.ndarray)
         or is_instance(spec, "pandas", "Series")
@@ -37,11 +35,6 @@ def with_gaps_kept(values: Any) -> Any:
     from frame_metrics._hosts.pandas_values import from_arrow, from_masked
 
     return from_arrow(values) if is_arrow(values) else from_masked(values)
-
-
-def name_of_values(values: Any) -> Hashable:
-    name: Hashable = getattr(values, "name", None)
-    return "array" if name in (None, "") else name
 
 
 def as_series(values: Any, name: Hashable) -> pl.Series:

@@ -48,18 +48,17 @@ def schema_of(lookups: Taken) -> dict[str, pl.DataType]:
     return {column.alias: column.dtype for taken in lookups.values() for column in taken.values()}
 
 
-def in_memory(lookups: Taken, columns: Mapping[str, pl.Series]) -> dict[str, pl.Series]:
+def in_memory(
+    lookup: Lookup, taken: Mapping[str, Column], columns: Mapping[str, pl.Series]
+) -> dict[str, pl.Series]:
     """The columns that are not yet among these."""
-    added = {}
-    for lookup, taken in lookups.items():
-        wanted = {name: column for name, column in taken.items() if column.alias not in columns}
-        if wanted:
-            grouped = Groupings(lambda keys: MemoryEngine(Rows(columns, keys)))
-            values = lookup.compute(grouped)
-            rows = grouped(lookup.keys).rows("a lookup")
-            for name, column in wanted.items():
-                added[column.alias] = pl.Series(column.alias, rows.spread(values[name]))
-    return added
+    wanted = {column.alias: name for name, column in taken.items() if column.alias not in columns}
+    if not wanted:
+        return {}
+    grouped = Groupings(lambda keys: MemoryEngine(Rows(columns, keys)))
+    values = lookup.compute(grouped)
+    rows = grouped(lookup.keys).rows("a lookup")
+    return {alias: pl.Series(alias, rows.spread(values[name])) for alias, name in wanted.items()}
 
 
 def in_query(lookups: Taken, selected: pl.LazyFrame) -> pl.LazyFrame:
@@ -76,4 +75,6 @@ def in_query(lookups: Taken, selected: pl.LazyFrame) -> pl.LazyFrame:
 
 
 def _with_lookups(lookups: Taken, frame: pl.DataFrame) -> pl.DataFrame:
-    return frame.hstack(list(in_memory(lookups, frame.to_dict()).values()))
+    for lookup, taken in lookups.items():
+        frame = frame.hstack(list(in_memory(lookup, taken, frame.to_dict()).values()))
+    return frame

@@ -49,12 +49,12 @@ class PandasSelection(polars_frames.EagerSelection):
         return Evaluation(MemoryEngine(self.rows()), decoders=decoders)
 
     def _frame_of(self, keys: Sequence[pl.Series], values: pl.DataFrame) -> pd.DataFrame:
-        columns = [self.restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
+        columns = [self._restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
         result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
         names = [*(key.name for key in self.keys), *values.columns]
         return result.set_axis(pd.Index(names, tupleize_cols=False), axis="columns")
 
-    def restore(self, key: Column, values: pl.Series) -> Any:
+    def _restore(self, key: Column, values: pl.Series) -> Any:
         """Values of a key, in the dtype that the caller gave it."""
         if key.alias in self._key_levels:
             return take(self._key_levels[key.alias], values)
@@ -81,11 +81,9 @@ class PandasSelection(polars_frames.EagerSelection):
         return isinstance(specs, list)
 
     def key(self, spec: object) -> Column:
-        if isinstance(spec, Window):
-            return self.column(spec)
-        if not isinstance(spec, pl.Expr):
+        if not isinstance(spec, pl.Expr | Window):
             values, name = self._key_values(spec)
-        elif (plain := spec.meta.undo_aliases()).meta.is_column():
+        elif isinstance(spec, pl.Expr) and (plain := spec.meta.undo_aliases()).meta.is_column():
             # Taken by its label, so that it keeps its pandas dtype.
             root = plain.meta.output_name()
             label = self._labels.get(root, root)
@@ -115,12 +113,6 @@ class PandasSelection(polars_frames.EagerSelection):
             spec = self._aligned(spec, is_truth=True)
         return super().columns_in(role, spec)
 
-    def ordering(self, spec: object) -> Column:
-        if _is_label(spec) and _is_ordered(self._labelled_values(spec)):
-            # As values, levels that are numbers would lose their declared order.
-            return self.key(spec)
-        return super().ordering(spec)
-
     def time(self, spec: object) -> Column:
         if _is_label(spec):
             values = self._labelled_values(spec)
@@ -146,13 +138,13 @@ class PandasSelection(polars_frames.EagerSelection):
             return self._keep(on_the_clock(self._labelled_values(spec), spec), spec, self._alias())
         return super().axis(spec)
 
-    def _window_time(self, spec: object) -> Column:
+    def _window_time(self, spec: object) -> tuple[Column, str | None]:
         # Where polars would start the days at another hour, it gets the clock that pandas shows.
         if _is_label(spec) and has_another_clock_in_polars(self._labelled_values(spec)):
-            return self.axis(spec)
+            return self.axis(spec), None
         if isinstance(spec, pd.Series) and has_another_clock_in_polars(spec):
-            return self.time(spec.dt.tz_localize(None))
-        return self.time(spec)
+            spec = spec.dt.tz_localize(None)
+        return super()._window_time(spec)
 
     def _add_values(self, values: Any, name: Hashable, alias: str) -> Column:
         if isinstance(values, pd.Series):
@@ -223,7 +215,7 @@ class PandasSelection(polars_frames.EagerSelection):
                 return values
             raise MetricsError(
                 f"the label {quote(label)} is shared by several columns, or is only part of one's. "
-                "Give each column a label of its own, or give the whole label."
+                "Give each column a distinct label, or give the whole label."
             )
         levels = [name for name in frame.index.names if name is not None]
         if levels.count(label) == 1:

@@ -35,8 +35,8 @@ def to_polars(values: pd.Series[Any], name: Hashable) -> pl.Series:
     dtype = values.dtype
     if isinstance(dtype, np.dtype) and dtype.kind in "biuf":
         numbers = values.to_numpy()
-        is_known = dtype.isnative and dtype.itemsize <= 8
-        return pl.Series(numbers if is_known else numbers.astype(_native(dtype)))
+        known = np.dtype(np.float64) if dtype.itemsize > 8 else dtype.newbyteorder("=")
+        return pl.Series(numbers.astype(known, copy=False))
     if is_packed(dtype):
         return to_polars(unpacked(values), name)
     if isinstance(dtype, pd.CategoricalDtype):
@@ -48,7 +48,7 @@ def to_polars(values: pd.Series[Any], name: Hashable) -> pl.Series:
     except UnicodeEncodeError as error:
         raise MetricsError(
             f"column {quote(name)} holds {error.object!r}, which is not valid text. "
-            "Read the file again with its own encoding."
+            "Read the file again with the right encoding."
         ) from None
     except _REFUSALS:
         return _from_mixed(values, name)
@@ -113,7 +113,7 @@ def is_packed(dtype: object) -> bool:
 
 
 def unpacked(values: pd.Series[Any]) -> pd.Series[Any]:
-    """Sparse as dense, and of Arrow a dictionary as a categorical, and views and UUIDs as plain."""
+    """Sparse values become dense, Arrow's dictionaries categoricals, its views and UUIDs plain."""
     if isinstance(values.dtype, pd.SparseDtype):
         # Unlike to_dense, this widens integers whose gaps are NaN.
         dense = np.asarray(values.array)
@@ -158,10 +158,6 @@ def _with_nulls(codes: np.ndarray) -> pl.Series:
 
 def _is_uuid(kind: Any) -> bool:
     return getattr(kind, "extension_name", None) == "arrow.uuid"
-
-
-def _native(dtype: np.dtype[Any]) -> np.dtype[Any]:
-    return np.dtype(np.float64) if dtype.itemsize > 8 else dtype.newbyteorder("=")
 
 
 def _to_arrow(values: pd.Series[Any]) -> Any:

@@ -31,7 +31,8 @@ class EagerSelection(Selection):
         self._columns: dict[str, pl.Series] = {}
 
     def rows(self) -> Rows:
-        self._columns |= in_memory(self._lookups, self._columns)
+        for lookup, taken in self._lookups.items():
+            self._columns |= in_memory(lookup, taken, self._columns)
         return Rows(self._columns, self._key_aliases())
 
     def evaluation(self) -> Evaluation:
@@ -50,22 +51,15 @@ class EagerSelection(Selection):
         is_text = kind_of(values.dtype) == "text"
         return Column(alias, name, values.dtype, weakref.ref(values) if is_text else None)
 
-    def _unnest(self, column: Column) -> list[Column]:
-        values = self._columns[column.alias]
-        if isinstance(values.dtype, pl.List):
-            lengths = values.list.len().drop_nulls().unique().sort().to_list() or [1]
-            if len(lengths) > 1:
-                raise MetricsError(
-                    f"{column} holds lists of different lengths, such as {lengths[0]} and "
-                    f"{lengths[-1]}. Every embedding needs the same length."
-                )
-            values = values.list.to_array(lengths[0])
-        elements = values.arr.to_struct().struct.unnest()
-        return [self._keep(element, column.name, self._alias()) for element in elements]
+    def _width(self, column: Column) -> int:
+        return next(iter(self._columns[column.alias].list.len().drop_nulls().head(1)), 1)
 
-    def _elements(self, column: Column, width: int) -> list[Column]:
-        arrays = as_arrays(self._columns.pop(column.alias), column.name, width)
-        return [self._keep(arrays.arr.get(i), column.name, self._alias()) for i in range(width)]
+    def _elements(self, column: Column, width: int, fault: str) -> list[Column]:
+        arrays = as_arrays(self._columns[column.alias], column.name, width, fault)
+        if column not in self._labelled.values():
+            del self._columns[column.alias]
+        elements = arrays.arr.to_struct().struct.unnest()
+        return [self._keep(element, column.name, self._alias()) for element in elements]
 
 
 class DataFrameSelection(EagerSelection):
@@ -181,18 +175,13 @@ class LazySelection(Selection):
     def _expand(self, expression: pl.Expr) -> list[Any]:
         return expand(self._frame, expression)
 
-    def _unnest(self, column: Column) -> list[Column]:
-        if not isinstance(column.dtype, pl.Array):
-            raise MetricsError(
-                f"{column} holds lists, whose length a LazyFrame does not know. "
-                f"Convert it with pl.col({quote(column.name)}).list.to_array(width)."
-            )
-        embeddings = self._expressions.pop(column.alias)
-        aliases = [self._alias() for _ in range(column.dtype.size)]
-        self._expressions |= {alias: embeddings.arr.get(i) for i, alias in enumerate(aliases)}
-        return [Column(alias, column.name, column.dtype.inner) for alias in aliases]  # type: ignore[arg-type]
+    def _width(self, column: Column) -> int:
+        raise MetricsError(
+            f"{column} holds lists, whose length a LazyFrame does not know. "
+            f"Convert it with pl.col({quote(column.name)}).list.to_array(width)."
+        )
 
-    def _elements(self, column: Column, width: int) -> list[Column]:
+    def _elements(self, column: Column, width: int, fault: str) -> list[Column]:
         require_lists(column.name, column.dtype, width)
         assert isinstance(column.dtype, pl.List | pl.Array)
         lists, inner = self._expressions.pop(column.alias), cast(pl.DataType, column.dtype.inner)
@@ -202,7 +191,7 @@ class LazySelection(Selection):
             elements = [lists.list.get(index, null_on_oob=True) for index in range(width)]
             # Only the rows show the lengths, so the first element checks them for all.
             elements[0] = lists.map_batches(
-                lambda batch: as_arrays(batch, column.name, width).arr.get(0),
+                lambda batch: as_arrays(batch, column.name, width, fault).arr.get(0),
                 inner,
                 is_elementwise=True,
             )

@@ -22,7 +22,7 @@ from frame_metrics._engines.remote.refusals import needs_rows, no_expressions
 from frame_metrics._evaluation.checks import Forbid
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
 from frame_metrics._evaluation.implementations import implementation
-from frame_metrics._hosts.elements import require_lists, wrong_length
+from frame_metrics._hosts.elements import require_lists
 from frame_metrics._hosts.lookups import Groupings, schema_of
 from frame_metrics._hosts.polars_frames import expand
 from frame_metrics._hosts.selection import Annotate, Compute, Selection
@@ -142,8 +142,9 @@ class RemoteSelection(Selection):
         self._columns[alias] = Column(alias, time.name, grain.dtype)
         return self._columns[alias]
 
-    def _zone_of(self, time: Column) -> str | None:
-        return known_zone(self._backend.zone) if zone_of(time.dtype) else None
+    def _window_time(self, spec: object) -> tuple[Column, str | None]:
+        time = self.time(spec)
+        return time, known_zone(self._backend.zone) if zone_of(time.dtype) else None
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
         """A selector needs only the schema."""
@@ -151,25 +152,13 @@ class RemoteSelection(Selection):
         schema = {name: self._backend.dtype(position) or pl.Binary() for position, name in names}
         return expand(pl.LazyFrame(schema=schema), expression)
 
-    def _unnest(self, column: Column) -> list[Column]:
-        assert isinstance(column.dtype, pl.Array | pl.List)
-        width = column.dtype.size if isinstance(column.dtype, pl.Array) else self._width(column)
-        message = (
-            f"holds lists of different lengths, such as {width} and {{}}. "
-            "Every embedding needs the same length."
-        )
-        return self._checked_elements(column, width, message)
-
-    def _elements(self, column: Column, width: int) -> list[Column]:
+    def _elements(self, column: Column, width: int, fault: str) -> list[Column]:
         require_lists(column.name, column.dtype, width)
-        return self._checked_elements(column, width, wrong_length("{}", width))
-
-    def _checked_elements(self, column: Column, width: int, if_other_length: str) -> list[Column]:
         assert isinstance(column.dtype, pl.Array | pl.List)
         lists = nw.col(column.alias)
         length = self._derive(column, pl.Int64(), lists.list.len())
         is_other = ~length.number.eq(width) & length.present
-        self._checks.append(Forbid(length, is_other, if_other_length))
+        self._checks.append(Forbid(length, is_other, fault))
         # Spark fails on reading past the end of a list.
         whole = nw.when(lists.list.len() == width)
         return [
@@ -178,7 +167,6 @@ class RemoteSelection(Selection):
         ]
 
     def _width(self, column: Column) -> int:
-        """The length of the first list, which the schema does not tell."""
         lists = self._backend.picked({"lists": self._positions[column.alias]})
         lengths = lists.select(nw.col("lists").list.len()).filter(nw.col("lists") > 0)
         return max(self._backend.collected(lengths.head(1))["lists"], default=1)

@@ -19,8 +19,8 @@ from frame_metrics._evaluation.cutting import Cutting
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import ColumnSet, Role
 from frame_metrics._evaluation.window import Window
-from frame_metrics._hosts.elements import Element, Lists
-from frame_metrics._hosts.given_values import holds_values, name_of_values
+from frame_metrics._hosts.elements import Element, Lists, wrong_length
+from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._hosts.lookups import Lookup
 
 # Computes a result whose first column is GROUP. The host puts the keys in its place.
@@ -72,12 +72,12 @@ class Selection(ABC):
         """The labels or single expressions that a selector or a pattern stands for."""
 
     @abstractmethod
-    def _unnest(self, column: Column) -> list[Column]:
-        """The elements of a column of embeddings."""
+    def _width(self, column: Column) -> int:
+        """The length of one of a column's lists, which the schema does not tell."""
 
     @abstractmethod
-    def _elements(self, column: Column, width: int) -> list[Column]:
-        """The elements of lists that must have this length. The column itself is not needed."""
+    def _elements(self, column: Column, width: int, fault: str) -> list[Column]:
+        """The elements of lists of this length. `fault` words the error, with {} for another."""
 
     @abstractmethod
     def evaluation(self) -> Evaluation:
@@ -105,7 +105,8 @@ class Selection(ABC):
         ]
         if self.model and "model" not in values.columns:
             names = groups.key_table[self.model.alias][group].cast(pl.String).alias("model")
-            values.insert_column(_place_of_model(values.columns), names)
+            marks_of_totals = zip(values.columns, ("is_total", "level"), strict=False)
+            values.insert_column(sum(name == mark for name, mark in marks_of_totals), names)
         labels = [spec for spec in self.key_specs.values() if isinstance(spec, str)]
         refuse_clashes([key.name for key in self.keys], values.columns, labels)
         return self._frame_of(keys, values)
@@ -129,8 +130,9 @@ class Selection(ABC):
         """Take one column, given by label, as a polars expression, or as its values."""
         if isinstance(spec, Element):
             return self._split(spec.lists)[spec.index]
-        if holds_values(spec):
-            return self._add_values(spec, name_of_values(spec), self._alias())
+        if not isinstance(spec, str) and holds_values(spec):
+            name = getattr(spec, "name", None)
+            return self._add_values(spec, "array" if name in (None, "") else name, self._alias())
         if isinstance(spec, Window):
             raise MetricsError(
                 "fm.window is a key for by= alone. Here, truncate the times instead, as with "
@@ -147,7 +149,12 @@ class Selection(ABC):
                 return self._add_expression(expanded[0], self._alias())
             spec = expanded[0]
         if spec is None or not is_hashable(spec):
-            raise no_column(spec)
+            is_several = isinstance(spec, list | dict)
+            way_out = "Only one belongs here." if is_several else "Make it a Series or an array."
+            raise MetricsError(
+                "a column is given by its label, as a polars expression or as its values, not as "
+                f"{type(spec).__name__}. {way_out}"
+            )
         if (type(spec), spec) not in self._labelled:
             self._labelled[type(spec), spec] = self._add_label(spec, self._alias())
         return self._labelled[type(spec), spec]
@@ -158,7 +165,9 @@ class Selection(ABC):
             shared, self._labelled = self._labelled, {}
             column = self.column(lists.spec)
             self._labelled = shared
-            self._split_lists[lists] = self._elements(column, lists.width)
+            self._split_lists[lists] = self._elements(
+                column, lists.width, wrong_length(lists.width)
+            )
         return self._split_lists[lists]
 
     def expand(self, specs: object) -> list[Any]:
@@ -189,28 +198,23 @@ class Selection(ABC):
     def _flattened(self, columns: Sequence[Column]) -> tuple[Column, ...]:
         if not columns:
             raise MetricsError("features holds no column. Give at least one.")
-        return tuple(
-            feature
-            for column in columns
-            for feature in (
-                self._unnest(column) if isinstance(column.dtype, pl.Array | pl.List) else [column]
-            )
-        )
+        return tuple(feature for column in columns for feature in self._unnest(column))
+
+    def _unnest(self, column: Column) -> list[Column]:
+        """The elements of a column of embeddings, or else the column itself."""
+        if not isinstance(column.dtype, pl.Array | pl.List):
+            return [column]
+        width = column.dtype.size if isinstance(column.dtype, pl.Array) else self._width(column)
+        fault = f"holds lists of different lengths, such as {width} and {{}}."
+        return self._elements(column, width, f"{fault} Every embedding needs the same length.")
 
     def key(self, spec: object) -> Column:
         """Take a column to group by. A host may pass it as codes."""
-        return self.ordering(spec)
-
-    def ordering(self, spec: object) -> Column:
-        """Take a column that puts rows in order."""
-        column = self.column(spec)
-        if isinstance(column.dtype, pl.Object):
-            raise MetricsError(f"{column} holds Python objects. Convert it to group or sort by it.")
-        return column
+        return _sortable(self.column(spec))
 
     def time(self, spec: object) -> Column:
         """Take the times of a series, with the distances between them."""
-        return self.ordering(spec)
+        return _sortable(self.column(spec))
 
     def time_key(self, spec: object) -> Column:
         """Take a key whose order is that of time. Text stays text, so that it can be checked."""
@@ -256,7 +260,7 @@ class Selection(ABC):
         return key
 
     def _apart(self, key: Column) -> Column:
-        """Under a new alias, where one column is a key twice, as in by="id", per="id"."""
+        """The key, under a new alias if its column is a key already, as in by="id", per="id"."""
         if key.alias not in (*self.shown_keys, *self.key_specs):
             return key
         return self._add_label(key.name, self._alias())
@@ -264,18 +268,16 @@ class Selection(ABC):
     def _window_key(self, window: Window) -> Column:
         if self._window:
             raise MetricsError("by= takes one fm.window. Truncate the other column instead.")
-        time = self._window_time(window.time)
-        cutting = Cutting(time, window.schedule, self._zone_of(time))
+        time, zone = self._window_time(window.time)
+        cutting = Cutting(time, window.schedule, zone)
         steps = self._add_steps(time, cutting.grain, self._alias())
         self._window = steps.alias, cutting
         return steps
 
-    def _window_time(self, spec: object) -> Column:
-        return self.time(spec)
-
-    def _zone_of(self, time: Column) -> str | None:
-        """The zone whose calendar the windows follow, if polars has it."""
-        return zone_of(time.dtype)
+    def _window_time(self, spec: object) -> tuple[Column, str | None]:
+        """With the zone whose calendar the windows follow, if polars has it."""
+        time = self.time(spec)
+        return time, zone_of(time.dtype)
 
     def columns_in(self, role: Role, spec: object) -> Column | ColumnSet:
         """Take what the caller gave for one role of one model."""
@@ -313,15 +315,16 @@ class Selection(ABC):
         return values
 
 
-def _place_of_model(columns: Sequence[str]) -> int:
-    """After the columns that mark totals."""
-    return sum(name == mark for name, mark in zip(columns, ("is_total", "level"), strict=False))
+def _sortable(column: Column) -> Column:
+    if isinstance(column.dtype, pl.Object):
+        raise MetricsError(f"{column} holds Python objects. Convert it to group or sort by it.")
+    return column
 
 
 def refuse_clashes(
     keys: Sequence[Hashable], outputs: Sequence[str], labels: Collection[Hashable] = ()
 ) -> None:
-    """`labels` are the keys that were given by label. Others may be derived from that column."""
+    """`labels` are the keys that were given by label, for which the way to rename differs."""
     for name, count in Counter([*keys, *outputs]).items():
         if count > 1:
             renamed = quote(f"{name}_key")
@@ -332,15 +335,6 @@ def refuse_clashes(
             raise MetricsError(
                 f"the key {quote(name)} has the same name as {clash}. To rename it, {way_out}."
             )
-
-
-def no_column(spec: object) -> MetricsError:
-    is_several = isinstance(spec, list | dict)
-    way_out = "Only one belongs here." if is_several else "Make it a Series or an array."
-    return MetricsError(
-        "a column is given by its label, as a polars expression or as its values, not as "
-        f"{type(spec).__name__}. {way_out}"
-    )
 
 
 def is_hashable(spec: object) -> TypeGuard[Hashable]:
