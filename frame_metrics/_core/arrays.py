@@ -25,7 +25,7 @@ def edges_of(sizes: Array) -> Ints:
     return edges
 
 
-def expanded(start: Ints, stop: Ints) -> tuple[Ints, Ints]:
+def expanded(start: Ints | int, stop: Ints) -> tuple[Ints, Ints]:
     """Ranges written out: for each number in one, the index of its range, and the number."""
     sizes = np.maximum(stop - start, 0)
     source = np.repeat(np.arange(len(sizes)), sizes)

@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.drift.bins import ROUNDING, Bins, numbered, reaches, search_keys
+from frame_metrics._analysis.drift.bins import ROUNDING, Bins, credible_shares, reaches, search_keys
 from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
 from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
-from frame_metrics._analysis.drift.thin_bins import credible_shares
-from frame_metrics._core.arrays import Ints, Mask, edges_of, sum_by
+from frame_metrics._core.arrays import Ints, Mask, edges_of, expanded, sum_by
 from frame_metrics._core.keys import places_in
 
 # Up to so many categories are never pooled, and their distance is exact.
@@ -64,8 +63,8 @@ class CategoryReference:
 
         # A group expects the commonest categories of its segment. Find those that it lacks.
         first, n_expected = self._first[segment], self._n_expected(pairs)
-        expecting, rank = numbered(n_expected)
-        is_absent = np.ones(len(rank), np.bool_)
+        expecting, expected = expanded(first, first + n_expected)
+        is_absent = np.ones(len(expected), np.bool_)
         is_expected = place < (first + n_expected)[group]
         offset = edges_of(n_expected)[:-1] - first
         is_absent[(offset[group] + place)[is_expected]] = False
@@ -74,7 +73,7 @@ class CategoryReference:
         count = self._count[segment] + sum_by(group, place == unknown, len(segment))
         shares = values.sums / pairs.current.present.take(group, 1)
         shares = np.pad(shares, [(0, 0), (0, len(lacking))])
-        place = np.append(place, first[lacking] + rank[is_absent])
+        place = np.append(place, expected[is_absent])
         group = np.append(group, lacking)
         bins = Bins(pairs.sizes, group, shares, self._shares.take(place, 1), candidates=count)
         return bins, place

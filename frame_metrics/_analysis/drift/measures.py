@@ -7,9 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
-from frame_metrics._analysis.drift.bins import Bins, Sizes
+from frame_metrics._analysis.drift.bins import Bins, Sizes, credible_shares
 from frame_metrics._analysis.drift.sides import ColumnTotals, effective_rows
-from frame_metrics._analysis.drift.thin_bins import credible_shares
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.p_values import smallest_adjusted
 
@@ -24,9 +23,8 @@ class SegmentPairs:
     reference: ColumnTotals
 
     def of(self, groups: Ints) -> SegmentPairs:
-        return SegmentPairs(
-            self.segment[groups], self.current.of(groups), self.reference.of(groups)
-        )
+        sides = self.current.of(groups), self.reference.of(groups)
+        return SegmentPairs(self.segment[groups], *sides)
 
     @cached_property
     def sizes(self) -> Sizes:

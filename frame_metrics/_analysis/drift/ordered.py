@@ -11,15 +11,14 @@ from frame_metrics._analysis.drift.bins import (
     ROUNDING,
     Bins,
     Sizes,
-    numbered,
+    credible_shares,
     reaches,
     search_keys,
 )
 from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
 from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
-from frame_metrics._analysis.drift.thin_bins import credible_shares
 from frame_metrics._analysis.drift.ties import tied, untied
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, sum_by
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, expanded, sum_by
 from frame_metrics._core.p_values import smallest_adjusted
 
 # A value is common if it has this share of the weight, and so many rows.
@@ -62,7 +61,7 @@ class OrderedReference:
         self._common_shares = sums.take(common, 1) / whole.take(segment[common], 1)
         # The place of each slot's value among its segment's common ones, or -1.
         self._common_rank = np.full(len(self._value), -1, np.int8)
-        self._common_rank[self._slot[common]] = numbered(self._n_common)[1]
+        self._common_rank[self._slot[common]] = expanded(0, self._n_common)[1]
 
         # Without the common values: each segment's share that is left, and `_below` within that.
         self._rest, self._rest_below = (whole > 0).astype(np.float64), self._below
@@ -84,9 +83,8 @@ class OrderedReference:
         n, m = pairs.sizes.current, pairs.sizes.reference
         if self._is_weighted:
             squares = _rising_shares(group, sums[1], size)[1]
-            worst = np.maximum(
-                _crowding(group, after, squares, size), self._crowding[pairs.segment]
-            )
+            crowding = _crowding(group, after, squares, size)
+            worst = np.maximum(crowding, self._crowding[pairs.segment])
             n, m = n / worst, m / worst
         p_value = _kolmogorov_smirnov(distance, Sizes(n, m))
 
@@ -136,12 +134,11 @@ class OrderedReference:
         """The quantile bins of all groups, and after them the bins of their common values."""
         segment, n_slots = pairs.segment, len(self._value)
         n_common = self._n_common[segment] * pairs.has_values
-        common_group, rank = numbered(n_common)
-        common_shares = self._common_shares.take(
-            self._first_common[segment[common_group]] + rank, 1
-        )
+        first = self._first_common[segment]
+        common_group, common_place = expanded(first, first + n_common)
+        common_shares = self._common_shares.take(common_place, 1)
         common_sums = np.zeros(common_shares.shape)
-        if len(rank):
+        if len(common_group):
             slot_rank = self._common_rank[slot]
             common = np.flatnonzero(is_known & (slot_rank >= 0))
             places = edges_of(n_common)[group[common]] + slot_rank[common]
@@ -165,7 +162,7 @@ class OrderedReference:
         can_fill = np.floor(pairs.sizes.joint * rest[0] / ENOUGH_ROWS * (1 + ROUNDING))
         count = np.minimum(np.maximum(can_fill, FEWEST_BINS), self._bins).astype(np.int64)
         count = np.where(rest[0] > 0, count, 1) * pairs.has_values
-        group, place = numbered(count)
+        group, place = expanded(0, count)
         edges = place / count[group] - ROUNDING
         start = self._search(self._rest_below[0], edges, pairs.segment, group)
         low = self._rest_below.take(start, 1)

@@ -2,18 +2,24 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from typing import Any
 
 import polars as pl
 
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, located_in, quote, warn
 from frame_metrics._core.keys import comparable_kind
 from frame_metrics._core.libraries import is_instance
 from frame_metrics._core.rounding import rounding_of
-from frame_metrics._core.times.reading import is_text
+from frame_metrics._core.times.reading import apparent_times, is_text
+from frame_metrics._core.times.text import STARTS_WITH_A_DATE, text_as_moments, text_as_times
+from frame_metrics._core.times.zones import zone_of
 from frame_metrics._hosts.selection import is_hashable
+
+# Gives a side's distinct texts, which may cost a pass.
+Texts = Callable[[], pl.Series]
 
 
 @dataclass(frozen=True)
@@ -71,11 +77,54 @@ def common_scale(column: Column, reference: Column, *, are_codes: bool) -> Commo
     return CommonScale(False, (dtypes[0],))
 
 
-def incomparable(column: Column, reference: Column) -> MetricsError:
-    return MetricsError(
-        f"{column} holds {comparable_kind(column.dtype)}, but {comparable_kind(reference.dtype)} "
-        "in the reference. Convert one of them, so that their values can be compared."
-    )
+def scale_of_values(
+    column: Column, reference: Column, scale: CommonScale | None, texts: Texts, known_texts: Texts
+) -> CommonScale:
+    """The dtypes' `scale`, unless text holds times, which only its values can show."""
+    times = pl.Date | pl.Datetime | pl.Time
+    if is_text(column.dtype) and is_text(reference.dtype):
+        scale = _of_two_texts(column, texts, known_texts()) or scale
+    elif is_text(column.dtype) and isinstance(reference.dtype, times):
+        scale = _beside_times(column, texts(), reference)
+    elif is_text(reference.dtype) and isinstance(column.dtype, times):
+        known = known_texts()
+        with located_in("the reference"):
+            scale = _beside_times(reference, known, column)
+    if scale is None:
+        ours, theirs = comparable_kind(column.dtype), comparable_kind(reference.dtype)
+        raise MetricsError(
+            f"{column} holds {ours}, but {theirs} in the reference. Convert one of them, so that "
+            "their values can be compared."
+        )
+    return scale
+
+
+def _of_two_texts(column: Column, texts: Texts, known: pl.Series) -> CommonScale | None:
+    has_dates = 2 * known.str.contains(STARTS_WITH_A_DATE).sum() > len(known)
+    if not has_dates and apparent_times(known) is None:
+        return None
+    # Together, so that the offsets of the two sides are set against each other.
+    both = pl.concat([known, texts()]).unique(maintain_order=True)
+    try:
+        times = text_as_times(both, column)
+    except MetricsError as error:
+        warn(f"{quote(column.name)} is compared as categories, and not as times, because {error}")
+        return None
+    return _scale(column, both, times, times.dtype)
+
+
+def _beside_times(written: Column, texts: pl.Series, other: Column) -> CommonScale | None:
+    if zone_of(other.dtype):
+        return _scale(written, texts, text_as_moments(texts, written), other.dtype)
+    return _scale(written, texts, text_as_times(texts, written, as_written=True), other.dtype)
+
+
+def _scale(
+    column: Column, texts: pl.Series, times: pl.Series, other: pl.DataType
+) -> CommonScale | None:
+    sides = (replace(column, dtype=dtype) for dtype in (times.dtype, other))
+    scale = common_scale(*sides, are_codes=False)
+    return scale and replace(scale, readings=(texts, times))
 
 
 def holds_codes(frame: Any, spec: object) -> bool:

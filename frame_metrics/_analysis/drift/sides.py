@@ -15,7 +15,7 @@ import polars as pl
 from frame_metrics._analysis.drift.scales import CommonScale
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.columns import Column
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
 from frame_metrics._core.times.reading import is_text
 from frame_metrics._core.weights import effective_size
@@ -25,6 +25,8 @@ from frame_metrics._evaluation.inputs import Inputs
 
 # The square of a weight beyond this factor of 1 could overflow or vanish.
 EXTREME_WEIGHT = 1e50
+# A table of counts has at most so many rows, and they stand for at least this many each.
+MOST_ROWS, LEAST_MEAN_COUNT = 10_000, 10
 
 
 def effective_rows(sums: Floats) -> Floats:
@@ -108,17 +110,17 @@ class FrameSide:
         self._schedule_totals()
         return [*map(self._totals, self._columns)]
 
-    def n_rows(self) -> float:
-        return float(self.evaluation.group_values(total(1, self._used)).sum())
-
-    def weight_and_fractions(self) -> tuple[float, float]:
-        """The sum of the weights as they were given, and how many of them are not whole."""
+    def may_hold_counts(self) -> bool:
+        """Whether its rows are few, and their weights large whole numbers."""
         assert self.weight is not None
+        rows = self.evaluation.group_values(total(1, self._used)).sum()
+        if rows > MOST_ROWS:
+            return False
         weight = self.weight.number
         terms = total(weight, self._used), total(1, self._used & (weight > weight.floor()))
-        self.evaluation.schedule(terms)
-        whole, n_fractions = (float(self.evaluation.group_values(term).sum()) for term in terms)
-        return whole, n_fractions
+        whole, n_fractions = (values.sum() for values in self.evaluation.in_one_pass(terms))
+        # Above 2⁵³, every float is whole.
+        return bool(LEAST_MEAN_COUNT * rows <= whole < 2**53 and not n_fractions)
 
     def combinations(self, scales: Sequence[CommonScale | None]) -> pl.DataFrame:
         """The rows and the weight at each combination of all columns' values, in each group."""
@@ -199,6 +201,35 @@ class FrameSide:
             return GroupedValues(group, pl.Series(np.sort(values)), None)
         order = np.argsort(values)
         return GroupedValues(group, pl.Series(values[order]), _with_squares(weight[order]))
+
+
+def require_no_counts(
+    sides: Sequence[FrameSide], totals: Sequence[ColumnTotals], scales: Sequence[CommonScale | None]
+) -> None:
+    """Refuse a table of counts. As weights, they would stand for few rows and show no change."""
+    uneven = [side for side, sums in zip(sides, totals, strict=True) if sums.has_uneven_weights]
+    if not (uneven and any(scales) and all(side.may_hold_counts() for side in uneven)):
+        return
+    try:
+        listed = {side: side.combinations(scales) for side in sides}
+    except MetricsError:
+        # Too many to count, and so far more than a table lists.
+        return
+    if any((listed[side]["rows"] > 1).any() for side in uneven):
+        return
+    now, then = (table.group_by("values").agg(pl.sum("weight")) for table in listed.values())
+    both = now.join(then, "values", nulls_equal=True)
+    # Two tables share most of their values. With equal weights, they are just the same rows.
+    is_most = 2 * both.height > max(now.height, then.height)
+    if is_most and (both["weight"] != both["weight_right"]).any():
+        weight = uneven[0].weight
+        assert weight is not None
+        raise MetricsError(
+            f"{weight} looks like the counts of a table, but drift takes each row for "
+            "one observation. Write out the rows of both frames, as with df.select(pl.all()"
+            f".repeat_by({quote(weight.name)}).explode(empty_as_null=False)), and drop weight=. "
+            "If these are weights, divide them by their sum, since their scale changes nothing."
+        )
 
 
 def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> GroupedValues:

@@ -11,18 +11,16 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.drift.categories import CategoryReference
-from frame_metrics._analysis.drift.counts import require_no_counts
 from frame_metrics._analysis.drift.measures import SegmentPairs, measures
 from frame_metrics._analysis.drift.ordered import OrderedReference
 from frame_metrics._analysis.drift.scales import (
     CommonScale,
     common_scale,
     holds_codes,
-    incomparable,
+    scale_of_values,
 )
 from frame_metrics._analysis.drift.segments import Segments
-from frame_metrics._analysis.drift.sides import ColumnTotals, FrameSide
-from frame_metrics._analysis.drift.written_times import scale_of_times
+from frame_metrics._analysis.drift.sides import ColumnTotals, FrameSide, require_no_counts
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, located_in, require_count
@@ -109,7 +107,12 @@ class _Drift:
         totals = side.totals()
         self._require_room(groups.n_groups)
         with located_in("the reference"):
-            reference = self._reference(is_dry_run=isinstance(groups.finest.engine, DryRunEngine))
+            known = self.known.selection.evaluation()
+            if isinstance(groups.finest.engine, DryRunEngine):
+                # A dry run of the frame reads no row of the reference either.
+                known = Evaluation(DryRunEngine(known.engine.schema, known.keys))
+            known.engine.expect_rereading()
+            reference = FrameSide(known, self.known.columns, self.known.weight)
             of_segments = reference.totals()
         scales = [
             self._scale(index, side, reference)
@@ -120,7 +123,7 @@ class _Drift:
         require_no_counts((side, reference), (totals[0], of_segments[0]), scales)
         shared = self.known.selection.keys
         within = self.current.selection.keys[: len(shared)]
-        segments = Segments(groups, reference.evaluation, within)
+        segments = Segments(groups, known, within)
         pairs_by_column = _paired(segments.met, totals, of_segments)
         found = replace(self, scales=scales)._measures(side, reference, pairs_by_column)
 
@@ -147,18 +150,9 @@ class _Drift:
                 return reference.texts(index)
 
         columns = self.current.columns[index], self.known.columns[index]
-        scale = scale_of_times(*columns, partial(side.texts, index), known_texts)
-        if scale := scale or self.scales[index]:
-            return scale
-        raise incomparable(*columns)
-
-    def _reference(self, *, is_dry_run: bool) -> FrameSide:
-        """A dry run of the frame reads no row of the reference either."""
-        evaluation = self.known.selection.evaluation()
-        if is_dry_run:
-            evaluation = Evaluation(DryRunEngine(evaluation.engine.schema, evaluation.keys))
-        evaluation.engine.expect_rereading()
-        return FrameSide(evaluation, self.known.columns, self.known.weight)
+        return scale_of_values(
+            *columns, self.scales[index], partial(side.texts, index), known_texts
+        )
 
     def _measures(
         self, side: FrameSide, reference: FrameSide, pairs_by_column: Sequence[SegmentPairs]
