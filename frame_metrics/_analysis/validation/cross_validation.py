@@ -82,17 +82,13 @@ class Folding:
         return rounds
 
 
-@dataclass(frozen=True)
 class Features:
     """What the estimators learn from: a frame of the caller's kind, under the caller's names."""
 
-    columns: Sequence[Column]
-    table: Any
-
-    @classmethod
-    def of(
-        cls, frame: object, specs: Sequence[Any], columns: Sequence[Column], rows: Rows
-    ) -> Features:
+    def __init__(
+        self, frame: object, specs: Sequence[Any], columns: Sequence[Column], rows: Rows
+    ) -> None:
+        self._columns, self._rows = columns, rows
         # The elements of an embedding share its name.
         uses = Counter(column.name for column in columns)
         named = {
@@ -100,41 +96,41 @@ class Features:
             for place, column in enumerate(columns)
         }
         values = {name: rows.columns[column.alias] for name, column in named.items()}
-        if not isinstance(frame, pd.DataFrame):
+        self._by_position: Any
+        if isinstance(frame, pd.DataFrame):
+            # A column given by its label keeps its pandas dtype, such as its list of categories.
+            labels = {spec for spec in specs if not isinstance(spec, pl.Expr)} & {*frame.columns}
+            table = {
+                name: frame[name].reset_index(drop=True) if name in labels else series.to_pandas()
+                for name, series in values.items()
+            }
+            self._by_position = pd.DataFrame(table).iloc
+        else:
             renamed = [series.alias(str(name)) for name, series in values.items()]
-            return cls(columns, pl.DataFrame(renamed))
-        # A column given by its label keeps its pandas dtype, such as its list of categories.
-        labels = {spec for spec in specs if not isinstance(spec, pl.Expr)} & {*frame.columns}
-        table = {
-            name: frame[name].reset_index(drop=True) if name in labels else series.to_pandas()
-            for name, series in values.items()
-        }
-        return cls(columns, pd.DataFrame(table))
+            self._by_position = pl.DataFrame(renamed)
 
     def take(self, places: Ints) -> Any:
-        return (
-            self.table.iloc[places] if isinstance(self.table, pd.DataFrame) else self.table[places]
-        )
+        return self._by_position[places]
 
     @contextmanager
-    def naming_causes(self, name: str, rows: Rows) -> Iterator[None]:
+    def naming_causes(self, name: str) -> Iterator[None]:
         """Estimators that refuse missing values or text seldom say where these are."""
         try:
             yield
         except MetricsError:
             raise
         except (ValueError, TypeError) as error:
-            self.blame_gaps(name, rows, f"failed with {error!r}")
+            self.blame_gaps(name, f"failed with {error!r}")
             error.add_note(f"The estimator {quote(name)} raised this.")
             if "sample_weight" in str(error):
                 error.add_note(_WEIGHT_HINT)
-            if texts := [column.name for column in self.columns if column.kind == "text"]:
+            if texts := [column.name for column in self._columns if column.kind == "text"]:
                 error.add_note(f"If it takes only numbers, encode the text in {listing(texts)}.")
             raise
 
-    def blame_gaps(self, name: str, rows: Rows, fault: str) -> None:
-        for column in self.columns:
-            if gaps := np.count_nonzero(~rows.values(column.present)):
+    def blame_gaps(self, name: str, fault: str) -> None:
+        for column in self._columns:
+            if gaps := np.count_nonzero(~self._rows.values(column.present)):
                 raise MetricsError(
                     f"{column} is missing in {gaps:,} rows. Drop those rows or impute in a "
                     f"pipeline, if that is why the estimator {quote(name)} {fault}."
@@ -168,7 +164,7 @@ def cross_validate(
     def compute(rows: Rows) -> pl.DataFrame:
         checked = everything if inputs.missing == "raise" else inputs
         Evaluation.of_rows(rows).check_now(checked.checks)
-        given = Features.of(frame, specs, columns, rows)
+        given = Features(frame, specs, columns, rows)
         truth = estimators.as_target(inputs.truth, rows.columns[inputs.truth.alias])
         is_known, folds = rows.values(inputs.used), folding.codes(rows, forward)
         rounds = folding.rounds(rows, folds, forward)
@@ -181,14 +177,13 @@ def cross_validate(
             }
         _refuse_overwriting([*chain.from_iterable(outputs.values())], names_in_use)
         answers: dict[str, list[pl.DataFrame]] = {name: [] for name in models}
+        weight = rows.floats(inputs.row_weight) if inputs.weight else None
         fits = track(product(rounds, models), len(rounds) * len(models), "cross-validation")
         for (members, fold), name in fits:
             train, test = _sides(members, folds, fold, is_known, forward, inputs.truth)
             model, target = estimators.fresh(models[name]), truth.gather(train)
-            weights = (
-                {"sample_weight": rows.floats(inputs.row_weight)[train]} if inputs.weight else {}
-            )
-            with given.naming_causes(name, rows):
+            weights = {} if weight is None else {"sample_weight": weight[train]}
+            with given.naming_causes(name):
                 model.fit(given.take(train), target.to_numpy(writable=True), **weights)
                 estimators.require_method(name, model, method)
                 held_out = given.take(test)
@@ -199,7 +194,7 @@ def cross_validate(
                 )
         for name, tables in answers.items():
             if all(table.drop_nulls().is_empty() for table in tables):
-                given.blame_gaps(name, rows, "predicted only NaN")
+                given.blame_gaps(name, "predicted only NaN")
         tested = np.concatenate([members[folds[members] == fold] for members, fold in rounds])
         places = pl.repeat(None, rows.length, dtype=pl.Int64, eager=True)
         places = places.scatter(tested, np.arange(len(tested)))

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.validation.cross_validation import Folding
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Ints, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote, warn
 from frame_metrics._core.terms import combine, total
@@ -39,9 +39,7 @@ def cv_summary(models: Models, metrics: Sequence[ChosenMetric], folding: Folding
     if not metrics:
         raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
     for option in (option for metric in metrics for option in metric.frame_options):
-        raise MetricsError(
-            f"each fold has its own training rows, so cv_summary takes no {option}=."
-        )
+        raise MetricsError(f"the training rows differ by fold, so cv_summary takes no {option}=.")
     bound = models.with_inputs(lambda inputs: inputs.including(folding.fold)).bound(metrics)
     plans = [[metric.plan for metric in of_model] for of_model in bound]
     everything = [plan for of_model in plans for plan in of_model]
@@ -113,8 +111,8 @@ def _warn_of_unequal_rows(evaluation: Evaluation, models: Models, plans: Sequenc
         scored, whole = (sum_by(codes, rows, len(names)) for rows in (counts, most[group]))
     elif len(plans) > 1:
         names, of_any = pl.Series(models.names), total(1, combine(operator.or_, used))
-        evaluation.schedule(terms := [of_any, *(total(1, rows) for rows in used)])
-        sums = np.array([evaluation.finest.group_values(term).sum() for term in terms])
+        terms = [of_any, *(total(1, rows) for rows in used)]
+        sums = np.array([values.sum() for values in evaluation.finest.in_one_pass(terms)])
         scored, whole = sums[1:], np.full(len(plans), sums[0])
     else:
         return
@@ -136,8 +134,8 @@ def _scores(rows: Rows, plans: Sequence[Plan], *keys: Ints) -> dict[Plan, pl.Dat
     codes, (group, *_) = combine_codes(parts)
     cells = Evaluation.of_rows(Rows.grouped(rows.columns, codes, len(group)))
 
-    def answered(plan: Plan, values: Floats) -> pl.DataFrame:
+    tables = {}
+    for plan, values in zip(plans, run_plans(cells, plans), strict=True):
         has_answer = (cells.group_values(plan.inputs.n) > 0) & ~np.isnan(values)
-        return pl.DataFrame({GROUP: group[has_answer], "value": values[has_answer]})
-
-    return dict(zip(plans, map(answered, plans, run_plans(cells, plans)), strict=True))
+        tables[plan] = pl.DataFrame({GROUP: group[has_answer], "value": values[has_answer]})
+    return tables

@@ -57,10 +57,8 @@ def _may_gain_by_fitting(estimator: object, method: str) -> bool:
 
 def fresh(estimator: Any) -> Any:
     """A copy that has seen no data, as far as the estimator tells how to make one."""
-    is_factory = isinstance(estimator, type) or (
-        callable(estimator) and not hasattr(estimator, "fit")
-    )
-    return estimator() if is_factory else _clone(estimator)
+    is_function = callable(estimator) and not hasattr(estimator, "fit")
+    return estimator() if isinstance(estimator, type) or is_function else _clone(estimator)
 
 
 def _clone(value: Any) -> Any:

@@ -1,14 +1,14 @@
 """Parts of a LazyFrame follow the order of its rows, and each collect() reads them anew.
 
 A join or a group_by may give its rows in another order each time, and an unseeded sample other
-rows. A training set from one reading then overlaps the test set from another.
+rows. A training set from one reading then overlaps the test set from another. The checksum
+of `_engines/readings.py` allows for more rounding, and could miss a few rows that changed parts.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 import polars as pl
@@ -19,6 +19,8 @@ from frame_metrics._engines.readings import Reading
 
 # A Float64 that the query has summed from many rows differs between runs by up to this share.
 _SUMMED_ROUNDING = 1e-12
+_OTHER_ROWS = "other rows this time, as an unseeded sample or a changing file does"
+_OTHER_ORDER = "its rows in another order this time, as a join or group_by may"
 _WAY_OUT = "Sort the LazyFrame by a key and seed any sample in it, or collect it first."
 
 
@@ -32,6 +34,7 @@ class _Deal:
 
     @classmethod
     def of(cls, digest: pl.Series) -> _Deal:
+        """From each row's part, a hash of what is exact in it, and each of its floats."""
         part, hashes, *floats = digest.struct.unnest()
         weights = part.to_numpy().astype(np.uint64) + np.uint64(1)
         shares = weights / weights.max(initial=1)
@@ -48,11 +51,10 @@ class _Deal:
             slacks.append(rounding * np.abs(values).sum())
         return cls(Reading(rows, slacks), Reading(parts, slacks))
 
-    def has_rows_of(self, earlier: _Deal) -> bool:
-        return self.rows.repeats(earlier.rows.sums)
-
-    def has_parts_of(self, earlier: _Deal) -> bool:
-        return self.parts.repeats(earlier.parts.sums) and self.has_rows_of(earlier)
+    def change_from(self, earlier: _Deal) -> str | None:
+        if not self.rows.repeats(earlier.rows.sums):
+            return _OTHER_ROWS
+        return None if self.parts.repeats(earlier.parts.sums) else _OTHER_ORDER
 
 
 class SplitGuard:
@@ -63,26 +65,20 @@ class SplitGuard:
         self._first: dict[None, _Deal] = {}
         self._collected: set[str] = set()
 
-    def watch(self, marked: pl.LazyFrame, mark: str, half: str) -> pl.LazyFrame:
-        check = partial(self._check, half)
-        return marked.with_columns(_digest(marked, mark).map_batches(check, pl.Boolean).alias(mark))
-
-    def _check(self, half: str, digest: pl.Series) -> pl.Series:
-        deal = _Deal.of(digest)
-        first = self._first.setdefault(None, deal)
-        if not deal.has_rows_of(first) and half in self._collected:
+    def check(self, half: str, deal: _Deal) -> None:
+        change = deal.change_from(self._first.setdefault(None, deal))
+        if change == _OTHER_ROWS and half in self._collected:
             warn(
                 f"the LazyFrame has other rows than when this {half} set was last collected. "
                 "Collect the other half again too, or the two will overlap."
             )
             self._first[None], self._collected = deal, set()
-        elif not deal.has_parts_of(first):
+        elif change:
             raise MetricsError(
-                f"the LazyFrame gave {_change(deal, first)}, so the training and test sets "
-                f"would overlap. {_WAY_OUT}"
+                f"the LazyFrame gave {change}, so the training and test sets would overlap. "
+                f"{_WAY_OUT}"
             )
         self._collected.add(half)
-        return digest.struct[0]
 
 
 class FoldGuard:
@@ -91,36 +87,32 @@ class FoldGuard:
     def __init__(self) -> None:
         self._last: _Deal | None = None
 
-    def watch(self, folded: pl.LazyFrame, fold: str) -> pl.LazyFrame:
-        checked = _digest(folded, fold).map_batches(self._check, pl.Int64)
-        return folded.with_columns(checked.alias(fold))
-
-    def _check(self, digest: pl.Series) -> pl.Series:
-        last, self._last = self._last, _Deal.of(digest)
-        if last is not None and not self._last.has_parts_of(last):
+    def check(self, deal: _Deal) -> None:
+        last, self._last = self._last, deal
+        if last and (change := deal.change_from(last)):
             warn(
-                f"the LazyFrame gave {_change(self._last, last)}, so these folds are not those "
-                f"that it gave before, and would overlap them. {_WAY_OUT}"
+                f"the LazyFrame gave {change}, so these folds are not those that it gave before, "
+                f"and would overlap them. {_WAY_OUT}"
             )
+
+
+def watched(frame: pl.LazyFrame, part: str, check: Callable[[_Deal], None]) -> pl.LazyFrame:
+    """The same frame, whose column `part` is checked each time that it is computed."""
+
+    def checked(digest: pl.Series) -> pl.Series:
+        check(_Deal.of(digest))
         return digest.struct[0]
 
-
-def _change(deal: _Deal, earlier: _Deal) -> str:
-    if deal.has_rows_of(earlier):
-        return "its rows in another order this time, as a join or group_by may"
-    return "other rows this time, as an unseeded sample or a changing file does"
-
-
-def _digest(frame: pl.LazyFrame, part: str) -> pl.Expr:
-    """For each row: its part, a hash of what is exact in it, and each of its floats."""
+    schema = frame.collect_schema()
     # A constant to start with, since a frame may have only floats.
     exact = [pl.col(part).is_null()]
     floats: list[pl.Expr] = []
-    for place, (name, dtype) in enumerate(frame.collect_schema().items()):
+    for place, (name, dtype) in enumerate(schema.items()):
         if name != part:
             for values, is_float in _leaves(pl.nth(place), dtype):
                 (floats if is_float else exact).append(values)
-    return _struct([pl.col(part), _struct(exact).hash(), *floats])
+    digest = _struct([pl.col(part), _struct(exact).hash(), *floats])
+    return frame.with_columns(digest.map_batches(checked, schema[part]).alias(part))
 
 
 def _leaves(values: pl.Expr, dtype: pl.DataType) -> Iterator[tuple[pl.Expr, bool]]:

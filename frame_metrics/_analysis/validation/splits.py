@@ -15,7 +15,7 @@ import polars as pl
 
 from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._analysis.validation.dealing import Dealer, by_first_appearance
-from frame_metrics._analysis.validation.rereading import FoldGuard, SplitGuard
+from frame_metrics._analysis.validation.rereading import FoldGuard, SplitGuard, watched
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import (
@@ -126,10 +126,8 @@ def split(design: Design, test_size: float) -> tuple[Any, Any]:
             raise MetricsError(
                 f"test_size={test_size} leaves none of the {rows.length:,} rows to train on."
             )
-        pattern = np.diff(
-            (np.arange(rows.length + 1) * int(size) + rows.length // 2) // rows.length
-        )
-        return pl.DataFrame({IS_TEST: design.deal(rows, pattern, 2) == 1})
+        tests_so_far = (np.arange(rows.length + 1) * int(size) + rows.length // 2) // rows.length
+        return pl.DataFrame({IS_TEST: design.deal(rows, np.diff(tests_so_far), 2) == 1})
 
     marked = design.selection.annotated(mark, pl.Schema({IS_TEST: pl.Boolean}))
     if isinstance(marked, pd.DataFrame):
@@ -138,7 +136,8 @@ def split(design: Design, test_size: float) -> tuple[Any, Any]:
     for_train = for_test = marked
     if design.selection.is_lazy:
         guard = SplitGuard()
-        for_train, for_test = (guard.watch(marked, IS_TEST, half) for half in ("training", "test"))
+        for_train = watched(marked, IS_TEST, partial(guard.check, "training"))
+        for_test = watched(marked, IS_TEST, partial(guard.check, "test"))
     return for_train.filter(~pl.col(IS_TEST)).drop(IS_TEST), for_test.filter(IS_TEST).drop(IS_TEST)
 
 
@@ -156,7 +155,6 @@ def folds(design: Design, k: int, repeats: int) -> Any:
             "labels. Allow them with df.set_flags(allows_duplicate_labels=True)."
         )
     width = len(columns_of(design.frame)) + 2
-
     schema = pl.Schema(dict.fromkeys([FOLD, REPEAT] if repeats > 1 else [FOLD], pl.Int64))
 
     def number(rows: Rows, repeat: int) -> pl.DataFrame:
@@ -168,7 +166,7 @@ def folds(design: Design, k: int, repeats: int) -> Any:
 
     copies = [design.selection.annotated(partial(number, repeat=r), schema) for r in range(repeats)]
     if design.selection.is_lazy:
-        copies = [FoldGuard().watch(copy, FOLD) for copy in copies]
+        copies = [watched(copy, FOLD, FoldGuard().check) for copy in copies]
     return pd.concat(copies) if is_pandas else pl.concat(copies)
 
 
