@@ -27,8 +27,8 @@ class MetricsWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    """Warn at the caller's own line, however deep in the library the cause was found."""
-    # The outermost frame counts, since decorators such as NumPy's put frames between our own.
+    """Warn at the caller's line, however deep in the library the cause was found."""
+    # The outermost frame counts, since decorators such as NumPy's put frames between ours.
     outermost = max(
         level
         for level, (frame, _) in enumerate(traceback.walk_stack(sys._getframe()), start=1)

@@ -1,7 +1,7 @@
-"""Let Ctrl-C stop work that polars runs on a thread of its own.
+"""Let Ctrl-C stop work that polars runs on one of its threads.
 
 Python raises KeyboardInterrupt in the main thread alone, and that is waiting for polars. But it
-also writes each signal's number to a "wakeup" socket, which any thread can read. polars' own watch
+also writes each signal's number to a "wakeup" socket, which any thread can read. polars' watch
 for Ctrl-C is no help, since a notebook replaces it before every cell.
 """
 
@@ -48,9 +48,9 @@ def listen() -> None:
     global _listener
     if threading.current_thread() is threading.main_thread():
         _listener = _listener or _Listener()
-        own = _listener.writer.fileno()
-        previous = signal.set_wakeup_fd(own, warn_on_full_buffer=False)
-        if previous not in (-1, own):
+        ours = _listener.writer.fileno()
+        previous = signal.set_wakeup_fd(ours, warn_on_full_buffer=False)
+        if previous not in (-1, ours):
             signal.set_wakeup_fd(previous)
 
 
@@ -68,6 +68,6 @@ def raise_if_interrupted() -> None:
     before = _count_at_start.get()
     if before is None or _listener is None or _listener.count() == before:
         return
-    # A program with a handler of its own has other plans for Ctrl-C.
+    # A program that set another handler has other plans for Ctrl-C.
     if signal.getsignal(signal.SIGINT) is signal.default_int_handler:
         raise KeyboardInterrupt

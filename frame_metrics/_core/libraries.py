@@ -49,7 +49,7 @@ class _LoaderThen:
         return getattr(self._loader, name)
 
     def exec_module(self, module: Any) -> None:
-        # The module is left with its own loader, as if it had not been watched.
+        # The module is left with its real loader, as if it had not been watched.
         module.__loader__ = module.__spec__.loader = self._loader
         self._loader.exec_module(module)
         self._action(module)

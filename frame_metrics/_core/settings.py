@@ -23,7 +23,7 @@ class Settings:
     kernels: KernelUse = "auto"
 
 
-# Not a context variable: a LazyFrame's work runs on polars' own threads.
+# Not a context variable: a LazyFrame's work runs on polars' threads.
 settings = Settings()
 
 

@@ -1,7 +1,7 @@
 """Terms: the small arithmetic language in which every formula is written, once.
 
 A term is a tree. Its leaves read a row's columns, its inner nodes do Float64 arithmetic, and its
-aggregates turn rows into one number a group. Each engine evaluates the same tree in its own way.
+aggregates turn rows into one number a group. Every engine evaluates the same tree.
 """
 
 from __future__ import annotations
@@ -163,12 +163,12 @@ def present(column: str) -> Term:
 
 
 def matches(column: str, label: Hashable) -> Term:
-    """Whether a column of any dtype equals a label of its own kind. False where it is missing."""
+    """Whether a column of any dtype equals a label of the same kind. False where it is missing."""
     return Term("matches", column, label)
 
 
 def contains(column: str, label: Hashable) -> Term:
-    """Whether a column of lists holds a label of its own kind. False where it is missing."""
+    """Whether a column of lists holds a label of the same kind. False where it is missing."""
     return Term("contains", column, label)
 
 

@@ -13,7 +13,7 @@ SECOND = 1_000_000
 MINUTE = 60 * SECOND
 HOUR = 60 * MINUTE
 DAY = 24 * HOUR
-# Each unit, as so many of a unit that has no exact length in another.
+# Each unit as a multiple of a base unit. Base units have no fixed length in one another.
 _UNITS = {
     "us": ("us", 1),
     "ms": ("us", 1000),

@@ -52,7 +52,7 @@ SPELLINGS = (
 
 
 def whole_numbers(values: pl.Series) -> pl.Series:
-    """Those that are present, or none unless all are whole. One blank cell makes them floats."""
+    """The values that are present, if all are whole, else none. A blank cell makes them floats."""
     if not values.dtype.is_numeric():
         return pl.Series(dtype=pl.Int64)
     if values.dtype.is_integer():
@@ -93,7 +93,7 @@ def spelling_of(values: pl.Series) -> Spelling | None:
 
 
 def counted_periods(values: pl.Series) -> pl.Series | None:
-    """Periods of several years, as the quarters 20094 and 20101 or 200904 and 201001, in a row."""
+    """Periods such as the quarters 20094 and 20101, or 200904 and 201001, numbered without gaps."""
     numbers = whole_numbers(values)
     for base in (10, 100) if len(numbers) else ():
         if _may_be_periods(*_ends(numbers), base):

@@ -34,11 +34,9 @@ _OFFSET = r"(?<offset>Z|UTC|(?<sign>[+-])(?<offset_hour>\d\d)(?::?(?<offset_minu
 _PARTS = rf"^(?<day>\d{{4}}(?:.{{4,}}?|.{{0,3}}))(?:[T ]{_CLOCK} ?{_OFFSET}?)?$".replace(
     r"\d", "[0-9]"
 )
-_DATE, _MINUTE, _SECONDS = (
-    r"\d{4}-\d\d-\d\d",
-    r"[T ](?:[01]\d|2[0-3]):[0-5]\d",
-    r":[0-5]\d(?:\.\d+)?",
-)
+_DATE = r"\d{4}-\d\d-\d\d"
+_MINUTE = r"[T ](?:[01]\d|2[0-3]):[0-5]\d"
+_SECONDS = r":[0-5]\d(?:\.\d+)?"
 STARTS_WITH_A_DATE = f"^{_DATE}"
 # The usual spellings. To truncate such a time, polars, Spark and DuckDB keep the first group.
 WITH_A_CLOCK = rf"^({_DATE}){_MINUTE}(?:{_SECONDS})?(?:Z|[+-]\d\d(?::?\d\d)?)?$"
@@ -74,27 +72,19 @@ def text_as_moments(values: pl.Series, column: Column) -> pl.Series:
 
 
 def _read(values: pl.Series, column: Column, most_offsets: float) -> pl.Series:
-    """Clocks stay as they are written, unless they have more distinct offsets than so many."""
+    """Clocks stay as they are written, unless they have more than `most_offsets` offsets."""
     values = values.cast(pl.String)
-    texts = values.drop_nulls().unique(maintain_order=True)
-    times = _distinct_times(texts.alias("text"), column, most_offsets)
+    texts = values.drop_nulls().unique(maintain_order=True).alias("text")
+    numbers = texts.cast(pl.Int64, strict=False)
+    if not numbers.has_nulls() and (spelling := spelling_of(numbers)):
+        times = spelling.read(texts)
+    elif len(texts) and texts[0][2:3] == ":":
+        times = _with_clocks("2000-01-01T" + texts, texts, column, most_offsets).dt.time()
+    else:
+        times = _with_clocks(texts, texts, column, most_offsets)
     if texts.is_empty():
         return values.cast(times.dtype)
     return values.replace_strict(texts, times, return_dtype=times.dtype)
-
-
-def _distinct_times(texts: pl.Series, column: Column, most_offsets: float) -> pl.Series:
-    if spelling := spelling_of(_whole_numbers(texts)):
-        return spelling.read(texts)
-    if len(texts) and texts[0][2:3] == ":":
-        return _with_clocks("2000-01-01T" + texts, texts, column, most_offsets).dt.time()
-    return _with_clocks(texts, texts, column, most_offsets)
-
-
-def _whole_numbers(texts: pl.Series) -> pl.Series:
-    """No numbers at all, unless every text is one."""
-    numbers = texts.cast(pl.Int64, strict=False)
-    return numbers.clear() if numbers.has_nulls() else numbers
 
 
 def _with_clocks(
@@ -123,13 +113,9 @@ def _with_clocks(
             )
         clock, zone = clock - offset, "UTC"
     # Nanoseconds reach only some centuries, so they are kept only where they tell times apart.
-    if (fraction % 1000 > 0).any() and _fit_nanoseconds(days):
+    if (fraction % 1000 > 0).any() and days.dt.year().is_between(1678, 2261).all():
         return (days.dt.epoch("ns") + clock).cast(pl.Datetime("ns", zone))
     return (days.dt.epoch("us") + clock // 1000).cast(pl.Datetime("us", zone))
-
-
-def _fit_nanoseconds(days: pl.Series) -> bool:
-    return days.dt.year().is_between(1678, 2261).all()
 
 
 def _days(texts: pl.Series) -> pl.Series:
