@@ -196,9 +196,10 @@ class Selection(ABC):
         return self._flattened([self.column(spec) for spec in self.expand(specs)])
 
     def _flattened(self, columns: Sequence[Column]) -> tuple[Column, ...]:
-        if not columns:
+        elements = {column: self._unnest(column) for column in dict.fromkeys(columns)}
+        if not any(elements.values()):
             raise MetricsError("features holds no column. Give at least one.")
-        return tuple(feature for column in columns for feature in self._unnest(column))
+        return tuple(feature for column in columns for feature in elements[column])
 
     def _unnest(self, column: Column) -> list[Column]:
         """The elements of a column of embeddings, or else the column itself."""

@@ -218,3 +218,16 @@ def test_nested_keys_find_their_training_rows(key):
     train = frame.with_columns(y="t", t=pl.col("t") - 2)
     found = frame.metrics.mase("y", "p", order_by="t", by=key, train=train)
     assert found["mase"].to_list() == [1, 4]
+
+
+def test_a_lazy_embedding_may_be_among_the_features_twice():
+    points = pl.Series([[0.0], [2.0], [10.0], [12.0]], dtype=pl.Array(pl.Float64, 1))
+    frame = pl.LazyFrame({"e": points, "k": [0, 0, 1, 1]})
+    found = frame.metrics.calinski_harabasz(["e", "e"], "k").collect()
+    assert found["calinski_harabasz"].item() == pytest.approx((200 / 1) / (8 / 2))
+
+
+def test_embeddings_without_elements_are_refused():
+    frame = pl.DataFrame({"e": pl.Series([[], []], dtype=pl.List(pl.Float64)), "k": [0, 1]})
+    with pytest.raises(fm.MetricsError, match="features holds no column"):
+        frame.metrics.calinski_harabasz("e", "k")
