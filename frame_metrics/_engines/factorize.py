@@ -1,4 +1,4 @@
-"""Number the distinct values of columns in sorted order, nulls last."""
+"""Number the distinct values of columns in sorted order. Null is last, and NaN is null."""
 
 from __future__ import annotations
 
@@ -9,7 +9,6 @@ import polars as pl
 
 from frame_metrics._core.arrays import Array, Ints
 from frame_metrics._engines.chunks import as_array
-from frame_metrics._engines.polars_terms import as_key
 from frame_metrics._kernels import codes as kernels
 from frame_metrics._kernels.threads import in_threads, spans
 
@@ -26,7 +25,7 @@ def factorize(values: pl.Series) -> tuple[Ints, pl.Series]:
     dtype = values.dtype
     if in_range := _factorize_in_range(values):
         return in_range
-    values = as_key(values, dtype)
+    values = values.fill_nan(None) if dtype.is_float() else values
     if not kernels.HASHING.repays(5e-8 * len(values)):
         return _factorize_by_join(values)
 

@@ -16,7 +16,7 @@ from frame_metrics._engines.chunks import in_one_chunk
 from frame_metrics._engines.contract import Engine, Pass
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.memory import MemoryEngine
-from frame_metrics._engines.polars_terms import as_key, to_polars
+from frame_metrics._engines.polars_terms import to_polars
 from frame_metrics._engines.queried import QueryEngine, cell_key_name, value_name
 from frame_metrics._engines.readings import HASH_VALUES, ROW_COUNT, ROW_HASH, hashed_columns
 from frame_metrics._engines.regrouping import Regrouping
@@ -141,7 +141,7 @@ class LazyEngine(QueryEngine):
         return self._frame.with_columns((hashed.hash() % HASH_VALUES / HASH_VALUES).alias(ROW_HASH))
 
     def _key(self, alias: str) -> pl.Expr:
-        return as_key(pl.col(alias), self.schema[alias])
+        return pl.col(alias).fill_nan(None) if self.schema[alias].is_float() else pl.col(alias)
 
 
 def _rows_of(frame: pl.DataFrame, keys: Sequence[str]) -> Rows:

@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 import polars as pl
 
 from frame_metrics._core.spellings import OtherSpellings
-from frame_metrics._core.terms import ONE, Term, ratio, total
+from frame_metrics._core.terms import ONE, Term
 from frame_metrics._kernels.codes import bin_codes
 
 Values = TypeVar("Values", pl.Expr, pl.Series)
@@ -72,22 +72,11 @@ def to_polars(
                 # polars' search_sorted does not stream, and its cut gives text.
                 search = partial(_search, edges)
                 return translate(value).map_batches(search, pl.Int64, is_elementwise=True)
-            case "where", _ if mean := _as_mean(term):
-                return pl.when(translate(mean[1])).then(translate(mean[0])).mean()
             case "sum", (value, rows) if value is ONE:
                 return translate(rows).cast(pl.Int64).sum().cast(pl.Float64)
         return _FUNCTIONS[term.op](*map(translate, term.operands))
 
     return translate(term)
-
-
-def _as_mean(term: Term) -> tuple[Term, ...] | None:
-    """The value and the condition, if a term is a sum over a count. That is one aggregate less."""
-    quotient = term.operands[2]
-    if quotient.op == "div" and (summed := quotient.operands[0]).op == "sum":
-        is_mean = term is ratio(summed, total(1, summed.operands[1]))
-        return summed.operands if is_mean else None
-    return None
 
 
 def is_present(values: Values, dtype: pl.DataType) -> Values:
@@ -112,11 +101,6 @@ def holds_label(lists: pl.Expr, dtype: pl.DataType, label: Hashable) -> pl.Expr:
     lists = lists.arr.to_list() if isinstance(dtype, pl.Array) else lists
     inner: Any = dtype.inner
     return lists.list.eval(is_label(pl.element(), inner, label)).list.any().fill_null(False)
-
-
-def as_key(values: Values, dtype: pl.DataType) -> Values:
-    """Values that group as they should: NaN with null."""
-    return values.fill_nan(None) if dtype.is_float() else values
 
 
 def _search(edges: tuple[float, ...], values: pl.Series) -> pl.Series:

@@ -136,8 +136,9 @@ class Evaluation:
         keys = [key for key in (self.keys if keys is None else keys) if key != GROUP]
         if not keys:
             return [()] * (self.n_groups if groups is None else len(groups))
+        decoders = dict.fromkeys(self.keys, _hashable) | dict(self._decoders)
         table = self.key_table if groups is None else self.key_table[groups]
-        columns = [self._decoders.get(key, _hashable)(table[key]) for key in keys]
+        columns = [decoders[key](table[key]) for key in keys]
         return list(zip(*columns, strict=True))
 
     def split_by(self, keys: tuple[str, ...]) -> Evaluation:
@@ -243,7 +244,8 @@ class Evaluation:
         self._waiting_checks, self._waiting_aggregates = {}, {}
         if request.by:
             aggregates = tuple(dict.fromkeys((*request.aggregates, *scheduled)))
-            refused = _refused_rows(checks, request.by)
+            faults = [rows for c in checks if (rows := c.refused_rows(request.by)) is not None]
+            refused = combine(operator.or_, faults) if faults else None
             cells = self.engine.aggregate(Pass(request.by, aggregates, refused))
             self._cells[request] = cells
             for term in scheduled:
@@ -260,11 +262,6 @@ def first_found(examples: Floats) -> float | None:
     """One of the values of an `example` aggregate, if any row met its condition."""
     value = float(examples[0] if len(examples) == 1 else np.fmax.reduce(examples, initial=np.nan))
     return None if math.isnan(value) else value
-
-
-def _refused_rows(checks: Sequence[Check], by: Sequence[CellKey]) -> Term | None:
-    conditions = [rows for check in checks if (rows := check.refused_rows(by)) is not None]
-    return combine(operator.or_, conditions) if conditions else None
 
 
 def _hashable(values: pl.Series) -> list[Any]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import polars as pl
@@ -114,11 +114,9 @@ class RegroupedEvaluation(Evaluation):
                 "longer steps or shorter windows. To raise the limit, call "
                 "fm.config(max_cells=...)."
             )
-        yield from map(self._part, map(slice, [0, *ends], [*ends, None]))
-
-    def _part(self, runs: slice) -> tuple[Ints, Evaluation]:
-        part = RegroupedEvaluation(self._finest, self.keys, lambda: self.regrouping.part(runs))
-        return self.regrouping.group[runs], part
+        for runs in map(slice, [0, *ends], [*ends, None]):
+            regroup = partial(self.regrouping.part, runs)
+            yield self.regrouping.group[runs], RegroupedEvaluation(self._finest, self.keys, regroup)
 
     def _is_one_to_one(self) -> bool:
         fine, group = self.regrouping.members()
