@@ -130,7 +130,9 @@ def _values(rows, columns):
 
 def _plain(definition):
     family, name = FAMILIES[definition.family.name], definition.name
-    return Case(name, *family.own_columns.get(name, family.columns), family.needs.get(name, {}))
+    return Case(
+        name, *family.columns_by_metric.get(name, family.columns), family.needs.get(name, {})
+    )
 
 
 def _variants(plain):

@@ -30,7 +30,7 @@ class Family:
     # The same among those of `tests.support.resampling`, or None if no metric has an interval.
     resampled_columns: tuple | None
     # By metric: other columns than the usual ones, and options that it cannot do without.
-    own_columns: dict = field(default_factory=dict)
+    columns_by_metric: dict = field(default_factory=dict)
     needs: dict = field(default_factory=dict)
     # By option: values that each make one more case of every metric with that option.
     option_values: dict = field(default_factory=dict)

@@ -56,7 +56,7 @@ def test_per_averages_the_units_of_each_group_and_whole_ones_in_the_total(case):
             n=[len(case.complete(part)) for part in parts],
             n_units=[len(scored) for scored, _ in found],
             n_unscored=[unscored for _, unscored in found],
-            **{case.name: [statistics.fmean(value for value, _ in own) for own, _ in found]},
+            **{case.name: [statistics.fmean(value for value, _ in units) for units, _ in found]},
         )
 
 

@@ -173,7 +173,7 @@ def test_missing_rows_can_be_refused(case):
 
 
 @each_metric
-def test_each_model_keeps_its_own_rows(case):
+def test_each_model_keeps_all_its_rows(case):
     if isinstance(case.second, dict):
         models = {"one": case.arguments[1], "other": case.arguments[1]}
         frames = ROWS, ROWS

@@ -32,9 +32,9 @@ def test_every_option_is_varied():
     for definition in METRICS:
         varied = {name for case in CASES if case.definition is definition for name in case.options}
         # These take tags, or leave rows out by either column, and their families' tests have them.
-        has_own_test = {"noise"} if definition.family.name == "clusters" else set()
-        has_own_test |= {"labels"} if definition.name == "hamming_loss" else set()
-        assert varied == set(definition.options) - tested_apart - has_own_test, definition.name
+        tested_elsewhere = {"noise"} if definition.family.name == "clusters" else set()
+        tested_elsewhere |= {"labels"} if definition.name == "hamming_loss" else set()
+        assert varied == set(definition.options) - tested_apart - tested_elsewhere, definition.name
 
 
 @cache
@@ -103,7 +103,7 @@ def test_the_namespace_of_expressions_and_fm_on(case):
 
 
 @pytest.mark.parametrize("definition", [d for d in METRICS if d.aliases], ids=lambda d: d.name)
-def test_aliases_name_their_own_column(definition):
+def test_an_alias_names_the_column(definition):
     (case,) = (case for case in PLAIN if case.definition is definition)
     table = ROWS.metrics.evaluate(*case.arguments, definition.aliases, by="g")
     assert_columns(table, **dict.fromkeys(definition.aliases, by_group(case, None)))

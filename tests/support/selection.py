@@ -12,8 +12,8 @@ def is_about(item, definition):
     parameters = getattr(getattr(item, "callspec", None), "params", {})
     marked = [mark.args for mark in item.iter_markers("metrics")]
     # A test that runs for each metric may name one of them as an exception, so its code is mute.
-    own = [value for value in parameters.values() if isinstance(value, Batch | Case | Definition)]
-    held = marked or own or [*parameters.values(), getattr(item, "function", None)]
+    cases = [value for value in parameters.values() if isinstance(value, Batch | Case | Definition)]
+    held = marked or cases or [*parameters.values(), getattr(item, "function", None)]
     return not {definition.name, *definition.aliases}.isdisjoint(_names(held))
 
 

@@ -63,13 +63,13 @@ def mean_gap(truth, pred, weight):
 @each_host
 @pytest.mark.parametrize("weight", [None, "times"])
 def test_a_function_of_arrays_follows_the_rules(host, weight):
-    own = pickle.loads(pickle.dumps(fm.custom_metric("own", mean_gap, numpy=True)))
-    table = call(host, ROWS, "evaluate", "y", "p", [own], by="g", total=True, weight=weight)
+    custom = pickle.loads(pickle.dumps(fm.custom_metric("custom", mean_gap, numpy=True)))
+    table = call(host, ROWS, "evaluate", "y", "p", [custom], by="g", total=True, weight=weight)
     expected = [Case("mae", "y", "p").expected(rows, weight) for rows in (*GROUPS.values(), ROWS)]
-    assert_columns(table, own=expected)
+    assert_columns(table, custom=expected)
 
 
-def test_a_function_of_arrays_gets_its_own_copy_of_complete_rows_in_order():
+def test_a_function_of_arrays_gets_a_copy_of_complete_rows_in_order():
     columns = {"g": [2, 1, 2, 2, 3], "y": [*"edcba"], "p": [5.0, 4, None, 2, None]}
     frame, seen = pl.DataFrame(columns, strict=False), []
 
@@ -78,18 +78,20 @@ def test_a_function_of_arrays_gets_its_own_copy_of_complete_rows_in_order():
         pred[:] = 0
         return len(truth) if len(truth) > 1 else None
 
-    table = frame.metrics.evaluate("y", "p", [fm.custom_metric("own", spoil, numpy=True)], by="g")
+    table = frame.metrics.evaluate(
+        "y", "p", [fm.custom_metric("custom", spoil, numpy=True)], by="g"
+    )
     assert seen == [(["d"], [4], [1]), (["e", "b"], [5, 2], [1, 1])]
-    assert_columns(table, own=[None, 2, None])
+    assert_columns(table, custom=[None, 2, None])
     assert frame["p"].to_list() == columns["p"]
 
 
 def test_a_function_of_arrays_has_the_interval_of_its_expression():
     frame = pl.DataFrame({"y": range(40), "p": 7})
-    twin = fm.custom_metric("own", lambda y, p, w: (y - p).abs().mean())
+    twin = fm.custom_metric("custom", lambda y, p, w: (y - p).abs().mean())
     found, expected = (
-        frame.metrics.evaluate("y", "p", [own], ci=fm.Bootstrap(resamples=50))
-        for own in (fm.custom_metric("own", mean_gap, numpy=True), twin)
+        frame.metrics.evaluate("y", "p", [custom], ci=fm.Bootstrap(resamples=50))
+        for custom in (fm.custom_metric("custom", mean_gap, numpy=True), twin)
     )
     assert_columns(found, **expected.to_dict())
 

@@ -50,9 +50,9 @@ def metrics(**options):
 
 
 def _naive_errors(train, series, cutoff, season):
-    own = [(t, y) for name, t, y in train.select("id", "t", "y").rows() if name == series]
-    known = {t: y for t, y in own if y is not None and t <= cutoff}
-    return references.naive_errors([*known.values()], [*known], season, [t for t, _ in own])
+    history = [(t, y) for name, t, y in train.select("id", "t", "y").rows() if name == series]
+    known = {t: y for t, y in history if y is not None and t <= cutoff}
+    return references.naive_errors([*known.values()], [*known], season, [t for t, _ in history])
 
 
 def expected(frame, train, by, season=1, cutoff=None, weight=None):
@@ -66,17 +66,17 @@ def expected(frame, train, by, season=1, cutoff=None, weight=None):
             continue
         error, scale = exact(row["y"]) - exact(row["p"]), mean(errors)
         quantiles = {0.1: row["low"], 0.5: row["p"], 0.9: row["high"]}
-        own = (
+        scaled = (
             abs(error) / scale,
             error**2 / mean(e**2 for e in errors),
             references.pinball([row["y"]], [quantiles]) / scale,
         )
         n[row[by]] += 1
-        losses[row[by]] += [own] * (row[weight] if weight else 1)
+        losses[row[by]] += [scaled] * (row[weight] if weight else 1)
     keys = sorted(set(frame[by]))
     table = {"n": [n[key] for key in keys], "n_missing": [n_missing[key] for key in keys]}
     for place, name in enumerate(SCALED):
-        values = [mean(own[place] for own in losses[key]) for key in keys]
+        values = [mean(scaled[place] for scaled in losses[key]) for key in keys]
         values = map(sqrt, values) if name == "rmsse" else values
         table[name] = [None if value is None else float(value) for value in values]
     return table

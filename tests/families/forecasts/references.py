@@ -8,7 +8,7 @@ from tests.support.arithmetic import exact, mean, ratio, sqrt
 
 
 def _medians(p):
-    return [own[0.5] if isinstance(own, dict) else own for own in p]
+    return [forecast[0.5] if isinstance(forecast, dict) else forecast for forecast in p]
 
 
 def _step_of_grid(times):
@@ -47,7 +47,7 @@ def rmsse(y, p, order_by, season=1, every_time=None):
 
 
 def pinball(y, p, quantile=0.5):
-    rows = [own if isinstance(own, dict) else {quantile: own} for own in p]
+    rows = [forecast if isinstance(forecast, dict) else {quantile: forecast} for forecast in p]
     return mean(
         mean(regression.pinball([truth], [value], share) for share, value in row.items())
         for truth, row in zip(y, rows, strict=True)

@@ -89,6 +89,8 @@ def test_mase_is_the_mae_of_scaled_rows(name, host):
 def test_without_series_the_keys_of_groups_and_units_name_them(keys, host):
     past = HISTORY.filter(pl.col("t") <= WIDE["cutoff"].min())
     on, options = fm.on(HOLDERS[host](WIDE)), {"order_by": "t", "train": HOLDERS[host](past)}
-    found, right = (on.rmsse("y", MODELS, **keys, **options, series=own) for own in (None, "id"))
-    found, right = (own.collect() if host == "lazy" else own for own in (found, right))
+    found, right = (
+        on.rmsse("y", MODELS, **keys, **options, series=series) for series in (None, "id")
+    )
+    found, right = (table.collect() if host == "lazy" else table for table in (found, right))
     np.testing.assert_allclose(found["rmsse"].to_numpy(), right["rmsse"].to_numpy())

@@ -42,7 +42,7 @@ def test_an_interval_is_its_two_quantiles():
 def test_quantiles_that_are_rounded_still_pair_up(dtype):
     shares = np.arange(0.1, 1, 0.1).astype(dtype)
     pred = fm.quantiles({share: pl.lit(place) for place, share in enumerate(shares)})
-    widths = [FRAME.metrics.interval_width("y", pred, level=own) for own in (None, 0.8, 0.4)]
+    widths = [FRAME.metrics.interval_width("y", pred, level=level) for level in (None, 0.8, 0.4)]
     assert widths == [8, 8, 4]
     assert FRAME.metrics.mean_pred("y", pred) == 4
 
@@ -52,7 +52,7 @@ def test_the_widest_interval_is_the_widest_central_one():
     assert FRAME.metrics.interval_width("y", pred) == 4.5
 
 
-def test_d2_pinball_reads_its_own_quantile():
+def test_d2_pinball_reads_the_quantile_of_its_option():
     complete = FRAME.drop_nulls().metrics
     right = complete.d2_pinball("y", "high", quantile=0.9)
     assert FRAME.metrics.d2_pinball("y", INTERVAL, quantile=0.9) == right

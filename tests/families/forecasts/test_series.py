@@ -41,7 +41,7 @@ def by_horizon(host, frame, train, weight=None, **options):
 
 
 @each_host
-def test_each_series_has_its_own_scale_in_any_group(host):
+def test_each_series_keeps_its_scale_in_any_group(host):
     table = call(host, SMALL, "mase", "y", "p", by="h", total=True, **OPTIONS)
     assert_columns(table, n=[2, 2, 4], n_missing=[1, 0, 1], mase=[0.75, 2.5, 1.625])
 
@@ -105,7 +105,7 @@ def test_sorted_rows_take_the_quick_path_to_the_same_result(cutoff):
 
 
 @each_cutoff
-def test_series_with_times_of_their_own(cutoff):
+def test_series_with_different_times(cutoff):
     offset = pl.col("id").str.len_chars().fill_null(0).cast(pl.Int64) * 1000
     train = HISTORY.with_columns(pl.col("t") + offset).reverse()
     frame = FRAME.with_columns(pl.col("t", "cutoff") + offset)
@@ -166,10 +166,10 @@ def test_a_series_of_several_keys_of_other_dtypes(host):
 
 @each_host
 @each_cutoff
-def test_without_train_the_frame_is_its_own_history(host, cutoff):
-    truths = HISTORY.select("id", "t", own="y")
+def test_without_train_the_frame_holds_the_history(host, cutoff):
+    truths = HISTORY.select("id", "t", known="y")
     frame = FRAME.with_columns(pl.col("t") - 3).join(truths, on=["id", "t"], nulls_equal=True)
-    frame = pl.concat([frame.drop("y").rename({"own": "y"}), HISTORY], how="diagonal")
+    frame = pl.concat([frame.drop("y").rename({"known": "y"}), HISTORY], how="diagonal")
     frame = frame.with_columns(
         pl.col("h").fill_null(-1), pl.col("cutoff").clip(None, pl.col("t") - 1)
     )
@@ -187,7 +187,7 @@ def test_with_only_a_cutoff_the_other_keys_name_the_series(host):
     assert_columns(table, mase=[4.5, 3])
 
 
-def test_an_expression_takes_its_scales_from_its_own_group():
+def test_an_expression_takes_its_scales_from_its_group():
     frame = HISTORY.with_columns(
         p=pl.col("y") * 1.1, half=pl.col("t") // 10, cutoff=pl.col("t") - 1
     )

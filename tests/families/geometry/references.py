@@ -36,17 +36,17 @@ def _centre(points):
 def silhouette(x, c, noise=None, distance="euclidean"):
     clusters = _clusters(x, c, noise)
 
-    def of_point(point, own):
-        if len(own) == 1:
+    def of_point(point, home):
+        if len(home) == 1:
             return 0
-        a = sum(_distance(point, other, distance) for other in own) / (len(own) - 1)
-        others = (cluster for cluster in clusters if cluster is not own)
+        a = sum(_distance(point, other, distance) for other in home) / (len(home) - 1)
+        others = (cluster for cluster in clusters if cluster is not home)
         b = min(mean(_distance(point, other, distance) for other in each) for each in others)
         return ratio(b - a, max(a, b)) or 0
 
     if len(clusters) < 2:
         return None
-    return mean(of_point(point, own) for own in clusters for point in own)
+    return mean(of_point(point, cluster) for cluster in clusters for point in cluster)
 
 
 def dunn(x, c, noise=None, distance="euclidean"):
@@ -55,14 +55,18 @@ def dunn(x, c, noise=None, distance="euclidean"):
         return None
     between = (pair for a, b in combinations(clusters, 2) for pair in product(a, b))
     gap = min(_distance(*pair, distance) for pair in between)
-    width = max(_distance(*pair, distance) for own in clusters for pair in product(own, own))
+    width = max(
+        _distance(*pair, distance) for cluster in clusters for pair in product(cluster, cluster)
+    )
     return inf if gap and not width else ratio(gap, width)
 
 
 def davies_bouldin(x, c, noise=None):
     clusters = _clusters(x, c, noise)
-    centres = [_centre(own) for own in clusters]
-    spreads = [mean(_distance(u, centres[i]) for u in own) for i, own in enumerate(clusters)]
+    centres = [_centre(cluster) for cluster in clusters]
+    spreads = [
+        mean(_distance(u, centres[i]) for u in cluster) for i, cluster in enumerate(clusters)
+    ]
     places = range(len(clusters))
     if len(clusters) < 2:
         return None
@@ -86,7 +90,7 @@ def inertia(x, c, noise=None):
 
 def calinski_harabasz(x, c, noise=None):
     clusters = _clusters(x, c, noise)
-    points = [point for own in clusters for point in own]
+    points = [point for cluster in clusters for point in cluster]
     k, n, within = len(clusters), len(points), inertia(x, c, noise)
     if not 1 < k < n:
         return None

@@ -78,7 +78,9 @@ def _of_counts(formula):
         rates = {label: _in_average(formula, table, options) for label, table in tables.items()}
         if not y:
             return None
-        return mean(rates[own] for own in (y if average == "weighted" else rates) if own in rates)
+        return mean(
+            rates[label] for label in (y if average == "weighted" else rates) if label in rates
+        )
 
     return _of_any_prediction(metric)
 

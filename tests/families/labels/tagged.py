@@ -46,4 +46,4 @@ def matrices(rows):
 
 
 def averages(name, **options):
-    return [fm.metric(name, name=f"{name} {own}", average=own, **options) for own in AVERAGES]
+    return [fm.metric(name, name=f"{name} {how}", average=how, **options) for how in AVERAGES]

@@ -52,7 +52,7 @@ def test_the_advice_gives_the_right_score(host, dtype):
     frame = FRAME.cast({"hot": dtype, "guess": dtype})
     with REFUSED:
         call(host, frame, "evaluate", "hot", "guess", ["accuracy"])
-    named = [fm.label_set(own, labels=[0, 1, 2]) for own in ("hot", "guess")]
+    named = [fm.label_set(name, labels=[0, 1, 2]) for name in ("hot", "guess")]
     found = call(host, frame, "evaluate", *named, ["f1"], average="macro")
     assert found["f1"].item() == pytest.approx(sk.f1_score(TRUTH, PRED, average="macro"))
 
@@ -62,7 +62,7 @@ def test_series_and_expressions():
         fm.f1(FRAME["hot"], FRAME["guess"], pos_label=1)
     with REFUSED:
         FRAME.select(fm.f1("hot", "guess", pos_label=1))
-    named = [fm.label_set(FRAME[own], labels=[*"abc"]) for own in ("hot", "guess")]
+    named = [fm.label_set(FRAME[name], labels=[*"abc"]) for name in ("hot", "guess")]
     assert fm.hamming_loss(*named) == sk.hamming_loss(TRUTH, PRED)
 
 

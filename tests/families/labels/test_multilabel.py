@@ -40,10 +40,12 @@ def test_a_small_case():
 
 
 @pytest.mark.parametrize("form", FORMS)
-@pytest.mark.parametrize(("host", "weight"), [("polars", None), *((own, "w") for own in HOSTS[:3])])
+@pytest.mark.parametrize(
+    ("host", "weight"), [("polars", None), *((host, "w") for host in HOSTS[:3])]
+)
 def test_each_group_agrees_with_scikit_learn(host, weight, form):
     truth, pred, options = FORMS[form]
-    metrics = [*(own for name in TWINS for own in averages(name)), "accuracy", "hamming_loss"]
+    metrics = [*(spec for name in TWINS for spec in averages(name)), "accuracy", "hamming_loss"]
     shared = {"by": "g", "weight": weight, "total": True}
     table = call(host, tagged(), "evaluate", truth, pred, metrics, **shared, **options)
     for row in table.to_dicts():
@@ -63,9 +65,9 @@ def test_labels_are_the_tags_that_count(form):
     truth, pred, options = FORMS[form]
     labels = ["prime", "even", "unused"]
     metrics = [*averages("f1", labels=labels), fm.metric("hamming_loss", labels=labels)]
-    y, p = (np.pad(own[:, [2, 0]], ((0, 0), (0, 1))) for own in matrices(tagged()))
+    y, p = (np.pad(matrix[:, [2, 0]], ((0, 0), (0, 1))) for matrix in matrices(tagged()))
     expected = [
-        sk.f1_score(y, p, average=own, zero_division=int(own == "samples")) for own in AVERAGES
+        sk.f1_score(y, p, average=how, zero_division=int(how == "samples")) for how in AVERAGES
     ]
     found = tagged().metrics.evaluate(truth, pred, metrics, **options).row(0)[2:]
     assert found == pytest.approx([*expected, sk.hamming_loss(y, p)])
@@ -73,7 +75,7 @@ def test_labels_are_the_tags_that_count(form):
 
 @pytest.mark.parametrize("convert", [np.asarray, np.ndarray.tolist, pd.DataFrame, sparse.csr_array])
 def test_matrices_work_as_in_scikit_learn(convert):
-    y, p = (np.pad(own, ((0, 0), (0, 1))) for own in matrices(tagged()))
+    y, p = (np.pad(matrix, ((0, 0), (0, 1))) for matrix in matrices(tagged()))
     given = convert(y), convert(p)
     for average in AVERAGES:
         expected = sk.f1_score(y, p, average=average, zero_division=0)

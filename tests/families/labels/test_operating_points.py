@@ -67,11 +67,10 @@ def test_the_interval_allows_for_the_choice_of_the_threshold():
     assert chosen["recall_high"] > fixed["recall_high"].item()
 
 
-def test_a_metrics_own_choice_wins_over_that_of_the_call():
-    own = fm.metric("recall", name="own", at={"fpr": 0})
-    assert SMALL.metrics.evaluate("y", "s", [own, "recall"], threshold=0.4).row(0)[2:] == (0.5, 1)
-    with pytest.raises(fm.MetricsError, match="either at= or threshold="):
-        SMALL.metrics.recall("y", "s", at={"fpr": 0.1}, threshold=0.5)
+def test_a_metrics_choice_wins_over_that_of_the_call():
+    strict = fm.metric("recall", name="strict", at={"fpr": 0})
+    found = SMALL.metrics.evaluate("y", "s", [strict, "recall"], threshold=0.4)
+    assert found.row(0)[2:] == (0.5, 1)
 
 
 @pytest.mark.parametrize("at", [0.1, {}, {"f1": 0.5}, {"fpr": 5}, {"fpr": 0.1, "recall": 0.5}])

@@ -24,7 +24,7 @@ def tagged():
     """`junk` is `plain` with further tags, of which each group has its own."""
     rng = np.random.default_rng(0)
     truth, plain = drawn(rng), drawn(rng)
-    junk = [[*own, f"x{row}"] if row < 5 else own for row, own in enumerate(plain)]
+    junk = [[*tags, f"x{row}"] if row < 5 else tags for row, tags in enumerate(plain)]
     rows = np.arange(60)
     return pl.DataFrame({"y": truth, "junk": junk, "plain": plain, "g": rows % 2, "id": rows})
 
@@ -40,7 +40,7 @@ each_kind = pytest.mark.parametrize("kind", FRAMES)
 
 def metrics_of(kind, **options):
     rates = RATES + [("specificity", "samples")] * (kind == "tags")
-    found = [fm.metric(name, name=f"{name} {own}", average=own, **options) for name, own in rates]
+    found = [fm.metric(name, name=f"{name} {how}", average=how, **options) for name, how in rates]
     return found + [fm.metric("hamming_loss", **options)] * (kind == "tags")
 
 
@@ -50,7 +50,7 @@ def stacked(frame):
 
 def labels_in(frame):
     values = pl.concat(frame.select("y", *MODELS))
-    return sorted({tag for own in values for tag in ([own] if isinstance(own, str) else own)})
+    return sorted({tag for cell in values for tag in ([cell] if isinstance(cell, str) else cell)})
 
 
 def alone(frame, model, kind):
@@ -83,7 +83,7 @@ def test_units(kind, host):
     frame, metrics = FRAMES[kind], metrics_of(kind)
     found = call(host, frame, "evaluate", "y", MODELS, metrics, per="g")
     for model, row in zip(MODELS, found.rows(), strict=True):
-        expected = np.mean([alone(own, model, kind) for own in frame.partition_by("g")], axis=0)
+        expected = np.mean([alone(group, model, kind) for group in frame.partition_by("g")], axis=0)
         assert row[-len(metrics) :] == pytest.approx(expected)
 
 
@@ -103,7 +103,7 @@ def test_intervals_and_windows_keep_the_classes_of_all_rows(kind, shared):
 @pytest.mark.parametrize("method", ["compare", "leaderboard"])
 def test_comparisons(method):
     shared = {"ci": fm.Bootstrap(resamples=50)}
-    wide, long = (getattr(own.metrics, method) for own in (TAGGED, stacked(TAGGED)))
+    wide, long = (getattr(df.metrics, method) for df in (TAGGED, stacked(TAGGED)))
     expected = wide("y", MODELS, fm.metric("hamming_loss", labels=labels_in(TAGGED)), **shared)
     assert expected["model"][0] == "plain"
     assert_frame_equal(wide("y", MODELS, "hamming_loss", **shared), expected)
@@ -132,7 +132,7 @@ def test_labels_of_different_types_are_the_same_classes():
 
 
 SCORED = pl.DataFrame({"y": [["a"], ["b"]] * 2, "a": [0.9, 0.1] * 2, "b": 0.6, "x": 0.0})
-FEW, MORE = (fm.class_scores({tag: tag for tag in own}) for own in ("ab", "abx"))
+FEW, MORE = (fm.class_scores({tag: tag for tag in tags}) for tags in ("ab", "abx"))
 
 
 @pytest.mark.parametrize("threshold", [0.5, {"few": 0.5, "more": 0.4}], ids=str)

@@ -22,7 +22,9 @@ FAMILY = Family(
     columns=("y", "p"),
     remote_columns=("y", "p"),
     resampled_columns=("y", "p"),
-    own_columns=dict.fromkeys(["msle", "rmsle", "poisson_deviance", "gamma_deviance"], POSITIVE),
+    columns_by_metric=dict.fromkeys(
+        ["msle", "rmsle", "poisson_deviance", "gamma_deviance"], POSITIVE
+    ),
     option_values={"zeros": ["skip"], "quantile": [0, 0.25, 0.9, 1], "delta": [2.5]},
     variants=variants,
     scales=("plain", "offset", "tiny", "fine offset"),

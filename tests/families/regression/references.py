@@ -120,8 +120,8 @@ def _deviance(a, b, power):
         return 2 * ((a * ln(a / b) if a else 0) - a + b)
     if power == 2:
         return 2 * (ln(b / a) + a / b - 1)
-    own = max(a, 0) ** (2 - power) / ((1 - power) * (2 - power))
-    return 2 * (own - a * b ** (1 - power) / (1 - power) + b ** (2 - power) / (2 - power))
+    constant = max(a, 0) ** (2 - power) / ((1 - power) * (2 - power))
+    return 2 * (constant - a * b ** (1 - power) / (1 - power) + b ** (2 - power) / (2 - power))
 
 
 def tweedie_deviance(y, p, power=0):

@@ -42,7 +42,7 @@ FAMILY = Family(
     columns=("is_true", "score"),
     remote_columns=("label", {"one": "s", "two": "r"}),
     resampled_columns=("label", "s"),
-    own_columns={"top_k_accuracy": CLASS_SCORES},
+    columns_by_metric={"top_k_accuracy": CLASS_SCORES},
     option_values={"bins": [1, 4], "k": [1, 3, 9], "max_fpr": [1, 0.25], "strategy": ["quantile"]},
     variants=variants,
     # An interpolated quantile lies between two rows, and a weight of 2 is two rows.

@@ -217,7 +217,7 @@ def observed_expected(y, s, pos_label=1):
 def top_k_accuracy(y, s, k=2):
     """The chance of a hit, were ties broken at random."""
 
-    def credit(own, scores):
-        return mean(i < k for i, score in enumerate(sorted(scores, reverse=True)) if score == own)
+    def credit(true, scores):
+        return mean(i < k for i, score in enumerate(sorted(scores, reverse=True)) if score == true)
 
     return mean(credit(b[a], b.values()) for a, b in zip(y, s, strict=True))

@@ -8,7 +8,7 @@ import frame_metrics as fm
 from tests.catalog.cases import METRICS
 from tests.support import hosts
 
-NAMES = [own.name for own in METRICS if own.family.name == "search"]
+NAMES = [metric.name for metric in METRICS if metric.family.name == "search"]
 HOSTS = [*hosts.HOSTS, "duckdb"]
 
 

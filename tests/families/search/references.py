@@ -15,8 +15,8 @@ def _grades(relevance):
 def _ties(relevance, score):
     """The grades at each score, from the highest score down."""
     pairs = list(zip(_grades(relevance), score, strict=True))
-    levels = sorted({own for own in score if own is not None}, reverse=True)
-    return [[grade for grade, own in pairs if own == level] for level in levels]
+    levels = sorted({value for value in score if value is not None}, reverse=True)
+    return [[grade for grade, value in pairs if value == level] for level in levels]
 
 
 def _mean_over_orders(relevance, score, k, added):
@@ -93,7 +93,7 @@ def mrr(relevance, score, k=None):
 
 @_of_any_list
 def precision_at_k(relevance, score, k=None):
-    places = k or sum(own is not None for own in score)
+    places = k or sum(value is not None for value in score)
     return _mean_over_orders(relevance, score, k, lambda rank, n: 1) / places if places else 0
 
 

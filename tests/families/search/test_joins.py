@@ -50,7 +50,7 @@ def test_paired_items_show_what_a_model_did_not_retrieve():
 
 @each_host
 def test_losses_in_different_queries_do_not_cancel(host):
-    runs = {own: EVERYTHING.remove(q=own, item=2) for own in "xy"}
+    runs = {query: EVERYTHING.remove(q=query, item=2) for query in "xy"}
     with pytest.raises(fm.MetricsError, match="has no row for at least 1 "):
         table(host, stacked("left", **runs), model="m")
 

@@ -50,7 +50,7 @@ def test_shapes_of_input_in_many_blocks(shape, kernels):
         with fm.config(kernels=kernels), patch.object(threads, "BLOCK_ROWS", 37):
             table = each_query("polars", frame, at_depths(*depths))
         for name, k in product(NAMES, depths):
-            expected = [reference("search", name, *own, k=k) for own in lists.drop("q").rows()]
+            expected = [reference("search", name, *query, k=k) for query in lists.drop("q").rows()]
             assert_values(table[f"{name}@{k}"], expected, f"{name}@{k}", floor=0)
 
 
@@ -75,7 +75,7 @@ def test_only_about_the_top_is_sorted():
     with fm.config(kernels="never"), spy(numpy_order, "falling_order") as sort:
         frame.metrics.ndcg("grade", "s", k=10, per="q")
     assert sort.call_count == 2
-    assert all(len(own.args[2]) < 2 * 10 * 20 for own in sort.call_args_list)
+    assert all(len(made.args[2]) < 2 * 10 * 20 for made in sort.call_args_list)
 
 
 @pytest.mark.parametrize("gain", ["linear", "exponential"])

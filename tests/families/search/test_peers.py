@@ -35,8 +35,8 @@ def trec_eval(frame, measures):
     def by_item(column):
         rows = frame.with_row_index("item").drop_nulls(column).partition_by("q", as_dict=True)
         return {
-            str(query): dict(zip(map(str, own["item"]), own[column], strict=True))
-            for (query,), own in rows.items()
+            str(query): dict(zip(map(str, items["item"]), items[column], strict=True))
+            for (query,), items in rows.items()
         }
 
     found = pytrec_eval.RelevanceEvaluator(by_item("grade"), set(measures)).evaluate(by_item("s"))
@@ -57,7 +57,7 @@ def test_trec_eval(host, depths):
     compared = IN_TREC_EVAL.keys() & set(table.columns)
     assert len(compared) == 10
     for name in compared:
-        assert_values(table[name], [own[IN_TREC_EVAL[name]] for own in expected], name)
+        assert_values(table[name], [query[IN_TREC_EVAL[name]] for query in expected], name)
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -65,7 +65,7 @@ def test_trec_eval(host, depths):
 @pytest.mark.parametrize("gain", ["linear", "exponential"])
 def test_scikit_learn_also_on_ties(host, k, gain):
     frame = random_lists().with_columns(pl.col("s").round(0), pl.col("grade") * 0.7)
-    table = each_query(host, frame, [fm.metric(own, k=k, gain=gain) for own in ("ndcg", "dcg")])
+    table = each_query(host, frame, [fm.metric(name, k=k, gain=gain) for name in ("ndcg", "dcg")])
     gains = frame if gain == "linear" else frame.with_columns(grade=2 ** pl.col("grade") - 1)
     lists = gains.group_by("q").agg("grade", "s").sort("q").drop("q").rows()
     for name, twin in {"ndcg": sk.ndcg_score, "dcg": sk.dcg_score}.items():
@@ -75,7 +75,9 @@ def test_scikit_learn_also_on_ties(host, k, gain):
 def test_a_weight_is_scikit_learns_weight_of_a_query():
     frame = random_lists().with_columns(q=pl.int_range(pl.len()) // 20)
     frame = frame.with_columns(w=0.5 + pl.col("q") % 4)
-    grades, scores, weights = (frame[own].to_numpy().reshape(-1, 20) for own in ("grade", "s", "w"))
+    grades, scores, weights = (
+        frame[name].to_numpy().reshape(-1, 20) for name in ("grade", "s", "w")
+    )
     expected = sk.ndcg_score(grades, scores, k=5, sample_weight=weights[:, 0])
     assert_values([frame.metrics.ndcg("grade", "s", k=5, per="q", weight="w")], [expected])
 
@@ -83,13 +85,13 @@ def test_a_weight_is_scikit_learns_weight_of_a_query():
 def test_map_of_whole_lists_without_ties_is_average_precision():
     frame = random_lists()
     lists = frame.group_by("q").agg(pl.col("grade") > 0, "s").sort("q").drop("q").rows()
-    expected = [sk.average_precision_score(*own) for own in lists]
+    expected = [sk.average_precision_score(*query) for query in lists]
     assert_values(each_query("polars", frame, ["map_at_k"])["map_at_k"], expected)
 
 
 def test_all_give_zero_to_a_query_with_nothing_relevant():
     frame = pl.DataFrame({"q": [0, 0, 1, 1], "grade": [1, 0, 0, 0], "s": [2.0, 1.0, 2.0, 1.0]})
-    assert [own["ndcg"] for own in trec_eval(frame, ["ndcg"])] == [1, 0]
+    assert [query["ndcg"] for query in trec_eval(frame, ["ndcg"])] == [1, 0]
     assert sk.ndcg_score([[1, 0], [0, 0]], [[2, 1], [2, 1]]) == 0.5
     assert each_query("polars", frame, ["ndcg"])["ndcg"].to_list() == [1, 0]
     assert frame.metrics.ndcg("grade", "s", per="q") == 0.5
@@ -97,11 +99,11 @@ def test_all_give_zero_to_a_query_with_nothing_relevant():
 
 def test_trec_eval_breaks_ties_by_the_names_of_the_items():
     frame = pl.DataFrame({"q": [0, 0, 1, 1], "grade": [1, 0, 0, 1], "s": 1.0})
-    assert [own["recip_rank"] for own in trec_eval(frame, ["recip_rank"])] == [0.5, 1]
+    assert [query["recip_rank"] for query in trec_eval(frame, ["recip_rank"])] == [0.5, 1]
     assert each_query("polars", frame, ["mrr"])["mrr"].to_list() == [0.75, 0.75]
 
 
 def test_trec_eval_leaves_out_a_query_without_results():
     frame = pl.DataFrame({"q": [0, 1], "grade": 1, "s": [1.0, None]})
-    assert [own["map"] for own in trec_eval(frame, ["map"])] == [1]
+    assert [query["map"] for query in trec_eval(frame, ["map"])] == [1]
     assert each_query("polars", frame, ["map_at_k"])["map_at_k"].to_list() == [1, 0]

@@ -32,7 +32,7 @@ LONG = FRAME.with_row_index("item").unpivot(
 def by_query(name, score="s", frame=FRAME, **options):
     """The reference's value for each query."""
     lists = frame.group_by("q").agg("grade", score).rows()
-    values = {q: reference("search", name, *own, **options) for q, *own in lists}
+    values = {q: reference("search", name, *query, **options) for q, *query in lists}
     return dict(sorted(values.items()))
 
 
@@ -104,7 +104,7 @@ def test_weights_in_a_median_and_beside_those_of_per(host):
 
 
 @each_host
-def test_other_metrics_of_the_call_keep_their_own_rules(host):
+def test_other_metrics_of_the_call_keep_their_rules(host):
     together = table(host, ["ndcg", "mae"], weight="w")
     assert_columns(together, **table(host, ["ndcg"], weight="w").select("ndcg").to_dict())
     errors = (
@@ -192,7 +192,7 @@ def test_an_interval_is_over_queries(host):
 def test_one_models_gaps_take_no_items_from_another(host, weight):
     ours, theirs = (by_query("map_at_k", score) for score in ("s", "other"))
     weights = [q % 4 if weight else 1 for q in ours]
-    value, base = (fmean(own.values(), weights) for own in (ours, theirs))
+    value, base = (fmean(scores.values(), weights) for scores in (ours, theirs))
     calls = [(FRAME, ["other", "s"], {}), (LONG, "score", {"model": "m"})]
     if host != "duckdb":
         calls.append((LONG, "score", {"model": "m", "pair_on": "item"}))
@@ -222,4 +222,6 @@ def test_a_win_rate_counts_queries():
 @each_host
 def test_long_form(host):
     found = table(host, ["ndcg"], LONG, "score", model="m")
-    assert_columns(found, ndcg=[fmean(by_query("ndcg", own).values()) for own in ("other", "s")])
+    assert_columns(
+        found, ndcg=[fmean(by_query("ndcg", model).values()) for model in ("other", "s")]
+    )

@@ -55,10 +55,10 @@ def over_all_orders(ties, left_out, k):
         return dict.fromkeys(NAMES, 0)
     orders = (sum(parts, ()) for parts in product(*map(permutations, ties)))
     values = [of_one_order(order, left_out, k) for order in orders]
-    return {name: fmean(own[name] for own in values) for name in NAMES}
+    return {name: fmean(scores[name] for scores in values) for name in NAMES}
 
 
-EXPECTED = {k: [over_all_orders(*own, k) for own in LISTS] for k in DEPTHS}
+EXPECTED = {k: [over_all_orders(*query, k) for query in LISTS] for k in DEPTHS}
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -66,15 +66,15 @@ EXPECTED = {k: [over_all_orders(*own, k) for own in LISTS] for k in DEPTHS}
 def test_every_order_of_small_ties(host, depths):
     table = each_query(host, FRAME, at_depths(*depths))
     for name, k in product(NAMES, depths):
-        assert_values(table[f"{name}@{k}"], [own[name] for own in EXPECTED[k]], f"{name}@{k}")
+        assert_values(table[f"{name}@{k}"], [scores[name] for scores in EXPECTED[k]], f"{name}@{k}")
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_the_references_count_orders_as_if_they_were_written_out(name):
     lists = FRAME.group_by("q").agg("grade", "s").sort("q").drop("q").rows()
     for k in DEPTHS:
-        found = [getattr(references, name)(*own, k=k) for own in lists]
-        assert_values(found, [own[name] for own in EXPECTED[k]], f"{name}@{k}")
+        found = [getattr(references, name)(*query, k=k) for query in lists]
+        assert_values(found, [scores[name] for scores in EXPECTED[k]], f"{name}@{k}")
 
 
 @pytest.mark.parametrize("host", HOSTS)
