@@ -77,7 +77,11 @@ SHARED |= {"per": "block", "model": "fold"}
 SHORT_LISTS = pl.col("time") // 6
 OPTIONS = {
     # The values below take the place of these where the rows here need another.
-    **{name: values[-1] for own in FAMILIES.values() for name, values in own.option_values.items()},
+    **{
+        name: values[-1]
+        for family in FAMILIES.values()
+        for name, values in family.option_values.items()
+    },
     "zeros": "skip",
     "quantile": 0.2,
     "delta": 2.5,
@@ -242,16 +246,16 @@ def test_the_arguments_of_a_table_and_its_chart(name):
             changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
             implied = {"shuffle"} if "order_by" in arguments else set()
             new = [
-                own
-                for own in optional - implied
-                if own not in arguments or arguments[own] != changes[own]
+                option
+                for option in optional - implied
+                if option not in arguments or arguments[option] != changes[option]
             ]
-            assert_are_heard(method, arguments, {own: changes[own] for own in new})
+            assert_are_heard(method, arguments, {option: changes[option] for option in new})
 
 
 def optional_arguments(method):
     parameters = inspect.signature(method).parameters.values()
-    return {own.name for own in parameters if own.default is not own.empty}
+    return {parameter.name for parameter in parameters if parameter.default is not parameter.empty}
 
 
 def calls_that_take(argument):
@@ -271,14 +275,14 @@ def method_of(rows, space, name):
 # An error counts as heard above, so the tests below ask for answers.
 @pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("model"))
 def test_long_form_gives_what_wide_form_gives(space, name, arguments):
-    role = next(own for own in ("pred", "score", "cluster") if own in arguments)
+    role = next(name for name in ("pred", "score", "cluster") if name in arguments)
     given = arguments[role]
     if name == "quantile_calibration":
         assert_long_intervals_give_what_wide_ones_give(space, name)
         return
     first, second = given if isinstance(given, list) else (given, pl.col(given).reverse())
     wide = ROWS.with_columns(a=first, b=second, id=row)
-    long = pl.concat(wide.with_columns(answer=own, method=pl.lit(own)) for own in "ab")
+    long = pl.concat(wide.with_columns(answer=model, method=pl.lit(model)) for model in "ab")
     method, changes = method_of(long, space, name), {role: "answer", "model": "method"}
     changes |= {"pair_on": "id"} if "pair_on" in optional_arguments(method) else {}
     expected = outcome(method_of(wide, space, name), **arguments | {role: ["a", "b"]})
@@ -289,10 +293,10 @@ def test_long_form_gives_what_wide_form_gives(space, name, arguments):
 def assert_long_intervals_give_what_wide_ones_give(space, name):
     ends = {"a": ("low", "high"), "b": ("lowest", "highest")}
     long = pl.concat(
-        ROWS.with_columns(start=start, end=end, method=pl.lit(own))
-        for own, (start, end) in ends.items()
+        ROWS.with_columns(start=start, end=end, method=pl.lit(model))
+        for model, (start, end) in ends.items()
     )
-    models = {own: fm.interval(*pair, 0.5) for own, pair in ends.items()}
+    models = {model: fm.interval(*pair, 0.5) for model, pair in ends.items()}
     expected = outcome(method_of(ROWS, space, name), truth="y", pred=models)
     assert not isinstance(expected[0], Exception), expected
     arguments = {"truth": "y", "pred": fm.interval("start", "end", 0.5), "model": "method"}
@@ -304,8 +308,8 @@ def assert_long_intervals_give_what_wide_ones_give(space, name):
 def test_at_chooses_the_threshold(space, name):
     result = method_of(ROWS, space, name)("is_true", ["tricky", "score"], "recall", at={"fpr": 0.2})
     table = marks(result) if space == "chart" else result
-    column = next(own for own in ("value", "recall") if own in table.columns)
-    expected = [ROWS.metrics.recall("is_true", own, at={"fpr": 0.2}) for own in table["model"]]
+    column = next(name for name in ("value", "recall") if name in table.columns)
+    expected = [ROWS.metrics.recall("is_true", model, at={"fpr": 0.2}) for model in table["model"]]
     found = table["baseline_value"] + table["difference"] if name == "compare" else table[column]
     assert found.to_list() == pytest.approx(expected)
 
@@ -317,7 +321,7 @@ def test_per_gives_the_mean_over_units(space, name, arguments):
     result = method_of(rows, space, name)(**arguments, per="unit")
     table = marks(result) if space == "chart" else result
     table = table.filter(model="p") if name == "leaderboard" else table
-    column = next(own for own in ("baseline_value", "value", "mae") if own in table.columns)
+    column = next(name for name in ("baseline_value", "value", "mae") if name in table.columns)
     assert table[column].item() == pytest.approx(errors["error"].mean())
 
 

@@ -30,7 +30,7 @@ def score(case, rows, container, weight=None):
             return getattr(fm, case.maker)({label: values(name) for label, name in names.items()})
         return CONTAINERS[container](rows[names])
 
-    options = case.options | {name: values(own) for name, own in case.column_options.items()}
+    options = case.options | {name: values(column) for name, column in case.column_options.items()}
     function = getattr(fm, case.name)
     value = function(
         values(case.first), values(case.second), weight=weight and values(weight), **options

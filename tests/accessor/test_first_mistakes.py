@@ -87,9 +87,9 @@ def test_gaps_of_pandas_are_null_in_expressions(dtype):
     ],
 )
 def test_a_custom_metric_that_fails_is_named(host, function):
-    own = fm.custom_metric("own", function)
-    with pytest.raises(fm.MetricsError, match=r'"own" failed.*\(truth, pred, weight\)'):
-        call(host, pl.DataFrame(ROWS), "evaluate", "y", "score", [own])
+    custom = fm.custom_metric("custom", function)
+    with pytest.raises(fm.MetricsError, match=r'"custom" failed.*\(truth, pred, weight\)'):
+        call(host, pl.DataFrame(ROWS), "evaluate", "y", "score", [custom])
 
 
 def test_a_key_function_that_expects_the_frame():

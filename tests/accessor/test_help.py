@@ -39,10 +39,10 @@ def test_the_value_in_the_example_is_that_of_the_reference(definition):
 
 @pytest.mark.parametrize("name", CHARTS)
 def test_a_chart_spells_out_the_arguments_of_its_table(name):
-    own = inspect.signature(getattr(ACCESSOR.plot, name)).parameters
-    assert all(parameter.kind is not parameter.VAR_KEYWORD for parameter in own.values())
+    of_chart = inspect.signature(getattr(ACCESSOR.plot, name)).parameters
+    assert all(parameter.kind is not parameter.VAR_KEYWORD for parameter in of_chart.values())
     if hasattr(ACCESSOR, name):
-        assert set(inspect.signature(getattr(ACCESSOR, name)).parameters) <= set(own)
+        assert set(inspect.signature(getattr(ACCESSOR, name)).parameters) <= set(of_chart)
 
 
 @pytest.mark.parametrize("name", CHARTS)

@@ -78,7 +78,7 @@ def test_without_the_column_a_write_makes_an_attribute():
     assert df.metrics.mae("y", "p") == 1.5
 
 
-def test_a_subclass_keeps_its_own_metadata():
+def test_a_subclass_keeps_its_metadata():
     class Run(pd.DataFrame):
         _metadata = ["metrics"]  # noqa: RUF012
         _constructor = property(lambda self: Run)

@@ -34,7 +34,7 @@ def squared_error(truth, pred, weight):
     return np.average((truth - pred) ** 2, weights=weight)
 
 
-OWN = fm.custom_metric("own", squared_error, direction="minimize", numpy=True)
+CUSTOM = fm.custom_metric("custom", squared_error, direction="minimize", numpy=True)
 
 
 @pytest.mark.parametrize(
@@ -71,7 +71,9 @@ def test_every_metric_with_a_better_side_makes_a_scorer(case):
     models = {"regression": (Ridge(), AMOUNTS), "geometry": (KMeans(2, random_state=0), None)}
     models["forecasts"] = models["regression"]
     model, truth = models.get(case.family, (LogisticRegression(), TWO))
-    options = {name: own for name, own in case.options.items() if name not in case.column_options}
+    options = {
+        name: value for name, value in case.options.items() if name not in case.column_options
+    }
     if "level" in case.definition.options:
         with pytest.raises(fm.MetricsError, match="one value a row"):
             fm.scorer(case.name)(model.fit(X, truth), X, truth)
@@ -141,52 +143,52 @@ def test_weights_go_by_position_as_they_do_in_fit():
 
 def test_a_custom_metric_is_told_what_it_gets():
     model = fitted(TWO)
-    scorer = pickle.loads(pickle.dumps(fm.scorer(OWN, response_method="predict_proba")))
+    scorer = pickle.loads(pickle.dumps(fm.scorer(CUSTOM, response_method="predict_proba")))
     assert scorer(model, X, TWO) == pytest.approx(sk.get_scorer("neg_brier_score")(model, X, TWO))
-    other = fm.scorer(OWN, response_method=["predict_proba", "predict"], pos_label=0)
+    other = fm.scorer(CUSTOM, response_method=["predict_proba", "predict"], pos_label=0)
     assert other(model, X, 1 - TWO) == pytest.approx(scorer(model, X, TWO))
     of_labels = pytest.approx(model.score(X, TWO) - 1)
-    assert fm.scorer(OWN, response_method="predict")(model, X, TWO) == of_labels
-    with pytest.warns(fm.MetricsWarning, match='"own" gets the labels.*response_method='):
-        assert fm.scorer(OWN)(model, X, TWO) == of_labels
+    assert fm.scorer(CUSTOM, response_method="predict")(model, X, TWO) == of_labels
+    with pytest.warns(fm.MetricsWarning, match='"custom" gets the labels.*response_method='):
+        assert fm.scorer(CUSTOM)(model, X, TWO) == of_labels
     model = Ridge().fit(X, AMOUNTS)
-    assert fm.scorer(OWN)(model, X, AMOUNTS) == pytest.approx(
+    assert fm.scorer(CUSTOM)(model, X, AMOUNTS) == pytest.approx(
         -sk.mean_squared_error(AMOUNTS, model.predict(X))
     )
 
 
 @pytest.mark.parametrize("n_jobs", [1, pytest.param(2, marks=pytest.mark.process)])
 def test_a_search_picks_the_same_model(n_jobs):
-    own, twin = (
+    ours, twin = (
         GridSearchCV(GaussianNB(), GRID, scoring=scoring, cv=3, n_jobs=n_jobs).fit(X, WORDS)
         for scoring in (fm.scorer("log_loss"), "neg_log_loss")
     )
-    assert own.best_params_ == twin.best_params_
-    assert own.cv_results_["mean_test_score"] == pytest.approx(twin.cv_results_["mean_test_score"])
-    assert fm.scorer("log_loss")(own, X, WORDS) == pytest.approx(twin.score(X, WORDS))
+    assert ours.best_params_ == twin.best_params_
+    assert ours.cv_results_["mean_test_score"] == pytest.approx(twin.cv_results_["mean_test_score"])
+    assert fm.scorer("log_loss")(ours, X, WORDS) == pytest.approx(twin.score(X, WORDS))
 
 
 def test_several_scorers_with_weights():
-    scoring = {"own": fm.scorer("roc_auc"), "twin": "roc_auc"}
-    search = GridSearchCV(GaussianNB(), GRID, scoring=scoring, refit="own", cv=3)
+    scoring = {"ours": fm.scorer("roc_auc"), "twin": "roc_auc"}
+    search = GridSearchCV(GaussianNB(), GRID, scoring=scoring, refit="ours", cv=3)
     results = search.fit(X, TWO, sample_weight=WEIGHTS).cv_results_
-    assert results["mean_test_own"] == pytest.approx(results["mean_test_twin"])
+    assert results["mean_test_ours"] == pytest.approx(results["mean_test_twin"])
 
 
 def test_weights_under_metadata_routing():
     with sklearn.config_context(enable_metadata_routing=True):
         model = Ridge().set_fit_request(sample_weight=False)
-        own = pickle.loads(pickle.dumps(fm.scorer("r2").set_score_request(sample_weight=True)))
+        ours = pickle.loads(pickle.dumps(fm.scorer("r2").set_score_request(sample_weight=True)))
         twin = sk.get_scorer("r2").set_score_request(sample_weight=True)
         found, expected = (
             cross_val_score(model, X, AMOUNTS, scoring=scoring, params={"sample_weight": WEIGHTS})
-            for scoring in (own, twin)
+            for scoring in (ours, twin)
         )
     assert found == pytest.approx(expected)
 
 
 @pytest.mark.parametrize(
-    ("own", "twin", "truth"),
+    ("ours", "twin", "truth"),
     [
         (fm.scorer("f1"), "f1", TWO),
         (fm.scorer("f1", pos_label="no"), sk.make_scorer(sk.f1_score, pos_label="no"), ANSWERS),
@@ -194,12 +196,12 @@ def test_weights_under_metadata_routing():
         (fm.scorer("mcc"), "matthews_corrcoef", TWO),
     ],
 )
-def test_a_tuned_threshold_is_the_same(own, twin, truth):
+def test_a_tuned_threshold_is_the_same(ours, twin, truth):
     found, expected = (
         TunedThresholdClassifierCV(LogisticRegression(), scoring=scoring, cv=2, thresholds=12).fit(
             X, truth
         )
-        for scoring in (own, twin)
+        for scoring in (ours, twin)
     )
     assert found.best_threshold_ == expected.best_threshold_
     assert found.best_score_ == pytest.approx(expected.best_score_)
@@ -209,7 +211,7 @@ def test_a_tuned_threshold_is_the_same(own, twin, truth):
     ("ask", "words"),
     [
         (lambda: fm.scorer("mean_truth"), "no better side"),
-        (lambda: fm.scorer(fm.custom_metric("own", squared_error)), "direction="),
+        (lambda: fm.scorer(fm.custom_metric("custom", squared_error)), "direction="),
         (lambda: fm.scorer("neg_log_loss"), 'mean "log_loss"'),
         (lambda: fm.scorer("fbeta"), "needs beta="),
         (lambda: fm.scorer("fbeta", beta=-1), "beta must be"),

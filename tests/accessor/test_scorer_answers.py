@@ -98,8 +98,8 @@ def test_searches_pass_over_a_model_without_an_answer():
 def test_a_permutation_test_tells_noise_from_signal():
     shared = {"scoring": fm.scorer("mcc"), "cv": 2, "n_permutations": 9}
     p_values = [
-        permutation_test_score(LogisticRegression(), own, RARE, **shared)[2]
-        for own in (X[:, :2], X)
+        permutation_test_score(LogisticRegression(), features, RARE, **shared)[2]
+        for features in (X[:, :2], X)
     ]
     assert p_values[0] > 0.5
     assert p_values[1] == 0.1
@@ -108,9 +108,9 @@ def test_a_permutation_test_tells_noise_from_signal():
 def test_early_stopping_goes_on_from_a_start_without_an_answer():
     found, expected = (
         HistGradientBoostingClassifier(
-            scoring=own, early_stopping=True, n_iter_no_change=8, max_iter=30, random_state=0
+            scoring=scoring, early_stopping=True, n_iter_no_change=8, max_iter=30, random_state=0
         ).fit(X, RARE)
-        for own in (fm.scorer("mcc"), "matthews_corrcoef")
+        for scoring in (fm.scorer("mcc"), "matthews_corrcoef")
     )
     assert found.n_iter_ == expected.n_iter_ > 8
 
@@ -193,7 +193,7 @@ def test_tags_score_as_in_scikit_learn(model, n_tags):
     truth = TAGS[:, :n_tags]
     model.fit(FEATURES, truth)
     if isinstance(model, DecisionTreeClassifier):
-        scores = np.column_stack([own[:, 1] for own in model.predict_proba(FEATURES)])
+        scores = np.column_stack([shares[:, 1] for shares in model.predict_proba(FEATURES)])
     else:
         scores = model.decision_function(FEATURES)
     for scorer, expected in [
