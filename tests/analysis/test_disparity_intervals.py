@@ -26,8 +26,8 @@ def selections(counts):
 
 def naive_interval(counts, level=0.95):
     pairs = len(counts) * (len(counts) - 1) / 2
-    tests = [binomtest(*own) for own in counts]
-    groups = [(own.statistic, *own.proportion_ci(1 - (1 - level) / pairs)) for own in tests]
+    tests = [binomtest(*count) for count in counts]
+    groups = [(test.statistic, *test.proportion_ci(1 - (1 - level) / pairs)) for test in tests]
     ends = [
         (a - b - hypot(a - a_low, b_high - b), a - b + hypot(a_high - a, b - b_low))
         for (a, a_low, a_high), (b, b_low, b_high) in permutations(groups, 2)
@@ -38,7 +38,7 @@ def naive_interval(counts, level=0.95):
 @pytest.mark.parametrize("host", [*HOSTS[:4], "duckdb"])
 def test_the_interval_of_a_rate_joins_exact_ones(host):
     few = {name: COUNTS[name] for name in "ac"}
-    sites = [selections(own).with_columns(site=i) for i, own in enumerate([COUNTS, few])]
+    sites = [selections(counts).with_columns(site=i) for i, counts in enumerate([COUNTS, few])]
     df, arguments = pl.concat(sites), ("y", "p", "g", ["selection_rate", "recall"])
     options = {"by": "site", "ci": 0.95, "min_rows": 5}
     if host == "duckdb":
@@ -46,7 +46,7 @@ def test_the_interval_of_a_rate_joins_exact_ones(host):
     else:
         found = call(host, df, "disparity", *arguments, **options)
     assert found.select("n_groups", "n_unscored").rows() == [(3, 1)] * 2 + [(2, 0)] * 2
-    expected = [naive_interval([COUNTS[name] for name in own]) for own in ("abc", "ac")]
+    expected = [naive_interval([COUNTS[name] for name in groups]) for groups in ("abc", "ac")]
     assert found.select(INTERVAL).to_numpy() == pytest.approx(np.repeat(expected, 2, axis=0))
 
 
@@ -95,8 +95,8 @@ def test_models_and_windows_are_each_audited_as_alone(host, metric):
     found = call(host, df, "disparity", *arguments, by=window, model="m", **options)
     assert found.filter(t=2).select("n_groups", *INTERVAL).rows() == [(0, None, None)] * 2
     for start, model in [(0, "new"), (1, "old"), (3, "old")]:
-        own = df.filter(pl.col("t").is_between(start, start + 1), m=model).sort("t")
-        alone = own.metrics.disparity(*arguments, **options)
+        rows = df.filter(pl.col("t").is_between(start, start + 1), m=model).sort("t")
+        alone = rows.metrics.disparity(*arguments, **options)
         # The bootstrap's draws depend on the order of the rows.
         tolerance = 0.02 if metric == "brier" else 1e-9
         shown = found.filter(t=start, model=model).drop("t", "model")

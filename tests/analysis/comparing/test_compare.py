@@ -24,9 +24,9 @@ def test_every_model_is_held_against_the_baseline_on_the_rows_of_those_two(host)
     assert found[:, :3].rows() == [(g, model, "new") for g in "ab" for model in ("old", "flat")]
     for row in found.to_dicts():
         rows = FRAME.filter(g=row["g"]).drop_nulls(["p", "q"] if row["model"] == "old" else "q")
-        own = (rows["y"] - (rows["p"] if row["model"] == "old" else 3)).abs().mean()
+        mae = (rows["y"] - (rows["p"] if row["model"] == "old" else 3)).abs().mean()
         base = (rows["y"] - rows["q"]).abs().mean()
-        assert list(row.values())[3:7] == pytest.approx([rows.height, own, base, own - base])
+        assert list(row.values())[3:7] == pytest.approx([rows.height, mae, base, mae - base])
     assert_frame_equal(found, FRAME.metrics.compare("y", MODELS, "mae", "new", by="g"))
 
 

@@ -108,7 +108,7 @@ def test_rows_without_a_truth_or_a_weight_are_not_skipped():
         assert found["n"][-1] == 200
 
 
-@pytest.mark.parametrize("form", [own for own in FORMS if "per" in own[2]], ids=str)
+@pytest.mark.parametrize("form", [form for form in FORMS if "per" in form[2]], ids=str)
 def test_small_units_count_as_much_as_large_ones(form):
     """Half of the units have one row each, and "c" lacks only those."""
     frame = having(c=ID >= 20).with_columns(unit=pl.when(ID < 20).then(-1 - ID).otherwise(ID // 20))
@@ -179,7 +179,7 @@ FLAGS = FULL.with_columns(y=ID % 4 < 2).with_columns(
 
 
 @both_calls
-@pytest.mark.parametrize("form", [own for own in FORMS if "per" in own[2]], ids=str)
+@pytest.mark.parametrize("form", [form for form in FORMS if "per" in form[2]], ids=str)
 def test_a_model_without_a_score_in_many_units_is_named(form, method):
     message = r'leaves out \d+ of \d+ units \(85%\).* for want of a score for "b"'
     with pytest.warns(fm.MetricsWarning, match=message):
@@ -194,7 +194,7 @@ def test_units_in_which_no_model_has_a_score_count_against_none(method):
 
 
 @both_calls
-@pytest.mark.parametrize("form", [own for own in FORMS if "by" not in own[2]], ids=str)
+@pytest.mark.parametrize("form", [form for form in FORMS if "by" not in form[2]], ids=str)
 def test_a_model_that_skips_much_of_one_group_is_named_with_it(form, method):
     frame = having(b=ID >= 24).with_columns(half=pl.when(ID < 40).then(pl.lit("early")))
     message = r'(24 of 40 rows|6 of 10 units) \(60%\) in the group "early", for want of .* "b"'

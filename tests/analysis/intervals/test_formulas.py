@@ -129,10 +129,10 @@ def test_aucs_are_compared_by_delong_on_the_rows_that_both_have(host):
     found = call(host, FRAME, "compare", "label", ["s", "r"], metric="roc_auc", by="g")
     for row in found.to_dicts():
         part = FRAME.filter(g=row["g"]).drop_nulls(["s", "r"])
-        base, own = placements(part, "s"), placements(part, "r")
-        moved = [mine - theirs for mine, theirs in zip(own, base, strict=True)]
+        base, rival = placements(part, "s"), placements(part, "r")
+        moved = [mine - theirs for mine, theirs in zip(rival, base, strict=True)]
         difference, error = moved[0].mean(), delong_error(moved)
-        expected = [own[0].mean(), base[0].mean(), difference]
+        expected = [rival[0].mean(), base[0].mean(), difference]
         student = stats.t(welch_freedom(moved), difference, error)
         expected += [*student.interval(0.95), 2 * min(student.cdf(0), student.sf(0))]
         assert list(row.values())[1:4] == ["r", "s", part.height]
@@ -171,6 +171,6 @@ def test_a_bootstrap_or_a_weight_replaces_the_formulas(options):
     formulas = FRAME.metrics.evaluate(*call_, threshold=0.5, ci=0.95)
     resampled = FRAME.metrics.evaluate(*call_, threshold=0.5, **options)
     for name in call_[2]:
-        own, expected = (np.ravel(t[f"{name}_low", f"{name}_high"]) for t in (resampled, formulas))
-        assert (own != expected).all()
-        assert own == pytest.approx(expected, abs=0.1 * np.ptp(expected))
+        ends, expected = (np.ravel(t[f"{name}_low", f"{name}_high"]) for t in (resampled, formulas))
+        assert (ends != expected).all()
+        assert ends == pytest.approx(expected, abs=0.1 * np.ptp(expected))

@@ -109,8 +109,8 @@ def thinned(false_alarms):
 @pytest.mark.parametrize("threshold", [None, 0.5])
 def test_an_interval_allows_for_false_alarms_that_were_not_seen(metric, threshold):
     """If 2% of the negatives raise an alarm, one sample in eight shows none."""
-    has_own = "threshold" in NEEDED.get(metric.name, {})
-    options = {"weight": "w", "threshold": None if has_own else threshold}
+    has_threshold = "threshold" in NEEDED.get(metric.name, {})
+    options = {"weight": "w", "threshold": None if has_threshold else threshold}
     found = thinned(0).metrics.evaluate("y", "p", metric, ci=0.95, **options)
     value, low, high = found.row(0)[-3:]
     true = thinned(2).metrics.evaluate("y", "p", metric, **options)[metric.name].item()

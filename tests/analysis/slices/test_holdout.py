@@ -36,8 +36,8 @@ def expected(df, inside=IS_PLANTED, weight=None):
     df = df.filter(pl.col(weight) > 0) if weight else df
     sides = df.filter(inside), df.filter(~inside.fill_null(False))
     errors = [
-        peer.mean_absolute_error(own["y"], own["p"], sample_weight=weight and own[weight])
-        for own in sides
+        peer.mean_absolute_error(side["y"], side["p"], sample_weight=weight and side[weight])
+        for side in sides
     ]
     return pytest.approx((len(sides[0]), *errors))
 
@@ -45,7 +45,7 @@ def expected(df, inside=IS_PLANTED, weight=None):
 @pytest.mark.parametrize("host", HOSTS[:3])
 @pytest.mark.parametrize("other", AS_HOST)
 @pytest.mark.parametrize("by", ["day", fm.window("day", "1w")], ids=["key", "window"])
-def test_each_group_and_model_meets_its_own_rows(host, other, by):
+def test_each_group_and_model_meets_only_its_rows(host, other, by):
     # The holdout lacks the first group, so that the groups' numbers differ.
     later = flights(1).filter(day=date(2026, 3, 9))
     options = {"by": by, "model": "m", "weight": "w", "holdout": AS_HOST[other](later)}

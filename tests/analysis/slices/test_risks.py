@@ -38,7 +38,7 @@ def search(df, **options):
 def test_a_group_whose_risk_is_off_fourfold_is_found(host, factor):
     df = patients(20_000, factor)
     found = call(host, df, "worst_slices", "y", "p", FEATURES, "observed_expected")
-    ratios = [own["y"].sum() / own["p"].sum() for own in map(df.filter, (IN_GROUP, ~IN_GROUP))]
+    ratios = [side["y"].sum() / side["p"].sum() for side in map(df.filter, (IN_GROUP, ~IN_GROUP))]
     assert found["slice"].to_list() == ["region = r0"]
     assert found.select("value", "rest").row(0) == pytest.approx(ratios)
 

@@ -62,7 +62,9 @@ def test_a_planted_slice_comes_first(flights, host, weight, metric, truth, pred,
     assert set(found["slice"]) <= {PLANTED, "carrier = EV", "hour >= 17"}
 
 
-@pytest.mark.parametrize("name", [own.name for own in METRICS if isinstance(own.slices, SliceTest)])
+@pytest.mark.parametrize(
+    "name", [metric.name for metric in METRICS if isinstance(metric.slices, SliceTest)]
+)
 def test_every_testable_metric_knows_its_direction(flights, name):
     family = fm.list_metrics().filter(name=name)["family"].item()
     options = {"fbeta": {"beta": 2}, "top_k_accuracy": {"k": 1}}.get(name, {})
