@@ -74,8 +74,8 @@ GROUPED = [name for name in CALLS if name != "folds"]
 
 
 def chart_of(frame, name, **options):
-    args, own = CALLS[name]
-    return getattr(frame.metrics.plot, name)(*args, **own, **options)
+    args, keywords = CALLS[name]
+    return getattr(frame.metrics.plot, name)(*args, **keywords, **options)
 
 
 def marks(chart):
@@ -86,11 +86,11 @@ def marks(chart):
 
 
 def _marks(spec, datasets):
-    own, shared = (
+    marked, shared = (
         pl.DataFrame(data.get("values") or datasets[data["name"]], infer_schema_length=None)
         for data in (spec["data"], spec["transform"][0]["from"]["data"])
     )
-    return own.join(shared, on="id", maintain_order="left")
+    return marked.join(shared, on="id", maintain_order="left")
 
 
 _PICTURES = {}
@@ -119,7 +119,10 @@ def shapes_of(chart, kind):
     """The rendered marks of data of one kind, such as "line", "rule" or "symbol"."""
     groups = svg(chart).findall(".//{*}g[@class]")
     return [
-        own for group in groups if f"mark-{kind} role-mark" in group.get("class") for own in group
+        shape
+        for group in groups
+        if f"mark-{kind} role-mark" in group.get("class")
+        for shape in group
     ]
 
 
@@ -145,8 +148,10 @@ def pieces(chart):
 
 def score_ends(chart):
     """Those of the first metric's axis of scores."""
-    fields = (own for layer in layers_of(chart) for own in layer["encoding"].values())
-    scores = (own for own in fields if isinstance(own, dict) and own.get("field") == "value")
+    fields = (field for layer in layers_of(chart) for field in layer["encoding"].values())
+    scores = (
+        field for field in fields if isinstance(field, dict) and field.get("field") == "value"
+    )
     return next(scores)["scale"]["domain"]
 
 
@@ -154,7 +159,8 @@ def tooltip_of(chart):
     """The tooltip's entries, by title."""
     encodings = (layer["encoding"] for layer in layers_of(chart))
     return {
-        tip["title"]: tip for tip in next(own["tooltip"] for own in encodings if "tooltip" in own)
+        tip["title"]: tip
+        for tip in next(encoding["tooltip"] for encoding in encodings if "tooltip" in encoding)
     }
 
 

@@ -13,14 +13,16 @@ def charts_named(name, host="polars"):
 
     def plot(column=None, **values):
         """The charts of a frame in which a column, or some values, have the name."""
-        frame = FRAME.with_columns(pl.col(own).replace(old, name) for own, old in values.items())
+        frame = FRAME.with_columns(
+            pl.col(column).replace(old, name) for column, old in values.items()
+        )
         return HOSTS[host](frame.rename({column: name} if column else {})).metrics.plot
 
     keyed = FRAME.with_columns(pl.col("segment").replace("north", name)).rename({"segment": name})
     labelled = plot(kind="ant", guess="ant")
     scores, values = {name: "score", "b": "rival"}, {name: "pred", "b": "other"}
     error, share, spread = (
-        fm.metric(own, name=name or " ") for own in ("mae", "recall", "inertia")
+        fm.metric(metric, name=name or " ") for metric in ("mae", "recall", "inertia")
     )
     return {
         "a key as rows": lambda: chart_of(HOSTS[host](keyed), "evaluate", by=name),

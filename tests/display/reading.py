@@ -5,7 +5,7 @@ def encodings(chart, channel):
     """Those of the layers that have a field on this channel, without the guides."""
     spec = chart.to_dict()
     found = (layer["encoding"].get(channel, {}) for layer in spec.get("spec", spec)["layer"])
-    return [own for own in found if not own.get("field", "_guide").endswith("_guide")]
+    return [channel for channel in found if not channel.get("field", "_guide").endswith("_guide")]
 
 
 def notes(chart):

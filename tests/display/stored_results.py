@@ -24,7 +24,9 @@ CALLS = {
     "drift": lambda m, **by: m.drift(["y"], rows(1), **by),
     "threshold_table": lambda m, **by: m.threshold_table("t", SCORES, 3, ["f1"], **by),
     "best_threshold": lambda m, **by: m.best_threshold("t", "s", maximize="mcc", **by),
-    **{own: lambda m, own=own, **by: getattr(m, own)("t", "s", 3, **by) for own in CURVES},
+    **{
+        curve: lambda m, curve=curve, **by: getattr(m, curve)("t", "s", 3, **by) for curve in CURVES
+    },
     "calibration_curve": lambda m, **by: m.calibration_curve("t", "s", bins=3, ci=0.9, **by),
     "gains_table": lambda m, **by: m.gains_table("t", SCORES, bins=3, **by),
     "classification_report": lambda m, **by: m.classification_report("t", CLASSES, **by),
@@ -72,7 +74,8 @@ class Read(HTMLParser):
         self.html = fm.style(table, **options).as_raw_html()
         self.feed(self.html)
         self.head, self.body, foot = (
-            [[" ".join(cell.split()) for cell in row] for row in own] for own in self.parts.values()
+            [[" ".join(cell.split()) for cell in row] for row in part]
+            for part in self.parts.values()
         )
         self.notes = " ".join(cell for row in foot for cell in row)
 

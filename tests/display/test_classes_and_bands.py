@@ -10,10 +10,10 @@ from tests.display.gallery import HOSTS, chart_of, example, marks, shapes_of, te
 from tests.display.reading import notes
 
 FRAME = example().with_columns(
-    (0.7 * pl.col("rival") ** (own + 1) + 0.3 * (pl.col("k3") == own)).alias(f"of{own}")
-    for own in range(3)
+    (0.7 * pl.col("rival") ** (label + 1) + 0.3 * (pl.col("k3") == label)).alias(f"of{label}")
+    for label in range(3)
 )
-SCORES = fm.class_scores({own: f"of{own}" for own in range(3)})
+SCORES = fm.class_scores({label: f"of{label}" for label in range(3)})
 CURVES = [f"{kind}_curve" for kind in ("roc", "pr", "det", "gain", "calibration")]
 
 
@@ -33,18 +33,18 @@ def test_each_class_has_a_line(name, n_models):
 def test_the_legend_has_the_auc_of_each_class(host):
     scores = fm.class_scores({0: "of0", 1: "of1", 2: "of2", 3: "score"})
     chart = HOSTS[host](FRAME).metrics.plot.roc_curve("k3", scores)
-    areas = [roc_auc_score(FRAME["k3"] == own, FRAME[f"of{own}"]) for own in range(3)]
-    legend = dict(own.split(" AUC ") for own in marks(chart)["legend"])
+    areas = [roc_auc_score(FRAME["k3"] == label, FRAME[f"of{label}"]) for label in range(3)]
+    legend = dict(entry.split(" AUC ") for entry in marks(chart)["legend"])
     assert legend.pop("3") == "undefined"
-    assert_allclose([float(legend[own]) for own in "012"], areas, atol=0.000501)
+    assert_allclose([float(legend[label]) for label in "012"], areas, atol=0.000501)
 
 
 def test_classes_are_bars_in_a_gains_table_and_facets_in_a_decision_curve():
     bars = shapes_of(FRAME.metrics.plot.gains_table("k3", SCORES, 4), "rect")
     assert (len(bars), len({bar.get("fill") for bar in bars})) == (12, 3)
     found = marks(FRAME.metrics.plot.decision_curve("k3", SCORES, [0.0]))
-    assert found["facet"].to_list() == [f"class = {own}" for own in range(3)]
-    assert_allclose(found["treat_all"], [(FRAME["k3"] == own).mean() for own in range(3)])
+    assert found["facet"].to_list() == [f"class = {label}" for label in range(3)]
+    assert_allclose(found["treat_all"], [(FRAME["k3"] == label).mean() for label in range(3)])
 
 
 def test_ci_draws_a_band_for_each_model():

@@ -53,7 +53,7 @@ def test_average_precision_and_the_base_rate_are_those_of_all_scores(host, thres
 def test_each_class_has_its_base_rate():
     chart = PLOT.pr_curve("kind", fm.class_scores({"ant": "u", "bee": "v", "cat": "score"}))
     rates = marks(chart).drop_nulls("chance")
-    assert_allclose(rates["chance"], [(FRAME["kind"] == own).mean() for own in rates["label"]])
+    assert_allclose(rates["chance"], [(FRAME["kind"] == label).mean() for label in rates["label"]])
     assert rates.height == 3
 
 
@@ -175,4 +175,4 @@ def test_a_share_and_a_count_do_not_share_an_axis():
 def test_a_normalized_confusion_matrix_is_in_percent():
     frame = pl.DataFrame({"y": [0, 0, 0, 1], "p": [0, 0, 1, 1]})
     chart = frame.metrics.plot.confusion_matrix("y", "p", normalize="actual")
-    assert [own.text for own in shapes_of(chart, "text")] == ["66.7%", "33.3%", "0%", "100%"]
+    assert [text.text for text in shapes_of(chart, "text")] == ["66.7%", "33.3%", "0%", "100%"]

@@ -36,7 +36,7 @@ def test_both_charts_give_a_cluster_one_colour(labels, host):
 def test_a_numbered_cluster_keeps_its_colour_among_fewer_rows(labels):
     frame = labelled(list(labels))
     some = frame.filter(pl.col("c").cast(int).is_in([3, 12]))
-    few, every = (colours(own.metrics.plot.clusters(FEATURES, "c")) for own in (some, frame))
+    few, every = (colours(rows.metrics.plot.clusters(FEATURES, "c")) for rows in (some, frame))
     assert few == {name: every[name] for name in ("3", "12")}
 
 
@@ -67,7 +67,7 @@ def test_noise_of_another_kind_than_the_labels():
         FRAME.metrics.plot.clusters(FEATURES, "kind", noise=-1)
 
 
-def test_each_silhouette_has_a_label_of_its_own_even_if_tiny():
+def test_each_silhouette_has_a_label_even_if_tiny():
     chart = labelled([0] * 82 + list(range(1, 20)) * 2).metrics.plot.silhouette_samples(
         FEATURES, "c"
     )

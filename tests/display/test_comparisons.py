@@ -58,7 +58,7 @@ def test_the_best_come_first_and_ties_are_marked(host):
     assert {"Best, or tied with it", "With 95% confidence intervals"} <= set(texts(chart))
 
 
-def test_each_facet_has_its_own_order():
+def test_each_facet_is_ordered_apart():
     chart = PLOT.leaderboard("value", VALUES, "mae", by="kind")
     orders = [labels for labels in axis_labels(chart) if "pred" in labels]
     assert orders == [["pred", "other"], ["other", "pred"], ["pred", "other"]]

@@ -71,7 +71,7 @@ def test_the_most_moved_column_comes_first():
     columns = ["score", "u", "v"]
     chart = MOVED.metrics.plot.drift(columns, FRAME, metric="distance")
     assert ["v", "u", "score"] in axis_labels(chart)
-    expected = [ks_2samp(MOVED[own], FRAME[own]).statistic for own in columns]
+    expected = [ks_2samp(MOVED[name], FRAME[name]).statistic for name in columns]
     assert_allclose(marks(chart)["value"], expected)
 
 

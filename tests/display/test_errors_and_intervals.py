@@ -15,7 +15,7 @@ PRED = pl.col("pred")
 
 
 def shifted(*quantiles):
-    return fm.quantiles({own: PRED + 20 * (own - 0.5) for own in quantiles})
+    return fm.quantiles({level: PRED + 20 * (level - 0.5) for level in quantiles})
 
 
 @pytest.mark.parametrize("name", ["residuals", "predictions"])

@@ -21,7 +21,7 @@ PAIRS = {"guess": ["guess", "kind"], "k3": ["k2", "k3"]}
 
 
 def both_forms(name, frame=FRAME, host="polars", first=None, **options):
-    (given, columns, *rest), own = CALLS[name]
+    (given, columns, *rest), keywords = CALLS[name]
     columns = dict(zip("ab", PAIRS[columns] if isinstance(columns, str) else columns, strict=True))
     stacked = pl.concat(
         frame.with_columns(answer=column, method=pl.lit(model)) for model, column in columns.items()
@@ -37,8 +37,8 @@ def both_forms(name, frame=FRAME, host="polars", first=None, **options):
     wide = getattr(frame.metrics.plot, name)
     long = getattr(HOSTS[host](stacked).metrics.plot, name)
     return (
-        wide(first or given, columns, *rest, **own, **options),
-        long(first or given, answer, *rest, **own, **options, model="method", **paired),
+        wide(first or given, columns, *rest, **keywords, **options),
+        long(first or given, answer, *rest, **keywords, **options, model="method", **paired),
     )
 
 
@@ -74,7 +74,7 @@ def test_sampled_silhouettes_and_means_along_a_column():
     assert_same_marks(*both_forms("predictions", x="day"))
 
 
-def test_each_clustering_has_its_own_plane():
+def test_each_clustering_has_a_separate_plane():
     frame = FRAME.with_columns(k2=pl.when(pl.col("u") > 0).then("k2"))
     assert_same_marks(*both_forms("clusters", frame, first=[*FEATURES, "score"]))
 
@@ -94,6 +94,6 @@ def test_a_model_keeps_its_colour_whatever_the_baseline():
         plot.compare("value", "pred", "mae", 9, model="k", per="row"),
     )
     scales = [chart.to_dict()["layer"][0]["encoding"]["color"]["scale"] for chart in charts]
-    every, compared = (dict(zip(own["domain"], own["range"], strict=True)) for own in scales)
+    every, compared = (dict(zip(scale["domain"], scale["range"], strict=True)) for scale in scales)
     assert compared == {name: every[name] for name in ("2", "10")}
     assert "Difference in mae from 9" in texts(charts[1])

@@ -15,8 +15,11 @@ HOSTILE = "a.b[0]'\"</script>\n\u2028\u2029\\"
 def rendered(chart):
     """The number of marks, and the texts."""
     picture = svg(chart)
-    groups = [own for own in picture.findall(".//{*}g[@class]") if "role-mark" in own.get("class")]
-    return sum(map(len, groups)), ["".join(own.itertext()) for own in picture.findall(".//{*}text")]
+    groups = [
+        node for node in picture.findall(".//{*}g[@class]") if "role-mark" in node.get("class")
+    ]
+    texts = ["".join(node.itertext()) for node in picture.findall(".//{*}text")]
+    return sum(map(len, groups)), texts
 
 
 def assert_drawn_as_text(name, case, shown=None):
@@ -57,7 +60,7 @@ def test_control_characters_are_drawn_as_their_signs():
 @pytest.mark.parametrize(("name", "host"), [("^a$", "polars"), ("*", "polars"), ("^a$", "pandas")])
 def test_a_name_that_is_a_pattern_to_polars(name, host):
     for case in ("a key as rows", "a key of times", "metrics as colours", "a metric of clusters"):
-        found, plain = (marks(charts_named(own, host)[case]()) for own in (name, "aQ"))
+        found, plain = (marks(charts_named(label, host)[case]()) for label in (name, "aQ"))
         assert found.select(pl.selectors.float()).equals(plain.select(pl.selectors.float()))
 
 
@@ -74,8 +77,8 @@ def test_such_a_name_survives_the_columns_for_models_and_totals(by):
 def test_a_metric_named_like_a_field_of_the_chart(name):
     plot, options = FRAME.metrics.plot, {"by": "segment"}
     for metric, draw in {
-        "recall": lambda own: plot.threshold_table("label", "score", 5, own, **options),
-        "inertia": lambda own: plot.cluster_scores(FEATURES, "k2", None, own, **options),
+        "recall": lambda spec: plot.threshold_table("label", "score", 5, spec, **options),
+        "inertia": lambda spec: plot.cluster_scores(FEATURES, "k2", None, spec, **options),
     }.items():
         found, plain = marks(draw(fm.metric(metric, name=name))), marks(draw(metric))
         assert found["value"].equals(plain["value"])
@@ -83,7 +86,7 @@ def test_a_metric_named_like_a_field_of_the_chart(name):
 
 
 @pytest.mark.parametrize("host", ["polars", "pandas"])
-def test_names_that_read_like_the_chart_s_own_words_stay_apart(host):
+def test_names_that_read_like_the_chart_s_words_stay_apart(host):
     frame = pl.DataFrame({"g": ["(all)", "(missing)", None], "x": 1, "y": 0, "p": [1, 2, 6]})
     plot = HOSTS[host](frame).metrics.plot
     found = marks(plot.evaluate("y", "p", "mae", by="g", total=True))

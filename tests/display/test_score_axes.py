@@ -75,7 +75,7 @@ def test_metrics_may_be_an_iterator():
 
 def test_shares_are_percentages_beside_other_metrics():
     chart = PLOT.evaluate("label", "score", ["recall", "brier"], by="kind", threshold=0.5)
-    recall, brier = (own for own in axis_labels(chart) if own[0][0].isdigit())
+    recall, brier = (labels for labels in axis_labels(chart) if labels[0][0].isdigit())
     assert all(label.endswith("%") for label in recall)
     assert not any("%" in label for label in brier)
     assert "%" in tooltip_of(chart)["Value"]["format"]

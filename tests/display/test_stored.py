@@ -78,8 +78,8 @@ def test_keys_called_metric_and_value_make_no_long_table():
 
 def test_selected_columns_and_an_index_of_keys_are_still_scores():
     table = result("evaluate", "shop").select("shop", "model", "mae")
-    for own in (table, table.to_pandas().set_index(["shop", "model"])):
-        stored = recognise(own)
+    for frame in (table, table.to_pandas().set_index(["shop", "model"])):
+        stored = recognise(frame)
         assert (stored.kind.name, stored.keys) == ("evaluate", ["shop"])
         assert stored.metrics == ["mae"]
 
@@ -112,10 +112,10 @@ def test_facts_are_those_of_the_listing():
 
 
 def test_shares_targets_and_words():
-    assert all(facts_of(own).is_share for own in ("accuracy", "tpr", "coverage", "mape", "wape"))
-    assert not any(facts_of(own).is_share for own in ("roc_auc", "r2", "brier", "mae", "tp"))
-    assert [facts_of(own).target for own in ("me", "calibration_slope", "mae")] == [0, 1, None]
-    assert [facts_of(own).better for own in ("mae", "coverage")] == ["lower is better", ""]
+    assert all(facts_of(name).is_share for name in ("accuracy", "tpr", "coverage", "mape", "wape"))
+    assert not any(facts_of(name).is_share for name in ("roc_auc", "r2", "brier", "mae", "tp"))
+    assert [facts_of(name).target for name in ("me", "calibration_slope", "mae")] == [0, 1, None]
+    assert [facts_of(name).better for name in ("mae", "coverage")] == ["lower is better", ""]
     assert facts_of(fm.metric("mape", name="error")).is_share
 
 

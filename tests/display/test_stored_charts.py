@@ -73,7 +73,7 @@ def assert_same_marks(stored, live):
 )
 def test_scores_are_drawn_as_by_evaluate(options, store):
     args = "value", VALUES, ["mae", "me"]
-    table = STORES[store](GAPPY, lambda own: own.metrics.evaluate(*args, **options))
+    table = STORES[store](GAPPY, lambda df: df.metrics.evaluate(*args, **options))
     live = GAPPY.metrics.plot.evaluate(*args, **options | {"long": False})
     assert_same_marks(fm.plot(table), live)
     assert fm.plot(table).title.text == live.title.text
@@ -84,7 +84,7 @@ def test_scores_are_drawn_as_by_evaluate(options, store):
 def test_every_table_that_has_a_chart(name, store):
     args, options = CALLS[name]
     table = STORES[store](
-        FRAME, lambda own: getattr(own.metrics, name)(*args, **options, by="segment")
+        FRAME, lambda df: getattr(df.metrics, name)(*args, **options, by="segment")
     )
     metric = "mae" if name in ("compare", "leaderboard", "worst_slices") else None
     assert_same_marks(fm.plot(table, metric=metric), chart_of(FRAME, name, by="segment"))
@@ -96,7 +96,7 @@ def test_a_table_without_rows(name, store):
     args, options = CALLS[name]
     options = options | ({"total": True} if name == "evaluate" else {})
     table = STORES[store](
-        FRAME, lambda own: getattr(own.metrics, name)(*args, **options, by="segment").head(0)
+        FRAME, lambda df: getattr(df.metrics, name)(*args, **options, by="segment").head(0)
     )
     assert drawn(fm.plot(table)) == 0
 

@@ -143,7 +143,7 @@ def test_differences_over_windows_are_lines():
     ],
 )
 def test_an_axis_with_a_single_value_has_several_ticks(draw):
-    scores = [own for own in axis_labels(draw()) if "." in "".join(own)]
+    scores = [labels for labels in axis_labels(draw()) if "." in "".join(labels)]
     assert scores
     assert all(len(labels) > 2 for labels in scores)
 

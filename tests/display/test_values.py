@@ -179,8 +179,8 @@ def test_folds_are_those_of_the_table(options):
     tested = runs.select("round", row=pl.int_ranges("start", "end"))
     rounds = tested.partition_by("round")
     folds = FRAME.metrics.folds(3, **options)["fold"].to_numpy().reshape(-1, len(FRAME))
-    expected = [np.flatnonzero(own == fold).tolist() for own in folds for fold in range(3)]
-    assert [[row for run in own["row"] for row in run] for own in rounds] == expected
+    expected = [np.flatnonzero(dealt == fold).tolist() for dealt in folds for fold in range(3)]
+    assert [[row for run in table["row"] for row in run] for table in rounds] == expected
 
 
 def test_folds_in_time_are_blocks():

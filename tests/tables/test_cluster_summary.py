@@ -18,17 +18,17 @@ def described(rows, model, distance):
     silhouettes = sk.silhouette_samples(x, cluster, metric=distance)
     centres = {label: x[cluster == label].mean(axis=0) for label in sorted(set(cluster))}
     for label, centre in centres.items():
-        own = cluster == label
+        inside = cluster == label
         gaps = {k: np.linalg.norm(centre - other) for k, other in centres.items() if k != label}
-        classes = Counter(rows["sex"].filter(own).drop_nulls().sort())
+        classes = Counter(rows["sex"].filter(inside).drop_nulls().sort())
         ((commonest, count),) = classes.most_common(1)
         yield {
             "model": model,
             "cluster": label,
-            "n": own.sum(),
-            "share": own.mean(),
-            "silhouette": silhouettes[own].mean(),
-            "spread": np.linalg.norm(x[own] - centre, axis=1).mean(),
+            "n": inside.sum(),
+            "share": inside.mean(),
+            "silhouette": silhouettes[inside].mean(),
+            "spread": np.linalg.norm(x[inside] - centre, axis=1).mean(),
             "nearest": min(gaps, key=gaps.get),
             "label": commonest,
             "purity": count / classes.total(),

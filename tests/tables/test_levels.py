@@ -57,7 +57,7 @@ def test_the_widest_interval_must_be_the_same():
 def test_levels_that_a_metric_does_not_read_may_differ(metric, models):
     together = FRAME.metrics.evaluate("y", models, [metric]).drop("model").rows()
     assert together == [
-        FRAME.metrics.evaluate("y", own, [metric]).row(0) for own in models.values()
+        FRAME.metrics.evaluate("y", pred, [metric]).row(0) for pred in models.values()
     ]
 
 

@@ -48,11 +48,15 @@ def unpivoted(wide):
 
 @pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
 @pytest.mark.parametrize("by", [None, "g", fm.window("id", "200i", "300i")], ids=str)
-@pytest.mark.parametrize(("wide", "name", "first", "args", "own"), CALLS, ids=[c[1] for c in CALLS])
-def test_a_table(host, by, wide, name, first, args, own):
-    plain = {option: value for option, value in own.items() if option != "pair_on"}
+@pytest.mark.parametrize(
+    ("wide", "name", "first", "args", "keywords"), CALLS, ids=[c[1] for c in CALLS]
+)
+def test_a_table(host, by, wide, name, first, args, keywords):
+    plain = {option: value for option, value in keywords.items() if option != "pair_on"}
     expected = call(host, wide, name, first, ["a", "b"], *args, by=by, **plain)
-    found = call(host, unpivoted(wide), name, first, "value", *args, by=by, model="method", **own)
+    found = call(
+        host, unpivoted(wide), name, first, "value", *args, by=by, model="method", **keywords
+    )
     assert expected.height
     assert_frame_equal(found, expected, rel_tol=1e-9)
 

@@ -21,7 +21,7 @@ def test_units_count_alike_unless_they_are_weighed():
 
 
 @pytest.mark.parametrize("host", HOSTS)
-def test_the_counts_of_units_are_each_metrics_own_only_in_long_shape(host):
+def test_units_are_counted_for_each_metric_only_in_long_shape(host):
     wide = call(host, SHOPS, "evaluate", "y", "p", ["mae", "wape"], per="shop")
     assert wide.columns == ["n", "n_missing", "n_units", "n_unscored", "mae", "wape"]
     assert_columns(wide, n=[6], n_units=[2], n_unscored=[1], mae=[8 / 3], wape=[2])
