@@ -47,9 +47,9 @@ def test_listed_thresholds_in_batches_count_each_row_once(monkeypatch, engine, k
     found = table.collect(engine=engine)
     assert found.height == 2 * 4 * 2
     for row in found.iter_rows(named=True):
-        own = frame.filter(pl.col("g").eq_missing(row["g"]), pl.col(row["model"]).is_not_nan())
-        flagged = own[row["model"]] >= row["threshold"]
-        counts = sk.confusion_matrix(own["y"], flagged.cast(int), labels=[0, 1]).ravel().tolist()
+        group = frame.filter(pl.col("g").eq_missing(row["g"]), pl.col(row["model"]).is_not_nan())
+        flagged = group[row["model"]] >= row["threshold"]
+        counts = sk.confusion_matrix(group["y"], flagged.cast(int), labels=[0, 1]).ravel().tolist()
         assert [row[name] for name in ("tn", "fp", "fn", "tp")] == counts
     assert table.select(pl.len()).collect(engine=engine).item() == found.height
 
@@ -67,7 +67,7 @@ def test_a_fault_in_a_late_batch_is_raised(monkeypatch):
 def test_batches_of_no_rows_give_an_empty_table():
     empty = scored_rows().clear()
     lazy, eager = (
-        own.metrics.threshold_table("y", "s", [0.5], by="g") for own in (empty.lazy(), empty)
+        df.metrics.threshold_table("y", "s", [0.5], by="g") for df in (empty.lazy(), empty)
     )
     assert_same(lazy.collect(), eager)
 

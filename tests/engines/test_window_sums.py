@@ -29,7 +29,9 @@ def test_a_spike_leaves_no_trace_in_later_windows(spike, unit):
         windows = np.lib.stride_tricks.sliding_window_view(errors, 7)
         assert_values(found["mae"], np.abs(windows).mean(axis=1), floor=0)
         assert_values(found["rmse"], np.sqrt((windows**2).mean(axis=1)), floor=0)
-        assert_values(found["me"], [math.fsum(own) / 7 for own in windows], floor=1e-13 * unit)
+        assert_values(
+            found["me"], [math.fsum(window) / 7 for window in windows], floor=1e-13 * unit
+        )
 
 
 def test_whole_numbers_still_add_up_exactly():

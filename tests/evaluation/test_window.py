@@ -57,7 +57,7 @@ def test_each_window_has_the_rows_from_its_start_to_its_end(zone, every, period)
     for host in ("polars", "pandas", "lazy"):
         found = call(host, frame, "mae", "y", "p", by=fm.window("time", every, period))
         assert found["time"].to_list() == starts.to_list()
-        assert_columns(found, n=map(len, rows), mae=[own.mean() for own in rows])
+        assert_columns(found, n=map(len, rows), mae=[errors.mean() for errors in rows])
 
 
 @pytest.mark.parametrize("host", HOSTS)
@@ -122,7 +122,7 @@ def test_a_lazy_window_over_text_knows_its_schema():
         ([20250131, 20250145], "10i", [20250130, 20250140]),
     ],
 )
-def test_numbers_that_spell_times_are_counted_in_their_own_unit(host, times, every, labels):
+def test_numbers_that_spell_times_are_counted_in_their_unit(host, times, every, labels):
     found = mae_by(times, every, host=host)
     assert (found["t"].to_list(), found["n"].sum()) == (labels, len(times))
 
@@ -143,7 +143,7 @@ def test_values_that_give_no_window_are_refused(host, times, every, message):
         mae_by(times, every, host=host)
 
 
-def test_every_other_key_gets_every_window_and_rows_without_a_time_their_own():
+def test_every_other_key_gets_every_window_and_rows_without_a_time_stand_apart():
     frame = pl.DataFrame({"t": [0, 5, None, 2], "shop": [*"aabb"], "y": 0, "p": [1, 2, 3, 4]})
     found = frame.metrics.mae("y", "p", by=[fm.window("t", "2i"), "shop"])
     assert found.drop("n", "n_missing").rows() == [

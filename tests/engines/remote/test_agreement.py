@@ -71,12 +71,14 @@ TABLES = [
     ("disparity", ("label", "guess", "kind", ["recall", "selection_rate"]), {}),
 ]
 each_score = pytest.mark.parametrize("call", SCORES.values(), ids=SCORES)
-each_table = pytest.mark.parametrize(("name", "args", "own"), TABLES, ids=[t[0] for t in TABLES])
+each_table = pytest.mark.parametrize(
+    ("name", "args", "keywords"), TABLES, ids=[t[0] for t in TABLES]
+)
 
 
 def assert_scores_agree(put, frame, call, **shared):
     """With the units that a family of lists needs, and weights that belong to those."""
-    if any(call is SCORES.get(name) and own.scores_lists for name, own in FAMILIES.items()):
+    if any(call is SCORES.get(name) and family.scores_lists for name, family in FAMILIES.items()):
         shared.setdefault("per", "kind")
         frame = frame.with_columns(pl.col("w").last().over(shared["per"]))
     if call is SCORES["forecasts"]:
@@ -103,8 +105,8 @@ def test_grouped_and_weighted_scores(put, call):
 
 
 @each_table
-def test_grouped_and_weighted_tables(put, name, args, own):
-    assert_agrees(put, FRAME, name, *args, **own, by="g", weight="w")
+def test_grouped_and_weighted_tables(put, name, args, keywords):
+    assert_agrees(put, FRAME, name, *args, **keywords, by="g", weight="w")
 
 
 @each_score
@@ -115,8 +117,8 @@ def test_plain_scores(in_duckdb, call, size):
 
 @each_table
 @pytest.mark.usefixtures("small_buckets")
-def test_plain_tables_in_buckets(in_duckdb, name, args, own):
-    assert_agrees(in_duckdb, FRAME, name, *args, **own)
+def test_plain_tables_in_buckets(in_duckdb, name, args, keywords):
+    assert_agrees(in_duckdb, FRAME, name, *args, **keywords)
 
 
 @pytest.mark.usefixtures("small_buckets")
@@ -228,6 +230,7 @@ def test_so_many_models_that_duckdb_gets_them_as_structs(by):
     frame = pl.DataFrame({"g": ["a", "b"] * 20, "y": random.random(40), **models})
     relation = duckdb.from_arrow(frame.to_arrow())
     found, expected = (
-        fm.on(own).evaluate("y", list(models), ["mae", "smape"], by=by) for own in (relation, frame)
+        fm.on(rows).evaluate("y", list(models), ["mae", "smape"], by=by)
+        for rows in (relation, frame)
     )
     assert_frame_equal(found, expected, rel_tol=1e-9)

@@ -40,9 +40,9 @@ def test_subtotals(in_duckdb, call):
     assert_scores_agree(in_duckdb, FRAME, call, by=["k", "g"], total="rollup")
 
 
-@pytest.mark.parametrize(("name", "args", "own"), TABLES, ids=[table[0] for table in TABLES])
-def test_tables_by_window(in_duckdb, name, args, own):
-    assert_agrees(in_duckdb, FRAME, name, *args, **own, by=fm.window("day", "3d", "2d"))
+@pytest.mark.parametrize(("name", "args", "keywords"), TABLES, ids=[table[0] for table in TABLES])
+def test_tables_by_window(in_duckdb, name, args, keywords):
+    assert_agrees(in_duckdb, FRAME, name, *args, **keywords, by=fm.window("day", "3d", "2d"))
 
 
 @pytest.mark.parametrize(
@@ -69,7 +69,7 @@ def test_everything_at_once(put):
 @pytest.mark.parametrize("dtype", [pl.Date, pl.Datetime("us"), pl.Int32])
 def test_windows_of_every_type_of_time(put, dtype):
     hours = np.random.default_rng(0).integers(-2000, 2000, FRAME.height)
-    times = pl.Series([dt.datetime(1970, 1, 2) + dt.timedelta(hours=int(own)) for own in hours])
+    times = pl.Series([dt.datetime(1970, 1, 2) + dt.timedelta(hours=int(hour)) for hour in hours])
     durations = [("1w", None), ("1mo", "2mo"), ("10d", "1mo")]
     if dtype == pl.Int32:
         times, durations = pl.Series(hours), [("300i", "450i")]

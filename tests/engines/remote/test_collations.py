@@ -95,7 +95,7 @@ def test_keys(collated):
     assert found["truth", "list", "struct", "deep"].rows() == [
         (key, [key], {"a b": key, "n": 1}, [{"in": [key]}]) for (key,), _ in groups
     ]
-    expected = [reference.d2_absolute_error_score(own["y"], own["p"]) for _, own in groups]
+    expected = [reference.d2_absolute_error_score(group["y"], group["p"]) for _, group in groups]
     assert found["d2_absolute_error"].to_list() == pytest.approx(expected)
 
 
@@ -123,7 +123,7 @@ def test_other_types_of_duckdb_that_hold_text(key):
         relation = connection.from_arrow(FRAME.to_arrow()).select(f"{key} AS key, y, p")
         found = fm.on(relation).d2_absolute_error("y", "p", by="key")["d2_absolute_error"]
     groups = FRAME.partition_by("truth")
-    expected = [reference.d2_absolute_error_score(own["y"], own["p"]) for own in groups]
+    expected = [reference.d2_absolute_error_score(group["y"], group["p"]) for group in groups]
     assert sorted(found) == pytest.approx(sorted(expected))
 
 

@@ -37,14 +37,14 @@ def database(tmp_path):
     return path
 
 
-@pytest.mark.parametrize(("name", "args", "own"), CALLS, ids=[call[0] for call in CALLS])
-def test_a_locked_and_read_only_connection(database, name, args, own):
+@pytest.mark.parametrize(("name", "args", "keywords"), CALLS, ids=[call[0] for call in CALLS])
+def test_a_locked_and_read_only_connection(database, name, args, keywords):
     with duckdb.connect(database, read_only=True) as connection:
         for setting, value in LOCKED.items():
             connection.execute(f"SET {setting} = {value}")
         connection.execute("SET lock_configuration = true")
         before, table = objects(connection), connection.table("predictions")
-        assert_agrees(lambda _: table, table.pl(), name, *args, **own, by=["g", "moment"])
+        assert_agrees(lambda _: table, table.pl(), name, *args, **keywords, by=["g", "moment"])
         assert objects(connection) == before
 
 

@@ -34,7 +34,7 @@ def test_cutoffs_as_times(put, dtype):
 
 
 @pytest.mark.parametrize("options", [{"series": "id"}, {"series": "id", "cutoff": "cutoff"}])
-def test_a_frame_that_is_its_own_history(put, options):
+def test_a_frame_that_holds_the_history(put, options):
     frame = pl.concat([HISTORY, HISTORY[::3]])
     frame = frame.with_columns(p=pl.col("y") * 1.1, h=pl.col("t") % 2, cutoff=pl.col("t") - 2)
     assert_agrees(put, frame, "rmsse", "y", "p", order_by="t", by="h", total=True, **options)

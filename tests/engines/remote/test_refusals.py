@@ -36,7 +36,7 @@ def test_errors_are_those_of_polars(put, call):
     assert str(found.value) == str(expected.value)
 
 
-OWN = fm.custom_metric("own", lambda truth, pred, weight: truth.mean())
+CUSTOM = fm.custom_metric("custom", lambda truth, pred, weight: truth.mean())
 
 
 @pytest.mark.parametrize(
@@ -48,7 +48,7 @@ OWN = fm.custom_metric("own", lambda truth, pred, weight: truth.mean())
         (lambda on: on.silhouette_samples(["y"], "cluster"), "fit in memory"),
         (lambda on: on.roc_curve("label", "s"), "thresholds=100"),
         (lambda on: on.best_threshold("label", "s", "f1"), "thresholds=100"),
-        (lambda on: on.evaluate("y", "p", ["median_ae", OWN]), "fit in memory"),
+        (lambda on: on.evaluate("y", "p", ["median_ae", CUSTOM]), "fit in memory"),
         (lambda on: on.mae("y", pl.col("p") * 2), "Add the column"),
         (lambda on: on.mae("y", "p", ci=0.9), "fit in memory"),
         (lambda on: on.folds(), "hash of a key"),

@@ -17,7 +17,9 @@ ON_SPARK_TOO |= {"business days at noon", "a holiday"}
 
 def kinds_of(times, put):
     is_spark = "spark" in type(put(pl.DataFrame({"t": [1]}))).__module__
-    return [(name, own) for name, own in times.items() if name in ON_SPARK_TOO or not is_spark]
+    return [
+        (name, column) for name, column in times.items() if name in ON_SPARK_TOO or not is_spark
+    ]
 
 
 def test_a_missing_value_does_not_shift_the_season(put):
@@ -78,7 +80,7 @@ def test_grades(put):
         fm.on(frame).kappa("a", "b", penalty="linear")
 
 
-def test_a_tied_top_has_a_quantile_bin_of_its_own(put):
+def test_a_tied_top_has_a_separate_quantile_bin(put):
     frame = put(pl.DataFrame({"y": [1] * 100, "p": [0.02] * 8 + [1.0] * 92}))
     assert_columns(fm.on(frame).calibration_curve("y", "p", strategy="quantile"), n=[8, 92])
 
