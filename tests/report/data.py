@@ -36,10 +36,10 @@ def forecasts(seed, correlation=0.0, days=280, rows_a_day=10, heavy=False):
     truth = random.normal(50, 10, len(frame))
 
     def error():
-        own = random.standard_t(2.5, len(frame)) if heavy else random.normal(size=len(frame))
+        noise = random.standard_t(2.5, len(frame)) if heavy else random.normal(size=len(frame))
         if not correlation:
-            return own
-        return 0.8 * series(random, days, correlation)[frame["step"]] + 0.6 * own
+            return noise
+        return 0.8 * series(random, days, correlation)[frame["step"]] + 0.6 * noise
 
     return frame.with_columns(y=truth, old=truth + error(), new=truth + error())
 
@@ -63,4 +63,4 @@ def with_larger_errors(frame, where, factor=2, models=("old", "new")):
 def claims(report):
     """The findings that tell of a difference or a fault. Both models do beat a constant."""
     harmless = ("beats a trivial baseline", "The data do not tell")
-    return [own for own in report.findings if not any(text in own for text in harmless)]
+    return [finding for finding in report.findings if not any(text in finding for text in harmless)]

@@ -50,7 +50,9 @@ def measure(browser, expression, *elements):
 
 def follow_finding(browser, words):
     """The exhibit that comes into view from the finding with these words."""
-    finding = next(own for own in browser.find_elements(CSS, ".findings li") if words in own.text)
+    finding = next(
+        item for item in browser.find_elements(CSS, ".findings li") if words in item.text
+    )
     link = finding.find_element(CSS, "a")
     link.click()
     exhibit = browser.find_element(CSS, ".exhibit:target")
@@ -99,10 +101,10 @@ def test_a_table_that_is_too_wide_scrolls_and_says_so(browser, path):
     open_report(browser, path, PHONE)
     grids = browser.find_elements(CSS, ".exhibit > .grid")
     is_wide = [
-        own.find_element(CSS, "table").rect["width"] > own.rect["width"] + 1 for own in grids
+        grid.find_element(CSS, "table").rect["width"] > grid.rect["width"] + 1 for grid in grids
     ]
     assert any(is_wide)
-    assert ["Scroll sideways" in own.text for own in grids] == is_wide
+    assert ["Scroll sideways" in grid.text for grid in grids] == is_wide
 
 
 def test_on_paper_tables_are_unfolded_and_fit(browser, path):
@@ -115,7 +117,7 @@ def test_on_paper_tables_are_unfolded_and_fit(browser, path):
         set_screen(browser, (680, 1000))
         assert not browser.find_elements(CSS, "details.printed:not([open])")
         assert measure(browser, "document.documentElement.scrollWidth") == 680
-        assert all(own.is_displayed() for own in browser.find_elements(CSS, "svg, .call"))
+        assert all(element.is_displayed() for element in browser.find_elements(CSS, "svg, .call"))
     finally:
         browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
 

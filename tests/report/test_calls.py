@@ -27,7 +27,7 @@ ALL = {**ARGUMENTS, "time": "day"}
 REPORTS = {
     "regression": (AMOUNTS, "y", MODELS, {**ALL, "features": ["kind", "day"], "weight": "size"}),
     "text times": (AMOUNTS, "y", {'a "b"\n': "new"}, {"time": "text_day", "by": "kind"}),
-    "many models": (AMOUNTS, "y", {f"m{own}": MODELS[own % 2] for own in range(12)}, ALL),
+    "many models": (AMOUNTS, "y", {f"m{i}": MODELS[i % 2] for i in range(12)}, ALL),
     "units": (AMOUNTS, "y", MODELS, {**ALL, "per": fm.per("query", average="median")}),
     "long": (LONG, "y", "value", {**ALL, "model": "model", "pair_on": "index"}),
     "binary": (RISKS, "y", MODELS, {**ALL, "threshold": {"old": 0.3, "new": 0.4}}),
@@ -50,9 +50,9 @@ CASES = [(name, "polars") for name in REPORTS] + [
 def assert_calls_give_their_tables(report, df):
     content, names = report._content, {"df": df}
     exec(content.preamble, names)
-    exhibits = [own for section in content.sections for own in section.exhibits]
-    assert len({own.name for own in exhibits}) == len(exhibits)
-    assert {own.evidence for own in content.findings} <= {own.name for own in exhibits}
+    exhibits = [exhibit for section in content.sections for exhibit in section.exhibits]
+    assert len({exhibit.name for exhibit in exhibits}) == len(exhibits)
+    assert {finding.evidence for finding in content.findings} <= {item.name for item in exhibits}
     for exhibit in exhibits:
         exec(exhibit.call, names)
         if isinstance(exhibit.table, pd.DataFrame):

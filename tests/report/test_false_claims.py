@@ -38,7 +38,7 @@ def test_at_most_one_report_in_twenty_claims_anything_of_noise(design):
         claims(frame(seed).metrics.report("y", ["old", "new"], time=time, **ARGUMENTS))
         for seed in range(N_REPORTS)
     ]
-    false = [own for own in found if own]
+    false = [sentences for sentences in found if sentences]
     print(f"\n{design}: {len(false)} of {N_REPORTS} reports claim something")
     assert len(false) <= 0.05 * N_REPORTS, false
 
@@ -51,7 +51,7 @@ def test_a_planted_fault_is_named(fault, correlation, least_share):
         with_larger_errors(forecasts(seed, correlation), where, factor, models)
         for seed in range(20)
     )
-    reports = [own.metrics.report("y", ["old", "new"], time="day", **ARGUMENTS) for own in frames]
-    named = sum(any(words in own for own in report.findings) for report in reports)
+    reports = [df.metrics.report("y", ["old", "new"], time="day", **ARGUMENTS) for df in frames]
+    named = sum(any(words in finding for finding in report.findings) for report in reports)
     print(f"\n{fault}, {correlation}: named in {named} of {len(reports)} reports")
     assert named >= least_share * len(reports)

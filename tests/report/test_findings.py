@@ -40,7 +40,7 @@ def test_the_better_model_comes_first():
 
 def test_the_best_by_a_metric_that_should_be_high():
     df = risks(1).with_columns(old=pl.col("old").shuffle(0))
-    new, old = (roc_auc_score(df["y"], df[own]) for own in ("new", "old"))
+    new, old = (roc_auc_score(df["y"], df[model]) for model in ("new", "old"))
     first = df.metrics.report("y", MODELS).findings[0]
     assert first.startswith(f"new is the best model: its roc_auc is {new:.3f} against {old:.3f}")
 
@@ -124,7 +124,7 @@ def test_a_steady_gap_shows_through_bad_days():
     df = df.with_columns(new=pl.col("y") + (pl.col("new") - pl.col("y")) * storms)
     df = with_larger_errors(df, pl.col("shop") == "b", 1.25)
     report = df.metrics.report("y", "new", by="shop", time="day")
-    assert any("where shop is b" in own and "steady over time" in own for own in report.findings)
+    assert any("where shop is b" in text and "steady over time" in text for text in report.findings)
     assert report.tables["by shop over time"].height == 5 * 40
 
 

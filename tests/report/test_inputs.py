@@ -53,7 +53,7 @@ def test_a_chart_of_too_many_labels_is_refused_before_its_table_is_built():
 @pytest.mark.parametrize("host", [pl.DataFrame.clone, pl.DataFrame.to_pandas])
 @pytest.mark.parametrize("name", ["^g$", "*"])
 def test_a_key_named_like_a_pattern(host, name):
-    named, plain = (host(FRAME.rename({"g": own})).metrics for own in (name, "aQ"))
+    named, plain = (host(FRAME.rename({"g": key})).metrics for key in (name, "aQ"))
     found, expected = (
         m.report("y", "p", by=key, ci=None) for m, key in [(named, name), (plain, "aQ")]
     )
@@ -66,9 +66,11 @@ def test_a_key_named_like_a_pattern(host, name):
 def test_a_key_of_arrow_floats_is_shown_as_any_floats_are(step):
     plain = FRAME.to_pandas().assign(g=ROW % 3 * step).astype({"g": float})
     backed = plain.astype({"g": "float64[pyarrow]"})
-    found, expected = (own.metrics.mae("y", "p", by="g", total=True) for own in (backed, plain))
+    found, expected = (df.metrics.mae("y", "p", by="g", total=True) for df in (backed, plain))
     assert marks(fm.plot(found)).equals(marks(fm.plot(expected)))
-    pages = (fm.style(own[["g", "mae"]]).with_id("t").as_raw_html() for own in (found, expected))
+    pages = (
+        fm.style(table[["g", "mae"]]).with_id("t").as_raw_html() for table in (found, expected)
+    )
     assert len(set(pages)) == 1
 
 
@@ -77,9 +79,9 @@ def test_a_key_of_arrow_floats_is_shown_as_any_floats_are(step):
 def test_a_feature_named_like_a_pattern(host, name):
     rows = pl.concat([FRAME] * 4)
 
-    def findings(own):
-        report = host(rows.rename({"g": own})).metrics.report("y", "p", features=[own])
-        return [sentence.replace(own, "aQ") for sentence in report.findings]
+    def findings(key):
+        report = host(rows.rename({"g": key})).metrics.report("y", "p", features=[key])
+        return [sentence.replace(key, "aQ") for sentence in report.findings]
 
     assert any("aQ" in sentence for sentence in findings("aQ"))
     assert findings(name) == findings("aQ")

@@ -35,7 +35,7 @@ class Page(HTMLParser):
         self.feed(html)
 
     def handle_starttag(self, tag, attributes):
-        element = Element(tag, dict(attributes), inside=[own.tag for own in self.open])
+        element = Element(tag, dict(attributes), inside=[parent.tag for parent in self.open])
         self.elements.append(element)
         if tag not in ("meta", "link", "br", "col"):
             self.open.append(element)
@@ -49,14 +49,14 @@ class Page(HTMLParser):
 
     def find(self, name):
         """By tag or by class."""
-        return [own for own in self.elements if name in (own.tag, own.attributes.get("class"))]
+        return [node for node in self.elements if name in (node.tag, node.attributes.get("class"))]
 
     def texts(self, name):
         return [element.text for element in self.find(name)]
 
     def charts(self):
         scripts = self.find("script")
-        return [json.loads(own.text) for own in scripts if "figure" in own.inside]
+        return [json.loads(script.text) for script in scripts if "figure" in script.inside]
 
 
 def exhibit(name="scores", **parts):
@@ -117,7 +117,7 @@ def test_the_page_is_written_once_and_only_when_asked_for(path):
 def test_each_finding_links_to_its_evidence_and_a_warning_says_so(saved):
     findings = [Finding("Bad.", "b #1", is_warning=True), Finding("Good.", "a")]
     page = saved(report(exhibit("a"), exhibit("b #1"), findings=findings))
-    by_address = {f"#{own.attributes.get('id')}": own for own in page.elements}
+    by_address = {f"#{node.attributes.get('id')}": node for node in page.elements}
     targets = [by_address[link.attributes["href"]] for link in page.find("a")]
     assert "Title of b #1" in targets[0].text
     assert "Title of a" in targets[1].text
@@ -163,7 +163,7 @@ def test_a_refused_chart_or_table_gives_its_reason(saved):
 def test_a_long_table_is_folded_under_its_chart(saved, n_rows, chart, is_folded):
     table = pd.DataFrame({"x": range(n_rows)})
     page = saved(report(exhibit(table=table, styled=lambda: GT(table), chart=chart)))
-    assert ["details" in own.inside for own in page.find("table")] == [is_folded]
+    assert ["details" in table.inside for table in page.find("table")] == [is_folded]
 
 
 def test_the_heaviest_charts_give_way_to_the_limit_on_size(saved, path):

@@ -28,7 +28,7 @@ def test_the_others_are_ranked_without_it(is_long, ci, tmp_path):
     assert report.findings[0].startswith("good is the best" if ci else "By mae, good scores")
     assert "for poor" in report.findings[0]
     assert report.findings[1].startswith("sparse is not ranked")
-    assert any("but sparse has only 40" in own for own in report.findings)
+    assert any("but sparse has only 40" in finding for finding in report.findings)
     report.save(tmp_path / "report.html")
     assert "is not ranked" in (tmp_path / "report.html").read_text("utf-8")
 
