@@ -78,8 +78,8 @@ def test_the_manual_lists_the_layers_in_order():
 @pytest.mark.parametrize("layer", LAYERS)
 def test_imports_point_down(layer):
     above = LAYERS[: LAYERS.index(layer)]
-    own = [module for module in MODULES if layer_of(module) == layer]
-    assert [(m, other) for m in own for other in imports(m) if layer_of(other) in above] == []
+    members = [module for module in MODULES if layer_of(module) == layer]
+    assert [(m, other) for m in members for other in imports(m) if layer_of(other) in above] == []
 
 
 def test_no_import_runs_in_a_circle():
@@ -93,7 +93,9 @@ def test_no_two_families_need_each_other():
     for module in MODULES:
         if layer_of(module) == "_families":
             family = module.split("/")[1]
-            used = {own.split("/")[1] for own in imports(module) if layer_of(own) == "_families"}
+            used = {
+                other.split("/")[1] for other in imports(module) if layer_of(other) == "_families"
+            }
             graph.setdefault(family, set()).update(used - {family})
     assert set(TopologicalSorter(graph).static_order()) == set(graph)
 
@@ -119,7 +121,7 @@ def test_only_the_families_ask_which_metric_or_family_they_have():
     def questions(module):
         for node in nodes(module, ast.Compare):
             sides = [node.left, *node.comparators]
-            asks_family = any(re.search(r"\bfamily(\.name)?$", ast.unparse(own)) for own in sides)
+            asks_family = any(re.search(r"\bfamily(\.name)?$", ast.unparse(side)) for side in sides)
             if asks_family or any(map(is_metric_name, sides)):
                 yield node
         for node in nodes(module, ast.Subscript):

@@ -90,7 +90,7 @@ def test_a_limit_can_be_raised_and_a_lazy_result_reads_it_at_collect(setting, na
     assert KEYED[name](frame.metrics).equals(expected)
 
 
-def test_a_limit_admits_its_own_value():
+def test_a_limit_is_inclusive():
     frame = pl.DataFrame({"y": [0, 1], "p": [1, 1]})
     with fm.config(max_cells=12, max_pairwise_rows=2):
         assert frame.metrics.confusion_matrix("y", "p").shape == (4, 3)

@@ -29,8 +29,8 @@ def test_the_index_is_kept_on_rows_and_never_used_to_match_them(name):
         found = parts(CALLS[name](pd.DataFrame(ROWS, index=index).metrics))
         for part, expected_part in zip(found, expected, strict=True):
             assert_same(part, expected_part)
-            own = index[part["row"].to_numpy()] if "row" in part else pd.RangeIndex(len(part))
-            pd.testing.assert_index_equal(part.index, own)
+            labels = index[part["row"].to_numpy()] if "row" in part else pd.RangeIndex(len(part))
+            pd.testing.assert_index_equal(part.index, labels)
 
 
 @pytest.mark.parametrize("name", CALLS)

@@ -34,7 +34,7 @@ def html(data):
 
 def results(notebook):
     """The decimals of each table. Layout and pixels differ between versions of the libraries."""
-    shown = [own["data"] for own in outputs(notebook) if own["output_type"] == "execute_result"]
+    shown = [out["data"] for out in outputs(notebook) if out["output_type"] == "execute_result"]
     assert all("image/png" in data or html(data) for data in shown)
     return [
         "chart" if "image/png" in data else re.findall(r"-?\d+\.\d+", html(data)) for data in shown
