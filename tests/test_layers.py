@@ -1,7 +1,8 @@
-"""The rules of docs/architecture.md: where imports point, and who may know a metric."""
+"""The rules of docs/architecture.md: where imports point, who may know a metric, and names."""
 
 import ast
 import re
+from collections import Counter
 from graphlib import TopologicalSorter
 from pathlib import Path
 
@@ -164,3 +165,21 @@ def test_the_cache_watches_every_file_that_has_a_kernel():
     }
     assert with_kernels
     assert with_kernels <= watched
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(node.name for module in MODULES for node in nodes(module, ast.ClassDef))
+    assert [name for name, count in names.items() if count > 1] == []
+
+
+def test_no_name_has_the_word_own():
+    """It fits any value, and so says nothing of what a variable holds."""
+
+    def vague_names(module):
+        for node in ast.walk(MODULES[module]):
+            for field in ("id", "attr", "arg", "name", "asname"):
+                words = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", getattr(node, field, None) or "")
+                if "own" in map(str.lower, words):
+                    yield node
+
+    assert places(MODULES, vague_names) == []
