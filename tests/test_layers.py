@@ -174,12 +174,12 @@ def test_no_two_classes_share_a_name():
 
 def test_no_name_has_the_word_own():
     """It fits any value, and so says nothing of what a variable holds."""
+    word = re.compile("(?<![A-Za-z])(own|OWN)(?![A-Za-z])|Own(?![a-z])")
 
     def vague_names(module):
         for node in ast.walk(MODULES[module]):
-            for field in ("id", "attr", "arg", "name", "asname"):
-                words = re.findall("[A-Z]?[a-z]+|[A-Z]+(?![a-z])", getattr(node, field, None) or "")
-                if "own" in map(str.lower, words):
+            for field in {"id", "attr", "arg", "name", "asname"}.intersection(node._fields):
+                if word.search(getattr(node, field) or ""):
                     yield node
 
     assert places(MODULES, vague_names) == []
