@@ -63,7 +63,7 @@ class _Adder:
                 self._totals[term][0] = values[condition.argmax()] if values.ndim else values
             return
         if self._codes is None and term.op == "sum" and condition.ndim and not values.ndim:
-            # One value in so many rows, which need not be listed.
+            # Every row adds the same value, so counting the rows is enough.
             self._totals[term][0] += values * np.count_nonzero(condition)
             return
         if condition is not self._condition:

@@ -71,7 +71,7 @@ def _function_of(term: Term) -> Callable[..., Any] | None:
 
 
 class Step(NamedTuple):
-    """One node of some row terms. Its value goes to the place that it has among their steps."""
+    """One node of some row terms. It names other steps by their places in the list of steps."""
 
     term: Term
     function: Callable[..., Any] | None

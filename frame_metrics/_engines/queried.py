@@ -1,4 +1,4 @@
-"""What engines share whose rows stay in a query, and which fetch a small table for each pass."""
+"""The base of the engines whose rows stay in a query. Each pass fetches a small table."""
 
 from __future__ import annotations
 

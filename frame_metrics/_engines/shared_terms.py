@@ -38,9 +38,9 @@ def stages_of_columns(
 
 
 def counted_by_its_opposite(condition: Term) -> Term | None:
-    """For the rows with a gap, the condition of the others: a count that is taken anyway.
+    """If the condition is that a value is missing: its opposite, whose rows are counted anyway.
 
-    That condition is never null, so each row meets either it or its opposite.
+    Neither is ever null, so each row meets exactly one of the two.
     """
     if condition.op != "not":
         return None

@@ -42,7 +42,7 @@ class SummaryOfRows:
 class Check:
     """A hashable rule on the rows. Its `examples` are aggregates that go with the next pass."""
 
-    # Whether it can be judged on some of the groups. That a label occurs somewhere cannot.
+    # Whether it can be judged on only some groups. The check that a label occurs at all cannot.
     holds_for_any_part: ClassVar[bool] = True
     # Whether its verdict needs more than the examples, so that `judge` must get an evaluation.
     looks_further: ClassVar[bool] = False

@@ -68,7 +68,7 @@ class ColumnSet:
     kind: type[ColumnsByLabel] | None = None
 
     def __hash__(self) -> int:
-        # Each class's summary is looked up by this, so all the columns would cost classes².
+        # This runs once for each class's summary, so hashing every column would cost classes².
         return hash((len(self.labelled), self.labelled[:1]))
 
 

@@ -106,7 +106,7 @@ class RegroupedEvaluation(Evaluation):
         return self._parts(ends, written[-1] - ORDINARY_OVERLAP * rows.sum())
 
     def _parts(self, ends: Ints, extra_rows: float) -> Iterator[tuple[Ints, Evaluation]]:
-        """It refuses only when the first part is asked for, since sums need no parts."""
+        """A generator, so that a call of sums, which never asks for a part, is not refused."""
         if extra_rows > settings.max_cells:
             raise MetricsError(
                 "this metric reads a row once for each window that holds it, which would take "

@@ -48,7 +48,7 @@ class RemoteEngine(QueryEngine):
         self._columns = columns
         # A condition that each row of the source meets once, however often a join repeats it.
         self._once = ALWAYS
-        # The keys that name units, of which only so many may come to the driver.
+        # The keys that name units. `max_cells` limits how many units may come to the driver.
         self._units: Sequence[str] = ()
 
     def rows(self, purpose: str, way_out: str = "") -> NoReturn:

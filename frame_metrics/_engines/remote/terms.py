@@ -21,7 +21,7 @@ from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.remote.backend import Backend, Query, as_text
 from frame_metrics._engines.shared_terms import counted_by_its_opposite, stages_of_columns
 
-# From here on a Float64 is whole, and rounds to an infinite Float32.
+# From these sizes on, every Float64 is whole, and every one rounds to an infinite Float32.
 ALL_WHOLE = 2.0**52
 FLOAT32_OVERFLOW = 2.0**128 - 2.0**103
 _CARRYING_NULL = {"add", "sub", "mul", "abs"}
