@@ -13,8 +13,25 @@ from frame_metrics._registration import register as _register
 __version__ = "0.1.0"
 
 if _typing.TYPE_CHECKING:
+    from frame_metrics._accessor.accessor import on as on
     from frame_metrics._accessor.expressions import *  # noqa: F403
-    from frame_metrics._public import *  # noqa: F403
+    from frame_metrics._accessor.plots.stored import plot as plot
+    from frame_metrics._accessor.scorer import scorer as scorer
+    from frame_metrics._accessor.style import style as style
+    from frame_metrics._analysis.intervals.bootstrap import Bootstrap as Bootstrap
+    from frame_metrics._catalog.custom import custom_metric as custom_metric
+    from frame_metrics._catalog.metric import list_metrics as list_metrics
+    from frame_metrics._catalog.metric import metric as metric
+    from frame_metrics._core.errors import MetricsError as MetricsError
+    from frame_metrics._core.errors import MetricsWarning as MetricsWarning
+    from frame_metrics._core.settings import config as config
+    from frame_metrics._evaluation.window import window as window
+    from frame_metrics._families.forecasts.quantiles import interval as interval
+    from frame_metrics._families.forecasts.quantiles import quantiles as quantiles
+    from frame_metrics._families.labels.tags.given import label_set as label_set
+    from frame_metrics._families.scores.class_scores import class_scores as class_scores
+    from frame_metrics._report.result import Report as Report
+    from frame_metrics._tables.per import per as per
 else:
     # The library loads as it is used, so that the import costs next to nothing.
 

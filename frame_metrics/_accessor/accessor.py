@@ -2,30 +2,28 @@
 
 from __future__ import annotations
 
-from contextlib import suppress
 from typing import TYPE_CHECKING, Any, Protocol, overload
 
 import polars as pl
 
 from frame_metrics._accessor.base import Frame, Score
-from frame_metrics._accessor.choice_methods import ChoiceMethods
 from frame_metrics._accessor.class_methods import ClassMethods
 from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
-from frame_metrics._accessor.drift_methods import DriftMethods
 from frame_metrics._accessor.forecast_methods import ForecastMethods
 from frame_metrics._accessor.metric_methods import MetricMethods
-from frame_metrics._accessor.plot_methods import PlotMethods
 from frame_metrics._accessor.report_methods import ReportMethods
 from frame_metrics._accessor.score_methods import ScoreMethods
+from frame_metrics._accessor.shift_methods import ShiftMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
-from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
     import pandas as pd
+
+    from frame_metrics._accessor.plots.namespace import Plots
 
 
 class FrameMetrics(
@@ -34,29 +32,21 @@ class FrameMetrics(
     ThresholdMethods[Frame, Score],
     ClassMethods[Frame, Score],
     ClusterMethods[Frame, Score],
-    DriftMethods[Frame, Score],
-    ChoiceMethods[Frame, Score],
+    ShiftMethods[Frame, Score],
     ComparisonMethods[Frame, Score],
     ForecastMethods[Frame, Score],
     SliceMethods[Frame, Score],
     SplitMethods[Frame, Score],
-    PlotMethods[Frame, Score],
     ReportMethods[Frame, Score],
 ):
     """Model evaluation on one frame. `fm.list_metrics()` names the metrics."""
 
-    # Hidden from type checkers, which would otherwise accept any name.
-    if not TYPE_CHECKING:
+    @property
+    def plot(self) -> Plots:
+        """Altair charts, each with the arguments of the table of its name."""
+        from frame_metrics._accessor.plots.namespace import Plots
 
-        def __getattr__(self, name: str) -> Any:
-            with suppress(AttributeError):
-                return super().__getattr__(name)
-            hint = "" if name.startswith("_") else f" {hint_for_attribute(name, _methods())}"
-            raise AttributeError(f".metrics has no {name!r}.{hint}", name=name, obj=self)
-
-
-def _methods() -> list[str]:
-    return [name for part in FrameMetrics.__mro__ for name in vars(part) if name[0] != "_"]
+        return Plots(self)
 
 
 # By their shape, so that type checking needs neither pyspark nor duckdb.

@@ -56,7 +56,7 @@ class ArrayColumns:
 
     def add(self, name: str, values: Any) -> str:
         """Take a value for each row, and return the column's label."""
-        columns = split_columns(name, self._aligned(name, values))
+        columns = self._split(name, values)
         if len(columns) != 1:
             raise MetricsError(
                 f"{name} has {len(columns)} columns where one belongs. Pick one. For a classifier, "
@@ -66,7 +66,7 @@ class ArrayColumns:
 
     def add_matrix(self, name: str, values: Any) -> list[str]:
         """Take any number of values for each row, and return the columns' labels."""
-        columns = split_columns(name, self._aligned(name, values))
+        columns = self._split(name, values)
         if not columns:
             raise MetricsError(f"{name} holds no column. Give at least one.")
         return [self._keep(name, f"{name}[{place}]", part) for place, part in enumerate(columns)]
@@ -97,17 +97,20 @@ class ArrayColumns:
         self._columns[label] = values
         return label
 
-    def _aligned(self, name: str, values: Any) -> Any:
-        """A pandas object in the row order of the first one."""
-        if not (_is_pandas(values, "Series") or _is_pandas(values, "DataFrame")):
-            return values
-        if not self._by_index:
-            return values
-        if self._alignment is None:
-            from frame_metrics._hosts.alignment import Alignment
+    def _split(self, name: str, values: Any) -> list[Any]:
+        """A Series for each column. A pandas object gets the row order of the first one."""
+        if not is_array(values):
+            raise MetricsError(
+                f"{name} must be an array, a Series or a list, not a {type(values).__name__}."
+            )
+        is_frame = _is_pandas(values, "DataFrame")
+        if self._by_index and (is_frame or _is_pandas(values, "Series")):
+            if self._alignment is None:
+                from frame_metrics._hosts.alignment import Alignment
 
-            self._alignment = Alignment(name, values.index, _is_pandas(values, "DataFrame"))
-        return self._alignment.of(name, values)
+                self._alignment = Alignment(name, values.index, is_frame)
+            values = self._alignment.of(name, values)
+        return split_columns(name, values)
 
 
 def _is_pandas(values: object, kind: str) -> bool:

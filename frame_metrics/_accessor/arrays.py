@@ -73,7 +73,7 @@ def score_arrays(
         argument.role: _take_argument(columns, argument.name, argument.role, given[argument.role])
         for argument in definition.family.arguments
     }
-    weight_label = None if weight is None else _take(columns, "weight", weight)
+    weight_label = None if weight is None else columns.add("weight", weight)
     taken = {**options, **_take_options(columns, definition, options, labels)}
     (chosen,) = resolve(Metric(definition.name, definition, taken), labels[PREDICTION])
     models = take_models(select(columns.frame()), labels, weight_label, missing)
@@ -98,29 +98,16 @@ def _is_list_of_names(value: object) -> bool:
     return isinstance(value, list | tuple) and all(map(_is_name, value))
 
 
-def _require_array(name: str, value: object) -> None:
-    if not is_array(value):
-        raise MetricsError(
-            f"{name} must be an array, a Series or a list, not a {type(value).__name__}."
-        )
-
-
-def _take(columns: ArrayColumns, name: str, value: object) -> str:
-    _require_array(name, value)
-    return columns.add(name, value)
-
-
 def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) -> object:
     """Add an argument to the frame, and give it back with labels in place of its values."""
     if role.is_many:
-        _require_array(name, value)
         return columns.add_matrix(name, value)
     if role.takes_labelled(value):
         parts = value._columns
         return value._with_columns(
-            {label: _take(columns, f"{name}[{label!r}]", parts[label]) for label in parts}
+            {label: columns.add(f"{name}[{label!r}]", parts[label]) for label in parts}
         )
-    return _take(columns, name, value)
+    return columns.add(name, value)
 
 
 def _take_options(
@@ -128,7 +115,7 @@ def _take_options(
 ) -> dict[str, Any]:
     """Add the options that are columns to the frame, and make a frame of any history."""
     by_row = column_options(definition, options)
-    taken: dict[str, Any] = {name: _take(columns, name, by_row[name]) for name in by_row}
+    taken: dict[str, Any] = {name: columns.add(name, by_row[name]) for name in by_row}
     order = definition.order_option
     if order is None:
         return taken

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from types import FunctionType
 from typing import Any, Generic, TypeVar
 
-from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH, Role
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import Models, take_models
@@ -53,3 +53,13 @@ class OnFrame(Generic[Frame, Score]):
         selection = select(self._frame, by)
         selection.split_models(model)
         return take_models(selection, given, weight, missing)
+
+
+def name_methods_plainly(kind: type, prefix: str = "") -> None:
+    """Keep private classes out of errors for a wrong argument, which show the qualified name."""
+    for name, member in vars(kind).items():
+        is_public = not name.startswith("_") or name == "__call__"
+        while is_public and isinstance(member, FunctionType):
+            member.__qualname__ = prefix + name
+            # Under a decorator, it is the inner function that refuses the argument.
+            member = getattr(member, "__wrapped__", None)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
-from typing import Literal, cast
+from typing import Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -56,7 +56,7 @@ class ClassMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables import classes
 
         models = self._models(truth, pred, by, weight, missing, model)
-        return cast(Frame, classes.confusion_matrix(models, labels, normalize, wide))
+        return classes.confusion_matrix(models, labels, normalize, wide)
 
     def classification_report(
         self,
@@ -95,7 +95,7 @@ class ClassMethods(OnFrame[Frame, Score]):
 
         chosen = resolve(metrics, pred)
         models = self._models(truth, pred, by, weight, missing, model)
-        return cast(Frame, classification_report(models, chosen, threshold))
+        return classification_report(models, chosen, threshold)
 
     def class_distribution(
         self,
@@ -114,4 +114,4 @@ class ClassMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables import classes
 
         models = self._models(truth, truth, by, weight, missing)
-        return cast(Frame, classes.class_distribution(models))
+        return classes.class_distribution(models)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -69,7 +68,7 @@ class ClusterMethods(OnFrame[Frame, Score]):
         given_distance = None if distance == "euclidean" else distance
         chosen = resolve(metrics, distance=given_distance, sample=sample, seed=seed or None)
         models = self._clusterings(features, cluster, truth, by, weight, missing, model)
-        return cast(Frame, clusters.cluster_scores(models, chosen, noise, total))
+        return clusters.cluster_scores(models, chosen, noise, total)
 
     def silhouette_samples(
         self,
@@ -94,7 +93,7 @@ class ClusterMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables import clusters
 
         models = self._clusterings(features, cluster, None, by, weight, missing)
-        return cast(Frame, clusters.silhouette_samples(models, noise, distance))
+        return clusters.silhouette_samples(models, noise, distance)
 
     def cluster_summary(
         self,
@@ -129,4 +128,4 @@ class ClusterMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.cluster_summary import cluster_summary
 
         models = self._clusterings(features, cluster, truth, by, weight, missing, model)
-        return cast(Frame, cluster_summary(models, noise, distance, sample, seed))
+        return cluster_summary(models, noise, distance, sample, seed)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import Literal, cast
+from typing import Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -82,7 +82,7 @@ class ComparisonMethods(OnFrame[Frame, Score]):
         models = self._models(truth, pred, by, weight, missing, model).per(per)
         is_list = not isinstance(metric, str | Metric)
         comparison = Comparison(models, chosen, baseline, ci, pair_on, relative, adjust, is_list)
-        return cast(Frame, comparison.result())
+        return comparison.result()
 
     def leaderboard(
         self,
@@ -134,4 +134,4 @@ class ComparisonMethods(OnFrame[Frame, Score]):
             [metric], pred, threshold=threshold, at=at, pos_label=pos_label, average=average
         )
         models = self._models(truth, pred, by, weight, missing, model).per(per)
-        return cast(Frame, Leaderboard(models, chosen, baseline, ci, pair_on).result())
+        return Leaderboard(models, chosen, baseline, ci, pair_on).result()

@@ -9,8 +9,7 @@ import polars as pl
 
 from frame_metrics._accessor.arrays import are_arrays, score_arrays
 from frame_metrics._accessor.help import AS_EXPRESSION_METHOD, AS_FUNCTION
-from frame_metrics._accessor.on_demand import WithMetricMethods
-from frame_metrics._accessor.signatures import describe, positional
+from frame_metrics._accessor.on_demand import WithMetricMethods, describe, positional
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.names import hint_for_attribute
@@ -53,20 +52,14 @@ class ExpressionMetrics(WithMetricMethods):
     """`pl.col("y").metrics.mae("y_hat")` is `fm.mae("y", "y_hat")`."""
 
     _method_for = staticmethod(_method)
+    _called = "an expression's .metrics"
 
     def __init__(self, expression: pl.Expr) -> None:
         self._expression = expression
 
-    def __getattr__(self, name: str) -> Any:
-        if name.startswith("_") or name in DEFINITIONS:
-            return super().__getattr__(name)
-        raise AttributeError(
-            f"an expression's .metrics has no {name!r}. {hint_for_attribute(name)}"
-        )
-
 
 def __getattr__(name: str) -> Any:
     if name.startswith("_") or name not in DEFINITIONS:
-        hint = "" if name.startswith("_") else f". {hint_for_attribute(name)}"
-        raise AttributeError(f"module 'frame_metrics' has no attribute {name!r}{hint}")
+        hint = hint_for_attribute(name)
+        raise AttributeError(f"module 'frame_metrics' has no attribute {name!r}.{hint}")
     return _function(name)

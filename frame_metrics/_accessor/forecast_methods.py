@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-from typing import cast
-
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import By, ColumnSpec, Missing, ModelsSpec
 
@@ -37,4 +35,4 @@ class ForecastMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.quantiles import quantile_calibration
 
         models = self._models(truth, pred, by, weight, missing, model)
-        return cast(Frame, quantile_calibration(models))
+        return quantile_calibration(models)

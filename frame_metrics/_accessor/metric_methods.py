@@ -7,8 +7,7 @@ from typing import Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.help import AS_METHOD
-from frame_metrics._accessor.on_demand import WithMetricMethods
-from frame_metrics._accessor.signatures import describe, positional
+from frame_metrics._accessor.on_demand import WithMetricMethods, describe, positional
 from frame_metrics._analysis.intervals.request import Interval, intervals_for
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric

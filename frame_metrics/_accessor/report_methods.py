@@ -6,7 +6,6 @@ from collections.abc import Hashable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
-from frame_metrics._accessor.plots.base import listed
 from frame_metrics._accessor.types import (
     Average,
     By,
@@ -19,6 +18,7 @@ from frame_metrics._accessor.types import (
     Threshold,
 )
 from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._catalog.resolve import listed
 from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:

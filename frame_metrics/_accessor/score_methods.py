@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -76,8 +75,7 @@ class ScoreMethods(OnFrame[Frame, Score]):
             metrics, pred, threshold=threshold, at=at, pos_label=pos_label, average=average
         )
         models = self._models(truth, pred, by, weight, missing, model).per(per)
-        intervals = intervals_for(models, chosen, ci)
-        return cast(Frame, ScoreTable(models, chosen, total, long, intervals).result())
+        return ScoreTable(models, chosen, total, long, intervals_for(models, chosen, ci)).result()
 
     def regression_report(
         self,
@@ -102,16 +100,6 @@ class ScoreMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._families.regression.metrics import IN_REGRESSION_REPORT
 
-        return self.evaluate(
-            truth,
-            pred,
-            IN_REGRESSION_REPORT,
-            by=by,
-            weight=weight,
-            total=total,
-            missing=missing,
-            per=per,
-            model=model,
-            ci=ci,
-            long=long,
-        )
+        chosen = resolve(IN_REGRESSION_REPORT)
+        models = self._models(truth, pred, by, weight, missing, model).per(per)
+        return ScoreTable(models, chosen, total, long, intervals_for(models, chosen, ci)).result()

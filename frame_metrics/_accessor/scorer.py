@@ -12,8 +12,8 @@ import numpy as np
 
 from frame_metrics._accessor.array_columns import is_sparse, split_columns
 from frame_metrics._accessor.arrays import column_options, score_arrays
+from frame_metrics._accessor.base import name_methods_plainly
 from frame_metrics._accessor.estimator_answers import SCORING_METHODS, EstimatorAnswer, answer_of
-from frame_metrics._accessor.method_names import name_methods_plainly
 from frame_metrics._accessor.tag_matrices import width_of
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.metric import metric as metric_named

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable
-from typing import cast
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import By, ColumnSpec, FeaturesSpec, Missing, ModelsSpec
@@ -66,4 +65,4 @@ class SliceMethods(OnFrame[Frame, Score]):
         subject = arguments.take(self._frame)
         held_out = None if holdout is None else Holdout(holdout, subject, chosen)
         table = SliceTable(subject.models, chosen, subject.features, depth, min_rows, top, held_out)
-        return cast(Frame, table.result())
+        return table.result()

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Mapping
-from typing import Any, Literal, cast
+from typing import Any, Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -78,7 +78,7 @@ class SplitMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.validation.splits import Design, folds
 
         design = Design.of(self._frame, shuffle, stratify, group, order_by, seed)
-        return cast(Frame, folds(design, k, repeats))
+        return folds(design, k, repeats)
 
     def cross_validate(
         self,
@@ -131,7 +131,7 @@ class SplitMethods(OnFrame[Frame, Score]):
         weights = None if weight is None else selection.column(weight)
         inputs = Inputs(((TRUTH, selection.column(truth)),), weight=weights, missing=missing)
         folding = Folding.of(self._frame, selection, fold)
-        result = cross_validate(
+        return cross_validate(
             self._frame,
             selection,
             estimators,
@@ -142,7 +142,6 @@ class SplitMethods(OnFrame[Frame, Score]):
             forward,
             pos_label,
         )
-        return cast(Frame, result)
 
     def cv_summary(
         self,
@@ -179,4 +178,4 @@ class SplitMethods(OnFrame[Frame, Score]):
         chosen = resolve(metrics, pred, threshold=threshold, pos_label=pos_label, average=average)
         models = self._models(truth, pred, by, weight, missing, model)
         folding = Folding.of(self._frame, models.selection, fold)
-        return cast(Frame, cv_summary(models, chosen, folding))
+        return cv_summary(models, chosen, folding)

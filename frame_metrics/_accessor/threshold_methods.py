@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Literal, cast
+from collections.abc import Hashable, Mapping
+from typing import Any, Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -14,6 +14,7 @@ from frame_metrics._accessor.types import (
     ModelsSpec,
     Thresholds,
 )
+from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 
@@ -58,7 +59,55 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.thresholds import threshold_table
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, threshold_table(models, thresholds, resolve(metrics), pos_label))
+        return threshold_table(models, thresholds, resolve(metrics), pos_label)
+
+    def best_threshold(
+        self,
+        truth: ColumnSpec,
+        score: ModelsSpec,
+        maximize: str | Metric | None = None,
+        *,
+        minimize: str | Metric | None = None,
+        at_least: Mapping[Any, float] | None = None,
+        at_most: Mapping[Any, float] | None = None,
+        cost: Mapping[str, float | ColumnSpec] | None = None,
+        thresholds: Thresholds = None,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        pos_label: Hashable = None,
+        model: ColumnSpec = None,
+    ) -> Frame:
+        """The best threshold for each group and model, and the highest one among equals.
+
+        Args:
+            maximize: the label metric to make greatest, whatever its usual direction.
+            minimize: or the one to make least. With neither, the cost is made least.
+            at_least: floors, such as {"precision": 0.8}. A metric with no answer meets none.
+            at_most: ceilings, such as {"fpr": 0.01}. With `cost`, "cost" may have one too.
+            cost: the price of a "tp", "fp", "fn" or "tn": a number, or a column with each row's.
+                A gain is negative. The least cost may be to flag nothing, the threshold `inf`.
+            thresholds: the candidates. By default they are all distinct scores.
+
+        The other arguments are as in `threshold_table`.
+
+        Returns:
+            The chosen row of `threshold_table`, with the metrics named here, `cost` if there is
+            one, and `feasible`. Where no threshold meets the constraints, the row is null.
+
+        Examples:
+            >>> df = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.3, 0.45, 0.6, 0.8]})
+            >>> best = df.metrics.best_threshold("y", "s", "recall", at_least={"precision": 0.6})
+            >>> best.select("threshold", "recall", "feasible").rows()
+            [(0.45, 1.0, True)]
+        """
+        from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
+        from frame_metrics._analysis.thresholds.costs import Costs
+
+        models = self._models(truth, score, by, weight, missing, model)
+        costs = None if cost is None else Costs.of(models.selection, cost)
+        goal = Goal.of(maximize, minimize, at_least, at_most, costs)
+        return best_threshold(models, goal, thresholds, pos_label)
 
     def roc_curve(
         self,
@@ -84,7 +133,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.thresholds import curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, curve(models, "roc", thresholds, pos_label))
+        return curve(models, "roc", thresholds, pos_label)
 
     def pr_curve(
         self,
@@ -110,7 +159,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.thresholds import curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, curve(models, "pr", thresholds, pos_label))
+        return curve(models, "pr", thresholds, pos_label)
 
     def det_curve(
         self,
@@ -136,7 +185,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.thresholds import curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, curve(models, "det", thresholds, pos_label))
+        return curve(models, "det", thresholds, pos_label)
 
     def gain_curve(
         self,
@@ -165,7 +214,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.thresholds import curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, curve(models, "gain", thresholds, pos_label))
+        return curve(models, "gain", thresholds, pos_label)
 
     def gains_table(
         self,
@@ -200,7 +249,7 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.gains import gains_table
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, gains_table(models, bins, pos_label))
+        return gains_table(models, bins, pos_label)
 
     def calibration_curve(
         self,
@@ -237,4 +286,4 @@ class ThresholdMethods(OnFrame[Frame, Score]):
         from frame_metrics._tables.calibration import calibration_curve
 
         models = self._models(truth, score, by, weight, missing, model)
-        return cast(Frame, calibration_curve(models, bins, strategy, pos_label, ci))
+        return calibration_curve(models, bins, strategy, pos_label, ci)

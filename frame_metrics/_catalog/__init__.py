@@ -29,11 +29,9 @@ class _Definitions(Mapping[str, Definition]):
     """Under their names and their aliases."""
 
     def __getitem__(self, name: str) -> Definition:
-        if name in FOLDER_OF and name in (definitions := _definitions_in(FOLDER_OF[name])):
-            return definitions[name]
         # The index is written from this mapping, which must therefore also work without it.
-        for definitions in map(_definitions_in, FOLDERS):
-            if name in definitions:
+        for folder in filter(None, (FOLDER_OF.get(name), *FOLDERS)):
+            if name in (definitions := _definitions_in(folder)):
                 return definitions[name]
         raise KeyError(name)
 

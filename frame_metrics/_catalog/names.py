@@ -25,9 +25,11 @@ def unknown_metric(given: object) -> MetricsError:
 
 
 def hint_for_attribute(name: str, methods: Iterable[str] = ()) -> str:
-    """`methods` are the names that the same object has besides the metrics."""
+    """The end of an error. `methods` are the names that the object has besides the metrics."""
+    if name.startswith("_"):
+        return ""
     meant = _name_here(name)
-    return f"Here it is called {meant}." if meant else _guess(name, methods)
+    return f" Here it is called {meant}." if meant else f" {_guess(name, methods)}"
 
 
 def _guess(name: str, methods: Iterable[str] = ()) -> str:

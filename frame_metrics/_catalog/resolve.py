@@ -25,9 +25,7 @@ def resolve(
     An option that cannot change any result gets a warning. For some, that depends on the form of
     `pred`, the call's models.
     """
-    is_many = np.iterable(specs) and not isinstance(specs, str)
-    listed: Any = specs if is_many else [specs]
-    asked = [spec if isinstance(spec, Metric) else metric(spec) for spec in listed]
+    asked = [spec if isinstance(spec, Metric) else metric(spec) for spec in listed(specs)]
     given = {name: _read(name, value, asked) for name, value in shared.items() if value is not None}
     chosen = [_completed(spec, given) for spec in asked]
     if len({spec.name for spec in asked}) < len(asked):
@@ -38,6 +36,11 @@ def resolve(
     if asked and (given or any(spec._options for spec in asked)):
         _warn_of_idle_options(asked, chosen, given, _forms_of(pred))
     return chosen
+
+
+def listed(specs: Any) -> list[MetricSpec]:
+    """One metric or several as a list, which unlike an iterator can be read twice."""
+    return list(specs) if np.iterable(specs) and not isinstance(specs, str) else [specs]
 
 
 def _read(name: str, value: object, asked: Sequence[Metric]) -> Any:

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import replace
 from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from frame_metrics._accessor.base import OnFrame
-from frame_metrics._accessor.method_names import name_methods_plainly
+from frame_metrics._accessor.base import OnFrame, name_methods_plainly
 from frame_metrics._accessor.types import MetricsSpec
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
-from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import listed
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
@@ -25,7 +24,7 @@ if TYPE_CHECKING:
 
 
 def arguments_of(table_method: Callable[..., Any]) -> Callable[[ChartMethod], ChartMethod]:
-    """Give a chart the signature of a table, followed by the chart's keyword-only parameters.
+    """Give a chart the signature of a table or another chart, and then its keyword-only parameters.
 
     The chart gets every argument by keyword, with the defaults filled in.
     """
@@ -57,9 +56,9 @@ class OfTables:
         super().__init_subclass__()
         name_methods_plainly(cls, "plot.")
 
-    def __init__(self, tables: OnFrame[Any, Any], frame: object) -> None:
+    def __init__(self, tables: OnFrame[Any, Any]) -> None:
         self._tables = tables
-        self._frame = frame
+        self._frame = tables._frame
 
     def _table(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
         """The table of this name. It gets those of a chart's arguments that it takes."""
@@ -90,13 +89,6 @@ def window_of(selection: Selection) -> int | None:
     """The place of the window among the keys, if there is one."""
     window = selection.arrangement.window
     return None if window is None else selection.shown_keys.index(window[0])
-
-
-def listed(metrics: MetricsSpec) -> list[str | Metric]:
-    """A list can be read twice. The table would use up an iterator before its chart reads it."""
-    is_many = isinstance(metrics, Iterable) and not isinstance(metrics, str)
-    given: Any = metrics if is_many else [metrics]
-    return list(given)
 
 
 def facts(metrics: MetricsSpec) -> list[MetricFacts]:

@@ -3,20 +3,14 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Iterable, Mapping
+from collections.abc import Hashable, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.class_methods import ClassMethods
 from frame_metrics._accessor.plots.base import OfTables, arguments_of
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
-from frame_metrics._accessor.types import (
-    By,
-    ColumnSpec,
-    Missing,
-    ModelsSpec,
-    Thresholds,
-)
+from frame_metrics._accessor.types import Thresholds
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import warn_of_no_effect
 
@@ -96,19 +90,8 @@ class ClassifierPlots(OfTables):
         models = self._tables._models(pred=given.pop("score"), **given)
         return decisions.decision_curve(decisions.benefits(models, thresholds, pos_label))
 
-    def confusion_matrix(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        labels: Iterable[Hashable] | None = None,
-        normalize: Literal["actual", "predicted", "all"] | None = None,
-        *,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        wide: bool = False,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ClassMethods.confusion_matrix)
+    def confusion_matrix(self, labels: object, normalize: Any, wide: bool, **given: Any) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
         from frame_metrics._display.classifiers import classes
         from frame_metrics._display.reading.table import Table
@@ -116,7 +99,7 @@ class ClassifierPlots(OfTables):
 
         if wide:
             warn_of_no_effect("wide", "a chart has one shape")
-        models = self._tables._models(truth, pred, by, weight, missing, model)
+        models = self._tables._models(**given)
         cells = confusion_matrix(models, labels, normalize, False, classes.require_few_labels)
         table = Table.of(cells, len(models.selection.keys), "confusion_matrix")
         return classes.confusion_matrix(table, normalize)

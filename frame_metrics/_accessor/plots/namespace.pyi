@@ -26,7 +26,7 @@ class Plots(OfTables):
         Rows whose cluster is `noise`, such as -1, are small and pale."""
     def compare(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metric: t.MetricsSpec, baseline: Hashable = None, ci: float | Bootstrap = 0.95, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None, pair_on: t.By = None, relative: bool = False, adjust: Literal['holm', 'bh'] | None = None) -> Chart:
         """Each model's difference from the baseline, with its interval. Metrics are facets."""
-    def confusion_matrix(self, truth: t.ColumnSpec, pred: t.ModelsSpec, labels: Iterable[Hashable] | None = None, normalize: Literal['actual', 'predicted', 'all'] | None = None, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', wide: bool = False, model: t.ColumnSpec = None) -> Chart:
+    def confusion_matrix(self, truth: t.ColumnSpec, pred: t.ModelsSpec, labels: Iterable[Hashable] | None = None, normalize: Literal['actual', 'predicted', 'all'] | None = None, wide: bool = False, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', model: t.ColumnSpec = None) -> Chart:
         """A heat map with the number in each cell, and a facet for each model."""
     def cv_summary(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, fold: t.ColumnSpec = 'fold', *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: float | t.ColumnSpec = None, pos_label: Hashable = None, average: t.Average | None = None, model: t.ColumnSpec = None) -> Chart:
         """Each model's mean over folds, with a bar of one standard deviation either way."""
@@ -41,7 +41,7 @@ class Plots(OfTables):
         """A line from the lowest group to the highest. Over time, the gap between them."""
     def drift(self, columns: t.FeaturesSpec, reference: Any, bins: int = 10, *, by: t.By = None, within: t.By = None, weight: t.ColumnSpec = None, metric: Literal['psi', 'distance'] = 'psi') -> Chart:
         """Each column's `metric`: the most moved first, or along a window or the last key."""
-    def evaluate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, *, total: t.Total = False, ci: Interval = None, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, long: bool = False, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
+    def evaluate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', ci: Interval = None, threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, long: bool = False, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
         """Scores along a window or the last key: lines over numbers and times, or else dots."""
     def folds(self, k: int = 5, shuffle: bool = True, stratify: t.By = None, group: t.By = None, order_by: t.By = None, repeats: int = 1, seed: int = 0) -> Chart:
         """Which rows train and which test, in a strip for each fold."""

@@ -48,16 +48,8 @@ class RowPlots(OfTables):
         table = error_rows.means_along(models, along, bands)
         return errors.predictions_along(table, name, str(along.name), bands)
 
-    def residuals(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        x: ColumnSpec = None,
-        *,
-        by: By = None,
-        missing: Missing = "drop",
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(predictions)
+    def residuals(self, x: ColumnSpec, **given: Any) -> Chart:
         """A sample of truth − prediction, against the prediction or against `x`.
 
         The sample keeps the largest errors.
@@ -65,7 +57,7 @@ class RowPlots(OfTables):
         from frame_metrics._display.rows import error_rows, errors
         from frame_metrics._display.rows.bands import Bands
 
-        models = self._tables._models(truth, pred, by, None, missing, model)
+        models = self._tables._models(weight=None, **given)
         along = None if x is None else models.selection.axis(x)
         table = error_rows.sample(models, along, Bands())
         return errors.residuals(table, None if along is None else str(along.name))

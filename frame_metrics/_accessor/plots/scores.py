@@ -2,28 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any
 
 from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
-from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, listed
+from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts
+from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
-from frame_metrics._accessor.types import (
-    Average,
-    By,
-    ColumnSpec,
-    MetricsSpec,
-    Missing,
-    ModelsSpec,
-    PerSpec,
-    Threshold,
-    Total,
-)
-from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._accessor.types import MetricsSpec
 from frame_metrics._catalog.metric import Metric
+from frame_metrics._catalog.resolve import listed
 from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
@@ -31,32 +21,15 @@ if TYPE_CHECKING:
 
 
 class ScorePlots(OfTables):
-    def evaluate(
-        self,
-        truth: ColumnSpec,
-        pred: ModelsSpec,
-        metrics: MetricsSpec,
-        *,
-        total: Total = False,
-        ci: Interval = None,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        threshold: Threshold = None,
-        at: Mapping[str, float] | None = None,
-        pos_label: Hashable = None,
-        average: Average | None = None,
-        long: bool = False,
-        per: PerSpec = None,
-        model: ColumnSpec = None,
-    ) -> Chart:
+    @arguments_of(ScoreMethods.evaluate)
+    def evaluate(self, metrics: MetricsSpec, long: bool, **given: Any) -> Chart:
         """Scores along a window or the last key: lines over numbers and times, or else dots."""
         from frame_metrics._display.scores import charts
 
         if long:
             warn_of_no_effect("long", "a chart has one shape")
         metrics = listed(metrics)
-        table = self._scores("evaluate", locals(), long=True)
+        table = self._scores("evaluate", given, metrics=metrics, long=True)
         return charts.evaluate(table.scored_by(facts(metrics)))
 
     @arguments_of(ComparisonMethods.compare)

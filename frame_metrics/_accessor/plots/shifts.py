@@ -5,12 +5,10 @@ from __future__ import annotations
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, Literal
 
-from frame_metrics._accessor.choice_methods import ChoiceMethods
-from frame_metrics._accessor.drift_methods import DriftMethods
-from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, listed, window_of
-from frame_metrics._accessor.types import (
-    MetricsSpec,
-)
+from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, window_of
+from frame_metrics._accessor.shift_methods import ShiftMethods
+from frame_metrics._accessor.types import MetricsSpec
+from frame_metrics._catalog.resolve import listed
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
@@ -18,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ShiftPlots(OfTables):
-    @arguments_of(ChoiceMethods.disparity)
+    @arguments_of(ShiftMethods.disparity)
     def disparity(self, metrics: MetricsSpec, **given: Any) -> Chart:
         """A line from the lowest group to the highest. Over time, the gap between them."""
         from frame_metrics._display.scores import disparities
@@ -28,7 +26,7 @@ class ShiftPlots(OfTables):
         names = [str(key.name) for key in select(self._frame, given["across"]).keys]
         return disparities.disparity(table, " and ".join(names))
 
-    @arguments_of(DriftMethods.drift)
+    @arguments_of(ShiftMethods.drift)
     def drift(self, *, metric: Literal["psi", "distance"] = "psi", **given: Any) -> Chart:
         """Each column's `metric`: the most moved first, or along a window or the last key."""
         from frame_metrics._display.reading.table import Table

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from frame_metrics._accessor.plots.base import listed
 from frame_metrics._accessor.types import MetricsSpec
+from frame_metrics._catalog.resolve import listed
 from frame_metrics._core.forks import refuse_unsafe_fork
 
 if TYPE_CHECKING:

@@ -1,74 +1,25 @@
-"""Choosing a threshold, and comparing the groups of a sensitive column."""
+"""How groups differ from each other, and a frame from a reference."""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping
-from typing import Any, cast
+from collections.abc import Hashable
+from typing import Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
     Average,
     By,
     ColumnSpec,
+    FeaturesSpec,
     MetricsSpec,
     Missing,
     ModelsSpec,
-    Thresholds,
 )
 from frame_metrics._analysis.intervals.request import Interval
-from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 
 
-class ChoiceMethods(OnFrame[Frame, Score]):
-    def best_threshold(
-        self,
-        truth: ColumnSpec,
-        score: ModelsSpec,
-        maximize: str | Metric | None = None,
-        *,
-        minimize: str | Metric | None = None,
-        at_least: Mapping[Any, float] | None = None,
-        at_most: Mapping[Any, float] | None = None,
-        cost: Mapping[str, float | ColumnSpec] | None = None,
-        thresholds: Thresholds = None,
-        by: By = None,
-        weight: ColumnSpec = None,
-        missing: Missing = "drop",
-        pos_label: Hashable = None,
-        model: ColumnSpec = None,
-    ) -> Frame:
-        """The best threshold for each group and model, and the highest one among equals.
-
-        Args:
-            maximize: the label metric to make greatest, whatever its usual direction.
-            minimize: or the one to make least. With neither, the cost is made least.
-            at_least: floors, such as {"precision": 0.8}. A metric with no answer meets none.
-            at_most: ceilings, such as {"fpr": 0.01}. With `cost`, "cost" may have one too.
-            cost: the price of a "tp", "fp", "fn" or "tn": a number, or a column with each row's.
-                A gain is negative. The least cost may be to flag nothing, the threshold `inf`.
-            thresholds: the candidates. By default they are all distinct scores.
-
-        The other arguments are as in `threshold_table`.
-
-        Returns:
-            The chosen row of `threshold_table`, with the metrics named here, `cost` if there is
-            one, and `feasible`. Where no threshold meets the constraints, the row is null.
-
-        Examples:
-            >>> df = pl.DataFrame({"y": [0, 1, 0, 1], "s": [0.3, 0.45, 0.6, 0.8]})
-            >>> best = df.metrics.best_threshold("y", "s", "recall", at_least={"precision": 0.6})
-            >>> best.select("threshold", "recall", "feasible").rows()
-            [(0.45, 1.0, True)]
-        """
-        from frame_metrics._analysis.thresholds.best_threshold import Goal, best_threshold
-        from frame_metrics._analysis.thresholds.costs import Costs
-
-        models = self._models(truth, score, by, weight, missing, model)
-        costs = None if cost is None else Costs.of(models.selection, cost)
-        goal = Goal.of(maximize, minimize, at_least, at_most, costs)
-        return cast(Frame, best_threshold(models, goal, thresholds, pos_label))
-
+class ShiftMethods(OnFrame[Frame, Score]):
     def disparity(
         self,
         truth: ColumnSpec,
@@ -117,7 +68,43 @@ class ChoiceMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.disparity import disparity
 
         chosen = resolve(metrics, pred, threshold=threshold, pos_label=pos_label, average=average)
-        table = disparity(
+        return disparity(
             self._frame, truth, pred, across, chosen, by, weight, missing, model, ci, min_rows
         )
-        return cast(Frame, table)
+
+    def drift(
+        self,
+        columns: FeaturesSpec,
+        reference: Any,
+        bins: int = 10,
+        *,
+        by: By = None,
+        within: By = None,
+        weight: ColumnSpec = None,
+    ) -> Frame:
+        """How far the distribution of each column is from that in a reference frame.
+
+        Args:
+            columns: a column, a list or a selector. The reference must have them too.
+            reference: a frame of any supported kind, such as the training data.
+            bins: the most quantile bins for the PSI of numbers and times. Small groups get fewer.
+            by: keys that split this frame alone, such as `fm.window("day", "1w")`.
+            within: keys that split both frames. Each group meets its part of the reference, and a
+                part that no group meets has a row with `n = 0`.
+            weight: each row's weight, in both frames. Their scale changes nothing.
+
+        Returns:
+            `[*within, *by, column, n, n_reference, psi, distance, p_value, missing_share,
+            reference_missing_share]`. `distance` is Kolmogorov-Smirnov's for numbers and times,
+            and total variation for text and Booleans. It leaves missing values out, whereas `psi`
+            gives them a bin and `p_value` tests their share too. Bins with few rows count in `psi`
+            only as far as their gaps go beyond chance.
+
+        Examples:
+            >>> then, now = pl.DataFrame({"x": [1, 2, 3, 4]}), pl.DataFrame({"x": [3, 4, 5, 6]})
+            >>> now.metrics.drift("x", then).select("column", "n", "distance").rows()
+            [('x', 4, 0.5)]
+        """
+        from frame_metrics._analysis.drift.table import drift
+
+        return drift(self._frame, columns, reference, bins, by, within, weight)
