@@ -127,7 +127,7 @@ class TestOneColumn:
             ("proba", None, "labels=clf.classes_"),
             (np.ones((4, 3)), [0, 1], "3 columns, but labels= has 2"),
             (np.ones(4), [0, 1], "a column for each label"),
-            ([[0.5, 0.5], [1.0]], [0, 1], "no matrix"),
+            ([[0.5, 0.5], [1.0]], [0, 1], "needs a matrix of numbers"),
             ("proba", {0, 1}, "no order"),
             ("proba", [0, 0], "distinct"),
             ({0: "a", 1: "b"}, [0, 1], "Leave labels= out"),
