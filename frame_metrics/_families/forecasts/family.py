@@ -127,7 +127,7 @@ def _scaled_by(errors: str) -> Kind:
 
 scaled_by_absolute_errors = _scaled_by("absolute")
 scaled_by_squared_errors = _scaled_by("squared")
-quantile_loss = Kind(FAMILY, _plan_plain, bind_options=_bind_loss, example=_OF_QUANTILES)
+quantile_metric = Kind(FAMILY, _plan_plain, bind_options=_bind_loss, example=_OF_QUANTILES)
 interval_metric = Kind(
     FAMILY, _plan_plain, example=_OF_QUANTILES, estimator_output=_refuse_estimators
 )

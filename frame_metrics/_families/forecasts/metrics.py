@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf
 
 from frame_metrics._core.columns import Column
@@ -13,7 +14,7 @@ from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.forecasts.family import (
     interval_metric,
-    quantile_loss,
+    quantile_metric,
     scaled_by_absolute_errors,
     scaled_by_squared_errors,
 )
@@ -30,6 +31,8 @@ WITH_ROW_SCALES = NoInterval(
 NO_SCALE = (
     "the naive forecast is perfect but for rounding, or the series is no longer than a season"
 )
+
+quantile_loss = partial(quantile_metric, direction="minimize", range=(0, inf), interval=ERROR_SIZE)
 
 
 class MeanOfScaledRows(MeanOfRows):
@@ -75,10 +78,7 @@ def rmsse(group: ScaledForecast) -> Term:
 
 
 @quantile_loss(
-    direction="minimize",
-    range=(0, inf),
     formula="mean(max(q e, (q − 1) e))",
-    interval=ERROR_SIZE,
     slices=MeanOfRows(),
     elsewhere=("mean_pinball_loss", "quantile_loss", "mqloss"),
     example=0.3,
@@ -104,10 +104,7 @@ def scaled_pinball(group: ScaledForecast, *, quantile: float = 0.5) -> Term:
 
 
 @quantile_loss(
-    direction="minimize",
-    range=(0, inf),
     formula="2 pinball",
-    interval=ERROR_SIZE,
     slices=MeanOfRows(),
     elsewhere=("crps_quantile", "weighted_interval_score", "wis"),
     example=0.6,
@@ -126,12 +123,9 @@ def _summed_truth(group: Forecast) -> Term:
 
 
 @quantile_loss(
-    direction="minimize",
-    range=(0, inf),
     result="share",
     formula="Σ crps of a row / Σ|y|",
     no_answer="every truth is zero",
-    interval=ERROR_SIZE,
     slices=RatioOfSums(_summed_crps, _summed_truth),
     elsewhere=("scaled_crps", "weighted_quantile_loss"),
     example=0.133,

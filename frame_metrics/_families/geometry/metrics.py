@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -24,14 +25,15 @@ FITTED_TO_THESE_ROWS = NoInterval(
 )
 NOT_A_MEAN = NoSlices(instead="mae, accuracy or log_loss")
 
+centroid_score = partial(centroid_metric, interval=FITTED_TO_THESE_ROWS, slices=NOT_A_MEAN)
+distance_score = partial(distance_metric, interval=FITTED_TO_THESE_ROWS, slices=NOT_A_MEAN)
 
-@distance_metric(
+
+@distance_score(
     direction="maximize",
     range=(-1, 1),
     formula="mean((b − a) / max(a, b)), with mean distances a to its own and b to the next cluster",
     no_answer=ONE_CLUSTER,
-    interval=FITTED_TO_THESE_ROWS,
-    slices=NOT_A_MEAN,
     example=0.543,
 )
 def silhouette(distances: Distances) -> Floats:
@@ -40,13 +42,11 @@ def silhouette(distances: Distances) -> Floats:
     return distances.mean_silhouette
 
 
-@centroid_metric(
+@centroid_score(
     direction="minimize",
     range=(0, inf),
     formula="mean over clusters of max (sᵢ + sⱼ) / dᵢⱼ",
     no_answer=ONE_CLUSTER,
-    interval=FITTED_TO_THESE_ROWS,
-    slices=NOT_A_MEAN,
     elsewhere=("dbi",),
     example=0.485,
 )
@@ -55,13 +55,11 @@ def davies_bouldin(centroids: Centroids) -> Floats:
     return centroids.worst_similarity()
 
 
-@distance_metric(
+@distance_score(
     direction="maximize",
     range=(0, inf),
     formula="least distance between clusters / greatest diameter",
     no_answer="there is one cluster, or both distances are zero",
-    interval=FITTED_TO_THESE_ROWS,
-    slices=NOT_A_MEAN,
     elsewhere=("dunn_index",),
     example=1.333,
 )
@@ -72,13 +70,11 @@ def dunn(distances: Distances) -> Floats:
     return distances.separation / distances.diameter
 
 
-@centroid_metric(
+@centroid_score(
     direction="maximize",
     range=(0, inf),
     formula="(between / (k − 1)) / (within / (n − k))",
     no_answer="there is one cluster, or as many clusters as rows",
-    interval=FITTED_TO_THESE_ROWS,
-    slices=NOT_A_MEAN,
     elsewhere=("variance_ratio",),
     example=6.8,
 )
@@ -89,12 +85,10 @@ def calinski_harabasz(centroids: Centroids) -> Floats:
     return np.where((k > 1) & (n > k), quotient, np.nan)
 
 
-@centroid_metric(
+@centroid_score(
     direction="minimize",
     range=(0, inf),
     formula="Σ |x − its centroid|²",
-    interval=FITTED_TO_THESE_ROWS,
-    slices=NOT_A_MEAN,
     elsewhere=("wcss",),
     example=5,
 )

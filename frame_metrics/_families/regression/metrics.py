@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from functools import partial
 from math import inf, log
 
 from frame_metrics._core.rounding import is_rounding
@@ -16,7 +17,19 @@ from frame_metrics._families.regression.sums import Sums
 IN_REGRESSION_REPORT = ("me", "mae", "rmse", "wape", "smape", "r2")
 
 NOT_A_MEAN = NoSlices(instead="mae or rmse")
-NOT_A_FAULT = NoSlices(instead="me")
+
+error_size = partial(regression_metric, direction="minimize", range=(0, inf), interval=ERROR_SIZE)
+mean_loss = partial(error_size, slices=MeanOfRows())
+share_explained = partial(
+    regression_metric, direction="maximize", range=(-inf, 1), interval=Resample(), slices=NOT_A_MEAN
+)
+column_mean = partial(
+    regression_metric,
+    direction="none",
+    range=(-inf, inf),
+    interval=Resample(),
+    slices=NoSlices(instead="me"),
+)
 
 
 @regression_metric(
@@ -33,39 +46,20 @@ def me(group: Sums) -> Term:
     return group.mean(group.error)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(|e|)",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    elsewhere=("mean_absolute_error",),
-    example=1.25,
-)
+@mean_loss(formula="mean(|e|)", elsewhere=("mean_absolute_error",), example=1.25)
 def mae(group: Sums) -> Term:
     """Mean absolute error, in the units of the truth."""
     return group.mean(abs(group.error))
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(e²)",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    elsewhere=("mean_squared_error",),
-    example=2.75,
-)
+@mean_loss(formula="mean(e²)", elsewhere=("mean_squared_error",), example=2.75)
 def mse(group: Sums) -> Term:
     """Mean squared error."""
     return group.mean(group.error**2)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
+@error_size(
     formula="√mean(e²)",
-    interval=ERROR_SIZE,
     slices=MeanOfRows(of=mse),
     elsewhere=("root_mean_squared_error",),
     example=1.658,
@@ -75,14 +69,8 @@ def rmse(group: Sums) -> Term:
     return mse(group).sqrt()
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean((ln(1 + y) − ln(1 + p))²)",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    elsewhere=("mean_squared_log_error",),
-    example=0.144,
+@mean_loss(
+    formula="mean((ln(1 + y) − ln(1 + p))²)", elsewhere=("mean_squared_log_error",), example=0.144
 )
 def msle(group: Sums) -> Term:
     """Mean squared logarithmic error. Both columns must be above -1."""
@@ -93,11 +81,8 @@ def msle(group: Sums) -> Term:
     return group.mean((abs(group.error) / (1 + lesser)).log1p() ** 2)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
+@error_size(
     formula="√msle",
-    interval=ERROR_SIZE,
     slices=MeanOfRows(of=msle),
     elsewhere=("root_mean_squared_log_error",),
     example=0.38,
@@ -107,12 +92,9 @@ def rmsle(group: Sums) -> Term:
     return msle(group).sqrt()
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
+@error_size(
     result="share",
     formula="mean(|e| / |y|)",
-    interval=ERROR_SIZE,
     slices=MeanOfRows(if_infinite='or use fm.metric("mape", zeros="skip")'),
     elsewhere=("mean_absolute_percentage_error",),
     example=0.49,
@@ -138,13 +120,10 @@ def smape(group: Sums) -> Term:
     return 2 * group.mean(where(group.error.eq(0), 0, where(abs(group.error) < inf, relative, 1)))
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
+@error_size(
     result="share",
     formula="Σ|e| / Σ|y|",
     no_answer="every truth is zero",
-    interval=ERROR_SIZE,
     slices=RatioOfSums(
         lambda group: group.sum(abs(group.error)), lambda group: group.sum(abs(group.truth))
     ),
@@ -156,14 +135,8 @@ def wape(group: Sums) -> Term:
     return ratio(group.sum(abs(group.error)), group.sum(abs(group.truth)))
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="median(|e|)",
-    interval=ERROR_SIZE,
-    slices=NOT_A_MEAN,
-    elsewhere=("median_absolute_error",),
-    example=1,
+@error_size(
+    formula="median(|e|)", slices=NOT_A_MEAN, elsewhere=("median_absolute_error",), example=1
 )
 def median_ae(group: Sums) -> Term:
     """Median absolute error, which outliers do not move."""
@@ -186,29 +159,13 @@ def max_error(group: Sums) -> Term:
     return group.max(abs(group.error))
 
 
-@regression_metric(
-    direction="maximize",
-    range=(-inf, 1),
-    formula="1 − mean(e²) / var(y)",
-    no_answer="the truth is constant",
-    interval=Resample(),
-    slices=NOT_A_MEAN,
-    example=0.476,
-)
+@share_explained(formula="1 − mean(e²) / var(y)", no_answer="the truth is constant", example=0.476)
 def r2(group: Sums) -> Term:
     """Coefficient of determination. 0 is as good as predicting the mean."""
     return 1 - ratio(mse(group), group.variance(group.truth))
 
 
-@regression_metric(
-    direction="maximize",
-    range=(-inf, 1),
-    formula="1 − var(e) / var(y)",
-    no_answer="the truth is constant",
-    interval=Resample(),
-    slices=NOT_A_MEAN,
-    example=0.488,
-)
+@share_explained(formula="1 − var(e) / var(y)", no_answer="the truth is constant", example=0.488)
 def explained_variance(group: Sums) -> Term:
     """Like R², but blind to a constant bias."""
     unexplained = where(mse(group).eq(inf), inf, group.variance(group.error))
@@ -234,28 +191,14 @@ def ccc(group: Sums) -> Term:
     return where(is_same_constant | mse(group).eq(inf), NO_ANSWER, concordance)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(e²/2 up to |e| = δ, then δ(|e| − δ/2))",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    example=0.875,
-)
+@mean_loss(formula="mean(e²/2 up to |e| = δ, then δ(|e| − δ/2))", example=0.875)
 def huber(group: Sums, *, delta: float = 1.0) -> Term:
     """Huber loss: squared for small errors, linear for large ones."""
     size = abs(group.error)
     return group.mean(where(size <= delta, size**2 / 2, delta * (size - delta / 2)))
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(ln cosh e)",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    example=0.794,
-)
+@mean_loss(formula="mean(ln cosh e)", example=0.794)
 def log_cosh(group: Sums) -> Term:
     """Log-cosh loss, a smooth relative of the Huber loss."""
     size, square = abs(group.error), group.error**2
@@ -264,27 +207,17 @@ def log_cosh(group: Sums) -> Term:
     return group.mean(where(size < 0.01, series, size + (-2 * size).exp().log1p() - log(2)))
 
 
-@regression_metric(
-    direction="maximize",
-    range=(-inf, 1),
-    formula="1 − mae / mae of the median",
-    no_answer="the truth is constant",
-    interval=Resample(),
-    slices=NOT_A_MEAN,
-    example=0.375,
+@share_explained(
+    formula="1 − mae / mae of the median", no_answer="the truth is constant", example=0.375
 )
 def d2_absolute_error(group: Sums) -> Term:
     """The share of the absolute error explained. 0 is as good as predicting the median."""
     return d2_pinball(group)
 
 
-@regression_metric(
-    direction="maximize",
-    range=(-inf, 1),
+@share_explained(
     formula="1 − pinball / pinball of the truth's quantile",
     no_answer="the truth is constant, or the quantile is 0 or 1",
-    interval=Resample(),
-    slices=NOT_A_MEAN,
     example=0.375,
 )
 def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
@@ -296,40 +229,19 @@ def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
     return where(group.is_constant(group.truth), NO_ANSWER, explained)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(2(y ln(y/p) − y + p))",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    example=0.726,
-)
+@mean_loss(formula="mean(2(y ln(y/p) − y + p))", example=0.726)
 def poisson_deviance(group: Sums) -> Term:
     """Mean Poisson deviance, for counts. It needs y ≥ 0 and p > 0."""
     return tweedie_deviance(group, power=1)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(2(ln(p/y) + y/p − 1))",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    example=0.21,
-)
+@mean_loss(formula="mean(2(ln(p/y) + y/p − 1))", example=0.21)
 def gamma_deviance(group: Sums) -> Term:
     """Mean gamma deviance, for positive amounts. It needs y > 0 and p > 0."""
     return tweedie_deviance(group, power=2)
 
 
-@regression_metric(
-    direction="minimize",
-    range=(0, inf),
-    formula="mean(2 ∫ (y − t) / t^power dt, from p to y)",
-    interval=ERROR_SIZE,
-    slices=MeanOfRows(),
-    example=2.75,
-)
+@mean_loss(formula="mean(2 ∫ (y − t) / t^power dt, from p to y)", example=2.75)
 def tweedie_deviance(group: Sums, *, power: float = 0.0) -> Term:
     """Mean Tweedie deviance. Unless the power is 0 it needs p > 0; from 1, y ≥ 0; from 2, y > 0."""
     if power != 0:
@@ -341,14 +253,8 @@ def tweedie_deviance(group: Sums, *, power: float = 0.0) -> Term:
     return group.mean(unit_deviance(group.truth, group.pred, power))
 
 
-@regression_metric(
-    direction="maximize",
-    range=(-inf, 1),
-    formula="1 − deviance / deviance of the mean",
-    no_answer="the truth is constant",
-    interval=Resample(),
-    slices=NOT_A_MEAN,
-    example=0.476,
+@share_explained(
+    formula="1 − deviance / deviance of the mean", no_answer="the truth is constant", example=0.476
 )
 def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
     """The share of the Tweedie deviance explained. 0 is as good as predicting the mean."""
@@ -362,29 +268,13 @@ def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
     return where(is_constant | (mean <= 0) if power else is_constant, NO_ANSWER, explained)
 
 
-@regression_metric(
-    direction="none",
-    range=(-inf, inf),
-    formula="mean(y)",
-    interval=Resample(),
-    slices=NOT_A_FAULT,
-    elsewhere=("base_rate",),
-    example=4.5,
-)
+@column_mean(formula="mean(y)", elsewhere=("base_rate",), example=4.5)
 def mean_truth(group: Sums) -> Term:
     """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
     return group.mean(group.truth)
 
 
-@regression_metric(
-    direction="none",
-    range=(-inf, inf),
-    formula="mean(p)",
-    interval=Resample(),
-    slices=NOT_A_FAULT,
-    elsewhere=("mean_prediction",),
-    example=4.75,
-)
+@column_mean(formula="mean(p)", elsewhere=("mean_prediction",), example=4.75)
 def mean_pred(group: Sums) -> Term:
     """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
     return group.mean(group.pred)

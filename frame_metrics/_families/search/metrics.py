@@ -5,8 +5,8 @@ As in trec_eval, a list with nothing relevant scores 0 in all of them.
 
 from __future__ import annotations
 
-import math
-from math import inf
+from functools import partial
+from math import inf, log
 
 from frame_metrics._core.terms import Term, where
 from frame_metrics._declaration.intervals import Resample
@@ -27,20 +27,20 @@ from frame_metrics._families.search.lists import (
     gain_of,
 )
 
-NOT_A_MEAN_OF_ROWS = NoSlices(instead="roc_auc")
 ROUNDING = 1e-13
 
 HIT_CHANCE = TIE_HITS / TIE_SIZE
 # The same, given that the earlier places of the tie hold no hit.
 HIT_CHANCE_AFTER_MISSES = TIE_HITS / (TIE_SIZE - EARLIER_IN_TIE)
 
+list_score = partial(
+    list_metric, direction="maximize", interval=Resample(), slices=NoSlices(instead="roc_auc")
+)
 
-@list_metric(
-    direction="maximize",
+
+@list_score(
     range=(0, 1),
     formula="dcg / dcg of the ideal order",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
     example=0.48,
     elsewhere=("ndcg_at_k", "ndcg_cut"),
 )
@@ -50,26 +50,17 @@ def ndcg(top: Top, gain: str = "linear") -> Term:
     return _share(dcg(top, gain), ideal)
 
 
-@list_metric(
-    direction="maximize",
-    range=(0, inf),
-    formula="Σ gain / log₂(1 + rank)",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
-    example=1.262,
-    elsewhere=("dcg_at_k",),
+@list_score(
+    range=(0, inf), formula="Σ gain / log₂(1 + rank)", example=1.262, elsewhere=("dcg_at_k",)
 )
 def dcg(top: Top, gain: str = "linear") -> Term:
     """Discounted cumulative gain: relevance added up, each counting less the lower it ranks."""
     return top.sum(_discounted(TIE_GAINS[gain] / TIE_SIZE, RANK))
 
 
-@list_metric(
-    direction="maximize",
+@list_score(
     range=(0, 1),
     formula="1 / rank of the first relevant item, or 0 if there is none in the top k",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
     example=0.5,
     elsewhere=("recip_rank", "reciprocal_rank", "mean_reciprocal_rank"),
 )
@@ -78,27 +69,16 @@ def mrr(top: Top) -> Term:
     return top.sum(NO_HIT_YET * HIT_CHANCE_AFTER_MISSES / RANK)
 
 
-@list_metric(
-    direction="maximize",
-    range=(0, 1),
-    result="share",
-    formula="relevant items in the top k / k",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
-    example=0.333,
-)
+@list_score(range=(0, 1), result="share", formula="relevant items in the top k / k", example=0.333)
 def precision_at_k(top: Top) -> Term:
     """The share of the top `k` places that hold a relevant item; without `k`, of all retrieved."""
     return _share(top.hits, top.length)
 
 
-@list_metric(
-    direction="maximize",
+@list_score(
     range=(0, 1),
     result="share",
     formula="relevant items in the top k / all relevant items",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
     example=0.5,
 )
 def recall_at_k(top: Top) -> Term:
@@ -106,12 +86,9 @@ def recall_at_k(top: Top) -> Term:
     return _share(top.hits, N_RELEVANT)
 
 
-@list_metric(
-    direction="maximize",
+@list_score(
     range=(0, 1),
     formula="Σ precision at each relevant item in the top k / all relevant items",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
     example=0.25,
     elsewhere=("map", "map_cut", "mean_average_precision"),
 )
@@ -123,13 +100,10 @@ def map_at_k(top: Top) -> Term:
     return _share(top.sum(HIT_CHANCE * precision), N_RELEVANT)
 
 
-@list_metric(
-    direction="maximize",
+@list_score(
     range=(0, 1),
     result="share",
     formula="1 if the top k hold a relevant item, else 0",
-    interval=Resample(),
-    slices=NOT_A_MEAN_OF_ROWS,
     example=1.0,
     elsewhere=("success", "hit_rate_at_k"),
 )
@@ -139,7 +113,7 @@ def hit_rate(top: Top) -> Term:
 
 
 def _discounted(gain: Term, rank: Term) -> Term:
-    return gain * math.log(2) / (rank + 1).log()
+    return gain * log(2) / (rank + 1).log()
 
 
 def _share(part: Term, whole: Term) -> Term:
