@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from math import inf
 from typing import Any
@@ -17,24 +18,25 @@ from frame_metrics._declaration.options import Options
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._evaluation.checks import finite
 from frame_metrics._evaluation.plan import Plan
-from frame_metrics._families.custom.summaries import CustomOf, NumpyCustomOf
+from frame_metrics._families.custom.summaries import CustomOf
 
 FAMILY = Family("custom", (TRUE_VALUES, PREDICTED_VALUES))
 
 
-def _plan(request: type[CustomOf | NumpyCustomOf], metric: BoundMetric) -> Plan:
+def _plan(metric: BoundMetric, takes_arrays: bool = False) -> Plan:
     inputs = metric.inputs
     is_numeric = inputs.truth.kind == "numbers"
     checks = (finite(inputs.truth, inputs.used, "a truth"),) if is_numeric else ()
-    return Plan(inputs, summarized(request(inputs, metric.name, metric.function)), checks)
+    request = CustomOf(inputs, metric.name, metric.function, takes_arrays)
+    return Plan(inputs, summarized(request), checks)
 
 
 def _presumably_predictions(options: Options, n_classes: int) -> EstimatorOutput:
     return EstimatorOutput(("predict",), is_guess=True)
 
 
-OF_EXPRESSIONS = Kind(FAMILY, partial(_plan, CustomOf), estimator_output=_presumably_predictions)
-OF_ARRAYS = Kind(FAMILY, partial(_plan, NumpyCustomOf), estimator_output=_presumably_predictions)
+OF_EXPRESSIONS = Kind(FAMILY, _plan, estimator_output=_presumably_predictions)
+OF_ARRAYS = replace(OF_EXPRESSIONS, planner=partial(_plan, takes_arrays=True))
 
 
 def custom_definition(

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from itertools import pairwise, starmap
 from numbers import Real
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats
+from frame_metrics._core.arrays import Floats, Ints, edges_of
 from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.errors import MetricsError, warn
 from frame_metrics._engines.rows import Rows
@@ -25,10 +26,24 @@ class CustomOf(SummaryOfRows):
     inputs: Inputs
     name: str
     function: Callable[..., Any]
+    takes_arrays: bool
 
     def compute(self, evaluation: Evaluation) -> Floats:
         inputs, rows = self.inputs, evaluation.rows("a custom metric")
-        frame = _used_rows(rows, inputs)
+        columns = {
+            GROUP: rows.group_codes,
+            "truth": _values(rows, inputs.truth),
+            "pred": _values(rows, inputs.pred),
+            "weight": rows.floats(inputs.row_weight),
+        }
+        frame = pl.DataFrame(columns).filter(rows.values(inputs.used))
+        groups, found = self._in_numpy(frame) if self.takes_arrays else self._in_polars(frame)
+        values = np.full(rows.n_groups, np.nan)
+        values[groups] = found
+        return values
+
+    def _in_polars(self, frame: pl.DataFrame) -> tuple[Ints, Floats]:
+        """The groups that have rows, and their values."""
         try:
             value = self.function(*map(pl.col, _ARGUMENTS))
             table = frame.group_by(GROUP).agg(value=value) if isinstance(value, pl.Expr) else None
@@ -42,14 +57,12 @@ class CustomOf(SummaryOfRows):
             raise self._not_a_number(type(value).__name__)
         if kind_of(table["value"].dtype) not in ("numbers", "nothing"):
             raise self._not_a_number(str(table["value"].dtype))
-        if inputs.weight and "weight" not in value.meta.root_names() and frame.height:
+        if self.inputs.weight and "weight" not in value.meta.root_names() and frame.height:
             warn(
                 f'the custom metric "{self.name}" does not use its third argument, so '
                 "weight= only leaves out the rows whose weight is zero or missing."
             )
-        values = np.full(rows.n_groups, np.nan)
-        values[table[GROUP].to_numpy()] = table["value"].cast(pl.Float64).to_numpy()
-        return values
+        return table[GROUP].to_numpy(), table["value"].cast(pl.Float64).to_numpy()
 
     def _not_a_number(self, given: str) -> MetricsError:
         return MetricsError(
@@ -57,25 +70,14 @@ class CustomOf(SummaryOfRows):
             "expression of one number a group. End it with an aggregate such as .mean()."
         )
 
-
-@dataclass(frozen=True)
-class NumpyCustomOf(SummaryOfRows):
-    inputs: Inputs
-    name: str
-    function: Callable[..., Any]
-
-    def compute(self, evaluation: Evaluation) -> Floats:
-        rows = evaluation.rows("a custom metric")
-        frame = _used_rows(rows, self.inputs)
+    def _in_numpy(self, frame: pl.DataFrame) -> tuple[Ints, Floats]:
         codes = frame[GROUP].to_numpy()
         order = np.argsort(codes, kind="stable")
         # These are copies, so a function that writes to them cannot change the caller's frame.
         arrays = [frame[name].to_numpy()[order] for name in _ARGUMENTS]
-        groups, starts, sizes = np.unique(codes[order], return_index=True, return_counts=True)
-        values = np.full(rows.n_groups, np.nan)
-        for group, start, end in zip(groups, starts, starts + sizes, strict=True):
-            values[group] = self._value(*(array[start:end] for array in arrays))
-        return values
+        groups, sizes = np.unique(codes, return_counts=True)
+        spans = starmap(slice, pairwise(edges_of(sizes)))
+        return groups, np.array([self._value(*(array[span] for array in arrays)) for span in spans])
 
     def _value(self, *arrays: np.ndarray) -> float:
         try:
@@ -98,16 +100,6 @@ class NumpyCustomOf(SummaryOfRows):
 def _failure(name: str, error: Exception) -> str:
     cause = str(error).partition("\n")[0]
     return f'the custom metric "{name}" failed with {type(error).__name__}: {cause}.'
-
-
-def _used_rows(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-    columns = {
-        GROUP: rows.group_codes,
-        "truth": _values(rows, inputs.truth),
-        "pred": _values(rows, inputs.pred),
-        "weight": rows.floats(inputs.row_weight),
-    }
-    return pl.DataFrame(columns).filter(rows.values(inputs.used))
 
 
 def _values(rows: Rows, column: Column) -> pl.Series:
