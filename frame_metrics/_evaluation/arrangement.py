@@ -119,6 +119,8 @@ def codes_of(table: pl.DataFrame, keys: list[str]) -> Ints:
 
 def holders(coarse: Evaluation, fine: Evaluation) -> Ints:
     """For each group of one evaluation, the group of another with fewer keys that holds it."""
+    if coarse is fine:
+        return np.arange(fine.n_groups)
     if not coarse.keys:
         return np.zeros(fine.n_groups, np.int64)
     return places_in(coarse.key_table, fine.key_table)

@@ -24,7 +24,7 @@ from frame_metrics._families.forecasts.series.naive_forecast import NaiveErrors,
 
 @dataclass(frozen=True)
 class HistoryErrorsOf:
-    """The naive errors of each group's series in the training frame."""
+    """The naive errors that the scored series have in the training frame."""
 
     history: History
     # Each key of the scored frame, with its alias in `history`. Windows and models have none.
@@ -32,32 +32,27 @@ class HistoryErrorsOf:
     naive: NaiveErrorsOf
     first_scored: FirstTimesOf
 
-    def compute(self, evaluation: Evaluation) -> NaiveErrors:
-        if not evaluation.finest.summary(self.first_scored).count():
-            # With nothing to score, as in a dry run, the training frame need not be read.
-            return NaiveErrors.none(evaluation.n_groups)
-        keys = {ours: theirs for ours, theirs in self.keys if ours.alias in evaluation.keys}
-        request = _SeriesOfHistory(replace(self, keys=tuple(keys.items())))
-        past, errors = evaluation.finest.summary(request)
-        places = matching_groups(evaluation, [*keys], past, "train=")
-        warn_if_unmatched(evaluation, [key.alias for key in keys], places)
-        return errors.at(places)
-
-
-@dataclass(frozen=True)
-class _SeriesOfHistory:
-    """The series of the training frame, and their errors. All groupings of a call share them."""
-
-    request: HistoryErrorsOf
+    def in_groups(self, groups: Evaluation) -> NaiveErrors:
+        """All groupings of a call that have the same series share one reading of the history."""
+        keys = tuple((ours, theirs) for ours, theirs in self.keys if ours.alias in groups.keys)
+        series, errors = groups.finest.summary(replace(self, keys=keys))
+        return errors.at(holders(series, groups))
 
     def compute(self, evaluation: Evaluation) -> tuple[Evaluation, NaiveErrors]:
-        request, keys = self.request, dict(self.request.keys)
-        first, scored = evaluation.summary(request.first_scored), request.first_scored.order_by
-        with request.history.opened() as finest:
-            past = Arrangement().groups(finest, tuple(keys.values()))
-            past.summary(request.naive)
-            places = matching_groups(evaluation, [*keys], past, "train=")
-            return past, errors_before(past, request.naive, places, first, scored)
+        """The series that the finest groups make up, and their errors."""
+        first, keys = evaluation.summary(self.first_scored), dict(self.keys)
+        series = Arrangement().groups(evaluation, tuple(key.alias for key in keys))
+        if not first.count():
+            # With nothing to score, as in a dry run, the training frame need not be read.
+            return series, NaiveErrors.none(series.n_groups)
+        with self.history.opened() as rows:
+            past = Arrangement().groups(rows, tuple(keys.values()))
+            past.summary(self.naive)
+            places = matching_groups(series, [*keys], past, "train=")
+            of_finest, scored = places[holders(series, evaluation)], self.first_scored.order_by
+            errors = errors_before(past, self.naive, of_finest, first, scored)
+        warn_if_unmatched(series, series.keys, places)
+        return series, errors.at(places)
 
 
 @dataclass(frozen=True)
@@ -90,7 +85,7 @@ class ScaledErrorOf:
         sums = inputs.sum(self.loss), inputs.total_weight
         series.schedule(sums)
         if scale.train:
-            naive = series.summary(scale.train)
+            naive = scale.train.in_groups(series)
         else:
             request = NaiveErrorsOf(inputs, scale.order_by, scale.season, assumed_keys=scale.keys)
             naive = series.summary(request).errors
