@@ -25,39 +25,32 @@ SCIPY_BAND_PAIRS = 1 << 18
 
 @dataclass(frozen=True)
 class RowsByCluster:
-    """The rows in the order of their clusters, padded with zero features as the kernels need.
+    """The rows in the order of their clusters, padded with zero features as the kernels need."""
 
-    Attributes:
-        order: the input row that each came from.
-        cluster_edges: the row at which each cluster starts, and at which the last one ends.
-        group_start, group_end: for each cluster, the rows at which its group starts and ends.
-    """
-
+    # The input row that each came from.
     order: Ints
     features: Floats
     weight: Floats
     cluster: Ints
     clusters: Clusters
+    # The row at which each cluster starts, and at which the last one ends.
     cluster_edges: Ints
+    # For each cluster, the rows at which its group starts and ends.
     group_start: Ints
     group_end: Ints
 
 
 @dataclass(frozen=True)
 class Measurements:
-    """What a pass finds. Euclidean extremes are squared, as the kernels leave them.
+    """What a pass finds. Euclidean extremes are squared, as the kernels leave them."""
 
-    Attributes:
-        within: each row's weighted sum of distances within its cluster.
-        nearest: each row's least mean distance to another cluster.
-        least: for each cluster, its least distance to the clusters that it was measured against.
-            The minimum over a group's clusters covers all its pairs.
-        most: for each cluster, the greatest distance within it.
-    """
-
+    # Each row's weighted sum of distances within its cluster.
     within: Floats
+    # Each row's least mean distance to another cluster.
     nearest: Floats
+    # Each cluster's least distance to those it was measured against: together, all pairs.
     least: Floats
+    # The greatest distance within each cluster.
     most: Floats
 
     @staticmethod

@@ -29,17 +29,14 @@ class Centroids:
 
     Each method but `nearest` gives one float for each group, and NaN for no answer. A group
     without rows has no clusters, no weight and no other answer.
-
-    Attributes:
-        weight: the cluster's total weight.
-        centre: (clusters, features), the weighted mean, measured from an origin for each group.
-        squared, distance: the weighted sums of squared and plain distances to the centre.
     """
 
     group: Ints
     n_groups: int
     weight: Floats
+    # (clusters, features): the weighted mean, measured from an origin for each group.
     centre: Floats
+    # The weighted sums of squared and plain distances to the centre.
     squared: Floats
     distance: Floats
 
@@ -50,7 +47,6 @@ class Centroids:
         return self._sum(self.weight)
 
     def inertia(self) -> Floats:
-        """The weighted sum of squared distances from the rows to their clusters' centres."""
         return np.where(self.n_clusters() > 0, self._sum(self.squared), np.nan)
 
     def between(self) -> Floats:

@@ -11,7 +11,7 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.family import Argument, Example, Family
 from frame_metrics._declaration.options import Option, Options, choice, label_option
-from frame_metrics._evaluation.inputs import FEATURES, Inputs
+from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.clusters.family import CLUSTER_LABELS, assigned_clusters
 from frame_metrics._families.geometry.summaries import (
@@ -50,18 +50,15 @@ FAMILY = Family(
 )
 
 
-def _points(metric: BoundMetric) -> Inputs:
-    return without_noise(metric.inputs, metric.options["noise"])
-
-
 def _plan_centroids(metric: BoundMetric) -> Plan:
-    inputs = _points(metric)
+    inputs = without_noise(metric.inputs, metric.options["noise"])
     score = summarized(CentroidsOf(inputs), metric.function)
     return Plan(inputs, score, feature_checks(inputs, metric.name))
 
 
 def _plan_distances(metric: BoundMetric) -> Plan:
-    inputs, options, wanted = _points(metric), metric.options, metric.shared_work
+    options, wanted = metric.options, metric.shared_work
+    inputs = without_noise(metric.inputs, options["noise"])
     request = DistancesOf(
         inputs,
         options["distance"],

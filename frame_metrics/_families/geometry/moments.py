@@ -29,17 +29,14 @@ MEAN_SQUARES = KernelJob("mean squares", compile_seconds=1.0)
 
 @dataclass(frozen=True)
 class Moments:
-    """One entry for each of `Points.clusters`.
+    """One entry for each of `Points.clusters`."""
 
-    Attributes:
-        anchor: a member of the cluster. Measuring from it keeps a tight cluster exact at any
-            offset, and gives equal points a spread of exactly zero.
-        moment: the weighted sum of the steps from the anchor to the members.
-        squared, distance: the weighted sums of squared and plain distances to the mean.
-    """
-
+    # A member of the cluster. Measuring from it keeps a tight cluster exact at any offset, and
+    # gives equal points a spread of exactly zero.
     anchor: Floats
+    # The weighted sum of the steps from the anchor to the members.
     moment: Floats
+    # The weighted sums of squared and plain distances to the mean.
     squared: Floats
     distance: Floats
 

@@ -41,18 +41,14 @@ _METRICS = {
 
 @dataclass(frozen=True)
 class Pairs:
-    """What `pairs` finds. A field that was not asked for is None.
+    """What `pairs` finds. A field that was not asked for is None."""
 
-    Attributes:
-        silhouette: for each row, in input order. NaN in a group of fewer than two clusters;
-            0 in a one-member cluster, and where both mean distances are 0.
-        separation: for each group, the least distance between points of different clusters.
-            NaN below two clusters.
-        diameter: for each group, the greatest distance within a cluster. NaN without rows.
-    """
-
+    # For each row, in input order. NaN in a group of fewer than two clusters; 0 in a one-member
+    # cluster, and where both mean distances are 0.
     silhouette: Floats | None
+    # Each group's least distance between points of different clusters. NaN below two clusters.
     separation: Floats | None
+    # Each group's greatest distance within a cluster. NaN without rows.
     diameter: Floats | None
 
 
@@ -68,7 +64,7 @@ def pairs(points: Points, distance: Distance, *, silhouette: bool, dunn: bool) -
     cluster's weight minus min(the row's weight, 1). So whole weights equal repeated rows, and a
     cluster has one member if it is one row of weight at most 1.
     """
-    if not len(points.features) or not (silhouette or dunn):
+    if not len(points.features):
         nothing = np.full(points.n_groups, np.nan) if dunn else None
         return Pairs(np.empty(0) if silhouette else None, nothing, nothing)
     if distance == "cosine":

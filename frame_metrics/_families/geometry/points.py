@@ -14,20 +14,17 @@ from frame_metrics._kernels.threads import thread_count
 
 @dataclass(frozen=True)
 class Points:
-    """Labelled points. Missing, noise and zero-weight rows are already removed.
+    """Labelled points. Missing, noise and zero-weight rows are already removed."""
 
-    Attributes:
-        features: (rows, features), finite, in C or Fortran order. There may be no rows.
-        group: codes below `n_groups`, in any order. A group may have no rows.
-        cluster: codes below `n_labels`, shared by all groups. A group may lack some.
-        weight: all above zero, or None if every row weighs 1.
-    """
-
+    # (rows, features), finite, in C or Fortran order. There may be no rows.
     features: Floats
+    # Codes below `n_groups`, in any order. A group may have no rows.
     group: Ints
     n_groups: int
+    # Codes below `n_labels`, shared by all groups. A group may lack some.
     cluster: Ints
     n_labels: int
+    # All above zero, or None if every row weighs 1.
     weight: Floats | None
 
     @cached_property
@@ -53,17 +50,14 @@ class Points:
 
 @dataclass(frozen=True)
 class Clusters:
-    """Each (group, cluster) that has rows, numbered in that order.
+    """Each (group, cluster) that has rows, numbered in that order."""
 
-    Attributes:
-        of_row: the number of each row's cluster.
-        group, size, weight: each cluster's group, count of rows and total weight.
-        key: a rising number that stands for its group and its label together.
-    """
-
+    # The number of each row's cluster. The other fields have an entry for each cluster.
     of_row: Ints
     group: Ints
+    # A rising number that stands for its group and its label together.
     key: Ints
+    # Its count of rows, and their total weight.
     size: Ints
     weight: Floats
 

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from operator import itemgetter
-from typing import NamedTuple
 
 from frame_metrics._core.errors import MetricsError, require_count
 from frame_metrics._core.terms import (
@@ -78,20 +77,14 @@ FAMILY = Family(
 )
 
 
-class SharedOrder(NamedTuple):
-    """What all the metrics of a call ask of each model's lists."""
-
-    depth: int | None
-    aggregates: tuple[Term, ...]
-
-
-def _shared_order(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> SharedOrder:
+def _shared_order(metric: ChosenMetric, together: Sequence[ChosenMetric]) -> Hashable:
+    """The depth and the aggregates that all the metrics of a call ask of each model's lists."""
     depths = [chosen.options["k"] for chosen in together]
     formulas = [
         chosen.definition.function_with(chosen.options)(Top(chosen.options["k"]))
         for chosen in together
     ]
-    return SharedOrder(None if None in depths else max(depths), _aggregates(formulas))
+    return None if None in depths else max(depths), _aggregates(formulas)
 
 
 def _aggregates(formulas: Sequence[Term]) -> tuple[Term, ...]:

@@ -18,11 +18,13 @@ def require_comparable_times(ours: Column, history: Column) -> None:
         require_comparable(ours, history)
 
 
-def _in_finer_dtype(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.Series]:
+def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
+    """Whether ours ≤ theirs for each pair of times, without rounding. Null if either is null."""
     dtypes = ours.dtype, theirs.dtype
-    common: pl.DataType
-    if dtypes[0] == dtypes[1] or pl.Null in dtypes:
-        common = dtypes[dtypes[0] == pl.Null]
+    if pl.Null in dtypes or not are_comparable(*dtypes):
+        return pl.repeat(None, len(ours), dtype=pl.Boolean, eager=True)
+    if ours.dtype == theirs.dtype:
+        common = ours.dtype
     elif kind_of(ours.dtype) == "text":
         common = pl.String()
     elif kind_of(ours.dtype) == "numbers":
@@ -30,15 +32,7 @@ def _in_finer_dtype(ours: pl.Series, theirs: pl.Series) -> tuple[pl.Series, pl.S
     else:
         units = [None, "ms", "us", "ns"]
         common = max(dtypes, key=lambda dtype: units.index(getattr(dtype, "time_unit", None)))
-    return ours.cast(common), theirs.cast(common)
-
-
-def is_not_after(ours: pl.Series, theirs: pl.Series) -> pl.Series:
-    """Whether ours ≤ theirs for each pair of times, without rounding. Null if either is null."""
-    if not are_comparable(ours.dtype, theirs.dtype):
-        return pl.repeat(None, len(ours), dtype=pl.Boolean, eager=True)
-    ours, theirs = _in_finer_dtype(ours, theirs)
-    return ours <= theirs
+    return ours.cast(common) <= theirs.cast(common)
 
 
 def as_times_of(
