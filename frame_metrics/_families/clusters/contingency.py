@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
+from frame_metrics._core.arrays import Floats, Ints, expanded, sum_by
 from frame_metrics._core.terms import where
 from frame_metrics._engines.factorize import combine_codes, factorize
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -94,8 +94,7 @@ class Contingency:
     def expected_mutual_info(self) -> Floats:
         """For random labels with the same margins. Each pair of sizes is computed only once."""
         (group_a, a, times_a), (group_b, b, times_b) = map(_sizes, (self.classes, self.clusters))
-        first = np.searchsorted(group_b, group_a)
-        i, j = _ranges(first, np.searchsorted(group_b, group_a, side="right") - first)
+        i, j = expanded(group_b.searchsorted(group_a), group_b.searchsorted(group_a, side="right"))
         expected = _expected_information(a[i], b[j], self.cells.total[group_a[i]])
         return sum_by(group_a[i], expected * times_a[i] * times_b[j], self.cells.n_groups)
 
@@ -126,12 +125,6 @@ def _sizes(parts: Partition) -> tuple[Ints, Floats, Ints]:
     return group[first], size[first], np.diff(first, append=len(group))
 
 
-def _ranges(first: Ints, length: Ints) -> tuple[Ints, Ints]:
-    """For all the numbers in some ranges: the index of the range, and the number."""
-    owner = np.repeat(np.arange(len(first)), length)
-    return owner, np.arange(len(owner)) + (first - np.cumsum(length) + length)[owner]
-
-
 def _expected_information(a: Floats, b: Floats, n: Floats) -> Floats:
     """The mean of k/n × log(nk/ab), where the overlap k of a rows and b rows is hypergeometric."""
     from scipy.special import gammaln
@@ -144,7 +137,7 @@ def _expected_information(a: Floats, b: Floats, n: Floats) -> Floats:
     expected = np.empty(len(a))
     batches = np.flatnonzero(np.diff(np.cumsum(length) // TERMS_AT_ONCE)) + 1
     for batch in np.split(np.arange(len(a)), batches):
-        owner, k = _ranges(low[batch], length[batch])
+        owner, k = expanded(low[batch], low[batch] + length[batch])
         ai, bi, ni = a[batch][owner], b[batch][owner], n[batch][owner]
         odds = -sum(gammaln(x + 1) for x in (k, ai - k, bi - k, ni - ai - bi + k))
         peak = np.maximum.reduceat(odds, np.cumsum(length[batch]) - length[batch])

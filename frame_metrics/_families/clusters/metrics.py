@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import partial
 from math import inf
 
 import numpy as np
@@ -22,6 +23,10 @@ ONE_ROW = "there is one row"
 
 BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(commonest_clusters))
 NOT_A_MEAN = NoSlices(instead="mae, accuracy or log_loss")
+# Higher is better, and no row has a score alone, so it is resampled and has no slice test.
+bootstrapped_agreement = partial(
+    cluster_metric, direction="maximize", interval=BOOTSTRAP, slices=NOT_A_MEAN
+)
 
 _MEANS: dict[str, Callable[[Floats, Floats], Floats]] = {
     "arithmetic": lambda a, b: (a + b) / 2,
@@ -31,12 +36,9 @@ _MEANS: dict[str, Callable[[Floats, Floats], Floats]] = {
 }
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="I / H(classes); 1 for one class",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     example=0.667,
 )
 def homogeneity(table: Contingency) -> Floats:
@@ -44,12 +46,9 @@ def homogeneity(table: Contingency) -> Floats:
     return _explained(table, table.classes)
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="I / H(clusters); 1 for one cluster",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     example=0.421,
 )
 def completeness(table: Contingency) -> Floats:
@@ -57,12 +56,9 @@ def completeness(table: Contingency) -> Floats:
     return _explained(table, table.clusters)
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="(1 + β) h c / (β h + c)",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     example=0.516,
 )
 def v_measure(table: Contingency, *, beta: float = 1.0) -> Floats:
@@ -71,13 +67,10 @@ def v_measure(table: Contingency, *, beta: float = 1.0) -> Floats:
     return np.where(h + c == 0, 0.0, (1 + beta) * h * c / (beta * h + c)) if beta else h
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="pairs treated alike / all pairs",
     no_answer=ONE_ROW,
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     elsewhere=("rand_index",),
     example=0.667,
 )
@@ -87,13 +80,10 @@ def rand(table: Contingency) -> Floats:
     return 1 - disputed / table.all_pairs
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(-1, 1),
     formula="(rand − expected) / (1 − expected)",
     no_answer=ONE_ROW,
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     elsewhere=("ari", "adjusted_rand_index"),
     example=0.242,
 )
@@ -104,12 +94,9 @@ def adjusted_rand(table: Contingency) -> Floats:
     return np.where(table.is_identical & (pairs > 0), 1.0, adjusted)
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, inf),
     formula="I",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     elsewhere=("mutual_information",),
     example=0.462,
 )
@@ -118,12 +105,9 @@ def mutual_info(table: Contingency) -> Floats:
     return table.mutual_info
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="I / mean(H(classes), H(clusters))",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     elsewhere=("nmi",),
     example=0.516,
 )
@@ -153,13 +137,10 @@ def adjusted_mutual_info(table: Contingency, *, average_method: str = "arithmeti
     return np.select([table.is_identical, is_chance], [1.0, 0.0], adjusted)
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     formula="pairs joined by both / √(pairs in a class × pairs in a cluster)",
     no_answer="no two rows share a class, or no two share a cluster",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     elsewhere=("fmi",),
     example=0.471,
 )
@@ -168,13 +149,10 @@ def fowlkes_mallows(table: Contingency) -> Floats:
     return table.cells.pairs / np.sqrt(table.classes.pairs * table.clusters.pairs)
 
 
-@cluster_metric(
-    direction="maximize",
+@bootstrapped_agreement(
     range=(0, 1),
     result="share",
     formula="rows in their cluster's commonest class / all",
-    interval=BOOTSTRAP,
-    slices=NOT_A_MEAN,
     example=0.833,
 )
 def purity(table: Contingency) -> Floats:

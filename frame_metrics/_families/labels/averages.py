@@ -28,22 +28,19 @@ def label_formula(function: Callable[[Any], Term], classes: Classes, options: Op
     """A label metric over two classes or many, averaged as its options say."""
     if is_binary(options):
         return function(classes)
-    return averaged(function, classes, options["average"])
-
-
-def averaged(rate: Callable[[Confusion], Term], classes: Classes, average: str) -> Term:
+    average = options["average"]
     if average == "samples":
         raise MetricsError(
             'average="samples" is for rows with several tags. With one label a row, use "macro", '
             '"micro" or "weighted".'
         )
     if average == "micro":
-        return rate(pooled(classes))
+        return function(pooled(classes))
 
     def weight(counts: Confusion) -> Term:
         return counts.positives if average == "weighted" else ONE
 
-    return ratio(classes.sum(lambda c: weight(c) * _filled(rate, c, 0)), classes.sum(weight))
+    return ratio(classes.sum(lambda c: weight(c) * _filled(function, c, 0)), classes.sum(weight))
 
 
 def pooled(classes: Classes) -> Confusion:
@@ -64,10 +61,6 @@ def counts_absent_classes(rate: Callable[[Confusion], Term], average: str) -> bo
     if average == "macro":
         return not math.isnan(evaluate_counts(rate(TABLE), (0, 0, 0, 1)))
     return average in ("micro", "samples") and TABLE.tn in set(walk([rate(TABLE)]))
-
-
-def or_zero(rate: Term) -> Term:
-    return where(abs(rate) >= 0, rate, 0)
 
 
 def _filled(rate: Callable[[Confusion], Term], counts: Confusion, if_right: float) -> Term:

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import partial
 from math import inf
+from typing import Any
 
 from frame_metrics._core.terms import NO_ANSWER, Term, ratio, where
+from frame_metrics._declaration.definition import F
 from frame_metrics._declaration.slices import NoSlices
-from frame_metrics._families.labels.averages import or_zero
 from frame_metrics._families.labels.benefit import Decisions
 from frame_metrics._families.labels.confusion import TABLE, Classes, Confusion
 from frame_metrics._families.labels.family import (
@@ -33,14 +35,22 @@ NO_POSITIVE = "no truth is positive"
 NO_NEGATIVE = "no truth is negative"
 NO_POSITIVE_AT_ALL = "neither column has a positive"
 
+# A number of rows, with Wilson's interval of their share. It grows with a slice, so it has no test.
+wilson_count = partial(
+    count_metric, range=(0, inf), result="count", interval=wilson(), slices=NOT_A_RATE
+)
 
-@count_metric(
+
+def proportion(among: Callable[[Confusion], Term], **facts: Any) -> Callable[[F], F]:
+    """A share of the rows `among`. They are the trials of its interval and of its slice test."""
+    return rate_metric(
+        range=(0, 1), result="share", interval=wilson(among), slices=Rate(among), **facts
+    )
+
+
+@wilson_count(
     direction="maximize",
-    range=(0, inf),
     formula="positive, and predicted so",
-    result="count",
-    interval=wilson(),
-    slices=NOT_A_RATE,
     elsewhere=("true_positives",),
     example=3,
 )
@@ -49,13 +59,9 @@ def tp(c: Confusion) -> Term:
     return c.tp
 
 
-@count_metric(
+@wilson_count(
     direction="minimize",
-    range=(0, inf),
     formula="negative, but predicted positive",
-    result="count",
-    interval=wilson(),
-    slices=NOT_A_RATE,
     elsewhere=("false_positives",),
     example=2,
 )
@@ -64,13 +70,9 @@ def fp(c: Confusion) -> Term:
     return c.fp
 
 
-@count_metric(
+@wilson_count(
     direction="minimize",
-    range=(0, inf),
     formula="positive, but predicted negative",
-    result="count",
-    interval=wilson(),
-    slices=NOT_A_RATE,
     elsewhere=("false_negatives",),
     example=1,
 )
@@ -79,13 +81,9 @@ def fn(c: Confusion) -> Term:
     return c.fn
 
 
-@count_metric(
+@wilson_count(
     direction="maximize",
-    range=(0, inf),
     formula="negative, and predicted so",
-    result="count",
-    interval=wilson(),
-    slices=NOT_A_RATE,
     elsewhere=("true_negatives",),
     example=3,
 )
@@ -100,7 +98,7 @@ def tn(c: Confusion) -> Term:
     result="share",
     formula="correct / all",
     interval=wilson(),
-    slices=ShareCorrect(),
+    slices=ShareCorrect(among=lambda c: c.everything),
     elsewhere=("acc",),
     example=0.667,
 )
@@ -137,21 +135,18 @@ def hamming_loss(classes: Classes) -> Term:
 def balanced_accuracy(classes: Classes, *, adjusted: bool = False) -> Term:
     """Accuracy as if every class in the truth were equally common."""
     in_truth = classes.sum(lambda c: where(c.positives > 0, 1, 0))
-    recalls = classes.sum(lambda c: or_zero(recall(c)))
+    recalls = classes.sum(lambda c: where(c.positives > 0, recall(c), 0))
     if not adjusted:
         return ratio(recalls, in_truth)
     return where(in_truth > 1, (recalls - 1) / (in_truth - 1), NO_ANSWER)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.flagged,
     direction="maximize",
-    range=(0, 1),
-    result="share",
     formula="tp / (tp + fp)",
     no_answer=NONE_FLAGGED,
     aliases=("ppv",),
-    interval=wilson(among=lambda c: c.flagged),
-    slices=Rate(among=lambda c: c.flagged),
     elsewhere=("positive_predictive_value",),
     example=0.6,
 )
@@ -160,15 +155,12 @@ def precision(c: Confusion) -> Term:
     return ratio(c.tp, c.flagged)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.positives,
     direction="maximize",
-    range=(0, 1),
-    result="share",
     formula="tp / (tp + fn)",
     no_answer=NO_POSITIVE,
     aliases=("sensitivity", "tpr"),
-    interval=wilson(among=lambda c: c.positives),
-    slices=Rate(among=lambda c: c.positives),
     elsewhere=("true_positive_rate",),
     example=0.75,
 )
@@ -177,15 +169,12 @@ def recall(c: Confusion) -> Term:
     return ratio(c.tp, c.positives)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.negatives,
     direction="maximize",
-    range=(0, 1),
-    result="share",
     formula="tn / (tn + fp)",
     no_answer=NO_NEGATIVE,
     aliases=("tnr",),
-    interval=wilson(among=lambda c: c.negatives),
-    slices=Rate(among=lambda c: c.negatives),
     elsewhere=("true_negative_rate",),
     example=0.6,
 )
@@ -194,14 +183,11 @@ def specificity(c: Confusion) -> Term:
     return ratio(c.tn, c.negatives)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.unflagged,
     direction="maximize",
-    range=(0, 1),
-    result="share",
     formula="tn / (tn + fn)",
     no_answer="nothing is predicted negative",
-    interval=wilson(among=lambda c: c.unflagged),
-    slices=Rate(among=lambda c: c.unflagged),
     elsewhere=("negative_predictive_value",),
     example=0.75,
 )
@@ -210,14 +196,11 @@ def npv(c: Confusion) -> Term:
     return ratio(c.tn, c.unflagged)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.flagged,
     direction="minimize",
-    range=(0, 1),
-    result="share",
     formula="fp / (tp + fp)",
     no_answer=NONE_FLAGGED,
-    interval=wilson(among=lambda c: c.flagged),
-    slices=Rate(among=lambda c: c.flagged),
     elsewhere=("false_discovery_rate",),
     example=0.4,
 )
@@ -226,14 +209,11 @@ def fdr(c: Confusion) -> Term:
     return ratio(c.fp, c.flagged)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.negatives,
     direction="minimize",
-    range=(0, 1),
-    result="share",
     formula="fp / (fp + tn)",
     no_answer=NO_NEGATIVE,
-    interval=wilson(among=lambda c: c.negatives),
-    slices=Rate(among=lambda c: c.negatives),
     elsewhere=("false_positive_rate", "fall_out"),
     example=0.4,
 )
@@ -242,14 +222,11 @@ def fpr(c: Confusion) -> Term:
     return ratio(c.fp, c.negatives)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.positives,
     direction="minimize",
-    range=(0, 1),
-    result="share",
     formula="fn / (fn + tp)",
     no_answer=NO_POSITIVE,
-    interval=wilson(among=lambda c: c.positives),
-    slices=Rate(among=lambda c: c.positives),
     elsewhere=("false_negative_rate", "miss_rate"),
     example=0.25,
 )
@@ -289,14 +266,11 @@ def fbeta(c: Confusion, *, beta: float) -> Term:
     return ratio((1 + beta**2) * c.tp, beta**2 * c.positives + c.flagged)
 
 
-@rate_metric(
+@proportion(
+    among=lambda c: c.positives + c.fp,
     direction="maximize",
-    range=(0, 1),
-    result="share",
     formula="tp / (tp + fp + fn)",
     no_answer=NO_POSITIVE_AT_ALL,
-    interval=wilson(among=lambda c: c.positives + c.fp),
-    slices=Rate(among=lambda c: c.positives + c.fp),
     elsewhere=("iou",),
     example=0.5,
 )

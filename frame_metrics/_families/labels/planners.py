@@ -92,7 +92,7 @@ def plan_benefit(metric: BoundMetric) -> Plan:
         raise MetricsError(
             f"{metric.name} needs threshold=, the risk from which acting is worth its harm."
         )
-    positive, flagged, checks = _decided(metric)
+    positive, flagged, checks = decided_rows(metric)
     decisions, threshold_checks = Decisions.of_rows(inputs, positive, flagged, threshold)
     is_risk = probability(
         score_column(inputs, metric.options["pos_label"]), inputs.used, metric.name
@@ -108,16 +108,17 @@ def plan_one_class(metric: BoundMetric) -> Plan:
     if metric.options["at"] is not None:
         return _plan_operating_point(metric)
     if metric.options["threshold"] is not None or is_multilabel(inputs):
-        counts, checks = counts_of_rows(metric)
+        positive, flagged, checks = decided_rows(metric)
+        counts = Confusion.of_rows(inputs, positive, flagged)
         return Plan(inputs, label_formula(metric.function, counts, metric.options), checks)
     label_dtype(inputs)  # Refuses columns whose labels can never be equal.
     if pos_label is not None:
         require_same_kind(inputs.truth, pos_label, "pos_label")
-    positive = 1 if pos_label is None else pos_label
+    label = 1 if pos_label is None else pos_label
     # A term over the columns tp, fp, fn and tn, which the counts of the label pairs will fill.
     value = metric.function(TABLE)
     score = summarized(
-        BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(positive, value)
+        BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(label, value)
     )
     checks = whole_labels(inputs)
     if isinstance(pos_label, str):
@@ -168,13 +169,7 @@ def _refuse_labels(options: Options) -> None:
         raise MetricsError("one score at a threshold has only two classes. Leave labels= out.")
 
 
-def counts_of_rows(metric: BoundMetric) -> tuple[Confusion, tuple[Check, ...]]:
-    """The four counts of a threshold or of one tag, as sums over the rows."""
-    positive, flagged, checks = _decided(metric)
-    return Confusion.of_rows(metric.inputs, positive, flagged), checks
-
-
-def _decided(metric: BoundMetric) -> tuple[Term, Term, tuple[Check, ...]]:
+def decided_rows(metric: BoundMetric) -> tuple[Term, Term, tuple[Check, ...]]:
     """The conditions that a row is positive and that it is flagged, and their checks."""
     inputs, threshold = metric.inputs, metric.options["threshold"]
     positive, checks = _positive(metric)

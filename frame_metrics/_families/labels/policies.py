@@ -25,7 +25,7 @@ from frame_metrics._evaluation.plan import of_each_row
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.confusion import Confusion
 from frame_metrics._families.labels.counts.pairs import counts_of_label, labels_of_rows
-from frame_metrics._families.labels.planners import counts_of_rows, is_yes_or_no, scores_all_tags
+from frame_metrics._families.labels.planners import decided_rows, is_yes_or_no, scores_all_tags
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.unseen import unseen_rows
 
@@ -52,18 +52,6 @@ class _WilsonUnlessTags(Wilson):
 SHARE_OF_DECISIONS = _WilsonUnlessTags(when=_is_fixed_share, otherwise=BOOTSTRAP)
 
 
-def _require_row_by_row(metric: BoundMetric, shown_as: str) -> None:
-    if metric.options["at"] is not None:
-        raise MetricsError(
-            f"worst_slices cannot test {shown_as} with at=, since each slice would have its own "
-            "threshold. Choose one with best_threshold, and pass it as threshold=."
-        )
-    if scores_all_tags(metric):
-        raise MetricsError(
-            f"worst_slices cannot test {shown_as} of sets of tags. Search for one with pos_label=."
-        )
-
-
 @dataclass(frozen=True)
 class Rate(SliceTest):
     """A quotient of counts, whose denominator is `among`."""
@@ -71,35 +59,38 @@ class Rate(SliceTest):
     among: Callable[..., Term]
 
     def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
-        _require_row_by_row(metric, shown_as)
+        if metric.options["at"] is not None:
+            raise MetricsError(
+                f"worst_slices cannot test {shown_as} with at=, since each slice would have its "
+                "own threshold. Choose one with best_threshold, and pass it as threshold=."
+            )
+        if scores_all_tags(metric):
+            raise MetricsError(
+                f"worst_slices cannot test {shown_as} of sets of tags. Search for one with "
+                "pos_label=."
+            )
         if not is_binary(metric.options):
             raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
 
     def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
-        counts = _counts_of_rows(metric)
+        inputs, pos_label = metric.inputs, metric.options["pos_label"]
+        if metric.options["threshold"] is not None or is_multilabel(inputs):
+            positive, flagged, _ = decided_rows(metric)
+            counts = Confusion.of_rows(inputs, positive, flagged)
+        else:
+            counts = counts_of_label(inputs, 1 if pos_label is None else pos_label)
         denominator = metric.with_function(self.among).function(counts)
         return parts_of_mean(
             of_each_row(rows, metric.function(counts)), of_each_row(rows, denominator)
         )
 
 
-class ShareCorrect(SliceTest):
+class ShareCorrect(Rate):
     """The share of rows whose two labels are equal, among any number of classes."""
-
-    def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
-        _require_row_by_row(metric, shown_as)
 
     def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
         if is_yes_or_no(metric.options):
-            return Rate(lambda c: c.everything).evidence(metric, rows)
+            return super().evidence(metric, rows)
         truth, pred = labels_of_rows(metric.inputs, rows)
         is_correct = (truth == pred).cast(pl.Float64).to_numpy()
         return parts_of_mean(is_correct, rows.floats(metric.inputs.row_weight))
-
-
-def _counts_of_rows(metric: BoundMetric) -> Confusion:
-    """The four counts as sums over the rows, also for predicted labels."""
-    inputs, pos_label = metric.inputs, metric.options["pos_label"]
-    if metric.options["threshold"] is not None or is_multilabel(inputs):
-        return counts_of_rows(metric)[0]
-    return counts_of_label(inputs, 1 if pos_label is None else pos_label)

@@ -46,12 +46,8 @@ class TagTotalsOf:
             Confusion.of_rows(sets.inputs, sets.has(TRUTH, tag), sets.has(PREDICTION, tag))
             for tag in sets.declared
         ]
-        sums = {name: [getattr(of_tag, name) for of_tag in counts] for name in STORED}
-        evaluation.schedule(term for terms in sums.values() for term in terms)
-        columns = {
-            name: np.column_stack([*map(evaluation.group_values, terms)]).ravel()
-            for name, terms in sums.items()
-        }
+        sums = evaluation.in_one_pass(getattr(of_tag, name) for of_tag in counts for name in STORED)
+        columns = dict(zip(STORED, np.column_stack(sums).reshape(-1, len(STORED)).T, strict=True))
         group, place = np.indices((evaluation.n_groups, len(counts))).reshape(2, -1)
         tags = sets.as_tags(pl.Series(sets.declared, strict=False))
         return pl.DataFrame({GROUP: group, "label": tags.gather(place), **columns})

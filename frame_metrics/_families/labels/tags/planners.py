@@ -5,11 +5,11 @@ from __future__ import annotations
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.terms import Term, constant, summarized, where
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._evaluation.evaluation import Summary
 from frame_metrics._evaluation.plan import Plan
-from frame_metrics._families.labels.averages import averaged, is_binary, mean_of_rows, pooled
+from frame_metrics._families.labels.averages import is_binary, label_formula, mean_of_rows, pooled
 from frame_metrics._families.labels.confusion import Confusion
-from frame_metrics._families.labels.counts.classes import CLASSES, CountedClassesOf, CountedTables
+from frame_metrics._families.labels.counts.classes import CLASSES, CountedClassesOf
+from frame_metrics._families.labels.rules import require_same_kind
 from frame_metrics._families.labels.shared_classes import shared_count
 from frame_metrics._families.labels.tags.counts import RowTablesOf, TagTotalsOf
 from frame_metrics._families.labels.tags.sets import TagSets
@@ -23,12 +23,11 @@ def plan_tag_average(metric: BoundMetric) -> Plan:
             f'{metric.name} of tags needs average="micro", "macro", "weighted" or "samples"; '
             f"or {ONE_TAG}."
         )
-    sets, labels, average = _sets(metric), metric.options["labels"], metric.options["average"]
-    tables = _tag_tables(metric, sets, counts_declared=average in ("micro", "samples"))
+    average = metric.options["average"]
     if average == "samples":
-        value = mean_of_rows(metric.function, CLASSES)
-        return _plan(sets, RowTablesOf(sets, labels, tables), value)
-    return _plan(sets, tables, averaged(metric.function, CLASSES, average))
+        return _plan(metric, mean_of_rows(metric.function, CLASSES), by_row=True)
+    value = label_formula(metric.function, CLASSES, metric.options)
+    return _plan(metric, value, counts_declared=average == "micro")
 
 
 def plan_exact_match(metric: BoundMetric) -> Plan:
@@ -36,16 +35,12 @@ def plan_exact_match(metric: BoundMetric) -> Plan:
     right = CLASSES.sum(lambda c: where(c.fp + c.fn > 0, 0, 1))
     wrong = CLASSES.sum(lambda c: where(c.fp + c.fn > 0, 1, 0))
     value = metric.function(Confusion(tp=right, fp=constant(0), fn=wrong, tn=constant(0)))
-    sets = _sets(metric)
-    tables = _tag_tables(metric, sets, counts_declared=True)
-    return _plan(sets, RowTablesOf(sets, None, tables), value)
+    return _plan(metric, value, by_row=True)
 
 
 def plan_each_tag(metric: BoundMetric) -> Plan:
     """Each tag of each row is one decision."""
-    sets = _sets(metric)
-    tables = _tag_tables(metric, sets, counts_declared=True)
-    return _plan(sets, tables, metric.function(pooled(CLASSES)))
+    return _plan(metric, metric.function(pooled(CLASSES)))
 
 
 def refuse_tags(metric: BoundMetric) -> Plan:
@@ -55,24 +50,21 @@ def refuse_tags(metric: BoundMetric) -> Plan:
     )
 
 
-def _sets(metric: BoundMetric) -> TagSets:
+def _plan(
+    metric: BoundMetric, value: Term, *, by_row: bool = False, counts_declared: bool = True
+) -> Plan:
+    """`value` sums over a table of four counts for each tag, or with `by_row` for each row.
+
+    With `counts_declared`, a tag that has a column counts even where no row has it.
+    """
     if metric.options["at"] is not None:
         raise MetricsError(f"at= chooses the threshold of one score. Use threshold=, or {ONE_TAG}.")
     sets = TagSets.of(metric.inputs, metric.options["threshold"])
-    # There may be tens of thousands of tags, so check only one of each type.
-    for tag in {type(tag): tag for tag in metric.options.get("labels") or ()}.values():
-        sets.require_comparable(tag, "one of labels")
-    return sets
-
-
-def _tag_tables(
-    metric: BoundMetric, sets: TagSets, *, counts_declared: bool
-) -> Summary[CountedTables]:
-    """With `counts_declared`, a tag that has a column counts even where no row has it."""
     labels, declared = metric.options.get("labels"), sets.declared if counts_declared else ()
-    return CountedClassesOf(TagTotalsOf(sets), labels, shared_count(metric.options), declared)
-
-
-def _plan(sets: TagSets, tables: Summary[CountedTables], value: Term) -> Plan:
-    score = summarized(tables, lambda found: found.evaluate(value))
-    return Plan(sets.inputs, score, sets.checks)
+    # There may be tens of thousands of tags, so check only one of each type.
+    for tag in {type(tag): tag for tag in labels or ()}.values():
+        for element in sets.elements:
+            require_same_kind(element, tag, "one of labels")
+    tags = CountedClassesOf(TagTotalsOf(sets), labels, shared_count(metric.options), declared)
+    tables = RowTablesOf(sets, labels, tags) if by_row else tags
+    return Plan(metric.inputs, summarized(tables, lambda found: found.evaluate(value)), sets.checks)

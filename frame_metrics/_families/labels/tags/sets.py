@@ -19,12 +19,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs, Role
 from frame_metrics._families.labels.predictions import class_columns, flagged_rows
-from frame_metrics._families.labels.rules import (
-    as_labels,
-    common_dtype,
-    has_fractions,
-    require_same_kind,
-)
+from frame_metrics._families.labels.rules import as_labels, common_dtype, has_fractions
 from frame_metrics._families.labels.tags.given import has_tag, holds_tags, tag_checks, tag_dtype
 from frame_metrics._families.labels.tags.mentions import Mentions, NamedTags
 from frame_metrics._families.labels.tags.multi_hot import MULTI_HOT_ADVICE
@@ -103,10 +98,6 @@ class TagSets:
     def checks(self) -> tuple[Check, ...]:
         of_flags = tag_checks(self.inputs, PREDICTION) if self.threshold is None else ()
         return (*tag_checks(self.inputs), *of_flags)
-
-    def require_comparable(self, tag: Hashable, argument: str) -> None:
-        for element in self.elements:
-            require_same_kind(element, tag, argument)
 
     def has(self, role: Role, tag: Hashable) -> Term:
         if role == TRUTH or self.threshold is None:
