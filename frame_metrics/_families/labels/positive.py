@@ -20,6 +20,7 @@ from frame_metrics._families.labels.predictions import class_columns
 from frame_metrics._families.labels.rules import (
     FOR_AMOUNTS,
     MOST_NUMBERED_CLASSES,
+    ForbidLabels,
     require_labels,
     require_same_kind,
 )
@@ -48,7 +49,7 @@ def one_spelling(inputs: Inputs, pos_label: Hashable, *columns: Column) -> tuple
         # A model with scores for two spellings shows that they are two classes.
         return ()
     return tuple(
-        _OneSpelling(column, others, inputs.used)
+        _OneSpelling(column, matches(column.alias, others) & inputs.used, others)
         for column in columns
         if column.kind == "text" and (not column.grades or others.among(map(str, column.grades)))
     )
@@ -129,25 +130,6 @@ class _ZeroOrOne(Check):
 
 
 @dataclass(frozen=True)
-class _NeedsPositive(Check):
-    """Labels other than numbers need `pos_label`. The error lists them."""
-
-    looks_further = True
-
-    truth: Column
-    used: Term
-
-    @property
-    def examples(self) -> tuple[Term, ...]:
-        return (example(1, self.used),)
-
-    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
-        assert evaluation is not None
-        if found[0] is not None:
-            _infer_from_truth(self.truth, evaluation.labels(self.truth))
-
-
-@dataclass(frozen=True)
 class _PositiveOccurs(Check):
     """A `pos_label` must occur in the truth, unless that has only one class."""
 
@@ -165,25 +147,22 @@ class _PositiveOccurs(Check):
             require_occurring(self.truth, self.pos_label, evaluation.labels(self.truth))
 
 
+class _NeedsPositive(ForbidLabels):
+    """Labels other than numbers need `pos_label`."""
+
+    def refuse(self, seen: Sequence[Any]) -> None:
+        _infer_from_truth(self.column, seen)
+
+
 @dataclass(frozen=True)
-class _OneSpelling(Check):
-    looks_further = True
-
-    column: Column
+class _OneSpelling(ForbidLabels):
     others: OtherSpellings
-    used: Term
 
-    @property
-    def examples(self) -> tuple[Term, ...]:
-        return (example(1, matches(self.column.alias, self.others) & self.used),)
-
-    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
-        assert evaluation is not None
-        if found[0] is not None:
-            label, others = quote(self.others.label), self.others
-            raise MetricsError(
-                f"{self.column} holds {listing(others.among(evaluation.labels(self.column)))}, "
-                f"which would count as negative, but differs from pos_label={label} only in case "
-                "or spaces. Strip and lower-case the labels, and pos_label too. If they are "
-                f"different classes, pass in place of the column whether it equals {label}."
-            )
+    def refuse(self, seen: Sequence[Any]) -> None:
+        label = quote(self.others.label)
+        raise MetricsError(
+            f"{self.column} holds {listing(self.others.among(seen))}, which would count as "
+            f"negative, but differs from pos_label={label} only in case or spaces. Strip and "
+            "lower-case the labels, and pos_label too. If they are different classes, pass in "
+            f"place of the column whether it equals {label}."
+        )

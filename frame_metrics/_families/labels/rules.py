@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -10,11 +12,11 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._core.terms import Term
+from frame_metrics._core.terms import Term, example
 from frame_metrics._core.text_numbers import READ_AS_NUMBERS
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.checks import Forbid
-from frame_metrics._evaluation.evaluation import Check
+from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.predictions import predicted_column
 
@@ -129,6 +131,28 @@ def no_fractions(inputs: Inputs, column: Column, hint: str) -> tuple[Check, ...]
     is_odd = is_fraction(column) | (abs(column.number) >= 2.0**63)
     message = f"holds {{}}, which is no label. {hint} If they are labels, cast them to text."
     return (Forbid(column, is_odd & inputs.used, message),)
+
+
+@dataclass(frozen=True)
+class ForbidLabels(Check):
+    """No row may meet the condition. If one does, `refuse` gets the column's distinct labels."""
+
+    looks_further = True
+
+    column: Column
+    condition: Term
+
+    @property
+    def examples(self) -> tuple[Term, ...]:
+        return (example(1, self.condition),)
+
+    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
+        assert evaluation is not None
+        if found[0] is not None:
+            self.refuse(evaluation.labels(self.column))
+
+    def refuse(self, seen: Sequence[Any]) -> None:
+        raise NotImplementedError
 
 
 def _such_as(column: Column) -> str:

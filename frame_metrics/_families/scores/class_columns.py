@@ -8,12 +8,12 @@ from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 
 from frame_metrics._core.errors import MetricsError, listing, quote
-from frame_metrics._core.terms import Term, combine, example, matches, where
+from frame_metrics._core.terms import Term, combine, matches, where
 from frame_metrics._evaluation.checks import probability, require_numbers
-from frame_metrics._evaluation.evaluation import Check, Evaluation
+from frame_metrics._evaluation.evaluation import Check
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnSet, Inputs
 from frame_metrics._families.labels.predictions import top_class
-from frame_metrics._families.labels.rules import require_labels, require_same_kind
+from frame_metrics._families.labels.rules import ForbidLabels, require_labels, require_same_kind
 from frame_metrics._families.labels.tags.given import has_tag, is_multilabel, tag_checks
 from frame_metrics._families.scores.class_scores import ClassScores
 from frame_metrics._families.scores.probability_sums import AddUpToOne
@@ -40,7 +40,7 @@ class ClassColumns:
                 require_same_kind(inputs.truth, label, "a label of class_scores")
             self.is_truth = tuple(matches(inputs.truth.alias, label) for label in labels)
             unscored = ~combine(operator.or_, self.is_truth) & inputs.used
-            self.checks = (_EveryLabelScored(inputs, unscored),)
+            self.checks = (_EveryLabelScored(inputs.truth, unscored, tuple(labels)),)
         elif takes_tags:
             self.is_truth = tuple(is_tagged(inputs, label) for label in labels)
             self.checks = tag_checks(inputs)
@@ -91,23 +91,12 @@ def is_tagged(inputs: Inputs, tag: Hashable) -> Term:
 
 
 @dataclass(frozen=True)
-class _EveryLabelScored(Check):
-    looks_further = True
+class _EveryLabelScored(ForbidLabels):
+    scored: tuple[Hashable, ...]
 
-    inputs: Inputs
-    unscored: Term
-
-    @property
-    def examples(self) -> tuple[Term, ...]:
-        return (example(1, self.unscored),)
-
-    def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
-        assert evaluation is not None
-        if found[0] is not None:
-            truth = self.inputs.truth
-            scored = [label for label, _ in self.inputs.labelled(PREDICTION)]
-            others = [label for label in evaluation.labels(truth) if label not in scored]
-            raise MetricsError(
-                f"{truth} holds {listing(others) or 'a label'}, but class_scores has columns only "
-                f"for {listing(scored)}. Add a column for every label."
-            )
+    def refuse(self, seen: Sequence[Hashable]) -> None:
+        others = [label for label in seen if label not in self.scored]
+        raise MetricsError(
+            f"{self.column} holds {listing(others) or 'a label'}, but class_scores has columns "
+            f"only for {listing(self.scored)}. Add a column for every label."
+        )
