@@ -130,16 +130,15 @@ class _Points(NamedTuple):
 def _fit(
     evaluation: Evaluation, points: _Points, is_possible: Mask, fits_slope: bool
 ) -> Recalibration:
-    outline = _group_values(evaluation, points.outline)
-    (positives, low_positive, high_positive, _), (negatives, low_negative, high_negative, _) = (
-        np.split(outline, 2)
-    )
+    outline = evaluation.in_one_pass(points.outline)
+    positives, low_positive, high_positive, positive_logits = outline[:4]
+    negatives, low_negative, high_negative, negative_logits = outline[4:]
     has_fit = is_possible & (positives > 0) & (negatives > 0)
     if fits_slope:
         # If a threshold parts the classes, a steeper line is always better.
         has_fit &= (low_positive < high_negative) & (low_negative < high_positive)
     # Centred and scaled, the logits give well-conditioned equations however close together.
-    centre = np.where(has_fit, (outline[3] + outline[7]) / (positives + negatives), 0)
+    centre = np.where(has_fit, (positive_logits + negative_logits) / (positives + negatives), 0)
     span = np.maximum(high_positive, high_negative) - np.minimum(low_positive, low_negative)
     scale = np.where(has_fit & fits_slope, span / 4, 1)
     sums = points.loss_sums(fits_slope)
@@ -147,7 +146,7 @@ def _fit(
     def sums_at(line: Floats) -> Floats:
         values = {"line_centre": centre, "line_scale": scale}
         values |= {"line_height": line[0], "line_slope": line[1]}
-        return _group_values(evaluation.with_group_values(values), sums)
+        return np.array(evaluation.with_group_values(values).in_one_pass(sums))
 
     base_rate = np.where(has_fit, np.log(positives / negatives), 0)
     start = np.array([base_rate, np.full(len(centre), 0.0 if fits_slope else 1.0)])
@@ -185,8 +184,3 @@ def _newton_step(derivatives: Sequence[Floats]) -> Floats:
     mean_x = variance_x / variance
     slope = (residual_x - mean_x * residual) / (variance_xx - mean_x * variance_x)
     return np.array([residual / variance - mean_x * slope, slope])
-
-
-def _group_values(evaluation: Evaluation, aggregates: Sequence[Term]) -> Floats:
-    evaluation.schedule(aggregates)
-    return np.array([evaluation.group_values(term) for term in aggregates])

@@ -106,23 +106,17 @@ def steps(request: StepsOf, evaluation: Evaluation, engine: RemoteEngine) -> pl.
 def quantile_calibration(
     request: CalibrationOf, evaluation: Evaluation, engine: RemoteEngine
 ) -> Calibration:
-    inputs, score = request.inputs, request.score
-    lightest = least(inputs.row_weight, inputs.used)
-    evaluation.schedule([inputs.n, inputs.total_weight, lightest])
-    of_group = {
-        "whole": evaluation.group_values(inputs.total_weight),
-        "one_row": np.minimum(evaluation.group_values(lightest), 1),
-    }
+    inputs = request.inputs
+    sizes, whole, lightest = evaluation.in_one_pass(
+        [inputs.n, inputs.total_weight, least(inputs.row_weight, inputs.used)]
+    )
+    of_group = {"whole": whole, "one_row": np.minimum(lightest, 1)}
     carried = {f"{name}_of_group": greatest(number(name), ALWAYS) for name in of_group}
     further = [f"further{place}" for place in range(len(request.further))]
     names = ["n", "weight", "predicted", "observed", *further]
     sums = dict(zip(names, request.aggregates, strict=True))
     score_steps = ScoreSteps(
-        engine.with_group_values(of_group),
-        score,
-        inputs.counted,
-        evaluation.group_values(inputs.n),
-        {**sums, **carried},
+        engine.with_group_values(of_group), request.score, inputs.counted, sizes, sums | carried
     )
     bins = request.quantile_bin(*map(number, ("weight_below", "weight", *carried)))
     # A bin's sum is that of its steps' sums, and likewise for the least and the greatest.

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.arrays import Floats, Ints, Mask, edges_of
 from frame_metrics._engines.resampled.draws import DrawnRuns
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
@@ -38,11 +38,10 @@ class SortedRuns:
         assert scored.groups is not None
         order, keys, positive = _sorted(scored.groups, key, scored.positive, scored.used)
         sizes = np.bincount(scored.groups, scored.used, minlength=scored.n_groups)
-        ends = np.append(0, sizes.cumsum()).astype(np.int64)
         # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
         offsets = engine.original.columns[OFFSET].to_numpy().take(order, mode="wrap")
         weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
-        return cls(DrawnRuns(offsets, ends), keys, weights, positive)
+        return cls(DrawnRuns(offsets, edges_of(sizes.astype(np.int64))), keys, weights, positive)
 
 
 def _sorted(

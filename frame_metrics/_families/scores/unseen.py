@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 import polars as pl
 
@@ -38,19 +39,14 @@ def each_class_first_and_last(
     )
 
 
-def median_scores(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
-    """For scores: each class's median. An extreme score would widen large samples' intervals."""
-    scores = _scores(rows, all_inputs)
-    return classes.typical(scores, pl.col(scores.columns).quantile(0.5, "nearest"))
+def _quantile_of_class(
+    share: float, rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
+) -> pl.DataFrame:
+    scores = {column.alias: rows.floats(column.number) for column in predicted_columns(all_inputs)}
+    return classes.typical(pl.DataFrame(scores), pl.col(*scores).quantile(share, "nearest"))
 
 
-def high_scores(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
-    """For scores of which the top ones matter most: each class's upper quartile."""
-    scores = _scores(rows, all_inputs)
-    upper_quartile = pl.col(scores.columns).quantile(0.75, "nearest")
-    return classes.typical(scores, upper_quartile)
-
-
-def _scores(rows: Rows, all_inputs: Sequence[Inputs]) -> pl.DataFrame:
-    columns = predicted_columns(all_inputs)
-    return pl.DataFrame({column.alias: rows.floats(column.number) for column in columns})
+# An extreme score would widen large samples' intervals.
+median_scores = partial(_quantile_of_class, 0.5)
+# For metrics in which the top scores matter most.
+high_scores = partial(_quantile_of_class, 0.75)

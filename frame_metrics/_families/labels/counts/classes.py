@@ -58,34 +58,25 @@ class ClassTotals(CountedTables):
     ) -> None:
         """`everything` is each group's weight. With one label a row, it follows from the counts."""
         super().__init__(n_groups, group, counts, np.ones(len(group)))
-        self.label, self.labels, self._everything = label, labels, everything
-
-    @cached_property
-    def everything(self) -> Floats:
-        if self._everything is not None:
-            return self._everything
-        return sum_by(self.group, self.tp + self.fn, self.n_groups)
+        self.label, self.labels = label, labels
+        if everything is None:
+            everything = sum_by(group, self.tp + self.fn, n_groups)
+        self.everything = everything
 
     @cached_property
     def tn(self) -> Floats:
         return np.maximum(self.everything[self.group] - self.tp - self.fp - self.fn, 0)
 
-    def only(self, labels: Collection[Hashable]) -> CountedTables:
-        """These classes, whether they occur or not."""
-        return self._completed(among(self.labels, labels)[self.label], labels)
-
-    def including(self, labels: Collection[Hashable]) -> CountedTables:
-        """The classes that occur, and these."""
-        return self._completed(np.ones(len(self.group), np.bool_), labels) if labels else self
+    def including(self, labels: Collection[Hashable], *, and_others: bool) -> CountedTables:
+        """These classes, whether they occur or not, and maybe the others that occur."""
+        is_listed = among(self.labels, labels)[self.label]
+        occurring = sum_by(self.group, is_listed, self.n_groups)
+        return self._with_absent(is_listed | and_others, len(labels) - occurring)
 
     def filled_up(self, count: Floats) -> CountedTables:
         """The classes that occur, and enough absent ones for each group to have `count` classes."""
         occurring = sum_by(self.group, self.times, self.n_groups)
         return self._with_absent(np.ones(len(self.group), np.bool_), count - occurring)
-
-    def _completed(self, kept: Mask, labels: Collection[Hashable]) -> CountedTables:
-        occurring = sum_by(self.group, among(self.labels, labels)[self.label], self.n_groups)
-        return self._with_absent(kept, len(labels) - occurring)
 
     def _with_absent(self, kept: Mask, absent: Floats) -> CountedTables:
         """A group's absent classes are all alike, so one table stands for them."""
@@ -225,4 +216,6 @@ class CountedClassesOf:
             count = evaluate_term(evaluation, self.shared_count)
             return evaluation.summary(self.totals).filled_up(count)
         totals = evaluation.summary(self.totals)
-        return totals.including(self.declared) if self.labels is None else totals.only(self.labels)
+        if self.labels is not None:
+            return totals.including(self.labels, and_others=False)
+        return totals.including(self.declared, and_others=True) if self.declared else totals

@@ -46,14 +46,8 @@ class Counts:
         codes = np.array([place.get(label, -1) for label in self.labels.to_list()], np.int64)
         actual, predicted = codes[self.actual], codes[self.predicted]
         kept = (actual >= 0) & (predicted >= 0)
-        return Counts(
-            self.n_groups,
-            self.group[kept],
-            actual[kept],
-            predicted[kept],
-            self.weight[kept],
-            labels,
-        )
+        cells = self.group[kept], actual[kept], predicted[kept], self.weight[kept]
+        return Counts(self.n_groups, *cells, labels)
 
     def binary(self, positive: Hashable, formula: Term) -> Floats:
         """A formula over `TABLE`, with every label but one as negative."""

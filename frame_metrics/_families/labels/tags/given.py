@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterable, Mapping
-from typing import Any
+from typing import Any, cast
 
 import polars as pl
 
@@ -122,8 +122,7 @@ def tag_dtype(lists: Column) -> pl.DataType:
             f"{lists} holds lists of {inner}, which are no tags. List each row's tags. "
             f"{MULTI_HOT_ADVICE}"
         )
-    dtype: pl.DataType = inner
-    return dtype
+    return cast(pl.DataType, inner)
 
 
 def tag_checks(inputs: Inputs, role: Role = TRUTH) -> tuple[Check, ...]:
