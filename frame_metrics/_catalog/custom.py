@@ -11,7 +11,8 @@ import polars as pl
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._core.errors import MetricsError, require_choice, require_flag
 from frame_metrics._declaration.definition import Direction
-from frame_metrics._families.custom.family import OF_ARRAYS, OF_EXPRESSIONS, custom_definition
+from frame_metrics._families.custom.family import OF_ARRAYS, OF_EXPRESSIONS
+from frame_metrics._families.custom.metrics import custom_definition
 
 
 @overload

@@ -1,21 +1,16 @@
-"""The family of the metrics that users write, and what each of them declares."""
+"""The family of the metrics that users write."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from math import inf
-from typing import Any
 
 from frame_metrics._core.terms import summarized
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.definition import Definition, Direction, Kind
+from frame_metrics._declaration.definition import Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Family
-from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.options import Options
-from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._evaluation.checks import finite
 from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.custom.summaries import CustomOf
@@ -37,19 +32,3 @@ def _presumably_predictions(options: Options, n_classes: int) -> EstimatorOutput
 
 OF_EXPRESSIONS = Kind(FAMILY, _plan, estimator_output=_presumably_predictions)
 OF_ARRAYS = replace(OF_EXPRESSIONS, planner=partial(_plan, takes_arrays=True))
-
-
-def custom_definition(
-    name: str, kind: Kind, function: Callable[..., Any], direction: Direction
-) -> Definition:
-    return Definition(
-        name,
-        kind,
-        function,
-        keywords={},
-        direction=direction,
-        range=(-inf, inf),
-        formula="",
-        interval=Resample(),
-        slices=NoSlices(instead="mae, accuracy or log_loss"),
-    )
