@@ -2,26 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from math import inf
 
 import numpy as np
+import polars as pl
 
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.slices import NoSlices
-from frame_metrics._declaration.unseen import UnseenRows
+from frame_metrics._declaration.unseen import TrueClasses, UnseenRows, predicted_columns
+from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.clusters.contingency import Contingency, Partition
 from frame_metrics._families.clusters.family import cluster_metric, whole_row_metric
-from frame_metrics._families.clusters.unseen import commonest_clusters
 
 # The metrics that `cluster_scores` adds when it is given a truth.
 IN_CLUSTER_SCORES = ("homogeneity", "completeness", "v_measure", "adjusted_rand")
 
 ONE_ROW = "there is one row"
 
-BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(commonest_clusters))
+BOOTSTRAP = Resample(unseen=lambda options: UnseenRows(_commonest_clusters))
 NOT_A_MEAN = NoSlices(instead="mae, accuracy or log_loss")
 # Higher is better, and no row has a score alone, so it is resampled and has no slice test.
 bootstrapped_agreement = partial(
@@ -172,3 +174,15 @@ def _has_one_part(table: Contingency) -> Mask:
 
 def _mean_entropy(table: Contingency, method: str) -> Floats:
     return _MEANS[method](table.classes.entropy, table.clusters.entropy)
+
+
+def _commonest_clusters(
+    rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
+) -> pl.DataFrame:
+    """For the rows that the bootstrap makes up: the cluster that holds most of each class."""
+    coded = {column.alias: rows.coded(column.alias) for column in predicted_columns(all_inputs)}
+    codes = pl.DataFrame({alias: codes for alias, (codes, _) in coded.items()})
+    found = classes.typical(codes, pl.col(*coded).mode().min())
+    return found.with_columns(
+        clusters.gather(found[alias]).alias(alias) for alias, (_, clusters) in coded.items()
+    )

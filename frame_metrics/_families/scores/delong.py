@@ -1,4 +1,4 @@
-"""The interval of an AUC, and the test of two on the same rows, from DeLong's variance."""
+"""How sure an AUC is: DeLong's interval, the test of two models, and the test of a slice."""
 
 from __future__ import annotations
 
@@ -9,12 +9,14 @@ import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import require_draws
 from frame_metrics._declaration import wilson
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import ClosedFormWithTest
 from frame_metrics._declaration.parts import part_by_part
+from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -125,6 +127,20 @@ class DeLong(ClosedFormWithTest):
             "the difference is the same in every row, as for models that rank alike.": is_constant,
         }
         return Ends(difference - reach, difference + reach, withheld, p_value)
+
+
+class ByAuc(SliceTest):
+    def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
+        if scores_every_class(metric):
+            raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
+        if max_fpr_of(metric) is not None:
+            raise MetricsError(
+                f"worst_slices cannot test {shown_as} with max_fpr. Search by the whole area."
+            )
+
+    def evidence(self, metric: BoundMetric, rows: Rows) -> RankedRows:
+        scored = _scored(rows, metric)
+        return RankedRows(scored.positive, scored.scores, scored.weights)
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
 from frame_metrics._families.scores.calibration import Calibration
 from frame_metrics._families.scores.class_columns import ClassColumns
-from frame_metrics._families.scores.delong import DeLong
+from frame_metrics._families.scores.delong import ByAuc, DeLong
 from frame_metrics._families.scores.family import (
     averaged_ranking_metric,
     calibration_metric,
@@ -36,7 +36,6 @@ from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._families.scores.probabilities import Probabilities
 from frame_metrics._families.scores.ranking import Ranking
 from frame_metrics._families.scores.recalibration import Recalibration
-from frame_metrics._families.scores.slices import ByAuc
 from frame_metrics._families.scores.unseen import (
     each_class_first_and_last,
     high_scores,
