@@ -9,9 +9,8 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.comparing.paired_tests import paired_tests
+from frame_metrics._analysis.comparing.paired_tests import as_shares, paired_tests, size_of
 from frame_metrics._analysis.comparing.pairing import Layout, Paired, Pairing
-from frame_metrics._analysis.comparing.relative import as_shares, size_of
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.columns import GROUP
@@ -58,7 +57,7 @@ class Comparison:
 
         def compute(shown: Evaluation) -> pl.DataFrame:
             layout = pairing.layout(shown, intervals.columns)
-            found = pairing.against(layout, layout.place_of(self.baseline))
+            found = layout.against(layout.place_of(self.baseline))
             by_metric = [
                 self._of_metric(metric, layout, lineups, intervals)
                 for metric, lineups in zip(self.metrics, found, strict=True)
@@ -68,6 +67,7 @@ class Comparison:
             if self.adjust:
                 p_values = adjusted(table["p_value"].to_numpy(), self.adjust)
                 table = table.with_columns(as_column("p_adjusted", p_values))
+            table = table if self.names_metrics else table.drop("metric")
             return table if layout.names else table.clear()
 
         return self.models.selection.table(compute)
@@ -81,7 +81,7 @@ class Comparison:
         intervals: ScoreIntervals,
     ) -> list[pl.DataFrame]:
         """A table for each model but the baseline."""
-        groups = layout.shown_as
+        groups, names = pl.DataFrame({GROUP: layout.shown_as}), layout.names or ["", ""]
         tables, all_ends, answered = {}, [], []
         for paired in lineups:
             others, base = range(1, len(paired.places)), paired.values[0]
@@ -90,47 +90,31 @@ class Comparison:
             shown = [_within_range(ends, metric) for ends in tests]
             if self.relative:
                 shown = as_shares(paired, shown, method, intervals)
-            for model, ends in zip(others, tests, strict=True):
-                difference = paired.values[model] - base
+            counts = {"n": paired.n}
+            if self.models.averaging:
+                units = paired.evaluation.group_values(paired.bound[0].inputs.n)
+                counts["n_units"] = units.astype(np.int64)
+            for model, test, ends in zip(others, tests, shown, strict=True):
+                place, difference = paired.places[model], paired.values[model] - base
                 numbers = {
                     "value": paired.values[model],
                     "baseline_value": base,
                     "difference": difference / (size_of(base) if self.relative else 1),
-                    "low": shown[model - 1].low,
-                    "high": shown[model - 1].high,
-                    "p_value": ends.p_value,
+                    "low": ends.low,
+                    "high": ends.high,
+                    "p_value": test.p_value,
                 }
-                heads = self._heads(groups, layout.names, paired, model, metric)
-                columns = [as_column(*column) for column in numbers.items()]
-                tables[paired.places[model]] = heads.hstack(columns)
-                all_ends.append(ends)
+                tables[place] = groups.with_columns(
+                    model=pl.lit(names[place]),
+                    baseline=pl.lit(names[paired.places[0]]),
+                    metric=pl.lit(metric.name),
+                ).hstack([as_column(*column) for column in [*counts.items(), *numbers.items()]])
                 answered.append(~np.isnan(difference) & (paired.n > 0))
+            all_ends += tests
         warn_if_all_withheld(f"the difference in {metric.name}", all_ends, answered)
         return [tables[place] for place in sorted(tables)]
 
-    def _heads(
-        self,
-        groups: pl.Series,
-        names: Sequence[str],
-        paired: Paired,
-        model: int,
-        metric: ChosenMetric,
-    ) -> pl.DataFrame:
-        names = names or ["", ""]
-        texts = {"model": names[paired.places[model]], "baseline": names[paired.places[0]]}
-        texts |= {"metric": metric.name} if self.names_metrics else {}
-        size, counts = len(paired.n), {"n": paired.n}
-        if self.models.averaging:
-            units = paired.evaluation.group_values(paired.bound[0].inputs.n)
-            counts["n_units"] = units.astype(np.int64)
-        repeated = {
-            n: pl.repeat(text, size, dtype=pl.String, eager=True) for n, text in texts.items()
-        }
-        return pl.DataFrame({GROUP: groups, **repeated, **counts})
-
 
 def _within_range(difference: Ends, metric: ChosenMetric) -> Ends:
-    least, greatest = metric.range
-    widest = greatest - least
-    low, high = (np.clip(end, -widest, widest) for end in (difference.low, difference.high))
-    return Ends(low, high)
+    widest = metric.range[1] - metric.range[0]
+    return Ends(np.clip(difference.low, -widest, widest), np.clip(difference.high, -widest, widest))

@@ -50,6 +50,7 @@ class Leaderboard:
             )
         self._pairing = Pairing(models, [metric], pair_on, "leaderboard", is_tested=ci is not None)
         self._models, self._metric, self._baseline = models, metric, baseline
+        self._losses = metric.definition.as_loss
         self._intervals = None if ci is None else ScoreIntervals(models, [metric], ci)
 
     def result(self) -> Any:
@@ -59,7 +60,8 @@ class Leaderboard:
     def _compute(self, shown: Evaluation) -> pl.DataFrame:
         layout = self._pairing.layout(shown, self._intervals.columns if self._intervals else ())
         baseline = layout.place_of(self._baseline)
-        paired, is_thinned = self._pairing.all_together(layout)
+        paired = layout.all_together()
+        is_thinned = layout.omissions.is_thinned
         # From here on, every array has a row for each model and a column for each group.
         values = np.where(paired.n > 0, np.array(paired.values), np.nan)
         losses, nothing = self._losses(values), np.full(values.shape, np.nan)
@@ -86,9 +88,6 @@ class Leaderboard:
         table = table.cast({"rank": pl.Int64, "tied_with_best": pl.Boolean})
         table = table.sort(GROUP, "rank", nulls_last=True, maintain_order=True)
         return table if layout.names else table.clear()
-
-    def _losses(self, values: Floats) -> Floats:
-        return self._metric.definition.as_loss(values)
 
     def _skill(self, losses: Floats, baseline: int) -> Floats:
         definition = self._metric.definition

@@ -10,15 +10,16 @@ from frame_metrics._analysis.comparing.shared_rows import SharedRows
 from frame_metrics._analysis.comparing.shared_units import SharedUnits
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.errors import MetricsError, listing, quote, warn
+from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent, with_known_truth
 
-# The search for the pair that shares most starts from so many of the fullest models, at a pass
-# each. One is enough unless they predict rows that no other model does.
+# To find the pair that shares most, up to this many of the fullest models are tried, at a pass
+# each. The first is enough unless it predicts rows that no other model does.
 MOST_TRIES = 16
 MOST_NAMED = 4
-# In a small group, a gap or two are over a tenth. Only so many are worth a warning.
+# In a small group, a gap or two are over a tenth. Fewer gaps than this get no warning.
 FEWEST_GAPS = 5
 
 
@@ -32,9 +33,11 @@ class Omissions:
     """It gathers a call's notes on what was left out, and gives them as one warning."""
 
     def __init__(self, call: str, names: Sequence[str], models: Sequence[Inputs]) -> None:
-        self._call, self._names, self._models = call, names, models
+        self._call, self._names = call, names
+        # In long form, all the models have the same columns.
+        self._models = [*models] * (len(names) // len(models))
         self._notes: list[str] = []
-        # By noun, the greatest part that a comparison leaves out, and of how many.
+        # For "rows" and for "units": how many the worst comparison leaves out, and of how many.
         self._left_out: dict[str, tuple[float, float]] = {}
         self._skipping: dict[int, None] = {}
         # By the models to blame, the greatest share that they leave out, and the note on it.
@@ -59,7 +62,7 @@ class Omissions:
         common, scored = units.count_common(), units.count_beside(())
         # Such as the precision of a model that flags nothing. A unit in which no model has a score
         # is the truth's doing, and is not counted.
-        whole = units.count_any()
+        whole = int(units.has_unit.any(axis=0).sum())
         if loses_over_a_tenth(whole, common[-1]) and not loses_over_a_tenth(known, kept):
             self._of_loss(whole, common[-1], scored[:, -1], places, "units")
         self._of_groups(units.groups, common[:-1], scored[:, :-1], places, "units")
@@ -175,9 +178,10 @@ class Omissions:
             f"where a sparse model could reverse the order of others. In one, {fault}. {way_out}"
         )
 
-    def of_unpaired_groups(self, has_rows: Mask, is_unpaired: Mask, *, is_grouped: bool) -> None:
+    def of_unpaired_groups(self, groups: Evaluation, is_unpaired: Mask) -> None:
+        has_rows = groups.group_values(ROW_COUNT) > 0
         if unpaired := np.count_nonzero(has_rows & is_unpaired):
-            where = f" in {unpaired:,} of {has_rows.sum():,} groups" if is_grouped else ""
+            where = f" in {unpaired:,} of {has_rows.sum():,} groups" if groups.keys else ""
             self._notes.append(
                 f"{self._call} found nothing that all the models have a score for{where}. Leave "
                 "out a model that is absent, or check the keys by which the rows are paired."
@@ -193,9 +197,7 @@ class Omissions:
                 f"predictions by {self._named([*self._skipping])}. The result holds for the rest "
                 "alone. Fill in a fallback prediction, or filter those rows out."
             )
-        if self._losses:
-            worst = sorted(self._losses.values(), reverse=True)[:MOST_NAMED]
-            notes += [note for _, note in worst]
+        notes += [note for _, note in sorted(self._losses.values(), reverse=True)[:MOST_NAMED]]
         if notes:
             warn("\n".join(notes))
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence, Sized
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -12,14 +12,13 @@ from frame_metrics._analysis.comparing.omissions import Omissions
 from frame_metrics._analysis.comparing.pivot import Pivot, columns_of_model, in_wide_form
 from frame_metrics._analysis.comparing.shared_rows import Lineup, SharedRows
 from frame_metrics._analysis.comparing.shared_units import SharedUnits
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, quote, unknown, warn_of_no_effect
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
-from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.arrangement import first_members
+from frame_metrics._evaluation.arrangement import Arrangement, first_members
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION
 from frame_metrics._evaluation.plan import run_plans
@@ -62,6 +61,8 @@ class Layout:
     # For each metric: its models, or their scores by unit where only whole units can be paired.
     by_metric: Sequence[Sequence[BoundMetric] | SharedUnits]
     averaging: Averaging | None
+    arrangement: Arrangement
+    omissions: Omissions
     # The groups of the result. In long form they have the model as a key, and `groups` does not.
     shown: Evaluation
 
@@ -79,6 +80,62 @@ class Layout:
         if str(baseline) not in self.names:
             raise unknown("model", baseline, self.names)
         return self.names.index(str(baseline))
+
+    def all_together(self) -> Paired:
+        """The one metric of the models, on what they all have."""
+        (models,), omissions, averaging = self.by_metric, self.omissions, self.averaging
+        if isinstance(models, SharedUnits):
+            units = models
+        else:
+            rows, arrangement = SharedRows(self.groups, models), self.arrangement
+            groups, lineup = rows.all_together(arrangement)
+            if averaging:
+                (units,) = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, [lineup])
+            else:
+                paired = Paired.of(groups, lineup)
+            omissions.of_sparse_models(rows, "rows")
+            omissions.of_rows(rows, [*lineup])
+        if averaging:
+            omissions.of_sparse_models(units, "units")
+            omissions.of_units(units)
+            paired = Paired.of(*units.averaged(averaging))
+        self._warn([[paired]])
+        return paired
+
+    def against(self, baseline: int) -> list[list[Paired]]:
+        """For each metric, each model on what it shares with the baseline, which comes first."""
+        found = [self._against(models, baseline) for models in self.by_metric]
+        self._warn(found)
+        return found
+
+    def _against(self, models: Sequence[BoundMetric] | SharedUnits, baseline: int) -> list[Paired]:
+        groups, averaging = self.groups, self.averaging
+        if isinstance(models, SharedUnits):
+            scored = [models]
+        else:
+            rows = SharedRows(groups, models)
+            pairs = rows.pairs(baseline)
+            if averaging:
+                # So that Spark and DuckDB count and check in one pass.
+                plans = [model.plan for pair in pairs for model in pair.values()]
+                averaging.schedule(groups, plans)
+            lineups = rows.merged(pairs, baseline)
+            for lineup in lineups:
+                self.omissions.of_rows(rows, [*lineup])
+            if averaging is None:
+                return [Paired.of(groups, lineup) for lineup in lineups]
+            scored = SharedUnits.of_wide_form(averaging, self.arrangement, groups, rows, lineups)
+        assert averaging is not None
+        shared = [part for units in scored for part in units.against(baseline)]
+        for units in shared:
+            self.omissions.of_units(units)
+        return [Paired.of(*units.averaged(averaging)) for units in shared]
+
+    def _warn(self, found: Sequence[Sequence[Paired]]) -> None:
+        if self.arrangement.model:
+            by_metric = [np.any([paired.n == 0 for paired in some], axis=0) for some in found]
+            self.omissions.of_unpaired_groups(self.groups, np.all(by_metric, axis=0))
+        self.omissions.warn()
 
 
 class Pairing:
@@ -117,94 +174,21 @@ class Pairing:
         selection, averaging = self._selection, self._models.averaging
         averaging = averaging and replace(averaging, carried=tuple(carried))
         keys, arrangement = tuple(key.alias for key in selection.keys), selection.arrangement
-        if not selection.model:
-            return Layout(shown, self._models.names or (), self._bound, averaging, shown)
+        groups, names = shown, self._models.names or ()
+        by_metric: Sequence[Sequence[BoundMetric] | SharedUnits] = self._bound
         if self._pair_on:
-            names, bound, finest = self._in_wide_form(shown)
-            return Layout(arrangement.groups(finest, keys), names, bound, averaging, shown)
-        assert averaging is not None
-        groups = arrangement.groups(shown.finest, keys)
-        found = [
-            SharedUnits.of_long_form(averaging, arrangement, shown, groups, metric)
-            for (metric,) in self._bound
-        ]
-        if names := found[0][0]:
+            names, by_metric, finest = self._in_wide_form(shown)
+            groups = arrangement.groups(finest, keys)
+        elif selection.model and averaging:
+            groups = arrangement.groups(shown.finest, keys)
+            found = [
+                SharedUnits.of_long_form(averaging, arrangement, shown, groups, metric)
+                for (metric,) in self._bound
+            ]
+            names, by_metric = found[0][0], [units for _, units in found]
             self._require_names(names)
-        return Layout(groups, names, [units for _, units in found], averaging, shown)
-
-    def all_together(self, layout: Layout) -> tuple[Paired, Mask]:
-        """The models on what they all have, and the groups where that is too little to rank."""
-        (models,), omissions = layout.by_metric, self._omissions(layout)
-        arrangement, averaging = self._selection.arrangement, layout.averaging
-        if isinstance(models, SharedUnits):
-            units = models
-        else:
-            rows = SharedRows(layout.groups, models)
-            groups, lineup = rows.all_together(arrangement)
-            if averaging:
-                (units,) = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, [lineup])
-            else:
-                paired = Paired.of(groups, lineup)
-            omissions.of_sparse_models(rows, "rows")
-            omissions.of_rows(rows, [*lineup])
-        if averaging:
-            omissions.of_sparse_models(units, "units")
-            omissions.of_units(units)
-            paired = Paired.of(*units.averaged(averaging))
-        self._warn(omissions, layout, [[paired]])
-        return paired, omissions.is_thinned
-
-    def against(self, layout: Layout, baseline: int) -> list[list[Paired]]:
-        """For each metric, each model on what it shares with the baseline, which comes first."""
-        omissions = self._omissions(layout)
-        found = [self._against(omissions, layout, models, baseline) for models in layout.by_metric]
-        self._warn(omissions, layout, found)
-        return found
-
-    def _against(
-        self,
-        omissions: Omissions,
-        layout: Layout,
-        models: Sequence[BoundMetric] | SharedUnits,
-        baseline: int,
-    ) -> list[Paired]:
-        groups, averaging = layout.groups, layout.averaging
-        if isinstance(models, SharedUnits):
-            scored = [models]
-        else:
-            rows = SharedRows(groups, models)
-            pairs = rows.pairs(baseline)
-            if averaging:
-                # So that Spark and DuckDB count and check in one pass.
-                plans = [model.plan for pair in pairs for model in pair.values()]
-                averaging.schedule(groups, plans)
-            lineups = rows.merged(pairs, baseline)
-            for lineup in lineups:
-                omissions.of_rows(rows, [*lineup])
-            if averaging is None:
-                return [Paired.of(groups, lineup) for lineup in lineups]
-            arrangement = self._selection.arrangement
-            scored = SharedUnits.of_wide_form(averaging, arrangement, groups, rows, lineups)
-        assert averaging is not None
-        shared = [part for units in scored for part in units.against(baseline)]
-        for units in shared:
-            omissions.of_units(units)
-        return [Paired.of(*units.averaged(averaging)) for units in shared]
-
-    def _omissions(self, layout: Layout) -> Omissions:
-        # In long form, all the models have the same columns.
-        models = [*self._models.inputs]
-        return Omissions(self._call, layout.names, models * (len(layout.names) // len(models)))
-
-    def _warn(
-        self, omissions: Omissions, layout: Layout, found: Sequence[Sequence[Paired]]
-    ) -> None:
-        if self._selection.model:
-            has_rows = layout.groups.group_values(ROW_COUNT) > 0
-            by_metric = [np.any([paired.n == 0 for paired in some], axis=0) for some in found]
-            is_unpaired = np.all(by_metric, axis=0)
-            omissions.of_unpaired_groups(has_rows, is_unpaired, is_grouped=bool(layout.groups.keys))
-        omissions.warn()
+        omissions = Omissions(self._call, names, self._models.inputs)
+        return Layout(groups, names, by_metric, averaging, arrangement, omissions, shown)
 
     def _in_wide_form(
         self, shown: Evaluation
@@ -214,7 +198,8 @@ class Pairing:
         rows = finest.rows("pairing the models' rows")
         keys = [key for key in finest.keys if key != model.alias]
         pivot = Pivot(rows.columns, [*keys, *(key.alias for key in self._pair_on)], model.alias)
-        self._require_pairs(pivot, rows)
+        self._require_names(pivot.names)
+        self._require_pairs(pivot)
         aliases = {column.alias for (metric,) in self._bound for column in columns_of_model(metric)}
         bound = [
             tuple(in_wide_form(metric, place) for place in range(pivot.n_models))
@@ -229,9 +214,10 @@ class Pairing:
                 "in their model, or filter them out. If a join with the truth made them, join it "
                 "to each model's rows before you stack those."
             )
-        self._require_count(names)
+        if names:
+            self._require_count(names)
 
-    def _require_count(self, names: Sized) -> None:
+    def _require_count(self, names: Sequence[object]) -> None:
         if len(names) < 2:
             raise MetricsError(
                 f"{self._call} needs two or more models. Pass a list of columns, or "
@@ -239,10 +225,8 @@ class Pairing:
             )
         selection = self._selection
         if len(names) > MOST_MODELS:
-            most, way_out = (
-                f"{MOST_MODELS:,} models",
-                "Score them with evaluate, and pass the best.",
-            )
+            most = f"{MOST_MODELS:,} models"
+            way_out = "Score them with evaluate, and pass the best."
         elif self._is_tested and len(names) > MOST_TESTED_MODELS:
             most = f"{MOST_TESTED_MODELS} models with intervals"
             way_out = "Rank them with leaderboard(ci=None), and pass the best."
@@ -256,22 +240,19 @@ class Pairing:
             f"{self._call} takes at most {most}, not {len(names):,}.{doubt} {way_out}"
         )
 
-    def _require_pairs(self, pivot: Pivot, rows: Rows) -> None:
-        if pivot.names:
-            self._require_names(pivot.names)
+    def _require_pairs(self, pivot: Pivot) -> None:
         pair_on, inputs = listing(key.name for key in self._pair_on), self._models.inputs[0]
-        if len(pivot.repeated_rows):
-            assert self._selection.model is not None
-            name = rows.columns[self._selection.model.alias][int(pivot.repeated_rows[0])]
+        if len(pivot.repeating_models):
+            name = pivot.repeating_models[0]
             raise MetricsError(
                 f"pair_on={pair_on} repeats within the model {quote(name)}, so its rows cannot be "
                 "paired. Add the keys that tell them apart, or pair whole units with per= alone."
             )
         for column in inputs.without(PREDICTION).columns:
-            if len(pivot.differing_rows(column)):
+            if pivot.differs_within_pairs(column):
                 raise MetricsError(
                     f"rows with the same pair_on={pair_on} differ in {column}, so they are not one "
-                    "row of several models. Check the keys. If each model has a truth of its own, "
+                    "row of several models. Check the keys. If the truth differs by model, "
                     "such as right or wrong, pair with per= alone."
                 )
 

@@ -40,19 +40,14 @@ class Pivot:
         # Without rows, as in a dry run, two empty models give the result its columns.
         self._rows = np.full((max(len(names), 2), size), -1)
         self._rows[models, self._pair] = np.arange(len(models))
-        self._any_row = self._rows.max(axis=0)
-        self.repeated_rows = np.flatnonzero(
-            self._rows[models, self._pair] != np.arange(len(models))
-        )
+        self._any_row, self.n_models = self._rows.max(axis=0), len(self._rows)
+        is_repeated = self._rows[models, self._pair] != np.arange(len(models))
+        # For each row that its model has twice, that model.
+        self.repeating_models = columns[model].gather(np.flatnonzero(is_repeated))
 
-    @property
-    def n_models(self) -> int:
-        return len(self._rows)
-
-    def differing_rows(self, column: Column) -> pl.Series:
-        """The rows whose value is not that of the rest of their pair."""
+    def differs_within_pairs(self, column: Column) -> bool:
         values = self._columns[column.alias]
-        return values.ne_missing(values.gather(self._any_row[self._pair])).arg_true()
+        return values.ne_missing(values.gather(self._any_row[self._pair])).any()
 
     def by_model(self, values: Floats, absent: float) -> Floats:
         """From a value for each row to one for each model and pair."""

@@ -23,7 +23,7 @@ from frame_metrics._tables.skipping import all_present, known_truths
 # Models that are scored on the same rows, by their places in the call. A baseline comes first.
 Lineup: TypeAlias = dict[int, BoundMetric]
 
-# Each model reads the others' columns to see which rows they lack. Beyond so many readings in all,
+# Each model reads the others' columns to see which rows they lack. Beyond this many readings,
 # the shared rows are marked in one added column instead.
 MOST_READINGS = 10_000
 _IS_SHARED = Column("is_shared", "is_shared", pl.Float64())
@@ -34,27 +34,19 @@ class SharedRows:
 
     def __init__(self, groups: Evaluation, models: Sequence[BoundMetric]) -> None:
         self.groups, self.models = groups, models
-        self._needs = [
-            [
-                column
-                for column in columns_of_model(model)
-                if column not in model.plan.inputs.may_be_null
-            ]
-            for model in models
-        ]
+        self._needs = [*map(_needed_columns, models)]
         self.known = known_truths(models[0])
         # For each model, the rows with a known truth that it predicts.
         self.predicts = [self.known & all_present(needs) for needs in self._needs]
         groups.schedule(total(1, rows) for rows in (self.known, *self.predicts))
 
     def shared_by(self, places: Iterable[int]) -> Term:
-        return combine(operator.and_, [self.predicts[place] for place in places] or [self.known])
+        return combine(operator.and_, [self.predicts[place] for place in places])
 
     def count(self, conditions: Iterable[Term]) -> Floats:
         """By condition and group, and last for all the rows, since windows may overlap."""
         counts = [total(1, rows) for rows in conditions]
-        self.groups.schedule(counts)
-        by_group = [self.groups.group_values(count) for count in counts]
+        by_group = self.groups.in_one_pass(counts)
         totals = [self.groups.finest.group_values(count).sum() for count in counts]
         return np.column_stack([by_group, totals])
 
@@ -67,15 +59,13 @@ class SharedRows:
 
     def count_common(self) -> Floats:
         """By group, the rows that all the models have."""
-        counts: Floats = self.count([self.shared_by(range(len(self.models)))])[0]
-        return counts
+        return self.count([combine(operator.and_, self.predicts)]).ravel()
 
     def all_together(self, arrangement: Arrangement) -> tuple[Evaluation, Lineup]:
         """The models on the rows that all of them have, and the groups to score them in."""
         everyone = range(len(self.models))
-        shared, groups = self.shared_by(everyone), self.groups
-        groups.schedule([total(1, shared)])
-        lacking = list(everyone)
+        groups, lacking = self.groups, list(everyone)
+        groups.schedule([total(1, self.shared_by(everyone))])
         if self.models[0].inputs.missing == "raise":
             lacking = []
         elif len(everyone) ** 2 > MOST_READINGS:
@@ -120,6 +110,10 @@ class SharedRows:
             else:
                 lineups.append(pair)
         return [complete, *lineups] if complete else lineups
+
+
+def _needed_columns(model: BoundMetric) -> list[Column]:
+    return [c for c in columns_of_model(model) if c not in model.plan.inputs.may_be_null]
 
 
 def _needing(metric: BoundMetric, columns: Sequence[Column]) -> BoundMetric:

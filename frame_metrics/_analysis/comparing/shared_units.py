@@ -19,6 +19,7 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._tables.averaging import NO_TRUTH, Averaging, UnitScore
 from frame_metrics._tables.skipping import loses_over_a_tenth
 
@@ -29,7 +30,7 @@ class SharedUnits:
     places: Sequence[int]
     score: Floats
     weight: Floats
-    # The rows that it was scored on, and those that it predicts, whatever the other models do.
+    # The rows that a model was scored on, and those that it predicts, whatever the others do.
     size: Floats
     predicted: Floats
     # For each unit: its rows with a known truth, its group, and what the bootstrap draws it by.
@@ -37,7 +38,7 @@ class SharedUnits:
     group: Ints
     carried: Mapping[str, pl.Series]
     groups: Evaluation
-    # Whether rows cannot be paired, so that only a unit's size shows if the models share its rows.
+    # True where rows cannot be paired: then only a unit's size shows if the models share its rows.
     compares_sizes: bool = False
 
     @classmethod
@@ -52,7 +53,7 @@ class SharedUnits:
         """For each lineup. All are scored in one pass."""
         plans = [model.plan for lineup in lineups for model in lineup.values()]
         scored = averaging.scored_units(arrangement, groups, plans)
-        scores, (known, *predicted) = _scores(averaging, scored, groups, lineups, rows)
+        scores, (known, *predicted) = _scores(averaging, scored, groups, plans, rows)
         of_units = known, holders(groups, scored), averaging.carried_columns(scored), groups
         parts = np.split(scores, np.cumsum([len(lineup) for lineup in lineups])[:-1], axis=1)
         return [
@@ -73,7 +74,7 @@ class SharedUnits:
         assert arrangement.model is not None
         rows = SharedRows(shown, [metric])
         scored = averaging.scored_units(arrangement, shown, [metric.plan])
-        scores, counts = _scores(averaging, scored, shown, [{0: metric}], rows)
+        scores, counts = _scores(averaging, scored, shown, [metric.plan], rows)
         keys = [key for key in scored.keys if key != arrangement.model]
         columns = averaging.carried_columns(scored) | scored.key_table.to_dict()
         pivot = Pivot(columns, keys, arrangement.model)
@@ -104,9 +105,8 @@ class SharedUnits:
     @property
     def is_short(self) -> Mask:
         """By model and unit, whether another model's score rests on more rows."""
-        return np.asarray(
-            self.compares_sizes & self.is_scored & (self.size < self.size.max(axis=0))
-        )
+        is_smaller: Mask = self.size < self.size.max(axis=0)
+        return is_smaller & self.is_scored & self.compares_sizes
 
     @property
     def are_often_unequal(self) -> bool:
@@ -121,28 +121,18 @@ class SharedUnits:
         fair_share = is_short.shape[1] / len(is_short)
         return bool((~is_short).sum(axis=1).min() >= fair_share / 2)
 
-    @property
-    def is_shared(self) -> Mask:
-        if self.are_often_unequal:
-            return self.is_scored
-        return np.asarray(self.is_scored & ~self.is_short.any(axis=0))
-
     @cached_property
-    def _has_unit(self) -> Mask:
+    def has_unit(self) -> Mask:
         # If one model lacks a unit, the others' size there is 0 too. They still count as having it.
         return (self.predicted > 0) & ((self.size == 0) | ~np.isnan(self.score))
 
     def count_beside(self, places: Sequence[int]) -> Floats:
         """By model and group, the units that it shares with all of these. The total comes last."""
-        shared = self._has_unit[list(places)].all(axis=0)
-        return np.array([self._count(has_unit & shared) for has_unit in self._has_unit])
+        shared = self.has_unit[list(places)].all(axis=0)
+        return np.array([self._count(has_unit & shared) for has_unit in self.has_unit])
 
     def count_common(self) -> Floats:
-        return self._count(np.logical_and.reduce(self._has_unit))
-
-    def count_any(self) -> int:
-        """The units that some model has, in all the groups."""
-        return int(self._has_unit.any(axis=0).sum())
+        return self._count(np.logical_and.reduce(self.has_unit))
 
     def _count(self, chosen: Mask) -> Floats:
         return np.append(self._by_group(chosen), chosen.sum())
@@ -162,7 +152,9 @@ class SharedUnits:
 
     def averaged(self, averaging: Averaging) -> tuple[Evaluation, Lineup, Floats]:
         """The shared units as rows, each model's average of them, and each group's rows in them."""
-        is_shared, units = self.is_shared, [*map(UnitScore.numbered, self.places)]
+        is_shared, units = self.is_scored, [*map(UnitScore.numbered, self.places)]
+        if not self.are_often_unequal:
+            is_shared = is_shared & ~self.is_short.any(axis=0)
         scores = np.where(is_shared, self.score, np.nan)
         arrays = {unit.score.alias: score for unit, score in zip(units, scores, strict=True)}
         arrays |= {NO_TRUTH.alias: np.zeros(len(is_shared)), units[0].weight.alias: self.weight[0]}
@@ -189,19 +181,12 @@ class SharedUnits:
 
 
 def _scores(
-    averaging: Averaging,
-    scored: Evaluation,
-    groups: Evaluation,
-    lineups: Sequence[Lineup],
-    rows: SharedRows,
+    averaging: Averaging, units: Evaluation, groups: Evaluation, plans: list[Plan], rows: SharedRows
 ) -> tuple[Floats, list[Floats]]:
-    """Score, weight and size by model and unit, and each unit's known and predicted rows."""
-    plans = [model.plan for lineup in lineups for model in lineup.values()]
+    """Score, weight and size by plan and unit, and each unit's known and predicted rows."""
     counts = [total(1, condition) for condition in (rows.known, *rows.predicts)]
-    scored.schedule(counts)
-    columns = averaging.scores(scored, groups, plans)
-    aliases = zip(*(UnitScore.numbered(place).aliases for place in range(len(plans))), strict=True)
-    scores = np.array(
-        [[columns[alias].to_numpy() for alias in of_field] for of_field in aliases], np.float64
-    )
-    return scores, [scored.group_values(count) for count in counts]
+    units.schedule(counts)
+    columns = averaging.scores(units, groups, plans)
+    by_plan = [UnitScore.numbered(place).aliases for place in range(len(plans))]
+    scores = [[columns[alias].to_numpy() for alias in aliases] for aliases in by_plan]
+    return np.stack(scores, axis=1, dtype=np.float64), units.in_one_pass(counts)
