@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 import polars as pl
 
-from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._analysis.intervals.request import Interval, intervals_for
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError, quote, require_count, warn
@@ -105,15 +105,9 @@ class _Audit:
         self._models, self._metrics, self._n_outer_keys = models, metrics, n_outer_keys
         self._min_rows, self._shows_counts = min_rows or 0, ci is not None or min_rows is not None
         self._bound = models.bound(metrics)
-        selection = models.selection
-        self._key_names = [key.name for key in selection.keys]
-        self._key_names += [selection.model.name] if selection.model else []
-        self._intervals = None
-        if ci is not None:
-            from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
-            from frame_metrics._analysis.intervals.widest_gap import GapIntervals
-
-            self._intervals = GapIntervals(ScoreIntervals(models, metrics, ci))
+        keys = *models.selection.keys, models.selection.model
+        self._key_names = [key.name for key in keys if key]
+        self._intervals = intervals_for(models, metrics, ci)
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
         """A row for each segment, model and metric. Its ends are the places of groups."""
@@ -121,10 +115,13 @@ class _Audit:
         values = dict(zip(plans, run_plans(groups, plans), strict=True))
         n_keys = len(self._models.selection.keys)
         kept = (*groups.keys[: self._n_outer_keys], *groups.keys[n_keys:])
-        segments = _segments(groups, kept)
-        tables = []
+        segments = np.zeros(groups.n_groups, np.int64)
+        if kept:
+            codes = codes_of(groups.key_table, list(kept))
+            # A segment has the number of its first group.
+            segments = np.unique(codes, return_index=True)[1][codes]
+        tables, names = [], self._models.names
         for place, of_model in enumerate(self._bound):
-            names = self._models.names
             whose = f" of the model {quote(names[place])}" if names else ""
             rows = []
             for metric, bound in zip(self._metrics, of_model, strict=True):
@@ -162,9 +159,12 @@ class _Audit:
             )
         columns = {GROUP: segments, "place": np.arange(len(values)), "value": values}
         if self._intervals:
-            gap, of_groups = self._intervals(groups, metric, bound, values, segments)
+            from frame_metrics._analysis.intervals.widest_gap import widest_gaps
+
+            found = widest_gaps(self._intervals, groups, metric, bound, values, segments)
+            gap, of_groups, is_compared = found
             columns |= {"low": gap.low, "high": gap.high}
-            if (unbounded := gap.is_compared & np.isnan(of_groups.low)).any():
+            if (unbounded := is_compared & np.isnan(of_groups.low)).any():
                 advice = "Leave small groups out with min_rows=."
                 reasons = " ".join([*of_groups.reasons(unbounded)[:1], advice])
                 warn(
@@ -208,14 +208,6 @@ class _Audit:
         else:
             table = scores.select(pl.col(GROUP).min(), **ends)
         return table.insert_column(1, pl.lit(metric).alias("metric"))
-
-
-def _segments(evaluation: Evaluation, keys: Sequence[str]) -> Ints:
-    """For each group, the first group that shares some of its keys."""
-    if not keys:
-        return np.zeros(evaluation.n_groups, np.int64)
-    codes = codes_of(evaluation.key_table, list(keys))
-    return np.unique(codes, return_index=True)[1][codes]
 
 
 def _shown(key: object) -> str:

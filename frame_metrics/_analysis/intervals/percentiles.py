@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 
 from frame_metrics._analysis.intervals.flags import unseen_flags
-from frame_metrics._analysis.intervals.rare_events import (
-    Sample,
-    Sides,
-    event_sizes,
-    size_of_reversal,
-)
+from frame_metrics._analysis.intervals.rare_events import event_sizes, size_of_reversal
 from frame_metrics._analysis.intervals.resampler import Resampled, Resampler
-from frame_metrics._analysis.intervals.spread import DOWN, UP, Corrections, Spread
+from frame_metrics._analysis.intervals.spread import DOWN, UP, Sides, Spread
 from frame_metrics._analysis.intervals.units import FEWEST_EFFECTIVE_UNITS, FEWEST_UNITS, Units
 from frame_metrics._analysis.intervals.work import require_feasible
 from frame_metrics._core.arrays import Floats, Ints, Mask
@@ -52,20 +48,13 @@ class Scored:
     def unseen(self) -> UnseenRows | None:
         return self.method.unseen(self.metric.options) if self.method.unseen else None
 
-    def among(self, groups: Ints) -> Scored:
-        return replace(self, value=self.value[groups])
-
-    def corrections(self, event_sizes: Sides) -> Corrections:
-        method, noise = self.method, self.method.size_of_noise
-        size_of_noise = noise(self.metric.options) if noise else None
-        fall, rise = event_sizes
-        return Corrections(method.biases, fall, rise, method.is_error_size, size_of_noise)
+    @property
+    def size_of_noise(self) -> float | None:
+        return self.method.size_of_noise(self.metric.options) if self.method.size_of_noise else None
 
     def limits(self, part: Resampled, has_flags: bool) -> Sides:
         """The metric's range. A mean has none, but its values may share a sign, or be flags."""
-        limits = np.repeat(
-            np.array(self.method.range, np.float64)[:, None], len(part.groups), axis=1
-        )
+        limits = np.outer(self.method.range, np.ones(len(part.groups)))
         value = self.metric.plan.value
         if np.isinf(self.method.range).all() and is_one_pass(value):
             alone = of_each_row(part.rows, value)
@@ -89,11 +78,7 @@ def intervals(
         # Each is resampled alone, so that no interval depends on what else was asked for.
         return [intervals(resampler, evaluation, [scored], level)[0] for scored in together]
     levels = np.broadcast_to(level, evaluation.n_groups)
-
-    def compute(rows: Rows, units: Units, groups: Ints) -> list[Ends]:
-        chosen = [scored.among(groups) for scored in together]
-        return _intervals(resampler, rows, units, chosen, unseen, levels[groups])
-
+    compute = partial(_intervals, resampler, together, unseen, levels)
     return _on_units(resampler, evaluation, together[0], unseen, resampler.n_models, compute)
 
 
@@ -113,11 +98,7 @@ def tests(
     if unseen and not baseline.unseen:
         # Under a root, as in rmse, the first event moves a difference far more than later ones do.
         unseen = replace(unseen, copies=1)
-
-    def compute(rows: Rows, units: Units, groups: Ints) -> list[Ends]:
-        chosen = [model.among(groups) for model in everyone]
-        return _tests(resampler, rows, units, chosen, unseen, level)
-
+    compute = partial(_tests, resampler, everyone, unseen, level)
     return _on_units(resampler, evaluation, baseline, unseen, len(everyone), compute)
 
 
@@ -161,79 +142,87 @@ def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows
 
 def _intervals(
     resampler: Resampler,
-    rows: Rows,
-    units: Units,
     together: Sequence[Scored],
     unseen: UnseenRows | None,
     levels: Floats,
+    rows: Rows,
+    units: Units,
+    groups: Ints,
 ) -> list[Ends]:
     metrics = [scored.metric for scored in together]
     units, widening = resampler.fitted(rows, units, _plan_of(metrics[0]))
-    ends = np.full((len(together), 2, len(widening)), np.nan)
-    is_answered = np.zeros((len(together), len(widening)), np.bool_)
+    ends = np.full((len(together), 2, len(groups)), np.nan)
+    is_answered = np.zeros((len(together), len(groups)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
-        freedom = units.effective[part.groups] - 1
+        batch, freedom = part.groups, units.effective[part.groups] - 1
         for index, scored in enumerate(together):
-            estimate, scores = scored.value[part.groups], part.scores[index]
+            estimate, scores = scored.value[groups[batch]], part.scores[index]
             effects, limits = part.unseen_effects[index], scored.limits(part, bool(unseen))
             sizes = _greatest(effects)
             # Among single rows, the made-up rows that a metric declares cover every event.
-            is_complete = part.clumps.any(axis=(1, 2)) & bool(
-                scored.unseen and not resampler.columns
-            )
+            is_declared = scored.unseen is not None and not resampler.columns
+            is_complete = part.clumps.any(axis=(1, 2)) & is_declared
             if not is_complete.all():
-                sample = Sample(limits, freedom + 1, sizes, _greatest(effects * part.clumps))
-                sizes = np.where(is_complete, sizes, event_sizes(estimate, scores, sample))
+                of_clumps = _greatest(effects * part.clumps)
+                seen = event_sizes(estimate, scores, limits, freedom + 1, sizes, of_clumps)
+                sizes = np.where(is_complete, sizes, seen)
             spread = Spread(
-                estimate, scores, freedom, scored.corrections(sizes), widening=widening[part.groups]
+                estimate,
+                scores,
+                freedom,
+                widening[batch],
+                sizes,
+                scored.method.biases,
+                is_error_size=scored.method.is_error_size,
+                size_of_noise=scored.size_of_noise,
             )
-            ends[index][:, part.groups] = np.clip(spread.interval(levels[part.groups]), *limits)
-            is_answered[index, part.groups] = spread.is_answered
+            ends[index][:, batch] = np.clip(spread.interval(levels[groups[batch]]), *limits)
+            is_answered[index, batch] = spread.is_answered
     return [
-        Ends(low, high, _reasons(resampler, units, "score", scored.value, answered))
+        Ends(low, high, _reasons(resampler, units, "score", scored.value[groups], answered))
         for scored, (low, high), answered in zip(together, ends, is_answered, strict=True)
     ]
 
 
 def _tests(
     resampler: Resampler,
-    rows: Rows,
-    units: Units,
     everyone: Sequence[Scored],
     unseen: UnseenRows | None,
     level: float,
+    rows: Rows,
+    units: Units,
+    groups: Ints,
 ) -> list[Ends]:
     baseline, *models = everyone
-    pair = _plan_of(models[0].metric), _plan_of(baseline.metric)
-    units, widening = resampler.fitted(rows, units, *pair)
+    metrics, base = [model.metric for model in everyone], baseline.value[groups]
+    units, widening = resampler.fitted(rows, units, _plan_of(metrics[1]), _plan_of(metrics[0]))
     if unseen and baseline.method.is_right_or_wrong:
         # The made-up rows already widen the interval where the models seldom disagree.
         freedom = [units.effective - 1] * len(models)
     else:
         freedom = [_freedom_of_differing(rows, units, model, baseline) for model in models]
-    differences = [model.value - baseline.value for model in models]
-    found = np.full((len(models), 3, len(widening)), np.nan)
-    is_answered = np.zeros((len(models), len(widening)), np.bool_)
-    metrics = [model.metric for model in everyone]
+    differences = [model.value[groups] - base for model in models]
+    found = np.full((len(models), 3, len(groups)), np.nan)
+    is_answered = np.zeros((len(models), len(groups)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
-        base_scores, *scores = part.scores
+        batch = part.groups
         for index, difference in enumerate(differences):
-            estimate, apart = difference[part.groups], scores[index] - base_scores
             sizes = np.fmax(
                 _unseen_leads(baseline.method, part, index + 1),
-                size_of_reversal(estimate, baseline.method.range, units.effective[part.groups]),
+                size_of_reversal(difference[batch], baseline.method.range, units.effective[batch]),
             )
             spread = Spread(
-                estimate,
-                apart,
-                freedom[index][part.groups],
-                Corrections(BIASES_OF_A_DIFFERENCE, *sizes),
-                baseline.value[part.groups],
-                widening[part.groups],
+                difference[batch],
+                part.scores[index + 1] - part.scores[0],
+                freedom[index][batch],
+                widening[batch],
+                sizes,
+                BIASES_OF_A_DIFFERENCE,
+                baseline=base[batch],
             )
             low, high = spread.interval(level)
-            found[index][:, part.groups] = low, high, spread.p_value(low < high)
-            is_answered[index, part.groups] = spread.is_answered
+            found[index][:, batch] = low, high, spread.p_value(low < high)
+            is_answered[index, batch] = spread.is_answered
     return [
         Ends(low, high, _reasons(resampler, units, "difference", difference, answered), p_value)
         for difference, (low, high, p_value), answered in zip(
@@ -244,10 +233,8 @@ def _tests(
 
 def _plan_of(metric: BoundMetric) -> Plan:
     """The plan to resample, in which a count is a share of the rows."""
-    plan = metric.plan
-    return (
-        replace(plan, value=plan.value / total(ONE, plan.inputs.used)) if metric.is_count else plan
-    )
+    plan, n_used = metric.plan, total(ONE, metric.plan.inputs.used)
+    return replace(plan, value=plan.value / n_used) if metric.is_count else plan
 
 
 def _resampled(
@@ -313,7 +300,7 @@ def _unshared_variance(scores: Floats, rival_scores: Floats) -> Floats:
 def _reasons(
     resampler: Resampler, units: Units, noun: str, estimate: Floats, is_answered: Mask
 ) -> dict[str, Mask]:
-    unit = "blocks" if resampler.order_by else "clusters" if resampler.cluster else resampler.noun
+    unit = resampler.noun
     too_few = f"the bootstrap needs at least {FEWEST_UNITS} {unit} in a group."
     if resampler.fits_blocks:
         too_few += " That takes as many distinct times."

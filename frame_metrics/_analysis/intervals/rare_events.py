@@ -6,41 +6,27 @@ none. So each end of an interval allows for a few more events, and this module f
 
 from __future__ import annotations
 
-from dataclasses import dataclass
-from typing import TypeAlias
-
 import numpy as np
 
-from frame_metrics._analysis.intervals.spread import ROUNDING
+from frame_metrics._analysis.intervals.spread import ROUNDING, Sides
 from frame_metrics._core.arrays import Floats
 
-# From so many events on, the allowance would widen an interval by under 5%.
+# From this many events on, the allowance would widen an interval by under 5%.
 MANY_EVENTS = 30
-# So many events are enough to show their size. With fewer, the next may be a whole unit.
+# This many events are enough to show their size. With fewer, the next may be a whole unit.
 TELLING_EVENTS = 10
-
-# The first row is for the way down and the second for the way up. Each group has a column.
-Sides: TypeAlias = Floats
-
-
-@dataclass(frozen=True)
-class Sample:
-    """What the resamples do not show."""
-
-    # The least and the greatest score that is possible.
-    limits: Sides
-    # How many equal units each group amounts to.
-    units: Floats
-    # How far the score moves with one made-up row, and with as many as its class has in a unit.
-    row_effects: Sides
-    unit_effects: Sides
 
 
 @np.errstate(all="ignore")
-def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
-    """`resamples` has a row for each estimate."""
+def event_sizes(
+    estimate: Floats, resamples: Floats, limits: Sides, units: Floats, row: Sides, clump: Sides
+) -> Sides:
+    """From each group's resamples, the limits of its score, and its effective number of units.
+
+    One made-up row moves the score by `row`, and as many as its class has in a unit by `clump`.
+    """
     variance, skewness = _moments(resamples)
-    ahead = np.abs(sample.limits - estimate)
+    ahead = np.abs(limits - estimate)
     behind = ahead[::-1]
     # k events of size s move a score k × s from its limit, with a variance of k × s². So k is:
     events = np.where(behind <= ROUNDING * np.abs(estimate), 0, behind**2 / variance)
@@ -49,12 +35,10 @@ def event_sizes(estimate: Floats, resamples: Floats, sample: Sample) -> Sides:
     # Their skewness is 1 / √k. That reveals them also where many small values hide the limit.
     skewed = np.array([-skewness, skewness])
     by_skewness = np.where(skewed > MANY_EVENTS**-0.5, skewed * np.sqrt(variance), 0)
-    seen = np.fmax(sample.row_effects, np.fmax(by_distance, by_skewness))
-    at_the_limit = _unit_at_the_limit(ahead, sample.units)
-    as_single_rows = np.fmin(events, variance / sample.row_effects**2)
-    return np.fmax(
-        _between(seen, at_the_limit, events), _between(seen, sample.unit_effects, as_single_rows)
-    )
+    seen = np.fmax(row, np.fmax(by_distance, by_skewness))
+    at_the_limit = _unit_at_the_limit(ahead, units)
+    as_single_rows = np.fmin(events, variance / row**2)
+    return np.fmax(_between(seen, at_the_limit, events), _between(seen, clump, as_single_rows))
 
 
 @np.errstate(invalid="ignore")

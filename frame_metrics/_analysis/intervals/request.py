@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import TypeAlias
+from typing import TYPE_CHECKING, TypeAlias
 
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.scores import Intervals
+
+if TYPE_CHECKING:
+    from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 
 Interval: TypeAlias = float | Bootstrap | None
 
 
 def intervals_for(
     models: Models, metrics: Sequence[ChosenMetric], ci: Interval
-) -> Intervals | None:
+) -> ScoreIntervals | None:
     if ci is None:
         return None
     from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals

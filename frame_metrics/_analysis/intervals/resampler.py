@@ -13,7 +13,7 @@ from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.units import Units
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
-from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.columns import GROUP
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.unseen import (
     CLUMP,
@@ -57,9 +57,9 @@ UNIT = "<unit>"
 class Resampled:
     groups: Ints
     # For each plan, a row for each of the groups and a column for each resample.
-    scores: Sequence[Floats]
+    scores: Floats
     # For each plan, how far one made-up row moves the score: by group, true class and prediction.
-    unseen_effects: Sequence[Floats]
+    unseen_effects: Floats
     # How many such rows come together in a unit, likewise by group, true class and prediction.
     clumps: Floats
     # The groups' rows, with the made-up ones.
@@ -73,39 +73,23 @@ class Resampled:
         return (self.windows.merged(ROW_COUNT, count) if self.windows else count) > 0
 
 
-@dataclass(frozen=True)
 class Resampler:
-    resamples: int
-    seed: int
-    cluster: Sequence[Column]
-    order_by: Sequence[Column]
-    block: int | None
-    # What a row stands for, in messages.
-    noun: str
-    # How many models the call resamples in turn.
-    n_models: int
-
-    @classmethod
-    def of(cls, selection: Selection, bootstrap: Bootstrap, n_models: int) -> Resampler:
-        return cls(
-            int(bootstrap.resamples),
-            int(bootstrap.seed),
-            [*map(selection.key, selection.expand_optional("cluster", bootstrap.cluster))],
-            [*map(selection.time_key, selection.expand_optional("order_by", bootstrap.order_by))],
-            None if bootstrap.block is None else int(bootstrap.block),
-            "units" if selection.units else "rows",
-            n_models,
-        )
-
-    @property
-    def columns(self) -> tuple[Column, ...]:
-        """All that it reads, besides a metric's inputs."""
-        return (*self.cluster, *self.order_by)
-
-    @property
-    def fits_blocks(self) -> bool:
-        """Whether the length of a block is left to the data."""
-        return bool(self.order_by) and self.block is None
+    def __init__(self, selection: Selection, bootstrap: Bootstrap, n_models: int) -> None:
+        """`n_models` is how many models the call resamples in turn."""
+        self.resamples, self.seed = int(bootstrap.resamples), int(bootstrap.seed)
+        cluster = selection.expand_optional("cluster", bootstrap.cluster)
+        order_by = selection.expand_optional("order_by", bootstrap.order_by)
+        self.cluster = tuple(map(selection.key, cluster))
+        self.order_by = tuple(map(selection.time_key, order_by))
+        # All that it reads, besides a metric's inputs.
+        self.columns = self.cluster + self.order_by
+        self.block = None if bootstrap.block is None else int(bootstrap.block)
+        # Whether the length of a block is left to the data.
+        self.fits_blocks = bool(self.order_by) and self.block is None
+        # What is drawn, in messages.
+        row = "units" if selection.units else "rows"
+        self.noun = "blocks" if order_by else "clusters" if cluster else row
+        self.n_models = n_models
 
     def draws_steps(self, evaluation: Evaluation, plan: Plan, unseen: UnseenRows | None) -> bool:
         """Whether windows that overlap much are merged from the resampled sums of their steps."""
@@ -113,7 +97,7 @@ class Resampler:
         return is_mergeable and evaluation.in_parts() is not None
 
     def rows(self, evaluation: Evaluation) -> Rows:
-        return evaluation.summary(blocks.RowsInTime(tuple(self.order_by)))
+        return evaluation.summary(blocks.RowsInTime(self.order_by))
 
     def units(self, rows: Rows, inputs: Inputs) -> Units:
         """Rows, clusters or blocks. Blocks that are yet to be fitted are single times."""
@@ -163,7 +147,7 @@ class Resampler:
             effects = np.zeros((len(plans), len(batch), MOST_CLASSES, MOST_CLASSES))
             if unseen:
                 effects = scorer.unseen_effects(draws, unseen.copies).reshape(effects.shape)
-            yield Resampled(batch, list(scores), list(effects), clumps, original, windows)
+            yield Resampled(batch, scores, effects, clumps, original, windows)
 
 
 class _Scorer:
@@ -210,9 +194,7 @@ class _Scorer:
         return [every[start : start + self._step_size] for start in every[:: self._step_size]]
 
     def _in_steps(self, draws: Draws, steps: Iterable[range]) -> Floats:
-        found = np.concatenate(
-            [self._scores_of(self._engine(draws, step)) for step in steps], axis=1
-        )
+        found = np.hstack([self._scores_of(self._engine(draws, step)) for step in steps])
         return found.reshape(len(self._values), -1, self._n_groups).transpose(0, 2, 1)
 
     def _scores_of(self, engine: Engine) -> Floats:

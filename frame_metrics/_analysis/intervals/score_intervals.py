@@ -12,7 +12,6 @@ from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap,
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._core.arrays import Floats, Mask
-from frame_metrics._core.columns import Column
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
@@ -31,12 +30,9 @@ class ScoreIntervals:
         self._policies = {metric: _policy_in(models, metric) for metric in metrics}
         self._forces_bootstrap, bootstrap = isinstance(ci, Bootstrap), as_bootstrap(ci)
         self.level = bootstrap.level
-        self.resampler = Resampler.of(models.selection, bootstrap, len(models.inputs))
-        self._copies = refuse_copies(models, WITH_CLUSTERS, self.resampler.columns)
-
-    @property
-    def columns(self) -> Sequence[Column]:
-        return self.resampler.columns
+        self.resampler = Resampler(models.selection, bootstrap, len(models.inputs))
+        self.columns = self.resampler.columns
+        self._copies = refuse_copies(models, WITH_CLUSTERS, self.columns)
 
     def method(self, metric: ChosenMetric, models: Sequence[BoundMetric]) -> Resample | ClosedForm:
         """The metric's formula, if it has one that holds for these models, or the bootstrap."""

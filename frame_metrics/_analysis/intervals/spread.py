@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 
@@ -22,22 +22,12 @@ ONE_DEVIATE = 0.8413
 
 DOWN, UP = -1, 1
 
-
-@dataclass(frozen=True)
-class Corrections:
-    """What plain percentiles overlook in small samples. Each fades as the sample grows."""
-
-    # `Resample` explains this and the last two fields.
-    biases: tuple[float, float]
-    # For each estimate, how far one more rare or unseen event could lower it, and raise it.
-    unseen_fall: Floats
-    unseen_rise: Floats
-    is_error_size: bool = False
-    size_of_noise: float | None = None
+# The first row is for the way down and the second for the way up. Each group has a column.
+Sides: TypeAlias = Floats
 
 
 class Spread:
-    """Corrected percentiles of the resamples. The p-value is read off the same ends."""
+    """Percentiles, corrected for small samples. The p-value is read off the same ends."""
 
     @np.errstate(all="ignore")
     def __init__(
@@ -45,25 +35,31 @@ class Spread:
         estimate: Floats,
         resamples: Floats,
         freedom: Floats,
-        corrections: Corrections,
+        widening: Floats,
+        event_sizes: Sides,
+        biases: tuple[float, float],
+        *,
         baseline: Floats | None = None,
-        widening: Floats | float = 1.0,
+        is_error_size: bool = False,
+        size_of_noise: float | None = None,
     ) -> None:
         """A row of `resamples` for each estimate. With a `baseline` score, they are differences.
 
-        `widening` is the factor by which the resamples are known to understate the spread.
+        `widening` is the factor by which the resamples are known to understate the spread, and
+        `event_sizes` how far one more rare event could move a score. `Resample` has the rest.
         """
         from scipy.special import ndtri
 
         self._sorted = np.sort(resamples, axis=1)
         self._answers = np.count_nonzero(~np.isnan(resamples), axis=1)
-        self._estimate, self._freedom, self._corrections = estimate, freedom, corrections
-        self._widening = widening
+        self._estimate, self._freedom, self._widening = estimate, freedom, widening
+        self._event_size = {DOWN: event_sizes[0], UP: event_sizes[1]}
+        self._is_error_size, self._size_of_noise = is_error_size, size_of_noise
         self._noise = ROUNDING * np.abs(estimate if baseline is None else baseline)
         self.is_answered: Mask = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
 
         median = self._quantile(0.5)
-        moves = np.outer(corrections.biases, estimate - median)
+        moves = np.outer(biases, estimate - median)
         self._shift = {DOWN: moves.min(axis=0), UP: moves.max(axis=0)}
 
         last_tail = min(FEWEST_BEYOND / (resamples.shape[1] + 1), 0.25)
@@ -83,7 +79,7 @@ class Spread:
         tail = (1 - level) / 2
         deviate = -stdtrit(self._freedom, tail)
         width = self._percentile(UP, deviate) - self._percentile(DOWN, deviate)
-        unseen = self._corrections.unseen_fall + self._corrections.unseen_rise
+        unseen = self._event_size[DOWN] + self._event_size[UP]
         is_sound = self.is_answered & np.isfinite(self._estimate) & (width + unseen > self._noise)
         low, high = (
             self._estimate + side * self._reach(side, deviate, tail) for side in (DOWN, UP)
@@ -111,28 +107,24 @@ class Spread:
 
     def _reach(self, side: int, deviate: Array, tail: Floats | float) -> Floats:
         """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
-        corrections = self._corrections
         end = self._percentile(side, deviate) + self._shift[side]
         plain = self._widening * np.maximum(side * (end - self._estimate), 0)
         # A kind of row that is expected k times goes unseen with a chance of exp(−k).
-        unseen = -np.log(tail) * (
-            corrections.unseen_rise if side == UP else corrections.unseen_fall
-        )
-        reach = np.hypot(plain, unseen)
-        if corrections.is_error_size and side == UP:
+        reach = np.hypot(plain, -np.log(tail) * self._event_size[side])
+        if self._is_error_size and side == UP:
             # A sample that lacks the large errors shows too small a spread as well. So the spread
             # is taken to grow with the score, which moves the end out by up to twice as far.
             reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
-        if corrections.size_of_noise is not None and side == DOWN:
+        if self._size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
             standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2
             standard_error *= self._widening
-            may_be_noise = self._estimate <= (corrections.size_of_noise + deviate) * standard_error
+            may_be_noise = self._estimate <= (self._size_of_noise + deviate) * standard_error
             reach = np.where(may_be_noise, self._estimate, reach)
         return reach
 
     def _percentile(self, side: int, deviate: Array) -> Floats:
-        """The percentile that lies so many standard deviations out on a normal curve."""
+        """The percentile that lies this many standard deviations out on a normal curve."""
         from scipy.special import ndtr
 
         within = np.minimum(deviate, self._last_deviate)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.arrays import Floats, Ints, Mask, edges_of, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.weights import effective_size, effective_size_by
 from frame_metrics._engines.factorize import combine_codes
@@ -48,13 +48,13 @@ class Units:
             parts = [(codes[used], len(values)) for codes, values in coded]
             unit, (unit_group, *_) = combine_codes([(group, rows.n_groups), *parts])
         count = np.bincount(unit_group, minlength=rows.n_groups)
-        place = unit - (np.cumsum(count) - count)[group]
+        place = unit - edges_of(count)[group]
         return cls._in_places(used, rows.floats(inputs.row_weight)[used], group, place, count)
 
     @classmethod
     def _in_places(cls, rows: Ints, weight: Floats, group: Ints, place: Ints, count: Ints) -> Units:
         unit_group = np.repeat(np.arange(len(count)), count)
-        unit_weight = sum_by((np.cumsum(count) - count)[group] + place, weight, len(unit_group))
+        unit_weight = sum_by(edges_of(count)[group] + place, weight, len(unit_group))
         effective = effective_size_by(unit_group, unit_weight, len(count))
         return cls(rows, weight, group, place, count, effective)
 
@@ -90,8 +90,7 @@ class Units:
         if self.windows:
             in_steps = sum_by(self.group, condition[self.rows], len(self.windows.order))
             return self.windows.merged(ROW_COUNT, in_steps).astype(np.int64)
-        first_unit = np.cumsum(self.count) - self.count
-        has_row = np.zeros(self.count.sum(), np.bool_)
-        has_row[(first_unit[self.group] + self.place)[condition[self.rows]]] = True
-        unit_group = np.repeat(np.arange(len(self.count)), self.count)
-        return np.bincount(unit_group[has_row], minlength=len(self.count))
+        edges = edges_of(self.count)
+        has_row = np.zeros(edges[-1], np.bool_)
+        has_row[(edges[self.group] + self.place)[condition[self.rows]]] = True
+        return np.diff(edges_of(has_row)[edges])

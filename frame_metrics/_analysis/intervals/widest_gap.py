@@ -8,7 +8,6 @@ whichever pair it belongs to.
 from __future__ import annotations
 
 from itertools import product
-from typing import NamedTuple
 
 import numpy as np
 
@@ -25,85 +24,62 @@ from frame_metrics._evaluation.evaluation import Evaluation
 FEW_GROUPS = 100
 
 
-class Gaps(NamedTuple):
-    """For each group that is compared with others: the ends of the widest gap among them."""
+def widest_gaps(
+    intervals: ScoreIntervals,
+    groups: Evaluation,
+    metric: ChosenMetric,
+    bound: BoundMetric,
+    values: Floats,
+    segments: Ints,
+) -> tuple[Ends, Ends, Mask]:
+    """By group: the ends of its segment's gap, those of its score, and whether it is compared."""
+    has_value = ~np.isnan(values)
+    sizes = np.bincount(segments[has_value], minlength=len(values))[segments]
+    is_compared = has_value & (sizes > 1)
+    # A cluster or a block of time may have rows in several groups.
+    are_independent = not intervals.columns
+    # By Bonferroni's rule: over the pairs, or over the groups if those are dependent.
+    count = np.maximum(sizes, 2.0)
+    levels = 1 - (1 - intervals.level) / (count * (count - 1) / 2 if are_independent else count)
+    method = intervals.method(metric, [bound])
+    if isinstance(method, Resample):
+        scored = percentiles.Scored(bound, method, values)
+        (apart,) = percentiles.intervals(intervals.resampler, groups, [scored], levels)
+    else:
+        apart = method.for_far_tails().interval(groups, bound, values, levels)
+    # Independent errors add in squares, as in Newcombe's interval for two proportions.
+    together = np.hypot if are_independent else np.add
+    low, high = np.full((2, len(values)), np.nan)
+    for size in np.unique(sizes[is_compared]):
+        places = np.flatnonzero(is_compared & (sizes == size))
+        members = places[np.argsort(segments[places], kind="stable")].reshape(-1, size)
+        ends = _of_segments(
+            values[members], apart.low[members], apart.high[members], metric, together
+        )
+        low[members], high[members] = (end[:, None] for end in ends)
+    return Ends(low, high), apart, is_compared
 
-    low: Floats
-    high: Floats
-    is_compared: Mask
 
-
-class GapIntervals:
-    def __init__(self, intervals: ScoreIntervals) -> None:
-        self._intervals = intervals
-        # A cluster or a block of time may have rows in several groups.
-        self._are_independent = not intervals.columns
-
-    def __call__(
-        self,
-        groups: Evaluation,
-        metric: ChosenMetric,
-        bound: BoundMetric,
-        values: Floats,
-        segments: Ints,
-    ) -> tuple[Gaps, Ends]:
-        """The gaps among a segment's groups that have a value, and each group's interval."""
-        has_value = ~np.isnan(values)
-        sizes = np.bincount(segments[has_value], minlength=len(values))[segments]
-        is_compared = has_value & (sizes > 1)
-        levels = self._levels(np.maximum(sizes, 2))
-        apart = self._of_groups(groups, metric, bound, values, levels)
-        low, high = np.full((2, len(values)), np.nan)
-        for size in np.unique(sizes[is_compared]):
-            places = np.flatnonzero(is_compared & (sizes == size))
-            members = places[np.argsort(segments[places], kind="stable")].reshape(-1, size)
-            ends = self._of_segments(
-                values[members], apart.low[members], apart.high[members], metric.definition.range
-            )
-            low[members], high[members] = (end[:, None] for end in ends)
-        return Gaps(low, high, is_compared), apart
-
-    def _levels(self, sizes: Ints) -> Floats:
-        """By Bonferroni's rule: over the pairs, or over the groups if those are dependent."""
-        n_intervals = sizes * (sizes - 1) / 2 if self._are_independent else sizes
-        return 1 - (1 - self._intervals.level) / n_intervals.astype(np.float64)
-
-    def _of_groups(
-        self,
-        groups: Evaluation,
-        metric: ChosenMetric,
-        bound: BoundMetric,
-        values: Floats,
-        levels: Floats,
-    ) -> Ends:
-        method = self._intervals.method(metric, [bound])
-        if isinstance(method, Resample):
-            scored = percentiles.Scored(bound, method, values)
-            return percentiles.intervals(self._intervals.resampler, groups, [scored], levels)[0]
-        return method.for_far_tails().interval(groups, bound, values, levels)
-
-    @np.errstate(invalid="ignore")
-    def _of_segments(
-        self, values: Floats, low: Floats, high: Floats, limits: tuple[float, float]
-    ) -> tuple[Floats, Floats]:
-        """Each argument has a row for each segment, and a column for each of its groups."""
-        least, most = limits
-        # A group without an interval may truly have any value.
-        fall = np.maximum(values - np.fmax(low, least), 0)
-        rise = np.maximum(np.fmin(high, most) - values, 0)
-        # Independent errors add in squares, as in Newcombe's interval for two proportions.
-        together = np.hypot if self._are_independent else np.add
-        if values.shape[1] <= FEW_GROUPS:
-            gap_low, gap_high = _over_all_pairs(values, fall, rise, together)
-        else:
-            found = []
-            for segment in np.stack([values, fall, rise], axis=1):
-                kept = segment[:, None, _contenders(*segment)]
-                found.append(_over_all_pairs(kept[0], kept[1], kept[2], together))
-            gap_low, gap_high = np.concatenate(found, axis=1)
-        is_sound = ((low < high).sum(axis=1) > 1) & np.isfinite(values).all(axis=1)
-        gap_high = np.minimum(gap_high, most - least)
-        return np.where(is_sound, gap_low, np.nan), np.where(is_sound, gap_high, np.nan)
+@np.errstate(invalid="ignore")
+def _of_segments(
+    values: Floats, low: Floats, high: Floats, metric: ChosenMetric, together: np.ufunc
+) -> tuple[Floats, Floats]:
+    """Each array has a row for each segment, and a column for each of its groups."""
+    least, most = metric.definition.range
+    # A group without an interval may truly have any value.
+    fall = np.maximum(values - np.fmax(low, least), 0)
+    rise = np.maximum(np.fmin(high, most) - values, 0)
+    if values.shape[1] <= FEW_GROUPS:
+        gap_low, gap_high = _over_all_pairs(values, fall, rise, together)
+    else:
+        found = []
+        for segment in np.stack([values, fall, rise], axis=1):
+            kept = segment[:, None, _contenders(*segment)]
+            found.append(_over_all_pairs(kept[0], kept[1], kept[2], together))
+        gap_low, gap_high = np.concatenate(found, axis=1)
+    is_sound = ((low < high).sum(axis=1) > 1) & np.isfinite(values).all(axis=1)
+    gap_high = np.minimum(gap_high, most - least)
+    return np.where(is_sound, gap_low, np.nan), np.where(is_sound, gap_high, np.nan)
 
 
 def _over_all_pairs(values: Floats, fall: Floats, rise: Floats, together: np.ufunc) -> Floats:

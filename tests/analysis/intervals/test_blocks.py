@@ -205,7 +205,7 @@ def test_old_pickles_and_positions():
 
 @pytest.mark.parametrize("argument", ["cluster", "order_by"])
 def test_a_resampler_names_the_columns_that_it_reads(argument):
-    resampler = Resampler.of(select(FRAME), fm.Bootstrap(**{argument: ["set", "t"]}), 1)
+    resampler = Resampler(select(FRAME), fm.Bootstrap(**{argument: ["set", "t"]}), 1)
     assert [column.name for column in resampler.columns] == ["set", "t"]
 
 
