@@ -109,7 +109,9 @@ def test_text_that_is_no_time_is_refused(host):
 
 def test_a_row_that_is_not_scored_needs_no_time():
     holed = FRAME.with_columns(pl.when(pl.col("t") != 3).then(pl.col("t", "a")))
-    found, expected = (own.metrics.mae("y", "a", ci=IN_TIME) for own in (holed, holed.drop_nulls()))
+    found, expected = (
+        rows.metrics.mae("y", "a", ci=IN_TIME) for rows in (holed, holed.drop_nulls())
+    )
     assert_frame_equal(found.drop("n_missing"), expected.drop("n_missing"))
 
 
@@ -118,7 +120,7 @@ def test_a_row_that_is_not_scored_needs_no_time():
     [
         ({"block": 5}, "needs order_by="),
         ({"order_by": "t", "cluster": "set"}, "cannot be combined"),
-        *(({"order_by": "t", "block": own}, "block must be") for own in (0, 2.5, True, "7d")),
+        *(({"order_by": "t", "block": block}, "block must be") for block in (0, 2.5, True, "7d")),
         ({"order_by": []}, "order_by=.* matches no column"),
         ({"order_by": "time"}, "no column"),
     ],
@@ -145,9 +147,9 @@ def test_just_enough_blocks(times, block):
     assert width(FRAME.filter(pl.col("t") < times).metrics.mae("y", "a", ci=ci), "mae") > 0
 
 
-def test_each_group_has_its_own_blocks():
+def test_blocks_are_made_within_each_group():
     groups = [series(1, 400, 0.9), series(1, 5, 0), series(1, 90, 0)]
-    frame = pl.concat(own.with_columns(set=place) for place, own in enumerate(groups))
+    frame = pl.concat(group.with_columns(set=place) for place, group in enumerate(groups))
     found = frame.metrics.mae("y", "a", by="set", ci=IN_TIME).drop("set")
     for place in (0, 2):
         assert_frame_equal(found[place], groups[place].metrics.mae("y", "a", ci=IN_TIME))
