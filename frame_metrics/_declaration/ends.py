@@ -1,14 +1,16 @@
-"""What every interval method returns, and the warning for a metric that gets no interval at all."""
+"""What every interval method returns, and what is done with it whatever the method."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.errors import warn
+from frame_metrics._evaluation.evaluation import Evaluation
 
 
 @dataclass(frozen=True)
@@ -39,3 +41,19 @@ def warn_if_all_withheld(subject: str, by_model: Sequence[Ends], answered: Seque
     reasons = dict.fromkeys(reason for ends, among in pairs for reason in ends.reasons(among))
     if reasons:
         warn(f"{subject} gets no interval: {' Elsewhere, '.join(reasons)}")
+
+
+def part_by_part(
+    evaluation: Evaluation, compute: Callable[[Evaluation, Ints], Sequence[Ends]]
+) -> list[Ends]:
+    """Where windows overlap much, `compute` gets a few at a time, with their numbers."""
+    size = evaluation.n_groups
+    found: dict[int, Floats] = defaultdict(lambda: np.full((3, size), np.nan))
+    withheld: dict[int, dict[str, Mask]] = defaultdict(dict)
+    for groups, part in evaluation.in_parts() or [(np.arange(size), evaluation)]:
+        for index, ends in enumerate(compute(part, groups)):
+            found[index][:2, groups] = ends.low, ends.high
+            found[index][2, groups] = ends.p_value
+            for reason, holds in ends.withheld.items():
+                withheld[index].setdefault(reason, np.zeros(size, np.bool_))[groups] = holds
+    return [Ends(low, high, withheld[i], p_value) for i, (low, high, p_value) in found.items()]

@@ -25,7 +25,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 
 # The classes of a group that get made-up rows: the rarest two, and the two with the heaviest rows.
 MOST_CLASSES = math.isqrt(SPARE_ROWS)
-# A class may weigh so many standard errors more than its few rows show.
+# A class may weigh this many standard errors more than its few rows show.
 WEIGHT_MARGIN = 2
 
 # Columns of the tables below. ROW is a real row of the class, which lends its other columns.
@@ -130,7 +130,7 @@ class UnseenRows:
             known = _two_labels(rows, inputs, self.pos_label) if spare.height else []
         labels = pl.Series(truth, known, strict=False).cast(dtype, strict=False).drop_nulls()
         spare = spare.filter(pl.col(TRUTH_PLACE) < MOST_CLASSES).drop(truth)
-        # A group lacks one of any so many labels, or has no room.
+        # A group with room has fewer than MOST_CLASSES classes, so it lacks one of these labels.
         possible = spare.join(
             labels.head(MOST_CLASSES).to_frame(), how="cross", maintain_order="left_right"
         )
@@ -156,12 +156,10 @@ def _two_labels(rows: Rows, inputs: Inputs, pos_label: Hashable) -> list[Hashabl
 
 def can_make_up_rows(all_inputs: Sequence[Inputs]) -> bool:
     """Not if one column plays two parts, as when the truth is also given as a model."""
-    truth, weight = (
-        {column.alias for column in all_inputs[0].columns_in(TRUTH)},
-        all_inputs[0].weight,
-    )
+    inputs = all_inputs[0]
+    truth = {column.alias for column in inputs.columns_in(TRUTH)}
     predicted = {column.alias for column in predicted_columns(all_inputs)}
-    if weight and weight.alias in truth | predicted:
+    if inputs.weight and inputs.weight.alias in truth | predicted:
         return False
     return not truth & predicted
 

@@ -16,7 +16,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 
-# Dependence is measured between at most so many runs of times. Shorter runs would let the noise of
+# Dependence is measured among at most this many runs of times. Shorter runs would let the noise of
 # single rows hide it, and longer ones would be too few to measure it.
 MOST_RUNS = 64
 # More blocks would narrow a 95% interval by under 3%, and overlook more of a faint, slow drift.
@@ -47,7 +47,7 @@ def require_times(rows: Rows, inputs: Inputs, order_by: Sequence[Column]) -> Non
 
 
 def of_length(times: Units, length: int) -> Units:
-    """Blocks of so many times. A group's last block has what is left."""
+    """Blocks of `length` times. A group's last block has what is left."""
     return times.joined(times.place // min(length, len(times.rows) + 1))
 
 

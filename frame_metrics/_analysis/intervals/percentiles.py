@@ -17,9 +17,8 @@ from frame_metrics._analysis.intervals.work import require_feasible
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.ends import Ends, part_by_part
 from frame_metrics._declaration.intervals import Resample
-from frame_metrics._declaration.parts import part_by_part
 from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows, has_one_class_a_row
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows

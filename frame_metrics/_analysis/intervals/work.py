@@ -14,7 +14,7 @@ from frame_metrics._evaluation.inputs import Inputs
 GROUP, RESAMPLE, SCORE = 20_000, 15_000, 280
 # Writing a row out for one more window, and preparing it there.
 WRITTEN_ROW = 3_000
-# No frame is too large for so many resamples.
+# This many resamples of the whole frame are always allowed, however large it is.
 ORDINARY_RESAMPLES = 1_000
 
 

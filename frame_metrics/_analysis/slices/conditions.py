@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Ints, Mask
+from frame_metrics._core.arrays import Ints, Mask, edges_of, expanded
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._engines.factorize import factorize
 
@@ -53,7 +53,7 @@ class Conditions:
             start, stop = start[is_plain], stop[is_plain]
         start, stop = np.append(start, count), np.append(stop, count + 1)
         # After the levels come a bin for missing values and one for rare ones.
-        running = np.append(0, np.bincount(bins, minlength=count + 2).cumsum())
+        running = edges_of(np.bincount(bins, minlength=count + 2))
         sizes = running[stop] - running[start]
         kept = (sizes >= min_rows) & (sizes <= len(bins) - min_rows)
         return cls(column, bins, count + 2, start[kept], stop[kept], levels, is_exact)
@@ -70,9 +70,7 @@ class Conditions:
         """A sparse matrix of conditions by bins."""
         from scipy.sparse import csr_array
 
-        widths = self.stop - self.start
-        ends = np.append(0, widths.cumsum())
-        bins = np.arange(ends[-1]) + np.repeat(self.start - ends[:-1], widths)
+        bins, ends = expanded(self.start, self.stop)[1], edges_of(self.stop - self.start)
         return csr_array((np.ones(len(bins)), bins, ends), shape=(len(self), self.n_bins))
 
     @cached_property

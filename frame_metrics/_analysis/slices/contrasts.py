@@ -11,7 +11,8 @@ where the normal curve is much too thin for skewed errors, so each is a Chernoff
 from __future__ import annotations
 
 import math
-from typing import NamedTuple, Protocol
+from abc import ABC, abstractmethod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -29,19 +30,18 @@ class Verdict(NamedTuple):
     surprise: Floats
 
 
-class Contrast(Protocol):
+class Contrast(ABC):
     columns: Floats
-    states: Ints | None
-    n_states: int
+    # Each row's state, if there are several.
+    states: Ints | None = None
+    n_states = 1
 
+    @abstractmethod
     def judge(self, part: Floats, whole: Floats) -> Verdict: ...
 
 
-class Proportions:
+class Proportions(Contrast):
     """An unweighted share of failures among the rows that a rate is about: the G-test."""
-
-    states: Ints | None = None
-    n_states = 1
 
     def __init__(self, failures: Floats, trials: Floats) -> None:
         self.columns = np.column_stack([np.ones(len(trials)), failures, trials])
@@ -58,15 +58,12 @@ class Proportions:
         return Verdict(sides[0][0] / sides[0][1] - sides[1][0] / sides[1][1], np.asarray(surprise))
 
 
-class Ratios:
+class Ratios(Contrast):
     """Σ losses / Σ bases, such as a weighted mean. A part must pass two tests.
 
     Rows drawn at random must rarely be as bad, which guards against skew and outliers. And the gap
     must be large for the spread within the part, which guards against a part that only varies more.
     """
-
-    states: Ints | None = None
-    n_states = 1
 
     def __init__(self, losses: Floats, bases: Floats, is_signed: bool) -> None:
         matters = (losses != 0) | (bases != 0)
@@ -93,9 +90,8 @@ class Ratios:
         by_spread = excess**2 / (2 * (squares[0] * (1 - share) ** 2 + squares[1] * share**2))
         # The smaller side is taken as a random sample of the rows. It determines the other side.
         drawn = np.minimum(count, other_count)
-        direction = np.where(count <= other_count, 1, -1) * (
-            np.sign(value) if self._is_signed else 1
-        )
+        sign = np.sign(value) if self._is_signed else 1
+        direction = np.where(count <= other_count, sign, -sign)
         by_chance = drawn * self._tails.rate(direction * excess / drawn)
         by_chance /= 1 - drawn / (count + other_count)
         # A bias may stand out in either direction, which doubles the p-value.
@@ -127,7 +123,7 @@ class _Tails:
         return np.interp(mean / self._unit, self._means, self._roots) ** 2
 
 
-class Rankings:
+class Rankings(Contrast):
     """The AUC of binned scores: Bennett's bound, with DeLong's variance."""
 
     n_states = 2 * SCORE_BINS
@@ -139,7 +135,7 @@ class Rankings:
         edges = np.sort(np.concatenate(cuts))
         # A very common score repeats among the edges, and this gives it a bin to itself.
         bins = (np.searchsorted(edges, scores) + np.searchsorted(edges, scores, side="right")) // 2
-        self.states: Ints | None = positive * SCORE_BINS + bins
+        self.states = positive * SCORE_BINS + bins
         self.columns = np.ones((len(scores), 1))
         self._is_weighted = weights is not None
         if weights is not None:
@@ -165,9 +161,8 @@ class Rankings:
 
     def _measure(self, tally: Floats) -> tuple[Floats, list[Floats], list[Floats]]:
         """The AUC, and for each class the variance of its placements and its effective size."""
-        classes = tally[..., :SCORE_BINS, :], tally[..., SCORE_BINS:, :]
         shares, sizes = [], []
-        for bins in classes:
+        for bins in (tally[..., :SCORE_BINS, :], tally[..., SCORE_BINS:, :]):
             weights = bins[..., 0]
             if self._is_weighted:
                 weights = np.where(weights > 0, bins[..., 1], 0)

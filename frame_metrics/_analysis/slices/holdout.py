@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.slices.search import Slice
-from frame_metrics._analysis.slices.sides import Sides, each_group, score_sides
+from frame_metrics._analysis.slices.sides import each_group, score_sides
 from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, located_in, warn
@@ -30,7 +30,6 @@ from frame_metrics._hosts.given_values import holds_values
 SCHEMA = pl.Schema(
     {"holdout_n": pl.Int64(), "holdout_value": pl.Float64(), "holdout_rest": pl.Float64()}
 )
-NO_ROWS = Sides(0, math.nan, math.nan)
 
 # One model's slices, each with the group in which it was found.
 Slices: TypeAlias = Sequence[tuple[int, Slice]]
@@ -58,7 +57,7 @@ class Holdout:
         if isinstance(searched.finest.engine, DryRunEngine):
             return [pl.DataFrame(schema=SCHEMA) for _ in slices]
         with located_in("the holdout"):
-            groups = self._selection.arrangement.groups(self._read(), self._selection.shown_keys)
+            groups = self._selection.groups(self._read())
             rows = groups.rows("the scores of slices")
             # Scoring all rows runs the metric's checks.
             run_plans(groups, [model.plan for model in self._models])
@@ -85,15 +84,14 @@ class Holdout:
     def _of_model(self, rows: Rows, model: BoundMetric, slices: Slices) -> pl.DataFrame:
         wanted = {group for group, _ in slices}
         groups = {group: part for group, part in each_group(rows, model, 1) if group in wanted}
-        scored = [
-            self._sides(groups[group], model, found) if group in groups else NO_ROWS
-            for group, found in slices
-        ]
-        return pl.DataFrame(list(map(tuple, scored)), SCHEMA, orient="row")
-
-    def _sides(self, rows: Rows, model: BoundMetric, found: Slice) -> Sides:
-        values = {feature: rows.columns[twin.alias] for feature, twin in self._features.items()}
-        return score_sides(rows, model, found.holds(values))
+        scored = []
+        for group, found in slices:
+            if part := groups.get(group):
+                values = {ours: part.columns[twin.alias] for ours, twin in self._features.items()}
+                scored.append(tuple(score_sides(part, model, found.holds(values))))
+            else:
+                scored.append((0, math.nan, math.nan))
+        return pl.DataFrame(scored, SCHEMA, orient="row")
 
 
 def _has_values(spec: object) -> bool:

@@ -7,11 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frame_metrics._analysis.slices.contrasts import ROUNDING, Verdict
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._analysis.slices.contrasts import ROUNDING, Contrast, Verdict
+from frame_metrics._core.arrays import Floats, Mask
 
 
-class RiskRatios:
+class RiskRatios(Contrast):
     """Observed over expected positives. A part must pass two tests.
 
     Its positives must be too many or too few for its probabilities. For a calibrated model that
@@ -23,7 +23,7 @@ class RiskRatios:
 
     def __init__(self, positive: Mask, probabilities: Floats, weights: Floats) -> None:
         p, w = probabilities, weights / weights.max()
-        self.states: Ints | None = positive.astype(np.int64)
+        self.states = positive.astype(np.int64)
         self.columns = np.column_stack(
             [np.ones(len(p)), w, w * p, w * p**2, w * p**3, w * w, w * w * p, (w * p) ** 2]
         )
@@ -31,9 +31,8 @@ class RiskRatios:
     def judge(self, part: Floats, whole: Floats) -> Verdict:
         inside, rest, both = (_Side(tally) for tally in (part, whole - part, whole))
         gap = inside.miscalibration - rest.miscalibration
-        surprise = np.minimum(
-            _against_calibration(inside, both), _against_the_rest(inside, rest, both)
-        )
+        by_calibration = _against_calibration(inside, both)
+        surprise = np.minimum(by_calibration, _against_the_rest(inside, rest, both))
         # Risks may be too high or too low, which doubles the p-value.
         return Verdict(np.where(gap > ROUNDING, gap, 0), surprise - math.log(2))
 
@@ -78,13 +77,8 @@ class _Side:
     def class_weights(self, whole: _Side) -> tuple[Floats, Floats]:
         """Of a positive and of a negative. A side may by luck lack a class's heavy rows."""
         heavier = np.maximum(self.all.typical_weight / whole.all.typical_weight, 1)
-        positive, negative = (
-            np.fmax(sums.typical_weight, heavier * known.typical_weight)
-            for sums, known in (
-                (self.positives, whole.positives),
-                (self.negatives, whole.negatives),
-            )
-        )
+        positive = np.fmax(self.positives.typical_weight, heavier * whole.positives.typical_weight)
+        negative = np.fmax(self.negatives.typical_weight, heavier * whole.negatives.typical_weight)
         return _or(positive, negative), _or(negative, positive)
 
 

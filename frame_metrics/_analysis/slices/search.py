@@ -62,7 +62,7 @@ class Findings(NamedTuple):
     is_peak: Mask
 
 
-def require_feasible(features: Sequence[Conditions], depth: int, n_searches: int = 1) -> None:
+def require_feasible(features: Sequence[Conditions], depth: int, n_searches: int) -> None:
     counts = [1] + [0] * min(depth, len(features))
     for feature in features:
         for size in range(len(counts) - 1, 0, -1):

@@ -28,7 +28,7 @@ def score_sides(rows: Rows, model: BoundMetric, inside: Mask) -> Sides:
 
 
 def each_group(rows: Rows, model: BoundMetric, least: int) -> Iterator[tuple[int, Rows]]:
-    """The used rows of each group that has at least so many."""
+    """The used rows of each group that has at least `least` of them."""
     places = np.flatnonzero(rows.values(model.plan.inputs.used))
     groups = rows.group_codes[places]
     places, sizes = places[np.argsort(groups, kind="stable")], np.bincount(groups)

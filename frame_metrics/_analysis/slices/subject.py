@@ -55,6 +55,6 @@ def _feature(selection: Selection, spec: object) -> Column:
     if feature.dtype.is_nested():
         raise MetricsError(
             f"{feature} holds {feature.kind}, but a slice needs one plain value a row. "
-            "Give its parts as columns of their own."
+            "Give its parts as separate columns."
         )
     return feature

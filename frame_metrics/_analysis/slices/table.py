@@ -79,8 +79,7 @@ class SliceTable:
     def slices(self) -> dict[str, Slice]:
         """What `result` shows, by its text, for a caller that needs the conditions themselves."""
         selection = self.models.selection
-        groups = selection.arrangement.groups(selection.evaluation_of_rows(), selection.shown_keys)
-        rows = groups.rows("a search of slices")
+        rows = selection.groups(selection.evaluation_of_rows()).rows("a search of slices")
         found = (one for model in self._bound() for one in self._of_model(rows, model))
         return {one.slice.text: one.slice for one in found}
 
@@ -113,10 +112,8 @@ class SliceTable:
         ]
 
     def _conditions(self, rows: Rows) -> list[Conditions]:
-        features = (
-            Conditions.of(c, rows.columns[c.alias], self.min_rows)
-            for c in dict.fromkeys(self.features)
-        )
+        columns = dict.fromkeys(self.features)
+        features = (Conditions.of(c, rows.columns[c.alias], self.min_rows) for c in columns)
         return [feature for feature in features if len(feature)]
 
     def _worst(

@@ -94,8 +94,12 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
     shown = {metric.name: metric for metric in resolve(IN_THRESHOLD_TABLE)} | taken
     judged_columns = metric_columns(list(taken.values()))
     shown_columns = metric_columns(list(shown.values()))
-    if aimed_at := named.get(goal.objective[0]):
-        _require_comparable_across_thresholds(aimed_at)
+    aimed_at = named.get(goal.objective[0])
+    if aimed_at and prices_by_threshold(aimed_at):
+        raise MetricsError(
+            f"{aimed_at.name} prices a false alarm by the threshold itself, so it is always best "
+            'at the lowest one. State the prices, as in cost={"fp": 1, "fn": 4}.'
+        )
     aim = _quantity(aimed_at, goal.objective[1])
     conditions = [aim.value.is_not_nan(), pl.sum_horizontal(COUNTS) > 0]
     for spec, sign, limit in goal.limits:
@@ -119,22 +123,13 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
         if goal.costs:
             steps = goal.costs.added_to(steps, evaluation, requests[inputs].request.ranking)
         best = _highest_of_best(steps.with_columns(judged_columns).filter(conditions), aim)
-        best = best.select(
-            GROUP, "threshold", *COUNTS, *shown_columns, *([COST] if goal.costs else [])
-        )
+        cost = [COST] if goal.costs else []
+        best = best.select(GROUP, "threshold", *COUNTS, *shown_columns, *cost)
         groups = pl.DataFrame({GROUP: np.arange(evaluation.n_groups)}, {GROUP: best.schema[GROUP]})
         table = groups.join(best, on=GROUP, how="left", maintain_order="left")
         return table.with_columns(pl.col("threshold").is_not_null().alias(FEASIBLE))
 
     return models.table(compute)
-
-
-def _require_comparable_across_thresholds(metric: ChosenMetric) -> None:
-    if prices_by_threshold(metric):
-        raise MetricsError(
-            f"{metric.name} prices a false alarm by the threshold itself, so it is always best at "
-            'the lowest one. State the prices, as in cost={"fp": 1, "fn": 4}.'
-        )
 
 
 def _limits(argument: str, given: object, sign: int) -> list[tuple[MetricSpec, int, float]]:

@@ -13,9 +13,8 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import require_draws
 from frame_metrics._declaration import wilson
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.ends import Ends, part_by_part
 from frame_metrics._declaration.intervals import ClosedFormWithTest
-from frame_metrics._declaration.parts import part_by_part
 from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
