@@ -53,7 +53,7 @@ function reflow(spec, room) {
 
 function makeNarrow(spec, room) {
   const legend = { orient: "top", columns: 1 };
-  for (const channel of channelsOf(spec).filter((own) => own.legend)) {
+  for (const channel of channelsOf(spec).filter((channel) => channel.legend)) {
     Object.assign(channel.legend, legend, { labelLimit: room - AXIS - 20 });
   }
   for (const axis of everyView(spec).map((view) => view.encoding?.y?.axis)) {
@@ -71,7 +71,7 @@ function makeNarrow(spec, room) {
 // Charts come in a size that suits a phone, and grow where there is more room.
 function makeWide(spec, room) {
   const each = (room - MARGIN) / panelsAcross(spec) - AXIS;
-  for (const panel of elasticPanels(spec).filter((own) => own.width < each)) {
+  for (const panel of elasticPanels(spec).filter((panel) => panel.width < each)) {
     const growth = hasX(panel, "temporal") ? Infinity : isSquare(panel) ? 1.25 : 1.7;
     setWidth(panel, Math.min(panel.width * growth, each));
   }

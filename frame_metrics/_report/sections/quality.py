@@ -38,7 +38,7 @@ def _beside_a_baseline(draft: Draft, inquiry: Inquiry) -> None:
     facts, (what, trivial) = facts_of(lead), _hardest_baseline(inquiry)
     name = "trivial" if leader != "trivial" else "baseline"
     # In long form the baseline is one more column, and the models are groups.
-    by, label = (_models_as_key(inquiry), "own") if subject.is_long else (None, leader)
+    by, label = (_models_as_key(inquiry), "prediction") if subject.is_long else (None, leader)
     pair = subject.with_models({name: trivial, label: subject.models[leader]}, like=leader)
     if (ci := inquiry.testing.for_metrics([lead])) is None:
         found = pair.table("leaderboard", lead, of=[lead], ci=None, by=by)
