@@ -125,7 +125,7 @@ class Averaging:
         inputs = [plan.inputs for plan in plans for _ in range(3)]
         found = run_plans(scored, [*map(Plan, inputs, values.values())])
         groups.run_pending()
-        columns = {NO_TRUTH.alias: 0.0, **dict(zip(values, found, strict=True))}
+        columns = {NO_TRUTH.alias: np.zeros(1), **dict(zip(values, found, strict=True))}
         size = scored.n_groups
         return {alias: pl.Series(np.broadcast_to(value, size)) for alias, value in columns.items()}
 
@@ -164,15 +164,16 @@ class Averaging:
 
 
 def count_units(
-    scores: Sequence[Sequence[UnitScore]], *, by_metric: bool
+    averages: Sequence[Sequence[BoundMetric]], *, by_metric: bool
 ) -> dict[str, list[list[Plan]]]:
     """For each model, the units that have a score and the rest: by metric, or for all at once."""
-    scored = [[unit.score.present for unit in of_model] for of_model in scores]
+    scored = [[average.inputs.pred.present for average in of_model] for of_model in averages]
     if not by_metric:
         scored = [[combine(operator.and_, of_model)] for of_model in scored]
+    plan = partial(Plan, averages[0][0].inputs)
     return {
-        "n_units": [[Plan(Inputs(()), total(ONE, rows)) for rows in each] for each in scored],
-        "n_unscored": [[Plan(Inputs(()), total(ONE, ~rows)) for rows in each] for each in scored],
+        "n_units": [[plan(total(ONE, rows)) for rows in of_model] for of_model in scored],
+        "n_unscored": [[plan(total(ONE, ~rows)) for rows in of_model] for of_model in scored],
     }
 
 

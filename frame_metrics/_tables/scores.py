@@ -132,9 +132,8 @@ class ScoreTable:
         arrangement = self.models.selection.arrangement
         units = averaging.units(arrangement, groups, plans, in_memory=bool(self.intervals))
         numbered = map(UnitScore.numbered, count())
-        scores = [[next(numbered) for _ in of_model] for of_model in bound]
-        averages = [[*map(averaging.averaged, of_model)] for of_model in scores]
-        return units, averages, count_units(scores, by_metric=self.long)
+        averages = [[averaging.averaged(next(numbered)) for _ in of_model] for of_model in bound]
+        return units, averages, count_units(averages, by_metric=self.long)
 
     def _wide(
         self, counts: Mapping[str, Floats], values: Sequence[Floats], bounds: Sequence[Bounds]
