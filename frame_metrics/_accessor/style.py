@@ -42,14 +42,14 @@ def style(
     refuse_unsafe_fork()
     from frame_metrics._display.reading.recognition import recognise
     from frame_metrics._display.styled.grid import as_grid
-    from frame_metrics._display.styled.listed import listed
+    from frame_metrics._display.styled.listed import Listing
     from frame_metrics._display.styled.metrics import Metrics
     from frame_metrics._display.styled.render import render
     from frame_metrics._display.styled.side_by_side import side_by_side
 
-    metrics, stored = Metrics.of(directions, metric), recognise(table)
+    metrics, stored = Metrics(directions, metric), recognise(table)
     grid = as_grid(stored)
-    return render(side_by_side(grid, metrics) if grid else listed(stored, metrics))
+    return render(side_by_side(grid, metrics) if grid else Listing(stored, metrics).sheet())
 
 
 style.__module__ = "frame_metrics"

@@ -1,1 +1,1 @@
-"""Tables in, Altair charts out. Only `table` can be imported without Altair."""
+"""Results in, charts and styled tables out. `reading` needs neither Altair nor Great Tables."""

@@ -1,4 +1,4 @@
-"""Which chart a stored result has."""
+"""Which chart a stored result has, and the table that this chart takes."""
 
 from __future__ import annotations
 
@@ -11,11 +11,10 @@ from frame_metrics._catalog.metric import Metric, MetricSpec
 from frame_metrics._core.errors import MetricsError, listing, quote, warn_of_no_effect
 from frame_metrics._display.classifiers import calibration, classes, curves, gains
 from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
-from frame_metrics._display.drawing.canvas import Chart
+from frame_metrics._display.drawing.canvas import MOST_FACETS, Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.recognition import recognise
-from frame_metrics._display.reading.stored import Stored
-from frame_metrics._display.reading.stored_tables import require_distinct_rows, scores_of, table_of
+from frame_metrics._display.reading.stored import Stored, has_relative_differences
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores import charts, comparisons, disparities, drifts
 from frame_metrics._families.labels.confusion import COUNTS
@@ -24,23 +23,21 @@ from frame_metrics._families.labels.confusion import COUNTS
 UNNAMED = MetricFacts("score")
 # How far from 1 the sum of shares may be after a caller has rounded them.
 ROUNDED = 0.02
+UNDRAWN = ("n_missing", "n_noise")
 
 
 def _compare(table: Table) -> Chart:
     # The baseline is by default the first model, and so the others keep their colours.
     models = list(dict.fromkeys([*table.distinct("baseline"), *table.distinct("model")]))
-    is_relative = comparisons.has_relative_differences(table)
+    is_relative = has_relative_differences(table.data)
     return comparisons.compare(replace(table, models=models), is_relative=is_relative)
 
 
 def _confusion_matrix(table: Table) -> Chart:
     """The table does not say how it was normalized, but the sums of its shares do."""
     if table.data["count"].dtype.is_float() and table.data["count"].sum():
-        for normalize, keys in {
-            "actual": ["actual"],
-            "predicted": ["predicted"],
-            "all": [],
-        }.items():
+        for normalize in ("actual", "predicted", "all"):
+            keys = [] if normalize == "all" else [normalize]
             total = pl.col("count").sum().over(*table.series, *keys)
             if table.data.select((((total - 1).abs() < ROUNDED) | (total == 0)).all()).item():
                 return classes.confusion_matrix(table, normalize)
@@ -81,8 +78,9 @@ def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
     if kind not in DRAWN or lacks_scores:
         raise _no_chart(stored)
     _require_columns(stored)
-    table = scores_of(stored) if stored.metrics and kind in OF_SCORES else table_of(stored)
-    require_distinct_rows(table, stored.kind)
+    is_wide = stored.metrics and kind in OF_SCORES
+    table = _long(stored) if is_wide else _table(stored, stored.columns)
+    _require_distinct_rows(table)
     if kind in OF_SCORES:
         return OF_SCORES[kind](_of_metrics(table, asked))
     if kind == "drift":
@@ -95,6 +93,44 @@ def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
     if asked:
         warn_of_no_effect("metric", f"the chart of {kind} shows none")
     return WITHOUT_METRICS[kind](table)
+
+
+def _table(stored: Stored, columns: Sequence[str]) -> Table:
+    # A table from which the scores alone were selected has nothing else to give it its rows.
+    if not stored.keys and not columns:
+        return Table(pl.select(model=pl.repeat("", len(stored))), stored.kind, [])
+    table = Table.of_columns(stored, columns)
+    return replace(table, window=_window(table))
+
+
+def _window(table: Table) -> int | None:
+    """A result does not say which key was a window, so it is the last one that looks like one.
+
+    Such a key has times, or more numbers than could be facets. The other keys must fit in facets.
+    """
+    for place, positions in reversed(list(enumerate(table.positions))):
+        if positions is None:
+            continue
+        if positions.dtype.is_temporal() or positions.n_unique() > MOST_FACETS:
+            others = [key for key in table.series[:-1] if key != f"key{place}"]
+            has_room = not others or table.data.select(others).n_unique() <= MOST_FACETS
+            return place if has_room else None
+    return None
+
+
+def _long(stored: Stored) -> Table:
+    """With a row for each metric, where the result has a column for each."""
+    table = _table(stored, [name for name in stored.declared if name not in UNDRAWN])
+    has_intervals = any(map(stored.interval_of, stored.metrics))
+    fields = ("value", "low", "high") if has_intervals else ("value",)
+
+    def numbers(metric: str) -> dict[str, pl.Series | pl.Expr]:
+        names = (metric, *stored.interval_of(metric))
+        columns = [stored[name].rename("").cast(pl.Float64) for name in names]
+        nulls = dict.fromkeys(fields, pl.lit(None, pl.Float64))
+        return {**nulls, **dict(zip(fields, columns, strict=False))}
+
+    return table.stacked({metric: numbers(metric) for metric in stored.metrics})
 
 
 def _of_metrics(table: Table, asked: Sequence[MetricFacts]) -> Table:
@@ -126,6 +162,18 @@ def _require_columns(stored: Stored) -> None:
         needed += ends if any(map(stored.has, ends)) else ()
     if absent := [name for name in needed if not stored.has(name)]:
         raise MetricsError(f"the chart of this table also needs {listing(absent)}.")
+
+
+def _require_distinct_rows(table: Table) -> None:
+    """Two scores at one place would be drawn as one zigzag."""
+    marks = {*table.series, "metric", *table.kind.labels, *table.kind.places}
+    names = [name for name in table.data.columns if name in marks]
+    if table.data.unique().select(names).is_duplicated().any():
+        raise MetricsError(
+            "several rows of this table have the same keys, so a chart could not tell them apart. "
+            "Keep all of a result's keys, and put a column that you add, such as the name of a "
+            "run, before them."
+        )
 
 
 def _no_chart(stored: Stored) -> MetricsError:

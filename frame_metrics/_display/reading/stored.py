@@ -51,6 +51,16 @@ class Stored:
         ends = {end for name in names for end in self.interval_of(name)}
         return [name for name in names if name not in ends]
 
+    @cached_property
+    def keys_kept(self) -> pl.Series:
+        """For each row, how many leading keys it has. A total or a subtotal pools the others."""
+        if not self.has("is_total"):
+            return pl.repeat(len(self.keys), len(self), dtype=pl.Int64, eager=True)
+        levels = self["level"] if "level" in self.declared else [0] * len(self)
+        rows = zip(self["is_total"], levels, strict=True)
+        kept = [int(level) if is_total else len(self.keys) for is_total, level in rows]
+        return pl.Series(kept, dtype=pl.Int64)
+
     def has(self, column: str) -> bool:
         """A key of that name does not count."""
         return column in self.columns
@@ -74,3 +84,10 @@ class Stored:
         levels = self["level"].rename("")
         are_counts = levels.dtype.is_numeric() and (levels % 1).eq_missing(0).all()
         return self.has("is_total") and (levels.is_empty() or are_counts)
+
+
+def has_relative_differences(comparison: pl.DataFrame) -> bool:
+    """`compare` does not record `relative=True`, but its numbers tell."""
+    value, base, gap = comparison.select("value", "baseline_value", "difference").cast(pl.Float64)
+    relative, absolute = (gap - (value - base) / base.abs()).abs(), (gap - (value - base)).abs()
+    return (relative - absolute).filter(relative.is_finite() & (gap != 0)).sum() < 0

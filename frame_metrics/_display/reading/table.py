@@ -15,6 +15,7 @@ from frame_metrics._display.reading.columns import ALL, MISSING, standing_in
 from frame_metrics._display.reading.door import PlainFrame
 from frame_metrics._display.reading.kinds import OTHER, kind_named
 from frame_metrics._display.reading.stored import Stored
+from frame_metrics._tables.kind import TableKind
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -28,6 +29,7 @@ class Table:
     """`data` has the keys as text in `key0`, `key1`, ..., and always a `model`."""
 
     data: pl.DataFrame
+    kind: TableKind
     key_names: Sequence[str]
     # Each key as numbers or times, if it holds them. A total or a missing key has no position.
     positions: Sequence[pl.Series | None] = ()
@@ -56,7 +58,7 @@ class Table:
     @classmethod
     def of_columns(cls, stored: Stored, names: Sequence[str]) -> Table:
         """With a result's keys and these of its other columns."""
-        frame, n_keys = stored.frame, len(stored.keys)
+        frame = stored.frame
         # A caller's name could be one of ours too, or a pattern to polars, as "^a$" is.
         keys = {f"key{place}": name for place, name in enumerate(stored.keys)}
         scores = {name: f"score{i}" for i, name in enumerate(stored.metrics) if name in names}
@@ -68,17 +70,15 @@ class Table:
         if "model" not in data.columns:
             data = data.with_columns(model=pl.repeat("", pl.len()))
         if "is_total" in data.columns:
-            kept = (
-                data["level"] if "level" in data.columns else n_keys * (~data["is_total"]).cast(int)
-            )
             data = data.with_columns(
-                standing_in(data[f"key{index}"], kept <= index, ALL) for index in range(n_keys)
+                standing_in(data[alias], stored.keys_kept <= place, ALL)
+                for place, alias in enumerate(keys)
             )
         classes = {}
         if "label" in data.columns:
             classes = dict(zip(data["label"], frame.objects("label"), strict=True))
         positions = [frame.positions(name, data[alias]) for alias, name in keys.items()]
-        return cls(data, stored.keys, positions, scores=scores, classes=classes)
+        return cls(data, stored.kind, stored.keys, positions, scores=scores, classes=classes)
 
     @property
     def series(self) -> list[str]:
@@ -164,13 +164,13 @@ class Table:
     def distinct(self, column: str) -> list[Any]:
         return self.data[column].unique(maintain_order=True).to_list()
 
-    def thinned(self, *along: str, most: int = MOST_MARKS) -> Table:
-        if self.data.height <= most:
+    def thinned(self, *along: str) -> Table:
+        """Each point of a curve is two marks: a corner of its line, and a place for a tooltip."""
+        if self.data.height <= MOST_MARKS // 2:
             return self
         lines = self.data.partition_by(self.series)
-        return replace(
-            self, data=pl.concat(thin(line, along, most // len(lines)) for line in lines)
-        )
+        most = MOST_MARKS // 2 // len(lines)
+        return replace(self, data=pl.concat(thin(line, along, most) for line in lines))
 
 
 def _column(stored: Stored, name: str) -> pl.Series:

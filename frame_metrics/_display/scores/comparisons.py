@@ -56,15 +56,6 @@ def compare(table: Table, adjust: str | None = None, *, is_relative: bool) -> Ch
     return lines(table, words) if table.runs_over_time else dots(table, words)
 
 
-def has_relative_differences(table: Table) -> bool:
-    """Whether most differences are nearer to relative ones. A stored table does not say."""
-    base, difference = pl.col("baseline_value"), pl.col("difference")
-    absolute = pl.col("value") - base
-    is_nearer = (difference - absolute / base.abs()).abs() < (difference - absolute).abs()
-    votes = table.data.filter(difference.is_finite() & (difference != 0)).select(is_nearer)
-    return bool(2 * votes.to_series().sum() > votes.height)
-
-
 def leaderboard(table: Table) -> Chart:
     """Each model is named on its row, so there can be many, and colour marks the ties."""
     n_models = len(table.distinct("model"))

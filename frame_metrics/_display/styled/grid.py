@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -13,9 +12,9 @@ from frame_metrics._display.digits import Number
 from frame_metrics._display.reading.columns import standing_in
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.styled.metrics import Score, scores_in
-from frame_metrics._display.styled.reading import keys_kept, marks_of_totals, named_keys, numbers_of
+from frame_metrics._display.styled.reading import marks_of_totals, named_keys, numbers_of, rows_by
 from frame_metrics._display.styled.sheet import MOST_ROWS
-from frame_metrics._display.styled.words import COUNTS
+from frame_metrics._display.styled.words import COUNTS, FAULTS
 from frame_metrics._tables.classification_report import CLASSIFICATION_REPORT
 from frame_metrics._tables.kind import TableKind
 
@@ -37,8 +36,9 @@ class Grid:
     models: Sequence[str]
     metrics: Sequence[str]
     scores: Mapping[tuple[Row, str, str], Score]
-    # By name, row and model. A long table has one for each metric.
-    counts: Mapping[str, Mapping[tuple[Row, str], Sequence[Number]]]
+    # The columns of counts, and where each row and model is in them. In long form, at many places.
+    counts: Mapping[str, Sequence[Number]]
+    places: Mapping[tuple[Row, str], Sequence[int]]
 
     def rivals(self, row: Row, metric: str) -> list[Score]:
         return [self.scores.get((row, model, metric), Score()) for model in self.models]
@@ -81,6 +81,7 @@ def as_grid(stored: Stored) -> Grid | None:
         scores |= dict(zip(places, scores_in(part, [name, *stored.interval_of(name)]), strict=True))
     if len(scores) < len(rows) * len(values):
         return None
+    numbers = {name: numbers_of(part, name) for name in counts}
     return Grid(
         kind,
         [*stored.keys, *row_columns],
@@ -89,14 +90,15 @@ def as_grid(stored: Stored) -> Grid | None:
         list(dict.fromkeys(models)),
         list(dict.fromkeys(metric for _, _, metric in scores)),
         scores,
-        {name: _gathered(rows, models, numbers_of(part, name)) for name in counts},
+        {name: found for name, found in numbers.items() if name not in FAULTS or any(found)},
+        rows_by(zip(rows, models, strict=True)),
     )
 
 
 def _heads(stored: Stored, row_columns: Sequence[str]) -> pl.DataFrame:
     """For each row of the result: is_summary, is_grand_total, and then its labels."""
-    kept = keys_kept(stored)
-    labels = [*named_keys(stored, kept), *map(stored.frame.texts, row_columns)]
+    kept = stored.keys_kept
+    labels = [*named_keys(stored), *map(stored.frame.texts, row_columns)]
     is_summary = kept < len(stored.keys)
     is_grand_total = is_summary & (kept == 0)
     if stored.kind is CLASSIFICATION_REPORT:
@@ -108,12 +110,3 @@ def _heads(stored: Stored, row_columns: Sequence[str]) -> pl.DataFrame:
             labels[-1] = standing_in(labels[-1], kinds == kind, name)
     named = {f"label{place}": texts for place, texts in enumerate(labels)}
     return pl.DataFrame({"is_summary": is_summary, "is_grand_total": is_grand_total, **named})
-
-
-def _gathered(
-    rows: Sequence[Row], models: Sequence[str], counts: Sequence[Number]
-) -> dict[tuple[Row, str], list[Number]]:
-    gathered = defaultdict(list)
-    for row, model, count in zip(rows, models, counts, strict=True):
-        gathered[row, model].append(count)
-    return dict(gathered)

@@ -11,12 +11,12 @@ from frame_metrics._analysis.comparing.leaderboard import LEADERBOARD
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.kinds import OTHER
-from frame_metrics._display.reading.stored import Stored
+from frame_metrics._display.reading.stored import Stored, has_relative_differences
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.listed_scores import ListedScores
 from frame_metrics._display.styled.metrics import Metrics, Score, heading_of, scores_in
 from frame_metrics._display.styled.plain_columns import holds_quantities, number_cells, text_cells
-from frame_metrics._display.styled.reading import keys_kept, marks_of_totals, named_keys, numbers_of
+from frame_metrics._display.styled.reading import marks_of_totals, named_keys, numbers_of
 from frame_metrics._display.styled.sheet import (
     MOST_COLUMNS,
     MOST_ROWS,
@@ -24,22 +24,17 @@ from frame_metrics._display.styled.sheet import (
     Heading,
     Sheet,
     SheetColumn,
-    cut_note,
+    on_cut,
 )
-from frame_metrics._tables.classes import WIDE_MATRIX
+from frame_metrics._tables.kind import LABELS
 
 
-def listed(stored: Stored, metrics: Metrics) -> Sheet:
-    return _Listing(stored, metrics).sheet()
-
-
-class _Listing:
+class Listing:
     def __init__(self, whole: Stored, metrics: Metrics) -> None:
         self._height, self._metrics, self._kind = len(whole), metrics, whole.kind
         self._shown = whole.rows(range(min(self._height, MOST_ROWS)))
         self._frame = self._shown.frame
-        self._kept = keys_kept(self._shown)
-        self._keys = [key.to_list() for key in named_keys(self._shown, self._kept)]
+        self._keys = [key.to_list() for key in named_keys(self._shown)]
         self._names_metrics = bool(self._kind.scores) and whole.has("metric")
         if not self._names_metrics:
             metrics.require_among([metrics.unrecorded] if self._kind.scores else whole.columns)
@@ -54,11 +49,14 @@ class _Listing:
             names.sort(key=lambda name: name in self._kind.counts)
         keys = map(SheetColumn.of_texts, self._shown.keys, self._keys)
         parts = [str(heading_of(facts)) for facts in self._scores.metrics]
+        notes = on_cut(MOST_ROWS, self._height, "rows")
+        if self._baseline is not None:
+            notes.append(f"The baseline is {self._baseline}.")
         return Sheet(
             [*keys, *map(self._column, names[:MOST_COLUMNS])],
-            summaries=(self._kept < len(self._keys)).arg_true().to_list(),
+            summaries=(self._shown.keys_kept < len(self._keys)).arg_true().to_list(),
             parts=parts if self._names_metrics else (),
-            notes=[*self._notes()],
+            notes=notes,
             more_columns=len(names[MOST_COLUMNS:]),
             best_note=words.BETTER_OF_TWO if self._kind is COMPARE else words.BEST,
         )
@@ -76,6 +74,7 @@ class _Listing:
             [*map(self._metrics.facts, metrics)],
             [tuple(key[row] for key in self._keys) for row in range(height)],
             is_cut=height < self._height,
+            is_relative=kind is COMPARE and has_relative_differences(self._frame.data),
         )
 
     @cached_property
@@ -106,12 +105,6 @@ class _Listing:
         if self._baseline is not None:
             yield "baseline"
 
-    def _notes(self) -> Iterator[str]:
-        if self._height > MOST_ROWS:
-            yield cut_note(MOST_ROWS, self._height, "rows")
-        if self._baseline is not None:
-            yield f"The baseline is {self._baseline}."
-
     def _ends(self, name: str) -> Sequence[str]:
         ends = self._shown.interval_of(name)
         return ends if ends and holds_quantities(self._frame, name) else ()
@@ -125,7 +118,7 @@ class _Listing:
             return SheetColumn.of_texts(name, self._frame.texts(name).to_list())
         if name in self._scores.columns:
             return SheetColumn(heading, self._with_first_ranks(self._scores.cells(name)))
-        if kind is WIDE_MATRIX:
+        if LABELS in kind.layout:
             texts = map(self._matrix_digits.text, numbers_of(self._shown, name))
             return SheetColumn(Heading(name), [*map(Cell, texts)], spanner=Heading("predicted"))
         if name in kind.answers or not holds_quantities(self._frame, name):

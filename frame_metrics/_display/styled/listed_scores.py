@@ -2,20 +2,17 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
-from typing import TypeAlias, TypeVar
+from typing import TypeAlias
 
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled.metrics import Score, best_of
+from frame_metrics._display.styled.reading import rows_by
 from frame_metrics._display.styled.sheet import Cell
 from frame_metrics._tables.kind import TableKind
 
-T = TypeVar("T", bound=Hashable)
 # A column and a row.
 Place: TypeAlias = tuple[str, int]
 
@@ -30,27 +27,14 @@ class ListedScores:
     groups: Sequence[Hashable]
     # Whether the last group may have more rows, among which its best could be.
     is_cut: bool
+    is_relative: bool
 
     def cells(self, name: str) -> list[Cell]:
         cells: dict[int, Cell] = {}
         write = self._scores if name in self.kind.scores else self._differences
-        for facts, rows in _rows_by(self.metrics).items():
+        for facts, rows in rows_by(self.metrics).items():
             cells |= dict(zip(rows, write(name, facts, rows), strict=True))
         return [cells[row] for row in range(len(cells))]
-
-    @cached_property
-    def is_relative(self) -> bool:
-        """`compare` does not record `relative=True`, but its numbers tell."""
-        if "baseline_value" not in self.columns:
-            return False
-        names = ("value", "baseline_value", "difference")
-        values = ([score.value for score in self.columns[name]] for name in names)
-        misses = [
-            (abs(gap - (value - base) / abs(base)), abs(gap - (value - base)))
-            for value, base, gap in zip(*values, strict=True)
-            if value is not None and base and gap and math.isfinite(value - base)
-        ]
-        return sum(relative for relative, _ in misses) < sum(absolute for _, absolute in misses)
 
     def _scores(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:
         """All the scores of one metric have the same digits, in whichever column they are."""
@@ -72,7 +56,7 @@ class ListedScores:
         (name,) = self.kind.rivals
         return [
             [(name, rows[place]) for place in places]
-            for group, places in _rows_by([self.groups[row] for row in rows]).items()
+            for group, places in rows_by(self.groups[row] for row in rows).items()
             if not (self.is_cut and group == self.groups[-1])
         ]
 
@@ -84,10 +68,3 @@ class ListedScores:
             digits, unit = Digits.fitting(numbers, is_share=True), "%"
         is_signed = name in self.kind.differences
         return [score.cell(digits, signed=is_signed, unit=unit) for score in scores]
-
-
-def _rows_by(values: Sequence[T]) -> dict[T, list[int]]:
-    rows = defaultdict(list)
-    for row, value in enumerate(values):
-        rows[value].append(row)
-    return rows

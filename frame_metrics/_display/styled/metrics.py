@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import NamedTuple
 
 from frame_metrics._catalog.metric import Metric
@@ -23,9 +23,6 @@ from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.styled.reading import numbers_of
 from frame_metrics._display.styled.sheet import Cell, Heading
 
-# The name of a metric that neither the table nor the caller names.
-UNNAMED = "value"
-
 
 class Score(NamedTuple):
     value: Number = None
@@ -42,15 +39,10 @@ class Score(NamedTuple):
         return Cell(text, interval if has_interval else "", is_best)
 
 
-@dataclass(frozen=True)
 class Metrics:
     """The arguments of `fm.style`."""
 
-    directions: Mapping[str, Direction]
-    given: MetricFacts | None
-
-    @classmethod
-    def of(cls, directions: object, metric: object) -> Metrics:
+    def __init__(self, directions: object, metric: object) -> None:
         directions = {} if directions is None else directions
         if not isinstance(directions, Mapping):
             raise MetricsError(
@@ -60,12 +52,10 @@ class Metrics:
             require_choice(f"the direction of {quote(name)}", direction, tuple(BETTER))
         if not isinstance(metric, str | Metric | None):
             raise MetricsError(f"metric must be one metric or its name, not {metric!r}.")
-        return cls(directions, None if metric is None else facts_of(metric))
-
-    @property
-    def unrecorded(self) -> str:
-        """The name of the metric of a table that does not record it."""
-        return self.given.name if self.given else UNNAMED
+        self.directions: Mapping[str, Direction] = directions
+        self.given = None if metric is None else facts_of(metric)
+        # The name of the metric of a table that does not record it.
+        self.unrecorded = self.given.name if self.given else "value"
 
     def facts(self, name: str) -> MetricFacts:
         facts = self.given if self.given and self.given.name == name else facts_of(name)

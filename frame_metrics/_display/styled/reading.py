@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+from collections.abc import Hashable, Iterable
 from decimal import Decimal
+from typing import TypeVar
 
 import polars as pl
 
@@ -11,6 +14,7 @@ from frame_metrics._display.digits import Number
 from frame_metrics._display.reading.columns import standing_in
 from frame_metrics._display.reading.stored import Stored
 
+T = TypeVar("T", bound=Hashable)
 TOTAL, SUBTOTAL = "Total", "Subtotal"
 
 
@@ -33,21 +37,17 @@ def marks_of_totals(stored: Stored) -> list[str]:
     return ["is_total", "level"] if "level" in stored.declared else ["is_total"]
 
 
-def keys_kept(stored: Stored) -> pl.Series:
-    """For each row, how many leading keys it has. A total or a subtotal pools the others."""
-    n_keys = len(stored.keys)
-    if not stored.has("is_total"):
-        return pl.repeat(n_keys, len(stored), dtype=pl.Int64, eager=True)
-    levels = numbers_of(stored, "level") if "level" in stored.declared else [0] * len(stored)
-    rows = zip(stored["is_total"], levels, strict=True)
-    kept = [int(level or 0) if is_total else n_keys for is_total, level in rows]
-    return pl.Series(kept, dtype=pl.Int64)
-
-
-def named_keys(stored: Stored, kept: pl.Series) -> list[pl.Series]:
+def named_keys(stored: Stored) -> list[pl.Series]:
     """The keys as text. A total's name stands in the first key that it pools."""
-    keys = []
+    keys, kept = [], stored.keys_kept
     for place, name in enumerate(stored.keys):
         texts = stored.frame.texts(name).set(kept < place, "")
         keys.append(standing_in(texts, kept == place, SUBTOTAL if place else TOTAL))
     return keys
+
+
+def rows_by(values: Iterable[T]) -> dict[T, list[int]]:
+    rows = defaultdict(list)
+    for row, value in enumerate(values):
+        rows[value].append(row)
+    return dict(rows)

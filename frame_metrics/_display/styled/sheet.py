@@ -57,11 +57,10 @@ class Sheet:
     best_note: str = words.BEST
 
     def narrowed(self) -> Sheet:
-        if (width := len(self.columns) + self.more_columns) <= MOST_COLUMNS:
-            return self
-        note = cut_note(MOST_COLUMNS, width, "columns")
-        return replace(self, columns=self.columns[:MOST_COLUMNS], notes=[note, *self.notes])
+        notes = on_cut(MOST_COLUMNS, len(self.columns) + self.more_columns, "columns")
+        return replace(self, columns=self.columns[:MOST_COLUMNS], notes=[*notes, *self.notes])
 
 
-def cut_note(shown: int, whole: int, what: str) -> str:
-    return f"Only {shown:,} of the {whole:,} {what} are shown."
+def on_cut(shown: int, whole: int, what: str) -> list[str]:
+    """A note, if some are left out."""
+    return [f"Only {shown:,} of the {whole:,} {what} are shown."] if shown < whole else []

@@ -2,23 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain
+from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from frame_metrics._display.digits import NO_ANSWER
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.grid import Grid, Row
 from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
-from frame_metrics._display.styled.sheet import (
-    MOST_ROWS,
-    Cell,
-    Heading,
-    Sheet,
-    SheetColumn,
-    cut_note,
-)
+from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Heading, Sheet, SheetColumn, on_cut
 from frame_metrics._tables.kind import TableKind
 
 # With more columns of scores than this, each metric gets a part of the table instead. A column
@@ -36,8 +28,7 @@ def side_by_side(grid: Grid, metrics: Metrics) -> Sheet:
     has_parts = min(n_models, n_metrics) > 1 and width > MOST_ABREAST
     if has_parts:
         grid = grid.shortened(max(MOST_ROWS // n_metrics, 1))
-    facts = {name: _facts(grid.kind, name, metrics) for name in grid.metrics}
-    layout = _Layout(grid, facts, {name: _cells(grid, name, facts[name]) for name in facts})
+    layout = _Layout(grid, metrics)
     if grid.row_headings:
         sheet = layout.metrics_in_parts() if has_parts else layout.metrics_abreast()
     elif n_models > n_metrics:
@@ -73,25 +64,24 @@ def _cells(grid: Grid, metric: str, facts: MetricFacts) -> dict[Row, list[Cell]]
     }
 
 
-@dataclass(frozen=True)
 class _Layout:
-    grid: Grid
-    facts: Mapping[str, MetricFacts]
-    cells: Mapping[str, Mapping[Row, Sequence[Cell]]]
+    def __init__(self, grid: Grid, metrics: Metrics) -> None:
+        self.grid = grid
+        self.facts = {name: _facts(grid.kind, name, metrics) for name in grid.metrics}
+        self.cells = {name: _cells(grid, name, facts) for name, facts in self.facts.items()}
 
     def models_as_rows(self) -> Sheet:
         (row,), models = self.grid.rows, self.grid.models[:MOST_ROWS]
         columns = [SheetColumn.of_texts("model", models)]
         for name, facts in self.facts.items():
             columns.append(SheetColumn(heading_of(facts), self.cells[name][row][:MOST_ROWS]))
-        for name in self._counts():
+        for name in self.grid.counts:
             cells = [self._count(name, row, [model]) for model in models]
             columns.append(SheetColumn(Heading(words.COUNTS[name]), cells))
-        note = cut_note(len(models), len(self.grid.models), "models")
-        return Sheet(columns, notes=[note] * (len(models) < len(self.grid.models)))
+        return Sheet(columns, notes=on_cut(len(models), len(self.grid.models), "models"))
 
     def metrics_as_rows(self) -> Sheet:
-        (row,), counts = self.grid.rows, self._counts()
+        (row,), counts = self.grid.rows, self.grid.counts
         names = [Cell(name, hint=facts.better) for name, facts in self.facts.items()]
         stub = [*names, *(Cell(words.COUNTS[name]) for name in counts)]
         columns = [SheetColumn(Heading("metric"), stub, is_text=True)]
@@ -124,8 +114,7 @@ class _Layout:
 
     def notes(self) -> Iterable[str]:
         grid = self.grid
-        if len(grid.rows) < grid.n_rows:
-            yield cut_note(len(grid.rows), grid.n_rows, "rows")
+        yield from on_cut(len(grid.rows), grid.n_rows, "rows")
         if any(row.is_summary for row in grid.rows) and "is_total" in grid.kind.columns:
             yield words.TOTALS
         sizes = [name for name in words.SIZES if name in grid.counts]
@@ -144,30 +133,23 @@ class _Layout:
             SheetColumn(
                 Heading(words.COUNTS[name]), [self._shared_count(name, row) for row in rows]
             )
-            for name in self._counts()
+            for name in self.grid.counts
         ]
         summaries = [place for place, row in enumerate(rows) if row.is_summary]
         return Sheet([*keys, *scores, *counts], summaries)
 
-    def _counts(self) -> list[str]:
-        return [
-            name
-            for name, counts in self.grid.counts.items()
-            if name not in words.FAULTS or any(chain(*counts.values()))
-        ]
-
     def _shared_count(self, name: str, row: Row) -> Cell:
         models = self.grid.models
         if name in words.SIZES and self._differ(name, row) and len(models) <= MOST_LISTED:
-            texts = [self._count(name, row, [model]).text for model in models]
-            return Cell(" / ".join(texts))
+            return Cell(" / ".join(self._count(name, row, [model]).text for model in models))
         return self._count(name, row, models)
 
     def _differ(self, name: str, row: Row) -> bool:
         return len({*self._numbers(name, row, self.grid.models)}) > 1
 
     def _numbers(self, name: str, row: Row, models: Sequence[str]) -> list[float]:
-        counts = chain(*(self.grid.counts[name].get((row, model), ()) for model in models))
+        places = (place for model in models for place in self.grid.places.get((row, model), ()))
+        counts = (self.grid.counts[name][place] for place in places)
         return [count for count in counts if count is not None]
 
     def _count(self, name: str, row: Row, models: Sequence[str]) -> Cell:
