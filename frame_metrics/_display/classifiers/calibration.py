@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -27,19 +28,18 @@ ROOT_TICKS = [0, *(step / 10**power for step in (1, 5, 2) for power in range(8))
 def probabilities(table: Table) -> Chart:
     """Draw the table of `calibration_curve`."""
     table = table.by_class().with_columns(is_few=pl.col("n").is_between(1, FEW_ROWS - 1))
-    hue, has_bands = Hue.of(table), "observed_low" in table.data
+    hue = Hue(table)
     low, high = _reach(table)
     is_crowded = _is_crowded(table, low, high)
-    scale, axis = _root_axis(high) if is_crowded else _even_axis(low, high)
-    low = 0 if is_crowded else low
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", title=SHARES["observed"], scale=scale, axis=axis)
-
+    scale, axis = alt.Scale(domain=[low, high], nice=False, zero=False), SHARE_AXIS
+    if is_crowded:
+        ticks = spaced(ROOT_TICKS, lambda share: math.sqrt(share / high))
+        low, scale = 0, alt.Scale(type="sqrt", domain=[0, high], nice=False)
+        axis = alt.Axis(format=PERCENT, values=ticks)
     x = alt.X("predicted:Q", title=SHARES["predicted"], scale=scale, axis=axis)
-    base = alt.Chart().encode(x, y("observed"), color=hue.colour(table))
-    shares = {name: SHARES[name] for name in ("predicted", "observed")}
-    shares |= ENDS if has_bands else {}
+    y = partial(alt.Y, title=SHARES["observed"], scale=scale, axis=axis)
+    base = alt.Chart().encode(x, y("observed:Q"), color=hue.colour(table))
+    shares = {name: SHARES[name] for name in ("predicted", "observed")} | ENDS
     tips = tooltips(table, {"n": "Rows", **shares}, shares)
     layers = [
         base.mark_line(strokeWidth=1.2, opacity=0.7),
@@ -51,10 +51,10 @@ def probabilities(table: Table) -> Chart:
         notes.append(f"Hollow dots have under {FEW_ROWS} rows")
     if is_crowded:
         notes.append("Square-root axes")
-    if has_bands:
+    if "observed_low" in table.data:
         # A lone bin has no band to either side, so each bin has a bar too.
         spans = base.mark_area(opacity=0.15), base.mark_rule(opacity=0.4)
-        layers[:0] = [span.encode(y=y("observed_low"), y2="observed_high:Q") for span in spans]
+        layers[:0] = [span.encode(y=y("observed_low:Q"), y2="observed_high:Q") for span in spans]
         level = f"{100 * table.level:g}% " if table.level else ""
         notes.append(f"Bands are {level}intervals of each bin")
     return draw(table, layers, "Calibration", notes, facet_keys=hue.facet_keys)
@@ -99,13 +99,3 @@ def _is_crowded(table: Table, low: float, high: float) -> bool:
     is_low = table.data["predicted"].drop_nulls() < low + (high - low) / 10
     n_lines = table.data.select(table.series).n_unique()
     return low < high / 10 and is_low.sum() > max(len(is_low) / 2, 2 * n_lines)
-
-
-def _even_axis(low: float, high: float) -> tuple[alt.Scale, alt.Axis]:
-    return alt.Scale(domain=[low, high], nice=False, zero=False), SHARE_AXIS
-
-
-def _root_axis(high: float) -> tuple[alt.Scale, alt.Axis]:
-    ticks = spaced(ROOT_TICKS, lambda share: math.sqrt(share / high))
-    scale = alt.Scale(type="sqrt", domain=[0, high], nice=False)
-    return scale, alt.Axis(format=PERCENT, values=ticks)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
 from typing import Any
 
 import polars as pl
@@ -29,27 +28,18 @@ SHARE_AXIS = alt.Axis(format=PERCENT, tickCount=5)
 LABEL_ROOM = 0.11
 
 
-@dataclass(frozen=True)
 class Hue:
     """What the colours tell apart, and how many of the keys are then left for the facets."""
 
-    field: str
-    title: str
-    facet_keys: int | None
-
-    @classmethod
-    def of(cls, table: Table) -> Hue:
-        """Classes get the colours if there is one model and the palette has enough."""
-        if 0 < len(table.classes) <= len(PALETTE) and len(table.distinct("model")) == 1:
-            return cls(table.series[-2], "Class", -1)
-        return cls("model", "Model", None)
-
-    @property
-    def is_class(self) -> bool:
-        return self.facet_keys is not None
+    def __init__(self, table: Table) -> None:
+        # Classes get the colours if there is one model and the palette has enough.
+        self.is_class = 0 < len(table.classes) <= len(PALETTE) and len(table.distinct("model")) == 1
+        self.field = table.series[-2] if self.is_class else "model"
+        self.facet_keys = -1 if self.is_class else None
 
     def colour(self, table: Table) -> Any:
-        return colour_above(table, "legend" if "legend" in table.data else self.field, self.title)
+        field = "legend" if "legend" in table.data else self.field
+        return colour_above(table, field, "Class" if self.is_class else "Model")
 
 
 def share_axes(titles: Mapping[str, str]) -> tuple[alt.X, alt.Y]:
@@ -71,17 +61,13 @@ def spaced(wanted: Iterable[float], place: Callable[[float], float]) -> list[flo
     return sorted(ticks)
 
 
-def hover(base: Any, table: Table, titles: Mapping[str, str], shares: Iterable[str]) -> Any:
-    """Invisible points that carry a tooltip. Fields that the table lacks are left out."""
-    shown = {field: title for field, title in titles.items() if field in table.data}
+def hover(base: Any, table: Table, titles: Mapping[str, str], shares: Collection[str]) -> Any:
+    """Invisible points that carry a tooltip."""
     points = base.mark_circle(size=50, opacity=0, clip=True)
-    return points.encode(tooltip=tooltips(table, shown, list(shares)))
+    return points.encode(tooltip=tooltips(table, titles, shares))
 
 
 def once_a_line(table: Table, value: pl.Expr) -> pl.Expr:
     """The value in each line's first row that has it, for a mark that is drawn once."""
-    return (
-        pl.when(value.is_not_null() & (value.is_not_null().cum_sum() == 1))
-        .then(value)
-        .over(table.series)
-    )
+    is_first = value.is_not_null() & (value.is_not_null().cum_sum() == 1)
+    return pl.when(is_first).then(value).over(table.series)

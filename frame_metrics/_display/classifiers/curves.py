@@ -26,31 +26,32 @@ from frame_metrics._display.classifiers.curve_lines import (
 )
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
 from frame_metrics._display.drawing.encodings import DASHES, guide
-from frame_metrics._display.reading.table import MOST_MARKS, Table
+from frame_metrics._display.reading.table import Table
 
 # Gives the table of areas for one class. For None, the positive label is the caller's.
 AreasOf: TypeAlias = Callable[[Hashable], Table]
 
 AREAS = {"roc_auc": "AUC", "average_precision": "AP"}
-MOST_POINTS = MOST_MARKS // 2
+TOP_LEFT = "Top left is better. Dashed: chance"
 _SMALL_RATES = [0.01, 0.1, 1e-4, 1e-6, 1e-3, 0.05, 0.2]
 PROBIT_TICKS = [0.5, *(tick for rate in _SMALL_RATES for tick in (rate, 1 - rate))]
 
 
 def roc(table: Table, areas_of: AreasOf | None = None) -> Chart:
-    table = table.by_class().thinned("fpr", "tpr", most=MOST_POINTS)
+    table = table.by_class().thinned("fpr", "tpr")
     if areas_of:
         table = _with_areas(table, areas_of, "roc_auc", "tpr")
-    note = "Top left is better. Dashed: chance"
-    return _curve(table, "ROC curve", note, ("fpr", "tpr"), guides=[_diagonal()])
+    return _curve(
+        table, "ROC curve", TOP_LEFT, ("fpr", "tpr"), guides=[guide(x=0, y=0, x2=1, y2=1)]
+    )
 
 
 def pr(table: Table, areas_of: AreasOf | None = None, all_flagged: Table | None = None) -> Chart:
     """`all_flagged` is the curve at a threshold below every score, where it is the base rate."""
-    table = table.by_class().thinned("recall", "precision", most=MOST_POINTS)
+    table = table.by_class().thinned("recall", "precision")
     if areas_of:
         table = _with_areas(table, areas_of, "average_precision", "recall")
-    hue = Hue.of(table)
+    hue = Hue(table)
     # The table has no point at a recall of 0, so the first step needs a separate mark. For a
     # constant model it is the whole curve.
     table = table.with_columns(first_step=once_a_line(table, pl.col("precision").fill_nan(None)))
@@ -75,7 +76,7 @@ def det(table: Table) -> Chart:
         probits, scale, axis = _probits(table.data[rate])
         table = table.with_columns(probits.alias(f"{rate}_probit"))
         axes.append(channel(f"{rate}_probit:Q", title=SHARES[rate], scale=scale, axis=axis))
-    table = table.thinned("fpr_probit", "fnr_probit", most=MOST_POINTS)
+    table = table.thinned("fpr_probit", "fnr_probit")
     note = "Bottom left is better. Probit axes"
     return _curve(table, "Detection error trade-off", note, ("fpr", "fnr"), axes=axes)
 
@@ -86,9 +87,10 @@ def gain(table: Table) -> Chart:
     starts = table.data.drop_nulls("share").unique(table.series, keep="first", maintain_order=True)
     starts = starts.with_columns(threshold=math.inf, share=0.0, gain=0.0, lift=None)
     table = replace(table, data=pl.concat([starts, table.data], how="vertical_relaxed"))
-    table = table.thinned("share", "gain", most=MOST_POINTS)
-    note = "Top left is better. Dashed: chance"
-    return _curve(table, "Gain curve", note, ("share", "gain"), guides=[_diagonal()])
+    table = table.thinned("share", "gain")
+    return _curve(
+        table, "Gain curve", TOP_LEFT, ("share", "gain"), guides=[guide(x=0, y=0, x2=1, y2=1)]
+    )
 
 
 def _curve(
@@ -103,7 +105,7 @@ def _curve(
 ) -> Chart:
     # As text, a threshold may be infinite, and keeps every digit.
     table = table.with_columns(pl.col("threshold").cast(pl.String), order=pl.int_range(pl.len()))
-    hue, on_axes = Hue.of(table), {share: SHARES[share] for share in shares}
+    hue, on_axes = Hue(table), {share: SHARES[share] for share in shares}
     base = alt.Chart().encode(*(axes or share_axes(on_axes)), color=hue.colour(table))
     titles = {"threshold": "Threshold", **AREAS, "lift": "Lift", "base_rate": "Share of positives"}
     layers = [
@@ -112,10 +114,6 @@ def _curve(
         hover(base, table, titles | on_axes, [*shares, "base_rate"]),
     ]
     return draw(table, layers, title, [note], facet_keys=hue.facet_keys)
-
-
-def _diagonal() -> Any:
-    return guide(x=0, y=0, x2=1, y2=1)
 
 
 def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Table:
@@ -136,7 +134,7 @@ def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Ta
     else:
         parts = [areas(None)]
     table = _joined(table, pl.concat(part.select(*table.series, metric) for part in parts))
-    area, hue = pl.col(metric).fill_nan(None), Hue.of(table).field
+    area, hue = pl.col(metric).fill_nan(None), Hue(table).field
     low, high = (
         end.round(3).cast(pl.Decimal(4, 3)).cast(pl.String) for end in (area.min(), area.max())
     )

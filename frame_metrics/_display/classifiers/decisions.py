@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -12,16 +13,13 @@ from frame_metrics._catalog.resolve import resolve
 from frame_metrics._display.classifiers.curve_lines import SHARE_AXIS, hover
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
 from frame_metrics._display.drawing.encodings import DASHES, colour_above, scale_of
-from frame_metrics._display.reading.table import MOST_MARKS, Table
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._display.reading.table import Table
 from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.scores.one_class import OneClass
-from frame_metrics._hosts.selection import Compute
-from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.thresholds import Steps, metric_columns, with_every_group
+from frame_metrics._tables.thresholds import threshold_table
 
-METRIC = "net_benefit"
+# Net benefit is computed under this name, so that its errors name the call that was made.
+NAME = "decision_curve"
 # Net benefit changes between two scores too, so the scores themselves would not trace it. The
 # steps are finer where rare events have their thresholds.
 GRID = [
@@ -33,45 +31,31 @@ POLICIES = {"Treat all": DASHES, "Treat none": [1, 0]}
 
 def benefits(models: Models, thresholds: object, pos_label: Hashable) -> Table:
     """The threshold table of net benefit, for scores that must be probabilities."""
-    columns = metric_columns(resolve(METRIC))
-
-    def prepare(one: OneClass, n_tables: int) -> Compute:
-        one = one.as_probabilities("decision_curve")
-        steps = Steps.of_class(one, GRID if thresholds is None else thresholds)
-
-        def compute(evaluation: Evaluation) -> pl.DataFrame:
-            counts = steps.compute(evaluation, (2 + len(COUNTS)) * n_tables)
-            return with_every_group(counts, evaluation, COUNTS).with_columns(columns)
-
-        return compute
-
-    result = table_by_class(models, pos_label, "decision_curve", prepare)
+    (benefit,) = resolve("net_benefit")
+    cuts = GRID if thresholds is None else thresholds
+    result = threshold_table(models, cuts, [replace(benefit, name=NAME)], pos_label)
     table = Table.of(result, len(models.selection.keys), "threshold_table")
     return _while_flagging(table) if thresholds is None else table
 
 
 def decision_curve(table: Table) -> Chart:
-    """Draw a threshold table that has `net_benefit`."""
+    """Draw the table of `benefits`."""
     table = table.by_class()
     tp, fp, fn, tn = map(pl.col, COUNTS)
     threshold, rows = pl.col("threshold"), tp + fp + fn + tn
     points = table.data.filter(threshold.is_between(0, 1, closed="left")).select(
         *table.series,
         threshold,
-        value=table.scores[METRIC],
+        value=table.scores[NAME],
         treat_all=((tp + fn - (fp + tn) * threshold / (1 - threshold)) / rows).fill_nan(None),
         flagged=((tp + fp) / rows).fill_nan(None),
     )
-    table = replace(table, data=points).thinned("threshold", "value", most=MOST_MARKS // 2)
-    scale = alt.Scale(domain=_reach(table), nice=False)
-
-    def y(field: str) -> alt.Y:
-        title = "Net benefit (true positives a row)"
-        return alt.Y(f"{field}:Q", title=title, scale=scale, axis=alt.Axis(tickCount=6))
-
+    table = replace(table, data=points).thinned("threshold", "value")
+    title, scale = "Net benefit (true positives a row)", alt.Scale(domain=_reach(table), nice=False)
+    y = partial(alt.Y, title=title, scale=scale, axis=alt.Axis(tickCount=6))
     x = alt.X("threshold:Q", title="Threshold", scale=alt.Scale(zero=False, nice=False))
     along = alt.Chart().encode(x.axis(SHARE_AXIS))
-    base = along.encode(y("value"), color=colour_above(table))
+    base = along.encode(y("value:Q"), color=colour_above(table))
     titles = {
         "threshold": "Threshold",
         "value": "Net benefit",
@@ -82,8 +66,8 @@ def decision_curve(table: Table) -> Chart:
     treat_all = along.mark_line(color="gray", strokeWidth=1, clip=True, aria=False)
     treat_none = alt.Chart().mark_rule(color="gray", aria=False).transform_aggregate(n="count()")
     layers = [
-        _named(treat_all.encode(y("treat_all"), detail="model:N"), "Treat all"),
-        _named(treat_none.transform_calculate(zero="0").encode(y("zero")), "Treat none"),
+        _named(treat_all.encode(y("treat_all:Q"), detail="model:N"), "Treat all"),
+        _named(treat_none.transform_calculate(zero="0").encode(y("zero:Q")), "Treat none"),
         base.mark_line(clip=True),
         hover(base, table, titles, ["threshold", "flagged"]),
     ]

@@ -28,12 +28,11 @@ UNEQUAL = 1.5
 def lift_by_bin(table: Table) -> Chart:
     """Draw the table of `gains_table`."""
     table = table.by_class()
-    hue = Hue.of(table)
+    hue = Hue(table)
     # The table leaves out empty bins. The chart shows them as gaps.
     bins = list(range(1, max(table.data["bin"].drop_nulls(), default=1) + 1))
     require_few(len(bins), 100, "bins", "Ask for fewer, or draw gain_curve.")
-    bars = alt.Chart().mark_bar()
-    bars = bars.encode(
+    base = alt.Chart().encode(
         alt.X(
             "bin:O", title="Bin, from the highest scores down", scale=alt.Scale(domain=bins)
         ).axis(labelAngle=0, labelOverlap=True, labelSeparation=4),
@@ -45,7 +44,7 @@ def lift_by_bin(table: Table) -> Chart:
     notes = ["Higher on the left is better. Dashed: chance"]
     if _has_unequal_bins(table):
         notes.append("The bins differ in size")
-    layers, size = [bars, guide(y=1)], (300, 240)
+    layers, size = [base.mark_bar(), guide(y=1)], (300, 240)
     return draw(table, layers, "Lift by bin", notes, facet_keys=hue.facet_keys, size=size)
 
 

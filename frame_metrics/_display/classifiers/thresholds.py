@@ -22,7 +22,7 @@ def metrics_by_threshold(table: Table, metrics: Sequence[MetricFacts] = ()) -> C
     """Draw these metrics, or else those that the table has, or else its four counts."""
     metrics = metrics or [facts_of(name) for name in table.scores or COUNTS]
     table = _long(table.by_class(), [metric.name for metric in metrics])
-    hue = Hue.of(table)
+    hue = Hue(table)
     is_one_panel = len(metrics) == 1 or (
         not hue.is_class and len(table.distinct("model")) <= 1 and _fit_one_axis(metrics)
     )
@@ -41,16 +41,12 @@ def metrics_by_threshold(table: Table, metrics: Sequence[MetricFacts] = ()) -> C
     titles = {"threshold": "Threshold", name: "Metric", "value": "Value"}
     layers = [base.mark_line(), hover(base, table, titles, ["value"] if is_share else [])]
     sides = {metric.better for metric in metrics}
-    return draw(
-        table,
-        layers,
-        "Metrics by threshold",
-        [sides.pop().capitalize()] if len(sides) == 1 else [],
-        facet_keys=hue.facet_keys,
-        panel=None if is_one_panel else "panel",
-        free=["y"],
-        size=(300, 260) if is_one_panel else (260, 180),
-    )
+    notes = [sides.pop().capitalize()] if len(sides) == 1 else []
+    title, facet_keys = "Metrics by threshold", hue.facet_keys
+    if is_one_panel:
+        return draw(table, layers, title, notes, facet_keys=facet_keys, size=(300, 260))
+    chart = draw(table, layers, title, notes, facet_keys=facet_keys, panel="panel", size=(260, 180))
+    return chart.resolve_scale(y="independent") if len(table.distinct("panel")) > 1 else chart
 
 
 def _long(table: Table, metrics: Sequence[str]) -> Table:

@@ -43,19 +43,15 @@ def draw(
     *,
     facet_keys: int | None = None,
     panel: str | None = None,
-    free: Sequence[str] = (),
     size: tuple[int, int] = (300, 300),
 ) -> Chart:
-    """Layers over a table. Its first `facet_keys` keys and the column `panel` are facets.
-
-    The `notes` make the subtitle. If `panel` has several values, facets do not share `free` scales.
-    """
+    """Layers over a table. Its first `facet_keys` keys and the column `panel` are facets."""
     parts = [
         pl.lit(f"{name} = ") + pl.col(key)
         for key, name in zip(table.series, table.key_names[:facet_keys], strict=False)
     ]
-    panels = [pl.col(panel)] if panel and len(table.distinct(panel)) > 1 else []
-    parts += panels
+    if panel and len(table.distinct(panel)) > 1:
+        parts.append(pl.col(panel))
     if parts:
         table = table.with_columns(facet=pl.concat_str(parts, separator=", "))
         way_out = FEWER_FACETS
@@ -74,8 +70,6 @@ def draw(
         facet = alt.Facet("facet:N", title=None, sort=order, header=alt.Header(labelFontSize=12))
         # A shared axis would be drawn under the gaps of the last row too.
         chart = layered.facet(facet, columns=columns).resolve_axis(x="independent")
-        if panels:
-            chart = chart.resolve_scale(**dict.fromkeys(free, "independent"))
     source = alt.LookupData(_inline(names), "id", names.columns[1:])
     sentences = [NO_ROWS] if table.data.is_empty() else [note for note in notes if note]
     return chart.transform_lookup("id", from_=source).properties(title=heading(title, sentences))
@@ -122,16 +116,12 @@ def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _inline(data: pl.DataFrame) -> alt.InlineData:
     """Inline values skip Altair's data transformers, and with them its limit on rows."""
-    inline = alt.InlineData(values=[])
-    # The constructor would validate each record, which takes longer than the rest of the chart.
-    inline.values = _records(data)
-    return inline
-
-
-def _records(data: pl.DataFrame) -> list[dict[str, Any]]:
-    """Rows that JSON can hold: it has no infinity, and no times."""
+    # JSON has no infinity, and no times.
     records = data.with_columns(
         pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(DIGITS)),
         (cs.date() | cs.datetime()).cast(pl.Datetime).dt.strftime("%Y-%m-%dT%H:%M:%S%.3fZ"),
     ).to_dicts()
-    return with_inert_text(records)
+    inline = alt.InlineData(values=[])
+    # The constructor would validate each record, which takes longer than the rest of the chart.
+    inline.values = with_inert_text(records)
+    return inline

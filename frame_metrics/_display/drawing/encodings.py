@@ -26,6 +26,7 @@ PALETTE = [
 DARK = "#444444"
 DASHES = [4, 4]
 MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
+BESIDE = alt.Legend(labelLimit=320, symbolOpacity=1)
 
 
 def scale_of(looks: Mapping[str, Any]) -> alt.Scale:
@@ -34,7 +35,11 @@ def scale_of(looks: Mapping[str, Any]) -> alt.Scale:
 
 
 def colour(
-    table: Table, field: str = "model", title: str | None = "Model", neutral: str | None = None
+    table: Table,
+    legend: alt.Legend | None = BESIDE,
+    field: str = "model",
+    title: str | None = "Model",
+    neutral: str | None = None,
 ) -> Any:
     """A colour for each value of a field, and grey for the `neutral` one."""
     names = [name for name in table.distinct(field) if name != neutral]
@@ -44,25 +49,19 @@ def colour(
     every = table.models if table.models and len(table.models) <= len(PALETTE) else names
     colours = {name: PALETTE[every.index(name)] for name in names}
     scale = scale_of(colours | ({neutral: DARK} if neutral else {}))
-    legend = alt.Legend(labelLimit=320, symbolOpacity=1)
     return alt.Color(f"{field}:N", title=title, scale=scale, legend=legend)
 
 
 def colour_above(
     table: Table, field: str = "model", title: str | None = "Model", neutral: str | None = None
 ) -> Any:
-    """As `colour`, with the legend above the panels."""
-    encoding = colour(table, field, title, neutral)
-    if not isinstance(encoding, alt.Color):
-        return encoding
-    return encoding.legend(legend_above(table.distinct(field), symbolOpacity=1))
+    legend = legend_above(table.distinct(field), symbolOpacity=1)
+    return colour(table, legend, field, title, neutral)
 
 
 def colour_of_panel(table: Table) -> Any:
     """Where each model has a panel, its heading makes a legend needless."""
-    encoding = colour(table)
-    is_headed = isinstance(encoding, alt.Color) and len(table.distinct("model")) > 1
-    return encoding.legend(None) if is_headed else encoding
+    return colour(table, None if len(table.distinct("model")) > 1 else BESIDE)
 
 
 def legend_above(names: Sequence[str], **options: Any) -> alt.Legend:
@@ -82,7 +81,7 @@ def legend_above(names: Sequence[str], **options: Any) -> alt.Legend:
 def position(table: Table, field: str, title: str) -> alt.X:
     """A horizontal axis of numbers or times."""
     if table.data[field].dtype.is_temporal():
-        # In UTC, the viewer's own time zone shifts nothing.
+        # In UTC, the viewer's time zone shifts nothing.
         return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc"), axis=MONTHS)
     return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
 
@@ -90,30 +89,29 @@ def position(table: Table, field: str, title: str) -> alt.X:
 def tooltips(
     table: Table, titles: Mapping[str, str], percentages: Collection[str] = (), model: str = "Model"
 ) -> list[alt.Tooltip]:
-    """The keys, the model if it has a name, and then the fields in `titles`."""
+    """The keys, the model if it has a name, and then those fields in `titles` that it has."""
     keys = dict(zip(table.series, table.key_names, strict=False))
     named = {} if table.distinct("model") == [""] else {"model": model}
     # Vega shows "title" as a heading, loads "image" as an address, drops a repeated title, and
     # puts the field's name for an empty one.
     taken = ["title", "image", ""]
     tips = []
-    for field, title in {**keys, **named, **titles}.items():
+    shown = {field: title for field, title in titles.items() if field in table.data}
+    for field, title in (keys | named | shown).items():
         while title in taken:
             title += " "
         taken.append(title)
-        tips.append(
-            _tooltip(table.data[field], title, ",.2~%" if field in percentages else ",.6~g")
-        )
+        tips.append(_tooltip(table.data[field], title, is_share=field in percentages))
     return tips
 
 
-def _tooltip(values: pl.Series, title: str, number_format: str) -> alt.Tooltip:
+def _tooltip(values: pl.Series, title: str, *, is_share: bool) -> alt.Tooltip:
     if values.dtype.is_temporal():
         is_days = (values.dt.truncate("1d") == values).all()
         form = "%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S"
         return alt.Tooltip(f"{values.name}:T", title=title, format=form, formatType="utc")
     if values.dtype.is_float():
-        return alt.Tooltip(f"{values.name}:Q", title=title, format=number_format)
+        return alt.Tooltip(f"{values.name}:Q", title=title, format=",.2~%" if is_share else ",.6~g")
     return alt.Tooltip(f"{values.name}:N", title=title)
 
 

@@ -4,15 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
 
 import polars as pl
 
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
 from frame_metrics._display.drawing.encodings import DASHES, PALETTE, scale_of, tooltips
 from frame_metrics._display.reading.table import Table, require_few
-from frame_metrics._display.rows.cluster_colours import MOST_CLUSTERS, NOISE, colours, seats
 from frame_metrics._display.rows.sampling import sample_note
 
+NOISE = "#C8C8C8"
+# Beyond the palette, shapes or labels tell apart the clusters that share a colour.
+MOST_CLUSTERS = 3 * len(PALETTE)
 SHAPES = [
     "circle",
     "triangle-up",
@@ -38,7 +41,7 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
     tips = {"cluster": "Cluster", "x": x, "y": y}
     if truth is None:
         require_few(count, MOST_CLUSTERS, "clusters", "Filter the rows to some of them.")
-        seated = seats(members)
+        seated = _seats(members)
         # Shapes are free to tell apart the clusters that share a colour.
         field, title = "cluster", "Cluster"
         shapes = {label: SHAPES[seat // len(PALETTE)] for label, seat in seated.items()}
@@ -46,21 +49,18 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
     else:
         way_out = "Leave out truth=, or filter the rows."
         require_few(count, len(PALETTE), "clusters", way_out)
-        seated = seats(members)
+        seated = _seats(members)
         classes = table.data.sort("truth_rank", "truth")["truth"].unique(maintain_order=True)
         require_few(len(classes), len(SHAPES), "classes", way_out)
         field, title, shapes = "truth", truth, dict(zip(classes, SHAPES, strict=False))
         tips["truth"] = truth
-    scale = alt.Scale(zero=False)
+    scale, legend = alt.Scale(zero=False), alt.Legend(symbolLimit=MOST_CLUSTERS + 1)
+    colours = scale_of(_colours(seated) | dict.fromkeys(noise, NOISE))
     base = alt.Chart().encode(
         alt.X("x:Q", title=x, scale=scale),
         alt.Y("y:Q", title=y, scale=scale),
-        alt.Color("cluster:N", title="Cluster")
-        .scale(scale_of(colours(seated) | dict.fromkeys(noise, NOISE)))
-        .legend(symbolLimit=MOST_CLUSTERS + 1),
-        alt.Shape(f"{field}:N", title=title, scale=scale_of(shapes)).legend(
-            symbolLimit=MOST_CLUSTERS + 1
-        ),
+        alt.Color("cluster:N", title="Cluster", scale=colours, legend=legend),
+        alt.Shape(f"{field}:N", title=title, scale=scale_of(shapes), legend=legend),
         tooltip=tooltips(table, tips),
     )
     layers = [base.mark_point(size=40, filled=True, opacity=0.75)]
@@ -82,17 +82,14 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
 def silhouettes(table: Table) -> Chart:
     count = table.data["cluster"].n_unique()
     require_few(count, MOST_CLUSTERS, "clusters", "Use the table, and draw some of them.")
-    scale = scale_of(colours(seats(table.data)))
+    scale = scale_of(_colours(_seats(table.data)))
     table, height = _in_strips(table)
-
-    def y(field: str) -> alt.Y:
-        return alt.Y(f"{field}:Q", axis=None, scale=alt.Scale(domain=[1, 0], nice=False))
-
+    y = partial(alt.Y, axis=None, scale=alt.Scale(domain=[1, 0], nice=False))
     titles = {"cluster": "Cluster", "value": "Silhouette", "size": "Share of rows"}
     bars = alt.Chart().mark_rect(strokeWidth=0.7)
     bars = bars.encode(
         alt.X("value:Q", title="Silhouette", scale=alt.Scale(domainMax=1)).axis(tickCount=6),
-        y("top"),
+        y("top:Q"),
         alt.Color("cluster:N", scale=scale, legend=None),
         alt.Stroke("cluster:N", scale=scale, legend=None),
         x2=alt.datum(0),
@@ -100,7 +97,7 @@ def silhouettes(table: Table) -> Chart:
         tooltip=tooltips(table, {**titles, "mean": "Mean of all clusters"}, ["size"]),
     )
     labels = alt.Chart().mark_text(align="right", dx=-6, fontSize=10, limit=160, aria=False)
-    labels = labels.encode(y("middle"), x=alt.value(0), text="cluster:N")
+    labels = labels.encode(y("middle:Q"), x=alt.value(0), text="cluster:N")
     mean = alt.Chart().mark_rule(color="black", strokeDash=DASHES)
     mean = mean.encode(alt.X("mean(mean):Q", title="Silhouette"))
     sizes = table.data.unique(table.series)
@@ -135,3 +132,30 @@ def _in_strips(table: Table) -> tuple[Table, int]:
         middle=pl.when("is_first").then(pl.col("middle") / height),
     )
     return replace(table, data=data.drop("start", "before", "room", "is_first")), height
+
+
+def _seats(data: pl.DataFrame) -> dict[str, int]:
+    """A distinct number for each cluster, which picks its colour alike in every chart.
+
+    It is the label, if that is a number, or else the label's rank in the whole column. If two
+    clusters wish for one seat, the later takes the first that is free.
+    """
+    number = pl.col("cluster").cast(pl.Int64, strict=False)
+    wishes = (
+        data.group_by("cluster")
+        .agg(pl.col("cluster_rank").min())
+        .select("cluster", wish=number.fill_null(pl.col("cluster_rank")))
+        .sort("wish", "cluster")
+    )
+    n_seats = len(PALETTE) if wishes.height <= len(PALETTE) else MOST_CLUSTERS
+    holders: dict[int, str] = {}
+    # A label such as -1 must not take the seat of cluster 9.
+    for name, wish in wishes.sort(pl.col("wish") < 0, maintain_order=True).rows():
+        holders.setdefault(wish % n_seats, name)
+    taken = {name: seat for seat, name in holders.items()}
+    free = (seat for seat in range(n_seats) if seat not in holders)
+    return {name: taken[name] if name in taken else next(free) for name in wishes["cluster"]}
+
+
+def _colours(seated: dict[str, int]) -> dict[str, str]:
+    return {name: PALETTE[seat % len(PALETTE)] for name, seat in seated.items()}

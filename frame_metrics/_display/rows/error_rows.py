@@ -33,8 +33,7 @@ MOST_BARS = 100
 def sample(models: Models, x: Column | None, bands: Bands) -> Table:
     """Random rows (`is_drawn`) and the largest errors (`is_largest`), with their group's `n`."""
 
-    def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-        used = np.flatnonzero(rows.values(inputs.used))
+    def reduce(rows: Rows, inputs: Inputs, used: Ints) -> pl.DataFrame:
         most = budget(rows, len(models.inputs) * (1 + len(bands.every)))
         most = min(most, MOST_BARS) if bands.every else most
         n_largest = min(max(most // 20, 1), MOST_LARGEST)
@@ -55,8 +54,7 @@ def sample(models: Models, x: Column | None, bands: Bands) -> Table:
 def means_along(models: Models, x: Column, bands: Bands) -> Table:
     """The means at each `x`, or in bins of neighbouring values if it has many."""
 
-    def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-        used = np.flatnonzero(rows.values(inputs.used))
+    def reduce(rows: Rows, inputs: Inputs, used: Ints) -> pl.DataFrame:
         most = min(budget(rows, len(models.inputs) * (2 + len(bands.every))), MOST_STEPS)
         codes, values = factorize(as_times(rows.columns[x.alias], x))
         steps = codes[used] if len(values) <= most else codes[used] * np.int64(most) // len(values)

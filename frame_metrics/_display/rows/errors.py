@@ -46,7 +46,7 @@ def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
     """Evenly spaced bars. Placed by their truths, they would hide one another."""
     centre = pl.coalesce("pred", pl.mean_horizontal(*bands.titles))
     table = table.with_columns(place=((centre.rank("ordinal") - 0.5) / pl.len()).over(table.series))
-    y = partial(_vertical, title=truth)
+    y = partial(alt.Y, title=truth, scale=alt.Scale(zero=False))
     x = alt.X("place:Q", title="Rows, in order of their prediction", scale=alt.Scale(domain=[0, 1]))
     base = alt.Chart().encode(
         x.axis(labels=False, ticks=False, grid=False),
@@ -56,9 +56,12 @@ def _intervals(table: Table, truth: str, bands: Bands) -> Chart:
     bars = base.mark_rule(opacity=0.3, strokeWidth=3)
     dark = alt.when("datum.is_missed").then(alt.value(MISSED)).otherwise(alt.value(DARK))
     layers = [
-        *(bars.encode(y(low), y2=f"{high}:Q") for low, high in map(bands.fields, bands.every)),
-        base.mark_square(size=8, opacity=1).encode(y("pred")),
-        *_points(base.encode(y("truth"), color=dark), table, are_few=True),
+        *(
+            bars.encode(y(f"{low}:Q"), y2=f"{high}:Q")
+            for low, high in map(bands.fields, bands.every)
+        ),
+        base.mark_square(size=8, opacity=1).encode(y("pred:Q")),
+        *_points(base.encode(y("truth:Q"), color=dark), table, are_few=True),
     ]
     notes = ["Dots are truths, red if missed", *_on_bands(table, bands), *_on_sample(table)]
     title = "Predicted intervals and the truth"
@@ -76,7 +79,7 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
         for line, value in ((pl.lit("Actual"), "truth"), (model, "pred"))
     )
     table = replace(table, data=lines)
-    y = partial(_vertical, title=truth)
+    y = partial(alt.Y, title=truth, scale=alt.Scale(zero=False))
     base = alt.Chart().encode(
         position(table, "x", x),
         color=colour_above(table, "line", None, neutral="Actual"),
@@ -85,9 +88,12 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
     areas = base.mark_area(opacity=0.2).transform_filter("!datum.is_truth")
     tips = _tooltips(table, bands, {"x": f"{x}, from" if is_binned else x}, n="Rows")
     layers = [
-        *(areas.encode(y(low), y2=f"{high}:Q") for low, high in map(bands.fields, bands.every)),
-        base.mark_line(strokeWidth=1.2, strokeJoin="round").encode(y("value")),
-        base.mark_circle(size=50, opacity=0).encode(y("value"), tooltip=tips),
+        *(
+            areas.encode(y(f"{low}:Q"), y2=f"{high}:Q")
+            for low, high in map(bands.fields, bands.every)
+        ),
+        base.mark_line(strokeWidth=1.2, strokeJoin="round").encode(y("value:Q")),
+        base.mark_circle(size=50, opacity=0).encode(y("value:Q"), tooltip=tips),
     ]
     title = f"Predictions along {x}"
     # Each model has a panel, since its truth is that of the rows it has a prediction for.
@@ -104,10 +110,6 @@ def residuals(table: Table, x: str | None) -> Chart:
     )
     layers, notes = [*_points(base, table), guide(y=0)], _on_sample(table)
     return draw(_bare(table), layers, "Residuals", notes, panel="model", size=(280, 220))
-
-
-def _vertical(field: str, title: str) -> alt.Y:
-    return alt.Y(f"{field}:Q", title=title, scale=alt.Scale(zero=False))
 
 
 def _points(base: Any, table: Table, *, are_few: bool = False) -> list[Any]:
@@ -127,9 +129,8 @@ def _predicted(bands: Bands) -> str:
 
 def _tooltips(table: Table, bands: Bands, first: Mapping[str, str], **last: str) -> list[Any]:
     line = {"pred": "Predicted"} if table.data["pred"].is_not_null().any() else {}
-    held = {"held": "Share of all rows held"} if bands.every else {}
-    titles = {**first, "truth": "Actual", **line, **bands.titles, **held, **last}
-    return tooltips(table, titles, ["held"])
+    titles = {"truth": "Actual", **line, **bands.titles, "held": "Share of all rows held"}
+    return tooltips(table, {**first, **titles, **last}, ["held"])
 
 
 def _bare(table: Table) -> Table:

@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-from dataclasses import replace
-
-import polars as pl
-
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
-from frame_metrics._display.drawing.encodings import colour, tooltips
+from frame_metrics._display.drawing.encodings import BESIDE, PALETTE, scale_of, tooltips
 from frame_metrics._display.reading.table import Table
+
+ROLES = {"Train": PALETTE[0], "Test": PALETTE[1]}
 
 
 def strips(table: Table, step: int, order: str) -> Chart:
@@ -19,7 +17,7 @@ def strips(table: Table, step: int, order: str) -> Chart:
         alt.X("start:Q", title=axis, scale=alt.Scale(nice=False), axis=alt.Axis(grid=False)),
         alt.Y("round:N", title="Fold", scale=alt.Scale(domain=rounds, paddingInner=0.25)),
         x2="end:Q",
-        color=colour(replace(table, data=pl.DataFrame({"role": ["Train", "Test"]})), "role", None),
+        color=alt.Color("role:N", title=None, scale=scale_of(ROLES), legend=BESIDE),
         tooltip=tooltips(table, {"round": "Fold", "role": "Role", "n": "Rows in this role"}),
     )
     note = f"One row in every {step:,} is shown" if step > 1 else ""

@@ -35,8 +35,7 @@ def sample(models: Models, noise: Hashable) -> Table:
     noise = NOISE_LABEL.read(noise)
     in_a_cluster = {inputs: without_noise(inputs, noise).scope for inputs in models.inputs}
 
-    def reduce(rows: Rows, inputs: Inputs) -> pl.DataFrame:
-        used = np.flatnonzero(rows.values(inputs.used))
+    def reduce(rows: Rows, inputs: Inputs, used: Ints) -> pl.DataFrame:
         chosen = drawn(rows, used, models, budget(rows, len(models.inputs)))
         places = chosen["row"].to_numpy()
         points = np.column_stack([numbers(rows, feature, places) for feature in inputs.features])

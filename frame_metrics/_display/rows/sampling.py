@@ -49,12 +49,13 @@ def table_of(models: Models, compute: Callable[[Evaluation, Inputs], pl.DataFram
 
 def reduced(
     models: Models,
-    reduce: Callable[[Rows, Inputs], pl.DataFrame],
+    reduce: Callable[[Rows, Inputs, Ints], pl.DataFrame],
     checks: Callable[[Inputs], Sequence[Check]],
 ) -> Table:
     def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
         evaluation.schedule(checks=[*inputs.checks, *checks(inputs)])
-        return reduce(evaluation.rows("a chart of single rows"), inputs)
+        rows = evaluation.rows("a chart of single rows")
+        return reduce(rows, inputs, np.flatnonzero(rows.values(inputs.used)))
 
     return table_of(models, compute)
 
@@ -80,9 +81,8 @@ def drawn(rows: Rows, used: Ints, models: Models, most: int) -> pl.DataFrame:
     # The lowest lots win. Rows whose lot is far too high to win need no sorting.
     likely = np.flatnonzero(lots * sizes < 2 * most + 50)
     frame = pl.DataFrame({GROUP: groups[likely], "row": used[likely], "n": sizes[likely]})
-    place = pl.lit(pl.Series(lots[likely])).alias("lot")
-    kept = frame.with_columns(place).filter(pl.col("lot").rank("ordinal").over(GROUP) <= most)
-    return kept.drop("lot").sort(GROUP, "row")
+    is_drawn = pl.col("lot").rank("ordinal").over(GROUP) <= most
+    return frame.with_columns(lot=lots[likely]).filter(is_drawn).drop("lot").sort(GROUP, "row")
 
 
 def _lots(rows: Rows, models: Models) -> Floats:

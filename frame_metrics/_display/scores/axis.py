@@ -41,18 +41,13 @@ class Measure:
         return f"{self.name} ({self.better})" if self.better else self.name
 
 
-@dataclass(frozen=True)
 class ScoreAxis:
-    measure: Measure
-    # "x" or "y".
-    channel: str
-    ends: tuple[float, float]
+    """An "x" or "y" axis that holds every score. Margins and bars stop at the metric's range."""
 
-    @classmethod
-    def fitted(
-        cls, measure: Measure, channel: str, table: Table, scores: Sequence[str] = ("value",)
-    ) -> ScoreAxis:
-        """An axis that holds every score. Margins and error bars stop at the metric's range."""
+    def __init__(
+        self, measure: Measure, channel: str, table: Table, scores: Sequence[str] = ("value",)
+    ) -> None:
+        self.measure, self.channel = measure, channel
         values = [*_extremes(table, scores), *measure.marked, *[0.0] * measure.starts_at_zero]
         bars = _extremes(table, ("low", "high"))
         floor, ceiling = min([measure.range[0], *values]), max([measure.range[1], *values])
@@ -61,12 +56,11 @@ class ScoreAxis:
             # Fitted to one value, an axis has one tick, and rounds it: 0.73 would read as 1.
             least, most = (min(least, 0), max(most, 0)) if most else (0, 1)
         margin = MARGIN * (most - least)
-        ends = max(least - margin, floor), min(most + margin, ceiling)
-        return cls(measure, channel, (_rounded(ends[0]), _rounded(ends[1])))
+        self.ends = [_rounded(max(least - margin, floor)), _rounded(min(most + margin, ceiling))]
 
     def of(self, field: str) -> Any:
         """The encoding of a field on this axis."""
-        scale = alt.Scale(domain=list(self.ends), nice=False, zero=False, clamp=True)
+        scale = alt.Scale(domain=self.ends, nice=False, zero=False, clamp=True)
         number_format: Any = "%" if self.measure.is_share else alt.Undefined
         axis = alt.Axis(format=number_format, tickCount=5, labelFlush=False, labelSeparation=6)
         encoding = alt.X if self.channel == "x" else alt.Y

@@ -8,7 +8,7 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
-from frame_metrics._display.drawing.encodings import PALETTE, colour_above
+from frame_metrics._display.drawing.encodings import PALETTE, colour
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, dots, row_height
@@ -43,12 +43,8 @@ def along_last_key(table: Table, words: Words) -> Chart:
 def cv_summary(table: Table) -> Chart:
     mean, std = pl.col("mean"), pl.col("std")
     table = table.with_columns(value=mean, low=mean - std, high=mean + std)
-    words = Words(
-        "Mean over folds, ± one standard deviation",
-        {"n_folds": "Folds", "pooled": "Pooled"},
-        scores=["pooled"],
-        has_intervals=False,
-    )
+    details = {"n_folds": "Folds", "pooled": "Pooled"}
+    words = Words("Mean over folds, ± one standard deviation", details, has_intervals=False)
     return dots(table, words, by_model=True)
 
 
@@ -58,20 +54,16 @@ def worst_slices(table: Table) -> Chart:
     has_holdout = "holdout_value" in table.data.columns
     if has_holdout:
         notes.append("Diamonds are the slice's score in the holdout")
-    words = Words(
-        "Worst slices", SLICE_DETAILS, notes, scores=["rest", "holdout_value", "holdout_rest"]
-    )
+    words = Words("Worst slices", SLICE_DETAILS, notes)
     table = table.with_columns(row=pl.int_range(pl.len()).over(table.series))
     n_rows = len(table.distinct("row"))
     require_few(n_rows, MOST_ROWS, "rows", "Ask for fewer slices with top=.")
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
-        x = ScoreAxis.fitted(measure, "x", scores, ["value", "rest", "holdout_value"])
+        x = ScoreAxis(measure, "x", scores, ["value", "rest", "holdout_value"])
         row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(scores, measure))
-        colour = colour_above(scores, title=words.model)
         # Several models are facets, whose headers name them.
-        colour = colour if scores.distinct("model") == [""] else colour.legend(None)
-        marks = row.encode(x.of("value"), color=colour)
+        marks = row.encode(x.of("value"), color=colour(scores, legend=None))
         found = [
             marks.mark_rule(strokeWidth=2).encode(x2="rest:Q"),
             marks.mark_circle(size=70, opacity=1),
@@ -94,7 +86,7 @@ def cluster_scores(table: Table) -> Chart:
     words = Words("Scores by number of clusters", {"n_clusters": "Clusters"})
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
-        y = ScoreAxis.fitted(measure, "y", scores)
+        y = ScoreAxis(measure, "y", scores)
         line = alt.Chart().mark_line(point={"color": PALETTE[0]}, color=PALETTE[0])
         x = alt.X("n_clusters:O", title="Number of clusters", axis=alt.Axis(labelAngle=0))
         return [line.encode(x, y.of("value"), tooltip=words.tooltips(scores, measure)), *y.guides()]

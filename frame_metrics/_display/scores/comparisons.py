@@ -79,9 +79,9 @@ def leaderboard(table: Table) -> Chart:
     words = Words(f"Models by {metric}, best first", details)
     rows = lanes("model", "Model").sort(field="place", op="min")
     base = alt.Chart().encode(rows, color=marking)
-    return dots_in_rows(
-        table, words, base, LANE * n_models, len(table.key_names), sort_each_facet=True
-    )
+    chart = dots_in_rows(table, words, base, LANE * n_models, len(table.key_names))
+    # Each facet has its models in the order of its ranks.
+    return chart.resolve_scale(y="independent") if isinstance(chart, alt.FacetChart) else chart
 
 
 def _has_any(table: Table, column: str) -> bool:

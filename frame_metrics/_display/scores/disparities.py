@@ -33,7 +33,7 @@ def disparity(table: Table, across: str = "") -> Chart:
     """A line from the lowest group to the highest. Over time, a line of the gap between them."""
     names = ", ".join(table.distinct("metric")) or "scores"
     title = f"Widest gap in {names}" + (f" across {across}" if across else " between groups")
-    words = Words(title, DETAILS, value="Gap", scores=["min", "max"])
+    words = Words(title, DETAILS, value="Gap")
     table = table.renamed(
         difference="value", difference_low="low", difference_high="high", n_unscored="left_out"
     ).with_window_last()
@@ -58,12 +58,12 @@ def _ranges(table: Table, words: Words) -> Chart:
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
         # The interval is that of the gap, and has no place on the axis of the scores.
-        x = ScoreAxis.fitted(measure, "x", scores.without("low", "high"), ["min", "max"])
+        x = ScoreAxis(measure, "x", scores.without("low", "high"), table.kind.scores)
         row = alt.Chart().encode(captioned_row(2), tooltip=words.tooltips(scores, measure))
         marks = row.encode(color=colour)
         return [
             marks.mark_rule(strokeWidth=2).encode(x.of("min"), x2="max:Q"),
-            *(marks.mark_circle(size=70, opacity=1).encode(x.of(end)) for end in ("min", "max")),
+            *(marks.mark_circle(size=70, opacity=1).encode(x.of(end)) for end in table.kind.scores),
             *x.guides(),
             caption(row, "caption", 2),
         ]

@@ -7,7 +7,7 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
-from frame_metrics._display.drawing.encodings import colour_above
+from frame_metrics._display.drawing.encodings import colour, legend_above
 from frame_metrics._display.reading.columns import ALL
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
@@ -30,12 +30,10 @@ def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
     if "is_total" in table.data.columns:
         # The first facet's subtotal comes before the rows that only later facets have.
         rows.sort(key=lambda row: row == ALL)
-    colour = colour_above(table, title=words.model)
-    base = alt.Chart().encode(
-        lanes(field, None if rows == [""] else name, rows),
-        # Rows that name the models need no legend.
-        color=colour.legend(None) if by_model and models != [""] else colour,
-    )
+    # Rows that name the models need no legend.
+    legend = None if by_model else legend_above(models, symbolOpacity=1)
+    hue = colour(table, legend, title=words.model)
+    base = alt.Chart().encode(lanes(field, None if rows == [""] else name, rows), color=hue)
     if not by_model:
         offsets = alt.Scale(domain=models, padding=1)
         # The domain sets the order. Without a sort, Vega-Lite pastes the names into an expression.
@@ -51,19 +49,11 @@ def lanes(field: str, title: str | None, order: Any = alt.Undefined) -> alt.Y:
     return alt.Y(f"{field}:N", title=title, scale=scale).axis(grid=True, tickBand="extent")
 
 
-def dots_in_rows(
-    table: Table,
-    words: Words,
-    base: Any,
-    height: int,
-    facet_keys: int,
-    *,
-    sort_each_facet: bool = False,
-) -> Chart:
+def dots_in_rows(table: Table, words: Words, base: Any, height: int, facet_keys: int) -> Chart:
     """`base` gives each score its row and its colour."""
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
-        x = ScoreAxis.fitted(measure, "x", scores)
+        x = ScoreAxis(measure, "x", scores)
         marks = base.encode(x.of("value"), tooltip=words.tooltips(scores, measure))
         found = [marks.mark_circle(size=60, opacity=1), *x.guides()]
         if "low" in scores.data.columns:
@@ -73,10 +63,7 @@ def dots_in_rows(
 
     if not table.data["value"].cast(pl.Float64).is_finite().fill_null(False).all():
         words = words.noting("Null and infinite scores have no dot")
-    size = (PANEL_WIDTH, height)
-    return panels(
-        table, words, layers, facet_keys=facet_keys, size=size, sort_each_facet=sort_each_facet
-    )
+    return panels(table, words, layers, facet_keys=facet_keys, size=(PANEL_WIDTH, height))
 
 
 def hollows(dots: Any, size: int) -> Any:

@@ -14,6 +14,7 @@ MOST_DOTS = 40
 # A step this many times the shortest one has skipped a time. Months, and days on which clocks
 # change, vary by less.
 SKIPPED = 1.5
+_HAS_SCORE = pl.col("value").is_finite().fill_null(False)
 
 
 def with_gaps(table: Table) -> Table:
@@ -27,7 +28,7 @@ def with_gaps(table: Table) -> Table:
     data = _without_empty_counts(data).with_columns(place=place.cast(pl.Float64))
     steps = data["place"].filter(data["place"].is_finite()).unique().sort().diff().drop_nulls()
     step: float = min(steps, default=0)
-    is_gap = pl.col("place").is_not_null() & ~_has_score()
+    is_gap = pl.col("place").is_not_null() & ~_HAS_SCORE
     data = data.with_columns(
         gap_start=pl.when(is_gap).then(pl.col("place") - step / 2),
         gap_end=pl.when(is_gap).then(pl.col("place") + step / 2),
@@ -41,10 +42,6 @@ def with_gaps(table: Table) -> Table:
         data = data.with_columns(times).with_columns(at="place")
     # The rows that were added have no place among the positions.
     return replace(table, data=data.drop("place"), positions=())
-
-
-def _has_score() -> pl.Expr:
-    return pl.col("value").is_finite().fill_null(False)
 
 
 def _without_empty_counts(data: pl.DataFrame) -> pl.DataFrame:
@@ -67,7 +64,7 @@ def _skipped(data: pl.DataFrame, lines: list[str], step: float) -> pl.DataFrame:
 
 def _has_dot(lines: list[str], is_short: bool) -> pl.Expr:
     """No line leads to a score between two gaps, so it has a dot however many points there are."""
-    is_point = _has_score() & pl.col("place").is_not_null()
+    is_point = _HAS_SCORE & pl.col("place").is_not_null()
     if is_short:
         return is_point
     is_joined = is_point.shift(1, fill_value=False) | is_point.shift(-1, fill_value=False)

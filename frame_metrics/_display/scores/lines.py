@@ -46,7 +46,7 @@ def lines(table: Table, words: Words) -> Chart:
         base = base.transform_filter("isValid(datum.at)")
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
-        y, tips = ScoreAxis.fitted(measure, "y", scores), words.tooltips(scores, measure)
+        y, tips = ScoreAxis(measure, "y", scores), words.tooltips(scores, measure)
         points = base.encode(y.of("value"), tooltip=tips)
         found = [_gaps(table, words)] if has_gaps else []
         if "low" in scores.data.columns:

@@ -27,7 +27,6 @@ def panels(
     facet_keys: int,
     size: tuple[int, int],
     panel: str | None = None,
-    sort_each_facet: bool = False,
 ) -> Chart:
     """`layers_of` draws one metric's scores. The first `facet_keys` keys and `panel` are facets."""
     facets = table.data.select("metric", *table.series[:facet_keys]).n_unique()
@@ -38,8 +37,6 @@ def panels(
         scores = table.of_metrics([metric])
         layers = layers_of(scores, words.measure(table.facts_of(metric)))
         chart = draw(scores, layers, metric, facet_keys=facet_keys, panel=panel, size=size)
-        if sort_each_facet and isinstance(chart, alt.FacetChart):
-            chart = chart.resolve_scale(y="independent")
         return chart.properties(title=alt.Title(inert(metric), anchor="start", fontSize=12))
 
     first, *others = map(chart_of, table.distinct("metric") or list(table.facts)[:1] or ["Score"])

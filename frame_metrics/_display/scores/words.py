@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
 from frame_metrics._display.drawing.canvas import NO_ROWS, alt
@@ -25,8 +25,6 @@ class Words:
     model: str = "Model"
     # What `value` holds for a metric.
     measure: Callable[[MetricFacts], Measure] = Measure.of
-    # The fields of `details` that are in the unit of `value`.
-    scores: Collection[str] = ()
     # Whether `low` and `high`, if the table has them, are the ends of a confidence interval.
     has_intervals: bool = True
 
@@ -36,9 +34,8 @@ class Words:
     def tooltips(self, table: Table, measure: Measure) -> list[alt.Tooltip]:
         values = {"value": self.value, "low": "Low", "high": "High"}
         titles = {"metric": "Metric", **values, **self.details, **COUNTS}
-        shown = {name: title for name, title in titles.items() if name in table.data.columns}
-        percentages = [*values, *self.scores] if measure.is_share else ()
-        return tooltips(table, shown, percentages, self.model)
+        percentages = [*values, *table.kind.scores] if measure.is_share else ()
+        return tooltips(table, titles, percentages, self.model)
 
     def sentences(self, table: Table) -> list[str]:
         """The sentences of the subtitle."""
