@@ -13,9 +13,9 @@ from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._evaluation.inputs import PREDICTION
-from frame_metrics._tables.scores import ScoreTable
+from frame_metrics._tables.scores import ScoreTable, require_total
 from frame_metrics._tables.single_score import single_score
-from frame_metrics._tables.totals import Total, require_total
+from frame_metrics._tables.totals import Total
 
 
 def _method(name: str) -> Callable[..., Any]:

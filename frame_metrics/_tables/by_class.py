@@ -13,14 +13,13 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
-from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.models import Models
 
-# From one class, and how many such tables the result holds, the computation of its table.
-Prepare: TypeAlias = Callable[[OneClass, int], Compute]
+# The table of one class, given how many such tables the result holds.
+TableOfClass: TypeAlias = Callable[[Evaluation, OneClass, int], pl.DataFrame]
 
 
-def table_by_class(models: Models, pos_label: Hashable, purpose: str, prepare: Prepare) -> Any:
+def table_by_class(models: Models, pos_label: Hashable, purpose: str, make: TableOfClass) -> Any:
     """With a `label` column, if the models have a score for each class and none is picked."""
     pos_label = POS_LABEL.read(pos_label)
     by_label = {has_every_class(inputs, pos_label) for inputs in models.inputs}
@@ -36,13 +35,9 @@ def table_by_class(models: Models, pos_label: Hashable, purpose: str, prepare: P
         for inputs in models.inputs
     }
     n_tables = sum(len(classes[inputs]) for inputs in models.inputs)
-    prepared = {
-        inputs: {label: prepare(one, n_tables) for label, one in of_model.items()}
-        for inputs, of_model in classes.items()
-    }
 
     def compute(evaluation: Evaluation, inputs: Inputs) -> pl.DataFrame:
-        tables = {label: make(evaluation) for label, make in prepared[inputs].items()}
+        tables = {label: make(evaluation, one, n_tables) for label, one in classes[inputs].items()}
         return _labelled(tables) if any(by_label) else tables[None]
 
     return models.table(compute)

@@ -17,7 +17,6 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.family import BINS, STRATEGY
 from frame_metrics._families.scores.one_class import OneClass
-from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.copies import WITHOUT_CLUSTERS, refuse_copies
 from frame_metrics._tables.kind import TableKind
@@ -40,31 +39,27 @@ def calibration_curve(
     if level is not None:
         refuse_copies(models, WITHOUT_CLUSTERS)
 
-    def prepare(one: OneClass, n_tables: int) -> Compute:
+    def of_class(evaluation: Evaluation, one: OneClass, n_tables: int) -> pl.DataFrame:
         inputs, checks = one.inputs, one.as_probabilities("calibration_curve").checks
         squared_weights = () if level is None else (inputs.sum(inputs.row_weight),)
         request = CalibrationOf(inputs, one.positive, one.score, bins, strategy, squared_weights)
+        evaluation.schedule(checks=inputs.checks + checks)
+        found = evaluation.summary(request)
+        observed = found.observed / found.weight
+        table = {
+            GROUP: found.group,
+            "bin": found.bin,
+            "n": found.n.astype(np.int64),
+            "predicted": found.predicted / found.weight,
+            "observed": observed,
+        }
+        if level is not None:
+            trials = effective_size(found.weight, found.further[0])
+            ends = modified_wilson(np.minimum(observed, 1), trials, level)
+            table["observed_low"], table["observed_high"] = ends
+        return with_every_group(pl.DataFrame(table), evaluation, ["n"])
 
-        def compute(evaluation: Evaluation) -> pl.DataFrame:
-            evaluation.schedule(checks=inputs.checks + checks)
-            found = evaluation.summary(request)
-            observed = found.observed / found.weight
-            table = {
-                GROUP: found.group,
-                "bin": found.bin,
-                "n": found.n.astype(np.int64),
-                "predicted": found.predicted / found.weight,
-                "observed": observed,
-            }
-            if level is not None:
-                trials = effective_size(found.weight, found.further[0])
-                ends = modified_wilson(np.minimum(observed, 1), trials, level)
-                table["observed_low"], table["observed_high"] = ends
-            return with_every_group(pl.DataFrame(table), evaluation, ["n"])
-
-        return compute
-
-    return table_by_class(models, pos_label, "calibration_curve", prepare)
+    return table_by_class(models, pos_label, "calibration_curve", of_class)
 
 
 def _level(ci: object) -> float | None:

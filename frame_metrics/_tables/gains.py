@@ -14,7 +14,6 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._families.scores.calibration import CalibrationOf
 from frame_metrics._families.scores.family import BINS
 from frame_metrics._families.scores.one_class import OneClass
-from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
@@ -33,7 +32,7 @@ GAINS_TABLE = TableKind(
 def gains_table(models: Models, bins: int, pos_label: Hashable) -> Any:
     bins = BINS.read(bins)
 
-    def prepare(one: OneClass, n_tables: int) -> Compute:
+    def of_class(evaluation: Evaluation, one: OneClass, n_tables: int) -> pl.DataFrame:
         inputs = one.inputs
         further = {
             "score_low": least(one.score, inputs.used),
@@ -44,23 +43,19 @@ def gains_table(models: Models, bins: int, pos_label: Hashable) -> Any:
         request = CalibrationOf(
             inputs, one.positive, falling, bins, "quantile", tuple(further.values())
         )
+        evaluation.schedule(checks=inputs.checks + one.checks)
+        found = evaluation.summary(request)
+        sums = {
+            GROUP: found.group,
+            "bin": found.bin + 1,
+            "n": found.n.astype(np.int64),
+            "weight": found.weight,
+            "positives": found.observed if inputs.weight else found.observed.astype(np.int64),
+            **dict(zip(further, found.further, strict=True)),
+        }
+        return with_every_group(_with_rates(pl.DataFrame(sums)), evaluation, ["n", "positives"])
 
-        def compute(evaluation: Evaluation) -> pl.DataFrame:
-            evaluation.schedule(checks=inputs.checks + one.checks)
-            found = evaluation.summary(request)
-            sums = {
-                GROUP: found.group,
-                "bin": found.bin + 1,
-                "n": found.n.astype(np.int64),
-                "weight": found.weight,
-                "positives": found.observed if inputs.weight else found.observed.astype(np.int64),
-                **dict(zip(further, found.further, strict=True)),
-            }
-            return with_every_group(_with_rates(pl.DataFrame(sums)), evaluation, ["n", "positives"])
-
-        return compute
-
-    return table_by_class(models, pos_label, "gains_table", prepare)
+    return table_by_class(models, pos_label, "gains_table", of_class)
 
 
 def _with_rates(sums: pl.DataFrame) -> pl.DataFrame:

@@ -20,7 +20,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
-from frame_metrics._tables.totals import Total, require_total, with_totals
+from frame_metrics._tables.totals import Total, with_totals
 
 if TYPE_CHECKING:
     from frame_metrics._tables.averaging import Averaging
@@ -159,6 +159,11 @@ class ScoreTable:
             numbers["value_low"], numbers["value_high"] = np.moveaxis(np.array(bounds), 0, -1)
         names = pl.Series([metric.name for metric in self.metrics])
         return by_group_and_item({**whole, "metric": names, **numbers})
+
+
+def require_total(total: object) -> None:
+    if not (isinstance(total, bool | np.bool_) or (isinstance(total, str) and total == "rollup")):
+        raise MetricsError(f'total must be True, False or "rollup", not {quote(total)}.')
 
 
 def _counts_of_rows(groups: Evaluation, plans: Sequence[Plan]) -> dict[str, Floats]:

@@ -26,7 +26,6 @@ from frame_metrics._families.labels.options import POS_LABEL
 from frame_metrics._families.labels.predictions import in_precision_of
 from frame_metrics._families.scores.one_class import OneClass
 from frame_metrics._families.scores.ranking import ListedStepsOf, RankingOf, StepsOf, group_spans
-from frame_metrics._hosts.selection import Compute
 from frame_metrics._tables.by_class import table_by_class
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
@@ -98,14 +97,11 @@ def threshold_table(
     models: Models, thresholds: object, metrics: Sequence[ChosenMetric], pos_label: Hashable
 ) -> Any:
     columns = metric_columns(metrics)
-    return _from_steps(
-        models,
-        thresholds,
-        pos_label,
-        5 + len(columns),
-        lambda steps: steps.with_columns(columns),
-        metrics,
-    )
+
+    def finish(steps: pl.DataFrame) -> pl.DataFrame:
+        return steps.with_columns(columns)
+
+    return _from_steps(models, thresholds, pos_label, 5 + len(columns), finish, metrics)
 
 
 def curve(models: Models, kind: str, thresholds: object, pos_label: Hashable) -> Any:
@@ -178,16 +174,14 @@ def _from_steps(
     finish: Callable[[pl.DataFrame], pl.DataFrame],
     metrics: Sequence[ChosenMetric] = (),
 ) -> Any:
-    def prepare(one: OneClass, n_tables: int) -> Compute:
-        steps = Steps.of_class(one, thresholds, metrics)
+    # At once, since each class reads them, and a LazyFrame does so only when it is collected.
+    thresholds = _rising(thresholds) if np.iterable(thresholds) else thresholds
 
-        def compute(evaluation: Evaluation) -> pl.DataFrame:
-            table = steps.compute(evaluation, width * n_tables)
-            return finish(with_every_group(table, evaluation, COUNTS))
+    def of_class(evaluation: Evaluation, one: OneClass, n_tables: int) -> pl.DataFrame:
+        steps = Steps.of_class(one, thresholds, metrics).compute(evaluation, width * n_tables)
+        return finish(with_every_group(steps, evaluation, COUNTS))
 
-        return compute
-
-    return table_by_class(models, pos_label, "a threshold", prepare)
+    return table_by_class(models, pos_label, "a threshold", of_class)
 
 
 def _rising(thresholds: object) -> tuple[float, ...]:

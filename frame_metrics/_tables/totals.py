@@ -9,17 +9,11 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.columns import GROUP, KEPT_KEYS
-from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._evaluation.arrangement import codes_of, first_members
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._hosts.selection import Selection
 
 Total: TypeAlias = bool | Literal["rollup"]
-
-
-def require_total(total: object) -> None:
-    if not (isinstance(total, bool | np.bool_) or (isinstance(total, str) and total == "rollup")):
-        raise MetricsError(f'total must be True, False or "rollup", not {quote(total)}.')
 
 
 def with_totals(

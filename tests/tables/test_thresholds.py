@@ -183,6 +183,12 @@ def test_listed_thresholds(host):
     assert_columns(table, fn=[1, 1, 0], tn=[2, 1, 0])
 
 
+def test_an_iterator_of_thresholds_serves_every_model(host):
+    frame = pl.DataFrame({"y": [0, 1], "s": [0.3, 0.8], "r": [0.6, 0.4]})
+    table = call(host, frame, "threshold_table", "y", ["s", "r"], thresholds=iter([0.5]))
+    assert_columns(table, tp=[1, 0], fp=[0, 1])
+
+
 def test_a_float32_score_meets_its_threshold(host):
     frame = pl.DataFrame({"y": [1, 0, 0], "s": np.float32([0.7, 0.2, 0.9])})
     assert_columns(call(host, frame, "threshold_table", "y", "s", thresholds=[0.7]), tp=[1], fp=[1])
