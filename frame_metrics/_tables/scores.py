@@ -95,6 +95,8 @@ class ScoreTable:
             raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
         reserved = [*RESERVED, *["level"] * (self.total == "rollup")]
         reserved += ["n_units", "n_unscored"] if self.models.averaging else []
+        if self.intervals and not self.long:
+            reserved += [f"{one.name}_{end}" for one in self.metrics for end in ("low", "high")]
         for metric in self.metrics:
             if metric.name in reserved:
                 raise MetricsError(f"a metric cannot be called {quote(metric.name)}. Rename it.")

@@ -2,6 +2,7 @@
 
 from math import nan
 
+import polars as pl
 import pytest
 
 import frame_metrics as fm
@@ -31,3 +32,11 @@ from tests.catalog.refusals import ROWS
 def test_invalid_arguments_of_tables(method, arguments, words):
     with pytest.raises(fm.MetricsError, match=words):
         getattr(ROWS.lazy().metrics, method)(*arguments)
+
+
+def test_a_metric_cannot_take_the_name_of_an_interval():
+    df = pl.DataFrame({"y": [1, 2, 4], "p": [2, 2, 1]})
+    metrics = ["mae", fm.metric("mse", name="mae_low")]
+    assert df.metrics.evaluate("y", "p", metrics)["mae_low"].item() == pytest.approx(10 / 3)
+    with pytest.raises(fm.MetricsError, match='cannot be called "mae_low"'):
+        df.metrics.evaluate("y", "p", metrics, ci=0.95)
