@@ -94,8 +94,8 @@ class Kind:
     example: Example | None = None
     # What a scorer asks of an estimator, given all options and how many classes that has, if any.
     estimator_output: Callable[[Options, int], EstimatorOutput] = predictions
-    # Only where rows have a score as one whole, and pooling several of those has none: what such a
-    # unit is called. The accessor then needs `per=`, and `weight` weighs the units.
+    # For metrics that score a set of rows which must not be pooled with others: the set's name,
+    # such as "query". The accessor then needs `per=`, and `weight` weighs the units.
     unit: str | None = None
 
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:

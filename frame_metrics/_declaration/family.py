@@ -42,7 +42,7 @@ class Example:
 
 @dataclass(frozen=True, eq=False)
 class Family:
-    # That of its folder.
+    # The name of its folder in `_families`.
     name: str
     arguments: tuple[Argument, ...]
     # Every option that one of its metrics has.

@@ -156,7 +156,7 @@ def _require_held(names: Sequence[str], held: Sequence[str]) -> None:
 
 
 def _require_columns(stored: Stored) -> None:
-    """Those that a caller may have dropped without hiding the table's kind."""
+    """Refuse a table that lacks an optional column which its chart needs."""
     needed = [*gains.SHARES, *gains.DETAILS] if stored.kind.name == "gains_table" else []
     for ends in map(stored.kind.interval_of, stored.declared):
         needed += ends if any(map(stored.has, ends)) else ()

@@ -53,7 +53,7 @@ class Plan:
 class Needs(NamedTuple):
     summaries: tuple[Summary[Any], ...]
     sums: tuple[Term, ...]
-    # Aggregates of row terms that hold a value of their group.
+    # Aggregates that need a second pass, since each row uses a value of its group, like the mean.
     second_sums: tuple[Term, ...]
 
 

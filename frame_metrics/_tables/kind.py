@@ -13,18 +13,21 @@ METRICS, LABELS = "<metrics>", "<labels>"
 
 @dataclass(frozen=True, eq=False)
 class TableKind:
-    """A column that no field names is a plain number, flag or text.
+    """The columns of one kind of result, and what each means.
 
+    A column that no field lists is a plain number, flag or text.
     `n`, `support` and `n_...` are counts. The interval of `x` is `x_low` and `x_high`.
     """
 
+    # That of the method which makes it.
     name: str
     # The columns after the keys, in order. A table is recognised by those outside brackets.
     layout: str
-    # With the keys, these tell the rows apart: names, and numbers such as a threshold.
+    # These identify a row within its group. Charts read them as text, except those that are
+    # among `places`, which stay numbers, such as a threshold.
     labels: Sequence[str] = ("model",)
     places: Sequence[str] = ()
-    # Names that are an answer, such as the worst group. A null among them is no answer.
+    # Columns whose result is a name, such as the worst group. Null means that none was found.
     answers: Sequence[str] = ()
     # Values of the table's metric, or of the one in the row's `metric`.
     scores: Sequence[str] = ()
@@ -35,6 +38,7 @@ class TableKind:
     # In the metric's unit. A difference has a sign, and a spread has none.
     differences: Sequence[str] = ()
     spreads: Sequence[str] = ()
+    # Fractions, which are shown as percentages.
     shares: Sequence[str] = ()
     p_values: Sequence[str] = ()
     # Values of the prediction at which rows are cut apart.

@@ -85,7 +85,7 @@ class Models:
         return stacked.sort(GROUP, maintain_order=True) if is_grouped else stacked
 
     def table(self, compute: Callable[[Evaluation, Inputs], pl.DataFrame]) -> Any:
-        """The caller's kind of frame, from a table for each model that starts with GROUP."""
+        """Stack each model's table, whose first column is GROUP, in the caller's kind of frame."""
         return self.selection.table(
             lambda evaluation: self.stack([compute(evaluation, inputs) for inputs in self.inputs])
         )

@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 Bounds: TypeAlias = tuple[Floats, Floats]
 # For each model, each metric on its columns.
 BoundModels: TypeAlias = Sequence[Sequence[BoundMetric]]
-# For each column of counts and each model: one plan, or in long shape also one for each metric.
+# `plans[column][model]` holds one plan. With `long=True` it may hold one for each metric.
 CountPlans: TypeAlias = Mapping[str, Sequence[Sequence[Plan]]]
 
 EVALUATE = TableKind(

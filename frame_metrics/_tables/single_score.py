@@ -17,7 +17,7 @@ def single_score(models: Models, metric: ChosenMetric) -> float:
     if models.averaging:
         groups = selection.arrangement.groups(groups, ())
     skipping = Skipping(metric.name, bound)
-    # Counting again is quick in memory, and most calls have no need to. A query is read only once.
+    # Spark and DuckDB count skipped rows in the first pass. In memory that waits until needed.
     if groups.finest.engine.is_remote:
         groups.schedule(skipping.counts)
     if models.averaging:

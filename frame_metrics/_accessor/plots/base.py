@@ -61,7 +61,7 @@ class OfTables:
         self._frame = tables._frame
 
     def _table(self, name: str, arguments: Mapping[str, Any], /, **changed: Any) -> Table:
-        """The table of this name. It gets those of a chart's arguments that it takes."""
+        """Call the table's method with the arguments that it takes. `changed` overrides them."""
         from frame_metrics._display.reading.table import Table
 
         method = getattr(self._tables, name)

@@ -66,7 +66,7 @@ def _by_place(frame: PlainFrame, kind: TableKind) -> Stored | None:
 
 
 def _after_keys(frame: PlainFrame, kind: TableKind, place: int, leading: Sequence[str]) -> Stored:
-    """The keys are the columns before `place`, but for any of `leading` that follow in order."""
+    """The keys are the columns before `place`, less optional `leading` ones such as `model`."""
     keys = frame.data.columns[:place]
     for name in reversed(leading):
         if keys[-1:] == [name] and (name != "level" or keys[-2:-1] == ["is_total"]):
@@ -108,7 +108,7 @@ def _unexplained(stored: Stored) -> list[str]:
 
 
 def _is_measured(numbers: pl.Series) -> bool:
-    """A key of whole numbers comes back from a file as floats only if it has a gap."""
+    """Whether a column is no key. Whole floats with nulls may be an integer key from a file."""
     return has_fractions(numbers) or (numbers.dtype.is_float() and not numbers.has_nulls())
 
 
@@ -117,7 +117,7 @@ def _actual_labels(matrix: Stored) -> set[str]:
 
 
 def _is_plausible(stored: Stored) -> bool:
-    """Two kinds require so few columns that a frame of something else may have them."""
+    """An unrelated frame may have the few columns of a score table or a wide confusion matrix."""
     if LABELS not in stored.kind.layout:
         return stored.kind is not EVALUATE or bool(stored.metrics) or stored.has("n_units")
     names = stored.undeclared
