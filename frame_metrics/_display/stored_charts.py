@@ -13,8 +13,9 @@ from frame_metrics._display.classifiers import calibration, classes, curves, gai
 from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
 from frame_metrics._display.drawing.canvas import MOST_FACETS, Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
-from frame_metrics._display.reading.recognition import recognise
-from frame_metrics._display.reading.stored import Stored, has_relative_differences
+from frame_metrics._display.reading.differences import has_relative_differences
+from frame_metrics._display.reading.recognition import nearest_kind, recognise
+from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores import charts, comparisons, disparities, drifts
 from frame_metrics._families.labels.confusion import COUNTS
@@ -92,7 +93,16 @@ def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
         return metrics_by_threshold(table, asked)
     if asked:
         warn_of_no_effect("metric", f"the chart of {kind} shows none")
-    return WITHOUT_METRICS[kind](table)
+    is_curve = "threshold" in table.kind.places
+    return WITHOUT_METRICS[kind](_by_falling_threshold(table) if is_curve else table)
+
+
+def _by_falling_threshold(table: Table) -> Table:
+    """A curve is drawn in the order of its rows, which the caller may have sorted."""
+    line = pl.struct(name for name in (*table.series, "label") if name in table.data.columns)
+    first_row = pl.col("row").min().over(line)
+    order = pl.col("row").sort_by(first_row, -pl.col("threshold"), maintain_order=True)
+    return table.rows(table.data.with_row_index("row").select(order).to_series())
 
 
 def _table(stored: Stored, columns: Sequence[str]) -> Table:
@@ -177,8 +187,12 @@ def _require_distinct_rows(table: Table) -> None:
 
 
 def _no_chart(stored: Stored) -> MetricsError:
+    columns = stored.frame.data.columns
     kinds = ", ".join(kind for kind in DRAWN if kind != "evaluate_long")
+    advice = f"It takes the table of a metric, or of {kinds}. A confusion matrix needs wide=False."
+    if (kind := nearest_kind(columns)) and kind.name in DRAWN:
+        absent = [name for name in kind.required if name not in columns]
+        advice = f"As a table of {kind.name}, it lacks {listing(absent)}."
     return MetricsError(
-        f"fm.plot has no chart for a table with the columns {listing(stored.frame.data.columns)}. "
-        f"It takes the table of a metric, or of {kinds}. A confusion matrix needs wide=False."
+        f"fm.plot has no chart for a table with the columns {listing(columns)}. {advice}"
     )

@@ -56,6 +56,11 @@ class PlainFrame:
     def of_stored(cls, table: Any) -> PlainFrame:
         """An index of keys becomes columns, and a file's column of row numbers is dropped."""
         is_pandas = isinstance(table, pd.DataFrame)
+        if is_pandas and table.index.nlevels > 1 and table.index.names[-1] is None:
+            # pd.concat puts its keys before the row numbers of each part.
+            is_row_numbers = table.index.get_level_values(-1).dtype.kind == "i"
+            table = table.reset_index(-1, drop=True) if is_row_numbers else table
+            table = table.reset_index(allow_duplicates=True)
         if is_pandas and (table.index.dtype.kind != "i" or set(table.index.names) != {None}):
             table = table.reset_index(allow_duplicates=True)
         frame = cls.of(table)

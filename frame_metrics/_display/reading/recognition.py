@@ -17,11 +17,22 @@ from frame_metrics._display.reading.door import PlainFrame
 from frame_metrics._display.reading.kinds import OTHER, every_kind
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._tables.kind import LABELS, METRICS, TableKind
-from frame_metrics._tables.scores import EVALUATE
+from frame_metrics._tables.scores import EVALUATE, EVALUATE_LONG
 
 
 def recognise(table: object) -> Stored:
-    frame = PlainFrame.of_stored(table)
+    stored = _kind_and_keys(PlainFrame.of_stored(table))
+    return _outer_keys_first(stored) if stored.has("is_total") else stored
+
+
+def nearest_kind(columns: Sequence[str]) -> TableKind | None:
+    """The kind that a table would be, had the caller not dropped a column or two."""
+    kind = max(every_kind(), key=lambda kind: len({*columns} & {*kind.columns}))
+    absent = {*kind.required} - {*columns}
+    return kind if 0 < len(absent) <= len(kind.required) // 2 else None
+
+
+def _kind_and_keys(frame: PlainFrame) -> Stored:
     kinds = _kinds_within(frame.data.columns)
     in_order = {kind: stored for kind in kinds if (stored := _by_place(frame, kind)) is not None}
     # Scores by "threshold" are no threshold table, even if their metrics are tp, fp, fn and tn.
@@ -29,6 +40,8 @@ def recognise(table: object) -> Stored:
     keys = max((stored.keys for stored in complete), key=len, default=())
     for kind in kinds:
         if any(name in keys and name not in kind.counts for name in kind.required):
+            continue
+        if kind is EVALUATE_LONG and _is_part_of_a_comparison(in_order.get(kind), frame):
             continue
         if kind in in_order:
             return _with_trailing_keys(in_order[kind])
@@ -84,13 +97,17 @@ def _with_trailing_keys(stored: Stored) -> Stored:
 
 def _by_content(frame: PlainFrame, kind: TableKind) -> Stored:
     """Every column that the kind does not explain is a key."""
-    stored = Stored(frame, kind, ())
-    keys = _unexplained(stored)
-    if "level" in stored.declared:
-        # A level counts leading keys, so an outer key has a value from a lower level on.
-        levels = {key: stored["level"].filter(stored[key].rename("").is_not_null()) for key in keys}
-        keys.sort(key=lambda key: min(levels[key], default=0))
-    return replace(stored, keys=keys)
+    return Stored(frame, kind, _unexplained(Stored(frame, kind, ())))
+
+
+def _outer_keys_first(stored: Stored) -> Stored:
+    """A total keeps its leading keys, so an outer key has a value from a lower level on."""
+
+    def lowest_level(key: str) -> tuple[bool, int]:
+        levels = stored.levels.filter(stored[key].rename("").is_not_null())
+        return key not in stored.added_keys, min(levels, default=stored.keys.index(key) + 1)
+
+    return replace(stored, keys=sorted(stored.keys, key=lowest_level))
 
 
 def _unexplained(stored: Stored) -> list[str]:
@@ -123,6 +140,12 @@ def _is_plausible(stored: Stored) -> bool:
     names = stored.undeclared
     are_counts = bool(names) and all(holds_numbers(stored[name]) for name in names)
     return are_counts and _actual_labels(stored) <= {name.casefold() for name in names}
+
+
+def _is_part_of_a_comparison(in_order: Stored | None, frame: PlainFrame) -> bool:
+    """`compare` has `metric` and `value` too, but its `low` and `high` are not those of `value`."""
+    columns = frame.data.columns if in_order is None else in_order.columns
+    return any(name in columns for name in ("baseline_value", "difference", "low", "high"))
 
 
 def _has_its_numbers(stored: Stored) -> bool:

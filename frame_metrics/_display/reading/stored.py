@@ -8,6 +8,7 @@ from functools import cached_property
 
 import polars as pl
 
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.reading.columns import holds_numbers
 from frame_metrics._display.reading.door import PlainFrame
 from frame_metrics._tables.kind import METRICS, TableKind
@@ -56,10 +57,34 @@ class Stored:
         """For each row, how many leading keys it has. A total or a subtotal pools the others."""
         if not self.has("is_total"):
             return pl.repeat(len(self.keys), len(self), dtype=pl.Int64, eager=True)
-        levels = self["level"] if "level" in self.declared else [0] * len(self)
-        rows = zip(self["is_total"], levels, strict=True)
-        kept = [int(level) if is_total else len(self.keys) for is_total, level in rows]
-        return pl.Series(kept, dtype=pl.Int64)
+        kept = self.levels + len(self.added_keys)
+        return kept.set(~self._is_total, len(self.keys))
+
+    @cached_property
+    def levels(self) -> pl.Series:
+        """For each row of a table with totals, how many of the call's keys it keeps."""
+        if "level" in self.declared:
+            return self["level"].cast(pl.Int64)
+        return (~self._is_total).cast(pl.Int64) * len(self.keys)
+
+    @cached_property
+    def added_keys(self) -> list[str]:
+        """The keys that even a total has, such as the name of a run that the caller added."""
+        added = []
+        for key in self.keys if self.has("is_total") else ():
+            texts, is_known = self.frame.texts(key), self[key].rename("").is_not_null()
+            of_totals = set(texts.filter(is_known & (self.levels == 0)))
+            # A caller may also have filled the totals' null keys, with a word that no group has.
+            if len(of_totals) > 1 or of_totals.intersection(texts.filter(~self._is_total)):
+                added.append(key)
+        return added
+
+    @cached_property
+    def _is_total(self) -> pl.Series:
+        marks = self["is_total"]
+        if marks.dtype == pl.String and marks.count():
+            raise MetricsError('the column "is_total" holds text. Convert it to True and False.')
+        return marks.cast(pl.Float64).fill_null(0) != 0
 
     def has(self, column: str) -> bool:
         """A key of that name does not count."""
@@ -84,10 +109,3 @@ class Stored:
         levels = self["level"].rename("")
         are_counts = levels.dtype.is_numeric() and (levels % 1).eq_missing(0).all()
         return self.has("is_total") and (levels.is_empty() or are_counts)
-
-
-def has_relative_differences(comparison: pl.DataFrame) -> bool:
-    """`compare` does not record `relative=True`, but its numbers tell."""
-    value, base, gap = comparison.select("value", "baseline_value", "difference").cast(pl.Float64)
-    relative, absolute = (gap - (value - base) / base.abs()).abs(), (gap - (value - base)).abs()
-    return (relative - absolute).filter(relative.is_finite() & (gap != 0)).sum() < 0

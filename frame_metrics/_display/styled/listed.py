@@ -10,8 +10,9 @@ from frame_metrics._analysis.comparing.comparison import COMPARE
 from frame_metrics._analysis.comparing.leaderboard import LEADERBOARD
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
+from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.kinds import OTHER
-from frame_metrics._display.reading.stored import Stored, has_relative_differences
+from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.listed_scores import ListedScores
 from frame_metrics._display.styled.metrics import Metrics, Score, heading_of, scores_in

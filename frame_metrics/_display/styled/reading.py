@@ -42,7 +42,8 @@ def named_keys(stored: Stored) -> list[pl.Series]:
     keys, kept = [], stored.keys_kept
     for place, name in enumerate(stored.keys):
         texts = stored.frame.texts(name).set(kept < place, "")
-        keys.append(standing_in(texts, kept == place, SUBTOTAL if place else TOTAL))
+        word = SUBTOTAL if place > len(stored.added_keys) else TOTAL
+        keys.append(standing_in(texts, kept == place, word))
     return keys
 
 
