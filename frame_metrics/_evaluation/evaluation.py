@@ -1,8 +1,8 @@
 """One call's work on one engine: it gathers aggregates into passes, runs checks, and remembers.
 
 Whatever is asked for with `schedule` waits for the next pass, so that all the metrics and checks of
-a call share it. `run_pending` makes that pass. No result is given while a check is waiting, so
-`group_values`, `cells`, `summary` and `rows` make the pass first if the caller has not.
+a call share it. `run_pending` makes that pass. So may `group_values`, `cells`, `summary` and
+`rows`, for a result that is not yet known, and then they raise the error of any waiting check.
 """
 
 from __future__ import annotations

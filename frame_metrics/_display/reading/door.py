@@ -56,14 +56,7 @@ class PlainFrame:
     def of_stored(cls, table: Any) -> PlainFrame:
         """An index of keys becomes columns, and a file's column of row numbers is dropped."""
         is_pandas = isinstance(table, pd.DataFrame)
-        if is_pandas and table.index.nlevels > 1 and table.index.names[-1] is None:
-            # pd.concat puts its keys before the row numbers of each part.
-            is_row_numbers = table.index.get_level_values(-1).dtype.kind == "i"
-            table = table.reset_index(-1, drop=True) if is_row_numbers else table
-            table = table.reset_index(allow_duplicates=True)
-        if is_pandas and (table.index.dtype.kind != "i" or set(table.index.names) != {None}):
-            table = table.reset_index(allow_duplicates=True)
-        frame = cls.of(table)
+        frame = cls.of(_with_index_as_columns(table) if is_pandas else table)
         data, given = frame.data, frame.given
         if data.width and data.columns[0] in _ROW_NUMBERS:
             first = data.to_series()
@@ -117,6 +110,16 @@ class PlainFrame:
 def name_of(label: Hashable) -> str:
     """What a `PlainFrame` calls the column that has this label in the caller's frame."""
     return " ".join(map(str, label)).strip() if isinstance(label, tuple) else str(label)
+
+
+def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
+    """Without the row numbers, which are the last level also where pd.concat has added keys."""
+    last = table.index.get_level_values(-1)
+    if last.name is None and last.dtype.kind == "i":
+        if table.index.nlevels == 1:
+            return table
+        table = table.reset_index(-1, drop=True)
+    return table.reset_index(allow_duplicates=True)
 
 
 def _values(column: pd.Series[Any]) -> pl.Series:
