@@ -74,28 +74,36 @@ def neighbour_correlation(left_out: Floats, n_runs: Ints) -> Floats:
     return np.clip(np.nan_to_num(unbiased), 0, MOST_CORRELATION)
 
 
-def fitted(times: Units, n_runs: Ints, correlation: Floats) -> tuple[Units, Floats]:
-    """Even blocks that suit each group's correlation, and the factor by which to widen its ends.
-
-    The runs are taken to be an AR(1) series. Blocks of b runs then miss about `memory / b` of the
-    variance, which is the part that crosses their edges.
-    """
-    memory = 2 * correlation / (1 - correlation**2)
-    wanted = n_runs * MISSED_VARIANCE / np.maximum(memory, 1e-9)
+def block_count(n_times: Ints, n_runs: Ints, correlation: Floats) -> Ints:
+    """For each group, how many even blocks suit the correlation of its neighbouring runs."""
+    wanted = n_runs * MISSED_VARIANCE / np.maximum(_memory(correlation), 1e-9)
     # Chance can hide a correlation, so a block has at least the cube root of the number of times.
-    most = np.minimum(np.cbrt(times.count) ** 2, MOST_BLOCKS)
+    most = np.minimum(np.cbrt(n_times) ** 2, MOST_BLOCKS)
     n_blocks = np.maximum(np.minimum(wanted, most).round(), FEWEST_UNITS).astype(np.int64)
-    n_blocks = np.minimum(n_blocks, times.count)
+    return np.minimum(n_blocks, n_times)
+
+
+def fitted(times: Units, n_runs: Ints, correlation: Floats) -> tuple[Units, Floats]:
+    """Even blocks that suit each group's correlation, and the factor by which to widen its ends."""
+    n_blocks = block_count(times.count, n_runs, correlation)
     blocks = times.joined(times.place * n_blocks[times.group] // times.count[times.group])
-    return blocks, _widening(correlation, memory, n_runs, n_blocks)
+    return blocks, _widening(correlation, n_runs, n_blocks)
+
+
+def _memory(correlation: Floats) -> Floats:
+    """Blocks of b runs miss about `memory / b` of the variance: the part that crosses their edges.
+
+    The runs are taken to be an AR(1) series.
+    """
+    return 2 * correlation / (1 - correlation**2)
 
 
 @np.errstate(all="ignore")
-def _widening(correlation: Floats, memory: Floats, n_runs: Ints, n_blocks: Ints) -> Floats:
+def _widening(correlation: Floats, n_runs: Ints, n_blocks: Ints) -> Floats:
     """The true standard error of an AR(1) series' mean, over the one that its blocks show."""
 
     def share_within(length: Floats | Ints) -> Floats:
-        return 1 - memory * (1 - correlation**length) / length
+        return 1 - _memory(correlation) * (1 - correlation**length) / length
 
     of_block, of_all = share_within(n_runs / n_blocks), share_within(n_runs)
     # The blocks' spread is measured around their mean, so it lacks the variance of that mean.
