@@ -17,8 +17,10 @@ from frame_metrics._core.errors import MetricsError, MetricsWarning, require_cho
 from frame_metrics._core.progress import track
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.confidence import Confidence, in_blocks
 from frame_metrics._report.content import Content
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.findings import in_order, recommended, table_of
 from frame_metrics._report.inference import inferred_task, require_one_label_a_row
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.periods import Periods, periods_of
@@ -34,7 +36,6 @@ from frame_metrics._report.sections import (
 from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.tasks import TaskName, refuse_ids_as_classes, task_for
-from frame_metrics._report.testing import Testing, in_blocks
 from frame_metrics._report.words import listed
 
 Step = Callable[[], None]
@@ -76,9 +77,11 @@ def content_of(subject: Subject, request: Request) -> Content:
 
 
 class _Writer:
+    _scores: Answer
+
     def __init__(self, subject: Subject, request: Request, draft: Draft) -> None:
         self._subject, self._request, self._draft = subject, request, draft
-        self._testing = Testing(None, "per" in subject.shared)
+        self._confidence = Confidence(None, "per" in subject.shared)
         self._n_rows = subject.n_rows
 
     def of_predictions(self, name: TaskName) -> list[Step]:
@@ -89,19 +92,29 @@ class _Writer:
         metrics = request.metrics or task.metrics
         lead = _lead(metrics)
         scores = self._first_scores(lambda: subject.table("evaluate", list(metrics)), lead)
-        periods, testing = self._periods(), self._tests(lead)
+        periods, confidence = self._periods(), self._tests(lead)
         standings = Standings.of(subject, lead, scores) if len(subject.models) > 1 else None
         leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
         probes = task.probes if request.metrics is None else [lead]
         keys, features, n_rows = request.keys, request.features, self._n_rows
         inquiry = Inquiry(
-            subject, task, metrics, lead, probes, testing, leader, n_rows, keys, features, periods
+            subject,
+            task,
+            metrics,
+            lead,
+            probes,
+            confidence,
+            leader,
+            n_rows,
+            keys,
+            features,
+            periods,
         )
         order = standings.order_of_all if standings else None
         has_classes = name in ("binary", "multiclass")
         return [
-            *([partial(best.write, draft, standings, testing, lead)] if standings else []),
+            *([partial(best.write, draft, standings, confidence, lead)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
             *(partial(segments.write, draft, inquiry, key) for key in keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
@@ -122,8 +135,8 @@ class _Writer:
         scores = self._first_scores(partial(clusterings.scores, metrics), lead)
         periods = self._periods()
         is_tested = clusterings.can_be_tested and len(scores) > 1
-        testing = self._tests(lead) if is_tested else self._testing
-        leader, order = clusterings.write_best(draft, scores, testing)
+        confidence = self._tests(lead) if is_tested else self._confidence
+        leader, order = clusterings.write_best(draft, scores, confidence)
         has_classes = subject.truth is not None
         return [
             partial(clusterings.write_clusters, draft, leader),
@@ -138,14 +151,20 @@ class _Writer:
         about = "clusters"
         if subject.truth is not None:
             about = facts["Truth"] = str(subject.columns.column(subject.truth).name)
+        findings = in_order(draft.findings)
+        if len(subject.models) > 1 and (best_model := recommended(findings)):
+            facts["Recommended"] = best_model
+        untested = ", but nothing was tested" if self._confidence.ci is None else ""
         return Content(
             f"Model report: {about}" if self._request.title is None else str(self._request.title),
             facts,
-            draft.findings,
-            self._testing.method,
+            findings,
+            self._confidence.method,
             draft.sections,
             draft.left_out,
             subject.calls.source.preamble,
+            table_of(findings, like=self._scores.table),
+            f"No fault was found{untested}.",
         )
 
     def _first_scores(self, score: Callable[[], Answer], lead: MetricSpec) -> Answer:
@@ -160,16 +179,17 @@ class _Writer:
                 f"{name} has no answer for any model{f' ({causes})' if causes else ''}, "
                 "so it cannot lead a report. Check the columns, or pass other metrics=."
             )
+        self._scores = scores
         return scores
 
     def _periods(self) -> Periods | None:
         time = self._request.time
         return None if time is None else periods_of(self._subject.columns, time, self._n_rows)
 
-    def _tests(self, lead: MetricSpec) -> Testing:
+    def _tests(self, lead: MetricSpec) -> Confidence:
         """Decide how to resample, and say what that leaves out."""
         subject, ci, time = self._subject, self._request.ci, self._request.time
-        left_out, has_units = self._draft.left_out, self._testing.has_units
+        left_out, has_units = self._draft.left_out, self._confidence.has_units
         if ci is not None and subject.columns.is_remote and not has_units:
             ci = None
             left_out["Intervals and tests"] = (
@@ -185,8 +205,8 @@ class _Writer:
                     ci = blocks
             else:
                 ci = blocks
-        self._testing = Testing(ci, has_units)
-        return self._testing
+        self._confidence = Confidence(ci, has_units)
+        return self._confidence
 
 
 def _lead(metrics: Sequence[MetricSpec]) -> MetricSpec:

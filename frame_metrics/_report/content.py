@@ -4,12 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 if TYPE_CHECKING:
     from great_tables import GT
 
     from frame_metrics._display.drawing.canvas import Chart
+
+FindingKind: TypeAlias = Literal[
+    "bias",
+    "slope",
+    "beaten",
+    "noise",
+    "best",
+    "baseline",
+    "change",
+    "class",
+    "too good",
+    "clusters",
+    "data",
+]
 
 
 @dataclass(frozen=True)
@@ -36,8 +50,18 @@ class Finding:
     sentence: str
     # The name of the exhibit that supports it.
     evidence: str
-    # Whether it tells of a fault in the model or the data.
-    is_warning: bool = False
+    kind: FindingKind
+    # A fault asks for a change to a model or to the data. Any other finding is a note.
+    is_fault: bool = False
+    model: str | None = None
+    # A slice, a group worded as a slice, or a span of time.
+    where: str | None = None
+    # The share of the model's loss that mending this would remove.
+    gain: float | None = None
+
+    @property
+    def level(self) -> str:
+        return "fault" if self.is_fault else "note"
 
 
 @dataclass(frozen=True)
@@ -62,3 +86,15 @@ class Content:
     left_out: Mapping[str, str] = field(default_factory=dict)
     # Python source that the exhibits' calls assume, such as the imports.
     preamble: str = ""
+    # The findings, as a frame of the caller's kind.
+    findings_table: Any = None
+    # What stands in place of the faults if there is none.
+    all_clear: str = "No fault was found."
+
+    @property
+    def faults(self) -> list[Finding]:
+        return [finding for finding in self.findings if finding.is_fault]
+
+    @property
+    def notes(self) -> list[Finding]:
+        return [finding for finding in self.findings if not finding.is_fault]

@@ -14,7 +14,7 @@ from frame_metrics._display.digits import SIGNS_IN_ASCII
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import UNNAMED
-from frame_metrics._report.content import Exhibit, Finding, Section
+from frame_metrics._report.content import Exhibit, Finding, FindingKind, Section
 
 
 @dataclass
@@ -63,11 +63,22 @@ class Draft:
     def say(self, sentence: str) -> None:
         self.sentences.append(sentence)
 
-    def find(self, sentence: str, evidence: Exhibit, *, is_warning: bool = False) -> None:
+    def find(
+        self,
+        sentence: str,
+        evidence: Exhibit,
+        *,
+        kind: FindingKind,
+        is_fault: bool = False,
+        model: str | None = None,
+        where: str | None = None,
+        gain: float | None = None,
+    ) -> None:
         """Say a sentence, and list it among the findings with which the report opens."""
         sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
         sentence = sentence.translate(SIGNS_IN_ASCII)
-        self.findings.append(Finding(sentence, evidence.name, is_warning))
+        finding = Finding(sentence, evidence.name, kind, bool(is_fault), model, where, gain)
+        self.findings.append(finding)
         self.say(sentence)
 
     def end_section(self, question: str) -> None:

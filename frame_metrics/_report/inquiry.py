@@ -7,10 +7,11 @@ from dataclasses import dataclass
 from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._report.confidence import LARGE, Confidence
 from frame_metrics._report.periods import Periods
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import Task
-from frame_metrics._report.testing import LARGE, Testing
+from frame_metrics._report.testing import Testing
 
 MOST_MODELS = 6
 
@@ -23,13 +24,17 @@ class Inquiry:
     # The metric that ranks the models, and those that judge segments and periods.
     lead: MetricSpec
     probes: Sequence[MetricSpec]
-    testing: Testing
+    confidence: Confidence
     # The best model, whose faults the report looks for.
     leader: str
     n_rows: int
     keys: Sequence[Any]
     features: Sequence[Any]
     periods: Periods | None
+
+    @property
+    def testing(self) -> Testing:
+        return Testing(self.confidence.ci, self.confidence.has_units)
 
     @property
     def of_leader(self) -> Subject:

@@ -5,11 +5,12 @@ from __future__ import annotations
 import html
 import os
 import textwrap
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from frame_metrics._report.content import Content
+from frame_metrics._report.content import Content, Finding
 
 
 class Report:
@@ -24,13 +25,16 @@ class Report:
 
     @property
     def findings(self) -> list[str]:
-        """The sentences with which the report opens."""
+        """The sentences with which the report opens: first the faults, and then the notes."""
         return [finding.sentence for finding in self._content.findings]
 
     @property
     def tables(self) -> dict[str, Any]:
-        """The report's tables by name, each as the frame that its call returns."""
-        return {
+        """The report's tables by name, each as the frame that its call returns.
+
+        `"findings"` has a row for each sentence: [level, kind, model, where, sentence].
+        """
+        return {"findings": self._content.findings_table} | {
             exhibit.name: exhibit.table
             for section in self._content.sections
             for exhibit in section.exhibits
@@ -42,10 +46,9 @@ class Report:
         Path(path).write_bytes(self._page.encode("utf-8", "xmlcharrefreplace"))
 
     def __repr__(self) -> str:
-        bullet = textwrap.TextWrapper(
-            88, "- ", "  ", break_long_words=False, break_on_hyphens=False
-        )
-        return "\n".join([self._content.title, *map(bullet.fill, self.findings)])
+        content = self._content
+        faults = _paragraphs("Faults:", "! ", content.faults) or [content.all_clear]
+        return "\n".join([content.title, *faults, *_paragraphs("Notes:", "- ", content.notes)])
 
     def _repr_html_(self) -> str:
         # Double quotes stay as they are, since the charts' data is full of them.
@@ -62,3 +65,8 @@ class Report:
         from frame_metrics._report.page.document import render
 
         return render(self._content)
+
+
+def _paragraphs(heading: str, bullet: str, findings: Sequence[Finding]) -> list[str]:
+    wrapper = textwrap.TextWrapper(88, bullet, "  ", break_long_words=False, break_on_hyphens=False)
+    return [heading, *(wrapper.fill(finding.sentence) for finding in findings)] if findings else []

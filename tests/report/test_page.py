@@ -91,14 +91,19 @@ def saved(path):
 
 
 def test_findings_tables_and_repr():
-    findings = [Finding("Shop b is worse.", "scores"), Finding("so " * 40 + "on.", "picture")]
+    findings = [
+        Finding("Shop b is worse.", "scores", "bias", is_fault=True),
+        Finding("so " * 40 + "on.", "picture", "data"),
+    ]
     made = report(exhibit(table=TABLE), exhibit("picture"), findings=findings)
     assert made.findings == [finding.sentence for finding in findings]
-    assert list(made.tables) == ["scores"]
+    assert list(made.tables) == ["findings", "scores"]
     assert made.tables["scores"] is TABLE
     assert repr(made).splitlines() == [
         "Shops",
-        "- Shop b is worse.",
+        "Faults:",
+        "! Shop b is worse.",
+        "Notes:",
         "-" + " so" * 29,
         " " + " so" * 11 + " on.",
     ]
@@ -107,21 +112,31 @@ def test_findings_tables_and_repr():
 def test_the_page_is_written_once_and_only_when_asked_for(path):
     drawn = []
     made = report(exhibit(chart=lambda: drawn.append(1) or scores_chart()))
-    assert (repr(made), made.tables, drawn) == ("Shops", {}, [])
+    assert (repr(made), list(made.tables), drawn) == (
+        "Shops\nNo fault was found.",
+        ["findings"],
+        [],
+    )
     assert made.save(str(path)) is None
     (frame,) = Page(made._repr_html_()).elements
     assert frame.attributes["srcdoc"] == path.read_text(encoding="utf-8")
     assert drawn == [1]
 
 
-def test_each_finding_links_to_its_evidence_and_a_warning_says_so(saved):
-    findings = [Finding("Bad.", "b #1", is_warning=True), Finding("Good.", "a")]
+def test_each_finding_links_to_its_evidence_and_a_fault_looks_like_one(saved):
+    findings = [Finding("Bad.", "b #1", "bias", is_fault=True), Finding("Good.", "a", "best")]
     page = saved(report(exhibit("a"), exhibit("b #1"), findings=findings))
     by_address = {f"#{node.attributes.get('id')}": node for node in page.elements}
     targets = [by_address[link.attributes["href"]] for link in page.find("a")]
     assert "Title of b #1" in targets[0].text
     assert "Title of a" in targets[1].text
-    assert [text.split()[:2] for text in page.texts("warning")] == [["Warning", "Bad."]]
+    assert [text.split()[0] for text in page.texts("fault")] == ["Bad."]
+    assert not page.find("all-clear")
+
+
+def test_a_page_without_a_fault_says_so(saved):
+    page = saved(report(exhibit("a"), findings=[Finding("Good.", "a", "best")]))
+    assert (page.texts("all-clear"), page.texts("fault")) == (["No fault was found."], [])
 
 
 def test_markup_stays_text_in_every_place(saved):
@@ -129,7 +144,9 @@ def test_markup_stays_text_in_every_place(saved):
     table = frame.metrics.mae("y", "p", by=MARKUP)
     shown = Exhibit(*[MARKUP] * 4, table, lambda: fm.style(table), lambda: fm.plot(table))
     pairs, sections = {MARKUP: MARKUP}, [Section(MARKUP, MARKUP, [shown])]
-    content = Content(MARKUP, pairs, [Finding(MARKUP, MARKUP)], MARKUP, sections, pairs, MARKUP)
+    content = Content(
+        MARKUP, pairs, [Finding(MARKUP, MARKUP, "data")], MARKUP, sections, pairs, MARKUP
+    )
     page = saved(fm.Report(content))
     assert not page.find("b")
     assert len(page.charts()) == 1
@@ -204,6 +221,6 @@ print(report)
 report.save({str(path)!r})
 """
     done = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True)
-    assert done.stdout == "Shops\n"
+    assert done.stdout == "Shops\nNo fault was found.\n"
     assert "ImportError: a report's page needs the plot extra" in done.stderr
     assert not path.exists()

@@ -42,7 +42,9 @@ def test_tiny_groups_and_keys_that_differ_in_case_or_spaces():
 def test_labels_that_silently_count_as_negative():
     df = risks(1).with_columns(y=pl.when("y").then(pl.lit("yes")).otherwise(pl.lit("no")))
     df = df.with_columns(pl.when(ROW < 9).then(pl.lit("Yes")).otherwise("y").alias("y"))
-    assert df.metrics.report("y", 1 - pl.col("new"), pos_label="no").findings[-2:] == [
+    found = df.metrics.report("y", 1 - pl.col("new"), pos_label="no").tables["findings"]
+    assert found.filter(kind="data")["level"].to_list() == ["fault", "note"]
+    assert found.filter(kind="data")["sentence"].to_list() == [
         "Some labels of the truth differ only in case or spaces, and count as different classes: "
         '"Yes" / "yes".',
         'The truth has 3 labels: "Yes", "no" and "yes". All but "no" count as negative.',
@@ -54,7 +56,7 @@ def test_labels_that_silently_count_as_negative():
 def test_an_infinite_prediction():
     df = forecasts(1).with_columns(old=pl.when(ROW == 0).then(float("inf")).otherwise("old"))
     assert (
-        df.metrics.report("y", ["old", "new"]).findings[-1].startswith("The mae of old is infinite")
+        df.metrics.report("y", ["old", "new"]).findings[0].startswith("The mae of old is infinite")
     )
 
 
@@ -82,7 +84,7 @@ def test_a_warning_about_the_inputs_is_given_once_and_is_a_finding():
     with pytest.warns(fm.MetricsWarning, match="Cat") as caught:
         report = df.metrics.report("y", "p")
     assert len(caught) == 1
-    assert '"Cat"' in report.findings[-1]
+    assert '"Cat"' in report.findings[0]
 
 
 def test_too_few_times_for_a_test_are_said_to_be_so(tmp_path):

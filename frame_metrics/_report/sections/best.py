@@ -9,16 +9,16 @@ import numpy as np
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import as_metric
-from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
 
 
-def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec) -> None:
+def write(draft: Draft, standings: Standings, confidence: Confidence, lead: MetricSpec) -> None:
     subject, order, leader = standings.subject, standings.order, standings.leader
     facts = facts_of(lead)
     if order:
@@ -31,19 +31,19 @@ def write(draft: Draft, standings: Standings, testing: Testing, lead: MetricSpec
     board = draft.show("leaderboard", title, order or scores, note, metric=lead)
     scope = _scope(standings, lead)
     sentence = _untested(facts, standings, scope if order else "")
-    if (ci := testing.for_metrics([lead])) is not None:
+    if (ci := confidence.for_metrics([lead])) is not None:
         with draft.if_possible("The tests of the models' differences"):
             found = subject.table("compare", lead, of=[lead], baseline=leader, ci=ci)
             _show_differences(draft, leader, found, lead)
             found = found.rows(~np.isin(found.texts("model"), standings.sparse))
-            sentence = _tested(facts, standings, found, testing, scope) or sentence
-    draft.find(sentence, draft.exhibits[-1])
+            sentence = _tested(facts, standings, found, confidence, scope) or sentence
+    draft.find(sentence, draft.exhibits[-1], kind="best", model=leader)
     if sparse := standings.sparse:
         sentence = (
             f"{listed(sparse)} {'are' if sparse[1:] else 'is'} not ranked, for want of scores on "
             "over a tenth of what the other models share."
         )
-        draft.find(sentence, board, is_warning=True)
+        draft.find(sentence, board, kind="data")
     draft.end_section("Which model is best, and is that real?")
 
 
@@ -87,7 +87,7 @@ def _untested(facts: MetricFacts, standings: Standings, scope: str) -> str:
 
 
 def _tested(
-    facts: MetricFacts, standings: Standings, found: Answer, testing: Testing, scope: str
+    facts: MetricFacts, standings: Standings, found: Answer, confidence: Confidence, scope: str
 ) -> str | None:
     # Any model could have come first, so correct for a test of every pair.
     chances = found.numbers("p_value") * math.comb(len(found) + 1, 2)
@@ -95,7 +95,7 @@ def _tested(
         return None
     # A pair has rows that the ranking left out, and on those the leader may be the worse.
     losses, leaders = (facts.as_loss(found.numbers(name)) for name in ("value", "baseline_value"))
-    is_beaten = [*map(testing.supports, np.where(losses > leaders, chances, np.nan))]
+    is_beaten = ((losses > leaders) & (chances <= confidence.chance())).tolist()
     sentence = _verdict(facts, standings.leader, found, is_beaten, scope)
     return sentence + (
         _dissent(standings.leader, facts, standings.scores) if all(is_beaten) else ""

@@ -13,12 +13,12 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.periods import Periods
 from frame_metrics._report.sections import best, over_time, segments
 from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric
-from frame_metrics._report.testing import Testing
 from frame_metrics._report.words import counted, meaning
 
 AGAINST_CLASSES = ["adjusted_rand", "v_measure", "purity"]
@@ -63,7 +63,7 @@ class Clusterings:
         return not uses_features and "noise" not in self.subject.options
 
     def write_best(
-        self, draft: Draft, scores: Answer, testing: Testing
+        self, draft: Draft, scores: Answer, confidence: Confidence
     ) -> tuple[str, Answer | None]:
         """The leader's name, and the leaderboard if there is one."""
         subject, facts = self.subject, facts_of(self.lead)
@@ -71,7 +71,7 @@ class Clusterings:
         is_several = len(scores) > 1
         if is_several and self.can_be_tested:
             standings = Standings.of(subject, self.lead, scores)
-            best.write(draft, standings, testing, self.lead)
+            best.write(draft, standings, confidence, self.lead)
             draft.show("scores", "All scores", scores, note, is_drawn=True)
             draft.end_section("How good are the clusterings?")
             return standings.leader, standings.order_of_all
@@ -84,7 +84,8 @@ class Clusterings:
         if is_several:
             sentence += f" That comes first among the {len(scores)} clusterings, without a test."
         question = "Which clustering scores best?" if is_several else "How good is the clustering?"
-        draft.find(sentence, draft.show("scores", "All scores", scores, note, is_drawn=is_several))
+        exhibit = draft.show("scores", "All scores", scores, note, is_drawn=is_several)
+        draft.find(sentence, exhibit, kind="best", model=leader)
         draft.end_section(question)
         return leader, None
 
@@ -107,7 +108,8 @@ class Clusterings:
                     f"{facts_of('silhouette').text(silhouettes[row])}. The nearest to it is "
                     f"cluster {clusters.texts('nearest')[row]}."
                 )
-                draft.find(sentence, exhibit, is_warning=silhouettes[row] < 0)
+                is_fault = silhouettes[row] < 0
+                draft.find(sentence, exhibit, kind="clusters", is_fault=is_fault, model=leader)
         note = "Clusters that overlap here may be apart in other directions."
         draft.draw("The rows", "clusters", note, *labelled, shared=shared)
         note = "A row below zero is nearer to another cluster."

@@ -101,7 +101,7 @@ def _search(draft: Draft, inquiry: Inquiry, probe: MetricSpec, n_searches: int) 
             f"{inquiry.leader} is weak in the slice {text} ({counted(n, 'row')}): its "
             f"{facts.name} there is {against(facts, value, rest)} in the other rows."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="noise", model=inquiry.leader, where=text)
         return
 
 

@@ -41,7 +41,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
             f"{inquiry.leader} is worse in {when}: its {scores.facts.name} averages "
             f"{against(scores.facts, stretch.mean, stretch.mean_of_others)} in the other {noun}s."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="change", is_fault=True, model=inquiry.leader)
     if not draft.sentences:
         tested = f"For {inquiry.leader}, no stretch of time stands out from the usual swing."
         draft.say(tested if is_tested else "The periods were not tested.")
@@ -53,4 +53,4 @@ def find_gaps(draft: Draft, by_period: Answer, noun: str, evidence: Exhibit) -> 
     starts = by_period.texts(by_period.key)
     if empty := [starts[row] for row in np.flatnonzero(by_period.numbers("n") == 0)]:
         how_many = f"{len(empty):,} of {counted(len(starts), noun)}"
-        draft.find(f"No row is scored in {how_many}: {listed(empty)}.", evidence, is_warning=True)
+        draft.find(f"No row is scored in {how_many}: {listed(empty)}.", evidence, kind="data")

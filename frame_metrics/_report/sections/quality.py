@@ -8,19 +8,19 @@ import numpy as np
 
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import views
 from frame_metrics._report.sections.baselines import trivial_predictions
 from frame_metrics._report.significance import chance_off_target
 from frame_metrics._report.tasks import Bias
-from frame_metrics._report.testing import LARGE
 from frame_metrics._report.words import against, meaning, with_interval
 
 
 def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
     """`scores` are those of all metrics, without intervals."""
-    subject, ci = inquiry.subject, inquiry.testing.for_metrics(inquiry.metrics)
+    subject, ci = inquiry.subject, inquiry.confidence.for_metrics(inquiry.metrics)
     if ci is not None and inquiry.n_rows <= LARGE:
         scores = subject.scores(inquiry.metrics, ci=ci)
     draft.show("scores", "All scores", scores, "Each model is scored on all the rows that it has.")
@@ -40,7 +40,7 @@ def _beside_a_baseline(draft: Draft, inquiry: Inquiry) -> None:
     # In long form the baseline is one more column, and the models are groups.
     by, label = (_models_as_key(inquiry), "prediction") if subject.is_long else (None, leader)
     pair = subject.with_models({name: trivial, label: subject.models[leader]}, like=leader)
-    if (ci := inquiry.testing.for_metrics([lead])) is None:
+    if (ci := inquiry.confidence.for_metrics([lead])) is None:
         found = pair.table("leaderboard", lead, of=[lead], ci=None, by=by)
     else:
         found = pair.table("compare", lead, of=[lead], ci=ci, by=by)
@@ -57,12 +57,12 @@ def _beside_a_baseline(draft: Draft, inquiry: Inquiry) -> None:
     is_weak = not facts.as_loss(value) < facts.as_loss(base)
     if np.isnan(chance):
         verdict = "could not be tested against"
-    elif inquiry.testing.supports(chance * len(subject.models)):
+    elif chance * len(subject.models) <= inquiry.confidence.chance("baselines"):
         verdict = "falls short of" if is_weak else "beats"
     else:
         verdict, is_weak = "cannot be told from", True
     sentence = f"{leader} {verdict} a trivial baseline ({what}): {numbers}."
-    draft.find(sentence, exhibit, is_warning=is_weak)
+    draft.find(sentence, exhibit, kind="baseline", is_fault=is_weak, model=leader)
 
 
 def _hardest_baseline(inquiry: Inquiry) -> tuple[str, Any]:
@@ -94,4 +94,4 @@ def _bias(draft: Draft, inquiry: Inquiry, bias: Bias) -> None:
     exhibit = draft.show("bias", "Bias", found, note)
     fault = bias.too_low if scores.value[0] < bias.target else bias.too_high
     sentence = f"{inquiry.leader} {fault}: its {bias.called} is {value}, and should be {target}."
-    draft.find(sentence, exhibit, is_warning=True)
+    draft.find(sentence, exhibit, kind="bias", is_fault=True, model=inquiry.leader)

@@ -42,7 +42,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     if claims:
         test.show(draft, f"by {name} over time", f"By {name}, over time", flagged)
     for claim in claims:
-        draft.find(claim, exhibit, is_warning=True)
+        draft.find(claim, exhibit, kind="noise", model=leader)
     if n_tested < 2:
         draft.say("The groups were not tested.")
     else:

@@ -26,10 +26,12 @@ def write(
     models = {"model": scores.texts("model")} if scores.has("model") else {}
     shown = scores.counts(**models)
     exhibit = draft.show("rows", "Scored and missing rows", scores, note, shown=shown)
-    faults = [*_missing(scores), *_unshared(scores, order), *_unscored(scores)]
+    for sentence in (*_missing(scores), *_unshared(scores, order), *_unscored(scores)):
+        draft.find(sentence, exhibit, kind="data")
+    # These are faults, since the scores themselves are then not to be trusted.
     warnings = [message[0].upper() + message[1:] for message in draft.warnings]
-    for sentence in (*faults, *_infinite(subject, scores), *warnings):
-        draft.find(sentence, exhibit, is_warning=True)
+    for sentence in (*_infinite(subject, scores), *warnings):
+        draft.find(sentence, exhibit, kind="data", is_fault=True)
     if has_classes:
         _check_classes(draft, subject)
     for groups in draft.groups:
@@ -49,13 +51,13 @@ def _check_classes(draft: Draft, subject: Subject) -> None:
             "Some labels of the truth differ only in case or spaces, and count as different "
             f"classes: {_examples(twins)}."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="data", is_fault=True)
     if "pos_label" in subject.options and len(labels) > 2:
         sentence = (
             f"The truth has {len(labels):,} labels: {listed([*map(quote, labels)], 5)}. All but "
             f"{quote(subject.options['pos_label'])} count as negative."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="data")
 
 
 def _check_groups(draft: Draft, scores: Answer) -> None:
@@ -78,13 +80,13 @@ def _check_groups(draft: Draft, scores: Answer) -> None:
             f"Some values of {key} differ only in case or spaces, and are scored as separate "
             f"groups: {_examples(twins)}."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="data")
     if tiny:
         sentence = (
             f"Scores by {key} rest on under {TINY} rows in {len(tiny):,} of "
             f"{counted(len(names), 'group')}: {listed(tiny)}."
         )
-        draft.find(sentence, exhibit, is_warning=True)
+        draft.find(sentence, exhibit, kind="data")
 
 
 def _infinite(subject: Subject, scores: Answer) -> Iterator[str]:

@@ -1,0 +1,91 @@
+"""Which `ci=` each call of a report gets, so that its faults are as sure as the caller asked."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
+
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, policy_of
+from frame_metrics._analysis.intervals.request import Interval
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError
+
+Question: TypeAlias = Literal["diagnosis", "changes", "baselines"]
+
+# With ci=0.95, at most 5% of reports may find a fault in a perfect model. The questions that can
+# give one share that chance, and each corrects for its own tests. A note has the whole of it.
+SHARES: dict[Question, float] = {"diagnosis": 0.4, "changes": 0.4, "baselines": 0.2}
+# Above this many rows a report resamples less, to stay within seconds.
+LARGE = 200_000
+RESAMPLES_IF_LARGE = 200
+
+
+@dataclass(frozen=True)
+class Confidence:
+    # None where nothing can be tested.
+    ci: Interval
+    has_units: bool
+
+    @property
+    def level(self) -> float:
+        assert self.ci is not None
+        return as_bootstrap(self.ci).level
+
+    @property
+    def is_in_blocks(self) -> bool:
+        return isinstance(self.ci, Bootstrap) and self.ci.order_by is not None
+
+    @property
+    def is_clustered(self) -> bool:
+        return isinstance(self.ci, Bootstrap) and self.ci.cluster is not None
+
+    @property
+    def within_a_period(self) -> Confidence:
+        """A period has too few times for blocks."""
+        return replace(self, ci=self.level) if self.is_in_blocks else self
+
+    def chance(self, question: Question | None = None) -> float:
+        """The largest corrected p-value that shows a fault, or without a question, a note."""
+        return (1 - self.level) * (SHARES[question] if question else 1)
+
+    def for_faults(self, question: Question) -> float | Bootstrap:
+        """`ci`, at the stricter level of a call whose rows become faults."""
+        level = round(1 - self.chance(question), 12)
+        return replace(self.ci, level=level) if isinstance(self.ci, Bootstrap) else level
+
+    def for_metrics(self, metrics: Sequence[MetricSpec]) -> Interval:
+        """`ci`, unless a metric has no valid interval."""
+        if not self.has_units:
+            try:
+                for metric in resolve(list(metrics)):
+                    policy_of(metric)
+            except MetricsError:
+                return None
+        return self.ci
+
+    @property
+    def method(self) -> str:
+        if self.ci is None:
+            return "Nothing was tested, so any difference here may be chance."
+        drawn = "units" if self.has_units else "rows"
+        dependence = f"The {drawn} are taken to be independent."
+        if self.is_in_blocks:
+            dependence = f"The tests allow for {drawn} that are close in time being alike."
+        elif self.is_clustered:
+            dependence = f"The tests allow for the {drawn} of a cluster being alike."
+        return (
+            "A fault is something that a change to a model is shown to mend, and that is large "
+            "enough to matter. The tests are corrected for all the models, slices and periods that "
+            f"were tried, so a perfect model is blamed in at most {100 * self.chance():.4g}% of "
+            f"reports. {dependence} Ranges in brackets are {100 * self.level:.4g}% intervals, each "
+            "for one number alone."
+        )
+
+
+def in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:
+    """A bootstrap in blocks of time, unless the caller has chosen clusters or blocks."""
+    if not isinstance(ci, Bootstrap):
+        ci = Bootstrap(ci, RESAMPLES_IF_LARGE) if n_rows > LARGE else Bootstrap(ci)
+    return ci if ci.cluster is not None or ci.order_by is not None else replace(ci, order_by=time)
