@@ -91,7 +91,8 @@ class Source:
                 return self._call(value._maker, dict(value._columns))
             case Metric() if value._definition.is_declared:
                 name = {} if value.name == value._definition.name else {"name": value.name}
-                return self._call("metric", value._definition.name, **name, **value._options)
+                options = value._options | value._mappings
+                return self._call("metric", value._definition.name, **name, **options)
             case Window():
                 period = () if value.period == value.every else (value.period,)
                 label = {} if value.label == "left" else {"label": value.label}

@@ -75,6 +75,16 @@ def test_the_calls_give_the_tables(name, host):
     assert_calls_give_their_tables(report, df)
 
 
+@pytest.mark.parametrize(
+    "options", [{"at": {"fpr": 0.1}}, {"threshold": {"old": 0.3, "new": 0.4}}], ids=str
+)
+def test_a_metric_is_written_with_its_options_as_they_were_given(options):
+    metrics = [fm.metric("recall", **options)]
+    report = RISKS.metrics.report("y", MODELS, metrics=metrics, ci=None)
+    assert "given_1" not in report._content.preamble
+    assert_calls_give_their_tables(report, RISKS)
+
+
 def test_what_cannot_be_written_gets_a_name():
     report = AMOUNTS.metrics.report(AMOUNTS["y"], "new")
     assert "# given_1 is the Series y that the report was given." in report._content.preamble
