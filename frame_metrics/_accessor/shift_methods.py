@@ -1,8 +1,9 @@
-"""How groups differ from each other, and a frame from a reference."""
+"""How groups differ from each other, a frame from a reference, and one time from another."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable
+from datetime import timedelta
 from typing import Any
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
@@ -14,7 +15,10 @@ from frame_metrics._accessor.types import (
     MetricsSpec,
     Missing,
     ModelsSpec,
+    PerSpec,
+    Threshold,
 )
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.resolve import resolve
 
@@ -108,3 +112,56 @@ class ShiftMethods(OnFrame[Frame, Score]):
         from frame_metrics._analysis.drift.table import drift
 
         return drift(self._frame, columns, reference, bins, by, within, weight)
+
+    def changes(
+        self,
+        truth: ColumnSpec,
+        pred: ModelsSpec,
+        metrics: MetricsSpec,
+        time: ColumnSpec,
+        *,
+        every: str | timedelta | None = None,
+        ci: float | Bootstrap = 0.95,
+        by: By = None,
+        weight: ColumnSpec = None,
+        missing: Missing = "drop",
+        threshold: Threshold = None,
+        pos_label: Hashable = None,
+        average: Average | None = None,
+        per: PerSpec = None,
+        model: ColumnSpec = None,
+    ) -> Frame:
+        """The steps, stretches and trends in scores over time that stand out from their swing.
+
+        Args:
+            metrics: any but counts such as "fp". "me" and "observed_expected" show changes in bias.
+            time: a column of dates, datetimes, ISO 8601 text or whole numbers.
+            every: the length of a period, as in `fm.window`. By default the times are cut into at
+                most 60 periods. To choose them, a LazyFrame's times are read at once.
+            ci: how sure the whole table must be. At 0.95, at most 5% of calls show a change where
+                there is none. With `fm.Bootstrap(cluster=...)`, a cluster's rows count as one.
+                Nothing is resampled, and neighbouring times may be alike even without `order_by`.
+
+        The other arguments are as in `evaluate`.
+
+        Returns:
+            `[*by, model, metric, kind, start, end, value, rest, p_value]`, the strongest first, for
+            better or worse. An empty table means that no change is shown.
+
+            `kind` is "step" (it lasts to the end of the data), "stretch" (it came and went) or
+            "trend". `start` and `end` are the first and the last day, instant or number of its
+            periods, so `time.is_between(start, end)` gives its rows. `value` is their score, and
+            `rest` that of all other rows with a time. For a trend, these are the scores of the last
+            and the first fifth of the periods. `p_value` is corrected for all that the call tried.
+
+        Examples:
+            >>> df = pl.DataFrame({"day": sorted([*range(20)] * 9), "y": [1, 2, 3] * 60, "p": 0})
+            >>> df = df.with_columns(p=pl.col("day").is_between(8, 10) * 50)
+            >>> df.metrics.changes("y", "p", ["mae"], "day", every="1i").drop("p_value").rows()
+            [('mae', 'stretch', 8, 10, 48.0, 2.0)]
+        """
+        from frame_metrics._analysis.changes.table import changes
+
+        chosen = resolve(metrics, pred, threshold=threshold, pos_label=pos_label, average=average)
+        models = self._models(truth, pred, by, weight, missing, model).per(per)
+        return changes(self._frame, models, chosen, time, every, ci)

@@ -45,6 +45,10 @@ class EagerSelection(Selection):
         steps = self._columns[time.alias].to_frame().select(grain.start_of(pl.col(time.alias)))
         return self._keep(steps.to_series(), time.name, alias)
 
+    def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
+        parts = _dealt([pl.col(column.alias) for column in together], count)
+        return self._keep(pl.DataFrame(self._columns).select(parts).to_series(), "part", alias)
+
     def _keep(self, values: pl.Series, name: Hashable, alias: str) -> Column:
         # Many methods of a Series would take a name such as "^a$" for a pattern.
         self._columns[alias] = values = values.alias(alias)
@@ -172,6 +176,11 @@ class LazySelection(Selection):
         self._expressions[alias] = grain.start_of(self._expressions[time.alias])
         return Column(alias, time.name, grain.dtype)
 
+    def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
+        keys = [self._expressions[column.alias].alias(column.alias) for column in together]
+        self._expressions[alias] = _dealt(keys, count)
+        return Column(alias, "part", pl.Int64())
+
     def _expand(self, expression: pl.Expr) -> list[Any]:
         return expand(self._frame, expression)
 
@@ -198,6 +207,12 @@ class LazySelection(Selection):
         aliases = [self._alias() for _ in elements]
         self._expressions |= dict(zip(aliases, elements, strict=True))
         return [Column(alias, column.name, inner) for alias in aliases]
+
+
+def _dealt(together: Sequence[pl.Expr], count: int) -> pl.Expr:
+    """Multiples of the golden ratio fill the parts evenly, and follow no cycle in the rows."""
+    number = pl.struct(together).rank("dense") if together else pl.int_range(pl.len())
+    return (number * ((5**0.5 - 1) / 2) * count).cast(pl.Int64) % count
 
 
 def name_of(expression: pl.Expr) -> str:

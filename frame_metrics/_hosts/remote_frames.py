@@ -16,7 +16,7 @@ from frame_metrics._core.times.zones import known_zone, zone_of
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.readings import ROW_HASH, hashed_columns
-from frame_metrics._engines.remote.backend import Backend
+from frame_metrics._engines.remote.backend import Backend, Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.refusals import needs_rows, no_expressions
 from frame_metrics._evaluation.checks import Forbid
@@ -47,6 +47,8 @@ class RemoteSelection(Selection):
         self._checks: list[Forbid] = []
         # The alias of a window's steps, that of its times, and their grain.
         self._steps: tuple[str, str, Grain] | None = None
+        # The alias of the rows' parts, those of the keys that share one, and how many there are.
+        self._parts: tuple[str, list[str], int] | None = None
 
     def evaluation(self) -> Evaluation:
         query = self._backend.picked(self._positions)
@@ -59,6 +61,8 @@ class RemoteSelection(Selection):
         every_key += [key.alias for lookup in self._lookups for key in lookup.keys]
         if keys := [key for key in every_key if self._columns[key].dtype.is_float()]:
             query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
+        if self._parts:
+            query = self._dealt(query, *self._parts)
         # The engine computes this only in a query that uses it.
         if hashed := hashed_columns(self._schema()):
             query = self._backend.hashed(query, ROW_HASH, hashed)
@@ -81,7 +85,18 @@ class RemoteSelection(Selection):
 
     def _key_aliases(self) -> list[str]:
         """Without the units, which may be too many to bring out of the engine."""
-        return list(self.shown_keys)
+        return [*self.shown_keys, *(key.alias for key in self.finer)]
+
+    def _dealt(self, query: Query, alias: str, together: Sequence[str], count: int) -> Query:
+        """Rows have no order here, so their values decide. Equal rows are numbered apart."""
+        if not together:
+            plain = [name for name, dtype in self._schema().items() if not dtype.is_nested()]
+            plain.remove(alias)
+            query = self._backend.hashed(query, "values_hash", plain)
+            copy = nw.col("values_hash").cum_count().over("values_hash", order_by=plain)
+            query, together = query.with_columns(copy_number=copy), ["values_hash", "copy_number"]
+        query = self._backend.hashed(query, alias, together)
+        return query.with_columns((nw.col(alias) * count).floor().cast(nw.Int64))
 
     def _with_lookups(self, engine: RemoteEngine) -> RemoteEngine:
         """Only a row for each combination of a lookup's keys leaves the engine, and comes back."""
@@ -140,6 +155,11 @@ class RemoteSelection(Selection):
     def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
         self._steps = alias, time.alias, grain
         self._columns[alias] = Column(alias, time.name, grain.dtype)
+        return self._columns[alias]
+
+    def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
+        self._parts = alias, [column.alias for column in together], count
+        self._columns[alias] = Column(alias, "part", pl.Int64())
         return self._columns[alias]
 
     def _window_time(self, spec: object) -> tuple[Column, str | None]:

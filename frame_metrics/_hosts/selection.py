@@ -43,6 +43,8 @@ class Selection(ABC):
         self.model: Column | None = None
         # The keys of the units that are scored apart and then averaged.
         self.units: list[Column] = []
+        # Keys by which the engine sums too, though no result shows them.
+        self.finer: list[Column] = []
         # The plain keys and units as the caller gave them, by alias, to group another frame alike.
         self.key_specs: dict[str, object] = {}
         self._window: tuple[str, Cutting] | None = None
@@ -66,6 +68,10 @@ class Selection(ABC):
     @abstractmethod
     def _add_steps(self, time: Column, grain: Grain, alias: str) -> Column:
         """The start of the step in which each time lies."""
+
+    @abstractmethod
+    def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
+        """A number below `count` for each row, as if at random, but the same in every reading."""
 
     @abstractmethod
     def _expand(self, expression: pl.Expr) -> list[Any]:
@@ -241,6 +247,22 @@ class Selection(ABC):
         if not self.units:
             raise MetricsError(f"per={keys} matches no column.")
 
+    def split_steps(self, window: Window) -> tuple[Column, Cutting]:
+        """Sum by the steps of a window too, for a call that puts them together itself."""
+        steps, cutting = self._steps_of(window)
+        self.finer.append(steps)
+        return steps, cutting
+
+    def split_times(self, time: object) -> Column:
+        """Sum by each distinct time too."""
+        self.finer.append(self._apart(self.time(time)))
+        return self.finer[-1]
+
+    def split_parts(self, count: int, together: Sequence[Column]) -> Column:
+        """Sum by random parts of the rows too. Rows that agree in `together` share their part."""
+        self.finer.append(self._add_parts(together, count, self._alias()))
+        return self.finer[-1]
+
     @property
     def is_query(self) -> bool:
         """Whether the rows are yet to be read, from a LazyFrame, Spark or DuckDB."""
@@ -269,11 +291,14 @@ class Selection(ABC):
     def _window_key(self, window: Window) -> Column:
         if self._window:
             raise MetricsError("by= takes one fm.window. Truncate the other column instead.")
-        time, zone = self._window_time(window.time)
-        cutting = Cutting(time, window.schedule, zone)
-        steps = self._add_steps(time, cutting.grain, self._alias())
+        steps, cutting = self._steps_of(window)
         self._window = steps.alias, cutting
         return steps
+
+    def _steps_of(self, window: Window) -> tuple[Column, Cutting]:
+        time, zone = self._window_time(window.time)
+        cutting = Cutting(time, window.schedule, zone)
+        return self._add_steps(time, cutting.grain, self._alias()), cutting
 
     def _window_time(self, spec: object) -> tuple[Column, str | None]:
         """With the zone whose calendar the windows follow, if polars has it."""
@@ -295,7 +320,7 @@ class Selection(ABC):
 
     def _key_aliases(self) -> list[str]:
         """The engine's keys, whose groups are the finest that the call needs."""
-        return [*self.shown_keys, *(unit.alias for unit in self.units)]
+        return [*self.shown_keys, *(key.alias for key in (*self.finer, *self.units))]
 
     def _keys_for_each_row(self) -> list[str]:
         if self._window:

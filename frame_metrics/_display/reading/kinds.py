@@ -32,6 +32,7 @@ KINDS = {
     "worst_slices": "_analysis.slices.table",
     "cv_summary": "_analysis.validation.cv_summary",
     "drift": "_analysis.drift.kind",
+    "changes": "_analysis.changes.kind",
 }
 # Any frame that is no result.
 OTHER = TableKind("other", "", labels=())

@@ -1,0 +1,1 @@
+"""Steps, stretches and trends in scores over time."""

@@ -1,0 +1,141 @@
+"""A metric's scores by period, on a scale where their noise is even, with the size of that noise.
+
+Each period's rows are dealt into random parts. How far the parts' scores differ shows the
+sampling noise of any metric, without resampling.
+"""
+
+from __future__ import annotations
+
+import math
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from frame_metrics._analysis.changes.pooling import Pooled
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._declaration.definition import ChosenMetric
+
+N_PARTS = 16
+# A period's noise counts towards that of the others as at most this many times the median.
+MOST_NOISE = 10
+# Differences below these shares of the scores' size and of their range are rounding.
+ROUNDING_OF_SIZE, ROUNDING_OF_RANGE = 1e-9, 1e-5
+
+
+@dataclass(frozen=True)
+class Scale:
+    """The log of a score's distance from one end of its range, or else the score itself.
+
+    That end is the best one where there is such an end, so that twice the loss, or twice the share
+    of wrong answers, is always the same step.
+    """
+
+    end: float | None = None
+    # Added to the distance, so that a period without errors or events has a log.
+    offset: float = 0.0
+
+    @classmethod
+    def of(cls, metric: ChosenMetric, scores: Floats, variances: Floats) -> Scale:
+        """The offset is about the sampling noise of a period with a low score."""
+        low, high = metric.range
+        end = high if metric.definition.direction == "maximize" and high < math.inf else low
+        if math.isinf(end):
+            return cls()
+        distances = np.abs(scores - end)
+        if not (is_off := distances > ROUNDING_OF_SIZE * abs(end)).any():
+            return cls(end, 1.0)
+        noise = np.median(np.sqrt(variances[is_off]) / distances[is_off])
+        share = np.clip(noise, 0.01 if is_off.all() else 0.1, 1)
+        return cls(end, float(np.quantile(distances[is_off], 0.2) * share))
+
+    def __call__(self, scores: Floats) -> Floats:
+        return scores if self.end is None else np.log(np.abs(scores - self.end) + self.offset)
+
+
+@dataclass(frozen=True)
+class Series:
+    """The periods that have a finite score."""
+
+    # Their places among all periods.
+    places: Ints
+    scale: Scale
+    # On that scale: their scores, and the variance that each would have by its rows alone.
+    values: Floats
+    noise: Floats
+    # A row for each way in which the periods' sizes alone may move their scores, and about how far.
+    biases: Floats
+    # On that scale, a change that makes the model twice as bad.
+    doubling: float
+
+    @classmethod
+    def of(cls, metric: ChosenMetric, periods: Pooled, parts: Pooled) -> Series | None:
+        """`parts` has a row for each period. None if there are not two scores to compare."""
+        places = np.flatnonzero(np.isfinite(periods.value) & (periods.weight > 0))
+        if len(places) < 2:
+            return None
+        scores, sizes = periods.value[places], periods.size[places]
+        shifts, mean_of_parts = _shifts(parts.value[places], parts.weight[places])
+        scale = Scale.of(metric, scores, _jackknife(shifts))
+        values = scale(scores)
+        left_out = np.clip(scores[:, None] + shifts, *metric.range)
+        measured = _jackknife(scale(left_out) - values[:, None])
+        of_one_row = _usual(measured * sizes)
+        usual = of_one_row / sizes
+        rounding = ROUNDING_OF_SIZE * np.abs(values).max() + ROUNDING_OF_RANGE * np.ptp(values)
+        # A period that owes its score to one wild row measures a large noise, and is held to it.
+        noise = np.max([usual, measured, _around(measured * sizes, 5, 0.5) / sizes], axis=0)
+        noise += _of_short_periods(sizes, of_one_row if scale.end is None else min(of_one_row, 2))
+        noise = np.maximum(noise, (rounding or 1) ** 2 * np.median(sizes) / sizes)
+        # The log of a noisy score is too low on average. And a score such as the greatest error
+        # depends on the number of rows, which shows as a gap between the parts and the whole.
+        gap = np.median(scale(np.where(np.isnan(mean_of_parts), scores, mean_of_parts)) - values)
+        of_log = np.minimum(usual, np.sqrt(usual)) * (scale.end is not None)
+        biases = np.array([of_log, gap / math.log(N_PARTS) * np.log(sizes / np.median(sizes))])
+        # A bias as large as the errors' spread doubles their square.
+        doubling = math.sqrt(of_one_row) or math.inf if scale.end is None else math.log(2)
+        return cls(places, scale, values, noise, biases, doubling)
+
+
+def _shifts(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
+    """How far leaving out each part moves the mean of a period's parts, and that mean.
+
+    A shift is NaN for a part that has no score, and for a period's only part.
+    """
+    is_scored = np.isfinite(scores) & (weights > 0)
+    scores, weights = np.where(is_scored, scores, 0), np.where(is_scored, weights, 0)
+    with np.errstate(invalid="ignore", divide="ignore"):
+        shares = weights / weights.sum(axis=1, keepdims=True)
+        mean = (shares * scores).sum(axis=1, keepdims=True)
+        shifts = (mean - scores) * shares / (1 - shares)
+    return np.where(is_scored & (shares < 1), shifts, np.nan), mean[:, 0]
+
+
+def _jackknife(shifts: Floats) -> Floats:
+    """Each period's variance. It is 0 where that cannot be measured."""
+    count = np.maximum(np.isfinite(shifts).sum(axis=1), 1)
+    variances: Floats = np.nansum(shifts**2, axis=1) * (count - 1) / count
+    return variances
+
+
+def _usual(variances: Floats) -> float:
+    if not (variances > 0).any():
+        return 0.0
+    positive = variances[variances > 0]
+    return float(np.minimum(positive, MOST_NOISE * np.median(positive)).mean())
+
+
+def _around(values: Floats, width: int, quantile: float) -> Floats:
+    """A quantile of the values within `width` periods around each."""
+    padded = np.pad(values, width // 2, mode="reflect")
+    found: Floats = np.quantile(sliding_window_view(padded, width), quantile, axis=1)
+    return found
+
+
+def _of_short_periods(sizes: Floats, of_one_row: float) -> Floats:
+    """A week that has rows on only some days, as the first often does, may hold only a weekend.
+
+    Its score may then be off by about half the spread of single rows, however many it has.
+    """
+    lacking = 1 - np.minimum(sizes / _around(sizes, 9, 0.25), 1)
+    return of_one_row * (lacking / 2) ** 2
