@@ -11,6 +11,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from frame_metrics._analysis.changes.periods import Periods, periods_of
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError, MetricsWarning, require_choice, warn
@@ -23,7 +24,6 @@ from frame_metrics._report.draft import Draft
 from frame_metrics._report.findings import in_order, recommended, table_of
 from frame_metrics._report.inference import inferred_task, require_one_label_a_row
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.periods import Periods, periods_of
 from frame_metrics._report.sections import (
     best,
     clusters,
@@ -184,7 +184,7 @@ class _Writer:
 
     def _periods(self) -> Periods | None:
         time = self._request.time
-        return None if time is None else periods_of(self._subject.columns, time, self._n_rows)
+        return None if time is None else periods_of(self._subject.columns.frame, time)
 
     def _tests(self, lead: MetricSpec) -> Confidence:
         """Decide how to resample, and say what that leaves out."""

@@ -6,9 +6,9 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._report.confidence import LARGE, Confidence
-from frame_metrics._report.periods import Periods
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import Task
 from frame_metrics._report.testing import Testing

@@ -64,7 +64,7 @@ def _require_comparable(metrics: Sequence[ChosenMetric]) -> None:
             )
 
 
-class _Found(NamedTuple):
+class _Row(NamedTuple):
     group: int
     # Which of the call's plans, which are by model and then by metric.
     plan: int
@@ -114,7 +114,7 @@ class _Changes:
         searched = list(self._series(pooling, periods, (groups.n_groups, n_periods)))
         cycle, chance = self._timeline.cycle, self._chance / max(len(searched), 1)
         found = [
-            _Found(group, plan, series, change)
+            _Row(group, plan, series, change)
             for group, plan, series in track(searched, len(searched), "series")
             for change in changes_in(series, cycle, chance)
         ]
@@ -140,7 +140,7 @@ class _Changes:
                     yield group, plan, series
 
     def _sides(
-        self, pooling: Pooling, found: Sequence[_Found], periods: Ints, shape: tuple[int, int]
+        self, pooling: Pooling, found: Sequence[_Row], periods: Ints, shape: tuple[int, int]
     ) -> Any:
         """Each change's `value` and `rest`. One regrouping serves a change in every group."""
         rows: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
@@ -159,7 +159,7 @@ class _Changes:
         return scores
 
     def _tabulate(
-        self, found: Sequence[_Found], spans: Spans, scores: Any, n_series: int
+        self, found: Sequence[_Row], spans: Spans, scores: Any, n_series: int
     ) -> pl.DataFrame:
         first, last = np.array([one.span for one in found], np.int64).reshape(-1, 2).T
         model, metric = np.divmod(np.array([o.plan for o in found], np.int64), len(self._metrics))

@@ -8,6 +8,7 @@ from typing import Any
 
 import numpy as np
 
+from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._display.metric_facts import facts_of
@@ -15,7 +16,6 @@ from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
-from frame_metrics._report.periods import Periods
 from frame_metrics._report.sections import best, over_time, segments
 from frame_metrics._report.standings import Standings
 from frame_metrics._report.subject import Subject, as_metric

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import numpy as np
 
+from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.periods import Periods
 from frame_metrics._report.swings import FEWEST_PERIODS, worst_stretch
 from frame_metrics._report.words import against, counted, listed, meaning
 
