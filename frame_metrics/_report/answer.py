@@ -15,6 +15,9 @@ from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.reading.columns import MISSING
 from frame_metrics._display.reading.door import PlainFrame, name_of
 from frame_metrics._display.reading.recognition import recognise
+from frame_metrics._display.styled.listed import Listing
+from frame_metrics._display.styled.metrics import Metrics
+from frame_metrics._display.styled.sheet import MOST_ROWS
 
 
 @dataclass(frozen=True)
@@ -54,6 +57,15 @@ class Answer:
     def texts(self, column: Hashable) -> list[str]:
         return self.frame.texts(name_of(column)).to_list()
 
+    def as_styled(self, metric: MetricSpec | None = None) -> list[dict[str, str]]:
+        """Each row's cells as `fm.style` lists them. Pass `metric` if the table lacks its name."""
+        listing, names = (
+            Listing(recognise(self.table), Metrics(None, metric)),
+            self.frame.data.columns,
+        )
+        rows = zip(*map(listing.texts, names), strict=True)
+        return [dict(zip(names, row, strict=True)) for row in rows]
+
     def ranks(self, column: Hashable) -> list[int]:
         """Each row's place among the distinct values of a key, in their order."""
         return self.frame.data[name_of(column)].rename("").rank("dense").fill_null(0).to_list()
@@ -88,6 +100,11 @@ class Answer:
         if not self.has("model"):
             return self
         return self.rows(np.array([model == name for model in self.texts("model")], bool))
+
+    def listed_with_first(self, name: str) -> Answer:
+        """As many rows as a styled table lists, those of one model first."""
+        models = self.texts("model") if self.has("model") else [name] * len(self)
+        return self.rows(np.argsort([model != name for model in models], kind="stable")[:MOST_ROWS])
 
     def without_missing_key(self) -> Answer:
         return self.rows(np.array(self.texts(self.key)) != MISSING)

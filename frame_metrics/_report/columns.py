@@ -104,6 +104,11 @@ class Columns:
         outside = [total(ONE, (column.number < 0) | (column.number > 1)) for column in columns]
         return not np.any(selection.evaluation().in_one_pass(outside))
 
+    def is_never_negative(self, spec: object) -> bool:
+        selection = select(self.frame)
+        negatives = total(ONE, selection.column(spec).number < 0)
+        return not selection.evaluation().group_values(negatives)[0]
+
     def quantiles(self, spec: object, weight: object, shares: Sequence[float]) -> list[float]:
         selection = select(self.frame)
         columns = selection.column(spec), selection.column(pl.lit(1) if weight is None else weight)

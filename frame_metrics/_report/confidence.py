@@ -12,11 +12,11 @@ from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError
 
-Question: TypeAlias = Literal["diagnosis", "changes", "baselines"]
+Question: TypeAlias = Literal["diagnosis", "changes", "baselines", "rivals"]
 
 # With ci=0.95, at most 5% of reports may find a fault in a perfect model. The questions that can
 # give one share that chance, and each corrects for its own tests. A note has the whole of it.
-SHARES: dict[Question, float] = {"diagnosis": 0.4, "changes": 0.4, "baselines": 0.2}
+SHARES: dict[Question, float] = {"diagnosis": 0.4, "changes": 0.3, "baselines": 0.2, "rivals": 0.1}
 # Above this many rows a report resamples less, to stay within seconds.
 LARGE = 200_000
 RESAMPLES_IF_LARGE = 200

@@ -73,13 +73,18 @@ class Draft:
         model: str | None = None,
         where: str | None = None,
         gain: float | None = None,
+        is_said: bool = True,
     ) -> None:
-        """Say a sentence, and list it among the findings with which the report opens."""
+        """Add a finding. If it `is_said`, it is also part of its section's answer."""
         sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
         sentence = sentence.translate(SIGNS_IN_ASCII)
         finding = Finding(sentence, evidence.name, kind, bool(is_fault), model, where, gain)
         self.findings.append(finding)
-        self.say(sentence)
+        if is_said:
+            self.say(sentence)
+
+    def has_found(self, kind: FindingKind, model: str, where: str | None) -> bool:
+        return (kind, model, where) in [(one.kind, one.model, one.where) for one in self.findings]
 
     def end_section(self, question: str) -> None:
         if self.exhibits:

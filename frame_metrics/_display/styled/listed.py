@@ -62,6 +62,10 @@ class Listing:
             best_note=words.BETTER_OF_TWO if self._kind is COMPARE else words.BEST,
         )
 
+    def texts(self, name: str) -> list[str]:
+        """A column as the sheet has it, for a sentence that must quote the same digits."""
+        return [cell.text for cell in self._column(name).cells]
+
     @cached_property
     def _scores(self) -> ListedScores:
         kind, height = self._kind, len(self._shown)
