@@ -24,6 +24,7 @@ import numpy as np
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import Term
+from frame_metrics._declaration.aims import Aim
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.estimator_output import EstimatorOutput, predictions
 from frame_metrics._declaration.family import Example, Family
@@ -61,6 +62,7 @@ class Facts(TypedDict):
     interval: IntervalPolicy
     slices: SlicePolicy
     example: float
+    aim: NotRequired[Aim]
     range_given: NotRequired[Callable[[Options], tuple[float, float]]]
     result: NotRequired[Result]
     no_answer: NotRequired[str]
@@ -129,6 +131,8 @@ class Definition:
     slices: SlicePolicy
     # Its value, to three decimals, in the example of its kind or family.
     example: float = math.nan
+    # Only for a loss that the true answer minimises: what that answer is, for `diagnose`.
+    aim: Aim | None = None
     # Only where options change the range: what it is, given all of them.
     range_given: Callable[[Options], tuple[float, float]] | None = None
     result: Result = "number"

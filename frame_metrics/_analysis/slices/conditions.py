@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import operator
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -14,6 +15,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints, Mask, edges_of, expanded
 from frame_metrics._core.columns import Column, kind_of
 from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.rows import Rows
 
 QUANTILE_BINS = 10
 # A feature with no more values than this, such as an hour, is cut at each of them.
@@ -80,8 +82,12 @@ class Conditions:
             return None
         return (self.start[:, None] < self.stop) & (self.start < self.stop[:, None])
 
-    def rows(self, condition: int) -> Mask:
-        return (self.bins >= self.start[condition]) & (self.bins < self.stop[condition])
+    def rows(self, condition: int, with_border: bool = False) -> Mask:
+        """The border of a range is the bin on each side, in which its true end may lie."""
+        start, stop = self.start[condition], self.stop[condition]
+        if with_border and not self.is_exact and start < len(self.levels):
+            start, stop = start - 1, min(stop + 1, len(self.levels))
+        return (self.bins >= start) & (self.bins < stop)
 
     def bounds(self, condition: int) -> dict[str, int]:
         """Its COMPARISONS, each with the place of its level. It is empty for missing values."""
@@ -121,6 +127,12 @@ class Conditions:
             # pandas holds dates as midnights.
             return text.removesuffix(" 00:00:00")
         return text if text and text == text.strip() else f'"{text}"'
+
+
+def conditions_of(features: Sequence[Column], rows: Rows, min_rows: int) -> list[Conditions]:
+    """Of each feature that can part these rows."""
+    found = (Conditions.of(c, rows.columns[c.alias], min_rows) for c in dict.fromkeys(features))
+    return [conditions for conditions in found if len(conditions)]
 
 
 def _in_one_dtype(levels: pl.Series, values: pl.Series) -> tuple[pl.Series, pl.Series]:

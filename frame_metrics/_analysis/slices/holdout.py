@@ -9,7 +9,7 @@ from typing import TypeAlias
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.slices.search import Slice
+from frame_metrics._analysis.slices.grids import Slice
 from frame_metrics._analysis.slices.sides import each_group, score_sides
 from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._core.columns import Column
@@ -83,7 +83,7 @@ class Holdout:
 
     def _of_model(self, rows: Rows, model: BoundMetric, slices: Slices) -> pl.DataFrame:
         wanted = {group for group, _ in slices}
-        groups = {group: part for group, part in each_group(rows, model, 1) if group in wanted}
+        groups = {group: part for group, part in each_group(rows, [model], 1) if group in wanted}
         scored = []
         for group, found in slices:
             if part := groups.get(group):

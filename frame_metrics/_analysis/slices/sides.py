@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 import numpy as np
 
-from frame_metrics._core.arrays import Mask
+from frame_metrics._core.arrays import Ints, Mask
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -27,13 +27,18 @@ def score_sides(rows: Rows, model: BoundMetric, inside: Mask) -> Sides:
     return Sides(int(inside.sum()), value, rest)
 
 
-def each_group(rows: Rows, model: BoundMetric, least: int) -> Iterator[tuple[int, Rows]]:
-    """The used rows of each group that has at least `least` of them."""
-    places = np.flatnonzero(rows.values(model.plan.inputs.used))
+def each_group(rows: Rows, models: Sequence[BoundMetric], least: int) -> Iterator[tuple[int, Rows]]:
+    """The rows that any of the models uses, in each group that has at least `least` of them."""
+    places = np.flatnonzero(np.any([rows.values(m.plan.inputs.used) for m in models], axis=0))
     groups = rows.group_codes[places]
     places, sizes = places[np.argsort(groups, kind="stable")], np.bincount(groups)
     ends = sizes.cumsum()
     for group in np.flatnonzero(sizes >= least):
-        members = places[ends[group] - sizes[group] : ends[group]]
-        columns = {alias: values.gather(members) for alias, values in rows.columns.items()}
-        yield int(group), Rows(columns)
+        yield int(group), some_of(rows, places[ends[group] - sizes[group] : ends[group]])
+
+
+def some_of(rows: Rows, places: Ints) -> Rows:
+    """The rows at these rising places, as one group."""
+    if len(places) == rows.length:
+        return Rows(rows.columns)
+    return Rows({alias: values.gather(places) for alias, values in rows.columns.items()})

@@ -27,13 +27,13 @@ class Arguments:
     missing: str
     model: object
 
-    def take(self, frame: object) -> SliceSubject:
+    def take(self, frame: object, *, needs_features: bool = True) -> SliceSubject:
         selection = select(frame, self.by)
         selection.split_models(self.model)
         given = {TRUTH: self.truth, PREDICTION: self.pred}
         models = take_models(selection, given, self.weight, self.missing)
-        specs = selection.expand(self.features)
-        if not specs:
+        specs = [] if self.features is None else selection.expand(self.features)
+        if not specs and needs_features:
             raise MetricsError("features holds no column. Give at least one.")
         features = [_feature(selection, spec) for spec in specs]
         return SliceSubject(models, features, replace(self, features=specs))

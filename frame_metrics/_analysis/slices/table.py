@@ -9,9 +9,10 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.slices.conditions import Conditions
+from frame_metrics._analysis.slices.conditions import Conditions, conditions_of
+from frame_metrics._analysis.slices.grids import Slice, require_feasible
 from frame_metrics._analysis.slices.holdout import Holdout
-from frame_metrics._analysis.slices.search import Slice, require_feasible, search
+from frame_metrics._analysis.slices.search import search
 from frame_metrics._analysis.slices.sides import Sides, each_group, score_sides
 from frame_metrics._analysis.slices.testing import badness, contrast_for, slice_test
 from frame_metrics._core.columns import GROUP, Column
@@ -48,12 +49,13 @@ WORST_SLICES = TableKind(
 class _Found(NamedTuple):
     group: int
     slice: Slice
+    q_value: float
     sides: Sides
 
     @property
     def row(self) -> tuple[Any, ...]:
         n, value, rest = self.sides
-        return self.group, self.slice.text, n, value, rest, value - rest, self.slice.q_value
+        return self.group, self.slice.text, n, value, rest, value - rest, self.q_value
 
 
 @dataclass(frozen=True)
@@ -70,21 +72,11 @@ class SliceTable:
         for argument in ("depth", "min_rows", "top"):
             require_count(argument, getattr(self, argument))
         test = slice_test(self.metric)
-        models = self._bound()
+        models = [model for (model,) in self.models.bound([self.metric])]
         for model in models:
             test.require_testable(model, self.metric.name)
         refuse_copies(self.models, WITHOUT_CLUSTERS)
         return self.models.selection.table(lambda evaluation: self._compute(evaluation, models))
-
-    def slices(self) -> dict[str, Slice]:
-        """What `result` shows, by its text, for a caller that needs the conditions themselves."""
-        selection = self.models.selection
-        rows = selection.groups(selection.evaluation_of_rows()).rows("a search of slices")
-        found = (one for model in self._bound() for one in self._of_model(rows, model))
-        return {one.slice.text: one.slice for one in found}
-
-    def _bound(self) -> list[BoundMetric]:
-        return [model for (model,) in self.models.bound([self.metric])]
 
     def _compute(self, evaluation: Evaluation, models: Sequence[BoundMetric]) -> pl.DataFrame:
         rows = evaluation.rows("a search of slices")
@@ -100,8 +92,8 @@ class SliceTable:
 
     def _of_model(self, rows: Rows, model: BoundMetric) -> list[_Found]:
         groups = [
-            (group, members, self._conditions(members))
-            for group, members in each_group(rows, model, 2 * self.min_rows)
+            (group, members, conditions_of(self.features, members, self.min_rows))
+            for group, members in each_group(rows, [model], 2 * self.min_rows)
         ]
         for _, _, features in groups:
             require_feasible(features, self.depth, len(groups))
@@ -111,11 +103,6 @@ class SliceTable:
             for found in self._worst(group, members, model, features)
         ]
 
-    def _conditions(self, rows: Rows) -> list[Conditions]:
-        columns = dict.fromkeys(self.features)
-        features = (Conditions.of(c, rows.columns[c.alias], self.min_rows) for c in columns)
-        return [feature for feature in features if len(feature)]
-
     def _worst(
         self, group: int, rows: Rows, model: BoundMetric, features: Sequence[Conditions]
     ) -> list[_Found]:
@@ -124,8 +111,8 @@ class SliceTable:
         if contrast is None:
             return []
         scored = []
-        for found in search(features, contrast, self.depth, self.min_rows, self.top):
-            sides = score_sides(rows, model, found.rows)
+        for found, q_value in search(features, contrast, self.depth, self.min_rows, self.top):
+            sides = score_sides(rows, model, found.rows())
             inside, rest = badness(self.metric, np.array([sides.value, sides.rest]))
-            scored.append((inside - rest, _Found(group, found, sides)))
+            scored.append((inside - rest, _Found(group, found, q_value, sides)))
         return [found for gap, found in sorted(scored, key=lambda pair: -pair[0]) if gap > 0]

@@ -16,9 +16,11 @@ from frame_metrics._declaration.slices import (
     ObservedOverExpected,
     RankedRows,
     RiskRows,
+    RowParts,
     SliceTest,
 )
 from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.inputs import PREDICTION
 
 
 def slice_test(metric: ChosenMetric) -> SliceTest:
@@ -44,21 +46,26 @@ def contrast_for(metric: ChosenMetric, bound: BoundMetric, rows: Rows) -> Contra
         if not evidence.probabilities.any():
             return None
         return RiskRatios(evidence.positive, evidence.probabilities, evidence.weights)
-    values, bases = evidence.values, evidence.bases
-    if n_infinite := np.sum(~np.isfinite(values)):
-        ways_out = ", ".join(filter(None, ["Filter those rows out", evidence.if_infinite]))
-        raise MetricsError(
-            f"{metric.name} of {bound.plan.inputs.pred} is infinite in {n_infinite:,} of "
-            f"the rows, so slices cannot be compared. {ways_out}."
-        )
+    losses, bases = finite_losses(metric, bound, evidence), evidence.bases
     if not bases.any():
         return None
-    direction, best = metric.definition.direction, metric.definition.best
-    losses = bases - values if direction == "maximize" else values - (best or 0) * bases
     is_share = ((bases == 0) | (bases == 1)) & ((losses == 0) | (losses == bases))
     if is_share.all():
         return Proportions(losses, bases)
-    return Ratios(losses, bases, is_signed=best is not None)
+    return Ratios(losses, bases, is_signed=metric.definition.best is not None)
+
+
+def finite_losses(metric: ChosenMetric, bound: BoundMetric, parts: RowParts) -> Floats:
+    """What each row adds to the metric, turned so that 0 is the best."""
+    values, bases = parts.values, parts.bases
+    if n_infinite := np.sum(~np.isfinite(values)):
+        ways_out = ", ".join(filter(None, ["Filter those rows out", parts.if_infinite]))
+        raise MetricsError(
+            f"{metric.name} of {bound.plan.inputs.columns_in(PREDICTION)[0]} is infinite in "
+            f"{n_infinite:,} of the rows, so slices cannot be compared. {ways_out}."
+        )
+    direction, best = metric.definition.direction, metric.definition.best
+    return bases - values if direction == "maximize" else values - (best or 0) * bases
 
 
 def badness(metric: ChosenMetric, values: Floats) -> Floats:

@@ -12,7 +12,9 @@ from typing import cast
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, listing, warn
 from frame_metrics._core.terms import Term, combine, example, summarized
+from frame_metrics._declaration.aims import TrueQuantiles
 from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Check, Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet, Inputs
 from frame_metrics._families.forecasts.quantiles import MEDIAN, Quantiles, column_at
@@ -62,6 +64,15 @@ class Forecast(Sums):
             f"{self.purpose} needs {needed}, but the prediction has {listing(columns)}. "
             "Add those that are lacking, or choose a level that it has."
         )
+
+
+def at_the_quantiles(metric: BoundMetric, rows: Rows) -> TrueQuantiles:
+    inputs = metric.inputs
+    if has_quantiles(inputs):
+        columns = Forecast(inputs, metric.name).quantiles
+    else:
+        columns = {metric.options.get("quantile", MEDIAN): inputs.pred}
+    return TrueQuantiles(rows.floats(inputs.truth.number), columns)
 
 
 class ScaledForecast(Forecast):

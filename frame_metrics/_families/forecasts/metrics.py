@@ -18,7 +18,7 @@ from frame_metrics._families.forecasts.family import (
     scaled_by_absolute_errors,
     scaled_by_squared_errors,
 )
-from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast
+from frame_metrics._families.forecasts.forecast import Forecast, ScaledForecast, at_the_quantiles
 from frame_metrics._families.forecasts.scales.binding import SCALE, has_row_scales
 from frame_metrics._families.regression.family import ERROR_SIZE
 from frame_metrics._families.regression.losses import pinball_loss
@@ -80,6 +80,7 @@ def rmsse(group: ScaledForecast) -> Term:
 @quantile_loss(
     formula="mean(max(q e, (q − 1) e))",
     slices=MeanOfRows(),
+    aim=at_the_quantiles,
     elsewhere=("mean_pinball_loss", "quantile_loss", "mqloss"),
     example=0.3,
 )
@@ -106,6 +107,7 @@ def scaled_pinball(group: ScaledForecast, *, quantile: float = 0.5) -> Term:
 @quantile_loss(
     formula="2 pinball",
     slices=MeanOfRows(),
+    aim=at_the_quantiles,
     elsewhere=("crps_quantile", "weighted_interval_score", "wis"),
     example=0.6,
 )
@@ -127,6 +129,7 @@ def _summed_truth(group: Forecast) -> Term:
     formula="Σ crps of a row / Σ|y|",
     no_answer="every truth is zero",
     slices=RatioOfSums(_summed_crps, _summed_truth),
+    aim=at_the_quantiles,
     elsewhere=("scaled_crps", "weighted_quantile_loss"),
     example=0.133,
 )

@@ -27,6 +27,7 @@ from frame_metrics._families.labels.policies import (
     SHARE_OF_DECISIONS,
     Rate,
     ShareCorrect,
+    at_the_likeliest_label,
     wilson,
 )
 
@@ -99,6 +100,7 @@ def tn(c: Confusion) -> Term:
     formula="correct / all",
     interval=wilson(),
     slices=ShareCorrect(among=lambda c: c.everything),
+    aim=at_the_likeliest_label,
     elsewhere=("acc",),
     example=0.667,
 )

@@ -1,4 +1,4 @@
-"""The interval methods and slice tests from which label metrics choose."""
+"""The interval methods, slice tests and aims from which label metrics choose."""
 
 from __future__ import annotations
 
@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.terms import Term
+from frame_metrics._core.terms import Term, matches
+from frame_metrics._declaration.aims import LikeliestLabel
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.options import Options
@@ -26,6 +27,7 @@ from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.confusion import Confusion
 from frame_metrics._families.labels.counts.pairs import counts_of_label, labels_of_rows
 from frame_metrics._families.labels.planners import decided_rows, is_yes_or_no, scores_all_tags
+from frame_metrics._families.labels.predictions import predicts
 from frame_metrics._families.labels.tags.given import is_multilabel
 from frame_metrics._families.labels.unseen import unseen_rows
 
@@ -94,3 +96,15 @@ class ShareCorrect(Rate):
         truth, pred = labels_of_rows(metric.inputs, rows)
         is_correct = (truth == pred).cast(pl.Float64).to_numpy()
         return parts_of_mean(is_correct, rows.floats(metric.inputs.row_weight))
+
+
+def at_the_likeliest_label(metric: BoundMetric, rows: Rows) -> LikeliestLabel:
+    inputs, pos_label = metric.inputs, metric.options["pos_label"]
+    if not is_yes_or_no(metric.options):
+        return LikeliestLabel(*labels_of_rows(inputs, rows))
+    if metric.options["threshold"] is not None or is_multilabel(inputs):
+        sides = decided_rows(metric)[:2]
+    else:
+        sides = matches(inputs.truth.alias, pos_label), predicts(inputs, pos_label)
+    answers = pl.Series(["negative", "positive"])
+    return LikeliestLabel(*(answers.gather(rows.values(side).astype(int)) for side in sides))

@@ -7,6 +7,7 @@ from math import inf, log
 
 from frame_metrics._core.rounding import is_rounding
 from frame_metrics._core.terms import ALWAYS, NO_ANSWER, Term, per_row, ratio, where
+from frame_metrics._declaration.aims import at_the_mean, at_the_median
 from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._evaluation.inputs import PREDICTION
@@ -20,6 +21,7 @@ NOT_A_MEAN = NoSlices(instead="mae or rmse")
 
 error_size = partial(regression_metric, direction="minimize", range=(0, inf), interval=ERROR_SIZE)
 mean_loss = partial(error_size, slices=MeanOfRows())
+loss_of_mean = partial(mean_loss, aim=at_the_mean)
 share_explained = partial(
     regression_metric, direction="maximize", range=(-inf, 1), interval=Resample(), slices=NOT_A_MEAN
 )
@@ -46,13 +48,13 @@ def me(group: Sums) -> Term:
     return group.mean(group.error)
 
 
-@mean_loss(formula="mean(|e|)", elsewhere=("mean_absolute_error",), example=1.25)
+@mean_loss(formula="mean(|e|)", aim=at_the_median, elsewhere=("mean_absolute_error",), example=1.25)
 def mae(group: Sums) -> Term:
     """Mean absolute error, in the units of the truth."""
     return group.mean(abs(group.error))
 
 
-@mean_loss(formula="mean(e²)", elsewhere=("mean_squared_error",), example=2.75)
+@loss_of_mean(formula="mean(e²)", elsewhere=("mean_squared_error",), example=2.75)
 def mse(group: Sums) -> Term:
     """Mean squared error."""
     return group.mean(group.error**2)
@@ -61,6 +63,7 @@ def mse(group: Sums) -> Term:
 @error_size(
     formula="√mean(e²)",
     slices=MeanOfRows(of=mse),
+    aim=at_the_mean,
     elsewhere=("root_mean_squared_error",),
     example=1.658,
 )
@@ -127,6 +130,7 @@ def smape(group: Sums) -> Term:
     slices=RatioOfSums(
         lambda group: group.sum(abs(group.error)), lambda group: group.sum(abs(group.truth))
     ),
+    aim=at_the_median,
     elsewhere=("wmape",),
     example=0.278,
 )
@@ -229,19 +233,19 @@ def d2_pinball(group: Sums, *, quantile: float = 0.5) -> Term:
     return where(group.is_constant(group.truth), NO_ANSWER, explained)
 
 
-@mean_loss(formula="mean(2(y ln(y/p) − y + p))", example=0.726)
+@loss_of_mean(formula="mean(2(y ln(y/p) − y + p))", example=0.726)
 def poisson_deviance(group: Sums) -> Term:
     """Mean Poisson deviance, for counts. It needs y ≥ 0 and p > 0."""
     return tweedie_deviance(group, power=1)
 
 
-@mean_loss(formula="mean(2(ln(p/y) + y/p − 1))", example=0.21)
+@loss_of_mean(formula="mean(2(ln(p/y) + y/p − 1))", example=0.21)
 def gamma_deviance(group: Sums) -> Term:
     """Mean gamma deviance, for positive amounts. It needs y > 0 and p > 0."""
     return tweedie_deviance(group, power=2)
 
 
-@mean_loss(formula="mean(2 ∫ (y − t) / t^power dt, from p to y)", example=2.75)
+@loss_of_mean(formula="mean(2 ∫ (y − t) / t^power dt, from p to y)", example=2.75)
 def tweedie_deviance(group: Sums, *, power: float = 0.0) -> Term:
     """Mean Tweedie deviance. Unless the power is 0 it needs p > 0; from 1, y ≥ 0; from 2, y > 0."""
     if power != 0:

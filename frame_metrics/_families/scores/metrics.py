@@ -16,6 +16,7 @@ from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, ObservedOverExpected
 from frame_metrics._declaration.unseen import UnseenRows
 from frame_metrics._declaration.wilson import Wilson
+from frame_metrics._families.scores.aims import at_the_order, at_the_probabilities
 from frame_metrics._families.scores.calibration import Calibration
 from frame_metrics._families.scores.class_columns import ClassColumns
 from frame_metrics._families.scores.delong import ByAuc, DeLong
@@ -59,6 +60,7 @@ BIASES_OF_A_PEAK = 1.0, 1 + 1 / (2 ** (2 / 3) - 1)
     no_answer=ONE_CLASS,
     interval=DeLong(slope=1, otherwise=BOOTSTRAP),
     slices=ByAuc(),
+    aim=at_the_order,
     elsewhere=("auc", "auroc", "auc_roc", "roc", "c_statistic"),
     example=0.833,
 )
@@ -124,6 +126,7 @@ def ks(ranking: Ranking) -> Floats:
     formula="mean(−ln P(true class))",
     interval=BOOTSTRAP,
     slices=MeanOfRows(),
+    aim=at_the_probabilities,
     elsewhere=("cross_entropy", "binary_crossentropy", "categorical_crossentropy", "nll"),
     example=0.514,
 )
@@ -138,6 +141,7 @@ def log_loss(row: Probabilities) -> Term:
     formula="mean((p − y)²), summed over 3+ classes",
     interval=BOOTSTRAP,
     slices=MeanOfRows(),
+    aim=at_the_probabilities,
     elsewhere=("brier_score_loss",),
     example=0.177,
 )

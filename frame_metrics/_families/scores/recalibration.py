@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.terms import ALWAYS, Term, greatest, least, number, total, where
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation, SummaryOfRows
@@ -52,15 +52,10 @@ class RecalibrationOf(SummaryOfRows):
         """In memory, the logits are computed once, and not again in every pass."""
         rows, points = evaluation.rows("a logistic regression"), self._points
         kept = np.flatnonzero(rows.values(points.among))
-        terms = {"logit": points.logit, "positive": points.positive, "weight": points.weight}
-        columns = {name: pl.Series(rows.floats(term)[kept]) for name, term in terms.items()}
-        plain = Rows.grouped(columns, rows.group_codes[kept], rows.n_groups)
-        return _fit(
-            Evaluation.of_rows(plain, Checking.NONE),
-            _Points(number("logit"), number("positive").eq(1), number("weight"), ALWAYS),
-            evaluation.group_values(self._refuted) == 0,
-            self.fits_slope,
-        )
+        terms = points.logit, points.positive, points.weight
+        logits, positive, weights = (rows.floats(term)[kept] for term in terms)
+        groups, is_possible = rows.group_codes[kept], evaluation.group_values(self._refuted) == 0
+        return recalibration(logits, positive, weights, groups, is_possible, self.fits_slope)
 
     def from_sums(self, evaluation: Evaluation) -> Recalibration:
         """For an engine that cannot hand over its rows."""
@@ -84,6 +79,22 @@ class RecalibrationOf(SummaryOfRows):
         """The number of rows that were certain and wrong."""
         score = self.inputs.pred.number
         return total(1, self.inputs.used & score.eq(where(self.positive, 0, 1)))
+
+
+def recalibration(
+    logits: Floats,
+    positive: Floats,
+    weights: Floats,
+    groups: Ints,
+    is_possible: Mask,
+    fits_slope: bool,
+) -> Recalibration:
+    """Of finite logits in memory. `is_possible` says for each group whether to fit a line."""
+    arrays = {"logit": logits, "positive": positive, "weight": weights}
+    columns = {name: pl.Series(values) for name, values in arrays.items()}
+    evaluation = Evaluation.of_rows(Rows.grouped(columns, groups, len(is_possible)), Checking.NONE)
+    points = _Points(number("logit"), number("positive").eq(1), number("weight"), ALWAYS)
+    return _fit(evaluation, points, is_possible, fits_slope)
 
 
 class _Points(NamedTuple):

@@ -1,0 +1,1 @@
+"""`diagnose`: the faults of a model, told apart from rows that are only hard."""

@@ -1,0 +1,253 @@
+"""What a model is checked for. Each check has residuals, and says what a slice of them shows."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.diagnosis.bands import Bands, in_unit_range, quotient
+from frame_metrics._analysis.diagnosis.estimates import Estimate, ProbabilityEstimate
+from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, of_differences
+from frame_metrics._analysis.diagnosis.scan import SliceTests
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._declaration.aims import LikeliestLabel
+from frame_metrics._engines.factorize import factorize
+
+# Beside a slope, a bias is a second fault only if the plain means differ by this many errors.
+CLEAR_Z = 3
+# Beside a bias, a slope is a second fault only if it adds this share to the gain.
+SECOND_GAIN = 0.05
+# A rival that leads the other rows by this many standard errors is simply the better model.
+LEADING_Z = 2
+# Errors must be this much larger than usual to be worth a note.
+NOISIER = 1.1
+# Noise is judged in narrower bands, since it must not be the growth of errors within one.
+BANDS_OF_NOISE = 100
+
+
+class Fault(NamedTuple):
+    kind: str
+    observed: float
+    expected: float
+    other: str | None
+    # None for what is no fault.
+    gain: float | None
+    p_value: float
+
+
+class ModelCheck(ABC):
+    @property
+    @abstractmethod
+    def residuals(self) -> Residuals: ...
+
+    @abstractmethod
+    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+        """What a slice that stood out shows. It may be nothing that is worth saying."""
+
+    def explained(self, rows: Mask) -> Mask:
+        """The rows of a slice that its fault is about."""
+        return rows
+
+
+@dataclass(frozen=True)
+class CalibrationCheck(ModelCheck):
+    """For a bias or a slope in one estimate."""
+
+    model: ModelRows
+    estimate: Estimate
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        return self.estimate.residuals()
+
+    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+        places = np.flatnonzero(rows)
+        estimate, label = self.estimate.among(places), self.estimate.label
+        has_scale = "scale" in self.residuals.directions
+        of_bias: list[Direction] = ["shift", "scale"] if has_scale else ["shift"]
+        bias, slope = tests.faulty(*of_bias), tests.faulty("slope")
+        plain_z = bias.sign * estimate.plain_z()
+        has_clear_bias = bias.is_shown and plain_z >= CLEAR_Z
+        # Predictions that are all off by one factor have the wrong slope too. That is one fault.
+        is_one_factor = has_clear_bias and has_scale and not tests.faulty("offset").is_shown
+        has_slope = slope.is_shown and not is_one_factor
+        has_bias = has_clear_bias or (bias.is_shown and plain_z > 0 and not has_slope)
+        if not (has_bias or has_slope):
+            return []
+
+        # The quantiles of a model are mended together, and each class alone.
+        together = [other for other in self.model.estimates if other.label == label]
+        found, gain = [], 0.0
+        if has_bias:
+            gain = sum(self._gain_without_bias(other, places) for other in together)
+            found.append(Fault("bias", *estimate.levels(bias.sign), label, gain, bias.p_value))
+        if has_slope:
+            lines = {id(other): other.among(places).best_line() for other in together}
+            observed = lines[id(self.estimate)][0]
+            if (observed - 1) * slope.sign > 0:
+                gains = (self.model.gain(places, other, lines[id(other)][1]) for other in together)
+                if (added := sum(gains) - gain) > SECOND_GAIN * gain:
+                    found.append(Fault("slope", observed, 1.0, label, added, slope.p_value))
+        return found
+
+    def _gain_without_bias(self, estimate: Estimate, places: Ints) -> float:
+        mends = estimate.among(places).without_bias()
+        return max(self.model.gain(places, estimate, mended) for mended in mends)
+
+
+@dataclass(frozen=True)
+class SwapCheck(ModelCheck):
+    """For an answer of a model of labels that would be better swapped for another."""
+
+    model: ModelRows
+    name: str
+    # The rows that have that answer, those of them in which it is right, and those of the other.
+    answered: Mask
+    right: Mask
+    of_other: Mask
+    # A flag for a rare class is meant to be wrong more often than right. So a commoner class counts
+    # for less, and a swap must pay even if all classes count the same.
+    worth_of_other: float
+
+    @classmethod
+    def of_commonest(cls, model: ModelRows, aim: LikeliestLabel, most: int) -> list[SwapCheck]:
+        codes, labels = factorize(pl.concat([aim.truth, aim.pred]))
+        (truth, pred), names = np.split(codes, 2), labels.cast(pl.String)
+        sizes = np.bincount(truth, model.weights, len(labels))
+        pairs, counts = np.unique((pred * len(labels) + truth)[pred != truth], return_counts=True)
+        checks = []
+        for pair in pairs[np.argsort(-counts, kind="stable")][:most]:
+            answer, other = divmod(int(pair), len(labels))
+            name, answered = f"{names[answer]} -> {names[other]}", pred == answer
+            worth = min(sizes[answer] / sizes[other], 1) or 1
+            right, of_other = answered & (truth == answer), answered & (truth == other)
+            checks.append(cls(model, name, answered, right, of_other, worth))
+        return checks
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        differences = self.worth_of_other * self.of_other - self.right
+        return of_differences(differences, self.model.weights, self.answered.astype(np.float64))
+
+    def explained(self, rows: Mask) -> Mask:
+        return rows & self.answered
+
+    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+        if not (outcome := tests.faulty("shift")).is_shown:
+            return []
+        weights = self.model.weights * rows
+        answered, right, of_other = (
+            weights @ x for x in (self.answered, self.right, self.of_other)
+        )
+        gain = self.model.share_of_loss(of_other - right)
+        return [
+            Fault("bias", of_other / answered, right / answered, self.name, gain, outcome.p_value)
+        ]
+
+
+@dataclass(frozen=True)
+class RivalCheck(ModelCheck):
+    """For a slice in which another model is better, on the rows that both have."""
+
+    model: ModelRows
+    rival: ModelRows
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        model, (ours, theirs) = self.model, self._shared
+        differences, distances = self._differences / model.weights, np.zeros(len(model.places))
+        if len(model.estimates) == len(self.rival.estimates) > 0:
+            for estimate, other in zip(model.estimates, self.rival.estimates, strict=True):
+                distances[ours] += np.abs(estimate.pred[ours] - other.pred[theirs])
+            # Otherwise the rows of large amounts would drown those of small ones.
+            sizes = Bands.of(model.estimates[-1].pred)
+            differences /= sizes.growth(in_unit_range(model.losses / model.weights))
+        else:
+            distances[differences != 0] = 1
+        return of_differences(differences, model.weights, distances)
+
+    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+        outcome, (ours, theirs) = tests.faulty("shift"), self._shared
+        elsewhere = in_unit_range(self._differences) * ~rows
+        if not outcome.is_shown or elsewhere.sum() > LEADING_Z * np.linalg.norm(elsewhere):
+            return []
+        scores = []
+        for model, places in ((self.model, ours), (self.rival, theirs)):
+            inside = np.zeros(len(model.places), np.bool_)
+            inside[places] = rows[ours]
+            scores.append(model.score(inside))
+        value, of_rival = scores
+        as_loss = self.model.metric.definition.as_loss
+        if not as_loss(value) > as_loss(of_rival):
+            return []
+        gain = self.model.share_of_loss(self._differences[rows])
+        return [Fault("beaten", value, of_rival, self.rival.name, gain, outcome.p_value)]
+
+    @cached_property
+    def _shared(self) -> tuple[Ints, Ints]:
+        """The places of the shared rows among those of each model."""
+        ours, theirs = self.model.places, self.rival.places
+        return np.flatnonzero(np.isin(ours, theirs)), np.flatnonzero(np.isin(theirs, ours))
+
+    @cached_property
+    def _differences(self) -> Floats:
+        """By how much each row's loss exceeds the rival's."""
+        (ours, theirs), weights = self._shared, self.model.weights
+        of_rival = (self.rival.losses / self.rival.weights)[theirs] * weights[ours]
+        differences = np.zeros(len(weights))
+        differences[ours] = self.model.losses[ours] - of_rival
+        return differences
+
+
+@dataclass(frozen=True)
+class NoiseCheck(ModelCheck):
+    """For errors that are larger than in other rows with like predictions."""
+
+    model: ModelRows
+    bands: Bands
+    # The size of each row's error, relative to what its prediction leads one to expect.
+    sizes: Floats
+
+    @classmethod
+    def of(cls, model: ModelRows) -> NoiseCheck | None:
+        """A right probability leaves no room for more noise or less."""
+        estimates, sizes = model.estimates, model.losses / model.weights
+        if isinstance(model.aim, LikeliestLabel):
+            answers, labels = factorize(model.aim.pred)
+            return cls(model, Bands(answers.astype(np.float64), answers, len(labels)), sizes)
+        if isinstance(estimates[0], ProbabilityEstimate):
+            return None
+        if len(estimates) == 1:
+            like, sizes = estimates[0].pred, np.abs(estimates[0].truth - estimates[0].pred)
+        else:
+            like = estimates[-1].pred - estimates[0].pred
+        bands, sizes = Bands.of(like, BANDS_OF_NOISE), in_unit_range(sizes)
+        return cls(model, bands, sizes / np.sqrt(bands.growth(sizes**2)))
+
+    @cached_property
+    def residuals(self) -> Residuals:
+        errors = self.sizes - self.bands.lines(self.sizes, self.model.weights)
+        return Residuals(errors, self.model.weights, 1.0, 1.0, self.bands)
+
+    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+        outcome, weights = tests.faulty("shift"), self.model.weights
+        # The other rows of each band are weighed so as to stand in for the slice's.
+        others = tests.left & ~rows
+        factors = others * self.bands.ratios(weights * rows, weights * others)
+        size, usual = (
+            quotient(w @ self.sizes, w.sum()) for w in (weights * rows, weights * factors)
+        )
+        if not (
+            outcome.is_shown and outcome.sign > 0 and factors.any() and size >= NOISIER * usual
+        ):
+            return []
+        value, of_others = self.model.score(rows), self.model.score_if_weighed(factors)
+        as_loss = self.model.metric.definition.as_loss
+        is_worse = as_loss(value) > as_loss(of_others)
+        return [Fault("noise", value, of_others, None, None, outcome.p_value)] if is_worse else []

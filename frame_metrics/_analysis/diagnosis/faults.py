@@ -1,0 +1,168 @@
+"""A model's faults, the clearest first. The search goes on without the rows that each explains."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._analysis.diagnosis.checks import (
+    CalibrationCheck,
+    Fault,
+    ModelCheck,
+    NoiseCheck,
+    RivalCheck,
+    SwapCheck,
+)
+from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.scan import Candidate, Scan, Search
+from frame_metrics._core.arrays import Mask
+from frame_metrics._declaration.aims import LikeliestLabel
+
+# A model's quantiles, classes or confusions, and its rivals, each cost a pass over every grid.
+MOST_CHECKS = 20
+MOST_RIVALS = 5
+# A bias says more than that a rival is better, so the rival must gain this much more to be named.
+RIVALS_LEAD = 1.25
+# Slices that show nothing worth saying take a round too.
+ROUNDS_A_FAULT = 3
+
+
+class Located(NamedTuple):
+    slice: str
+    n: int
+    fault: Fault
+
+
+@dataclass(frozen=True)
+class _Lead:
+    """A slice that stood out in one check."""
+
+    check: ModelCheck
+    candidate: Candidate
+    rows: Mask
+    faults: Sequence[Fault]
+
+    @property
+    def is_of_all_rows(self) -> bool:
+        return not self.candidate.slice.conditions
+
+    @property
+    def gain(self) -> float:
+        return sum(fault.gain or 0 for fault in self.faults)
+
+    @property
+    def located(self) -> list[Located]:
+        text = self.candidate.slice.text or "all rows"
+        return [Located(text, int(self.rows.sum()), fault) for fault in self.faults]
+
+    @property
+    def explained(self) -> Mask:
+        found = self.candidate.slice
+        return self.check.explained(
+            self.rows if self.is_of_all_rows else found.rows(with_border=True)
+        )
+
+
+class _Scans:
+    """Checks that compete for the next slice."""
+
+    def __init__(
+        self, checks: Sequence[ModelCheck], search: Search, left: Mask, shares: int
+    ) -> None:
+        n_scans = shares * len(checks)
+        self._scans = [(check, Scan(search, check.residuals, left, n_scans)) for check in checks]
+
+    def lead(self) -> _Lead | None:
+        while True:
+            found = [(c, check, scan) for check, scan in self._scans if (c := scan.strongest())]
+            if not found:
+                return None
+            candidate, check, scan = max(found, key=lambda found: found[0].rank)
+            depth = len(candidate.slice.conditions)
+            rows = candidate.slice.rows() if depth else np.ones(len(scan.left), np.bool_)
+            if isinstance(check, RivalCheck) and not depth:
+                self.drop(check)
+                continue
+            tests = scan.test(rows, depth)
+            directions = check.residuals.directions
+            if depth and not any(tests.unexplained(way).is_shown for way in directions):
+                scan.give_up(candidate)
+                continue
+            is_said = not depth and scan.is_centred
+            faults = [] if is_said else check.faults(rows, tests)
+            faults = [fault for fault in faults if fault.gain is None or fault.gain > 0]
+            if depth and len(faults) > 1:
+                # One row for a slice, with the gain of mending all of it.
+                larger = max(faults, key=lambda fault: fault.gain or 0)
+                faults = [larger._replace(gain=sum(fault.gain or 0 for fault in faults))]
+            if faults or not isinstance(check, RivalCheck):
+                return _Lead(check, candidate, rows, faults)
+            self.drop(check)
+
+    def drop(self, check: ModelCheck) -> None:
+        self._scans = [pair for pair in self._scans if pair[0] is not check]
+
+    def explain(self, rows: Mask) -> None:
+        for _, scan in self._scans:
+            scan.explain(rows)
+
+    def centre(self) -> None:
+        for _, scan in self._scans:
+            scan.centre()
+
+
+def faults_of(
+    model: ModelRows, rivals: Sequence[ModelRows], search: Search, top: int
+) -> list[Located]:
+    if not model.losses.any():
+        return []
+    left = np.ones(len(model.places), np.bool_)
+    best_first = sorted(rivals, key=lambda rival: rival.losses.sum() / rival.weights.sum())
+    contests = [RivalCheck(model, rival) for rival in best_first[:MOST_RIVALS] if search.grids]
+    shares = 2 if contests else 1
+    alone, against = (_Scans(checks, search, left, shares) for checks in (_checks(model), contests))
+    found: list[Located] = []
+    for _ in range(ROUNDS_A_FAULT * top):
+        lead, beaten = alone.lead(), against.lead()
+        if beaten and (lead is None or beaten.gain > RIVALS_LEAD * lead.gain):
+            lead = beaten
+        if lead is None:
+            break
+        found += lead.located
+        if lead.is_of_all_rows and isinstance(lead.check, CalibrationCheck):
+            alone.centre()
+        else:
+            left = left & ~lead.explained
+            alone.explain(lead.explained)
+            against.explain(lead.explained)
+    found = sorted(found, key=lambda located: -(located.fault.gain or 0))[:top]
+    return found + _noise(model, search, left, top - len(found))
+
+
+def _checks(model: ModelRows) -> Sequence[ModelCheck]:
+    if isinstance(model.aim, LikeliestLabel):
+        return SwapCheck.of_commonest(model, model.aim, MOST_CHECKS)
+    estimates = model.estimates
+    if estimates[0].label is None:
+        estimates = estimates[:: -(-len(estimates) // MOST_CHECKS)]
+    else:
+        estimates = sorted(estimates, key=lambda e: -(e.truth + e.pred).sum())[:MOST_CHECKS]
+    return [CalibrationCheck(model, estimate) for estimate in estimates]
+
+
+def _noise(model: ModelRows, search: Search, left: Mask, top: int) -> list[Located]:
+    if not (top and search.grids and left.any() and (check := NoiseCheck.of(model))):
+        return []
+    scans, found = _Scans([check], search, left, 1), []
+    if not left.all():
+        scans.centre()
+    for _ in range(ROUNDS_A_FAULT * top):
+        if (lead := scans.lead()) is None or lead.is_of_all_rows:
+            break
+        found += lead.located
+        scans.explain(lead.explained)
+        scans.centre()
+    return found[:top]

@@ -1,0 +1,201 @@
+"""The slice that best explains some residuals, among the rows that nothing explains yet."""
+
+from __future__ import annotations
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._analysis.diagnosis.dependence import Dependence
+from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, Summands, Sums
+from frame_metrics._analysis.slices.grids import Grid, Slice, bins_of, cell_sums, slice_sums
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._kernels.threads import in_threads
+
+# A slice of one more feature must explain this much more than the simpler ones, besides what the
+# best of so many would explain by chance.
+FIT_A_FEATURE = 4.0
+# The sums are made afresh once the explained rows held this share of the squared residuals.
+MOST_REMOVED = 0.5
+# A slice that explains this much of what all rows do is taken for the cause.
+NEARLY_ALL = 0.85
+ALL_ROWS = Slice([])
+
+
+@dataclass(frozen=True)
+class Search:
+    """The slices that are tried for one model in one group, and how sure a finding must be."""
+
+    grids: Sequence[Grid]
+    min_rows: int
+    # The chance of a false finding in the whole call, and the number of searches that share it.
+    false_findings: float
+    n_searches: int
+    dependence: Dependence | None
+
+    def n_tests(self, depth: int) -> int:
+        """Each depth gets an equal share, so that many pairs do not hide a fault of all rows."""
+        return self.n_searches * len(self._slices_by_depth) * self._slices_by_depth[depth]
+
+    @cached_property
+    def _slices_by_depth(self) -> Counter[int]:
+        counts = Counter({0: 1})
+        for grid in self.grids:
+            counts[len(grid)] += math.prod(map(len, grid))
+        return counts
+
+
+class Candidate(NamedTuple):
+    rank: float
+    slice: Slice
+    grid: int
+    fit: float
+    # What a mere shift of it explains, if it is the lesser part of the rows.
+    fit_of_shift: float
+
+
+class Scan:
+    """One set of residuals in every grid. `n_scans` such sets share the search's chance."""
+
+    def __init__(self, search: Search, residuals: Residuals, left: Mask, n_scans: int) -> None:
+        self.search, self.left = search, left
+        self._given = self._residuals = residuals
+        self._n_tests = n_scans * len(residuals.directions)
+        self._open_grids = dict(enumerate(search.grids))
+        self._candidates: list[Candidate] | None = None
+        self.is_centred = False
+        self._sum()
+        self._as_given = self._summands
+
+    def centre(self) -> None:
+        """From here on, a slice must stand out from the other rows with like predictions."""
+        self._residuals, self.is_centred = self._given.centred(self.left), True
+        self._sum()
+
+    def explain(self, rows: Mask) -> None:
+        """Set these rows aside, so that no near copy of their slice is found."""
+        places, self.left = np.flatnonzero(rows & self.left), self.left & ~rows
+        if (self._residuals.values[places] ** 2).sum() <= MOST_REMOVED * self._squares:
+            total, cells = self._sums_of(places)
+            self._total = self._total - total
+            self._cells = {grid: self._cells[grid] - sums for grid, sums in cells.items()}
+            self._candidates = None
+        elif self.is_centred:
+            self.centre()
+        else:
+            self._sum()
+
+    def strongest(self) -> Candidate | None:
+        """Of the slices that pass as if rows were independent. It may be ALL_ROWS."""
+        if self._candidates is None:
+            found = [self._best_of(self._total[None], 0, -1), *map(self._best_in, self._open_grids)]
+            self._candidates = [candidate for candidate in found if candidate]
+        if not self._candidates:
+            return None
+        best, *others = sorted(self._candidates, key=lambda candidate: -candidate.rank)
+        # A huge fault sets its slice's predictions so far apart that a line through all the rows
+        # fits as well. The slice says more.
+        causes = [other for other in others if other.fit_of_shift >= NEARLY_ALL * best.fit]
+        return causes[0]._replace(rank=best.rank) if causes and best.slice is ALL_ROWS else best
+
+    def give_up(self, candidate: Candidate) -> None:
+        """On the grid of a slice that stood out only because its rows are alike."""
+        del self._open_grids[candidate.grid]
+        self._candidates = [
+            other for other in self._candidates or () if other.grid != candidate.grid
+        ]
+
+    def test(self, rows: Mask, depth: int) -> SliceTests:
+        inside = rows & self.left
+        sums = self._summands.sums(inside)
+        is_as_given = self._summands is self._as_given and inside.sum() == rows.sum()
+        given = sums if is_as_given else self._as_given.sums(rows)
+        n_tests = self._n_tests * self.search.n_tests(depth)
+        return SliceTests(self.search, self._summands, inside, self.left, sums, given, n_tests)
+
+    def _sum(self) -> None:
+        self._summands = Summands.of(self._residuals, self.left)
+        self._squares = (self._residuals.values[self.left] ** 2).sum()
+        rows = slice(None) if self.left.all() else np.flatnonzero(self.left)
+        self._total, self._cells = self._sums_of(rows)
+        self._candidates = None
+
+    def _sums_of(self, rows: Ints | slice) -> tuple[Floats, dict[int, Floats]]:
+        columns, grids = self._summands.columns(rows), self._open_grids
+        cells = in_threads(lambda grid: cell_sums(bins_of(grid), columns, rows), [*grids.values()])
+        return np.ones(len(columns)) @ columns, dict(zip(grids, cells, strict=True))
+
+    def _best_in(self, index: int) -> Candidate | None:
+        grid = self._open_grids[index]
+        columns = slice_sums(self._cells[index], grid, range(len(grid)))
+        return self._best_of(columns.reshape(-1, len(self._total)), len(grid), index)
+
+    def _best_of(self, columns: Floats, depth: int, index: int) -> Candidate | None:
+        search = self.search
+        (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
+        sums, n_tests = Sums(self._residuals, columns[places]), search.n_tests(depth)
+        passes = _p_value(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
+        if not passes.any():
+            return None
+        shifts = sums.fit("shift")
+        fits = shifts + sums.fit("slope") if self._residuals.has_slope else shifts
+        best = int(np.argmax(np.where(passes, fits, -np.inf)))
+        rank = fits[best] - FIT_A_FEATURE * depth - 2 * math.log(n_tests)
+        found = Slice.at(search.grids[index], places[best]) if depth else ALL_ROWS
+        is_minor = 2 * sums.variance[best] <= Sums(self._residuals, self._total).variance
+        return Candidate(
+            float(rank), found, index, float(fits[best]), float(shifts[best] * is_minor)
+        )
+
+
+class Outcome(NamedTuple):
+    # Above 0 where the residuals are.
+    sign: float
+    p_value: float
+    is_shown: bool
+
+
+@dataclass(frozen=True)
+class SliceTests:
+    search: Search
+    summands: Summands
+    inside: Mask
+    left: Mask
+    # Of the slice's unexplained rows, and of all its rows with the predictions as they were given.
+    sums: Sums
+    given: Sums
+    n_tests: int
+
+    def unexplained(self, *directions: Direction) -> Outcome:
+        """Whether it stands out among the unexplained rows, in the best of some directions."""
+        direction = max(directions, key=lambda direction: abs(self.sums.z_score(direction)))
+        z = float(self.sums.z_score(direction))
+        residuals, line = self.summands.residuals, self.sums.line(direction)
+        if z < 0 and residuals.amounts is not None and direction in ("shift", "scale"):
+            z = max(z, residuals.z_of_shortfall(self.inside, line))
+        sign, outcome = math.copysign(1, z), self._outcome(z, _p_value(abs(z)))
+        if outcome.is_shown and (dependence := self.search.dependence):
+            p_value = dependence.p_value(self.summands, line, sign, self.inside, self.left)
+            return max(outcome, self._outcome(z, p_value), key=lambda found: found.p_value)
+        return outcome
+
+    def faulty(self, *directions: Direction) -> Outcome:
+        """Whether it is also off in the same way as the predictions were given."""
+        outcome = self.unexplained(*directions)
+        z = max(outcome.sign * float(self.given.z_score(direction)) for direction in directions)
+        as_given = self._outcome(outcome.sign, _p_value(max(z, 0)))
+        return max(outcome, as_given, key=lambda found: found.p_value)
+
+    def _outcome(self, z: float, p_value: Floats | float) -> Outcome:
+        corrected = min(float(p_value) * self.n_tests, 1.0)
+        return Outcome(math.copysign(1, z), corrected, corrected <= self.search.false_findings)
+
+
+def _p_value(z: Floats | float) -> Floats:
+    """Chernoff's form, since sums of skewed errors have heavier tails than the normal curve."""
+    return np.asarray(np.exp(-np.square(z) / 2))

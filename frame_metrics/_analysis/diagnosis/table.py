@@ -1,0 +1,157 @@
+"""The table of the faults of each model in each group."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._analysis.comparing.pairing import Pairing
+from frame_metrics._analysis.diagnosis.dependence import Dependence
+from frame_metrics._analysis.diagnosis.faults import faults_of
+from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.scan import Search
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
+from frame_metrics._analysis.intervals.resampler import Resampler
+from frame_metrics._analysis.slices.conditions import Conditions, conditions_of
+from frame_metrics._analysis.slices.grids import grids_of, require_feasible
+from frame_metrics._analysis.slices.sides import each_group
+from frame_metrics._analysis.slices.subject import SliceSubject
+from frame_metrics._analysis.slices.testing import slice_test
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.errors import MetricsError, require_count, warn_of_no_effect
+from frame_metrics._core.progress import track
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.inputs import PREDICTION, ColumnSet
+from frame_metrics._evaluation.plan import run_plans
+from frame_metrics._families.forecasts.forecast import has_quantiles
+from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
+from frame_metrics._tables.models import Models
+
+SCHEMA = pl.Schema(
+    {
+        GROUP: pl.Int64(),
+        **dict.fromkeys(("model", "kind", "slice"), pl.String()),
+        "n": pl.Int64(),
+        **dict.fromkeys(("observed", "expected"), pl.Float64()),
+        "other": pl.String(),
+        **dict.fromkeys(("gain", "p_value"), pl.Float64()),
+    }
+)
+# A smaller group is not examined.
+FEWEST_ROWS = 10
+# The most sums that a check keeps for a cell of a grid.
+SUMS_A_CELL = 13
+
+
+def default_loss(models: Models, threshold: object, pos_label: object) -> str:
+    """By the form and the dtype of the first model's predictions."""
+    inputs = models.inputs[0]
+    pred = inputs.given(PREDICTION)
+    if has_quantiles(inputs):
+        return "pinball"
+    if threshold is not None:
+        return "accuracy"
+    if isinstance(pred, ColumnSet):
+        return "brier"
+    if not inputs.pred.dtype.is_numeric():
+        return "accuracy"
+    if pos_label is None and inputs.truth.kind != "text":
+        return "mse"
+    return "accuracy" if inputs.pred.dtype.is_integer() else "brier"
+
+
+@dataclass(frozen=True)
+class Diagnosis:
+    subject: SliceSubject
+    metric: ChosenMetric
+    depth: int
+    min_rows: int
+    top: int
+    ci: float | Bootstrap
+    pair_on: object
+
+    def result(self) -> Any:
+        models, selection = self.subject.models, self.subject.models.selection
+        self._require_arguments()
+        bound = [model for (model,) in models.bound([self.metric])]
+        for model in bound:
+            slice_test(self.metric).require_testable(model, self.metric.name)
+        resampler = Resampler(selection, as_bootstrap(self.ci), len(bound))
+        refuse_copies(models, WITH_CLUSTERS, resampler.columns)
+        pairing = None
+        if self.pair_on is not None and selection.model is None:
+            warn_of_no_effect("pair_on", "without model=, each row holds all the models")
+        elif self.pair_on is not None:
+            pairing = Pairing(models, [self.metric], self.pair_on, "diagnose", is_tested=True)
+
+        def compute(shown: Evaluation) -> pl.DataFrame:
+            shown.rows("a search for faults")
+            # Scoring all rows runs the metric's checks.
+            run_plans(shown, [model.plan for model in bound])
+            if pairing is None:
+                table = self._table(shown, models.names or [None], bound, resampler)
+                return table if models.names else table.drop("model")
+            layout = pairing.layout(shown, resampler.columns)
+            (paired,) = layout.by_metric
+            assert isinstance(paired, Sequence)
+            table = self._table(layout.groups, layout.names, paired, resampler)
+            return table.with_columns(layout.shown_as.gather(table[GROUP]).alias(GROUP))
+
+        return selection.table(compute)
+
+    def _require_arguments(self) -> None:
+        for argument in ("depth", "min_rows", "top"):
+            require_count(argument, getattr(self, argument))
+        if self.metric.definition.aim is None:
+            raise MetricsError(
+                f"diagnose cannot use {self.metric.name}: it needs a loss that is least for the "
+                "true mean, quantile, probability, order or class. Pass mse or a deviance, mae or "
+                "pinball, brier or log_loss, roc_auc, or accuracy. To find the rows with the worst "
+                "score, use worst_slices."
+            )
+
+    def _table(
+        self,
+        groups: Evaluation,
+        names: Sequence[str | None],
+        bound: Sequence[BoundMetric],
+        resampler: Resampler,
+    ) -> pl.DataFrame:
+        searched = [
+            (group, rows, conditions_of(self.subject.features, rows, self.min_rows))
+            for group, rows in each_group(resampler.rows(groups), bound, FEWEST_ROWS)
+        ]
+        for _, _, features in searched:
+            require_feasible(features, self.depth, len(searched))
+        found = []
+        for group, rows, features in track(searched, len(searched), "diagnose"):
+            models = [
+                ModelRows.of(n, self.metric, m, rows) for n, m in zip(names, bound, strict=True)
+            ]
+            models = [model for model in models if len(model.places) >= FEWEST_ROWS]
+            for model in models:
+                search = self._search(model, features, resampler, len(searched) * len(bound))
+                rivals = [rival for rival in models if rival is not model]
+                for text, n, fault in faults_of(model, rivals, search, self.top):
+                    found.append((group, model.name, fault.kind, text, n, *fault[1:]))
+        return pl.DataFrame(found, SCHEMA, orient="row").fill_nan(None)
+
+    def _search(
+        self,
+        model: ModelRows,
+        features: Sequence[Conditions],
+        resampler: Resampler,
+        n_searches: int,
+    ) -> Search:
+        dependence = None
+        if resampler.columns:
+            units = resampler.units(model.rows, model.bound.plan.inputs)
+            dependence = Dependence(units.place, int(units.count[0]), resampler.fits_blocks)
+        features = [replace(feature, bins=feature.bins[model.places]) for feature in features]
+        grids, level = grids_of(features, self.depth, SUMS_A_CELL), as_bootstrap(self.ci).level
+        return Search(grids, self.min_rows, 1 - level, n_searches, dependence)
