@@ -1,15 +1,17 @@
-"""Blocks of neighbouring times: the rules on the times, and how long a block must be."""
+"""Blocks of neighbouring times: how long they must be, and how far they let an interval reach."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.spread import DOWN, ROUNDING, UP, Sides
 from frame_metrics._analysis.intervals.units import FEWEST_UNITS, Units
 from frame_metrics._analysis.time_order import with_times_read
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._engines.rows import Rows
@@ -23,8 +25,16 @@ MOST_RUNS = 64
 MOST_BLOCKS = 50
 # Blocks are made long enough to miss only this share of the variance, if enough of them remain.
 MISSED_VARIANCE = 0.1
-# A trend has a correlation of 1, for which no widening would be enough.
+# A random walk has a correlation of 1, for which no widening would be enough.
 MOST_CORRELATION = 0.95
+# By how much one, two or three changes must raise twice the log likelihood of the runs as an AR(1)
+# series, to count as clear. With less, lasting luck passes for a change and coverage falls.
+CLEAR_CHANGES = 30, 45, 60
+# A stretch of fewer runs may be a burst of noise that happens to fall on one side.
+FEWEST_IN_A_STRETCH = 8
+# With a smaller share of the blocks on one side of the whole score, they set that side no limit.
+# The score may then rest on rare events, or come out differently in small samples.
+FEWEST_ON_A_SIDE = 0.2
 
 
 @dataclass(frozen=True)
@@ -63,15 +73,79 @@ def neighbour_correlation(left_out: Floats, n_runs: Ints) -> Floats:
 
     `left_out` has a row for each group, with its score without each of its runs in turn.
     """
-    is_known = np.isfinite(left_out) & (np.arange(left_out.shape[1]) < n_runs[:, None])
-    mean = np.where(is_known, left_out, 0).sum(axis=1) / is_known.sum(axis=1)
-    effects = np.where(is_known, left_out - mean[:, None], 0)
-    # Rescaled, or the squares of very large or very small scores would leave the range of floats.
-    effects /= np.abs(effects).max(axis=1, keepdims=True)
-    seen = (effects[:, 1:] * effects[:, :-1]).sum(axis=1) / (effects**2).sum(axis=1)
+    effects, _ = _effects(left_out, n_runs)
+    seen = _lag_one(effects)
     # A short series shows less correlation than it has, by about this much.
     unbiased = seen + (1 + 4 * seen) / n_runs
     return np.clip(np.nan_to_num(unbiased), 0, MOST_CORRELATION)
+
+
+@np.errstate(all="ignore")
+def without_changes(left_out: Floats, n_runs: Ints) -> Floats:
+    """The runs' effects on each group's score, less any clear trends, steps and stretches.
+
+    Such a change makes neighbours alike, but it is not luck that lasts. Taken for that, it would
+    widen an interval the more, the clearer it is.
+    """
+    rest, is_known = _effects(left_out, n_runs)
+    changes: list[Floats] = []
+
+    def new_part(shape: Array) -> Floats:
+        """What a shape adds to the changes so far. To fit that part is to fit them all at once."""
+        return reduce(_less, changes, _effects(np.where(is_known, shape, np.nan), n_runs)[0])
+
+    kept, least = rest, _unpredicted(rest)
+    # One change can hide another, so the search goes on after one that is not clear by itself.
+    for needed in CLEAR_CHANGES:
+        trend = new_part(np.arange(rest.shape[1]))
+        stretch = new_part(_oddest_stretch(rest, is_known))
+        is_stretch = _unpredicted(_less(rest, stretch)) < _unpredicted(_less(rest, trend))
+        changes.append(np.where(is_stretch[:, None], stretch, trend))
+        rest = _less(rest, changes[-1])
+        cost = _unpredicted(rest) * np.exp(needed / n_runs)
+        kept, least = np.where((cost < least)[:, None], rest, kept), np.fmin(cost, least)
+    return np.where(is_known, kept, np.nan)
+
+
+def _effects(values: Floats, n_runs: Ints) -> tuple[Floats, Mask]:
+    """Each group's values around their mean, and which are known. The others are 0."""
+    is_known = np.isfinite(values) & (np.arange(values.shape[1]) < n_runs[:, None])
+    mean = np.where(is_known, values, 0).sum(axis=1) / is_known.sum(axis=1)
+    effects = np.where(is_known, values - mean[:, None], 0)
+    # Rescaled, or the squares of very large or very small scores would leave the range of floats.
+    return effects / np.abs(effects).max(axis=1, keepdims=True), is_known
+
+
+def _less(effects: Floats, shape: Floats) -> Floats:
+    """What is left of each group's effects after the best multiple of a shape, if it has any."""
+    squares = (shape**2).sum(axis=1, keepdims=True)
+    size = (effects * shape).sum(axis=1, keepdims=True) / squares
+    return np.where(squares > ROUNDING, effects - size * shape, effects)
+
+
+def _lag_one(effects: Floats) -> Floats:
+    return (effects[:, 1:] * effects[:, :-1]).sum(axis=1) / (effects**2).sum(axis=1)
+
+
+def _unpredicted(effects: Floats) -> Floats:
+    """The sum of squares that is left when each run is predicted from the one before."""
+    return (effects**2).sum(axis=1) * (1 - np.nan_to_num(_lag_one(effects)) ** 2)
+
+
+def _oddest_stretch(effects: Floats, is_known: Mask) -> Mask:
+    """The consecutive runs that differ most from the rest. A step is a stretch at either end."""
+    sums, counts = (np.pad(part.cumsum(axis=1), ((0, 0), (1, 0))) for part in (effects, is_known))
+    place, n_known = np.arange(effects.shape[1]), counts[:, -1:]
+    oddest, most = np.zeros_like(is_known), np.zeros((len(effects), 1))
+    for length in place[1:]:
+        total, inside = (part[:, length:] - part[:, :-length] for part in (sums, counts))
+        outside = n_known - inside
+        is_long = np.minimum(inside, outside) >= FEWEST_IN_A_STRETCH
+        explained = np.where(is_long, total**2 / (inside * outside), 0)
+        start, best = explained.argmax(axis=1)[:, None], explained.max(axis=1)[:, None]
+        oddest = np.where(best > most, (start <= place) & (place < start + length), oddest)
+        most = np.maximum(best, most)
+    return oddest
 
 
 def block_count(n_times: Ints, n_runs: Ints, correlation: Floats) -> Ints:
@@ -88,6 +162,22 @@ def fitted(times: Units, n_runs: Ints, correlation: Floats) -> tuple[Units, Floa
     n_blocks = block_count(times.count, n_runs, correlation)
     blocks = times.joined(times.place * n_blocks[times.group] // times.count[times.group])
     return blocks, _widening(correlation, n_runs, n_blocks)
+
+
+@np.errstate(invalid="ignore")
+def room(estimate: Floats, scores: Floats, is_error_size: bool) -> Sides:
+    """How far each group's lowest block lies below its estimate, and its highest block above.
+
+    `scores` has a row for each group, with the score of each block alone. Where the blocks set no
+    limit, the distance is infinite.
+    """
+    beyond = np.multiply.outer([DOWN, UP], scores - estimate[:, None])
+    n_beyond = np.count_nonzero(beyond > ROUNDING * np.abs(estimate[:, None]), axis=2)
+    n_known = np.count_nonzero(~np.isnan(scores), axis=1)
+    # The size of all errors lies among those of the blocks, however few are on one side.
+    fewest = 1 if is_error_size else FEWEST_ON_A_SIDE * n_known
+    is_limited = (n_known >= FEWEST_UNITS) & (n_beyond >= fewest)
+    return np.where(is_limited, np.fmax.reduce(beyond, axis=2), np.inf)
 
 
 def _memory(correlation: Floats) -> Floats:

@@ -8,9 +8,10 @@ from functools import partial
 
 import numpy as np
 
+from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.flags import unseen_flags
 from frame_metrics._analysis.intervals.rare_events import event_sizes, size_of_reversal
-from frame_metrics._analysis.intervals.resampler import Resampled, Resampler
+from frame_metrics._analysis.intervals.resampler import Resampled, Resampler, each_in_turn
 from frame_metrics._analysis.intervals.spread import DOWN, UP, Sides, Spread
 from frame_metrics._analysis.intervals.units import FEWEST_EFFECTIVE_UNITS, FEWEST_UNITS, Units
 from frame_metrics._analysis.intervals.work import require_feasible
@@ -149,7 +150,8 @@ def _intervals(
     groups: Ints,
 ) -> list[Ends]:
     metrics = [scored.metric for scored in together]
-    units, widening = resampler.fitted(rows, units, _plan_of(metrics[0]))
+    units, widening = resampler.fitted(rows, units, [_plan_of(metrics[0])])
+    room = _room(resampler, rows, units, together[:1], together[0].value[groups])
     ends = np.full((len(together), 2, len(groups)), np.nan)
     is_answered = np.zeros((len(together), len(groups)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
@@ -157,7 +159,7 @@ def _intervals(
         for index, scored in enumerate(together):
             estimate, scores = scored.value[groups[batch]], part.scores[index]
             effects, limits = part.unseen_effects[index], scored.limits(part, bool(unseen))
-            sizes = _greatest(effects)
+            sizes = of_rows = _greatest(effects)
             # Among single rows, the made-up rows that a metric declares cover every event.
             is_declared = scored.unseen is not None and not resampler.columns
             is_complete = part.clumps.any(axis=(1, 2)) & is_declared
@@ -170,6 +172,8 @@ def _intervals(
                 scores,
                 freedom,
                 widening[batch],
+                room[:, batch],
+                of_rows,
                 sizes,
                 scored.method.biases,
                 is_error_size=scored.method.is_error_size,
@@ -194,20 +198,22 @@ def _tests(
 ) -> list[Ends]:
     baseline, *models = everyone
     metrics, base = [model.metric for model in everyone], baseline.value[groups]
-    units, widening = resampler.fitted(rows, units, _plan_of(metrics[1]), _plan_of(metrics[0]))
+    units, widening = resampler.fitted(rows, units, [*map(_plan_of, metrics[:2])])
     if unseen and baseline.method.is_right_or_wrong:
         # The made-up rows already widen the interval where the models seldom disagree.
         freedom = [units.effective - 1] * len(models)
     else:
         freedom = [_freedom_of_differing(rows, units, model, baseline) for model in models]
     differences = [model.value[groups] - base for model in models]
+    room = _room(resampler, rows, units, everyone[:2], differences[0])
     found = np.full((len(models), 3, len(groups)), np.nan)
     is_answered = np.zeros((len(models), len(groups)), np.bool_)
     for part in _resampled(resampler, rows, units, metrics, unseen):
         batch = part.groups
         for index, difference in enumerate(differences):
+            of_rows = _unseen_leads(baseline.method, part, index + 1)
             sizes = np.fmax(
-                _unseen_leads(baseline.method, part, index + 1),
+                of_rows,
                 size_of_reversal(difference[batch], baseline.method.range, units.effective[batch]),
             )
             spread = Spread(
@@ -215,6 +221,8 @@ def _tests(
                 part.scores[index + 1] - part.scores[0],
                 freedom[index][batch],
                 widening[batch],
+                room[:, batch],
+                of_rows,
                 sizes,
                 BIASES_OF_A_DIFFERENCE,
                 baseline=base[batch],
@@ -234,6 +242,21 @@ def _plan_of(metric: BoundMetric) -> Plan:
     """The plan to resample, in which a count is a share of the rows."""
     plan, n_used = metric.plan, total(ONE, metric.plan.inputs.used)
     return replace(plan, value=plan.value / n_used) if metric.is_count else plan
+
+
+def _room(
+    resampler: Resampler, rows: Rows, units: Units, models: Sequence[Scored], estimate: Floats
+) -> Sides:
+    """How far fitted blocks let an interval reach: that of one model, or of two's difference."""
+    room = np.full((2, len(estimate)), np.inf)
+    if not resampler.fits_blocks:
+        return room
+    first, plans = models[0], [_plan_of(model.metric) for model in models]
+    sizes = np.bincount(units.group, minlength=len(estimate))
+    for batch, alone in each_in_turn(rows, units, plans, alone=True):
+        scores = alone * sizes[batch, None] if first.metric.is_count else alone
+        room[:, batch] = blocks.room(estimate[batch], scores, first.method.is_error_size)
+    return room
 
 
 def _resampled(

@@ -27,7 +27,7 @@ from frame_metrics._engines.contract import Engine
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
-from frame_metrics._engines.resampled.draws import SPARE_ROWS, Draws, LeaveOneOut
+from frame_metrics._engines.resampled.draws import SPARE_ROWS, Draws, EachInTurn
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine, repeated_rows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
@@ -105,24 +105,16 @@ class Resampler:
         units = Units.of(rows, inputs, self.columns)
         return units if self.block is None else blocks.of_length(units, self.block)
 
-    def fitted(
-        self, rows: Rows, units: Units, plan: Plan, baseline: Plan | None = None
-    ) -> tuple[Units, Floats]:
-        """The units that suit a score, or its difference from a baseline, and their widening."""
+    def fitted(self, rows: Rows, units: Units, plans: Sequence[Plan]) -> tuple[Units, Floats]:
+        """The units that suit one plan's score, or the difference of two, and their widening."""
         if not self.fits_blocks:
             return units, np.ones(len(units.count))
         # Leaving runs out shows their effect on any metric, even one with no loss for each row.
         runs = blocks.short_runs(units)
-        most_runs = int(runs.count.max(initial=1))
-        draws = LeaveOneOut(most_runs)
-        plans = [plan] if baseline is None else [plan, baseline]
         correlation = np.zeros(rows.n_groups)
-        for batch in _batches(runs, most_runs, "block length"):
-            scorer = _Scorer(_rows_of(batch, rows, runs, draws), plans, draws, most_runs)
-            scores = scorer.scores(draws, most_runs)
-            with np.errstate(invalid="ignore"):
-                left_out = scores[0] if baseline is None else scores[0] - scores[1]
-            correlation[batch] = blocks.neighbour_correlation(left_out, runs.count[batch])
+        for batch, left_out in each_in_turn(rows, runs, plans, alone=False):
+            effects = blocks.without_changes(left_out, runs.count[batch])
+            correlation[batch] = blocks.neighbour_correlation(effects, runs.count[batch])
         return blocks.fitted(units, runs.count, correlation)
 
     def scores(
@@ -206,6 +198,23 @@ class _Scorer:
         evaluation.schedule(term for value in self._values for term in needs(value).sums)
         found = [evaluate_term(evaluation, value) for value in self._values]
         return np.reshape(found, (len(self._values), evaluation.n_groups))
+
+
+def each_in_turn(
+    rows: Rows, units: Units, plans: Sequence[Plan], *, alone: bool
+) -> Iterator[tuple[Ints, Floats]]:
+    """Batches of groups, each with its score in every unit alone, or else without that unit.
+
+    With two plans, the score is the second's difference from the first.
+    """
+    most_units = int(units.count.max(initial=1))
+    draws = EachInTurn(most_units, alone=alone)
+    for batch in _batches(units, most_units, "blocks"):
+        scorer = _Scorer(_rows_of(batch, rows, units, draws), plans, draws, most_units)
+        scores = scorer.scores(draws, most_units)
+        with np.errstate(invalid="ignore"):
+            found = scores[0] if len(plans) == 1 else scores[1] - scores[0]
+        yield batch, np.where(np.arange(most_units) < units.count[batch, None], found, np.nan)
 
 
 def _batches(units: Units, resamples: int, purpose: str) -> Iterable[Ints]:

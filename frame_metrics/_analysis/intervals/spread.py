@@ -36,6 +36,8 @@ class Spread:
         resamples: Floats,
         freedom: Floats,
         widening: Floats,
+        room: Sides,
+        row_sizes: Sides,
         event_sizes: Sides,
         biases: tuple[float, float],
         *,
@@ -46,14 +48,19 @@ class Spread:
         """A row of `resamples` for each estimate. With a `baseline` score, they are differences.
 
         `widening` is the factor by which the resamples are known to understate the spread, and
-        `event_sizes` how far one more rare event could move a score. `Resample` has the rest.
+        `room` the distance to the most extreme block. One made-up row could move a score by
+        `row_sizes`, and one more rare event of any kind by `event_sizes`. `Resample` has the rest.
         """
-        from scipy.special import ndtri
+        from scipy.special import ndtri, stdtrit
 
         self._sorted = np.sort(resamples, axis=1)
         self._answers = np.count_nonzero(~np.isnan(resamples), axis=1)
         self._estimate, self._freedom, self._widening = estimate, freedom, widening
         self._event_size = {DOWN: event_sizes[0], UP: event_sizes[1]}
+        self._row_size = {DOWN: row_sizes[0], UP: row_sizes[1]}
+        self._room = {DOWN: room[0], UP: room[1]}
+        # As in the sign test, n blocks all fall on one side of the truth with a chance of 2⁻ⁿ.
+        self._deviate_of_room = -stdtrit(freedom, 0.5 ** (freedom + 1))
         self._is_error_size, self._size_of_noise = is_error_size, size_of_noise
         self._noise = ROUNDING * np.abs(estimate if baseline is None else baseline)
         self.is_answered: Mask = self._answers >= (1 - MOST_UNANSWERED) * resamples.shape[1]
@@ -110,11 +117,15 @@ class Spread:
         end = self._percentile(side, deviate) + self._shift[side]
         plain = self._widening * np.maximum(side * (end - self._estimate), 0)
         # A kind of row that is expected k times goes unseen with a chance of exp(−k).
-        reach = np.hypot(plain, -np.log(tail) * self._event_size[side])
+        events = -np.log(tail)
+        reach = np.hypot(plain, events * self._event_size[side])
         if self._is_error_size and side == UP:
             # A sample that lacks the large errors shows too small a spread as well. So the spread
             # is taken to grow with the score, which moves the end out by up to twice as far.
             reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
+        # Only rows of a kind never seen take an end beyond every block of time.
+        room = self._room[side] * np.fmax(deviate / self._deviate_of_room, 1)
+        reach = np.minimum(reach, np.maximum(room, events * self._row_size[side]))
         if self._size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
             standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2

@@ -77,12 +77,12 @@ class Draws:
         return found.reshape(results, -1)
 
 
-class LeaveOneOut(Draws):
-    """Resample k takes every unit once, except the one in place k."""
+class EachInTurn(Draws):
+    """Resample k takes the unit in place k alone, or else every unit but that one."""
 
-    def __init__(self, most_units: int) -> None:
-        self._pool = np.ones(2 * most_units + 1, np.uint8)
-        self._pool[most_units] = 0
+    def __init__(self, most_units: int, *, alone: bool) -> None:
+        self._pool = np.full(2 * most_units + 1, not alone, np.uint8)
+        self._pool[most_units] = alone
         self.offsets = most_units - np.arange(most_units)
 
 

@@ -7,13 +7,13 @@ import numpy as np
 import polars as pl
 import pytest
 from polars.testing import assert_frame_equal
-from scipy import linalg, signal
+from scipy import linalg, signal, special
 
 import frame_metrics as fm
 from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._analysis.intervals.units import Units
-from frame_metrics._engines.resampled.draws import LeaveOneOut
+from frame_metrics._engines.resampled.draws import EachInTurn
 from frame_metrics._hosts.select import select
 from tests.support.hosts import HOSTS, call
 
@@ -211,9 +211,10 @@ def test_a_resampler_names_the_columns_that_it_reads(argument):
     assert [column.name for column in resampler.columns] == ["set", "t"]
 
 
-def test_each_run_is_left_out_once():
-    draws = LeaveOneOut(7)
-    np.testing.assert_array_equal(draws.times(draws.offsets, range(7)), 1 - np.eye(7))
+@pytest.mark.parametrize(("alone", "expected"), [(True, np.eye(7)), (False, 1 - np.eye(7))])
+def test_each_unit_has_one_turn(alone, expected):
+    draws = EachInTurn(7, alone=alone)
+    np.testing.assert_array_equal(draws.times(draws.offsets, range(7)), expected)
 
 
 @pytest.mark.parametrize(("rho", "n_blocks"), [(0, 24), (0.275, 20), (0.9, 10)])
@@ -230,6 +231,102 @@ def test_blocks_and_widening_against_the_covariance_matrix(rho, n_blocks):
     centred = means - means.mean(axis=0)
     shown = np.trace(centred @ covariance @ centred.T) / (n_blocks - 1) / n_blocks
     assert widening == pytest.approx(np.sqrt(covariance.mean() / shown), rel=1e-3)
+
+
+# How far a model has broken down, from 0 to 1, by the share of the year that has passed.
+CHANGES = {
+    "trend": lambda t: t,
+    "growth": lambda t: (100**t - 1) / 99,
+    "step": lambda t: t > 0.5,
+    "early step": lambda t: t > 0.3,
+    "month": lambda t: (t > 0.5) & (t < 0.58),
+    "relapse": lambda t: (t > 0.2) & (t < 0.4) | (t > 0.7),
+}
+DAYS, ROWS_A_DAY = 365, 20
+
+
+def years(change, sets=1, seed=0):
+    """The errors of `a` grow up to a hundredfold, and `score` falls as far as chance."""
+    rng, row = np.random.default_rng(seed), np.arange(sets * DAYS * ROWS_A_DAY)
+    day = row // ROWS_A_DAY % DAYS
+    broken = CHANGES[change](day / DAYS).astype(float)
+    a, b, risk, noise = rng.normal(size=(4, len(row)))
+    return pl.DataFrame(
+        {
+            "set": row // (DAYS * ROWS_A_DAY),
+            "t": day,
+            "y": 0.0,
+            "size": 1 + 99 * broken,
+            "a": (1 + 99 * broken) * a,
+            "b": (1 + 99 * broken) * b * 6,
+            "event": rng.random(len(row)) < special.expit(2 * risk),
+            "score": (1 - broken) * risk + np.sqrt(1 - (1 - broken) ** 2) * noise,
+        }
+    )
+
+
+@pytest.mark.parametrize("change", CHANGES)
+class TestAScoreThatChanges:
+    @pytest.mark.parametrize("metric", ["mae", "rmse", "median_ae"])
+    def test_an_error_size_stays_within_what_the_days_show(self, change, metric):
+        metrics = years(change).metrics
+        found = metrics.evaluate("y", "a", metric, ci=IN_TIME).row(0, named=True)
+        daily = metrics.evaluate("y", "a", metric, by="t")[metric]
+        assert 0 < daily.min() <= found[f"{metric}_low"] < found[metric]
+        assert found[metric] < found[f"{metric}_high"] <= daily.max()
+
+    def test_a_model_that_is_better_throughout_is_shown_to_be(self, change):
+        found = years(change).metrics.compare("y", ["a", "b"], ["mae", "rmse"], ci=IN_TIME)
+        assert found["p_value"].max() < 0.01
+
+    def test_a_model_that_ranks_well_for_months_beats_chance(self, change):
+        assert years(change).metrics.roc_auc("event", "score", ci=IN_TIME)["roc_auc_low"][0] > 0.5
+
+
+@pytest.mark.parametrize("change", ["trend", "step", "relapse"])
+@pytest.mark.parametrize("size", [10, 1e6])
+def test_a_clear_change_is_not_taken_for_correlation(change, size):
+    noise, n_runs = np.random.default_rng(0).normal(size=(50, 64)), np.full(50, 64)
+    runs = noise + size * CHANGES[change](np.arange(64) / 64)
+    rest = blocks.without_changes(runs, n_runs)
+    assert np.median(blocks.neighbour_correlation(runs, n_runs)) > 0.6
+    assert np.median(blocks.neighbour_correlation(rest, n_runs)) < 0.2
+
+
+# Too smooth to be steps, and so correlated that it is cut into ten blocks of 20 times.
+SWING = pl.DataFrame({"t": range(200), "y": 0.0, "a": 1.01 + np.sin(np.arange(200) / 15)})
+
+
+def test_an_interval_ends_at_the_most_extreme_block():
+    by_block = SWING["a"].to_numpy().reshape(10, 20).mean(axis=1)
+    found = SWING.metrics.mae("y", "a", ci=fm.Bootstrap(0.99, order_by="t"))
+    assert found.select("mae_low", "mae_high").row(0) == pytest.approx(
+        (by_block.min(), by_block.max())
+    )
+
+
+def test_a_count_ends_at_the_rate_of_the_most_extreme_block():
+    frame = SWING.join(pl.DataFrame({"cut": np.linspace(-1, 3, 40)}), how="cross")
+    frame = frame.with_columns(y=True, a=pl.col("a") > pl.col("cut"))
+    by_block = frame.sort("t")["a"].to_numpy().reshape(10, -1).sum(axis=1)
+    found = frame.metrics.tp("y", "a", ci=fm.Bootstrap(0.99, order_by="t"))
+    assert found.select("tp_low", "tp_high").row(0) == pytest.approx(
+        (10 * by_block.min(), 10 * by_block.max())
+    )
+
+
+def test_winning_every_block_counts_about_as_in_the_sign_test():
+    found = SWING.with_columns(b=2 * pl.col("a")).metrics.compare(
+        "y", ["a", "b"], "mae", ci=IN_TIME
+    )
+    assert found["p_value"][0] == pytest.approx(2 * 0.5**10, rel=0.6)
+
+
+def test_blocks_without_an_event_still_allow_for_one():
+    risk = np.random.default_rng(0).uniform(0.09, 0.11, 12)
+    loans = pl.DataFrame({"t": range(12), "y": False, "a": risk, "b": risk * 1.3})
+    assert loans.metrics.compare("y", ["a", "b"], "log_loss", ci=IN_TIME)["p_value"][0] > 0.05
+    assert loans.metrics.brier("y", "a", ci=IN_TIME)["brier_high"][0] > 0.1
 
 
 def alarms(frame, ci, models=("a", "b")):
@@ -257,3 +354,12 @@ def test_false_alarms_and_coverage(times, rows_a_time, rho):
 def test_independent_errors_lose_little_power():
     frame = series(2000, 200, 0).with_columns(pl.col("b") * 1.25)
     assert alarms(frame, fm.Bootstrap(order_by="t")) >= 0.9 * alarms(frame, 0.95)
+
+
+@pytest.mark.simulation
+@pytest.mark.parametrize("change", CHANGES)
+def test_a_changing_score_is_covered_and_told_from_a_worse_one(change):
+    frame, ci = years(change, sets=100, seed=1), fm.Bootstrap(order_by="t")
+    assert coverage(frame, "mae", frame["size"].mean() * np.sqrt(2 / np.pi)) >= 0.95
+    assert alarms(frame, ci) == 1
+    assert alarms(frame.with_columns(pl.col("b") / 6), ci) <= 0.1
