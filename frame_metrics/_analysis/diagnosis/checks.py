@@ -10,11 +10,11 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.diagnosis.bands import Bands, in_unit_range, quotient
 from frame_metrics._analysis.diagnosis.estimates import Estimate, ProbabilityEstimate
 from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, of_differences
 from frame_metrics._analysis.diagnosis.scan import SliceTests
+from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.aims import LikeliestLabel
 from frame_metrics._engines.factorize import factorize
@@ -27,8 +27,8 @@ SECOND_GAIN = 0.05
 LEADING_Z = 2
 # Errors must be this much larger than usual to be worth a note.
 NOISIER = 1.1
-# Noise is judged in narrower bands, since it must not be the growth of errors within one.
-BANDS_OF_NOISE = 100
+# Noise is judged in narrower strata, since it must not be the growth of errors within one.
+STRATA_OF_NOISE = 100
 
 
 class Fault(NamedTuple):
@@ -166,7 +166,7 @@ class RivalCheck(ModelCheck):
             for estimate, other in zip(model.estimates, self.rival.estimates, strict=True):
                 distances[ours] += np.abs(estimate.pred[ours] - other.pred[theirs])
             # Otherwise the rows of large amounts would drown those of small ones.
-            sizes = Bands.of(model.estimates[-1].pred)
+            sizes = Strata.of(model.estimates[-1].pred)
             differences /= sizes.growth(in_unit_range(model.losses / model.weights))
         else:
             distances[differences != 0] = 1
@@ -210,7 +210,7 @@ class NoiseCheck(ModelCheck):
     """For errors that are larger than in other rows with like predictions."""
 
     model: ModelRows
-    bands: Bands
+    strata: Strata
     # The size of each row's error, relative to what its prediction leads one to expect.
     sizes: Floats
 
@@ -220,26 +220,26 @@ class NoiseCheck(ModelCheck):
         estimates, sizes = model.estimates, model.losses / model.weights
         if isinstance(model.aim, LikeliestLabel):
             answers, labels = factorize(model.aim.pred)
-            return cls(model, Bands(answers.astype(np.float64), answers, len(labels)), sizes)
+            return cls(model, Strata(answers.astype(np.float64), answers, len(labels)), sizes)
         if isinstance(estimates[0], ProbabilityEstimate):
             return None
         if len(estimates) == 1:
             like, sizes = estimates[0].pred, np.abs(estimates[0].truth - estimates[0].pred)
         else:
             like = estimates[-1].pred - estimates[0].pred
-        bands, sizes = Bands.of(like, BANDS_OF_NOISE), in_unit_range(sizes)
-        return cls(model, bands, sizes / np.sqrt(bands.growth(sizes**2)))
+        strata, sizes = Strata.of(like, STRATA_OF_NOISE), in_unit_range(sizes)
+        return cls(model, strata, sizes / np.sqrt(strata.growth(sizes**2)))
 
     @cached_property
     def residuals(self) -> Residuals:
-        errors = self.sizes - self.bands.lines(self.sizes, self.model.weights)
-        return Residuals(errors, self.model.weights, 1.0, 1.0, self.bands)
+        errors = self.sizes - self.strata.lines(self.sizes, self.model.weights)
+        return Residuals(errors, self.model.weights, 1.0, 1.0, self.strata)
 
     def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
         outcome, weights = tests.faulty("shift"), self.model.weights
-        # The other rows of each band are weighed so as to stand in for the slice's.
+        # The other rows of each stratum are weighed so as to stand in for the slice's.
         others = tests.left & ~rows
-        factors = others * self.bands.ratios(weights * rows, weights * others)
+        factors = others * self.strata.ratios(weights * rows, weights * others)
         size, usual = (
             quotient(w @ self.sizes, w.sum()) for w in (weights * rows, weights * factors)
         )

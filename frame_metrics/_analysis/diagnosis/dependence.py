@@ -7,8 +7,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from frame_metrics._analysis.diagnosis.bands import in_unit_range, quotient
 from frame_metrics._analysis.diagnosis.residuals import Line, Summands
+from frame_metrics._analysis.diagnosis.strata import in_unit_range, quotient
 from frame_metrics._analysis.intervals.blocks import MOST_RUNS, block_count, neighbour_correlation
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.weights import effective_size

@@ -14,8 +14,8 @@ from typing import Self
 import numpy as np
 from scipy.special import expit, logit
 
-from frame_metrics._analysis.diagnosis.bands import Bands, in_unit_range, quotient
 from frame_metrics._analysis.diagnosis.residuals import Residuals
+from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._families.scores.recalibration import recalibration
@@ -79,9 +79,9 @@ class Estimate(ABC):
 class MeanEstimate(Estimate):
     def residuals(self) -> Residuals:
         unit = np.abs(self._errors).max() or 1
-        bands, errors = Bands.of(self.pred), self._errors / unit
-        precision = 1 / bands.growth((errors - bands.lines(errors, self.weights)) ** 2)
-        found = Residuals(errors, self.weights, precision, precision, bands)
+        strata, errors = Strata.of(self.pred), self._errors / unit
+        precision = 1 / strata.growth((errors - strata.lines(errors, self.weights)) ** 2)
+        found = Residuals(errors, self.weights, precision, precision, strata)
         if not self._is_amount:
             return replace(found, directions=("shift", "slope"))
         return replace(found, directions=("shift", "slope", "scale"), amounts=self.truth / unit)
@@ -104,9 +104,9 @@ class MeanEstimate(Estimate):
 class ProbabilityEstimate(Estimate):
     def residuals(self) -> Residuals:
         variance = expit(self._logits) * expit(-self._logits)
-        bands = Bands.of(self._logits)
+        strata = Strata.of(self._logits)
         return Residuals(
-            self._errors, self.weights, 1.0, variance, bands, True, directions=("shift", "slope")
+            self._errors, self.weights, 1.0, variance, strata, True, directions=("shift", "slope")
         )
 
     def without_bias(self) -> list[Floats]:
@@ -143,7 +143,7 @@ class QuantileEstimate(Estimate):
             self.weights,
             1.0,
             self.level * (1 - self.level),
-            Bands.of(self.pred),
+            Strata.of(self.pred),
             is_exact=True,
             directions=("shift", "slope"),
             slack=ties / 2 if ties.any() else None,

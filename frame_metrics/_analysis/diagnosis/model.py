@@ -9,13 +9,13 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.diagnosis.bands import Bands, quotient
 from frame_metrics._analysis.diagnosis.estimates import (
     Estimate,
     MeanEstimate,
     ProbabilityEstimate,
     QuantileEstimate,
 )
+from frame_metrics._analysis.diagnosis.strata import Strata, quotient
 from frame_metrics._analysis.slices.sides import score_sides, some_of
 from frame_metrics._analysis.slices.testing import finite_losses, slice_test
 from frame_metrics._core.arrays import Floats, Ints, Mask
@@ -142,7 +142,7 @@ def _risks(scores: Floats, truth: Floats, weights: Floats) -> Floats:
     from scipy.optimize import isotonic_regression
 
     ranks = pl.Series(scores).rank().to_numpy().astype(np.float64)
-    smooth, order = Bands.of(ranks).lines(truth, weights), np.argsort(ranks)
+    smooth, order = Strata.of(ranks).lines(truth, weights), np.argsort(ranks)
     smooth[order] = isotonic_regression(smooth[order], weights=weights[order]).x
     return np.clip(smooth, 0, 1)
 

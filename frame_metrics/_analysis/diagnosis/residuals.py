@@ -13,7 +13,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from frame_metrics._analysis.diagnosis.bands import Bands, in_unit_range, quotient
+from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.weights import effective_size
 
@@ -39,7 +39,7 @@ class Residuals:
     precision: Floats | float
     # The variance of error × precision. It holds only up to a factor, unless it is `exact`.
     variance: Floats | float
-    bands: Bands
+    strata: Strata
     is_exact: bool = False
     # The directions in which to test. With "shift" alone, the predictions are not summed.
     directions: tuple[Direction, ...] = ("shift",)
@@ -52,7 +52,7 @@ class Residuals:
 
     def centred(self, among: Mask) -> Residuals:
         """Without what these rows share with others of like predictions."""
-        shared = self.bands.lines(self.errors, self.weights * self.precision * among)
+        shared = self.strata.lines(self.errors, self.weights * self.precision * among)
         return replace(self, errors=self.errors - shared)
 
     @cached_property
@@ -60,7 +60,7 @@ class Residuals:
         return self.errors * self.weights * self.precision
 
     def least_variances(self, among: Mask) -> Floats:
-        """The variance of each value, as these rows show it in its band or in all bands.
+        """The variance of each value, as these rows show it in its stratum or in all strata.
 
         A slice may by luck lack the rare large errors, so its own spread is not enough.
         """
@@ -71,7 +71,7 @@ class Residuals:
         overall = max(overall, typical_weight) if self.is_exact else overall
         # A weight may be an exposure, whose variance grows as itself, or it may grow as its square.
         heavier = np.maximum(weights / typical_weight, 1)
-        least = shape * heavier * np.maximum(self.bands.ratios(squares, shape * among), overall)
+        least = shape * heavier * np.maximum(self.strata.ratios(squares, shape * among), overall)
         # Errors without any noise must still have a scale.
         return np.asarray(least + ROUNDING * shape * (self.values**2).sum() / (shape.sum() or 1))
 
@@ -92,7 +92,7 @@ class Residuals:
     @cached_property
     def positions(self) -> Floats:
         """The predictions around their median, where their squares lose the fewest digits."""
-        return (self.bands.values - self._centre) / self._unit
+        return (self.strata.values - self._centre) / self._unit
 
     @property
     def origin(self) -> float:
@@ -101,11 +101,11 @@ class Residuals:
 
     @cached_property
     def _centre(self) -> float:
-        return float(np.median(self.bands.values[:: len(self.errors) // 1000 + 1]))
+        return float(np.median(self.strata.values[:: len(self.errors) // 1000 + 1]))
 
     @cached_property
     def _unit(self) -> float:
-        return float(np.abs(self.bands.values - self._centre).max()) or 1.0
+        return float(np.abs(self.strata.values - self._centre).max()) or 1.0
 
     @property
     def has_slope(self) -> bool:
@@ -124,7 +124,7 @@ class Summands:
         return cls(residuals, residuals.least_variances(among))
 
     def columns(self, rows: Ints | slice) -> Floats:
-        """In the order in which `Sums` reads them."""
+        """In the order in which `ResidualSums` reads them."""
         residuals = self.residuals
         values, z = residuals.values[rows], residuals.positions[rows]
         parts = [values, values * values, self.least_variances[rows]]
@@ -138,11 +138,11 @@ class Summands:
             np.multiply(columns[start - len(parts) : start], z, columns[start : start + len(parts)])
         return np.ascontiguousarray(columns.T)
 
-    def sums(self, rows: Mask) -> Sums:
-        return Sums(self.residuals, self.columns(np.flatnonzero(rows)).sum(axis=0))
+    def sums(self, rows: Mask) -> ResidualSums:
+        return ResidualSums(self.residuals, self.columns(np.flatnonzero(rows)).sum(axis=0))
 
 
-class Sums:
+class ResidualSums:
     """Of one slice, or of many along the first axis."""
 
     def __init__(self, residuals: Residuals, columns: Floats) -> None:
@@ -151,10 +151,6 @@ class Sums:
         by_power = np.split(columns.T[1:], powers)
         self._values, self._squares, self._variances, *slack = np.swapaxes(by_power, 0, 1)
         self._slack = slack[0] if slack else None
-
-    @property
-    def variance(self) -> Floats:
-        return np.asarray(self._variances[0])
 
     def line(self, direction: Direction) -> Line:
         if direction == "shift":
@@ -211,6 +207,6 @@ def _of_squares(sums: Floats, line: Line) -> Floats:
 
 def of_differences(differences: Floats, weights: Floats, distances: Floats) -> Residuals:
     """For losses less those of other answers, which lie at some distance from the model's."""
-    bands, errors = Bands.of(distances), in_unit_range(differences)
-    variance = bands.growth(errors**2) * (distances > 0)
-    return Residuals(errors, weights, 1.0, variance, bands, is_one_sided=True)
+    strata, errors = Strata.of(distances), in_unit_range(differences)
+    variance = strata.growth(errors**2) * (distances > 0)
+    return Residuals(errors, weights, 1.0, variance, strata, is_one_sided=True)

@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from frame_metrics._analysis.diagnosis.dependence import Dependence
-from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, Summands, Sums
+from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, ResidualSums, Summands
 from frame_metrics._analysis.slices.grids import Grid, Slice, bins_of, cell_sums, slice_sums
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._kernels.threads import in_threads
@@ -22,8 +22,9 @@ from frame_metrics._kernels.threads import in_threads
 FIT_A_FEATURE = 4.0
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
-# A slice that explains this much of what all rows do is taken for the cause.
-NEARLY_ALL = 0.85
+# A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far
+# apart that a line through all the rows fits as well, but the slice says more.
+WORTH_OF_SLOPE = 0.9
 ALL_ROWS = Slice([])
 
 
@@ -54,9 +55,6 @@ class Candidate(NamedTuple):
     rank: float
     slice: Slice
     grid: int
-    fit: float
-    # What a mere shift of it explains, if it is the lesser part of the rows.
-    fit_of_shift: float
 
 
 class Scan:
@@ -95,20 +93,12 @@ class Scan:
         if self._candidates is None:
             found = [self._best_of(self._total[None], 0, -1), *map(self._best_in, self._open_grids)]
             self._candidates = [candidate for candidate in found if candidate]
-        if not self._candidates:
-            return None
-        best, *others = sorted(self._candidates, key=lambda candidate: -candidate.rank)
-        # A huge fault sets its slice's predictions so far apart that a line through all the rows
-        # fits as well. The slice says more.
-        causes = [other for other in others if other.fit_of_shift >= NEARLY_ALL * best.fit]
-        return causes[0]._replace(rank=best.rank) if causes and best.slice is ALL_ROWS else best
+        return max(self._candidates, key=lambda candidate: candidate.rank, default=None)
 
     def give_up(self, candidate: Candidate) -> None:
         """On the grid of a slice that stood out only because its rows are alike."""
         del self._open_grids[candidate.grid]
-        self._candidates = [
-            other for other in self._candidates or () if other.grid != candidate.grid
-        ]
+        self._candidates = [other for other in self._candidates or () if other is not candidate]
 
     def test(self, rows: Mask, depth: int) -> SliceTests:
         inside = rows & self.left
@@ -138,19 +128,17 @@ class Scan:
     def _best_of(self, columns: Floats, depth: int, index: int) -> Candidate | None:
         search = self.search
         (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
-        sums, n_tests = Sums(self._residuals, columns[places]), search.n_tests(depth)
+        sums, n_tests = ResidualSums(self._residuals, columns[places]), search.n_tests(depth)
         passes = _p_value(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
         if not passes.any():
             return None
-        shifts = sums.fit("shift")
-        fits = shifts + sums.fit("slope") if self._residuals.has_slope else shifts
+        fits = sums.fit("shift")
+        if self._residuals.has_slope:
+            fits += WORTH_OF_SLOPE * sums.fit("slope")
         best = int(np.argmax(np.where(passes, fits, -np.inf)))
         rank = fits[best] - FIT_A_FEATURE * depth - 2 * math.log(n_tests)
         found = Slice.at(search.grids[index], places[best]) if depth else ALL_ROWS
-        is_minor = 2 * sums.variance[best] <= Sums(self._residuals, self._total).variance
-        return Candidate(
-            float(rank), found, index, float(fits[best]), float(shifts[best] * is_minor)
-        )
+        return Candidate(float(rank), found, index)
 
 
 class Outcome(NamedTuple):
@@ -167,8 +155,8 @@ class SliceTests:
     inside: Mask
     left: Mask
     # Of the slice's unexplained rows, and of all its rows with the predictions as they were given.
-    sums: Sums
-    given: Sums
+    sums: ResidualSums
+    given: ResidualSums
     n_tests: int
 
     def unexplained(self, *directions: Direction) -> Outcome:

@@ -1,4 +1,4 @@
-"""Rows with like predictions, and how the size of errors grows from one such band to the next."""
+"""Rows with like predictions, and how the size of errors grows from one such stratum to the next."""
 
 from __future__ import annotations
 
@@ -8,16 +8,16 @@ import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, sum_by
 
-MOST_BANDS = 20
-ROWS_A_BAND = 100
-# The bands are cut by a sample of about this many rows.
+MOST_STRATA = 20
+ROWS_A_STRATUM = 100
+# The strata are cut by a sample of about this many rows.
 SAMPLE = 20_000
 # Of the typical size. It is added to each size, so that a prediction of 0 does not seem exact.
 LEAST_SIZE = 0.25
 
 
 @dataclass(frozen=True)
-class Bands:
+class Strata:
     """Equal numbers of rows, in the order of their values."""
 
     values: Floats
@@ -25,8 +25,8 @@ class Bands:
     count: int
 
     @classmethod
-    def of(cls, values: Floats, most: int = MOST_BANDS) -> Bands:
-        count = min(max(len(values) // ROWS_A_BAND, 1), most)
+    def of(cls, values: Floats, most: int = MOST_STRATA) -> Strata:
+        count = min(max(len(values) // ROWS_A_STRATUM, 1), most)
         sample = np.sort(values[:: len(values) // SAMPLE + 1])
         cuts = np.unique(sample[np.arange(1, count) * len(sample) // count])
         return cls(values, np.searchsorted(cuts, values, side="right"), len(cuts) + 1)
@@ -35,11 +35,11 @@ class Bands:
         return sum_by(self.codes, parts, self.count)
 
     def ratios(self, parts: Floats, bases: Floats) -> Floats:
-        """For each row, Σ parts / Σ bases in its band."""
+        """For each row, Σ parts / Σ bases in its stratum."""
         return quotient(self.sums(parts), self.sums(bases))[self.codes]
 
     def lines(self, errors: Floats, weights: Floats) -> Floats:
-        """For each row, the height of its band's least-squares line through the errors."""
+        """For each row, the height of its stratum's least-squares line through the errors."""
         offsets = self.values - self.ratios(weights * self.values, weights)
         # Where all values are equal, the offsets are rounding, and must give no slope.
         offsets[np.abs(offsets) <= 1e-9 * np.abs(self.values)] = 0
@@ -51,7 +51,7 @@ class Bands:
     def growth(self, magnitudes: Floats) -> Floats:
         """Each row's size to the power 0, 1 or 2, whichever the magnitudes follow best.
 
-        Those are the variances of plain noise, of counts and of amounts. A factor for each band
+        Those are the variances of plain noise, of counts and of amounts. A factor for each stratum
         would fit better, but an outlier would then lower its own weight, and bias every sum.
         """
         sizes = np.abs(self.values)
