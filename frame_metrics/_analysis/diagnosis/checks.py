@@ -13,7 +13,7 @@ import polars as pl
 from frame_metrics._analysis.diagnosis.estimates import Estimate, ProbabilityEstimate
 from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, of_differences
-from frame_metrics._analysis.diagnosis.scan import SliceTests
+from frame_metrics._analysis.diagnosis.scan import NOT_SHOWN, SliceTests
 from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.aims import LikeliestLabel
@@ -21,9 +21,12 @@ from frame_metrics._engines.factorize import factorize
 
 # Beside a slope, a bias is a second fault only if the plain means differ by this many errors.
 CLEAR_Z = 3
+# The test favours precise rows, so it may see a bend where the plain slope is within this of 1.
+LEAST_SLOPE = 0.02
 # Beside a bias, a slope is a second fault only if it adds this share to the gain.
 SECOND_GAIN = 0.05
-# A rival that leads the other rows by this many standard errors is simply the better model.
+# A rival that leads by this many standard errors outside a slice is simply the better model. So is
+# one that leads on all rows, if the slice is most of them.
 LEADING_Z = 2
 # Errors must be this much larger than usual to be worth a note.
 NOISIER = 1.1
@@ -71,7 +74,8 @@ class CalibrationCheck(ModelCheck):
         estimate, label = self.estimate.among(places), self.estimate.label
         has_scale = "scale" in self.residuals.directions
         of_bias: list[Direction] = ["shift", "scale"] if has_scale else ["shift"]
-        bias, slope = tests.faulty(*of_bias), tests.faulty("slope")
+        bias = tests.faulty(*of_bias)
+        slope = tests.faulty("slope") if self.residuals.has_slope else NOT_SHOWN
         plain_z = bias.sign * estimate.plain_z()
         has_clear_bias = bias.is_shown and plain_z >= CLEAR_Z
         # Predictions that are all off by one factor have the wrong slope too. That is one fault.
@@ -90,7 +94,7 @@ class CalibrationCheck(ModelCheck):
         if has_slope:
             lines = {id(other): other.among(places).best_line() for other in together}
             observed = lines[id(self.estimate)][0]
-            if (observed - 1) * slope.sign > 0:
+            if (observed - 1) * slope.sign >= LEAST_SLOPE:
                 gains = (self.model.gain(places, other, lines[id(other)][1]) for other in together)
                 if (added := sum(gains) - gain) > SECOND_GAIN * gain:
                     found.append(Fault("slope", observed, 1.0, label, added, slope.p_value))
@@ -174,7 +178,7 @@ class RivalCheck(ModelCheck):
 
     def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
         outcome, (ours, theirs) = tests.faulty("shift"), self._shared
-        elsewhere = in_unit_range(self._differences) * ~rows
+        elsewhere = in_unit_range(self._differences) * (~rows | (rows.mean() > 0.5))
         if not outcome.is_shown or elsewhere.sum() > LEADING_Z * np.linalg.norm(elsewhere):
             return []
         scores = []

@@ -134,6 +134,8 @@ class ProbabilityEstimate(Estimate):
 @dataclass(frozen=True)
 class QuantileEstimate(Estimate):
     level: float = 0.5
+    # Of several quantiles only the median has its slope tested, since a row does not say which.
+    is_central: bool = True
 
     def residuals(self) -> Residuals:
         """A true quantile has at most its level below it, and at least that at or below it."""
@@ -145,7 +147,7 @@ class QuantileEstimate(Estimate):
             self.level * (1 - self.level),
             Strata.of(self.pred),
             is_exact=True,
-            directions=("shift", "slope"),
+            directions=("shift", "slope") if self.is_central else ("shift",),
             slack=ties / 2 if ties.any() else None,
         )
 

@@ -77,7 +77,12 @@ class ModelRows:
             case aims.TrueMean(truth, column):
                 return [MeanEstimate(*parts(column, truth))]
             case aims.TrueQuantiles(truth, columns):
-                return [QuantileEstimate(*parts(c, truth), level=q) for q, c in columns.items()]
+                return [
+                    QuantileEstimate(
+                        *parts(column, truth), None, level, level == 0.5 or len(columns) == 1
+                    )
+                    for level, column in columns.items()
+                ]
             case aims.TrueProbabilities(classes):
                 return [
                     ProbabilityEstimate(*parts(column, rows), None if label is None else str(label))

@@ -6,7 +6,7 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
 from typing import NamedTuple
 
 import numpy as np
@@ -17,9 +17,11 @@ from frame_metrics._analysis.slices.grids import Grid, Slice, bins_of, cell_sums
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._kernels.threads import in_threads
 
-# A slice of one more feature must explain this much more than the simpler ones, besides what the
-# best of so many would explain by chance.
-FIT_A_FEATURE = 4.0
+# Each comparison in a slice's text must explain this much, besides what the best of so many slices
+# would explain by chance.
+FIT_A_BOUND = 3.0
+# A fault of more than this share of the rows is said of all of them, if it shows there too.
+NEARLY_ALL = 0.8
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
 # A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far
@@ -55,6 +57,7 @@ class Candidate(NamedTuple):
     rank: float
     slice: Slice
     grid: int
+    n: float
 
 
 class Scan:
@@ -91,9 +94,15 @@ class Scan:
     def strongest(self) -> Candidate | None:
         """Of the slices that pass as if rows were independent. It may be ALL_ROWS."""
         if self._candidates is None:
-            found = [self._best_of(self._total[None], 0, -1), *map(self._best_in, self._open_grids)]
+            found = [
+                self._best_of(self._total[None], (), -1),
+                *map(self._best_in, self._open_grids),
+            ]
             self._candidates = [candidate for candidate in found if candidate]
-        return max(self._candidates, key=lambda candidate: candidate.rank, default=None)
+        best = max(self._candidates, key=lambda candidate: candidate.rank, default=None)
+        if best and (first := self._candidates[0]).slice is ALL_ROWS:
+            return first._replace(rank=best.rank) if best.n > NEARLY_ALL * first.n else best
+        return best
 
     def give_up(self, candidate: Candidate) -> None:
         """On the grid of a slice that stood out only because its rows are alike."""
@@ -123,10 +132,10 @@ class Scan:
     def _best_in(self, index: int) -> Candidate | None:
         grid = self._open_grids[index]
         columns = slice_sums(self._cells[index], grid, range(len(grid)))
-        return self._best_of(columns.reshape(-1, len(self._total)), len(grid), index)
+        return self._best_of(columns.reshape(-1, len(self._total)), grid, index)
 
-    def _best_of(self, columns: Floats, depth: int, index: int) -> Candidate | None:
-        search = self.search
+    def _best_of(self, columns: Floats, grid: Grid, index: int) -> Candidate | None:
+        search, depth = self.search, len(grid)
         (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
         sums, n_tests = ResidualSums(self._residuals, columns[places]), search.n_tests(depth)
         passes = _p_value(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
@@ -135,10 +144,12 @@ class Scan:
         fits = sums.fit("shift")
         if self._residuals.has_slope:
             fits += WORTH_OF_SLOPE * sums.fit("slope")
+        bounds = reduce(np.add.outer, [feature.n_bounds for feature in grid], np.zeros(1))
+        fits -= FIT_A_BOUND * bounds.ravel()[places]
         best = int(np.argmax(np.where(passes, fits, -np.inf)))
-        rank = fits[best] - FIT_A_FEATURE * depth - 2 * math.log(n_tests)
-        found = Slice.at(search.grids[index], places[best]) if depth else ALL_ROWS
-        return Candidate(float(rank), found, index)
+        rank = fits[best] - 2 * math.log(n_tests)
+        found = Slice.at(grid, places[best]) if depth else ALL_ROWS
+        return Candidate(float(rank), found, index, columns[places[best], 0])
 
 
 class Outcome(NamedTuple):
@@ -146,6 +157,9 @@ class Outcome(NamedTuple):
     sign: float
     p_value: float
     is_shown: bool
+
+
+NOT_SHOWN = Outcome(0, 1, False)
 
 
 @dataclass(frozen=True)

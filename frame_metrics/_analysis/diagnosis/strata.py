@@ -1,4 +1,4 @@
-"""Rows with like predictions, and how the size of errors grows from one such stratum to the next."""
+"""Strata of rows with like predictions, and how errors grow from one to the next."""
 
 from __future__ import annotations
 

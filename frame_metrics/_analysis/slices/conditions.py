@@ -82,6 +82,12 @@ class Conditions:
             return None
         return (self.start[:, None] < self.stop) & (self.start < self.stop[:, None])
 
+    @cached_property
+    def n_bounds(self) -> Ints:
+        """How many comparisons each condition's text has."""
+        is_one_value = self.is_exact & (self.stop - self.start == 1)
+        return 1 + ((self.start > 0) & (self.stop < len(self.levels)) & ~is_one_value)
+
     def rows(self, condition: int, with_border: bool = False) -> Mask:
         """The border of a range is the bin on each side, in which its true end may lie."""
         start, stop = self.start[condition], self.stop[condition]
