@@ -12,6 +12,7 @@ import polars as pl
 
 from frame_metrics._analysis.diagnosis.estimates import Estimate, ProbabilityEstimate
 from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.repair import Mend, Repair
 from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, of_differences
 from frame_metrics._analysis.diagnosis.scan import NOT_SHOWN, SliceTests
 from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
@@ -42,6 +43,7 @@ class Fault(NamedTuple):
     # None for what is no fault.
     gain: float | None
     p_value: float
+    mend: Mend | None = None
 
 
 class ModelCheck(ABC):
@@ -50,7 +52,7 @@ class ModelCheck(ABC):
     def residuals(self) -> Residuals: ...
 
     @abstractmethod
-    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+    def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         """What a slice that stood out shows. It may be nothing that is worth saying."""
 
     def explained(self, rows: Mask) -> Mask:
@@ -69,9 +71,8 @@ class CalibrationCheck(ModelCheck):
     def residuals(self) -> Residuals:
         return self.estimate.residuals()
 
-    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
-        places = np.flatnonzero(rows)
-        estimate, label = self.estimate.among(places), self.estimate.label
+    def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
+        estimate, label = self.estimate.among(np.flatnonzero(rows)), self.estimate.label
         has_scale = "scale" in self.residuals.directions
         of_bias: list[Direction] = ["shift", "scale"] if has_scale else ["shift"]
         bias = tests.faulty(*of_bias)
@@ -85,24 +86,16 @@ class CalibrationCheck(ModelCheck):
         if not (has_bias or has_slope):
             return []
 
-        # The quantiles of a model are mended together, and each class alone.
-        together = [other for other in self.model.estimates if other.label == label]
-        found, gain = [], 0.0
+        found, inside, gain = [], np.flatnonzero(tests.inside), 0.0
         if has_bias:
-            gain = sum(self._gain_without_bias(other, places) for other in together)
-            found.append(Fault("bias", *estimate.levels(bias.sign), label, gain, bias.p_value))
-        if has_slope:
-            lines = {id(other): other.among(places).best_line() for other in together}
-            observed = lines[id(self.estimate)][0]
-            if (observed - 1) * slope.sign >= LEAST_SLOPE:
-                gains = (self.model.gain(places, other, lines[id(other)][1]) for other in together)
-                if (added := sum(gains) - gain) > SECOND_GAIN * gain:
-                    found.append(Fault("slope", observed, 1.0, label, added, slope.p_value))
+            mend = repair.of_bias(inside)
+            gain, levels = max(mend.gain, 0), estimate.levels(bias.sign)
+            found.append(Fault("bias", *levels, label, gain, bias.p_value, mend))
+        if has_slope and ((observed := estimate.best_line()[0]) - 1) * slope.sign >= LEAST_SLOPE:
+            mend = repair.of_slope(inside)
+            if (added := mend.gain - gain) > SECOND_GAIN * gain:
+                found.append(Fault("slope", observed, 1.0, label, added, slope.p_value, mend))
         return found
-
-    def _gain_without_bias(self, estimate: Estimate, places: Ints) -> float:
-        mends = estimate.among(places).without_bias()
-        return max(self.model.gain(places, estimate, mended) for mended in mends)
 
 
 @dataclass(frozen=True)
@@ -142,14 +135,14 @@ class SwapCheck(ModelCheck):
     def explained(self, rows: Mask) -> Mask:
         return rows & self.answered
 
-    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+    def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         if not (outcome := tests.faulty("shift")).is_shown:
             return []
         weights = self.model.weights * rows
         answered, right, of_other = (
             weights @ x for x in (self.answered, self.right, self.of_other)
         )
-        gain = self.model.share_of_loss(of_other - right)
+        gain = repair.gain(self.model.weights * tests.inside * (1.0 * self.of_other - self.right))
         return [
             Fault("bias", of_other / answered, right / answered, self.name, gain, outcome.p_value)
         ]
@@ -176,7 +169,7 @@ class RivalCheck(ModelCheck):
             distances[differences != 0] = 1
         return of_differences(differences, model.weights, distances)
 
-    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+    def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         outcome, (ours, theirs) = tests.faulty("shift"), self._shared
         elsewhere = in_unit_range(self._differences) * (~rows | (rows.mean() > 0.5))
         if not outcome.is_shown or elsewhere.sum() > LEADING_Z * np.linalg.norm(elsewhere):
@@ -190,7 +183,8 @@ class RivalCheck(ModelCheck):
         as_loss = self.model.metric.definition.as_loss
         if not as_loss(value) > as_loss(of_rival):
             return []
-        gain = self.model.share_of_loss(self._differences[rows])
+        mended = self.model.losses - repair.losses
+        gain = repair.gain((self._differences - mended)[tests.inside])
         return [Fault("beaten", value, of_rival, self.rival.name, gain, outcome.p_value)]
 
     @cached_property
@@ -239,7 +233,7 @@ class NoiseCheck(ModelCheck):
         errors = self.sizes - self.strata.lines(self.sizes, self.model.weights)
         return Residuals(errors, self.model.weights, 1.0, 1.0, self.strata)
 
-    def faults(self, rows: Mask, tests: SliceTests) -> list[Fault]:
+    def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         outcome, weights = tests.faulty("shift"), self.model.weights
         # The other rows of each stratum are weighed so as to stand in for the slice's.
         others = tests.left & ~rows

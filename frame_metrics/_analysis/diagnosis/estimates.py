@@ -22,6 +22,8 @@ from frame_metrics._families.scores.recalibration import recalibration
 
 # The line of a quantile is fitted to about this many rows.
 MOST_FITTED = 20_000
+# In the test of a slope, bolder logits count as this, or a few of them would outweigh the rest.
+BOLDEST_LOGIT = 12
 
 
 @dataclass(frozen=True)
@@ -104,7 +106,7 @@ class MeanEstimate(Estimate):
 class ProbabilityEstimate(Estimate):
     def residuals(self) -> Residuals:
         variance = expit(self._logits) * expit(-self._logits)
-        strata = Strata.of(self._logits)
+        strata = Strata.of(np.clip(self._logits, -BOLDEST_LOGIT, BOLDEST_LOGIT))
         return Residuals(
             self._errors, self.weights, 1.0, variance, strata, True, directions=("shift", "slope")
         )

@@ -17,6 +17,7 @@ from frame_metrics._analysis.diagnosis.checks import (
     SwapCheck,
 )
 from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.repair import Repair
 from frame_metrics._analysis.diagnosis.scan import Candidate, Scan, Search
 from frame_metrics._core.arrays import Mask
 from frame_metrics._declaration.aims import LikeliestLabel
@@ -75,7 +76,7 @@ class _Scans:
         n_scans = shares * len(checks)
         self._scans = [(check, Scan(search, check.residuals, left, n_scans)) for check in checks]
 
-    def lead(self) -> _Lead | None:
+    def lead(self, repair: Repair) -> _Lead | None:
         while True:
             found = [(c, check, scan) for check, scan in self._scans if (c := scan.strongest())]
             if not found:
@@ -92,7 +93,7 @@ class _Scans:
                 scan.give_up(candidate)
                 continue
             is_said = not depth and scan.is_centred
-            faults = [] if is_said else check.faults(rows, tests)
+            faults = [] if is_said else check.faults(rows, tests, repair)
             faults = [fault for fault in faults if fault.gain is None or fault.gain > 0]
             if depth and len(faults) > 1:
                 # One row for a slice, with the gain of mending all of it.
@@ -119,14 +120,14 @@ def faults_of(
 ) -> list[Located]:
     if not model.losses.any():
         return []
-    left = np.ones(len(model.places), np.bool_)
+    left, repair = np.ones(len(model.places), np.bool_), Repair(model)
     best_first = sorted(rivals, key=lambda rival: rival.losses.sum() / rival.weights.sum())
     contests = [RivalCheck(model, rival) for rival in best_first[:MOST_RIVALS] if search.grids]
     shares = 2 if contests else 1
     alone, against = (_Scans(checks, search, left, shares) for checks in (_checks(model), contests))
     found: list[Located] = []
     for _ in range(ROUNDS_A_FAULT * top):
-        lead, beaten = alone.lead(), against.lead()
+        lead, beaten = alone.lead(repair), against.lead(repair)
         if beaten and (lead is None or beaten.gain > RIVALS_LEAD * lead.gain):
             lead = beaten
         if lead is None:
@@ -134,6 +135,8 @@ def faults_of(
         found += lead.located
         if lead.is_of_all_rows and isinstance(lead.check, CalibrationCheck):
             alone.centre()
+            if lead.faults and (mend := lead.faults[-1].mend):
+                repair.apply(mend)
         else:
             left = left & ~lead.explained
             alone.explain(lead.explained)
@@ -160,7 +163,7 @@ def _noise(model: ModelRows, search: Search, left: Mask, top: int) -> list[Locat
     if not left.all():
         scans.centre()
     for _ in range(ROUNDS_A_FAULT * top):
-        if (lead := scans.lead()) is None or lead.is_of_all_rows:
+        if (lead := scans.lead(Repair(model))) is None or lead.is_of_all_rows:
             break
         found += lead.located
         scans.explain(lead.explained)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -15,7 +15,7 @@ from frame_metrics._analysis.diagnosis.estimates import (
     ProbabilityEstimate,
     QuantileEstimate,
 )
-from frame_metrics._analysis.diagnosis.strata import Strata, quotient
+from frame_metrics._analysis.diagnosis.strata import Strata
 from frame_metrics._analysis.slices.sides import score_sides, some_of
 from frame_metrics._analysis.slices.testing import finite_losses, slice_test
 from frame_metrics._core.arrays import Floats, Ints, Mask
@@ -96,25 +96,20 @@ class ModelRows:
     @cached_property
     def losses(self) -> Floats:
         """What each row adds to the loss."""
-        return self._losses(slice(None), self.rows, {})
+        if isinstance(self.aim, aims.TrueOrder):
+            return self.losses_with(np.arange(len(self.places)), [self.estimates[0].pred])
+        return self._losses_of(self.rows)
 
-    def gain(self, places: Ints, estimate: Estimate, mended: Floats) -> float:
-        """The share of the whole loss that other values of one estimate remove, in some rows."""
-        changed = {estimate.column.alias: mended}
-        if estimate.label is not None:
-            # The other classes share what is left as they did before.
-            factor = quotient(1 - mended, 1 - estimate.pred[places])
-            others = {e.column.alias: e.pred[places] * factor for e in self.estimates}
-            changed = others | changed
-        needed = {
-            column.alias: self.rows.columns[column.alias]
-            for column in self.bound.plan.inputs.columns
-        }
-        losses = self._losses(places, some_of(Rows(needed), places), changed)
-        return self.share_of_loss(self.losses[places] - losses)
-
-    def share_of_loss(self, parts: Floats) -> float:
-        return float(quotient(parts.sum(), self.losses.sum()))
+    def losses_with(self, places: Ints, predictions: Sequence[Floats]) -> Floats:
+        """What some rows would add to it with other values of each estimate."""
+        if isinstance(self.aim, aims.TrueOrder):
+            # An AUC is no sum over rows, so gains are those of the risks' squared error.
+            return self.weights[places] * (self.aim.positive[places] - predictions[0]) ** 2
+        aliases = (column.alias for column in self.bound.plan.inputs.columns)
+        needed = some_of(Rows({alias: self.rows.columns[alias] for alias in aliases}), places)
+        pairs = zip(self.estimates, predictions, strict=True)
+        changed = {estimate.column.alias: pl.Series(values) for estimate, values in pairs}
+        return self._losses_of(Rows({**needed.columns, **changed}))
 
     def score(self, inside: Mask) -> float:
         return float(score_sides(self.rows, self.bound, inside).value)
@@ -129,14 +124,7 @@ class ModelRows:
     def _given_weights(self) -> Floats:
         return self.rows.floats(self.bound.inputs.row_weight)
 
-    def _losses(self, places: Ints | slice, rows: Rows, changed: Mapping[str, Floats]) -> Floats:
-        if isinstance(self.aim, aims.TrueOrder):
-            # An AUC is no sum over rows, so gains are those of the stand-in's squared error.
-            (shares,) = self.estimates
-            pred = changed.get(shares.column.alias, shares.pred[places])
-            return self.weights[places] * (shares.truth[places] - pred) ** 2
-        if changed:
-            rows = Rows({**rows.columns, **{alias: pl.Series(x) for alias, x in changed.items()}})
+    def _losses_of(self, rows: Rows) -> Floats:
         parts = slice_test(self.metric).evidence(self.bound, rows)
         assert isinstance(parts, RowParts)
         return finite_losses(self.metric, self.bound, parts) / self._given_weights.max()

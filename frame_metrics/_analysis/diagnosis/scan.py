@@ -21,7 +21,7 @@ from frame_metrics._kernels.threads import in_threads
 # would explain by chance.
 FIT_A_BOUND = 3.0
 # A fault of more than this share of the rows is said of all of them, if it shows there too.
-NEARLY_ALL = 0.8
+NEARLY_ALL = 0.75
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
 # A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far

@@ -138,7 +138,8 @@ class Diagnosis:
                 search = self._search(model, features, resampler, len(searched) * len(bound))
                 rivals = [rival for rival in models if rival is not model]
                 for text, n, fault in faults_of(model, rivals, search, self.top):
-                    found.append((group, model.name, fault.kind, text, n, *fault[1:]))
+                    shown = fault.observed, fault.expected, fault.other, fault.gain, fault.p_value
+                    found.append((group, model.name, fault.kind, text, n, *shown))
         return pl.DataFrame(found, SCHEMA, orient="row").fill_nan(None)
 
     def _search(
