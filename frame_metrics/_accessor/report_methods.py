@@ -33,6 +33,7 @@ class ReportMethods(OnFrame[Frame, Score]):
         pred: ModelsSpec,
         *,
         task: TaskName | None = None,
+        baseline: Hashable = None,
         by: By = None,
         time: ColumnSpec = None,
         features: FeaturesSpec = None,
@@ -60,6 +61,8 @@ class ReportMethods(OnFrame[Frame, Score]):
             pred: one model, a list of them or a {name: column} mapping.
             task: "regression", "binary", "multiclass", "quantiles", "ranking" or "clusters". It is
                 inferred where the columns leave no doubt.
+            baseline: the model in use today: one of the models, or one more column. The report says
+                whether each of the others beats it, and in which segments they lose to it.
             by: keys of segments. Each gets its own section.
             time: a column of times, to follow the scores over time. The tests then allow for rows
                 that are close in time being alike.
@@ -77,7 +80,7 @@ class ReportMethods(OnFrame[Frame, Score]):
         Examples:
             >>> df = pl.DataFrame({"y": range(100)}).with_columns(old=50, new=pl.col("y") + 0.5)
             >>> df.metrics.report("y", ["old", "new"]).findings[0].partition(",")[0]
-            'new is the best model: its mae is 0.500 against 25.000 for old'
+            'new is the best model: its rmse is 0.500 against 28.870 for old'
         """
         from frame_metrics._accessor.plots.stored import plot
         from frame_metrics._accessor.style import style
@@ -96,7 +99,7 @@ class ReportMethods(OnFrame[Frame, Score]):
         options = _given(
             threshold=threshold, at=at, pos_label=pos_label, average=average, noise=noise
         )
-        subject = Subject.of(calls, columns, truth, pred, shared, options)
+        subject = Subject.of(calls, columns, truth, pred, shared, options, baseline)
         request = Request(
             task,
             columns.expanded(by, "by"),

@@ -28,12 +28,13 @@ from frame_metrics._report.sections import (
     best,
     clusters,
     failures,
+    in_use,
     over_time,
     quality,
     segments,
     trust,
 )
-from frame_metrics._report.standings import Standings
+from frame_metrics._report.standings import Judge
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.tasks import TaskName, refuse_ids_as_classes, task_for
 from frame_metrics._report.words import listed
@@ -93,7 +94,9 @@ class _Writer:
         lead = _lead(metrics)
         scores = self._first_scores(lambda: subject.table("evaluate", list(metrics)), lead)
         periods, confidence = self._periods(), self._tests(lead)
-        standings = Standings.of(subject, lead, scores) if len(subject.models) > 1 else None
+        tiebreak = None if request.metrics else task.tiebreak
+        judge = Judge(draft, subject, confidence, lead, tiebreak)
+        standings = judge.standings(scores) if len(subject.models) > 1 else None
         leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
         probes = task.probes if request.metrics is None else [lead]
@@ -114,7 +117,8 @@ class _Writer:
         order = standings.order_of_all if standings else None
         has_classes = name in ("binary", "multiclass")
         return [
-            *([partial(best.write, draft, standings, confidence, lead)] if standings else []),
+            *([partial(best.write, judge, standings)] if standings else []),
+            *([partial(in_use.write, judge, standings, keys)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
             *(partial(segments.write, draft, inquiry, key) for key in keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),

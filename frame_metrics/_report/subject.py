@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from frame_metrics._catalog.metric import Metric, MetricSpec, metric
+from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
@@ -26,6 +27,8 @@ class Subject:
     shared: Mapping[str, Any]
     # Likewise threshold, at, pos_label, average and noise.
     options: Mapping[str, Any]
+    # The name of the model in use today, if `baseline=` gave one.
+    in_use: str | None = None
 
     @classmethod
     def of(
@@ -36,13 +39,19 @@ class Subject:
         pred: Any,
         shared: Mapping[str, Any],
         options: Mapping[str, Any],
+        baseline: Any,
     ) -> Subject:
         models = columns.models(truth, pred, shared.get("model"))
+        in_use = None if baseline is None else str(baseline)
+        if in_use is not None and in_use not in models:
+            if "model" in shared:
+                raise unknown("model", baseline, models)
+            models = {in_use: _column_in_use(columns, baseline, models), **models}
         if "model" not in shared:
             pred = _plainest(models)
             if isinstance(pred, str) and isinstance(options.get("threshold"), Mapping):
                 pred = [pred]
-        return cls(calls, columns, truth, pred, models, shared, options)
+        return cls(calls, columns, truth, pred, models, shared, options, in_use)
 
     @property
     def is_long(self) -> bool:
@@ -79,6 +88,14 @@ class Subject:
             options["threshold"] = {str(k): v for k, v in thresholds.items()}[like]
         return replace(self, pred=_plainest(models), models=models, shared=shared, options=options)
 
+    def beside(self, name: str, pred: Any, like: str) -> Subject:
+        """One more model, in wide form. It gets the threshold of the model named in `like`."""
+        models, options = {name: pred, **self.models}, dict(self.options)
+        if isinstance(thresholds := options.get("threshold"), Mapping):
+            by_name = {str(model): value for model, value in thresholds.items()}
+            options["threshold"] = {name: by_name[like], **by_name}
+        return replace(self, pred=_plainest(models), models=models, options=options)
+
     def scores(self, metrics: Sequence[MetricSpec], **given: Any) -> Answer:
         return self.table("evaluate", list(metrics), of=metrics, **given)
 
@@ -94,6 +111,20 @@ class Subject:
         taken = {name for spec in metrics or () for name in as_metric(spec)._definition.defaults}
         options = {k: v for k, v in self.options.items() if metrics is None or k in taken}
         return {**self.shared, **options}
+
+
+def _column_in_use(columns: Columns, baseline: object, models: Mapping[str, Any]) -> object:
+    if not isinstance(baseline, str | int):
+        raise MetricsError(
+            "baseline= takes the name of a model or of a column. Give any other prediction a name "
+            'among the models, as in {"old": ..., "new": ...}, and pass baseline="old".'
+        )
+    try:
+        columns.column(baseline)
+    except MetricsError as error:
+        names = ", ".join(map(quote, models))
+        raise MetricsError(f"baseline= names none of the models ({names}), and {error}") from None
+    return baseline
 
 
 def _plainest(models: dict[str, Any]) -> object:

@@ -28,61 +28,33 @@ CELLS_A_PAIR_OF_CLASSES = 8
 
 
 @dataclass(frozen=True)
-class Bias:
-    """A metric that a sound model keeps at a target, and what it means to miss that."""
-
-    metric: str
-    # What a sentence calls it.
-    called: str
-    target: float
-    too_low: str
-    too_high: str
-
-
-@dataclass(frozen=True)
 class Task:
     # What the predictions are. It chooses the baseline and the charts.
     form: Literal["numbers", "scores", "probabilities", "labels", "quantiles", "lists"]
-    # The first one ranks the models.
+    # The first one ranks the models. No prediction may score better by it than the true answer.
     metrics: Sequence[MetricSpec]
-    # The metrics by which segments, periods and slices are judged.
+    # The metrics that are shown for each segment and period.
     probes: Sequence[MetricSpec]
-    bias: Bias | None = None
+    # The metric that chooses among the models that the first one leaves level.
+    tiebreak: MetricSpec | None = None
 
 
-REGRESSION = Task(
-    "numbers",
-    ["mae", "rmse", "me", "r2"],
-    ["mae"],
-    Bias(
-        "me",
-        "mean error (truth less prediction)",
-        0,
-        "predicts too high on average",
-        "predicts too low on average",
-    ),
-)
+# Not mae first: it rewards the median, which for sparse counts is "always zero".
+REGRESSION = Task("numbers", ["rmse", "mae", "me", "r2"], ["rmse"])
 SCORES = Task("scores", ["roc_auc", "average_precision"], ["roc_auc"])
+# Ranking goes first, since recalibration can mend probabilities, and cannot mend an order.
 # Not brier as a probe: it is highest on the riskiest rows, even for a calibrated model.
 PROBABILITIES = Task(
     "probabilities",
     ["roc_auc", "average_precision", "brier", "observed_expected"],
     ["roc_auc", "observed_expected"],
-    Bias(
-        "observed_expected",
-        "ratio of observed to expected positives",
-        1,
-        "overstates the risk",
-        "understates the risk",
-    ),
+    tiebreak="brier",
 )
 AT_A_THRESHOLD = ["precision", "recall", "f1"]
 TWO_LABELS = Task("labels", ["accuracy", *AT_A_THRESHOLD], ["accuracy"])
-CLASSES = Task(
-    "labels",
-    ["accuracy", "balanced_accuracy", metric("f1", average="macro", name="f1_macro")],
-    ["accuracy"],
-)
+# Answers that are marked right or wrong, against a truth that never varies.
+MARKS = Task("labels", ["accuracy"], ["accuracy"])
+F1_MACRO = metric("f1", average="macro", name="f1_macro")
 RANKING = Task("lists", ["ndcg", "mrr", "map_at_k"], ["ndcg"])
 
 
@@ -98,9 +70,20 @@ def task_for(name: TaskName, subject: Subject) -> Task:
             return RANKING
     refuse_bare_probabilities(subject)
     refuse_ids_as_classes(subject)
-    if "average" in subject.options:
-        return replace(CLASSES, metrics=["accuracy", "balanced_accuracy", "f1"])
-    return CLASSES
+    return _classes(subject)
+
+
+def _classes(subject: Subject) -> Task:
+    f1 = "f1" if "average" in subject.options else F1_MACRO
+    metrics: list[MetricSpec] = ["accuracy", "balanced_accuracy", f1]
+    if are_class_probabilities(subject):
+        return Task("labels", ["brier", *metrics], ["brier"])
+    return Task("labels", metrics, ["accuracy"])
+
+
+def are_class_probabilities(subject: Subject) -> bool:
+    are_scores = all(isinstance(pred, ClassScores) for pred in subject.models.values())
+    return are_scores and _can_score(subject, "brier")
 
 
 def refuse_bare_probabilities(subject: Subject, or_else: str = "") -> None:
@@ -156,7 +139,10 @@ def _binary(subject: Subject) -> Task:
     has_threshold = "threshold" in subject.options or "at" in subject.options
     if not has_threshold and all(_is_labels(subject, pred) for pred in subject.models.values()):
         refuse_ids_as_classes(subject)
-        return TWO_LABELS if _can_score(subject, "precision") else CLASSES
+        if len(subject.columns.labels(subject.truth) or ()) == 1:
+            return MARKS
+        has_positives = _can_score(subject, "precision") and not are_class_probabilities(subject)
+        return TWO_LABELS if has_positives else _classes(subject)
     task = PROBABILITIES if _can_score(subject, "brier") else SCORES
     return replace(task, metrics=[*task.metrics, *AT_A_THRESHOLD]) if has_threshold else task
 
@@ -198,9 +184,6 @@ def shared_quantiles(models: dict[str, Any]) -> list[float]:
 
 def _quantiles(models: dict[str, Any]) -> Task:
     shares = shared_quantiles(models)
-    tails = [a for a in shares for b in shares if a < b and abs(a + b - 1) <= SAME_QUANTILE]
-    if not tails:
-        return Task("quantiles", ["pinball"], ["pinball"])
-    fault = "has intervals that hold the truth too"
-    bias = Bias("coverage", "coverage", 1 - 2 * tails[0], f"{fault} seldom", f"{fault} often")
-    return Task("quantiles", ["pinball", "coverage", "winkler"], ["pinball"], bias)
+    has_interval = any(a < b and abs(a + b - 1) <= SAME_QUANTILE for a in shares for b in shares)
+    of_intervals = ["coverage", "winkler"] if has_interval else []
+    return Task("quantiles", ["pinball", *of_intervals], ["pinball"])

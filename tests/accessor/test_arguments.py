@@ -336,6 +336,7 @@ def test_the_arguments_of_a_report():
         return repr(report), [_comparable(table) for table in report.tables.values()]
 
     changes = CHANGES | {"task": "regression", "time": "time", "features": "band", "title": "T"}
+    changes["baseline"] = "noisy"
     before = shown()
     assert not isinstance(before, Exception), before
     names = optional_arguments(ROWS.metrics.report)

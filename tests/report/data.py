@@ -62,5 +62,5 @@ def with_larger_errors(frame, where, factor=2, models=("old", "new")):
 
 def claims(report):
     """The findings that tell of a difference or a fault. Both models do beat a constant."""
-    harmless = ("beats a trivial baseline", "The data do not tell")
+    harmless = ("beats a trivial baseline", "beat a trivial baseline", "The data do not tell")
     return [finding for finding in report.findings if not any(text in finding for text in harmless)]

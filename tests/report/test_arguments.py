@@ -29,15 +29,15 @@ DF = pl.DataFrame(
 @pytest.mark.parametrize(
     ("truth", "pred", "options", "lead"),
     [
-        ("amount", "count", {}, "mae"),
-        ("count", "amount", {}, "mae"),
+        ("amount", "count", {}, "rmse"),
+        ("count", "amount", {}, "rmse"),
         ("flag", "score", {}, "roc_auc"),
         ("bit", "amount", {}, "roc_auc"),
         ("flag", "bit", {}, "accuracy"),
         ("answer", "answer", {}, "accuracy"),
         ("answer", "score", {"pos_label": "yes"}, "roc_auc"),
         ("pet", "pet", {}, "accuracy"),
-        ("answer", fm.class_scores({"yes": "score", "no": "rest"}), {}, "accuracy"),
+        ("answer", fm.class_scores({"yes": "score", "no": "rest"}), {}, "brier"),
         ("amount", fm.quantiles({0.9: "count"}), {}, "pinball"),
         (None, "answer", {"features": "amount"}, "silhouette"),
     ],

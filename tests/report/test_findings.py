@@ -28,58 +28,12 @@ def test_of_equal_models_and_noise_nothing_is_claimed():
     assert report.findings[0].startswith("The data do not tell")
 
 
-def test_the_better_model_comes_first():
-    df = with_larger_errors(forecasts(1), pl.lit(True), 1.5, ["old"])
-    new, old = mae(df), mae(df, "old")
-    first = df.metrics.report("y", MODELS).findings[0]
-    assert first.startswith(
-        f"new is the best model: its mae is {new:.3f} against {old:.3f} for old, "
-        f"a lead of {old - new:.3f} ("
-    )
-
-
-def test_the_best_by_a_metric_that_should_be_high():
-    df = risks(1).with_columns(old=pl.col("old").shuffle(0))
-    new, old = (roc_auc_score(df["y"], df[model]) for model in ("new", "old"))
-    first = df.metrics.report("y", MODELS).findings[0]
-    assert first.startswith(f"new is the best model: its roc_auc is {new:.3f} against {old:.3f}")
-
-
-def test_other_metrics_that_disagree_are_named():
-    df = with_larger_errors(forecasts(1), pl.lit(True), 2, ["old"])
-    df = df.with_columns(pl.col("new") + 100 * (pl.int_range(pl.len()) == 0))
-    first = df.metrics.report("y", MODELS).findings[0]
-    assert first.startswith("new is the best model")
-    assert first.endswith("It does not come first by rmse and r2.")
-
-
 def test_the_weakest_class_is_described():
     df = pl.DataFrame({"y": [*"aaaabbbbcccc"], "p": [*"aaaabbbccbba"]})
     sections = df.metrics.report("y", "p")._content.sections
     assert sections[-2].answer == (
         'The class with the lowest f1 is "c": its precision is 50.0% and its recall 25.0%.'
     )
-
-
-def test_the_first_metric_with_a_better_side_ranks():
-    report = forecasts(1).metrics.report("y", MODELS, metrics=["me", "rmse", "max_error"])
-    assert "its rmse is" in report.findings[0]
-    assert report.tables["scores"].columns[-3:] == ["me", "rmse", "max_error"]
-
-
-@pytest.mark.parametrize(("metric", "centre"), [("mae", "median"), ("rmse", "mean")])
-def test_the_baseline_is_the_constant_that_suits_the_metric(metric, centre):
-    df = forecasts(1).with_columns(y=(pl.col("y") / 10).exp()).with_columns(new=pl.col("y") + 1)
-    report = df.metrics.report("y", "new", metrics=metric)
-    errors = (df["y"] - getattr(df["y"], centre)()).to_numpy()
-    expected = np.abs(errors).mean() if metric == "mae" else np.sqrt((errors**2).mean())
-    assert f"new beats a trivial baseline (always the {centre}, " in report.findings[0]
-    assert report.tables["baseline"]["baseline_value"].item() == pytest.approx(expected)
-
-
-def test_a_model_that_is_worse_than_a_constant():
-    df = forecasts(1).with_columns(pl.col("new").shuffle(0))
-    assert "new falls short of a trivial baseline" in df.metrics.report("y", "new").findings[0]
 
 
 def test_a_bias():
@@ -112,7 +66,9 @@ def test_intervals_that_are_too_narrow():
 @pytest.mark.parametrize("time", [None, "day"])
 def test_a_bad_segment(time):
     df = with_larger_errors(forecasts(1), pl.col("shop") == "c")
-    sentence = only_claim(df.metrics.report("y", "new", by=["shop", "kind"], time=time))
+    sentence = only_claim(
+        df.metrics.report("y", "new", by=["shop", "kind"], time=time, metrics="mae")
+    )
     inside = mae(df.filter(shop="c"))
     assert sentence.startswith(f"new is worse where shop is c: its mae is {inside:.3f} (")
     assert sentence.endswith(f"against {mae(df):.3f} overall.")
@@ -155,7 +111,7 @@ def test_a_slice_in_which_probabilities_are_scrambled():
 def test_bad_weeks():
     is_bad = pl.col("day").is_between(dt.date(2026, 5, 25), dt.date(2026, 6, 21))
     df = with_larger_errors(forecasts(1), is_bad)
-    assert only_claim(df.metrics.report("y", "new", time="day")) == (
+    assert only_claim(df.metrics.report("y", "new", time="day", metrics="mae")) == (
         "new is worse in the weeks of 2026-05-25 to 2026-06-15: its mae averages "
         f"{mae(df.filter(is_bad)):.3f} against {mae(df.filter(~is_bad)):.3f} in the other weeks."
     )
@@ -169,7 +125,9 @@ def test_a_bad_slice(time, host):
     df = with_larger_errors(df, is_bad, 3)
     given = df.to_pandas() if host == "pandas" else df
     inside, rest = df.filter(is_bad), df.filter(~is_bad)
-    assert only_claim(given.metrics.report("y", "new", features=["kind", "size"], time=time)) == (
+    assert only_claim(
+        given.metrics.report("y", "new", features=["kind", "size"], time=time, metrics="mae")
+    ) == (
         f"new is weak in the slice kind = v and size >= 7 ({len(inside)} rows): its mae there is "
         f"{mae(inside):.3f} against {mae(rest):.3f} in the other rows."
     )
@@ -195,12 +153,3 @@ def test_long_form_finds_the_same():
     long = df.unpivot(MODELS, index=pl.exclude(MODELS), variable_name="model")
     found = long.metrics.report("y", "value", model="model", pair_on="index", time="day", by="shop")
     assert found.findings == df.metrics.report("y", ["new", "old"], time="day", by="shop").findings
-
-
-def test_the_best_clustering_and_its_weakest_cluster():
-    points = np.repeat([0.0, 10, 13], 40) + np.random.default_rng(0).normal(0, 0.3, 120)
-    df = pl.DataFrame({"x": points, "right": np.repeat([0, 1, 2], 40), "wrong": np.arange(120) % 3})
-    first, second = df.metrics.report(None, ["wrong", "right"], features="x").findings
-    assert first.startswith("right has 3 clusters, and its silhouette is 0.9")
-    assert "without a test" in first
-    assert {"1", "2"} == {second.split("cluster ")[place][0] for place in (1, 2)}

@@ -10,7 +10,7 @@ import pytest
 @pytest.mark.parametrize(
     ("prediction", "number"),
     [
-        (pl.col("y") + 0.5, "the median, -5."),
+        (pl.col("y") + 0.5, "the mean, -5."),
         (pl.when(pl.int_range(pl.len()) > 0).then("y").otherwise(np.inf), "inf"),
     ],
     ids=["negative", "infinite"],

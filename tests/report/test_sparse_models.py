@@ -25,7 +25,7 @@ def test_the_others_are_ranked_without_it(is_long, ci, tmp_path):
         report = long.metrics.report("y", "value", model="variable", pair_on="id", ci=ci)
     else:
         report = WIDE.lazy().metrics.report("y", MODELS, ci=ci)
-    assert report.findings[0].startswith("good is the best" if ci else "By mae, good scores")
+    assert report.findings[0].startswith("good is the best" if ci else "good comes first")
     assert "for poor" in report.findings[0]
     assert report.findings[1].startswith("sparse is not ranked")
     assert any("but sparse has only 40" in finding for finding in report.findings)

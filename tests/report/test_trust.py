@@ -56,7 +56,7 @@ def test_labels_that_silently_count_as_negative():
 def test_an_infinite_prediction():
     df = forecasts(1).with_columns(old=pl.when(ROW == 0).then(float("inf")).otherwise("old"))
     assert (
-        df.metrics.report("y", ["old", "new"]).findings[0].startswith("The mae of old is infinite")
+        df.metrics.report("y", ["old", "new"]).findings[0].startswith("The rmse of old is infinite")
     )
 
 

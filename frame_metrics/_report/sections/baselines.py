@@ -1,75 +1,143 @@
-"""The predictions that need no model, for each form of prediction."""
+"""Does each model beat a prediction that needs no model?"""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Any
 
-import numpy as np
-
-from frame_metrics._core.errors import quote
+from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
-from frame_metrics._families.forecasts.quantiles import quantiles
-from frame_metrics._families.scores.class_scores import ClassScores, class_scores
-from frame_metrics._hosts.given_values import holds_values
+from frame_metrics._report.content import Exhibit
+from frame_metrics._report.contests import Contest, Gap
+from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.tasks import shared_quantiles
+from frame_metrics._report.tasks import SCORES, TWO_LABELS, Task
+from frame_metrics._report.trivial import SHUFFLED_RESULTS, hardest_to_beat, in_random_order
+from frame_metrics._report.words import against, listed, meaning
+
+# The baseline is fitted to the scored rows, so it can be a hair better than a perfect model.
+LEAST_GAIN = 0.01
+# A weak signal is no fault. But scores whose AUC is shown to be this close to 0.5 are of no use.
+MOST_AUC_OVER_CHANCE = 0.03
 
 
-def trivial_predictions(inquiry: Inquiry) -> dict[str, Any]:
-    """The candidates by their descriptions. The metric decides which is the hardest to beat."""
-    subject = inquiry.subject
-    constant = subject.calls.source.constant
-    match inquiry.task.form:
-        case "numbers":
-            return {name: constant(value) for name, value in _centres(inquiry).items()}
-        case "quantiles":
-            shares = shared_quantiles(subject.models)
-            values = subject.columns.quantiles(subject.truth, subject.shared.get("weight"), shares)
-            columns = dict(zip(shares, map(constant, values), strict=True))
-            return {"always the quantiles of all rows": quantiles(columns)}
-        case "lists":
-            return _in_random_order(subject, subject.models[inquiry.leader])
-    shares_of = _class_shares(subject)
-    pred = subject.models[inquiry.leader]
-    if isinstance(pred, ClassScores):
-        rates = {label: constant(shares_of.get(label, 0.0)) for label in pred._columns}
-        return {"always the shares of the classes": class_scores(rates)}
-    if inquiry.task.form == "labels":
-        commonest = sorted(shares_of, key=shares_of.__getitem__, reverse=True)[:2]
-        return {f"always {quote(label)}": constant(label) for label in commonest}
-    rate = shares_of.get(subject.options.get("pos_label", 1), 0.0)
-    return {"always the base rate": constant(rate)}
+def write(draft: Draft, inquiry: Inquiry) -> None:
+    subject, leader = inquiry.subject, inquiry.leader
+    if (found := hardest_to_beat(inquiry, leader)) is None:
+        draft.left_out["A trivial baseline"] = "The truth is the same in every row."
+    elif found[0] != SHUFFLED_RESULTS or subject.is_long:
+        _Baseline(draft, inquiry, leader, *found).find("baseline")
+    else:
+        for model in subject.models:
+            alone = replace(inquiry, subject=subject.only(model))
+            name = "baseline" if model == leader else f"baseline of {model}"
+            _Baseline(draft, alone, model, *in_random_order(subject, model)).find(name)
 
 
-def _in_random_order(subject: Subject, score: Any) -> dict[str, Any]:
-    """Tied scores give the mean over all their orders."""
-    source = subject.calls.source
-    tied = source.constant(0.0)
-    counts = subject.calls.table("evaluate", tied, score, ["mean_pred"], shared={})
-    if not counts.numbers("n_missing")[0]:
-        return {"a random order": tied}
-    # An item without a score was not retrieved, and only the judgements brought it into the frame.
-    if holds_values(score):
-        return {"its own results in a random order": np.clip(score, 0, 0)}
-    column = source.column(score)
-    tied = source.written(column.clip(0, 0), f"{source.of(column)}.clip(0, 0)")
-    return {"its own results in a random order": tied}
+@dataclass(frozen=True)
+class _Baseline:
+    draft: Draft
+    inquiry: Inquiry
+    # The model whose form and threshold the baseline has.
+    like: str
+    description: str
+    pred: Any
+
+    def find(self, name: str) -> None:
+        confidence, lead = self.inquiry.confidence, self.inquiry.lead
+        gaps, exhibit = self._gaps(name, lead)
+        gaps = sorted(gaps, key=lambda gap: gap.model != self.like)
+        if untested := [gap for gap in gaps if not gap.is_tested]:
+            self._note(untested, "could not be tested against", "", exhibit)
+        if not (gaps := [gap for gap in gaps if gap.is_tested]):
+            return
+        if winners := [gap for gap in gaps if gap.wins(confidence.chance())]:
+            self._note(winners, "beats", "beat", exhibit)
+        rest = [gap for gap in gaps if gap not in winners]
+        if rest and self._is_led_like(TWO_LABELS):
+            rest = self._without_finders_of_rare_classes(name, rest)
+        if level := [gap for gap in rest if not self._is_found_at_fault(gap, exhibit)]:
+            self._note(level, "is not shown to beat", "are not shown to beat", exhibit)
+
+    @property
+    def _called(self) -> str:
+        return f"a trivial baseline ({self.description})"
+
+    def _is_led_like(self, task: Task) -> bool:
+        return facts_of(self.inquiry.lead) == facts_of(task.metrics[0])
+
+    def _gaps(self, name: str, metric: MetricSpec) -> tuple[Sequence[Gap], Exhibit]:
+        subject, confidence, rival = self.inquiry.subject, self.inquiry.confidence, "trivial"
+        while rival in subject.models:
+            rival += " baseline"
+        if subject.is_long:
+            # The baseline is one more column, and the models are groups.
+            models = {rival: self.pred, "prediction": subject.pred}
+            pair, key = subject.with_models(models, like=self.like), _models_as_key(subject)
+            contest = Contest.of(self.draft, pair, metric, rival, confidence, by=key)
+            names = dict.fromkeys(contest.table.texts(contest.table.key))
+            gaps = [replace(gap, model=n) for gap, n in zip(contest.gaps, names, strict=True)]
+        else:
+            everyone = subject.beside(rival, self.pred, like=self.like)
+            contest = Contest.of(self.draft, everyone, metric, rival, confidence)
+            gaps = list(contest.gaps)
+        facts = facts_of(metric)
+        note = f"The trivial baseline needs no model: it is {self.description}. {meaning(facts)}"
+        title = f"Beside a trivial baseline, by {facts.name}"
+        return gaps, self.draft.show(name, title, contest.table, note, metric=metric)
+
+    def _note(self, gaps: Sequence[Gap], of_one: str, of_several: str, exhibit: Exhibit) -> None:
+        """One sentence for all the models of which the same holds."""
+        first = gaps[0]
+        sentence = f"{first.model} {of_one} {self._called}: {first.scores}."
+        if len(gaps) > 1:
+            sentence = (
+                f"{listed([gap.model for gap in gaps])} {of_several or of_one} {self._called}: the "
+                f"{first.facts.name} of {first.model} is "
+                f"{against(first.facts, first.value, first.rival_value)}."
+            )
+        self.draft.find(sentence, exhibit, kind="baseline", model=first.model)
+
+    def _without_finders_of_rare_classes(self, name: str, gaps: Sequence[Gap]) -> list[Gap]:
+        """A model may give up accuracy on purpose, so as to find a rare class."""
+        balanced, exhibit = self._gaps(f"{name}, balanced", "balanced_accuracy")
+        chance = self.inquiry.confidence.chance()
+        finders = {gap.model: gap for gap in balanced if gap.wins(chance)}
+        for gap in gaps:
+            if gap.model in finders:
+                sentence = (
+                    f"{gap.model} is not shown to be right more often than {self._called}: "
+                    f"{gap.scores}. But it finds the rarer classes: {finders[gap.model].scores}. "
+                    'If those matter most, pass metrics=["balanced_accuracy"].'
+                )
+                self.draft.find(sentence, exhibit, kind="baseline", model=gap.model)
+        return [gap for gap in gaps if gap.model not in finders]
+
+    def _is_found_at_fault(self, gap: Gap, exhibit: Exhibit) -> bool:
+        is_auc, gain = self._is_led_like(SCORES), gap.gain
+        is_worse = gap.loses(self.inquiry.confidence.chance("baselines"))
+        advice = "Check that its predictions line up with the rows, and that it is not overfitted."
+        if is_worse and (gain is None or gain >= LEAST_GAIN):
+            verdict = "falls short of"
+            if is_auc:
+                advice = "Its scores run the wrong way, so check which class they are for."
+        elif is_auc and gap.ends[1] < MOST_AUC_OVER_CHANCE:
+            verdict, gain = "ranks the rows no better than", None
+        else:
+            return False
+        sentence = f"{gap.model} {verdict} {self._called}: {gap.scores}. {advice}"
+        self.draft.find(
+            sentence, exhibit, kind="baseline", is_fault=True, model=gap.model, gain=gain
+        )
+        return True
 
 
-def _centres(inquiry: Inquiry) -> dict[str, float]:
-    subject, weight = inquiry.subject, inquiry.subject.shared.get("weight")
-    found = subject.calls.table(
-        "evaluate", subject.truth, subject.truth, ["mean_truth"], shared={"weight": weight}
-    )
-    centres = {"mean": float(found.numbers("mean_truth")[0])}
-    if not subject.columns.is_remote:
-        (centres["median"],) = subject.columns.quantiles(subject.truth, weight, [0.5])
-    text = facts_of("mean_truth").text
-    return {f"always the {name}, {text(value)}": value for name, value in centres.items()}
-
-
-def _class_shares(subject: Subject) -> dict[Any, float]:
-    found = subject.calls.table("class_distribution", subject.truth, shared=subject.shared)
-    shares = np.nan_to_num(found.numbers("share")).tolist()
-    return dict(zip(found.table["label"].to_list(), shares, strict=True))
+def _models_as_key(subject: Subject) -> object:
+    spec, source = subject.shared["model"], subject.calls.source
+    if subject.columns.key(spec).name != "model":
+        return spec
+    # The result has a column of that name too.
+    column = source.column(spec)
+    return source.written(column.alias("of"), f'{source.of(column)}.alias("of")')

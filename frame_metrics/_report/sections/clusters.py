@@ -16,16 +16,20 @@ from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
-from frame_metrics._report.sections import best, over_time, segments
-from frame_metrics._report.standings import Standings
+from frame_metrics._report.sections import best, in_use, over_time, segments
+from frame_metrics._report.standings import Judge
 from frame_metrics._report.subject import Subject, as_metric
-from frame_metrics._report.words import counted, meaning
+from frame_metrics._report.words import counted, listed, meaning, share
 
 AGAINST_CLASSES = ["adjusted_rand", "v_measure", "purity"]
 # Unlike the silhouette, these need no distances between rows, and so run in Spark and DuckDB too.
 OF_CENTRES = ["davies_bouldin", "calinski_harabasz"]
 # Silhouettes take quadratic time.
 SAMPLE = 10_000
+# A cluster with this share of the rows leaves them undivided.
+NEARLY_ALL = 0.95
+# Even noise can be cut into clusters that score about this.
+WEAK_SILHOUETTE = 0.25
 
 
 def default_metrics(subject: Subject, features: Sequence[Any]) -> list[MetricSpec]:
@@ -65,51 +69,96 @@ class Clusterings:
     def write_best(
         self, draft: Draft, scores: Answer, confidence: Confidence
     ) -> tuple[str, Answer | None]:
-        """The leader's name, and the leaderboard if there is one."""
+        """The recommended clustering's name, and the leaderboard if there is one."""
         subject, facts = self.subject, facts_of(self.lead)
+        barred: list[str] = []
+        with draft.if_possible("The table of clusters"):
+            barred = self._write_faults(draft, scores)
+        names = scores.texts("model") if scores.has("model") else list(subject.models)
+        sound = [name for name in names if name not in barred]
         note = f"{meaning(facts)} Scores of shape favour round clusters of like size."
-        is_several = len(scores) > 1
-        if is_several and self.can_be_tested:
-            standings = Standings.of(subject, self.lead, scores)
-            best.write(draft, standings, confidence, self.lead)
+        if len(sound) > 1 and self.can_be_tested:
+            judge = Judge(draft, subject, confidence, self.lead)
+            standings = judge.standings(scores, barred)
+            best.write(judge, standings)
+            in_use.write(judge, standings, [])
             draft.show("scores", "All scores", scores, note, is_drawn=True)
             draft.end_section("How good are the clusterings?")
             return standings.leader, standings.order_of_all
-        values, row = scores.numbers(facts.name), scores.best_row(self.lead)
-        leader = list(subject.models)[row]
+        eligible = scores.rows(np.isin(names, sound or names))
+        leader, is_several = (sound or names)[eligible.best_row(self.lead)], len(names) > 1
+        exhibit = draft.show("scores", "All scores", scores, note, is_drawn=is_several)
+        sentence = self._verdict(scores, names, leader, barred)
+        draft.find(sentence, exhibit, kind="best", model=leader)
+        question = "Which clustering scores best?" if is_several else "How good is the clustering?"
+        draft.end_section(question)
+        return leader, None
+
+    def _verdict(self, scores: Answer, names: list[str], leader: str, barred: list[str]) -> str:
+        facts, row, current = facts_of(self.lead), names.index(leader), self.subject.in_use
+        values, losses = scores.numbers(facts.name), scores.losses(self.lead)
         sentence = (
             f"{leader} has {counted(scores.numbers('n_clusters')[row], 'cluster')}, and its "
             f"{facts.name} is {facts.text(values[row], values)}."
         )
-        if is_several:
-            sentence += f" That comes first among the {len(scores)} clusterings, without a test."
-        question = "Which clustering scores best?" if is_several else "How good is the clustering?"
-        exhibit = draft.show("scores", "All scores", scores, note, is_drawn=is_several)
-        draft.find(sentence, exhibit, kind="best", model=leader)
-        draft.end_section(question)
-        return leader, None
+        if ahead := [name for name, loss in zip(names, losses, strict=True) if loss < losses[row]]:
+            sentence += f" It is the best without a fault, although it trails {listed(ahead)}."
+        elif len(names) > 1:
+            sentence += f" That comes first among the {len(names)} clusterings, without a test."
+        if current not in (None, leader):
+            theirs = facts.text(values[names.index(str(current))], values)
+            sentence += f" {current}, the clustering in use, scores {theirs}."
+        if leader in barred:
+            return f"{sentence} Mend its fault before you use it."
+        if scores.has("silhouette") and scores.numbers("silhouette")[row] < WEAK_SILHOUETTE:
+            sentence += (
+                f" With a silhouette under {WEAK_SILHOUETTE}, its clusters are barely apart."
+            )
+        return sentence
+
+    def _write_faults(self, draft: Draft, scores: Answer) -> list[str]:
+        """Examine every clustering, and return those that cannot be recommended."""
+        subject, barred = self.subject, []
+        arguments = self.features, subject.pred, subject.truth
+        shared = subject.arguments(None)
+        found = subject.calls.table(
+            "cluster_summary", *arguments, shared=shared, sample=self.sample
+        )
+        note = "A silhouette near 1 means well apart, and near 0 on the border with another."
+        exhibit = draft.show("cluster_summary", "Each cluster", found, note)
+        for model in subject.models:
+            clusters, overall = found.of_model(model), scores.of_model(model)
+            if not len(clusters):
+                continue
+            if sentence := _of_noise(model, overall) or self._of_one_cluster(model, clusters):
+                draft.find(sentence, exhibit, kind="clusters", is_fault=True, model=model)
+                barred.append(model)
+            elif sentence := _of_overlap(model, clusters):
+                draft.find(sentence, exhibit, kind="clusters", model=model)
+        draft.end_section("Are the clusters sound?")
+        return barred
+
+    def _of_one_cluster(self, model: str, clusters: Answer) -> str | None:
+        shares, sizes = clusters.numbers("share"), clusters.numbers("n")
+        row = int(np.argmax(shares))
+        # Where one class has nearly all the rows, so should one cluster.
+        has_one_class = clusters.has("purity") and clusters.numbers("purity")[row] >= NEARLY_ALL
+        if shares[row] < NEARLY_ALL or has_one_class:
+            return None
+        if len(clusters) == 1:
+            return f"{model} puts all the rows in one cluster. Ask it for more clusters."
+        return (
+            f"{model} puts {share(shares[row], 1)} of the rows in cluster "
+            f"{clusters.texts('cluster')[row]}, and splits off only "
+            f"{counted(sizes.sum() - sizes[row], 'row')}. Scores of shape reward that, but it "
+            "leaves the rest undivided. Remove the outliers or rescale the features, and cluster "
+            "again."
+        )
 
     def write_clusters(self, draft: Draft, leader: str) -> None:
         subject = self.subject.only(leader)
-        calls, shared = subject.calls, subject.arguments(None)
-        points = self.features, subject.pred
+        shared, points = subject.arguments(None), (self.features, subject.pred)
         labelled = points if subject.truth is None else (*points, subject.truth)
-        with draft.if_possible("The table of clusters"):
-            found = calls.table("cluster_summary", *labelled, shared=shared, sample=self.sample)
-            clusters = found.of_model(leader)
-            note = "A silhouette near 1 means well apart, and near 0 on the border with another."
-            exhibit = draft.show("cluster_summary", "Each cluster", found, note, shown=clusters)
-            silhouettes = np.nan_to_num(clusters.numbers("silhouette"), nan=np.inf)
-            if np.isfinite(silhouettes).any():
-                row = int(np.argmin(silhouettes))
-                sentence = (
-                    f"In {leader}, cluster {clusters.texts('cluster')[row]} "
-                    f"({counted(clusters.numbers('n')[row], 'row')}) has the lowest silhouette, "
-                    f"{facts_of('silhouette').text(silhouettes[row])}. The nearest to it is "
-                    f"cluster {clusters.texts('nearest')[row]}."
-                )
-                is_fault = silhouettes[row] < 0
-                draft.find(sentence, exhibit, kind="clusters", is_fault=is_fault, model=leader)
         note = "Clusters that overlap here may be apart in other directions."
         draft.draw("The rows", "clusters", note, *labelled, shared=shared)
         note = "A row below zero is nearer to another cluster."
@@ -133,3 +182,28 @@ class Clusterings:
         draft.say("The periods were not tested.")
         over_time.find_gaps(draft, by_period.without_missing_key(), periods.noun, exhibit)
         draft.end_section(over_time.QUESTION)
+
+
+def _of_noise(model: str, scores: Answer) -> str | None:
+    n, n_noise = (
+        scores.numbers("n")[0],
+        scores.numbers("n_noise")[0] if scores.has("n_noise") else 0,
+    )
+    if n_noise <= n:
+        return None
+    return (
+        f"{model} calls {share(n_noise, n + n_noise)} of the rows noise, and is scored only on the "
+        f"other {int(n):,}. Loosen its settings, so that more rows join a cluster."
+    )
+
+
+def _of_overlap(model: str, clusters: Answer) -> str | None:
+    silhouettes = np.nan_to_num(clusters.numbers("silhouette"))
+    if silhouettes[row := int(np.argmin(silhouettes))] >= 0:
+        return None
+    return (
+        f"In {model}, the rows of cluster {clusters.texts('cluster')[row]} "
+        f"({counted(clusters.numbers('n')[row], 'row')}) are on average nearer to another cluster "
+        f"than to each other: its silhouette is {facts_of('silhouette').text(silhouettes[row])}. "
+        f"Try merging it with cluster {clusters.texts('nearest')[row]}, or splitting it."
+    )

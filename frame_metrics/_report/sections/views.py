@@ -30,11 +30,6 @@ def of_quality(draft: Draft, inquiry: Inquiry) -> None:
     if form == "quantiles":
         note = "The share of the truths at or below each quantile should equal that quantile."
         _chart(draft, everyone, "Calibration", "quantile_calibration", note)
-    if form == "labels":
-        note = (
-            "A class with a low recall is often missed, and one with a low precision often wrong."
-        )
-        _table(draft, leader, "Scores for each class", "classification_report", note)
 
 
 def of_failures(draft: Draft, inquiry: Inquiry) -> None:

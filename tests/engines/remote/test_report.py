@@ -17,7 +17,7 @@ def test_the_scores_are_those_of_polars_and_the_rest_is_said_to_be_left_out(put,
     for name in ("leaderboard", "scores", "by shop", "over time"):
         assert_frame_equal(found.tables[name], expected.tables[name])
     assert "No test could be made" in found.findings[0]
-    left_out = {"Intervals and tests", "The search for weak slices by mae", "Residuals"}
+    left_out = {"Intervals and tests", "The search for weak slices by rmse", "Residuals"}
     assert left_out <= found._content.left_out.keys()
     found.save(tmp_path / "report.html")
     assert "need per=" in (tmp_path / "report.html").read_text("utf-8")

@@ -1,0 +1,70 @@
+"""Does each model predict every class?"""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._core.errors import quote
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.content import Exhibit
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.tasks import are_class_probabilities
+from frame_metrics._report.words import listed
+
+# A class is neglected if it is predicted at most this often for each time that it occurs.
+NEGLECT = 0.05
+# A smaller class can be missed by chance.
+LEAST_ROWS = 10
+
+
+def write(draft: Draft, inquiry: Inquiry) -> None:
+    subject = inquiry.subject
+    if inquiry.task.form != "labels" or len(subject.columns.labels(subject.truth) or ()) < 2:
+        return
+    found = subject.table(
+        "classification_report", metrics=["precision", "recall", "f1", "selection_rate"]
+    )
+    note = (
+        "A class with a low recall is often missed, and one with a low precision often wrong. Its "
+        "selection_rate is the share of all rows for which it is predicted."
+    )
+    exhibit = draft.show("classification_report", "Scores for each class", found, note)
+    classes = found.rows(np.array(found.texts("kind")) == "class")
+    n_rows = inquiry.n_rows / len(subject.models) if subject.is_long else inquiry.n_rows
+    for model in subject.models:
+        _find_neglected(draft, inquiry, model, classes.of_model(model), n_rows, exhibit)
+
+
+@np.errstate(all="ignore")
+def _find_neglected(
+    draft: Draft, inquiry: Inquiry, model: str, classes: Answer, n_rows: float, exhibit: Exhibit
+) -> None:
+    shares = classes.numbers("support") / classes.numbers("support").sum()
+    predicted = classes.numbers("selection_rate")
+    is_neglected = (predicted <= NEGLECT * shares) & (shares * n_rows >= LEAST_ROWS)
+    rows = sorted(is_neglected.nonzero()[0], key=lambda row: -shares[row])
+    if not rows:
+        return
+    text, labels = facts_of("selection_rate").text, classes.texts("label")
+    names, how_often = listed([quote(labels[row]) for row in rows]), predicted[rows].sum()
+    subject = f"the classes {names}, which make" if rows[1:] else f"the class {names}, which makes"
+    sentence = f"{model} never predicts {subject} up {text(shares[rows].sum())} of the truth."
+    if how_often:
+        sentence = (
+            f"{model} almost never predicts {subject} up {text(shares[rows].sum())} of the truth "
+            f"and {text(how_often)} of the predictions."
+        )
+    # Even perfect probabilities may never put a rare class first.
+    if are_class_probabilities(inquiry.subject.only(model)):
+        sentence += " A rare class is seldom the likeliest, so give it a threshold if it matters."
+        draft.find(sentence, exhibit, kind="class", model=model)
+        return
+    sentence += (
+        " Check that the training data have such rows under the same label, and then weight them "
+        "more."
+    )
+    errors = shares * (1 - np.nan_to_num(classes.numbers("recall")))
+    gain = float(errors[rows].sum() / errors.sum())
+    draft.find(sentence, exhibit, kind="class", is_fault=True, model=model, gain=gain)

@@ -1,0 +1,43 @@
+"""Classes that a model neglects."""
+
+import numpy as np
+import polars as pl
+import pytest
+
+import frame_metrics as fm
+from tests.report.test_best import found
+
+PETS = np.repeat(["cat", "dog", "hen"], [500, 400, 100])
+DF = pl.DataFrame(
+    {
+        "y": PETS,
+        "never": np.where(PETS == "hen", "dog", PETS),
+        "seldom": np.where(np.arange(1000) < 998, np.where(PETS == "hen", "cat", PETS), "hen"),
+        "sound": np.roll(PETS, 30),
+    }
+)
+
+
+@pytest.mark.parametrize("weight", [None, pl.lit(0.001)])
+def test_each_model_that_neglects_a_class_is_at_fault(weight):
+    report = DF.metrics.report("y", ["never", "seldom", "sound"], weight=weight, ci=None)
+    sentences = dict(found(report, kind="class", level="fault")["model", "sentence"].rows())
+    assert sentences.keys() == {"never", "seldom"}
+    assert (
+        'never predicts the class "hen", which makes up 10.0% of the truth.' in sentences["never"]
+    )
+    assert "almost never" in sentences["seldom"]
+    assert "and 0.20% of the predictions" in sentences["seldom"]
+
+
+def test_a_class_of_a_few_rows_may_be_missed():
+    assert found(DF.head(903).metrics.report("y", "never", ci=None), kind="class").is_empty()
+
+
+def test_true_probabilities_may_never_put_a_rare_class_first():
+    shares = fm.class_scores({"cat": pl.lit(0.5), "dog": pl.lit(0.4), "hen": pl.lit(0.1)})
+    level, sentence = found(DF.metrics.report("y", shares), kind="class")["level", "sentence"].row(
+        0
+    )
+    assert level == "note"
+    assert 'the classes "dog" and "hen"' in sentence
