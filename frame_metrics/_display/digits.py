@@ -59,6 +59,13 @@ class Digits:
             )
         return digits
 
+    @classmethod
+    def of_pair(cls, first: Number, second: Number) -> Digits:
+        """For two numbers alone. One that is nearly 0 must not lengthen the other."""
+        sizes = [abs(value) for value in _finite((first, second))]
+        typical = [max(size, max(sizes) / 10) for size in sizes if size]
+        return cls.fitting(typical, rivals=[(first, second)])
+
     def text(self, value: Number, *, signed: bool = False, unit: str = "%") -> str:
         """`signed` gives a positive number its plus. `unit` follows a share."""
         if value is None or math.isnan(value):

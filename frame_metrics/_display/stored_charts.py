@@ -17,7 +17,7 @@ from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.recognition import nearest_kind, recognise
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.reading.table import Table
-from frame_metrics._display.scores import charts, comparisons, disparities, drifts
+from frame_metrics._display.scores import charts, comparisons, disparities, drifts, faults
 from frame_metrics._families.labels.confusion import COUNTS
 
 # Stands for the metric of a table that does not name it.
@@ -65,6 +65,7 @@ WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
     "quantile_calibration": calibration.quantiles,
     "confusion_matrix": _confusion_matrix,
     "class_distribution": classes.class_distribution,
+    "diagnose": faults.diagnose,
 }
 DRAWN = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
 

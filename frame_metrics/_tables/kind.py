@@ -38,6 +38,8 @@ class TableKind:
     # In the metric's unit. A difference has a sign, and a spread has none.
     differences: Sequence[str] = ()
     spreads: Sequence[str] = ()
+    # Two numbers that a reader compares, in a unit that differs from row to row.
+    pair: Sequence[str] = ()
     # Fractions, which are shown as percentages.
     shares: Sequence[str] = ()
     p_values: Sequence[str] = ()
@@ -45,12 +47,14 @@ class TableKind:
     cuts: Sequence[str] = ()
     # The column whose interval is plain `low` and `high`.
     estimate: str | None = None
-    # Columns that are all null unless the call asked for them.
+    # Columns that are all null unless the call has a use for them.
     on_request: Sequence[str] = ()
     # The label whose values a styled table sets side by side. Without one it lists the rows.
     across: str | None = None
     # The column that fills such a grid, unless each metric has a column.
     cell: str | None = None
+    # What it means that there are no rows, without a full stop.
+    when_empty: str = "There are no rows"
 
     @cached_property
     def columns(self) -> list[str]:

@@ -62,6 +62,7 @@ CALLS = {
     "compare": (("value", VALUES, "mae"), {}),
     "leaderboard": (("value", VALUES, "mae"), {}),
     "worst_slices": (("value", VALUES, ["kind"], "mae"), {"min_rows": 10}),
+    "diagnose": (("value", VALUES, ["kind"]), {"min_rows": 10}),
     "cv_summary": (("value", VALUES, ["mae"]), {}),
     "disparity": (("value", VALUES, "kind", ["mae", "me"]), {}),
     "drift": ((["u", "kind"], example(60)), {}),

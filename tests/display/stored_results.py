@@ -17,6 +17,7 @@ CALLS = {
     "compare": lambda m, **by: m.compare("y", MODELS, "mae", **by),
     "leaderboard": lambda m, **by: m.leaderboard("y", MODELS, "mae", **by),
     "worst_slices": lambda m, **by: m.worst_slices("y", "q", ["t"], "mae", **by),
+    "diagnose": lambda m, **by: m.diagnose("y", {"m": pl.col("q") + 5}, ["t"], **by),
     "cv_summary": lambda m, **by: m.cv_summary("y", MODELS, ["mae"], **by),
     "cluster_scores": lambda m, **by: m.cluster_scores(FEATURES, CLASSES, metrics="inertia", **by),
     "cluster_summary": lambda m, **by: m.cluster_summary(FEATURES, "c", "t", **by),

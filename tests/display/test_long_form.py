@@ -33,7 +33,7 @@ def both_forms(name, frame=FRAME, host="polars", first=None, **options):
     if host != "polars":
         # One model's rows need not follow one another.
         stacked = stacked.sort("row", "method", descending=[False, True])
-    paired = {"pair_on": "row"} if name in ("compare", "leaderboard") else {}
+    paired = {"pair_on": "row"} if name in ("compare", "leaderboard", "diagnose") else {}
     wide = getattr(frame.metrics.plot, name)
     long = getattr(HOSTS[host](stacked).metrics.plot, name)
     return (

@@ -37,6 +37,8 @@ class Plots(OfTables):
         `thresholds`, those from 0 to 0.99 are tried, as long as any row is flagged."""
     def det_curve(self, truth: t.ColumnSpec, score: t.ModelsSpec, thresholds: t.Thresholds = None, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', pos_label: Hashable = None, model: t.ColumnSpec = None) -> Chart:
         """The false negative rate against the false positive rate, on probit axes."""
+    def diagnose(self, truth: t.ColumnSpec, pred: t.ModelsSpec, features: t.FeaturesSpec = None, *, metric: str | Metric | None = None, depth: int = 2, min_rows: int = 50, top: int = 10, ci: float | Bootstrap = 0.95, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, pos_label: Hashable = None, model: t.ColumnSpec = None, pair_on: t.By = None) -> Chart:
+        """A bar for what mending each fault would gain, below words that say what it is."""
     def disparity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, across: t.By, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: float | t.ColumnSpec = None, pos_label: Hashable = None, average: t.Average | None = None, model: t.ColumnSpec = None, ci: Interval = None, min_rows: int | None = None) -> Chart:
         """A line from the lowest group to the highest. Over time, the gap between them."""
     def drift(self, columns: t.FeaturesSpec, reference: Any, bins: int = 10, *, by: t.By = None, within: t.By = None, weight: t.ColumnSpec = None, metric: Literal['psi', 'distance'] = 'psi') -> Chart:

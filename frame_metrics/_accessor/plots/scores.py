@@ -53,6 +53,17 @@ class ScorePlots(OfTables):
         table = self._scores("leaderboard", given)
         return comparisons.leaderboard(table.scored_by(facts(given["metric"])))
 
+    @arguments_of(SliceMethods.diagnose)
+    def diagnose(self, **given: Any) -> Chart:
+        """A bar for what mending each fault would gain, below words that say what it is."""
+        from frame_metrics._display.scores import comparisons, faults
+
+        table = self._table("diagnose", given)
+        models = self._tables._models(
+            given["truth"], given["pred"], None, None, given["missing"], given["model"]
+        )
+        return faults.diagnose(replace(table, models=comparisons.names_of(models)))
+
     @arguments_of(SliceMethods.worst_slices)
     def worst_slices(self, **given: Any) -> Chart:
         """Each slice's score beside that of the other rows, and its score in the holdout."""

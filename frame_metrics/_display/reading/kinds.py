@@ -30,6 +30,7 @@ KINDS = {
     "disparity": "_analysis.disparity",
     "best_threshold": "_analysis.thresholds.best_threshold",
     "worst_slices": "_analysis.slices.table",
+    "diagnose": "_analysis.diagnosis.kind",
     "cv_summary": "_analysis.validation.cv_summary",
     "drift": "_analysis.drift.kind",
     "changes": "_analysis.changes.kind",

@@ -60,6 +60,7 @@ class Listing:
             notes=notes,
             more_columns=len(names[MOST_COLUMNS:]),
             best_note=words.BETTER_OF_TWO if self._kind is COMPARE else words.BEST,
+            empty_note=f"{self._kind.when_empty}.",
         )
 
     def texts(self, name: str) -> list[str]:
@@ -123,6 +124,10 @@ class Listing:
             return SheetColumn.of_texts(name, self._frame.texts(name).to_list())
         if name in self._scores.columns:
             return SheetColumn(heading, self._with_first_ranks(self._scores.cells(name)))
+        if name in kind.pair:
+            pairs = zip(*(numbers_of(self._shown, side) for side in kind.pair), strict=True)
+            place = kind.pair.index(name)
+            return SheetColumn(heading, [Cell(Digits.of_pair(*p).text(p[place])) for p in pairs])
         if LABELS in kind.layout:
             texts = map(self._matrix_digits.text, numbers_of(self._shown, name))
             return SheetColumn(Heading(name), [*map(Cell, texts)], spanner=Heading("predicted"))

@@ -133,7 +133,7 @@ def _heading(heading: Heading) -> Any:
 def _notes(sheet: Sheet) -> Iterator[str]:
     cells = [cell for column in sheet.columns for cell in column.cells]
     if not cells:
-        yield words.NO_ROWS
+        yield sheet.empty_note
     yield from sheet.notes
     if any(cell.is_best for cell in cells):
         yield sheet.best_note

@@ -55,6 +55,7 @@ class Sheet:
     # How many columns there are after these, which were not worth writing.
     more_columns: int = 0
     best_note: str = words.BEST
+    empty_note: str = words.NO_ROWS
 
     def narrowed(self) -> Sheet:
         notes = on_cut(MOST_COLUMNS, len(self.columns) + self.more_columns, "columns")

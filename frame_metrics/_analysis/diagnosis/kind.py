@@ -1,0 +1,15 @@
+"""The columns of `diagnose`. They are apart from its maker, which imports SciPy."""
+
+from frame_metrics._tables.kind import TableKind
+
+DIAGNOSE = TableKind(
+    "diagnose",
+    "[model] kind slice n observed expected other gain p_value",
+    labels=["model", "kind", "slice", "other"],
+    answers=["other"],
+    pair=["observed", "expected"],
+    shares=["gain"],
+    p_values=["p_value"],
+    on_request=["other"],
+    when_empty="No fault is shown beyond chance",
+)
