@@ -14,6 +14,7 @@ from frame_metrics._analysis.time_order import with_times_read
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.weights import effective_size
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -30,8 +31,8 @@ MOST_CORRELATION = 0.95
 # By how much one, two or three changes must raise twice the log likelihood of the runs as an AR(1)
 # series, to count as clear. With less, lasting luck passes for a change and coverage falls.
 CLEAR_CHANGES = 30, 45, 60
-# A stretch of fewer runs may be a burst of noise that happens to fall on one side.
-FEWEST_IN_A_STRETCH = 8
+# A change that rests on fewer runs may be a burst of noise that happens to fall on one side.
+FEWEST_IN_A_CHANGE = 8
 # With a smaller share of the blocks on one side of the whole score, they set that side no limit.
 # The score may then rest on rare events, or come out differently in small samples.
 FEWEST_ON_A_SIDE = 0.2
@@ -92,7 +93,10 @@ def without_changes(left_out: Floats, n_runs: Ints) -> Floats:
 
     def new_part(shape: Array) -> Floats:
         """What a shape adds to the changes so far. To fit that part is to fit them all at once."""
-        return reduce(_less, changes, _effects(np.where(is_known, shape, np.nan), n_runs)[0])
+        part = reduce(_less, changes, _effects(np.where(is_known, shape, np.nan), n_runs)[0])
+        # Two long stretches may differ by only a short one.
+        n_bearing = effective_size((part**2).sum(axis=1), (part**4).sum(axis=1))
+        return np.where(n_bearing[:, None] >= FEWEST_IN_A_CHANGE, part, 0)
 
     kept, least = rest, _unpredicted(rest)
     # One change can hide another, so the search goes on after one that is not clear by itself.
@@ -140,7 +144,7 @@ def _oddest_stretch(effects: Floats, is_known: Mask) -> Mask:
     for length in place[1:]:
         total, inside = (part[:, length:] - part[:, :-length] for part in (sums, counts))
         outside = n_known - inside
-        is_long = np.minimum(inside, outside) >= FEWEST_IN_A_STRETCH
+        is_long = np.minimum(inside, outside) >= FEWEST_IN_A_CHANGE
         explained = np.where(is_long, total**2 / (inside * outside), 0)
         start, best = explained.argmax(axis=1)[:, None], explained.max(axis=1)[:, None]
         oddest = np.where(best > most, (start <= place) & (place < start + length), oddest)

@@ -52,6 +52,11 @@ class Scored:
     def size_of_noise(self) -> float | None:
         return self.method.size_of_noise(self.metric.options) if self.method.size_of_noise else None
 
+    @property
+    def is_average(self) -> bool:
+        """Whether the score of many rows lies among those of their parts, or nearly so."""
+        return self.method.is_error_size or is_one_pass(self.metric.plan.value)
+
     def limits(self, part: Resampled, has_flags: bool) -> Sides:
         """The metric's range. A mean has none, but its values may share a sign, or be flags."""
         limits = np.outer(self.method.range, np.ones(len(part.groups)))
@@ -176,6 +181,7 @@ def _intervals(
                 of_rows,
                 sizes,
                 scored.method.biases,
+                is_average=scored.is_average,
                 is_error_size=scored.method.is_error_size,
                 size_of_noise=scored.size_of_noise,
             )
@@ -225,6 +231,7 @@ def _tests(
                 of_rows,
                 sizes,
                 BIASES_OF_A_DIFFERENCE,
+                is_average=baseline.is_average,
                 baseline=base[batch],
             )
             low, high = spread.interval(level)

@@ -41,6 +41,7 @@ class Spread:
         event_sizes: Sides,
         biases: tuple[float, float],
         *,
+        is_average: bool,
         baseline: Floats | None = None,
         is_error_size: bool = False,
         size_of_noise: float | None = None,
@@ -58,6 +59,7 @@ class Spread:
         self._estimate, self._freedom, self._widening = estimate, freedom, widening
         self._event_size = {DOWN: event_sizes[0], UP: event_sizes[1]}
         self._row_size = {DOWN: row_sizes[0], UP: row_sizes[1]}
+        self._is_average = is_average
         self._room = {DOWN: room[0], UP: room[1]}
         # As in the sign test, n blocks all fall on one side of the truth with a chance of 2⁻ⁿ.
         self._deviate_of_room = -stdtrit(freedom, 0.5 ** (freedom + 1))
@@ -115,7 +117,8 @@ class Spread:
     def _reach(self, side: int, deviate: Array, tail: Floats | float) -> Floats:
         """How far an end lies from the estimate, to leave a chance of `tail` beyond it."""
         end = self._percentile(side, deviate) + self._shift[side]
-        plain = self._widening * np.maximum(side * (end - self._estimate), 0)
+        shown = np.maximum(side * (end - self._estimate), 0)
+        plain = self._widening * shown
         # A kind of row that is expected k times goes unseen with a chance of exp(−k).
         events = -np.log(tail)
         reach = np.hypot(plain, events * self._event_size[side])
@@ -123,9 +126,13 @@ class Spread:
             # A sample that lacks the large errors shows too small a spread as well. So the spread
             # is taken to grow with the score, which moves the end out by up to twice as far.
             reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
-        # Only rows of a kind never seen take an end beyond every block of time.
+        # Only rows of a kind never seen take an average beyond every block of time. Other scores
+        # may be biased in a block, so their blocks only hold back the widening.
+        least = events * self._row_size[side]
+        if not self._is_average:
+            least = np.hypot(shown, events * self._event_size[side])
         room = self._room[side] * np.fmax(deviate / self._deviate_of_room, 1)
-        reach = np.minimum(reach, np.maximum(room, events * self._row_size[side]))
+        reach = np.minimum(reach, np.maximum(room, least))
         if self._size_of_noise is not None and side == DOWN:
             # The resamples scatter around the noise that was seen, so they seldom come near 0.
             standard_error = (self._quantile(ONE_DEVIATE) - self._quantile(1 - ONE_DEVIATE)) / 2

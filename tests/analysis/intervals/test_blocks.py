@@ -322,6 +322,14 @@ def test_winning_every_block_counts_about_as_in_the_sign_test():
     assert found["p_value"][0] == pytest.approx(2 * 0.5**10, rel=0.6)
 
 
+def test_a_score_that_is_biased_in_small_blocks_keeps_its_coverage():
+    rng, row = np.random.default_rng(0), np.arange(300 * 40)
+    label, guess = rng.integers(3, size=(2, len(row)))
+    cluster = np.where(rng.random(len(row)) < 0.5, label, guess)
+    frame = pl.DataFrame({"set": row // 40, "t": row % 40, "y": label, "a": cluster})
+    assert coverage(frame, "purity", 0.5 + 0.5 / 3) >= 0.94
+
+
 def test_blocks_without_an_event_still_allow_for_one():
     risk = np.random.default_rng(0).uniform(0.09, 0.11, 12)
     loans = pl.DataFrame({"t": range(12), "y": False, "a": risk, "b": risk * 1.3})
@@ -360,6 +368,6 @@ def test_independent_errors_lose_little_power():
 @pytest.mark.parametrize("change", CHANGES)
 def test_a_changing_score_is_covered_and_told_from_a_worse_one(change):
     frame, ci = years(change, sets=100, seed=1), fm.Bootstrap(order_by="t")
-    assert coverage(frame, "mae", frame["size"].mean() * np.sqrt(2 / np.pi)) >= 0.95
+    assert coverage(frame, "mae", frame["size"].mean() * np.sqrt(2 / np.pi)) == 1
     assert alarms(frame, ci) == 1
     assert alarms(frame.with_columns(pl.col("b") / 6), ci) <= 0.1
