@@ -12,10 +12,16 @@ import polars as pl
 
 from frame_metrics._analysis.diagnosis.estimates import Estimate, ProbabilityEstimate
 from frame_metrics._analysis.diagnosis.model import ModelRows
+from frame_metrics._analysis.diagnosis.outcomes import NOT_SHOWN, SliceTests
 from frame_metrics._analysis.diagnosis.repair import Mend, Repair
-from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, of_differences
-from frame_metrics._analysis.diagnosis.scan import NOT_SHOWN, SliceTests
-from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
+from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals
+from frame_metrics._analysis.diagnosis.strata import (
+    Strata,
+    growth,
+    in_unit_range,
+    quotient,
+    sample_of,
+)
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.aims import LikeliestLabel
 from frame_metrics._engines.factorize import factorize
@@ -55,9 +61,10 @@ class ModelCheck(ABC):
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         """What a slice that stood out shows. It may be nothing that is worth saying."""
 
-    def explained(self, rows: Mask) -> Mask:
-        """The rows of a slice that its fault is about."""
-        return rows
+    @property
+    def scope(self) -> Mask | bool:
+        """The rows that it is about."""
+        return True
 
 
 @dataclass(frozen=True)
@@ -91,7 +98,7 @@ class CalibrationCheck(ModelCheck):
             mend = repair.of_bias(inside)
             gain, levels = max(mend.gain, 0), estimate.levels(bias.sign)
             found.append(Fault("bias", *levels, label, gain, bias.p_value, mend))
-        if has_slope and ((observed := estimate.best_line()[0]) - 1) * slope.sign >= LEAST_SLOPE:
+        if has_slope and ((observed := estimate.slope()) - 1) * slope.sign >= LEAST_SLOPE:
             mend = repair.of_slope(inside)
             if (added := mend.gain - gain) > SECOND_GAIN * gain:
                 found.append(Fault("slope", observed, 1.0, label, added, slope.p_value, mend))
@@ -129,11 +136,15 @@ class SwapCheck(ModelCheck):
 
     @cached_property
     def residuals(self) -> Residuals:
-        differences = self.worth_of_other * self.of_other - self.right
-        return of_differences(differences, self.model.weights, self.answered.astype(np.float64))
+        savings, alike = (
+            self.worth_of_other * self.of_other - self.right,
+            Strata.one(len(self.right)),
+        )
+        return Residuals(savings, self.model.weights, 1.0, 1.0, alike, is_one_sided=True)
 
-    def explained(self, rows: Mask) -> Mask:
-        return rows & self.answered
+    @property
+    def scope(self) -> Mask:
+        return self.answered
 
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         if not (outcome := tests.faulty("shift")).is_shown:
@@ -159,15 +170,19 @@ class RivalCheck(ModelCheck):
     def residuals(self) -> Residuals:
         model, (ours, theirs) = self.model, self._shared
         differences, distances = self._differences / model.weights, np.zeros(len(model.places))
+        sample = sample_of(len(distances))
         if len(model.estimates) == len(self.rival.estimates) > 0:
             for estimate, other in zip(model.estimates, self.rival.estimates, strict=True):
                 distances[ours] += np.abs(estimate.pred[ours] - other.pred[theirs])
             # Otherwise the rows of large amounts would drown those of small ones.
-            sizes = Strata.of(model.estimates[-1].pred)
-            differences /= sizes.growth(in_unit_range(model.losses / model.weights))
+            losses = in_unit_range(model.losses[sample] / model.weights[sample])
+            differences /= growth(model.estimates[-1].pred, losses, sample)
         else:
             distances[differences != 0] = 1
-        return of_differences(differences, model.weights, distances)
+        errors = in_unit_range(differences)
+        variance = growth(distances, errors[sample] ** 2, sample) * (distances > 0)
+        strata = Strata.of(distances)
+        return Residuals(errors, model.weights, 1.0, variance, strata, is_one_sided=True)
 
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         outcome, (ours, theirs) = tests.faulty("shift"), self._shared
@@ -188,9 +203,11 @@ class RivalCheck(ModelCheck):
         return [Fault("beaten", value, of_rival, self.rival.name, gain, outcome.p_value)]
 
     @cached_property
-    def _shared(self) -> tuple[Ints, Ints]:
+    def _shared(self) -> tuple[Ints | slice, Ints | slice]:
         """The places of the shared rows among those of each model."""
         ours, theirs = self.model.places, self.rival.places
+        if np.array_equal(ours, theirs):
+            return slice(None), slice(None)
         return np.flatnonzero(np.isin(ours, theirs)), np.flatnonzero(np.isin(theirs, ours))
 
     @cached_property
@@ -211,33 +228,36 @@ class NoiseCheck(ModelCheck):
     strata: Strata
     # The size of each row's error, relative to what its prediction leads one to expect.
     sizes: Floats
+    # The rows that no fault explains.
+    left: Mask
 
     @classmethod
-    def of(cls, model: ModelRows) -> NoiseCheck | None:
+    def of(cls, model: ModelRows, left: Mask) -> NoiseCheck | None:
         """A right probability leaves no room for more noise or less."""
         estimates, sizes = model.estimates, model.losses / model.weights
         if isinstance(model.aim, LikeliestLabel):
             answers, labels = factorize(model.aim.pred)
-            return cls(model, Strata(answers.astype(np.float64), answers, len(labels)), sizes)
+            return cls(model, Strata(answers.astype(np.float64), answers, len(labels)), sizes, left)
         if isinstance(estimates[0], ProbabilityEstimate):
             return None
         if len(estimates) == 1:
             like, sizes = estimates[0].pred, np.abs(estimates[0].truth - estimates[0].pred)
         else:
             like = estimates[-1].pred - estimates[0].pred
-        strata, sizes = Strata.of(like, STRATA_OF_NOISE), in_unit_range(sizes)
-        return cls(model, strata, sizes / np.sqrt(strata.growth(sizes**2)))
+        sizes, sample = in_unit_range(sizes), sample_of(len(sizes))
+        spreads = np.sqrt(growth(like, sizes[sample] ** 2, sample))
+        return cls(model, Strata.of(like, STRATA_OF_NOISE), sizes / spreads, left)
 
     @cached_property
     def residuals(self) -> Residuals:
-        errors = self.sizes - self.strata.lines(self.sizes, self.model.weights)
-        return Residuals(errors, self.model.weights, 1.0, 1.0, self.strata)
+        sizes = Residuals(self.sizes, self.model.weights, 1.0, 1.0, self.strata)
+        return sizes.centred(self.left)
 
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         outcome, weights = tests.faulty("shift"), self.model.weights
         # The other rows of each stratum are weighed so as to stand in for the slice's.
         others = tests.left & ~rows
-        factors = others * self.strata.ratios(weights * rows, weights * others)
+        factors = others * self.strata.ratios(weights * rows, weights * others)[self.strata.codes]
         size, usual = (
             quotient(w @ self.sizes, w.sum()) for w in (weights * rows, weights * factors)
         )

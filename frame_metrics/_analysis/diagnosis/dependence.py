@@ -7,8 +7,9 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import stdtr
 
-from frame_metrics._analysis.diagnosis.residuals import Line, Summands
+from frame_metrics._analysis.diagnosis.residuals import Line
 from frame_metrics._analysis.diagnosis.strata import in_unit_range, quotient
+from frame_metrics._analysis.diagnosis.sums import Summands
 from frame_metrics._analysis.intervals.blocks import MOST_RUNS, block_count, neighbour_correlation
 from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.weights import effective_size
@@ -36,7 +37,7 @@ class Dependence:
         if residuals.slack is not None:
             values = values - np.abs(factors) * residuals.slack * residuals.weights
         of_slice, of_all = (
-            np.array([sum_by(self.units[rows], x[rows], self.count) for x in (values, sizes)])
+            np.array([sum_by(self.units, x * rows, self.count) for x in (values, sizes)])
             for rows in (inside, left)
         )
         plain = self._t_test(of_slice, of_all)

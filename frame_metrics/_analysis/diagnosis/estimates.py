@@ -15,13 +15,17 @@ import numpy as np
 from scipy.special import expit, logit
 
 from frame_metrics._analysis.diagnosis.residuals import Residuals
-from frame_metrics._analysis.diagnosis.strata import Strata, in_unit_range, quotient
+from frame_metrics._analysis.diagnosis.strata import (
+    Strata,
+    growth,
+    in_unit_range,
+    quotient,
+    sample_of,
+)
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._families.scores.recalibration import recalibration
+from frame_metrics._families.scores.recalibration import Recalibration, recalibration
 
-# The line of a quantile is fitted to about this many rows.
-MOST_FITTED = 20_000
 # In the test of a slope, bolder logits count as this, or a few of them would outweigh the rest.
 BOLDEST_LOGIT = 12
 
@@ -51,6 +55,10 @@ class Estimate(ABC):
     @abstractmethod
     def best_line(self) -> tuple[float, Floats]:
         """Its slope, or NaN if there is none, and the predictions that it gives."""
+
+    def slope(self) -> float:
+        """As it is shown. That of `best_line` may be from a sample."""
+        return self.best_line()[0]
 
     def levels(self, sign: float) -> tuple[float, float]:
         """What is observed and what is expected, given the sign of the residuals."""
@@ -82,7 +90,9 @@ class MeanEstimate(Estimate):
     def residuals(self) -> Residuals:
         unit = np.abs(self._errors).max() or 1
         strata, errors = Strata.of(self.pred), self._errors / unit
-        precision = 1 / strata.growth((errors - strata.lines(errors, self.weights)) ** 2)
+        sample = sample_of(len(errors))
+        noise = errors[sample] - strata.among(sample).lines(errors[sample], self.weights[sample])
+        precision = 1 / growth(self.pred, noise**2, sample)
         found = Residuals(errors, self.weights, precision, precision, strata)
         if not self._is_amount:
             return replace(found, directions=("shift", "slope"))
@@ -105,7 +115,7 @@ class MeanEstimate(Estimate):
 
 class ProbabilityEstimate(Estimate):
     def residuals(self) -> Residuals:
-        variance = expit(self._logits) * expit(-self._logits)
+        variance = np.maximum(self.pred * (1 - self.pred), expit(-BOLDEST_LOGIT))
         strata = Strata.of(np.clip(self._logits, -BOLDEST_LOGIT, BOLDEST_LOGIT))
         return Residuals(
             self._errors, self.weights, 1.0, variance, strata, True, directions=("shift", "slope")
@@ -119,10 +129,19 @@ class ProbabilityEstimate(Estimate):
     def best_line(self) -> tuple[float, Floats]:
         return self._line(fits_slope=True)
 
+    def slope(self) -> float:
+        return float(self._recalibration(slice(None), fits_slope=True).slope[0])
+
     def _line(self, *, fits_slope: bool) -> tuple[float, Floats]:
-        group, is_possible = np.zeros(len(self.pred), np.int64), np.array([True])
-        line = recalibration(self._logits, self.truth, self.weights, group, is_possible, fits_slope)
+        line = self._recalibration(sample_of(len(self.pred)), fits_slope)
         return float(line.slope[0]), expit(line.intercept + line.slope * self._logits)
+
+    def _recalibration(self, rows: Ints | slice, fits_slope: bool) -> Recalibration:
+        logits, truth, weights = (
+            values[rows] for values in (self._logits, self.truth, self.weights)
+        )
+        group = np.zeros(len(logits), np.int64)
+        return recalibration(logits, truth, weights, group, np.array([True]), fits_slope)
 
     @cached_property
     def _logits(self) -> Floats:
@@ -167,7 +186,7 @@ class QuantileEstimate(Estimate):
     def best_line(self) -> tuple[float, Floats]:
         from scipy.optimize import minimize_scalar
 
-        some = self.among(np.arange(0, len(self.pred), len(self.pred) // MOST_FITTED + 1))
+        some = self.among(sample_of(len(self.pred)))
 
         def loss(slope: float) -> float:
             errors = some.truth - slope * some.pred

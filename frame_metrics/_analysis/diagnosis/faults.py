@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -23,7 +24,8 @@ from frame_metrics._core.arrays import Mask
 from frame_metrics._declaration.aims import LikeliestLabel
 
 # A model's quantiles, classes or confusions, and its rivals, each cost a pass over every grid.
-MOST_CHECKS = 20
+MOST_ESTIMATES = 20
+MOST_SWAPS = 12
 MOST_RIVALS = 5
 # A bias says more than that a rival is better, so the rival must gain this much more to be named.
 RIVALS_LEAD = 1.25
@@ -59,12 +61,10 @@ class _Lead:
         text = self.candidate.slice.text or "all rows"
         return [Located(text, int(self.rows.sum()), fault) for fault in self.faults]
 
-    @property
+    @cached_property
     def explained(self) -> Mask:
-        found = self.candidate.slice
-        return self.check.explained(
-            self.rows if self.is_of_all_rows else found.rows(with_border=True)
-        )
+        rows = self.rows if self.is_of_all_rows else self.candidate.slice.rows(with_border=True)
+        return rows & self.check.scope
 
 
 class _Scans:
@@ -74,7 +74,9 @@ class _Scans:
         self, checks: Sequence[ModelCheck], search: Search, left: Mask, shares: int
     ) -> None:
         n_scans = shares * len(checks)
-        self._scans = [(check, Scan(search, check.residuals, left, n_scans)) for check in checks]
+        self._scans = [
+            (check, Scan(search, check.residuals, left & check.scope, n_scans)) for check in checks
+        ]
 
     def lead(self, repair: Repair) -> _Lead | None:
         while True:
@@ -147,21 +149,19 @@ def faults_of(
 
 def _checks(model: ModelRows) -> Sequence[ModelCheck]:
     if isinstance(model.aim, LikeliestLabel):
-        return SwapCheck.of_commonest(model, model.aim, MOST_CHECKS)
+        return SwapCheck.of_commonest(model, model.aim, MOST_SWAPS)
     estimates = model.estimates
     if estimates[0].label is None:
-        estimates = estimates[:: -(-len(estimates) // MOST_CHECKS)]
+        estimates = estimates[:: -(-len(estimates) // MOST_ESTIMATES)]
     else:
-        estimates = sorted(estimates, key=lambda e: -(e.truth + e.pred).sum())[:MOST_CHECKS]
+        estimates = sorted(estimates, key=lambda e: -(e.truth + e.pred).sum())[:MOST_ESTIMATES]
     return [CalibrationCheck(model, estimate) for estimate in estimates]
 
 
 def _noise(model: ModelRows, search: Search, left: Mask, top: int) -> list[Located]:
-    if not (top and search.grids and left.any() and (check := NoiseCheck.of(model))):
+    if not (top and search.grids and left.any() and (check := NoiseCheck.of(model, left))):
         return []
     scans, found = _Scans([check], search, left, 1), []
-    if not left.all():
-        scans.centre()
     for _ in range(ROUNDS_A_FAULT * top):
         if (lead := scans.lead(Repair(model))) is None or lead.is_of_all_rows:
             break

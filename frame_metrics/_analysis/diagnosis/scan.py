@@ -12,10 +12,11 @@ from typing import NamedTuple
 import numpy as np
 
 from frame_metrics._analysis.diagnosis.dependence import Dependence
-from frame_metrics._analysis.diagnosis.residuals import Direction, Residuals, ResidualSums, Summands
-from frame_metrics._analysis.slices.grids import Grid, Slice, bins_of, cell_sums, slice_sums
-from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._kernels.threads import in_threads
+from frame_metrics._analysis.diagnosis.outcomes import SliceTests, tail_bound
+from frame_metrics._analysis.diagnosis.residuals import Residuals
+from frame_metrics._analysis.diagnosis.sums import ResidualSums, Summands
+from frame_metrics._analysis.slices.grids import Grid, Slice, slice_sums
+from frame_metrics._core.arrays import Floats, Mask
 
 # Each comparison in a slice's text must explain this much, besides what the best of so many slices
 # would explain by chance.
@@ -80,9 +81,9 @@ class Scan:
 
     def explain(self, rows: Mask) -> None:
         """Set these rows aside, so that no near copy of their slice is found."""
-        places, self.left = np.flatnonzero(rows & self.left), self.left & ~rows
-        if (self._residuals.values[places] ** 2).sum() <= MOST_REMOVED * self._squares:
-            total, cells = self._sums_of(places)
+        explained, self.left = rows & self.left, self.left & ~rows
+        if self._squares_in(explained) <= MOST_REMOVED * self._squares:
+            total, cells = self._sums_of(explained)
             self._total = self._total - total
             self._cells = {grid: self._cells[grid] - sums for grid, sums in cells.items()}
             self._candidates = None
@@ -114,20 +115,22 @@ class Scan:
         sums = self._summands.sums(inside)
         is_as_given = self._summands is self._as_given and inside.sum() == rows.sum()
         given = sums if is_as_given else self._as_given.sums(rows)
-        n_tests = self._n_tests * self.search.n_tests(depth)
-        return SliceTests(self.search, self._summands, inside, self.left, sums, given, n_tests)
+        search = self.search
+        rules = self._n_tests * search.n_tests(depth), search.false_findings, search.dependence
+        return SliceTests(self._summands, self.left, inside, sums, given, *rules)
 
     def _sum(self) -> None:
         self._summands = Summands.of(self._residuals, self.left)
-        self._squares = (self._residuals.values[self.left] ** 2).sum()
-        rows = slice(None) if self.left.all() else np.flatnonzero(self.left)
-        self._total, self._cells = self._sums_of(rows)
+        self._squares = self._squares_in(self.left)
+        self._total, self._cells = self._sums_of(self.left)
         self._candidates = None
 
-    def _sums_of(self, rows: Ints | slice) -> tuple[Floats, dict[int, Floats]]:
-        columns, grids = self._summands.columns(rows), self._open_grids
-        cells = in_threads(lambda grid: cell_sums(bins_of(grid), columns, rows), [*grids.values()])
-        return np.ones(len(columns)) @ columns, dict(zip(grids, cells, strict=True))
+    def _squares_in(self, rows: Mask) -> float:
+        return float((self._residuals.values * rows) @ self._residuals.values)
+
+    def _sums_of(self, rows: Mask) -> tuple[Floats, dict[int, Floats]]:
+        total, *cells = self._summands.in_cells(rows, [*self._open_grids.values()])
+        return total, dict(zip(self._open_grids, cells, strict=True))
 
     def _best_in(self, index: int) -> Candidate | None:
         grid = self._open_grids[index]
@@ -138,7 +141,7 @@ class Scan:
         search, depth = self.search, len(grid)
         (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
         sums, n_tests = ResidualSums(self._residuals, columns[places]), search.n_tests(depth)
-        passes = _p_value(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
+        passes = tail_bound(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
         if not passes.any():
             return None
         fits = sums.fit("shift")
@@ -150,54 +153,3 @@ class Scan:
         rank = fits[best] - 2 * math.log(n_tests)
         found = Slice.at(grid, places[best]) if depth else ALL_ROWS
         return Candidate(float(rank), found, index, columns[places[best], 0])
-
-
-class Outcome(NamedTuple):
-    # Above 0 where the residuals are.
-    sign: float
-    p_value: float
-    is_shown: bool
-
-
-NOT_SHOWN = Outcome(0, 1, False)
-
-
-@dataclass(frozen=True)
-class SliceTests:
-    search: Search
-    summands: Summands
-    inside: Mask
-    left: Mask
-    # Of the slice's unexplained rows, and of all its rows with the predictions as they were given.
-    sums: ResidualSums
-    given: ResidualSums
-    n_tests: int
-
-    def unexplained(self, *directions: Direction) -> Outcome:
-        """Whether it stands out among the unexplained rows, in the best of some directions."""
-        direction = max(directions, key=lambda direction: abs(self.sums.z_score(direction)))
-        z = float(self.sums.z_score(direction))
-        residuals, line = self.summands.residuals, self.sums.line(direction)
-        if z < 0 and residuals.amounts is not None and direction in ("shift", "scale"):
-            z = max(z, residuals.z_of_shortfall(self.inside, line))
-        sign, outcome = math.copysign(1, z), self._outcome(z, _p_value(abs(z)))
-        if outcome.is_shown and (dependence := self.search.dependence):
-            p_value = dependence.p_value(self.summands, line, sign, self.inside, self.left)
-            return max(outcome, self._outcome(z, p_value), key=lambda found: found.p_value)
-        return outcome
-
-    def faulty(self, *directions: Direction) -> Outcome:
-        """Whether it is also off in the same way as the predictions were given."""
-        outcome = self.unexplained(*directions)
-        z = max(outcome.sign * float(self.given.z_score(direction)) for direction in directions)
-        as_given = self._outcome(outcome.sign, _p_value(max(z, 0)))
-        return max(outcome, as_given, key=lambda found: found.p_value)
-
-    def _outcome(self, z: float, p_value: Floats | float) -> Outcome:
-        corrected = min(float(p_value) * self.n_tests, 1.0)
-        return Outcome(math.copysign(1, z), corrected, corrected <= self.search.false_findings)
-
-
-def _p_value(z: Floats | float) -> Floats:
-    """Chernoff's form, since sums of skewed errors have heavier tails than the normal curve."""
-    return np.asarray(np.exp(-np.square(z) / 2))
