@@ -5,6 +5,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
+from frame_metrics._report.sections import baselines
 from tests.report.test_best import AMOUNTS, NOISE, RISKS, SIGNAL, N, found
 
 # Each query's two results are in the right order. Six more relevant items were not retrieved.
@@ -65,6 +66,13 @@ def test_scores_that_are_of_no_use_or_run_the_wrong_way():
     sentences = dict(faults["model", "sentence"].rows())
     assert "ranks the rows no better than" in sentences["noise"]
     assert "run the wrong way" in sentences["flipped"]
+
+
+@pytest.mark.parametrize(("model", "metric"), [("calibrated", "brier"), ("inflated", "roc_auc")])
+def test_on_many_rows_auc_is_tested_only_if_the_probabilities_fail(model, metric, monkeypatch):
+    monkeypatch.setattr(baselines, "LARGE", N - 1)
+    sentence = found(RISKS.metrics.report("y", model), kind="baseline")["sentence"].item()
+    assert f"beats a trivial baseline (always the base rate): its {metric} is" in sentence
 
 
 def test_accuracy_that_is_given_up_to_find_a_rare_class_is_no_fault():

@@ -56,6 +56,11 @@ def test_the_better_model_is_named_with_its_lead():
     )
 
 
+def test_a_slight_lead_is_called_so():
+    df = AMOUNTS.with_columns(close=pl.col("y") + 1.002 * (pl.col("new") - pl.col("y")))
+    assert verdict(df.metrics.report("y", ["close", "new"]))[1].endswith("real but slight.")
+
+
 def test_a_tie_is_said_and_a_worse_model_is_set_apart():
     model, sentence = verdict(AMOUNTS.metrics.report("y", ["poor", "old", "twin"]))
     first, second = sorted(["old", "twin"], key=rmse)
@@ -69,7 +74,7 @@ def test_the_true_mean_of_sparse_counts_beats_zero_unless_the_caller_ranks_by_ma
     df = pl.DataFrame({"y": np.random.default_rng(1).poisson(rate), "rate": rate, "zero": 0.0})
     report = partial(df.metrics.report, "y", ["zero", "rate"], task="regression")
     model, sentence = verdict(report())
-    assert (model, sentence.rpartition(". ")[2]) == ("rate", "It does not come first by mae.")
+    assert (model, sentence.rpartition(". ")[2]) == ("rate", "But zero comes first by mae.")
     assert verdict(report(metrics=["me", "mae"]))[0] == "zero"
 
 

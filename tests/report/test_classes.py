@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from tests.report.test_best import found
+from tests.report.test_best import RISKS, found
 
 PETS = np.repeat(["cat", "dog", "hen"], [500, 400, 100])
 DF = pl.DataFrame(
@@ -41,3 +41,9 @@ def test_true_probabilities_may_never_put_a_rare_class_first():
     )
     assert level == "note"
     assert 'the classes "dog" and "hen"' in sentence
+
+
+def test_a_threshold_that_no_row_reaches_is_a_note():
+    thresholds = {"blurred": 0.99, "calibrated": 0.5}
+    report = RISKS.metrics.report("y", [*thresholds], threshold=thresholds, ci=None)
+    assert found(report, kind="class")["level", "model"].rows() == [("note", "blurred")]

@@ -8,6 +8,7 @@ from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
@@ -47,8 +48,14 @@ class _Baseline:
 
     def find(self, name: str) -> None:
         confidence, lead = self.inquiry.confidence, self.inquiry.lead
+        quicker = self.inquiry.task.tiebreak if confidence.ci is not None else None
+        # On many rows AUC takes seconds to test, and better probabilities make the point too.
+        if self.inquiry.n_rows > LARGE and self._is_led_like(SCORES) and quicker:
+            gaps, exhibit = self._gaps(f"{name}, by {facts_of(quicker).name}", quicker)
+            if all(gap.wins(confidence.chance()) for gap in gaps):
+                self._note(gaps, "beats", "beat", exhibit)
+                return
         gaps, exhibit = self._gaps(name, lead)
-        gaps = sorted(gaps, key=lambda gap: gap.model != self.like)
         if untested := [gap for gap in gaps if not gap.is_tested]:
             self._note(untested, "could not be tested against", "", exhibit)
         if not (gaps := [gap for gap in gaps if gap.is_tested]):
@@ -83,6 +90,7 @@ class _Baseline:
             everyone = subject.beside(rival, self.pred, like=self.like)
             contest = Contest.of(self.draft, everyone, metric, rival, confidence)
             gaps = list(contest.gaps)
+        gaps.sort(key=lambda gap: gap.model != self.like)
         facts = facts_of(metric)
         note = f"The trivial baseline needs no model: it is {self.description}. {meaning(facts)}"
         title = f"Beside a trivial baseline, by {facts.name}"

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
+
 import numpy as np
 
 from frame_metrics._catalog.metric import MetricSpec
@@ -14,6 +16,9 @@ from frame_metrics._report.standings import Judge, Standings
 from frame_metrics._report.subject import as_metric
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
+
+# A lead of less than this share of the loss is seldom worth acting on.
+SLIGHT_LEAD = 0.01
 
 
 def write(judge: Judge, standings: Standings) -> None:
@@ -90,9 +95,10 @@ def _against_rivals(judge: Judge, gaps: list[Gap], scope: str) -> str:
     beaten = [gap for gap in gaps if gap.wins(judge.chance_among_all)]
     tied = [gap for gap in gaps if not gap.wins(judge.chance_among_all)]
     if not tied:
+        is_slight = (gain := nearest.reversed.gain) is not None and gain < SLIGHT_LEAD
         return (
             f"{leader} is the best model{scope}: {nearest.scores} for {nearest.rival}, a lead of "
-            f"{nearest.margin}."
+            f"{nearest.margin}{', which is real but slight' if is_slight else ''}."
         )
     if not any(gap.is_tested for gap in gaps):
         return (
@@ -116,7 +122,7 @@ def _against_rivals(judge: Judge, gaps: list[Gap], scope: str) -> str:
 def _dissent(judge: Judge, standings: Standings) -> str:
     """A model is best by one metric only, so a reader must hear if others disagree."""
     scores, names = standings.scores, standings.scores.texts("model")
-    leader, disputed = names.index(standings.leader), []
+    leader, disputed = names.index(standings.leader), defaultdict(list)
     for facts in map(facts_of, scores.metrics):
         if facts == facts_of(judge.lead) or facts.direction not in ("minimize", "maximize"):
             continue
@@ -128,8 +134,9 @@ def _dissent(judge: Judge, standings: Standings) -> str:
                     f"{against(facts, values[leader], values[first])}. Recalibrate it before you "
                     "use its probabilities."
                 )
-            disputed.append(facts.name)
-    return f"It does not come first by {listed(disputed)}." if disputed else ""
+            disputed[names[first]].append(facts.name)
+    clauses = [f"{name} comes first by {listed(metrics)}" for name, metrics in disputed.items()]
+    return f"But {', and '.join(clauses)}." if clauses else ""
 
 
 def _scope(standings: Standings, lead: MetricSpec) -> str:

@@ -37,6 +37,21 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
         _find_neglected(draft, inquiry, model, classes.of_model(model), n_rows, exhibit)
 
 
+def write_thresholds(draft: Draft, inquiry: Inquiry, scores: Answer, exhibit: Exhibit) -> None:
+    """A threshold that no row reaches is the caller's choice, and so no fault of the model."""
+    if "threshold" not in inquiry.subject.options or not scores.has("precision"):
+        return
+    for model in inquiry.subject.models:
+        ours = scores.of_model(model)
+        # Precision has no answer where nothing is flagged.
+        if ours.numbers("n")[0] and np.isnan(ours.numbers("precision")[0]):
+            sentence = (
+                f"{model} flags no row at its threshold, and so finds no positive. Lower the "
+                'threshold, or choose it by a target such as at={"recall": 0.8}.'
+            )
+            draft.find(sentence, exhibit, kind="class", model=model)
+
+
 @np.errstate(all="ignore")
 def _find_neglected(
     draft: Draft, inquiry: Inquiry, model: str, classes: Answer, n_rows: float, exhibit: Exhibit

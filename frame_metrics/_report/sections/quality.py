@@ -22,6 +22,7 @@ def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
         baselines.write(draft, inquiry)
     with draft.if_possible("The scores of each class"):
         classes.write(draft, inquiry)
+    classes.write_thresholds(draft, inquiry, scores, exhibit)
     views.of_quality(draft, inquiry)
     who = "are the models" if len(subject.models) > 1 else f"is {inquiry.leader}"
     draft.end_section(f"How good {who}?")
