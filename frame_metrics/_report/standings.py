@@ -100,7 +100,9 @@ class Judge:
         return has_winner and gap.size >= LEAST_GAP_IN_RANKING
 
     def _prevails(self, gap: Gap) -> bool:
-        """Where the report makes no tests at all, the scores alone must decide."""
+        """Any score beats none. Where the report makes no tests, the scores alone must decide."""
+        if np.isnan(gap.rival_value):
+            return not np.isnan(gap.value)
         is_untested = self.confidence.for_metrics([self.lead]) is None
         return gap.is_ahead if is_untested else gap.wins(self.chance)
 

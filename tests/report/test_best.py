@@ -141,6 +141,16 @@ class TestTheModelInUse:
         assert loser.startswith("poor loses to old, the model in use: ")
         assert_calls_give_their_tables(report, df)
 
+    def test_a_verdict_on_few_of_the_rows_says_so(self):
+        df = AMOUNTS.with_columns(old=pl.when(pl.col("id") < 300).then("old"))
+        sentence = verdict(df.metrics.report("y", ["new", "poor"], baseline="old"))[1]
+        assert sentence.endswith("the model in use, judged only on the rows that old predicts.")
+
+    def test_it_is_not_kept_if_it_has_no_score(self):
+        df = RISKS.select("y", never=False, flag=pl.col("calibrated") > 0.5)
+        report = df.metrics.report("y", "flag", baseline="never", metrics="precision", ci=None)
+        assert verdict(report)[0] == "flag"
+
     def test_calibration_decides_where_ranking_does_not(self):
         report = RISKS.metrics.report("y", "inflated", baseline="calibrated")
         assert verdict(report)[0] == "calibrated"

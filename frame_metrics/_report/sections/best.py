@@ -63,6 +63,8 @@ def show(draft: Draft, name: str, contest: Contest) -> Exhibit:
 def _verdict(judge: Judge, standings: Standings) -> list[str]:
     leader, in_use, scope = standings.leader, judge.subject.in_use, _scope(standings, judge.lead)
     gaps = [gap.reversed for gap in standings.rounds[-1].gaps] if standings.rounds else []
+    if in_use in standings.sparse:
+        scope = f", judged only on the rows that {in_use} predicts"
     if leader == in_use:
         return [f"Keep {leader}, the model in use: no other model is shown to beat it{scope}."]
     if in_use is not None:
