@@ -29,6 +29,8 @@ MOST_SWAPS = 12
 MOST_RIVALS = 5
 # A bias says more than that a rival is better, so the rival must gain this much more to be named.
 RIVALS_LEAD = 1.25
+# It also says more than a slope.
+SLOPES_LEAD = 2
 # Slices that show nothing worth saying take a round too.
 ROUNDS_A_FAULT = 3
 
@@ -98,9 +100,7 @@ class _Scans:
             faults = [] if is_said else check.faults(rows, tests, repair)
             faults = [fault for fault in faults if fault.gain is None or fault.gain > 0]
             if depth and len(faults) > 1:
-                # One row for a slice, with the gain of mending all of it.
-                larger = max(faults, key=lambda fault: fault.gain or 0)
-                faults = [larger._replace(gain=sum(fault.gain or 0 for fault in faults))]
+                faults = [_as_one(*faults)]
             if faults or not isinstance(check, RivalCheck):
                 return _Lead(check, candidate, rows, faults)
             self.drop(check)
@@ -115,6 +115,13 @@ class _Scans:
     def centre(self) -> None:
         for _, scan in self._scans:
             scan.centre()
+
+
+def _as_one(bias: Fault, slope: Fault) -> Fault:
+    """A slice gets one row, with the gain of mending both."""
+    of_bias, of_slope = bias.gain or 0, slope.gain or 0
+    named = slope if of_slope > SLOPES_LEAD * of_bias else bias
+    return named._replace(gain=of_bias + of_slope)
 
 
 def faults_of(
@@ -140,7 +147,7 @@ def faults_of(
             if lead.faults and (mend := lead.faults[-1].mend):
                 repair.apply(mend)
         else:
-            left = left & ~lead.explained
+            left = left & ~lead.explained & (lead.is_of_all_rows | ~lead.rows)
             alone.explain(lead.explained)
             against.explain(lead.explained)
     found = sorted(found, key=lambda located: -(located.fault.gain or 0))[:top]

@@ -53,12 +53,12 @@ class ModelRows:
 
     @cached_property
     def aim(self) -> aims.Aimed:
-        """A mean of zeros and ones is a probability, and a prediction of them is a label."""
+        """A mean of zeros and ones is a probability, and predictions of both are labels."""
         assert self.metric.definition.aim is not None
         aim = self.metric.definition.aim(self.bound, self.rows)
         if isinstance(aim, aims.TrueMean) and _are_0_or_1(aim.truth):
             pred = self.rows.floats(aim.column.number)
-            if _are_0_or_1(pred):
+            if _are_0_or_1(pred) and np.ptp(pred):
                 return aims.LikeliestLabel(
                     *(pl.Series(x, dtype=pl.Int8) for x in (aim.truth, pred))
                 )

@@ -126,7 +126,7 @@ class Scan:
         self._candidates = None
 
     def _squares_in(self, rows: Mask) -> float:
-        return float((self._residuals.values * rows) @ self._residuals.values)
+        return float(np.square(self._residuals.values[rows]).sum())
 
     def _sums_of(self, rows: Mask) -> tuple[Floats, dict[int, Floats]]:
         total, *cells = self._summands.in_cells(rows, [*self._open_grids.values()])

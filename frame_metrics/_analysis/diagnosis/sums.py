@@ -50,7 +50,7 @@ class Summands:
             for block in blocks(span) or [span]:
                 columns = self.columns(places[block])
                 cells = [cell_sums(bins_of(grid), columns, places[block]) for grid in grids]
-                found = [*map(np.add, found, [np.ones(len(columns)) @ columns, *cells])]
+                found = [*map(np.add, found, [np.einsum("ij->j", columns), *cells])]
             return found
 
         by_span = in_threads(of_span, spans(len(places)))
