@@ -63,7 +63,7 @@ class SliceMethods(OnFrame[Frame, Score]):
         Returns:
             `[*by, model, kind, slice, n, observed, expected, other, gain, p_value]`, with each
             model's greatest `gain` first. That is the share of its whole loss which mending this
-            alone would remove. `p_value` is corrected for all that the call tried. The kinds are:
+            would remove. `p_value` is corrected for all that the call tried. The kinds are:
 
             - "bias": the mean truth is `observed`, and the mean prediction `expected`. For a
               quantile, they are the share below it and its level. For classes, `other` says which.

@@ -151,7 +151,7 @@ class SwapCheck(ModelCheck):
             return []
         weights = self.model.weights * rows
         answered, right, of_other = (
-            weights @ x for x in (self.answered, self.right, self.of_other)
+            float(weights @ x) for x in (self.answered, self.right, self.of_other)
         )
         gain = repair.gain(self.model.weights * tests.inside * (1.0 * self.of_other - self.right))
         return [

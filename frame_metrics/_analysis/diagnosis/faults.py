@@ -19,7 +19,8 @@ from frame_metrics._analysis.diagnosis.checks import (
 )
 from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.repair import Repair
-from frame_metrics._analysis.diagnosis.scan import Candidate, Scan, Search
+from frame_metrics._analysis.diagnosis.scan import Scan, Search
+from frame_metrics._analysis.slices.grids import Slice
 from frame_metrics._core.arrays import Mask
 from frame_metrics._declaration.aims import LikeliestLabel
 
@@ -46,26 +47,31 @@ class _Lead:
     """A slice that stood out in one check."""
 
     check: ModelCheck
-    candidate: Candidate
+    slice: Slice
     rows: Mask
     faults: Sequence[Fault]
 
     @property
     def is_of_all_rows(self) -> bool:
-        return not self.candidate.slice.conditions
+        return not self.slice.conditions
 
     @property
     def gain(self) -> float:
         return sum(fault.gain or 0 for fault in self.faults)
 
     @property
+    def gain_to_beat(self) -> float:
+        """For a rival. A slope gets no lead, since any noise in the predictions makes one."""
+        return self.gain * (RIVALS_LEAD if any(f.kind == "bias" for f in self.faults) else 1)
+
+    @property
     def located(self) -> list[Located]:
-        text = self.candidate.slice.text or "all rows"
+        text = self.slice.text or "all rows"
         return [Located(text, int(self.rows.sum()), fault) for fault in self.faults]
 
     @cached_property
     def explained(self) -> Mask:
-        rows = self.rows if self.is_of_all_rows else self.candidate.slice.rows(with_border=True)
+        rows = self.rows if self.is_of_all_rows else self.slice.rows(with_border=True)
         return rows & self.check.scope
 
 
@@ -86,8 +92,9 @@ class _Scans:
             if not found:
                 return None
             candidate, check, scan = max(found, key=lambda found: found[0].rank)
-            depth = len(candidate.slice.conditions)
-            rows = candidate.slice.rows() if depth else np.ones(len(scan.left), np.bool_)
+            chosen = scan.widened(candidate.slice)
+            depth = len(chosen.conditions)
+            rows = chosen.rows() if depth else np.ones(len(scan.left), np.bool_)
             if isinstance(check, RivalCheck) and not depth:
                 self.drop(check)
                 continue
@@ -102,7 +109,7 @@ class _Scans:
             if depth and len(faults) > 1:
                 faults = [_as_one(*faults)]
             if faults or not isinstance(check, RivalCheck):
-                return _Lead(check, candidate, rows, faults)
+                return _Lead(check, chosen, rows, faults)
             self.drop(check)
 
     def drop(self, check: ModelCheck) -> None:
@@ -137,7 +144,7 @@ def faults_of(
     found: list[Located] = []
     for _ in range(ROUNDS_A_FAULT * top):
         lead, beaten = alone.lead(repair), against.lead(repair)
-        if beaten and (lead is None or beaten.gain > RIVALS_LEAD * lead.gain):
+        if beaten and (lead is None or beaten.gain > lead.gain_to_beat):
             lead = beaten
         if lead is None:
             break

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
+from itertools import combinations
 from typing import NamedTuple
 
 import numpy as np
@@ -23,6 +24,8 @@ from frame_metrics._core.arrays import Floats, Mask
 FIT_A_BOUND = 3.0
 # A fault of more than this share of the rows is said of all of them, if it shows there too.
 NEARLY_ALL = 0.75
+# A condition is dropped if the rows that it leaves out are off by this share as much.
+LEAST_BEYOND = 0.4
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
 # A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far
@@ -63,6 +66,10 @@ class Candidate(NamedTuple):
 
 class Scan:
     """One set of residuals in every grid. `n_scans` such sets share the search's chance."""
+
+    # The sums over the rows that are left: in all, and in the cells of each open grid.
+    _total: Floats
+    _cells: dict[int, Floats]
 
     def __init__(self, search: Search, residuals: Residuals, left: Mask, n_scans: int) -> None:
         self.search, self.left = search, left
@@ -105,6 +112,20 @@ class Scan:
             return first._replace(rank=best.rank) if best.n > NEARLY_ALL * first.n else best
         return best
 
+    def widened(self, found: Slice) -> Slice:
+        """Without any condition beyond which the rows are clearly off in much the same way."""
+        if len(found.conditions) < 2:
+            return found
+        rows, depth = found.rows(), len(found.conditions)
+        inside = self._summands.sums(rows & self.left)
+        for kept in combinations(found.conditions, depth - 1):
+            parent = Slice(list(kept))
+            beyond = self._summands.sums(parent.rows() & ~rows & self.left)
+            are_off = all(self._passes(sums.z_score("shift"), 0) for sums in (inside, beyond))
+            if are_off and beyond.level / inside.level >= LEAST_BEYOND:
+                return self.widened(parent)
+        return found
+
     def give_up(self, candidate: Candidate) -> None:
         """On the grid of a slice that stood out only because its rows are alike."""
         del self._open_grids[candidate.grid]
@@ -132,6 +153,10 @@ class Scan:
         total, *cells = self._summands.in_cells(rows, [*self._open_grids.values()])
         return total, dict(zip(self._open_grids, cells, strict=True))
 
+    def _passes(self, z: Floats, depth: int) -> Mask:
+        n_tests = self._n_tests * self.search.n_tests(depth)
+        return tail_bound(z) * n_tests <= self.search.false_findings
+
     def _best_in(self, index: int) -> Candidate | None:
         grid = self._open_grids[index]
         columns = slice_sums(self._cells[index], grid, range(len(grid)))
@@ -141,7 +166,7 @@ class Scan:
         search, depth = self.search, len(grid)
         (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
         sums, n_tests = ResidualSums(self._residuals, columns[places]), search.n_tests(depth)
-        passes = tail_bound(sums.strongest_z) * n_tests * self._n_tests <= search.false_findings
+        passes = self._passes(sums.strongest_z, depth)
         if not passes.any():
             return None
         fits = sums.fit("shift")

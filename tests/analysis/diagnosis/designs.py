@@ -41,7 +41,7 @@ def _days(random, n, age, correlation):
     return {**columns, "floor": day // 30}, {"ci": ci}
 
 
-def _columns(design, random, n, age, shop, floor):  # noqa: C901, PLR0911
+def _columns(design, random, n, age, shop, floor):
     rate = np.exp(age - 1 + (shop == "a"))
     logits = 1.5 * random.normal(size=n) + age
     match design:

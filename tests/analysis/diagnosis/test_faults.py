@@ -51,7 +51,8 @@ def test_a_bias_has_the_slices_means_and_the_share_of_the_loss_that_it_costs():
 def test_a_bias_among_small_amounts_is_named_though_large_ones_have_larger_errors():
     df = changed(sound("amounts")[0], age < 0.25, lambda p: p * 1.3)
     ((kind, text),) = named(diagnosed(df))
-    assert kind == "bias" and text.startswith("age < 0.")
+    assert kind == "bias"
+    assert text.startswith("age < 0.")
 
 
 def test_the_rows_that_make_up_for_a_bias_are_not_blamed():
@@ -86,10 +87,11 @@ def test_a_bias_of_all_rows_is_said_once(design, change):
 
 
 def test_a_slice_does_not_gain_its_part_of_a_bias_of_all_rows():
-    df = sound("uneven noise")[0].filter(pl.col("floor") > 0)
-    found = faults(changed(changed(df, IN_SHOP, lambda p: p + 1), EVERYWHERE, lambda p: p + 10))
+    df = changed(sound("amounts")[0], IN_SHOP, lambda p: p + 40)
+    found = faults(changed(df, EVERYWHERE, lambda p: p + 1000))
     assert named(found) == [("bias", "all rows"), ("bias", "shop = c")]
-    assert found["gain"][0] > 0.9 and found["gain"][1] < 0.005
+    assert found["gain"][0] > 0.9
+    assert found["gain"][1] < 0.005
 
 
 @pytest.mark.parametrize("power", [0.5, 3])
@@ -116,7 +118,7 @@ def test_the_metric_says_what_the_predictions_aim_at():
 
 def test_a_quantile_is_held_to_its_level():
     df, keywords = sound("quantiles")
-    df = df.with_columns(pl.col("p0.9") - 1.5 * IN_SHOP)
+    df = df.with_columns(pl.col("p0.9") - 1.2 * IN_SHOP)
     (found,) = faults(df, **keywords).rows(named=True)
     assert (found["slice"], found["expected"]) == ("shop = c", 0.9)
     assert found["observed"] == pytest.approx(mean(df.filter(IN_SHOP), y <= pl.col("p0.9")))
@@ -144,12 +146,12 @@ def test_the_class_whose_probability_is_off_is_named():
 
 
 def test_a_label_that_is_better_swapped_is_named_with_the_mistakes_that_would_go():
-    df = sound("labels")[0].with_columns(y=pl.when(IN_SHOP).then(age > 0.1).otherwise(y))
+    df = sound("labels")[0].with_columns(y=y | IN_SHOP)
     df = df.with_columns(pl.col("y", "p").replace_strict({True: "late", False: "early"}))
     found, answered = faults(df).row(0, named=True), df.filter(IN_SHOP, p="early")
-    assert found["other"] == "early -> late" and "shop = c" in found["slice"]
+    assert (found["slice"], found["other"]) == ("shop = c", "early -> late")
     saved = (answered["y"] == "late").sum() - (answered["y"] == "early").sum()
-    assert found["gain"] == pytest.approx(saved / (df["y"] != df["p"]).sum(), rel=0.15)
+    assert found["gain"] == pytest.approx(saved / (df["y"] != df["p"]).sum())
 
 
 def test_a_flag_for_a_rare_class_may_be_wrong_more_often_than_right():
@@ -186,12 +188,12 @@ def test_a_bias_is_not_said_again_as_being_beaten():
 
 def test_noise_is_set_beside_rows_with_like_predictions_and_comes_last():
     df = sound("amounts", n=20_000)[0]
-    df = df.with_columns(y=p + (y - p) * pl.when(shop="a").then(2).otherwise(1))
+    df = df.with_columns(y=p + (y - p) * pl.when(shop="b").then(2).otherwise(1))
     found = diagnosed(changed(df, IN_SHOP, lambda p: p * 1.2), metric="rmse")
-    assert named(found) == [("bias", "shop = c"), ("noise", "shop = a")]
+    assert named(found) == [("bias", "shop = c"), ("noise", "shop = b")]
     noise = found.row(1, named=True)
     assert noise["gain"] is None
-    assert noise["observed"] == pytest.approx(mean(df.filter(shop="a"), (y - p) ** 2) ** 0.5)
+    assert noise["observed"] == pytest.approx(mean(df.filter(shop="b"), (y - p) ** 2) ** 0.5)
 
 
 def test_a_quiet_shop_does_not_make_the_others_noisy():
@@ -201,7 +203,8 @@ def test_a_quiet_shop_does_not_make_the_others_noisy():
 
 def test_what_a_day_shares_is_no_fault_and_hides_none():
     df, keywords = sound("days that stay alike", n=30_000)
-    assert len(faults(df)) and faults(df, **keywords).is_empty()
+    assert len(faults(df))
+    assert faults(df, **keywords).is_empty()
     found = faults(changed(df, IN_SHOP, lambda p: p + 0.3), **keywords)
     assert named(found) == [("bias", "shop = c")]
 

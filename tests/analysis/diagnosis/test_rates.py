@@ -70,4 +70,5 @@ def test_the_larger_a_fault_the_surer_it_is_named(name):
             found = diagnosed(plant(df, size), **keywords).filter(kind=kind)
             named[place] += found["slice"].str.contains("shop = c").any()
     print(dict(zip(sizes, named.tolist(), strict=True)))
-    assert named[0] >= 18 and (np.diff(named) >= 0).all()
+    assert named[0] >= 18
+    assert (np.diff(named) >= 0).all()
