@@ -44,8 +44,8 @@ class SliceMethods(OnFrame[Frame, Score]):
         or riskier are none. To find the rows with the worst score, use `worst_slices`.
 
         Args:
-            features: the columns to slice by, as in `worst_slices`. Without them, only faults of
-                all rows are sought.
+            features: the columns to slice by, as in `worst_slices`. The truth cannot be one.
+                Without them, only faults of all rows are sought.
             metric: the loss, which says what the predictions aim at. By default it is "mse" for
                 numbers, "brier" for probabilities, "pinball" for quantiles and "accuracy" for
                 labels. Pass "mae" for a model of the median, "accuracy" for classes that are whole

@@ -51,8 +51,9 @@ class RiskRows:
 Evidence: TypeAlias = RowParts | RankedRows | RiskRows
 
 FOR_PROBABILITIES = (
-    "To find where probabilities are wrong, search by observed_expected: log_loss and brier "
-    "are highest on the riskiest rows, even for a calibrated model."
+    "To find where probabilities are wrong, use diagnose with brier, or in worst_slices search by "
+    "observed_expected: log_loss and brier are highest on the riskiest rows, even for a "
+    "calibrated model."
 )
 
 
@@ -126,7 +127,7 @@ def parts_of_mean(scores: Floats, weights: Floats, if_infinite: str = "") -> Row
 
 def averaged_over_classes(shown_as: str, instead: str) -> MetricsError:
     return MetricsError(
-        f"worst_slices cannot test {shown_as} averaged over classes, since slices hold "
+        f"no slice can be tested by {shown_as} averaged over classes, since slices hold "
         f"different classes. Search by {instead}, or for one class with pos_label=. "
         + FOR_PROBABILITIES
     )

@@ -89,6 +89,7 @@ def queries():
     yield lazy.class_distribution("kind")
     yield lazy.disparity("y", "p", "g", "mae")
     yield lazy.worst_slices("y", "p", ["g"], "mae", min_rows=5)
+    yield lazy.diagnose("y", "p", ["g"], min_rows=5)
     yield lazy.cluster_scores(["x1", "x2"], "cluster", "kind")
     yield lazy.silhouette_samples(["x1", "x2"], "cluster")
     yield lazy.folds(3).metrics.cv_summary("y", "p", "mae")

@@ -55,6 +55,7 @@ def charts_named(name, host="polars"):
         "a truth as shapes": lambda: plot("kind").clusters(FEATURES, "k3", name),
         "a feature": lambda: plot("u").clusters([name, "v"], "k3"),
         "a slice": lambda: plot("kind").worst_slices("value", "pred", [name], "mae", min_rows=10),
+        "a fault": lambda: plot("kind").diagnose("value", {name: "pred"}, [name], min_rows=10),
         "an axis of times": lambda: plot("day").residuals("value", "pred", name),
         "a key of times": lambda: plot("day").evaluate("value", "pred", "mae", by=name),
         "an order": lambda: plot("day").folds(3, order_by=name),

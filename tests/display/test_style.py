@@ -45,7 +45,8 @@ def test_every_kind_reads_the_same_from_pandas_and_from_a_file(kind, by):
 @pytest.mark.parametrize("kind", CALLS)
 def test_a_result_without_rows_says_so(kind):
     read = Read(result(kind, "shop").clear())
-    assert (read.body, read.notes) == ([], "There are no rows.")
+    notes = {"diagnose": "No fault is shown beyond chance."}
+    assert (read.body, read.notes) == ([], notes.get(kind, "There are no rows."))
 
 
 def test_models_stand_side_by_side_with_totals_and_null_keys_apart():

@@ -34,6 +34,7 @@ DAYS = [date(2024, 1, 1), date(2024, 1, 2)]
         ("compare", ["difference", "low", "high", "p_value"]),
         ("leaderboard", ["rank", "value", "low", "high", "skill"]),
         ("worst_slices", ["value", "rest", "q_value"]),
+        ("diagnose", ["n", "observed", "expected", "p_value"]),
         ("cv_summary", ["mean", "std", "pooled"]),
     ],
 )

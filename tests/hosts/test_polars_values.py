@@ -94,6 +94,7 @@ def usual_table(name, by):
 
 @pytest.mark.parametrize("name", KEYED)
 @pytest.mark.parametrize("by", [None, "g"])
+@pytest.mark.filterwarnings("ignore:diagnose examined nothing")
 def test_no_rows_give_the_usual_schema_and_no_scores(run, name, by):
     clean = pl.DataFrame(ROWS)
     usual = usual_table(name, by)

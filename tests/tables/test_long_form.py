@@ -38,6 +38,7 @@ CALLS = [
     (LABELS, "cluster_scores", ["x"], ("y",), {"total": True}),
     (WIDE, "compare", "y", (["mae", "roc_auc"],), {"baseline": "b", "pair_on": "id"}),
     (WIDE, "compare", "y", ("f1",), {"threshold": "x", "pair_on": "id"}),
+    (WIDE, "diagnose", "y", (["x"],), {"pair_on": "id"}),
     (WIDE, "leaderboard", "y", ("mae",), {"pair_on": "id", "per": pl.col("id") // 7}),
 ]
 

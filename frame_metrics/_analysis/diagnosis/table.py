@@ -11,6 +11,13 @@ import polars as pl
 from frame_metrics._analysis.comparing.pairing import Pairing
 from frame_metrics._analysis.diagnosis.dependence import Dependence
 from frame_metrics._analysis.diagnosis.faults import faults_of
+from frame_metrics._analysis.diagnosis.limits import (
+    FEWEST_ROWS,
+    has_enough_rows,
+    refuse_truth_as_feature,
+    require_errors_in_range,
+    warn_of_blind_spots,
+)
 from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.scan import Search
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
@@ -20,7 +27,7 @@ from frame_metrics._analysis.slices.grids import grids_of, require_feasible
 from frame_metrics._analysis.slices.sides import each_group
 from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._analysis.slices.testing import slice_test
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, require_count, warn_of_no_effect
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.bound import BoundMetric
@@ -42,27 +49,24 @@ SCHEMA = pl.Schema(
         **dict.fromkeys(("gain", "p_value"), pl.Float64()),
     }
 )
-# A smaller group is not examined.
-FEWEST_ROWS = 10
 # The most sums that a check keeps for a cell of a grid.
 SUMS_A_CELL = 13
 
 
 def default_loss(models: Models, threshold: object, pos_label: object) -> str:
-    """By the form and the dtype of the first model's predictions."""
-    inputs = models.inputs[0]
-    pred = inputs.given(PREDICTION)
-    if has_quantiles(inputs):
+    """By the forms and the dtypes of the predictions: one that suits all, in whichever order."""
+    if all(map(has_quantiles, models.inputs)):
         return "pinball"
-    if threshold is not None:
+    given = [inputs.given(PREDICTION) for inputs in models.inputs if not has_quantiles(inputs)]
+    dtypes = [pred.dtype for pred in given if isinstance(pred, Column) and pred.dtype != pl.Null]
+    numbers = [dtype for dtype in dtypes if dtype != pl.Boolean]
+    if threshold is not None or not all(dtype.is_numeric() for dtype in numbers):
         return "accuracy"
-    if isinstance(pred, ColumnSet):
+    if any(isinstance(pred, ColumnSet) for pred in given):
         return "brier"
-    if not inputs.pred.dtype.is_numeric():
-        return "accuracy"
-    if pos_label is None and inputs.truth.kind != "text":
-        return "mse"
-    return "accuracy" if inputs.pred.dtype.is_integer() else "brier"
+    if pos_label is None and models.inputs[0].truth.kind != "text":
+        return "accuracy" if dtypes and not numbers else "mse"
+    return "accuracy" if all(dtype.is_integer() for dtype in numbers) else "brier"
 
 
 @dataclass(frozen=True)
@@ -107,6 +111,12 @@ class Diagnosis:
     def _require_arguments(self) -> None:
         for argument in ("depth", "min_rows", "top"):
             require_count(argument, getattr(self, argument))
+        if self.ci is None:
+            raise MetricsError(
+                "ci cannot be None, since diagnose shows only what is beyond chance. Pass how "
+                "sure a fault must be, such as 0.95."
+            )
+        refuse_truth_as_feature(self.subject)
         if self.metric.definition.aim is None:
             raise MetricsError(
                 f"diagnose cannot use {self.metric.name}: it needs a loss that is least for the "
@@ -122,24 +132,30 @@ class Diagnosis:
         bound: Sequence[BoundMetric],
         resampler: Resampler,
     ) -> pl.DataFrame:
+        all_rows = resampler.rows(groups)
         searched = [
             (group, rows, conditions_of(self.subject.features, rows, self.min_rows))
-            for group, rows in each_group(resampler.rows(groups), bound, FEWEST_ROWS)
+            for group, rows in each_group(all_rows, bound, FEWEST_ROWS)
         ]
         for _, _, features in searched:
             require_feasible(features, self.depth, len(searched))
-        found = []
+        found, units = [], []
         for group, rows, features in track(searched, len(searched), "diagnose"):
             models = [
                 ModelRows.of(n, self.metric, m, rows) for n, m in zip(names, bound, strict=True)
             ]
-            models = [model for model in models if len(model.places) >= FEWEST_ROWS]
+            models = [*filter(has_enough_rows, models)]
+            for model in models:
+                require_errors_in_range(model)
             for model in models:
                 search = self._search(model, features, resampler, len(searched) * len(bound))
+                units.append((model.name, search.dependence and search.dependence.count))
                 rivals = [rival for rival in models if rival is not model]
                 for text, n, fault in faults_of(model, rivals, search, self.top):
                     shown = fault.observed, fault.expected, fault.other, fault.gain, fault.p_value
                     found.append((group, model.name, fault.kind, text, n, *shown))
+        if all_rows.length:
+            warn_of_blind_spots(names, units)
         return pl.DataFrame(found, SCHEMA, orient="row").fill_nan(None)
 
     def _search(

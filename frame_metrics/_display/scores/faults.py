@@ -27,6 +27,8 @@ DETAILS = {
 GREY = "#767676"
 # The axis is this many times the longest bar, to leave room for the number at its end.
 ROOM = 1.2
+# A slope below this points the wrong way. One nearer to 0 is only flat.
+REVERSED = -0.1
 
 
 def diagnose(table: Table) -> Chart:
@@ -72,8 +74,9 @@ def _caption(row: Mapping[str, Any]) -> str:
     elif row["kind"] == "noise":
         seen = f"Noise: scores {observed}, against {expected} in like rows"
     elif row["kind"] == "slope" and None not in numbers:
-        manner = "bold" if row["observed"] < row["expected"] else "timid"
-        seen = f"Too {manner}{other}: the slope is {observed}, and should be 1"
+        slope = row["observed"]
+        manner = "Reversed" if slope < REVERSED else "Too bold" if slope < 1 else "Too timid"
+        seen = f"{manner}{other}: the slope is {observed}, and should be 1"
     else:
         seen = f"{row['kind'].capitalize()}{other}: observed {observed}, expected {expected}"
     return "\n".join(" ".join(line.splitlines()) for line in (row["slice"], seen))

@@ -39,7 +39,7 @@ class MeanOfScaledRows(MeanOfRows):
     def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
         if not isinstance(metric.options[SCALE], Column):
             raise MetricsError(
-                f"worst_slices cannot test {shown_as} without series=, since each slice would "
+                f"no slice can be tested by {shown_as} without series=, since each slice would "
                 "have a separate scale. Name the series, or search by mae or rmse."
             )
 

@@ -63,12 +63,12 @@ class Rate(SliceTest):
     def require_testable(self, metric: BoundMetric, shown_as: str) -> None:
         if metric.options["at"] is not None:
             raise MetricsError(
-                f"worst_slices cannot test {shown_as} with at=, since each slice would have its "
+                f"no slice can be tested by {shown_as} with at=, since each slice would have its "
                 "own threshold. Choose one with best_threshold, and pass it as threshold=."
             )
         if scores_all_tags(metric):
             raise MetricsError(
-                f"worst_slices cannot test {shown_as} of sets of tags. Search for one with "
+                f"no slice can be tested by {shown_as} of sets of tags. Search for one with "
                 "pos_label=."
             )
         if not is_binary(metric.options):

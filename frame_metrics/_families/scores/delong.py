@@ -134,7 +134,7 @@ class ByAuc(SliceTest):
             raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
         if max_fpr_of(metric) is not None:
             raise MetricsError(
-                f"worst_slices cannot test {shown_as} with max_fpr. Search by the whole area."
+                f"no slice can be tested by {shown_as} with max_fpr. Search by the whole area."
             )
 
     def evidence(self, metric: BoundMetric, rows: Rows) -> RankedRows:

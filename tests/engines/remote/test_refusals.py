@@ -53,6 +53,7 @@ CUSTOM = fm.custom_metric("custom", lambda truth, pred, weight: truth.mean())
         (lambda on: on.mae("y", "p", ci=0.9), "fit in memory"),
         (lambda on: on.folds(), "hash of a key"),
         (lambda on: on.worst_slices("y", "p", features=["g"], metric="mae"), "fit in memory"),
+        (lambda on: on.diagnose("y", "p", ["g"]), "fit in memory"),
     ],
 )
 def test_refused_before_any_query(put, queries, call, way_out):
