@@ -8,6 +8,8 @@ from scipy.special import expit
 from frame_metrics._report.sections import baselines
 from tests.report.test_best import AMOUNTS, NOISE, RISKS, SIGNAL, N, found
 
+pytestmark = pytest.mark.usefixtures("without_charts")
+
 # Each query's two results are in the right order. Six more relevant items were not retrieved.
 RESULTS = pl.DataFrame(
     {"q": np.arange(240) // 8, "grade": [1, 0, *[1] * 6] * 30, "s": [2, 1, *[None] * 6] * 30}

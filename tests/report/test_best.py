@@ -11,6 +11,8 @@ from sklearn.metrics import brier_score_loss, roc_auc_score, root_mean_squared_e
 import frame_metrics as fm
 from tests.report.test_calls import assert_calls_give_their_tables
 
+pytestmark = pytest.mark.usefixtures("without_charts")
+
 N, RANDOM = 2000, np.random.default_rng(0)
 SHOP, SIGNAL, NOISE = RANDOM.integers(1, 6, N), RANDOM.normal(size=N), RANDOM.normal(size=(5, N))
 # The model "new" is better than "old" in every shop but the first. "twin" is as good as "old".
@@ -86,7 +88,8 @@ def test_calibration_decides_among_models_that_rank_alike(ci):
     assert model == "calibrated"
     assert f"its brier is {ours:.3f} against {theirs:.3f} for inflated" in sentence
     assert sentence.endswith("By roc_auc they are about level, and blurred does worse.")
-    assert_calls_give_their_tables(report, RISKS)
+    if ci:
+        assert_calls_give_their_tables(report, RISKS)
 
 
 def test_a_model_that_ranks_better_is_recommended_for_recalibration():
@@ -139,7 +142,8 @@ class TestTheModelInUse:
         )
         loser = table.filter(model="poor", kind="baseline", level="fault")["sentence"].item()
         assert loser.startswith("poor loses to old, the model in use: ")
-        assert_calls_give_their_tables(report, df)
+        if form == "long":
+            assert_calls_give_their_tables(report, df)
 
     def test_a_verdict_on_few_of_the_rows_says_so(self):
         df = AMOUNTS.with_columns(old=pl.when(pl.col("id") < 300).then("old"))

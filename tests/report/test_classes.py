@@ -7,6 +7,8 @@ import pytest
 import frame_metrics as fm
 from tests.report.test_best import RISKS, found
 
+pytestmark = pytest.mark.usefixtures("without_charts")
+
 PETS = np.repeat(["cat", "dog", "hen"], [500, 400, 100])
 DF = pl.DataFrame(
     {

@@ -7,6 +7,8 @@ from sklearn.metrics import silhouette_score
 
 from tests.report.test_best import found, verdict
 
+pytestmark = pytest.mark.usefixtures("without_charts")
+
 X = np.r_[np.random.default_rng(0).normal(np.repeat([-2, 2], 150)), [50, 51]]
 DF = pl.DataFrame(
     {
