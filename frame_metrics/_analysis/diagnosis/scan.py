@@ -24,7 +24,9 @@ from frame_metrics._core.arrays import Floats, Mask
 FIT_A_BOUND = 3.0
 # A fault of more than this share of the rows is said of all of them, if it shows there too.
 NEARLY_ALL = 0.75
-# A condition is dropped if the rows that it leaves out are off by this share as much.
+# A condition is dropped if the rows that it leaves out are so few, or are off by so much, both as a
+# share of the slice's.
+FEW_LEFT_OUT = 0.15
 LEAST_BEYOND = 0.4
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
@@ -113,16 +115,18 @@ class Scan:
         return best
 
     def widened(self, found: Slice) -> Slice:
-        """Without any condition beyond which the rows are clearly off in much the same way."""
+        """Without any condition that leaves out few rows, or rows that are off in the same way."""
         if len(found.conditions) < 2:
             return found
-        rows, depth = found.rows(), len(found.conditions)
-        inside = self._summands.sums(rows & self.left)
-        for kept in combinations(found.conditions, depth - 1):
+        rows = found.rows() & self.left
+        inside = self._summands.sums(rows)
+        for kept in combinations(found.conditions, len(found.conditions) - 1):
             parent = Slice(list(kept))
-            beyond = self._summands.sums(parent.rows() & ~rows & self.left)
+            left_out = parent.rows() & self.left & ~rows
+            beyond = self._summands.sums(left_out)
             are_off = all(self._passes(sums.z_score("shift"), 0) for sums in (inside, beyond))
-            if are_off and beyond.level / inside.level >= LEAST_BEYOND:
+            are_alike = are_off and beyond.level / inside.level >= LEAST_BEYOND
+            if are_alike or left_out.sum() < FEW_LEFT_OUT * rows.sum():
                 return self.widened(parent)
         return found
 
