@@ -21,19 +21,24 @@ from frame_metrics._core.arrays import Floats
 
 # The swings that are tried: their variance over that of the noise, and the correlation of
 # neighbouring periods. The first is no swing at all.
-SWINGS = ((0, 0), *product((0.15, 0.5, 1.5, 5, 20, 500), (0, 0.35, 0.6, 0.8, 0.9, 0.97)))
+SWINGS = ((0, 0), *product((0.15, 0.5, 1.5, 5, 20, 500), (0, 0.35, 0.6, 0.8, 0.9)))
 MOST_CHANGES = 6
+# A further change is sought only if the known ones leave so many degrees of freedom.
+FEWEST_LEFT = 6
 # The search goes on past so many shapes that do not stand out, since large changes hide each other.
 LOOK_AHEAD = 2
-# These three were set by simulation. The likelihood ratio is this much larger than a chi-square,
+# These were set by simulation. The likelihood ratio is this much larger than a chi-square,
 # because the swing is fitted too.
 INFLATION = 1.15
 # What a period's rows share, such as a storm, has the tails of Student's t with this freedom.
-FREEDOM_OF_A_SWING = 5
+FREEDOM_OF_A_SWING = 8
 # A lasting change is no swing if it is this many times both the noise and a period's usual move.
 FAR_BEYOND = 5
-# A change lasts if it, and the rest, each have this many periods. A shorter one must be larger.
-LASTING = 6
+# A change lasts if both it and the rest have this share of the periods, and this many. A shorter
+# one must be larger.
+LASTING, FEWEST_LASTING = 0.25, 6
+# A score that has truly doubled is measured as a little less in half of all cases.
+NEARLY = 0.9
 
 
 class Change(NamedTuple):
@@ -87,7 +92,7 @@ class _Search:
         shapes, values = self._shapes, self._values
         basis = _basis([self._levels, *(np.vstack([s.profile, s.leeway]) for s in known)])
         freedom = len(values) - len(basis)
-        if freedom < (3 if known else 1):
+        if freedom < (FEWEST_LEFT if known else 1):
             return None
         precision, log_volume = self._without(basis)
         weighted = precision @ values
@@ -95,7 +100,8 @@ class _Search:
         signal, information = self._projections(precision, weighted)
         gain = signal**2 / information
         with_shape = _deviance(misfit[:, None] - gain, log_volume[:, None], freedom)
-        ratios = _deviance(misfit, log_volume, freedom).min() - with_shape.min(axis=0)
+        deviances = _deviance(misfit, log_volume, freedom)
+        ratios = deviances.min() - with_shape.min(axis=0)
         merit = np.where(np.isinf(information[0]), -np.inf, ratios + 2 * np.log(shapes.shares))
         if any(shape.kind == "trend" for shape in known):
             merit[len(shapes.first) :] = -np.inf
@@ -104,14 +110,19 @@ class _Search:
             return None
         shape, swing = shapes[index], with_shape[:, index].argmin()
 
-        chi_square = max(ratios[index], 0) * max(freedom - 2, 0) / freedom / INFLATION
+        by_ratio = _log_tail(max(ratios[index], 0) * max(freedom - 2, 0) / freedom / INFLATION)
+        # The more of its variance is the swing's, and the fewer swings it spans, the likelier a
+        # shape is to be one wild swing. Student's test with heavy tails guards against that.
         spread = max((misfit[swing] - gain[swing, index]) / max(freedom - 1, 1), 1)
-        shared = 1 - information[swing, index] / spread / information[0, index]
-        by_tails = _heavy_tail(gain[swing, index] / spread, shared, _length(shape), freedom)
-        log_p = max(_log_tail(chi_square), by_tails)
-        effect = signal[0, index] / information[0, index]
-        log_p = min(log_p, self._if_doubled(shape, basis, abs(effect), information[0, index]))
-        return Change(shape, min(log_p - math.log(shapes.shares[index]), 0.0))
+        of_swing = max(1 - information[swing, index] / spread / information[0, index], 0)
+        n_swings = 1 + (_length(shape) - 1) * (1 - SWINGS[deviances.argmin()][1])
+        tails = 1 / (1 / freedom + of_swing**2 / (FREEDOM_OF_A_SWING * n_swings))
+        by_tails = _log_student(gain[swing, index] / spread, tails)
+        effect = abs(signal[0, index]) / information[0, index]
+        by_size = self._if_doubled(shape, basis, effect, information[0, index])
+        # Each further change gets less of the chance, since the known ones were fitted too.
+        share = shapes.shares[index] / (1 + len(known)) ** 2
+        return Change(shape, min(min(max(by_ratio, by_tails), by_size) - math.log(share), 0.0))
 
     def _without(self, basis: Floats) -> tuple[Floats, Floats]:
         """The precision of what a basis leaves of the series, and the log of its determinant."""
@@ -131,23 +142,26 @@ class _Search:
         return signal, np.where(is_new, information, np.inf)
 
     def _if_doubled(self, shape: Shape, basis: Floats, effect: float, information: float) -> float:
-        """The log p-value of a lasting change that doubles a score, as if the swing did not last.
+        """The log p-value of a lasting change that doubles a score, as if no swing could last.
 
         A long enough swing can mimic any shape, but to the model's owner it is a change even so.
         """
-        fifth = max(len(self._values) // 5, 1)
+        count = len(self._values)
+        fifth = max(count // 5, 1)
         rise = shape.profile[-fifth:].mean() - shape.profile[:fifth].mean()
-        size = effect * (rise if shape.kind == "trend" else 1)
-        needed = self._series.doubling / self._unit * math.sqrt(max(LASTING / _length(shape), 1))
-        if size < needed or effect**2 * information < FAR_BEYOND**2:
+        shortness = max(max(FEWEST_LASTING, LASTING * count) / _length(shape), 1)
+        size = effect * (rise if shape.kind == "trend" else 1) / math.sqrt(shortness)
+        if not self._series.freedom or size * self._unit < NEARLY * self._series.doubling:
             return 0.0
         known = _basis([basis, shape.profile])
-        moves = np.abs(np.diff(self._values - self._values @ known.T @ known))
-        # Half of the differences of two normal values lie within 0.95 of their standard deviation.
-        variance = max((np.median(moves) / 0.95) ** 2 * len(moves) / max(len(moves) - 1, 1), 1)
-        if size**2 < FAR_BEYOND**2 * (variance - 1) * max(LASTING / _length(shape), 1):
+        is_free = (known**2).sum(axis=0) < 0.99
+        moves = np.abs(np.diff((self._values - self._values @ known.T @ known)[is_free]))
+        # The variance of independent normal values that would move as far on average.
+        variance = max(math.pi / 4 * moves.mean() ** 2, 1) if len(moves) else 1
+        t_squared = effect**2 * information / variance
+        if min(t_squared, size**2 / max(variance - 1, 1e-9)) < FAR_BEYOND**2:
             return 0.0
-        return _log_tail(effect**2 * information / variance / INFLATION)
+        return _log_student(t_squared, self._series.freedom)
 
 
 def _basis(rows: Sequence[Floats]) -> Floats:
@@ -174,8 +188,5 @@ def _log_tail(chi_square: float) -> float:
     return float(math.log(2) + log_ndtr(-math.sqrt(chi_square)))
 
 
-def _heavy_tail(t_squared: float, shared: float, length: int, freedom: int) -> float:
-    """The log p-value of Student's test, whose tails are heavier the more the swing matters."""
-    of_swing = max(shared, 0) ** 2 / (FREEDOM_OF_A_SWING * length)
-    p_value = 2 * stdtr(1 / (1 / freedom + of_swing), -math.sqrt(t_squared))
-    return math.log(max(p_value, 1e-300))
+def _log_student(t_squared: float, freedom: float) -> float:
+    return math.log(max(2 * stdtr(freedom, -math.sqrt(t_squared)), 1e-300))

@@ -19,6 +19,8 @@ from frame_metrics._declaration.definition import ChosenMetric
 N_PARTS = 16
 # A period's noise counts towards that of the others as at most this many times the median.
 MOST_NOISE = 10
+# A score with a sign has no "twice as bad". A move of so many times the rows' spread stands in.
+GROSS_BIAS = 4
 # Differences below these shares of the scores' size and of their range are rounding.
 ROUNDING_OF_SIZE, ROUNDING_OF_RANGE = 1e-9, 1e-5
 
@@ -63,6 +65,8 @@ class Series:
     # On that scale: their scores, and the variance that each would have by its rows alone.
     values: Floats
     noise: Floats
+    # The degrees of freedom with which that noise was measured.
+    freedom: int
     # A row for each way in which the periods' sizes alone may move their scores, and about how far.
     biases: Floats
     # On that scale, a change that makes the model twice as bad.
@@ -92,9 +96,9 @@ class Series:
         gap = np.median(scale(np.where(np.isnan(mean_of_parts), scores, mean_of_parts)) - values)
         of_log = np.minimum(usual, np.sqrt(usual)) * (scale.end is not None)
         biases = np.array([of_log, gap / math.log(N_PARTS) * np.log(sizes / np.median(sizes))])
-        # A bias as large as the errors' spread doubles their square.
-        doubling = math.sqrt(of_one_row) or math.inf if scale.end is None else math.log(2)
-        return cls(places, scale, values, noise, biases, doubling)
+        freedom = int(np.maximum(np.isfinite(shifts).sum(axis=1) - 1, 0).sum())
+        doubling = GROSS_BIAS * math.sqrt(of_one_row) if scale.end is None else math.log(2)
+        return cls(places, scale, values, noise, freedom, biases, doubling)
 
 
 def _shifts(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:

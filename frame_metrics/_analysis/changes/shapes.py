@@ -14,8 +14,8 @@ Kind: TypeAlias = Literal["step", "stretch", "trend"]
 # A trend that is straight in the score itself bends on the log scale, the more the larger it is.
 # These are the factors by which such trends grow. At 1, a trend is straight on the log scale.
 FACTORS = 2.0 ** np.arange(-8, 8.5, 0.5)
-FACTORS_OF_LATE_TRENDS = (1, 4, 16, 100)
-MOST_LATE_STARTS = 48
+FACTORS_OF_LATE_TRENDS = (1, 3, 10, 30, 100)
+MOST_LATE_STARTS = 64
 FEWEST_PERIODS_OF_A_TREND = 4
 # A new level that comes within this share of the periods is the usual one.
 EARLY = 0.1
@@ -45,17 +45,19 @@ class Shapes:
         # Long runs are much alike, so short ones get more of the chance.
         of_stretches = ~is_step / lengths / max((~is_step / lengths).sum(), 1)
         trends = [*self._trends()] if count >= FEWEST_PERIODS_OF_A_TREND else []
-        self._starts = [start for start, _, _ in trends]
-        self.curves = np.reshape([self._curve(*trend[:2]) for trend in trends], (-1, count))
-        of_runs = np.where(is_step, 0.4 / (count - 1), 0.5 * of_stretches)
+        self._origins = [(start, factor) for start, factor, _ in trends]
+        self.curves = np.reshape([self._curve(*trend) for trend in self._origins], (-1, count))
+        of_runs = np.where(is_step, 0.4 / (count - 1), 0.35 * of_stretches)
         # Shapes that overlap tend to stand out together, so the shares may add up to more than 1.
         self.shares = np.append(of_runs, [share for _, _, share in trends])
 
     def __getitem__(self, index: int) -> Shape:
         count, periods = self._count, np.arange(self._count)
         if (trend := index - len(self.first)) >= 0:
-            start, line = self._starts[trend], self._curve(self._starts[trend], 1)
-            return Shape("trend", start, count, self.curves[trend], np.array([line, line**2]))
+            start, factor = self._origins[trend]
+            line, onset = self._curve(start, 1), np.equal.outer([start - 1, start], periods)
+            leeway = np.vstack([line, line**2, self._curve(start, 3 * factor), onset])
+            return Shape("trend", start, count, self.curves[trend], leeway)
         first, stop = int(self.first[index]), int(self.stop[index])
         profile = ((first <= periods) & (periods < stop)).astype(float)
         # A change seldom comes just as a period starts, so those at its edges lie in between.
@@ -70,7 +72,7 @@ class Shapes:
         whole = [(0, factor, 0.15 / (1 + abs(np.log2(factor)))) for factor in FACTORS]
         latest = self._count - max(self._count // 5, FEWEST_PERIODS_OF_A_TREND + 2)
         starts = range(max(self._count // 10, 2), latest, self._count // MOST_LATE_STARTS + 1)
-        late = [(start, factor, 0.002) for start in starts for factor in FACTORS_OF_LATE_TRENDS]
+        late = [(start, factor, 0.001) for start in starts for factor in FACTORS_OF_LATE_TRENDS]
         return whole + late
 
     def _curve(self, start: int, factor: float) -> Floats:
