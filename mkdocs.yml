@@ -53,6 +53,7 @@ nav:
   - Find its weak spots:
       - segments.md
       - time.md
+      - changes.md
       - slices.md
       - audits.md
       - drift.md

@@ -54,6 +54,7 @@ CHARTS_HEAD = f"""# Written by scripts/write_from_catalog.py. Change the charts,
 # ruff: noqa: E501
 # fmt: off
 from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any, Literal
 
 from frame_metrics._accessor import types as t

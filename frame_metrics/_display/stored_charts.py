@@ -17,7 +17,7 @@ from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.recognition import nearest_kind, recognise
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.reading.table import Table
-from frame_metrics._display.scores import charts, comparisons, disparities, drifts, faults
+from frame_metrics._display.scores import changes, charts, comparisons, disparities, drifts, faults
 from frame_metrics._families.labels.confusion import COUNTS
 
 # Stands for the metric of a table that does not name it.
@@ -54,6 +54,7 @@ OF_SCORES: dict[str, Callable[[Table], Chart]] = {
     "cv_summary": charts.cv_summary,
     "cluster_scores": charts.cluster_scores,
     "disparity": disparities.disparity,
+    "changes": changes.listed,
 }
 WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
     "roc_curve": curves.roc,

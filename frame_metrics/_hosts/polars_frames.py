@@ -46,7 +46,7 @@ class EagerSelection(Selection):
         return self._keep(steps.to_series(), time.name, alias)
 
     def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
-        parts = _dealt([pl.col(column.alias) for column in together], count)
+        parts = _dealt(pl.col, together, self.shown_keys, count)
         return self._keep(pl.DataFrame(self._columns).select(parts).to_series(), "part", alias)
 
     def _keep(self, values: pl.Series, name: Hashable, alias: str) -> Column:
@@ -177,8 +177,8 @@ class LazySelection(Selection):
         return Column(alias, time.name, grain.dtype)
 
     def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
-        keys = [self._expressions[column.alias].alias(column.alias) for column in together]
-        self._expressions[alias] = _dealt(keys, count)
+        parts = _dealt(self._expressions.__getitem__, together, self.shown_keys, count)
+        self._expressions[alias] = parts
         return Column(alias, "part", pl.Int64())
 
     def _expand(self, expression: pl.Expr) -> list[Any]:
@@ -209,9 +209,16 @@ class LazySelection(Selection):
         return [Column(alias, column.name, inner) for alias in aliases]
 
 
-def _dealt(together: Sequence[pl.Expr], count: int) -> pl.Expr:
+def _dealt(
+    column: Callable[[str], pl.Expr], together: Sequence[Column], keys: Sequence[str], count: int
+) -> pl.Expr:
     """Multiples of the golden ratio fill the parts evenly, and follow no cycle in the rows."""
-    number = pl.struct(together).rank("dense") if together else pl.int_range(pl.len())
+    number = pl.int_range(pl.len())
+    if together:
+        number = pl.struct(column(key.alias).alias(key.alias) for key in together).rank("dense")
+    elif keys:
+        # So that a group or a model is dealt alike, whatever other rows the frame has.
+        number = number.over([column(key).alias(key) for key in keys])
     return (number * ((5**0.5 - 1) / 2) * count).cast(pl.Int64) % count
 
 

@@ -36,6 +36,10 @@ WHOLE = WHOLE.with_columns(
     .then(1 - pl.col("is_true"))
     .otherwise("is_true")
     * 0.8,
+    # And from some time on, so that there is a change to find.
+    turn=row // 12,
+    broken=pl.col("p") + 900 * pl.col("late"),
+    turned=pl.when("late").then(1 - pl.col("is_true")).otherwise("is_true"),
 )
 # One row lacks everything but its keys, so that `missing` has something to refuse.
 ROWS = WHOLE.with_columns(pl.when(row > 0).then(pl.exclude("g", "fold", "block", "band", "time")))
@@ -210,6 +214,10 @@ CALLS = {
         ERRORS | SLICES | {"metric": "mae"},
         {"truth": "is_true", "pred": "tricky", "metric": "recall", "threshold": 0.5} | SLICES,
     ],
+    "changes": [
+        {"truth": "y", "pred": "broken", "metrics": ["mae"], "time": "turn"},
+        {"truth": "is_true", "pred": "turned", "metrics": ["precision"], "time": "turn"},
+    ],
     "split": [{}, {"order_by": "time"}],
     "folds": [{}, {"shuffle": False}],
     "cross_validate": [FIT, FIT | {"method": "predict_proba"}],
@@ -229,7 +237,7 @@ CHANGES |= {"at_least": {"precision": 0.99}, "at_most": {"fpr": 0}, "cost": {"fp
 CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "block", "x": "time"}
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
 CHANGES |= {"method": "predict_proba", "forward": True}
-CHANGES |= {"within": "fold", "holdout": ROWS.head(120)}
+CHANGES |= {"every": "4i", "within": "fold", "holdout": ROWS.head(120)}
 CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm", "metric": "distance"}
 
 
@@ -244,6 +252,9 @@ def test_the_arguments_of_a_table_and_its_chart(name):
                 arguments = arguments | {"sample": 100}
             models = arguments.get("pred")
             changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
+            if name == "changes":
+                # The level decides only which rows are shown.
+                changes["ci"] = fm.Bootstrap(cluster="fold")
             implied = {"shuffle"} if "order_by" in arguments else set()
             new = [
                 option
@@ -314,7 +325,11 @@ def test_at_chooses_the_threshold(space, name):
     assert found.to_list() == pytest.approx(expected)
 
 
-@pytest.mark.parametrize(("space", "name", "arguments"), calls_that_take("per"))
+# `changes` gives no score of all rows. Its tests hold its scores of units to a filter.
+@pytest.mark.parametrize(
+    ("space", "name", "arguments"),
+    [call for call in calls_that_take("per") if call.values[1] != "changes"],
+)
 def test_per_gives_the_mean_over_units(space, name, arguments):
     rows = ROWS.with_columns(unit=(row**0.7).floor())
     errors = rows.group_by("unit").agg(error=(pl.col("y") - pl.col("p")).abs().mean())

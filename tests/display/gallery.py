@@ -40,7 +40,7 @@ def example(n=120):
             "k2": kind // 2,
             "k3": kind,
         }
-    )
+    ).with_columns(broken=pl.col("other") + 300 * (pl.col("day").dt.day() > 12))
 
 
 # The positional and the named arguments of each chart.
@@ -66,6 +66,7 @@ CALLS = {
     "cv_summary": (("value", VALUES, ["mae"]), {}),
     "disparity": (("value", VALUES, "kind", ["mae", "me"]), {}),
     "drift": ((["u", "kind"], example(60)), {}),
+    "changes": (("value", ["pred", "broken"], ["mae", "me"], "day"), {}),
     "folds": ((3,), {}),
     "clusters": ((FEATURES, "k3", "kind"), {}),
     "silhouette_samples": ((FEATURES, "k3"), {}),

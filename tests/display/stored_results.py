@@ -10,6 +10,7 @@ import frame_metrics as fm
 
 DASH = "\N{EN DASH}"
 MODELS, SCORES, CLASSES, FEATURES = ["p", "q"], ["s", "r"], ["c", "d"], ["y", "p"]
+BREAKING = {name: pl.col(name) + 900 * (pl.col("fold") == 2) for name in MODELS}
 CURVES = ("roc_curve", "pr_curve", "det_curve", "gain_curve")
 CALLS = {
     "evaluate": lambda m, **by: m.evaluate("y", MODELS, ["mae", "me"], ci=0.9, total=True, **by),
@@ -23,6 +24,7 @@ CALLS = {
     "cluster_summary": lambda m, **by: m.cluster_summary(FEATURES, "c", "t", **by),
     "disparity": lambda m, **by: m.disparity("t", "c", "fold", ["recall"], ci=0.9, **by),
     "drift": lambda m, **by: m.drift(["y"], rows(1), **by),
+    "changes": lambda m, **by: m.changes("y", BREAKING, ["mae", "rmse"], "fold", **by),
     "threshold_table": lambda m, **by: m.threshold_table("t", SCORES, 3, ["f1"], **by),
     "best_threshold": lambda m, **by: m.best_threshold("t", "s", maximize="mcc", **by),
     **{

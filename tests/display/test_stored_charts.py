@@ -43,7 +43,7 @@ STORES = {
     "polars csv": lambda frame, make: pl.read_csv(io.StringIO(make(frame).write_csv())),
     "pandas csv": lambda frame, make: pd.read_csv(io.StringIO(make(frame.to_pandas()).to_csv())),
 }
-NOT_OF_A_TABLE = {"predictions", "residuals", "clusters", "decision_curve"}
+NOT_OF_A_TABLE = {"predictions", "residuals", "clusters", "decision_curve", "changes"}
 STORED = [name for name in CALLS if name not in {*NOT_OF_A_TABLE, "folds", "silhouette_samples"}]
 # What only the rows can tell, and what a stored table leaves out.
 NOT_STORED = ["id", "legend", "roc_auc", "average_precision", "base_rate", "chance", "n_noise"]

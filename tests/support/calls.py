@@ -17,6 +17,7 @@ ROWS = {
     "w": _random.integers(1, 4, 48).tolist(),
     "c": [row // 3 * 3 - 1 for row in range(48)],
     "f": [0, 0, 1, 1, 2, 2] * 8,
+    "jump": [2] * 24 + [90] * 24,
     "g": ["b", "a"] * 24,
 }
 
@@ -48,6 +49,7 @@ KEYED = {
     "compare": lambda m, by="g": m.compare("y", ["s", "p"], metric="roc_auc", by=by),
     "cv_summary": lambda m, by="g": m.cv_summary("x", "s", ["mae"], fold="f", by=by),
     "disparity": lambda m, by="g": m.disparity("x", "s", "f", ["mae"], by=by),
+    "changes": lambda m, by="g": m.changes("s", "jump", ["mae"], "row", every="4i", by=by),
     "worst_slices": lambda m, by="g": m.worst_slices("x", "s", ["f"], "mae", min_rows=3, by=by),
 }
 # These give the caller's rows back.

@@ -2,6 +2,7 @@
 # ruff: noqa: E501
 # fmt: off
 from collections.abc import Hashable, Iterable, Mapping
+from datetime import timedelta
 from typing import Any, Literal
 
 from frame_metrics._accessor import types as t
@@ -15,6 +16,8 @@ class Plots(OfTables):
     """Charts of one frame. Models are colours, and groups are facets."""
     def calibration_curve(self, truth: t.ColumnSpec, score: t.ModelsSpec, bins: int = 10, strategy: Literal['uniform', 'quantile'] = 'uniform', *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', pos_label: Hashable = None, model: t.ColumnSpec = None, ci: float | None = None) -> Chart:
         """The observed share of positives against the predicted probability, by bin, with bands."""
+    def changes(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, time: t.ColumnSpec, *, every: str | timedelta | None = None, ci: float | Bootstrap = 0.95, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
+        """The scores by period, with a band over each step or stretch and a line for a trend."""
     def class_distribution(self, truth: t.ColumnSpec, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop') -> Chart:
         """A bar for each label's share of the rows."""
     def cluster_scores(self, features: t.FeaturesSpec, cluster: t.ModelsSpec, truth: t.ColumnSpec = None, metrics: t.MetricsSpec | None = None, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', noise: Hashable = None, distance: t.Distance = 'euclidean', sample: int | None = None, seed: int = 0, model: t.ColumnSpec = None) -> Chart:

@@ -1,4 +1,4 @@
-"""Charts of how groups differ from each other, and a frame from a reference."""
+"""Charts of how groups differ, a frame from a reference, and one time from another."""
 
 from __future__ import annotations
 
@@ -9,6 +9,7 @@ from frame_metrics._accessor.plots.base import OfTables, arguments_of, facts, wi
 from frame_metrics._accessor.shift_methods import ShiftMethods
 from frame_metrics._accessor.types import MetricsSpec
 from frame_metrics._catalog.resolve import listed
+from frame_metrics._evaluation.window import Window
 from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
@@ -39,3 +40,19 @@ class ShiftPlots(OfTables):
         selection.group_by([key for spec in specs for key in selection.expand(spec)])
         table = Table.of(result, len(selection.keys), "drift")
         return drifts.drift(replace(table, window=window_of(selection)), metric)
+
+    @arguments_of(ShiftMethods.changes)
+    def changes(self, metrics: MetricsSpec, time: Any, every: Any, **given: Any) -> Chart:
+        """The scores by period, with a band over each step or stretch and a line for a trend."""
+        from frame_metrics._analysis.changes.periods import period_key
+        from frame_metrics._display.scores import changes
+
+        metrics, key = listed(metrics), period_key(self._frame, time, every)
+        every = key.every if isinstance(key, Window) else None
+        tables: Any = self._tables
+        result = tables.changes(metrics=metrics, time=time, every=every, **given)
+        by = [*select(self._frame).expand_optional("by", given["by"], may_be_empty=True), key]
+        scores = self._scores(
+            "evaluate", given | {"by": by, "ci": None}, metrics=metrics, long=True
+        )
+        return changes.over_time(scores.scored_by(facts(metrics)), result)

@@ -6,7 +6,6 @@ CHANGES = TableKind(
     "changes",
     "[model] metric kind start end value rest p_value",
     labels=["model", "metric", "kind", "start", "end"],
-    places=["start", "end"],
     scores=["value", "rest"],
     rivals=["value", "rest"],
     p_values=["p_value"],

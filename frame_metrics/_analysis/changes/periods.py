@@ -52,6 +52,11 @@ class Periods(NamedTuple):
     noun: str
 
 
+def period_key(frame: object, time: Any, every: str | timedelta | None) -> Any:
+    """The key of the periods that `every=` asks for."""
+    return periods_of(frame, time).key if every is None else window(time, every)
+
+
 def periods_of(frame: object, time: Any) -> Periods:
     column = select(frame).time(time)
     if isinstance(column.dtype, pl.Date | pl.Datetime) or is_text(column.dtype):

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Sequence
-from itertools import product
+from itertools import combinations, product
 from typing import NamedTuple
 
 import numpy as np
@@ -35,7 +35,7 @@ FREEDOM_OF_A_SWING = 8
 # A lasting change is no swing if it is this many times both the noise and a period's usual move.
 FAR_BEYOND = 5
 # A change lasts if both it and the rest have this share of the periods, and this many. A shorter
-# one must be larger.
+# one must be larger, by up to twice on the scale of the series.
 LASTING, FEWEST_LASTING = 0.25, 6
 # A score that has truly doubled is measured as a little less in half of all cases.
 NEARLY = 0.9
@@ -50,26 +50,44 @@ class Change(NamedTuple):
 def changes_in(series: Series, cycle: int, chance: float) -> list[Change]:
     """Those whose p-value is at most `chance`. `cycle` is the length of a rhythm to set aside."""
     search, bar = _Search(series, cycle), math.log(chance)
-    path: list[Change] = []
-    kept, evidence = 0, 0.0
-    while len(path) < min(kept + LOOK_AHEAD + 1, MOST_CHANGES):
-        if (change := search.best([shape for shape, _ in path])) is None:
-            break
-        path.append(change)
-        # Shapes are kept together if what some have to spare makes up for what the others lack.
-        if (evidence := evidence + bar - change.log_p) >= 0:
-            kept, evidence = len(path), 0.0
-    found = path[:kept]
+    found = _one_by_one(search, bar)
     while len(found) > 1:
         # Each was chosen without knowing the later ones.
         for place in range(len(found)):
-            others = [shape for shape, _ in found[:place] + found[place + 1 :]]
+            others = found[:place] + found[place + 1 :]
             found[place] = search.best(others) or Change(found[place].shape, 0.0)
-        weakest = max(range(len(found)), key=lambda place: found[place].log_p)
-        if found[weakest].log_p <= bar:
+        weakest = max(found, key=lambda change: change.log_p)
+        if weakest.log_p > bar:
+            found = [change for change in found if change is not weakest]
+        elif fewer := _with_two_as_one(search, found, bar):
+            found = fewer
+        else:
             return found
-        del found[weakest]
-    return path[:1] if found and path[0].log_p <= bar else []
+    alone = search.best([]) if found else None
+    return [alone] if alone and alone.log_p <= bar else []
+
+
+def _one_by_one(search: _Search, bar: float) -> list[Change]:
+    path: list[Change] = []
+    kept, spare = 0, 0.0
+    while len(path) < min(kept + LOOK_AHEAD + 1, MOST_CHANGES) and (change := search.best(path)):
+        path.append(change)
+        # Shapes are kept together if what some have to spare makes up for what the others lack.
+        if (spare := spare + bar - change.log_p) >= 0:
+            kept, spare = len(path), 0.0
+    return path[:kept]
+
+
+def _with_two_as_one(search: _Search, found: list[Change], bar: float) -> list[Change] | None:
+    """If one shape leaves nothing to find of two, as a stretch does of a step up and one down."""
+    for pair in combinations(range(len(found)), 2):
+        others = [change for place, change in enumerate(found) if place not in pair]
+        both = search.best(others)
+        if both and both.log_p <= bar:
+            left = search.best([*others, both])
+            if left and left.log_p > bar:
+                return [*others, both]
+    return None
 
 
 class _Search:
@@ -87,9 +105,9 @@ class _Search:
         phases = series.places % (cycle if len(series.places) >= 2 * cycle else 1)
         self._levels = np.equal.outer(np.unique(phases), phases).astype(float)
 
-    def best(self, known: Sequence[Shape]) -> Change | None:
-        """The shape that stands out most besides some known ones, if there is room for one."""
-        shapes, values = self._shapes, self._values
+    def best(self, changes: Sequence[Change]) -> Change | None:
+        """The shape that stands out most besides some changes, if there is room for one."""
+        shapes, values, known = self._shapes, self._values, [shape for shape, _ in changes]
         basis = _basis([self._levels, *(np.vstack([s.profile, s.leeway]) for s in known)])
         freedom = len(values) - len(basis)
         if freedom < (FEWEST_LEFT if known else 1):
@@ -104,7 +122,7 @@ class _Search:
         ratios = deviances.min() - with_shape.min(axis=0)
         merit = np.where(np.isinf(information[0]), -np.inf, ratios + 2 * np.log(shapes.shares))
         if any(shape.kind == "trend" for shape in known):
-            merit[len(shapes.first) :] = -np.inf
+            merit[shapes.first_trend :] = -np.inf
         index = int(merit.argmax())
         if merit[index] == -np.inf:
             return None
@@ -149,7 +167,7 @@ class _Search:
         count = len(self._values)
         fifth = max(count // 5, 1)
         rise = shape.profile[-fifth:].mean() - shape.profile[:fifth].mean()
-        shortness = max(max(FEWEST_LASTING, LASTING * count) / _length(shape), 1)
+        shortness = np.clip(max(FEWEST_LASTING, LASTING * count) / _length(shape), 1, 4)
         size = effect * (rise if shape.kind == "trend" else 1) / math.sqrt(shortness)
         if not self._series.freedom or size * self._unit < NEARLY * self._series.doubling:
             return 0.0

@@ -21,7 +21,7 @@ FEWEST_PERIODS_OF_A_TREND = 4
 EARLY = 0.1
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Shape:
     kind: Kind
     # Its first period and the one after its last, among those that have a score.
@@ -34,7 +34,10 @@ class Shape:
 
 
 class Shapes:
-    """All that are tried on one series: first the runs of periods, and then the trends."""
+    """All that are tried on one series, by number: the runs of periods, and then the curves.
+
+    The curves are the steps that come in the middle of a period, and then the trends.
+    """
 
     def __init__(self, places: Ints) -> None:
         count = self._count = len(places)
@@ -44,21 +47,26 @@ class Shapes:
         is_step, lengths = self.stop == count, self.stop - self.first
         # Long runs are much alike, so short ones get more of the chance.
         of_stretches = ~is_step / lengths / max((~is_step / lengths).sum(), 1)
-        trends = [*self._trends()] if count >= FEWEST_PERIODS_OF_A_TREND else []
+        of_runs = np.where(is_step, 0.3 / (count - 1), 0.35 * of_stretches)
+        periods = np.arange(count)
+        half_steps = np.heaviside(periods - periods[1:-1, None], 0.5)
+        trends = self._trends() if count >= FEWEST_PERIODS_OF_A_TREND else []
         self._origins = [(start, factor) for start, factor, _ in trends]
-        self.curves = np.reshape([self._curve(*trend) for trend in self._origins], (-1, count))
-        of_runs = np.where(is_step, 0.4 / (count - 1), 0.35 * of_stretches)
+        self.curves = np.vstack([half_steps, *(self._curve(*trend) for trend in self._origins)])
+        self.first_trend = len(of_runs) + len(half_steps)
         # Shapes that overlap tend to stand out together, so the shares may add up to more than 1.
-        self.shares = np.append(of_runs, [share for _, _, share in trends])
+        of_curves = [0.2 / count] * len(half_steps) + [share for _, _, share in trends]
+        self.shares = np.append(of_runs, of_curves)
 
     def __getitem__(self, index: int) -> Shape:
+        if index >= self.first_trend:
+            return self._trend(*self._origins[index - self.first_trend])
+        if index >= len(self.first):
+            return self._run(index - len(self.first) + 1, self._count)
+        return self._run(int(self.first[index]), int(self.stop[index]))
+
+    def _run(self, first: int, stop: int) -> Shape:
         count, periods = self._count, np.arange(self._count)
-        if (trend := index - len(self.first)) >= 0:
-            start, factor = self._origins[trend]
-            line, onset = self._curve(start, 1), np.equal.outer([start - 1, start], periods)
-            leeway = np.vstack([line, line**2, self._curve(start, 3 * factor), onset])
-            return Shape("trend", start, count, self.curves[trend], leeway)
-        first, stop = int(self.first[index]), int(self.stop[index])
         profile = ((first <= periods) & (periods < stop)).astype(float)
         # A change seldom comes just as a period starts, so those at its edges lie in between.
         edges = [first - 1, first, *([stop - 1, stop] if stop < count else [])]
@@ -67,12 +75,18 @@ class Shapes:
             return Shape("stretch", 0, first, 1 - profile, leeway)
         return Shape("step" if stop == count else "stretch", first, stop, profile, leeway)
 
+    def _trend(self, start: int, factor: float) -> Shape:
+        line = self._curve(start, 1)
+        onset = np.equal.outer([start - 1, start], np.arange(self._count))
+        leeway = np.vstack([line, line**2, self._curve(start, 3 * factor), onset])
+        return Shape("trend", start, self._count, self._curve(start, factor), leeway)
+
     def _trends(self) -> list[tuple[int, float, float]]:
         """Each one's start, factor and share."""
         whole = [(0, factor, 0.15 / (1 + abs(np.log2(factor)))) for factor in FACTORS]
         latest = self._count - max(self._count // 5, FEWEST_PERIODS_OF_A_TREND + 2)
         starts = range(max(self._count // 10, 2), latest, self._count // MOST_LATE_STARTS + 1)
-        late = [(start, factor, 0.001) for start in starts for factor in FACTORS_OF_LATE_TRENDS]
+        late = [(start, f, 0.002 / f) for start in starts for f in FACTORS_OF_LATE_TRENDS]
         return whole + late
 
     def _curve(self, start: int, factor: float) -> Floats:

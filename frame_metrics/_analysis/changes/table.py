@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.changes.periods import periods_of
+from frame_metrics._analysis.changes.periods import period_key
 from frame_metrics._analysis.changes.pooling import Pooled, Pooling
 from frame_metrics._analysis.changes.search import Change, changes_in
 from frame_metrics._analysis.changes.series import N_PARTS, Series
@@ -24,7 +24,6 @@ from frame_metrics._core.progress import track
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.arrangement import holders
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.window import window
 from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
@@ -49,7 +48,7 @@ def changes(
     clusters = [*map(selection.key, selection.expand_optional("cluster", bootstrap.cluster))]
     order = [*map(selection.time_key, selection.expand_optional("order_by", bootstrap.order_by))]
     refuse_copies(models, WITH_CLUSTERS, clusters + order)
-    key = periods_of(frame, time).key if every is None else window(time, every)
+    key = period_key(frame, time, every)
     return selection.table(_Changes(models, metrics, key, clusters, bootstrap.level).table)
 
 

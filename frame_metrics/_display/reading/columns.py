@@ -39,7 +39,9 @@ def standing_in(texts: pl.Series, where: pl.Series, word: str) -> pl.Series:
 
 def _as_dates_or_seconds(times: pl.Series) -> pl.Series:
     clock = local_clock(times)
-    if (clock.dt.truncate("1d") == clock).all():
+    # Periods of whole days start at midnight, or end just before it.
+    are_ends = (clock.dt.offset_by("1ms").dt.date() != clock.dt.date()).all()
+    if (clock.dt.truncate("1d") == clock).all() or are_ends:
         return clock.dt.date()
     # The offset tells apart the two hours that a clock shows twice.
     return times.dt.strftime("%Y-%m-%d %H:%M:%S%.f" + ("%:z" if zone_of(times.dtype) else ""))

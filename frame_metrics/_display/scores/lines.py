@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
 import polars as pl
@@ -28,8 +29,13 @@ HEIGHT = 200
 MOST_TICKS = 8
 
 
-def lines(table: Table, words: Words) -> Chart:
-    """A line for each model. A total or a missing key has no position, and is a level line."""
+def lines(
+    table: Table, words: Words, behind: Callable[[Table, Any, ScoreAxis], list[Any]] | None = None
+) -> Chart:
+    """A line for each model. A total or a missing key has no position, and is a level line.
+
+    `behind` gives more layers, from a metric's scores, a chart in their colours, and their axis.
+    """
     positions = table.positions[-1]
     assert positions is not None
     is_long = positions.drop_nulls().n_unique() > MOST_DOTS
@@ -41,7 +47,7 @@ def lines(table: Table, words: Words) -> Chart:
     else:
         table = table.without("gap_start", "gap_end")
     colour = colour_above(table, title=words.model)
-    base = alt.Chart().encode(_along(table, "at"), color=colour)
+    base = alt.Chart().encode(along(table, "at"), color=colour)
     if positions.has_nulls():
         base = base.transform_filter("isValid(datum.at)")
 
@@ -49,6 +55,7 @@ def lines(table: Table, words: Words) -> Chart:
         y, tips = ScoreAxis(measure, "y", scores), words.tooltips(scores, measure)
         points = base.encode(y.of("value"), tooltip=tips)
         found = [_gaps(table, words)] if has_gaps else []
+        found += behind(scores, base, y) if behind else []
         if "low" in scores.data.columns:
             found.append(base.mark_area(opacity=0.2).encode(y.of("low"), y2="high:Q"))
         line = base.mark_line(strokeJoin="round", strokeWidth=1 if is_long else 2)
@@ -66,7 +73,7 @@ def lines(table: Table, words: Words) -> Chart:
     return panels(table, words, layers, facet_keys=facet_keys, size=(PANEL_WIDTH, HEIGHT))
 
 
-def _along(table: Table, field: str) -> Any:
+def along(table: Table, field: str) -> Any:
     """The horizontal axis. It has no grid lines, since a narrow gap would look like one."""
     x, at = position(table, field, table.key_names[-1]), table.data["at"]
     # With more ticks than steps, some would fall at noon, or on fold 0.5.
@@ -85,7 +92,7 @@ def _gaps(table: Table, words: Words) -> Any:
     band = alt.Chart().mark_rect(fill=GAP_COLOUR, stroke=GAP_COLOUR, strokeWidth=2)
     tips = tooltips(table, {"at": "No score from"}, model=words.model)
     band = band.encode(
-        _along(table, "gap_start"), x2="gap_end", tooltip=tips[len(table.key_names) :]
+        along(table, "gap_start"), x2="gap_end", tooltip=tips[len(table.key_names) :]
     )
     return band.transform_filter("isValid(datum.gap_start)")
 
