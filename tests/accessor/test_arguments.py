@@ -218,6 +218,7 @@ CALLS = {
         {"truth": "y", "pred": "broken", "metrics": ["mae"], "time": "turn"},
         {"truth": "is_true", "pred": "turned", "metrics": ["precision"], "time": "turn"},
     ],
+    "diagnose": [ERRORS | SLICES],
     "split": [{}, {"order_by": "time"}],
     "folds": [{}, {"shuffle": False}],
     "cross_validate": [FIT, FIT | {"method": "predict_proba"}],
@@ -236,7 +237,7 @@ CHANGES |= {"normalize": "all", "wide": True, "maximize": "mcc", "minimize": "fp
 CHANGES |= {"at_least": {"precision": 0.99}, "at_most": {"fpr": 0}, "cost": {"fp": 1}, "depth": 1}
 CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "block", "x": "time"}
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
-CHANGES |= {"method": "predict_proba", "forward": True}
+CHANGES |= {"method": "predict_proba", "forward": True, "features": ["g"]}
 CHANGES |= {"every": "4i", "within": "fold", "holdout": ROWS.head(120)}
 CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm", "metric": "distance"}
 
@@ -252,7 +253,7 @@ def test_the_arguments_of_a_table_and_its_chart(name):
                 arguments = arguments | {"sample": 100}
             models = arguments.get("pred")
             changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
-            if name == "changes":
+            if name in ("changes", "diagnose"):
                 # The level decides only which rows are shown.
                 changes["ci"] = fm.Bootstrap(cluster="fold")
             implied = {"shuffle"} if "order_by" in arguments else set()

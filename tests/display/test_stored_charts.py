@@ -91,7 +91,9 @@ def test_every_table_that_has_a_chart(name, store):
 
 
 @pytest.mark.parametrize("store", ["polars", "polars csv", "pandas csv"])
-@pytest.mark.parametrize("name", ["evaluate", "compare", "leaderboard", "worst_slices", "drift"])
+@pytest.mark.parametrize(
+    "name", ["evaluate", "compare", "leaderboard", "worst_slices", "diagnose", "drift"]
+)
 def test_a_table_without_rows(name, store):
     args, options = CALLS[name]
     options = options | ({"total": True} if name == "evaluate" else {})

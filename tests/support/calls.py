@@ -51,6 +51,7 @@ KEYED = {
     "disparity": lambda m, by="g": m.disparity("x", "s", "f", ["mae"], by=by),
     "changes": lambda m, by="g": m.changes("s", "jump", ["mae"], "row", every="4i", by=by),
     "worst_slices": lambda m, by="g": m.worst_slices("x", "s", ["f"], "mae", min_rows=3, by=by),
+    "diagnose": lambda m, by="g": m.diagnose("x", "s", ["f"], min_rows=3, by=by),
 }
 # These give the caller's rows back.
 ROW_WISE = {

@@ -149,7 +149,7 @@ class Diagnosis:
                 require_errors_in_range(model)
             for model in models:
                 search = self._search(model, features, resampler, len(searched) * len(bound))
-                units.append((model.name, search.dependence and search.dependence.count))
+                units.append((model.name, search.dependence.count if search.dependence else None))
                 rivals = [rival for rival in models if rival is not model]
                 for text, n, fault in faults_of(model, rivals, search, self.top):
                     shown = fault.observed, fault.expected, fault.other, fault.gain, fault.p_value
