@@ -66,9 +66,8 @@ class Answer:
         rows = zip(*map(listing.texts, names), strict=True)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
-    def ranks(self, column: Hashable) -> list[int]:
-        """Each row's place among the distinct values of a key, in their order."""
-        return self.frame.data[name_of(column)].rename("").rank("dense").fill_null(0).to_list()
+    def values(self, column: Hashable) -> list[Any]:
+        return self.frame.objects(name_of(column))
 
     @property
     def sizes(self) -> Floats:

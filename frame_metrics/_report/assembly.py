@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import warnings
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, get_args
@@ -14,19 +12,20 @@ import numpy as np
 from frame_metrics._analysis.changes.periods import Periods, periods_of
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
-from frame_metrics._core.errors import MetricsError, MetricsWarning, require_choice, warn
+from frame_metrics._core.errors import MetricsError, require_choice, warn
 from frame_metrics._core.progress import track
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence, in_blocks
 from frame_metrics._report.content import Content
-from frame_metrics._report.draft import Draft
+from frame_metrics._report.draft import Draft, recorded_warnings
 from frame_metrics._report.findings import in_order, recommended, table_of
 from frame_metrics._report.inference import inferred_task, require_one_label_a_row
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import (
     best,
     clusters,
+    diagnosis,
     failures,
     in_use,
     over_time,
@@ -62,7 +61,7 @@ def content_of(subject: Subject, request: Request) -> Content:
     for feature in request.features:
         subject.columns.column(feature)
     draft = Draft(subject.calls)
-    with _recorded_warnings() as later_warnings:
+    with recorded_warnings() as later_warnings:
         task = request.task or inferred_task(subject)
         if subject.truth is None and task != "clusters":
             raise MetricsError(f'task="{task}" needs a truth. Only clusters can do without.')
@@ -99,20 +98,19 @@ class _Writer:
         standings = judge.standings(scores) if len(subject.models) > 1 else None
         leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
-        probes = task.probes if request.metrics is None else [lead]
-        keys, features, n_rows = request.keys, request.features, self._n_rows
+        keys = request.keys
         inquiry = Inquiry(
             subject,
             task,
             metrics,
             lead,
-            probes,
+            bool(request.metrics),
             confidence,
             leader,
-            n_rows,
+            self._n_rows,
             keys,
-            features,
-            periods,
+            request.features,
+            request.time,
         )
         order = standings.order_of_all if standings else None
         has_classes = name in ("binary", "multiclass")
@@ -120,6 +118,7 @@ class _Writer:
             *([partial(best.write, judge, standings)] if standings else []),
             *([partial(in_use.write, judge, standings, keys)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
+            partial(diagnosis.write, draft, inquiry),
             *(partial(segments.write, draft, inquiry, key) for key in keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
             partial(failures.write, draft, inquiry),
@@ -168,11 +167,11 @@ class _Writer:
             draft.left_out,
             subject.calls.source.preamble,
             table_of(findings, like=self._scores.table),
-            f"No fault was found{untested}.",
+            " ".join([f"No fault was found{untested}.", *draft.caveats]),
         )
 
     def _first_scores(self, score: Callable[[], Answer], lead: MetricSpec) -> Answer:
-        with _recorded_warnings() as messages:
+        with recorded_warnings() as messages:
             scores = score()
         self._draft.warnings += dict.fromkeys(messages)
         if not scores.numbers("n").any():
@@ -221,17 +220,3 @@ def _lead(metrics: Sequence[MetricSpec]) -> MetricSpec:
         "a report needs a metric that is better when it is lower, or higher, to rank by. Add one "
         "to metrics=, or give a custom one its direction=."
     )
-
-
-@contextmanager
-def _recorded_warnings() -> Iterator[list[str]]:
-    """Hold back the library's warnings. Most are about calls that the report chose to make."""
-    messages: list[str] = []
-    with warnings.catch_warnings(record=True) as caught:
-        warnings.simplefilter("always", MetricsWarning)
-        yield messages
-    for found in caught:
-        if found.category is MetricsWarning:
-            messages.append(str(found.message))
-        else:
-            warnings.warn_explicit(found.message, found.category, found.filename, found.lineno)

@@ -70,11 +70,6 @@ class Columns:
         selection.column(spec)
         return int(selection.evaluation().group_values(ROW_COUNT)[0])
 
-    def values(self, spec: object) -> pl.Series:
-        selection = select(self.frame)
-        column = selection.column(spec)
-        return selection.evaluation_of_rows().rows("a slice").columns[column.alias]
-
     def distinct(self, key: object) -> list[Any]:
         """The values of a key that have rows, in order, without the missing one."""
         if id(key) not in self._distinct:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -9,7 +10,7 @@ from functools import partial
 from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
-from frame_metrics._core.errors import MetricsError
+from frame_metrics._core.errors import MetricsError, MetricsWarning
 from frame_metrics._display.digits import SIGNS_IN_ASCII
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
@@ -27,6 +28,8 @@ class Draft:
     groups: list[Answer] = field(default_factory=list)
     # What the first scoring warned of.
     warnings: list[str] = field(default_factory=list)
+    # Why the searches may have missed a fault.
+    caveats: list[str] = field(default_factory=list)
     # The section that is being written.
     sentences: list[str] = field(default_factory=list)
     exhibits: list[Exhibit] = field(default_factory=list)
@@ -98,3 +101,29 @@ class Draft:
             yield
         except MetricsError as error:
             self.left_out[what] = str(error)
+
+    @contextmanager
+    def searching(self, what: str) -> Iterator[None]:
+        """For a search. If it is refused or warns, finding no fault says little."""
+        with recorded_warnings() as messages, self.if_possible(what):
+            yield
+        if what in self.left_out:
+            self.caveats.append(f"{what} is left out: {self.left_out[what]}")
+        for message in dict.fromkeys(messages):
+            if message not in self.warnings:
+                self.caveats.append(f"{what} warns that {message}")
+                self.say(self.caveats[-1])
+
+
+@contextmanager
+def recorded_warnings() -> Iterator[list[str]]:
+    """Hold back the library's warnings. Most are about calls that the report chose to make."""
+    messages: list[str] = []
+    with warnings.catch_warnings(record=True) as caught:
+        warnings.simplefilter("always", MetricsWarning)
+        yield messages
+    for found in caught:
+        if found.category is MetricsWarning:
+            messages.append(str(found.message))
+        else:
+            warnings.warn_explicit(found.message, found.category, found.filename, found.lineno)

@@ -6,12 +6,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._declaration.aims import at_the_mean
 from frame_metrics._report.confidence import LARGE, Confidence
-from frame_metrics._report.subject import Subject
+from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.tasks import Task
-from frame_metrics._report.testing import Testing
 
 MOST_MODELS = 6
 
@@ -21,27 +20,42 @@ class Inquiry:
     subject: Subject
     task: Task
     metrics: Sequence[MetricSpec]
-    # The metric that ranks the models, and those that judge segments and periods.
+    # The metric that ranks the models, and whether it is from the caller's `metrics`.
     lead: MetricSpec
-    probes: Sequence[MetricSpec]
+    is_lead_given: bool
     confidence: Confidence
-    # The best model, whose faults the report looks for.
+    # The recommended model, or the only one.
     leader: str
     n_rows: int
     keys: Sequence[Any]
     features: Sequence[Any]
-    periods: Periods | None
+    time: Any
 
     @property
-    def testing(self) -> Testing:
-        return Testing(self.confidence.ci, self.confidence.has_units)
+    def asked_for(self) -> MetricSpec | None:
+        """The caller's lead, unless it needs `at`, which `diagnose` and `changes` do not take."""
+        is_usable = self.is_lead_given and "at" not in self.subject.arguments([self.lead])
+        return self.lead if is_usable else None
+
+    @property
+    def aims_at_the_mean(self) -> bool:
+        """If not, as with mae, a mean error is no fault."""
+        return as_metric(self.lead)._definition.aim is at_the_mean
+
+    @property
+    def is_large(self) -> bool:
+        return self.n_rows > LARGE
 
     @property
     def of_leader(self) -> Subject:
         return self.subject.only(self.leader)
 
     @property
+    def uncrowded(self) -> Subject:
+        """All models, or the leader alone if they would crowd a chart."""
+        return self.of_leader if len(self.subject.models) > MOST_MODELS else self.subject
+
+    @property
     def side_by_side(self) -> Subject:
-        """All models, or the leader alone if they would take too long or crowd a chart."""
-        is_too_much = self.n_rows > LARGE or len(self.subject.models) > MOST_MODELS
-        return self.of_leader if is_too_much else self.subject
+        """The same for curves, which take long on a large frame."""
+        return self.of_leader if self.is_large else self.uncrowded

@@ -47,7 +47,7 @@ class Report:
 
     def __repr__(self) -> str:
         content = self._content
-        faults = _paragraphs("Faults:", "! ", content.faults) or [content.all_clear]
+        faults = _paragraphs("Faults:", "! ", content.faults) or [_wrapped(content.all_clear)]
         return "\n".join([content.title, *faults, *_paragraphs("Notes:", "- ", content.notes)])
 
     def _repr_html_(self) -> str:
@@ -68,5 +68,10 @@ class Report:
 
 
 def _paragraphs(heading: str, bullet: str, findings: Sequence[Finding]) -> list[str]:
-    wrapper = textwrap.TextWrapper(88, bullet, "  ", break_long_words=False, break_on_hyphens=False)
-    return [heading, *(wrapper.fill(finding.sentence) for finding in findings)] if findings else []
+    return [heading, *(_wrapped(bullet + one.sentence) for one in findings)] if findings else []
+
+
+def _wrapped(text: str) -> str:
+    return textwrap.fill(
+        text, 88, subsequent_indent="  ", break_long_words=False, break_on_hyphens=False
+    )

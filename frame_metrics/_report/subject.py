@@ -8,7 +8,6 @@ from typing import Any
 
 from frame_metrics._catalog.metric import Metric, MetricSpec, metric
 from frame_metrics._core.errors import MetricsError, quote, unknown
-from frame_metrics._declaration.slices import NoSlices
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import Columns
@@ -136,8 +135,3 @@ def _plainest(models: dict[str, Any]) -> object:
 
 def as_metric(spec: MetricSpec) -> Metric:
     return spec if isinstance(spec, Metric) else metric(spec)
-
-
-def is_mean_of_rows(spec: MetricSpec) -> bool:
-    """Whether small groups can be compared with large ones, as for a loss, a rate or AUC."""
-    return not isinstance(as_metric(spec)._definition.slices, NoSlices)

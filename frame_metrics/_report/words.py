@@ -2,12 +2,10 @@
 
 from __future__ import annotations
 
-import math
 from collections.abc import Sequence
 
 from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
-from frame_metrics._report.significance import Scores
 
 MOST_LISTED = 3
 
@@ -31,12 +29,11 @@ def against(facts: MetricFacts, value: float, other: float) -> str:
     return f"{digits.text(value)} against {digits.text(other)}"
 
 
-def with_interval(scores: Scores, row: int, beside: float) -> tuple[str, str]:
-    """As in "17.2 (16.0 to 18.4)", and another value with the same digits."""
-    value, low, high = (float(column[row]) for column in (scores.value, scores.low, scores.high))
-    digits = scores.facts.digits([value, beside], [[value, beside]])
-    interval = "" if math.isnan(low) else f" ({digits.interval(low, high)})"
-    return digits.text(value) + interval, digits.text(beside)
+def as_slice(key: object, value: object) -> str:
+    """A group, worded as `diagnose` words it."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return f"{key} is missing" if value is None else f"{key} = {value}"
 
 
 def meaning(*metrics: MetricFacts) -> str:

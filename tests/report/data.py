@@ -33,7 +33,7 @@ def forecasts(seed, correlation=0.0, days=280, rows_a_day=10, heavy=False):
     """Two equally good models without a fault. The rows of a day share most of their error."""
     random = np.random.default_rng(seed)
     frame = rows(random, days, rows_a_day)
-    truth = random.normal(50, 10, len(frame))
+    shared = random.normal(50, 10, len(frame))
 
     def error():
         noise = random.standard_t(2.5, len(frame)) if heavy else random.normal(size=len(frame))
@@ -41,7 +41,9 @@ def forecasts(seed, correlation=0.0, days=280, rows_a_day=10, heavy=False):
             return noise
         return 0.8 * series(random, days, correlation)[frame["step"]] + 0.6 * noise
 
-    return frame.with_columns(y=truth, old=truth + error(), new=truth + error())
+    # Each sees one of two causes, and the other is its error.
+    first, second = error(), error()
+    return frame.with_columns(y=shared + first + second, old=shared + second, new=shared + first)
 
 
 def risks(seed, days=280, rows_a_day=15):
@@ -64,3 +66,8 @@ def claims(report):
     """The findings that tell of a difference or a fault. Both models do beat a constant."""
     harmless = ("beats a trivial baseline", "beat a trivial baseline", "The data do not tell")
     return [finding for finding in report.findings if not any(text in finding for text in harmless)]
+
+
+def sentences(report, **columns):
+    """Those of the findings whose row in the table has these values."""
+    return pl.DataFrame(report.tables["findings"]).filter(**columns)["sentence"].to_list()

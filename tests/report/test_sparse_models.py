@@ -4,6 +4,8 @@ import numpy as np
 import polars as pl
 import pytest
 
+from tests.report.data import sentences
+
 RANDOM, IS_LATE = np.random.default_rng(0), np.arange(600) >= 40
 TRUTH = 10 * RANDOM.normal(size=600)
 WIDE = pl.DataFrame(
@@ -25,9 +27,10 @@ def test_the_others_are_ranked_without_it(is_long, ci, tmp_path):
         report = long.metrics.report("y", "value", model="variable", pair_on="id", ci=ci)
     else:
         report = WIDE.lazy().metrics.report("y", MODELS, ci=ci)
-    assert report.findings[0].startswith("good is the best" if ci else "good comes first")
-    assert "for poor" in report.findings[0]
-    assert report.findings[1].startswith("sparse is not ranked")
+    verdict, after, *_ = sentences(report, level="note")
+    assert verdict.startswith("good is the best" if ci else "good comes first")
+    assert "for poor" in verdict
+    assert after.startswith("sparse is not ranked")
     assert any("but sparse has only 40" in finding for finding in report.findings)
     report.save(tmp_path / "report.html")
     assert "is not ranked" in (tmp_path / "report.html").read_text("utf-8")
@@ -42,7 +45,8 @@ def test_a_verdict_says_how_few_rows_it_holds_for(is_long, ci):
         report = long.metrics.report("y", "value", model="variable", pair_on="id", ci=ci)
     else:
         report = frame.metrics.report("y", ["good", "picky"], ci=ci)
-    assert "judged only on the 20% of rows that picky predicts" in report.findings[0].split(". ")[0]
+    (verdict,) = sentences(report, kind="best")
+    assert "judged only on the 20% of rows that picky predicts" in verdict.split(". ")[0]
 
 
 def test_a_verdict_says_how_few_units_it_holds_for():

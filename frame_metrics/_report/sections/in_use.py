@@ -9,7 +9,7 @@ from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.sections import best
 from frame_metrics._report.standings import Judge, Standings
-from frame_metrics._report.words import MOST_LISTED, against, counted, meaning
+from frame_metrics._report.words import MOST_LISTED, against, as_slice, counted, meaning
 
 # A segment in which the model in use would remove less of a candidate's loss is not worth a word.
 LEAST_GAIN = 0.02
@@ -86,11 +86,11 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
         shown=table.rows(shown),
         metric=contest.metric,
     )
-    values = table.frame.objects(str(table.key))
+    values = table.values(table.key)
     for overall, rows in worst.items():
         size_of_all = table.of_model(overall.model).sizes.sum()
         for row in rows:
-            gap, where = contest.gaps[row], _as_slice(table.key, values[row])
+            gap, where = contest.gaps[row], as_slice(table.key, values[row])
             sentence = (
                 f"{gap.model} loses to {in_use}, the model in use, where {where} "
                 f"({counted(table.numbers('n')[row], 'row')}): its {facts.name} there is "
@@ -107,10 +107,3 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
                 where=where,
                 gain=gain,
             )
-
-
-def _as_slice(key: object, value: object) -> str:
-    """A group, worded as `diagnose` words it."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return f"{key} is missing" if value is None else f"{key} = {value}"

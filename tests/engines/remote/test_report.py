@@ -17,7 +17,7 @@ def test_the_scores_are_those_of_polars_and_the_rest_is_said_to_be_left_out(put,
     for name in ("leaderboard", "scores", "by shop", "over time"):
         assert_frame_equal(found.tables[name], expected.tables[name])
     assert "No test could be made" in found.findings[0]
-    left_out = {"Intervals and tests", "The search for weak slices by rmse", "Residuals"}
+    left_out = {"Intervals and tests", "Residuals"}
     assert left_out <= found._content.left_out.keys()
     found.save(tmp_path / "report.html")
     assert "need per=" in (tmp_path / "report.html").read_text("utf-8")
@@ -39,4 +39,5 @@ def test_units_are_tested_and_the_calls_run(in_duckdb):
         for frame in (relation, df)
     )
     assert found.findings == expected.findings
+    assert "The search for faults is left out" in repr(found)
     assert_calls_give_their_tables(found, relation)

@@ -1,0 +1,140 @@
+"""What can be mended? One call of `diagnose` examines every model."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+from typing import Any
+
+import polars as pl
+
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._display.styled.sheet import MOST_ROWS
+from frame_metrics._evaluation.window import Window
+from frame_metrics._report.content import Exhibit
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.sections.symptoms import Symptom, symptoms_in
+from frame_metrics._report.subject import Subject, as_metric
+from frame_metrics._report.tasks import MARKS
+from frame_metrics._tables.per import Per
+
+SEARCH, SLICES = "The search for faults", "The search of slices"
+# Where the first metric of the task will not do. Probabilities must be right, not only in order.
+LOSSES = {"probabilities": "brier"}
+TOP = 10
+# How many of a model's faults become findings. The others stay in the exhibit.
+MOST_FAULTS, MOST_FAULTS_OF_A_RIVAL = 5, 3
+
+
+def write(draft: Draft, inquiry: Inquiry) -> None:
+    if inquiry.task.form == "lists":
+        if inquiry.features:
+            draft.left_out[SLICES] = "Slices would cut queries apart. Pass those columns in by=."
+    elif inquiry.confidence.ci is not None:
+        with draft.searching(SEARCH):
+            _diagnose(draft, inquiry)
+    draft.end_section("What can be mended?")
+
+
+def loss_of(inquiry: Inquiry) -> MetricSpec:
+    """The loss by which to diagnose. It says what a prediction aims at, such as the mean."""
+    if inquiry.asked_for and as_metric(inquiry.asked_for)._definition.aim:
+        return inquiry.asked_for
+    return LOSSES.get(inquiry.task.form, inquiry.task.metrics[0])
+
+
+def judges_as_asked(inquiry: Inquiry) -> bool:
+    """Whether the search runs, and by any metric that the caller chose."""
+    can_run = inquiry.task.form != "lists" and not inquiry.subject.columns.is_remote
+    return can_run and (not inquiry.is_lead_given or loss_of(inquiry) is inquiry.lead)
+
+
+def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
+    subject, loss, features = inquiry.subject, loss_of(inquiry), _features(inquiry)
+    name, top = facts_of(loss).name, min(TOP, max(MOST_ROWS // len(subject.models), 1))
+    given = {"metric": loss, "top": top, "ci": _ci(inquiry)}
+    found = subject.table("diagnose", *([features] if features else []), of=[loss], **given)
+    shown = found.listed_with_first(inquiry.leader)
+    if inquiry.task is MARKS:
+        # Marks are no answers, so "wrong" cannot be swapped for "right".
+        shown = shown.rows([row for row, kind in enumerate(shown.texts("kind")) if kind != "bias"])
+    note = (
+        "The gain is the share of a model's loss that mending one fault would remove. Faults "
+        "overlap, so their gains do not add up. Noise is no fault."
+    )
+    if not judges_as_asked(inquiry):
+        note += f" The search cannot judge by {facts_of(inquiry.lead).name}."
+    exhibit = draft.show("diagnosis", f"Faults by {name}", found, note, shown=shown)
+    _find(draft, inquiry, symptoms_in(shown, loss, inquiry.leader), exhibit)
+    if not len(shown):
+        draft.say(f"No fault is shown in all rows{', nor in any slice' if features else ''}.")
+    if not features:
+        draft.left_out[SLICES] = "Pass by= or features=, the columns to slice by."
+
+
+def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: Exhibit) -> None:
+    subject, leader = inquiry.subject, inquiry.leader
+    is_size = inquiry.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
+    faults = [symptom for symptom in symptoms if symptom.matters(is_size=is_size)]
+
+    def first(most: int, some: Sequence[Symptom], model: str) -> list[Symptom]:
+        return [symptom for symptom in some if symptom.model == model][:most]
+
+    def find(symptom: Symptom, sentence: str) -> None:
+        if symptom.kind == "beaten" and draft.has_found("beaten", symptom.model, symptom.where):
+            return
+        draft.find(
+            sentence,
+            exhibit,
+            kind=symptom.kind,
+            is_fault=symptom in faults,
+            model=symptom.model,
+            where=symptom.where,
+            gain=symptom.gain,
+            is_said=not draft.sentences,
+        )
+
+    of_leader = first(MOST_FAULTS, faults, leader)
+    for fault in of_leader:
+        find(fault, fault.as_fault())
+    noise = [symptom for symptom in symptoms if symptom.kind == "noise"]
+    slight = [symptom for symptom in symptoms if symptom not in (*faults, *noise)]
+    for note in (*first(1, slight, leader), *first(1, noise, leader)):
+        find(note, note.as_note())
+    complaints = {fault.complaint for fault in of_leader}
+    for rival in (model for model in subject.models if model != leader):
+        for fault in first(MOST_FAULTS_OF_A_RIVAL, faults, rival):
+            find(fault, fault.like(leader) if fault.complaint in complaints else fault.as_fault())
+
+
+def _features(inquiry: Inquiry) -> list[Any]:
+    subject = inquiry.subject
+    names = {subject.columns.column(feature).name for feature in inquiry.features}
+    keys = [key for key in inquiry.keys if not isinstance(key, Window)]
+    others = [key for key in keys if subject.columns.column(key).name not in names]
+    return [*(_as_groups(subject, key) for key in others), *inquiry.features]
+
+
+def _as_groups(subject: Subject, key: object) -> object:
+    """Numbers would be cut into ranges, but a key's whole numbers are codes, as of stores."""
+    columns, source = subject.columns, subject.calls.source
+    dtype = columns.column(key).dtype
+    if not isinstance(key, str) or not dtype.is_numeric() or columns.labels(key) is None:
+        return key
+    column = source.column(key)
+    code = source.of(column)
+    if not dtype.is_integer():
+        column, code = column.cast(pl.Int64, strict=False), f"{code}.cast(pl.Int64, strict=False)"
+    return source.written(column.cast(pl.String), f"{code}.cast(pl.String)")
+
+
+def _ci(inquiry: Inquiry) -> float | Bootstrap:
+    """`diagnose` takes no units, but their rows are alike."""
+    confidence, per = inquiry.confidence, inquiry.subject.shared.get("per")
+    ci = confidence.for_faults("diagnosis")
+    if per is None or confidence.is_in_blocks or confidence.is_clustered:
+        return ci
+    return replace(as_bootstrap(ci), cluster=per.keys if isinstance(per, Per) else per)

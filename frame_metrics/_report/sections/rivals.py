@@ -1,0 +1,43 @@
+"""In which groups does a rival beat the leader? `compare` says so where `diagnose` cannot."""
+
+from __future__ import annotations
+
+from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._report import importance
+from frame_metrics._report.contests import Contest, Gap
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.sections import diagnosis
+from frame_metrics._report.words import MOST_LISTED, as_slice, meaning
+
+
+def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
+    subject, lead, leader = inquiry.subject, inquiry.lead, inquiry.leader
+    is_testable = len(subject.models) > 1 and inquiry.confidence.for_metrics([lead]) is not None
+    if not is_testable or diagnosis.judges_as_asked(inquiry):
+        return
+    contest = Contest.of(draft, subject, lead, leader, inquiry.confidence, key)
+    table, facts = contest.table, facts_of(lead)
+    chance = inquiry.confidence.chance("rivals") / len(inquiry.keys)
+    lost = [row for row, gap in enumerate(contest.gaps) if gap.wins(chance) and _matters(gap)]
+    if not lost or not table.has("baseline"):
+        return
+    lost.sort(key=lambda row: -table.sizes[row] * contest.gaps[row].size)
+    shown = table.rows(lost[: diagnosis.TOP])
+    name, title = f"rivals by {table.key}", f"The groups of {table.key} in which {leader} loses"
+    exhibit = draft.show(name, title, table, meaning(facts), shown=shown, metric=lead)
+    rows = zip(shown.values(table.key), shown.as_styled(lead), strict=True)
+    for group, cells in list(rows)[:MOST_LISTED]:
+        where, rival = as_slice(table.key, group), cells["model"]
+        if not draft.has_found("beaten", leader, where):
+            sentence = (
+                f"{leader} loses to {rival} where {where} ({cells['n']} rows): its {facts.name} is "
+                f"{cells['baseline_value']} against {cells['value']}. Try using {rival} for these "
+                "rows."
+            )
+            draft.find(sentence, exhibit, kind="beaten", is_fault=True, model=leader, where=where)
+
+
+def _matters(gap: Gap) -> bool:
+    losses = (importance.shortfall(gap.facts, score) for score in (gap.value, gap.rival_value))
+    return importance.factor(*losses) >= importance.LEAST_FACTOR_OF_CHANGE

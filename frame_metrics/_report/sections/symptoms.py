@@ -1,0 +1,202 @@
+"""A row of `diagnose` in words: what is wrong, where, by how much, and what to try."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import NamedTuple, cast
+
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._core.errors import quote
+from frame_metrics._declaration.aims import at_the_mean, at_the_median
+from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._families.forecasts.forecast import at_the_quantiles
+from frame_metrics._families.labels.policies import at_the_likeliest_label
+from frame_metrics._families.scores.aims import at_the_order, at_the_probabilities
+from frame_metrics._report import importance
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.content import FindingKind
+from frame_metrics._report.subject import as_metric
+
+ALL_ROWS = "all rows"
+# Between these, a slope is not that of bold or reversed predictions, but of useless ones.
+FLAT_SLOPES = -0.25, 0.1
+
+# What a gain is a share of, where that is not the metric itself.
+LOSSES_OF_GAINS = {"rmse": "squared error", "accuracy": "errors", "roc_auc": "misranked pairs"}
+# What a loss asks a prediction to be.
+AIMS: dict[object, str] = {
+    at_the_mean: "mean",
+    at_the_median: "median",
+    at_the_quantiles: "quantiles",
+    at_the_probabilities: "probabilities",
+    at_the_order: "order",
+    at_the_likeliest_label: "labels",
+}
+
+
+class _Words(NamedTuple):
+    wrong: str
+    numbers: str
+    # It follows "Try".
+    remedy: str
+
+
+@dataclass(frozen=True)
+class Symptom:
+    model: str
+    kind: FindingKind
+    # None for all rows.
+    where: str | None
+    other: str | None
+    observed: float
+    expected: float
+    gain: float
+    # The row's cells, as its exhibit has them.
+    cells: Mapping[str, str]
+    loss: MetricFacts
+    aim: str
+
+    def matters(self, *, is_size: bool) -> bool:
+        """`is_size` says that the truth is never negative, so that a ratio of means has a sense."""
+        if self.kind == "noise":
+            return False
+        return self.gain >= importance.LEAST_GAIN or self._is_far_off(is_size)
+
+    def _is_far_off(self, is_size: bool) -> bool:
+        pair = self.observed, self.expected
+        if self.kind == "slope":
+            return importance.factor(*pair) >= importance.LEAST_FACTOR_OF_SLOPE
+        if self.kind == "beaten":
+            pairs = [tuple(importance.shortfall(self.loss, score) for score in pair)]
+        elif self.aim == "mean":
+            pairs = [pair] if is_size else []
+        else:
+            # A share near 1 is as much a rare event as one near 0.
+            pairs = [pair, (1 - self.observed, 1 - self.expected)]
+        return any(importance.factor(*sizes) >= importance.LEAST_FACTOR for sizes in pairs)
+
+    @property
+    def complaint(self) -> str:
+        """What is wrong and where, without the model or any score."""
+        place = f" where {self.where} ({self.cells['n']} rows)" if self.where else ""
+        if self.kind == "bias" and self.aim in ("mean", "median") and not place:
+            place = " overall"
+        return self._words.wrong + place
+
+    def as_fault(self) -> str:
+        return f"{self._statement} Try {self._words.remedy}. That could {self._gain}."
+
+    def as_note(self) -> str:
+        if self.kind == "noise":
+            return f"{self._statement} No bias explains that, so it may take a new feature."
+        return f"{self._statement} That is too little to matter: mending it would {self._gain}."
+
+    def like(self, leader: str) -> str:
+        """For a fault that the leader has too, and whose remedy was given there."""
+        return f"Like {leader}, {self._statement}"
+
+    @property
+    def _statement(self) -> str:
+        return f"{self.model} {self.complaint}: {self._words.numbers}."
+
+    @property
+    def _gain(self) -> str:
+        loss = LOSSES_OF_GAINS.get(self.loss.name, self.loss.name)
+        return f"cut its {loss} by {self.cells['gain']}"
+
+    @property
+    def _words(self) -> _Words:
+        observed, expected = self.cells["observed"], self.cells["expected"]
+        match self.kind:
+            case "beaten":
+                numbers = f"its {self.loss.name} is {observed} against {expected}"
+                return _Words(
+                    f"loses to {self.other}", numbers, f"using {self.other} for these rows"
+                )
+            case "noise":
+                others = "in other rows with like predictions"
+                numbers = f"its {self.loss.name} is {observed}, against {expected} {others}"
+                return _Words("has larger errors", numbers, "")
+            case "slope":
+                return self._of_slope(observed)
+        return self._of_bias(observed, expected)
+
+    def _of_slope(self, slope: str) -> _Words:
+        is_risk = self.aim == "probabilities"
+        numbers = f"the slope of the truth on its predictions is {slope}, and should be 1"
+        if is_risk:
+            numbers = f"its calibration slope is {slope}, and should be 1"
+        if self.observed < FLAT_SLOPES[0]:
+            return _Words("predicts against the truth", numbers, "looking for a flipped sign")
+        if self.observed < FLAT_SLOPES[1]:
+            remedy = "looking for inputs that are missing or wrongly scaled"
+            return _Words("hardly follows the truth", numbers, remedy)
+        is_bold, of_class = self.observed < 1, f" about {quote(self.other)}" if self.other else ""
+        if is_risk:
+            wrong = f"is too {'confident' if is_bold else 'timid'}{of_class}"
+            return _Words(wrong, numbers, "recalibrating it with a logistic regression")
+        if is_bold:
+            return _Words(
+                "predicts too extreme values", numbers, "shrinking them towards their mean"
+            )
+        return _Words(
+            "predicts too narrow a range", numbers, "stretching its predictions from their mean"
+        )
+
+    def _of_bias(self, observed: str, expected: str) -> _Words:
+        # The more truths lie below a quantile, the higher it is.
+        is_high = (self.observed > self.expected) == (self.aim in ("median", "quantiles"))
+        side, below = ("high", "below") if is_high else ("low", "at or below")
+        remedy = "a feature or a correction for these rows" if self.where else "recalibrating it"
+        match self.aim:
+            case "mean":
+                numbers = f"its mean prediction is {expected}, and the mean truth {observed}"
+                return _Words(f"predicts too {side}", numbers, remedy)
+            case "median" | "quantiles":
+                what = "its prediction" if self.aim == "median" else "that quantile"
+                numbers = f"the share of truths {below} {what} is {observed}, not {expected}"
+                if self.aim == "median":
+                    return _Words(f"predicts too {side}", numbers, remedy)
+                return _Words(f"puts its {self.expected:g} quantile too {side}", numbers, remedy)
+            case "probabilities":
+                what = f"the probability of {quote(self.other)}" if self.other else "the risk"
+                numbers = f"it predicts {expected} on average, and the true rate is {observed}"
+                return _Words(
+                    f"{'overstates' if is_high else 'understates'} {what}", numbers, remedy
+                )
+            case "order":
+                numbers = (
+                    f"the share of positives is {observed}, against {expected} in rows with like "
+                    "scores"
+                )
+                return _Words(f"scores too {side}", numbers, remedy)
+        said, _, better = map(quote, cast(str, self.other).partition(" -> "))
+        numbers = (
+            f"of the rows that it calls {said}, the share that are {better} is {observed}, and "
+            f"the share that are {said} only {expected}"
+        )
+        return _Words(
+            f"mistakes {better} for {said}", numbers, f"answering {better} for those rows"
+        )
+
+
+def symptoms_in(diagnosis: Answer, loss: MetricSpec, lone_model: str) -> list[Symptom]:
+    facts, aim = facts_of(loss), AIMS[as_metric(loss)._definition.aim]
+    numbers = zip(*map(diagnosis.numbers, ("observed", "expected", "gain")), strict=True)
+    rows = zip(diagnosis.as_styled(), diagnosis.values("other"), numbers, strict=True)
+    return [
+        Symptom(
+            cells.get("model", lone_model),
+            cast(FindingKind, cells["kind"]),
+            None if cells["slice"] == ALL_ROWS else cells["slice"],
+            other,
+            observed,
+            expected,
+            gain,
+            cells,
+            facts,
+            aim,
+        )
+        for cells, other, (observed, expected, gain) in rows
+    ]

@@ -1,0 +1,57 @@
+"""A report words each change in time once, and blames a model only for one that matters."""
+
+import numpy as np
+import polars as pl
+
+from tests.report.data import forecasts, sentences
+
+Y, NEW, STEP = pl.col("y"), pl.col("new"), pl.col("step")
+AMOUNTS = forecasts(1)
+
+
+def with_errors(factor, models=("new",)):
+    return AMOUNTS.with_columns((pl.col(*models) - Y) * factor + Y)
+
+
+def mae(frame):
+    return np.abs(frame["y"].to_numpy() - frame["new"].to_numpy()).mean()
+
+
+def changes(frame, pred="new"):
+    return frame.metrics.report("y", pred, time="day").tables["findings"].filter(kind="change")
+
+
+def test_bad_weeks():
+    is_bad = STEP.is_between(140, 167)
+    df = with_errors(1 + 2 * is_bad)
+    ((level, _, model, where, sentence),) = changes(df).rows()
+    assert (level, model, where) == ("fault", "new", "2026-05-25 to 2026-06-21")
+    assert sentence.startswith(
+        f"new is worse from {where}: its mae is {mae(df.filter(is_bad)):.3f}, against "
+        f"{mae(df.filter(~is_bad)):.3f} at other times. Try"
+    )
+
+
+def test_a_change_for_the_better_is_a_note():
+    found = changes(with_errors(1 + 3 * (STEP < 140)))
+    assert found["level"].to_list() == ["note"]
+    assert found["sentence"][0].startswith("new is better from 2026-05-25 on: its mae is")
+
+
+def test_a_change_in_both_error_and_bias_is_one_finding():
+    report = AMOUNTS.with_columns(NEW + 3 * (STEP >= 140)).metrics.report("y", "new", time="day")
+    assert {"mae", "me"} <= {*report.tables["changes"]["metric"]}
+    (sentence,) = sentences(report, kind="change")
+    assert sentence.startswith("new predicts too high from 2026-05-25 on: its me is -")
+    assert ", and its mae is " in sentence
+
+
+def test_errors_that_only_follow_a_growing_truth_are_a_note():
+    found = changes(AMOUNTS.with_columns(pl.col("y", "new") * (1 + 3 * (STEP >= 140))))
+    assert found["level"].to_list() == ["note"]
+    assert "Its wape does not follow" in found["sentence"][0]
+
+
+def test_every_model_is_followed():
+    found = changes(with_errors(1 + 3 * (STEP >= 140), ["old"]), ["old", "new"])
+    assert found.select("level", "model").rows() == [("fault", "old")]
