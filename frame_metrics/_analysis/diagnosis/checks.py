@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -180,9 +180,10 @@ class RivalCheck(ModelCheck):
         else:
             distances[differences != 0] = 1
         errors = in_unit_range(differences)
-        variance = growth(distances, errors[sample] ** 2, sample) * (distances > 0)
+        variance = growth(distances, errors[sample] ** 2, sample)
         strata = Strata.of(distances)
-        return Residuals(errors, model.weights, 1.0, variance, strata, is_one_sided=True)
+        found = Residuals(errors, model.weights, 1.0, variance, strata)
+        return replace(found, is_one_sided=True, tests_all_rows=False)
 
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
         outcome, (ours, theirs) = tests.faulty("shift"), self._shared

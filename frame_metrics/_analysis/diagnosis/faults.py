@@ -91,13 +91,10 @@ class _Scans:
             found = [(c, check, scan) for check, scan in self._scans if (c := scan.strongest())]
             if not found:
                 return None
-            candidate, check, scan = max(found, key=lambda found: found[0].rank)
+            candidate, check, scan = max(found, key=lambda entry: entry[0].rank)
             chosen = scan.widened(candidate.slice)
             depth = len(chosen.conditions)
             rows = chosen.rows() if depth else np.ones(len(scan.left), np.bool_)
-            if isinstance(check, RivalCheck) and not depth:
-                self.drop(check)
-                continue
             tests = scan.test(rows, depth)
             directions = check.residuals.directions
             if depth and not any(tests.unexplained(way).is_shown for way in directions):
@@ -110,10 +107,8 @@ class _Scans:
                 faults = [_as_one(*faults)]
             if faults or not isinstance(check, RivalCheck):
                 return _Lead(check, chosen, rows, faults)
-            self.drop(check)
-
-    def drop(self, check: ModelCheck) -> None:
-        self._scans = [pair for pair in self._scans if pair[0] is not check]
+            # This rival is simply the better model.
+            self._scans = [pair for pair in self._scans if pair[0] is not check]
 
     def explain(self, rows: Mask) -> None:
         for _, scan in self._scans:

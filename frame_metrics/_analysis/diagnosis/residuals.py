@@ -41,6 +41,8 @@ class Residuals:
     directions: tuple[Direction, ...] = ("shift",)
     # If so, the errors of a perfect model have a mean of at most 0.
     is_one_sided: bool = False
+    # Whether all rows together can be at fault, or only a slice.
+    tests_all_rows: bool = True
     # By how much each error of a perfect model may be off on average, as with ties at a quantile.
     slack: Floats | None = None
     # The truths in the errors' unit, if they are amounts, which may have a long upper tail.

@@ -104,10 +104,8 @@ class Scan:
     def strongest(self) -> Candidate | None:
         """Of the slices that pass as if rows were independent. It may be ALL_ROWS."""
         if self._candidates is None:
-            found = [
-                self._best_of(self._total[None], (), -1),
-                *map(self._best_in, self._open_grids),
-            ]
+            whole = self._given.tests_all_rows and self._best_of(self._total[None], (), -1)
+            found = [whole, *map(self._best_in, self._open_grids)]
             self._candidates = [candidate for candidate in found if candidate]
         best = max(self._candidates, key=lambda candidate: candidate.rank, default=None)
         if best and (first := self._candidates[0]).slice is ALL_ROWS:

@@ -175,6 +175,11 @@ def test_a_rival_that_is_better_in_one_shop_is_named_with_both_scores():
     assert found["gain"] == pytest.approx(found["n"] * (new - old) / whole)
 
 
+def test_a_patch_that_spoils_one_shop_and_leaves_the_rest_is_beaten_there():
+    found = diagnosed(with_noise(sound("amounts")[0], new=0.5 * IN_SHOP), pred=["new", "p"])
+    assert found.select("model", "kind", "slice").rows() == [("new", "beaten", "shop = c")]
+
+
 def test_a_model_that_is_worse_everywhere_is_not_beaten_slice_by_slice():
     df = with_noise(sound("amounts")[0], worse=0.4)
     assert "beaten" not in faults(df, pred=["p", "worse"])["kind"]
