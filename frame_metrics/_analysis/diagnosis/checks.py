@@ -26,9 +26,10 @@ from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.aims import LikeliestLabel
 from frame_metrics._engines.factorize import factorize
 
-# Beside a slope, a bias is a second fault only if the plain means differ by this many errors.
-CLEAR_Z = 3
-# The test favours precise rows, so it may see a bend where the plain slope is within this of 1.
+# The test favours precise rows, but the plain means are shown. They must differ by this many
+# standard errors, or by the second number if a slope is at fault too.
+VISIBLE_Z, CLEAR_Z = 2, 3
+# Likewise, the plain slope must differ from 1 by this much.
 LEAST_SLOPE = 0.02
 # Beside a bias, a slope is a second fault only if it adds this share to the gain.
 SECOND_GAIN = 0.05
@@ -89,7 +90,7 @@ class CalibrationCheck(ModelCheck):
         # Predictions that are all off by one factor have the wrong slope too. That is one fault.
         is_one_factor = has_clear_bias and has_scale and not tests.faulty("offset").is_shown
         has_slope = slope.is_shown and not is_one_factor
-        has_bias = has_clear_bias or (bias.is_shown and plain_z > 0 and not has_slope)
+        has_bias = has_clear_bias or (bias.is_shown and plain_z >= VISIBLE_Z and not has_slope)
         if not (has_bias or has_slope):
             return []
 

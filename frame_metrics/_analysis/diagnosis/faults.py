@@ -34,6 +34,7 @@ RIVALS_LEAD = 1.25
 SLOPES_LEAD = 2
 # Slices that show nothing worth saying take a round too.
 ROUNDS_A_FAULT = 3
+EVERYWHERE = "all rows"
 
 
 class Located(NamedTuple):
@@ -66,7 +67,7 @@ class _Lead:
 
     @property
     def located(self) -> list[Located]:
-        text = self.slice.text or "all rows"
+        text = self.slice.text or EVERYWHERE
         return [Located(text, int(self.rows.sum()), fault) for fault in self.faults]
 
     @cached_property
@@ -152,8 +153,22 @@ def faults_of(
             left = left & ~lead.explained & (lead.is_of_all_rows | ~lead.rows)
             alone.explain(lead.explained)
             against.explain(lead.explained)
-    found = sorted(found, key=lambda located: -(located.fault.gain or 0))[:top]
+    found = _without_echoes(sorted(found, key=lambda located: -(located.fault.gain or 0)))[:top]
     return found + _noise(model, search, left, top - len(found))
+
+
+def _without_echoes(found: Sequence[Located]) -> list[Located]:
+    """Noise in all predictions flattens the slope of all rows, and that of narrow slices still more.
+
+    So beside a slope of all rows, a like slope of a slice is said only if it gains the most.
+    """
+    slopes = [located for located in found if located.fault.kind == "slope"]
+    whole = next((located for located in slopes if located.slice == EVERYWHERE), None)
+    if whole is None:
+        return list(found)
+    is_bold = whole.fault.observed < 1
+    _, *echoes = (located for located in slopes if (located.fault.observed < 1) == is_bold)
+    return [one for one in found if one is whole or not any(one is echo for echo in echoes)]
 
 
 def _checks(model: ModelRows) -> Sequence[ModelCheck]:

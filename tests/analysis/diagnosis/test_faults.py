@@ -175,6 +175,12 @@ def test_a_rival_that_is_better_in_one_shop_is_named_with_both_scores():
     assert found["gain"] == pytest.approx(found["n"] * (new - old) / whole)
 
 
+def test_noise_in_all_predictions_is_not_said_again_for_each_slice():
+    found = faults(with_noise(sound("amounts")[0], p=0.4))
+    assert ("slope", "all rows") in named(found)
+    assert len(found) <= 2
+
+
 def test_a_patch_that_spoils_one_shop_and_leaves_the_rest_is_beaten_there():
     found = diagnosed(with_noise(sound("amounts")[0], new=0.5 * IN_SHOP), pred=["new", "p"])
     assert found.select("model", "kind", "slice").rows() == [("new", "beaten", "shop = c")]
