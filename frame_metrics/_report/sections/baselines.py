@@ -12,14 +12,13 @@ from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.importance import LEAST_GAIN
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import SCORES, TWO_LABELS, Task
 from frame_metrics._report.trivial import SHUFFLED_RESULTS, hardest_to_beat, in_random_order
 from frame_metrics._report.words import against, listed, meaning
 
-# The baseline is fitted to the scored rows, so it can be a hair better than a perfect model.
-LEAST_GAIN = 0.01
 # A weak signal is no fault. But scores whose AUC is shown to be this close to 0.5 are of no use.
 MOST_AUC_OVER_CHANCE = 0.03
 
@@ -127,6 +126,7 @@ class _Baseline:
         is_auc, gain = self._is_led_like(SCORES), gap.gain
         is_worse = gap.loses(self.inquiry.confidence.chance("baselines"))
         advice = "Check that its predictions line up with the rows, and that it is not overfitted."
+        # The baseline is fitted to these rows, so it can be a hair better than a perfect model.
         if is_worse and (gain is None or gain >= LEAST_GAIN):
             verdict = "falls short of"
             if is_auc:

@@ -11,14 +11,12 @@ from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.importance import LEAST_GAIN
 from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.standings import Judge, Standings
 from frame_metrics._report.subject import as_metric
 from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
-
-# A lead of less than this share of the loss is seldom worth acting on.
-SLIGHT_LEAD = 0.01
 
 
 def write(judge: Judge, standings: Standings) -> None:
@@ -97,7 +95,7 @@ def _against_rivals(judge: Judge, gaps: list[Gap], scope: str) -> str:
     beaten = [gap for gap in gaps if gap.wins(judge.chance_among_all)]
     tied = [gap for gap in gaps if not gap.wins(judge.chance_among_all)]
     if not tied:
-        is_slight = (gain := nearest.reversed.gain) is not None and gain < SLIGHT_LEAD
+        is_slight = (gain := nearest.reversed.gain) is not None and gain < LEAST_GAIN
         return (
             f"{leader} is the best model{scope}: {nearest.scores} for {nearest.rival}, a lead of "
             f"{nearest.margin}{', which is real but slight' if is_slight else ''}."

@@ -7,12 +7,10 @@ from collections.abc import Sequence
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
+from frame_metrics._report.importance import LEAST_GAIN
 from frame_metrics._report.sections import best
 from frame_metrics._report.standings import Judge, Standings
 from frame_metrics._report.words import MOST_LISTED, against, as_slice, counted, meaning
-
-# A segment in which the model in use would remove less of a candidate's loss is not worth a word.
-LEAST_GAIN = 0.02
 
 
 def write(judge: Judge, standings: Standings, keys: Sequence[object]) -> None:
