@@ -10,7 +10,7 @@ from typing import Any, NoReturn, TypeVar, cast
 import narwhals.stable.v2 as nw
 import polars as pl
 
-from frame_metrics._core.columns import Column, kind_of
+from frame_metrics._core.columns import GROUP, Column, kind_of
 from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._core.times.zones import known_zone, zone_of
 from frame_metrics._engines.dry_run import DryRunEngine
@@ -232,4 +232,5 @@ class _DryEvaluation(Evaluation):
         if implementation(request, RemoteEngine) is None:
             return request.compute(asking)
         self.engine.summary_queries.append(request)
-        return Evaluation(DryRunEngine(self.engine.schema, asking.keys)).summary(request)
+        schema = {**self.engine.schema, GROUP: pl.Int64()}
+        return Evaluation(DryRunEngine(schema, asking.keys)).summary(request)

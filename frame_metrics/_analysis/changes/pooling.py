@@ -46,11 +46,12 @@ class Pooling:
 
     def scores(self, plans: Sequence[Plan], codes: Ints, n_groups: int) -> list[Pooled]:
         """`codes` has a group for each of the finest ones, or -1 to leave it out."""
-        codes = np.where(codes < 0, n_groups, codes)
+        # A regrouping must hold every row, so those that are left out make one more group.
+        codes, size = np.where(codes < 0, n_groups, codes), n_groups + int((codes < 0).any())
         if self._averaging:
-            evaluation, plans = self._units(self._averaging, plans, codes, n_groups + 1)
+            evaluation, plans = self._units(self._averaging, plans, codes, size)
         else:
-            evaluation = self._regrouped(codes, n_groups + 1)
+            evaluation = self._regrouped(codes, size)
         found = []
         for plan, values in zip(plans, run_plans(evaluation, plans), strict=True):
             sizes = evaluation.in_one_pass([plan.inputs.n, plan.inputs.total_weight])

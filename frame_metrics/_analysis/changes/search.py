@@ -27,13 +27,15 @@ MOST_CHANGES = 6
 FEWEST_LEFT = 6
 # The search goes on past so many shapes that do not stand out, since large changes hide each other.
 LOOK_AHEAD = 2
+# Of the chance of a false finding, what a typical shape gets.
+USUAL_SHARE = 0.01
 # These were set by simulation. The likelihood ratio is this much larger than a chi-square,
 # because the swing is fitted too.
 INFLATION = 1.15
 # What a period's rows share, such as a storm, has the tails of Student's t with this freedom.
 FREEDOM_OF_A_SWING = 8
 # A lasting change is no swing if it is this many times both the noise and a period's usual move.
-FAR_BEYOND = 5
+FAR_BEYOND = 4
 # A change lasts if both it and the rest have this share of the periods, and this many. A shorter
 # one must be larger, by up to twice on the scale of the series.
 LASTING, FEWEST_LASTING = 0.25, 6
@@ -79,14 +81,14 @@ def _one_by_one(search: _Search, bar: float) -> list[Change]:
 
 
 def _with_two_as_one(search: _Search, found: list[Change], bar: float) -> list[Change] | None:
-    """If one shape leaves nothing to find of two, as a stretch does of a step up and one down."""
+    """If one shape fits about as well as two, as a stretch does beside a step up and one down."""
+    # A shape has to lower the deviance by about this much to be found.
+    worst = search.deviance(found) - 2 * (bar + math.log(USUAL_SHARE))
     for pair in combinations(range(len(found)), 2):
         others = [change for place, change in enumerate(found) if place not in pair]
         both = search.best(others)
-        if both and both.log_p <= bar:
-            left = search.best([*others, both])
-            if left and left.log_p > bar:
-                return [*others, both]
+        if both and both.log_p <= bar and search.deviance([*others, both]) <= worst:
+            return [*others, both]
     return None
 
 
@@ -134,13 +136,19 @@ class _Search:
         spread = max((misfit[swing] - gain[swing, index]) / max(freedom - 1, 1), 1)
         of_swing = max(1 - information[swing, index] / spread / information[0, index], 0)
         n_swings = 1 + (_length(shape) - 1) * (1 - SWINGS[deviances.argmin()][1])
-        tails = 1 / (1 / freedom + of_swing**2 / (FREEDOM_OF_A_SWING * n_swings))
+        tails = 1 / (1 / freedom + math.sqrt(of_swing) / (FREEDOM_OF_A_SWING * n_swings))
         by_tails = _log_student(gain[swing, index] / spread, tails)
         effect = abs(signal[0, index]) / information[0, index]
         by_size = self._if_doubled(shape, basis, effect, information[0, index])
         # Each further change gets less of the chance, since the known ones were fitted too.
         share = shapes.shares[index] / (1 + len(known)) ** 2
         return Change(shape, min(min(max(by_ratio, by_tails), by_size) - math.log(share), 0.0))
+
+    def deviance(self, changes: Sequence[Change]) -> float:
+        """How badly some changes fit the series together."""
+        precision, _ = self._without(_basis([self._levels, *(s.profile for s, _ in changes)]))
+        misfit = precision @ self._values @ self._values
+        return float(_deviance(misfit, self._log_volume, len(self._values)).min())
 
     def _without(self, basis: Floats) -> tuple[Floats, Floats]:
         """The precision of what a basis leaves of the series, and the log of its determinant."""
@@ -155,7 +163,11 @@ class _Search:
         sums, corners = weighted.cumsum(axis=1), precision.cumsum(axis=1).cumsum(axis=2)
         of_runs = corners[:, stop, stop] - 2 * corners[:, first, stop] + corners[:, first, first]
         signal = np.hstack([sums[:, stop] - sums[:, first], weighted @ curves.T])
-        information = np.hstack([of_runs, (curves @ precision * curves).sum(axis=2)])
+        # As one product. BLAS would wake its threads for each of many, which is slow on busy cores.
+        bent = (precision.reshape(-1, curves.shape[1]) @ curves.T).reshape(
+            *weighted.shape, len(curves)
+        )
+        information = np.hstack([of_runs, np.einsum("stc,ct->sc", bent, curves)])
         is_new = (information > 1e-10 * np.trace(self._precision, 0, 1, 2)[:, None]).all(axis=0)
         return signal, np.where(is_new, information, np.inf)
 

@@ -46,8 +46,7 @@ class Shapes:
         self.first, self.stop = (ends + 1 for ends in np.triu_indices(count, 1))
         is_step, lengths = self.stop == count, self.stop - self.first
         # Long runs are much alike, so short ones get more of the chance.
-        of_stretches = ~is_step / lengths / max((~is_step / lengths).sum(), 1)
-        of_runs = np.where(is_step, 0.3 / (count - 1), 0.35 * of_stretches)
+        of_runs = np.where(is_step, 0.3, 0.12 / lengths**1.25) / (count - 1)
         periods = np.arange(count)
         half_steps = np.heaviside(periods - periods[1:-1, None], 0.5)
         trends = self._trends() if count >= FEWEST_PERIODS_OF_A_TREND else []

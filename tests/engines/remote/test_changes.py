@@ -1,0 +1,30 @@
+"""Spark and DuckDB find the same changes. They deal the rows otherwise, so p-values differ."""
+
+import polars as pl
+import pytest
+from polars.testing import assert_frame_equal
+
+import frame_metrics as fm
+from tests.analysis.changes.test_changes import BROKEN, risks
+
+
+def assert_same_changes(put, frame, *args, **options):
+    found, expected = (
+        fm.on(rows).changes(*args, **options).drop("p_value") for rows in (put(frame), frame)
+    )
+    assert expected.height
+    assert_frame_equal(found, expected, check_row_order=False)
+
+
+@pytest.mark.parametrize("options", [{"by": "shop"}, {"per": "user"}], ids=["by", "per"])
+def test_errors(put, options):
+    assert_same_changes(put, BROKEN, "y", ["steady", "p"], ["mae"], "day", **options)
+
+
+def test_a_ranking(put):
+    assert_same_changes(put, risks(blur=True), "y", "p", ["roc_auc"], "day", every="1q")
+
+
+def test_equal_rows_do_not_pass_for_one_wild_row(put):
+    frame = risks(blur=True).select("y", p=pl.col("p") > 0.5, month=pl.col("number") // 26)
+    assert_same_changes(put, frame, "y", "p", ["accuracy"], "month")
