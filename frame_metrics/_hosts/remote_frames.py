@@ -47,8 +47,8 @@ class RemoteSelection(Selection):
         self._checks: list[Forbid] = []
         # The alias of a window's steps, that of its times, and their grain.
         self._steps: tuple[str, str, Grain] | None = None
-        # The alias of the rows' parts, those of the keys that share one, and how many there are.
-        self._parts: tuple[str, list[str], int] | None = None
+        # By the alias of the rows' parts: those of the keys that share one, and how many there are.
+        self._parts: dict[str, tuple[list[str], int]] = {}
 
     def evaluation(self) -> Evaluation:
         query = self._backend.picked(self._positions)
@@ -61,8 +61,8 @@ class RemoteSelection(Selection):
         every_key += [key.alias for lookup in self._lookups for key in lookup.keys]
         if keys := [key for key in every_key if self._columns[key].dtype.is_float()]:
             query = query.with_columns(nw.col(*set(keys)).fill_nan(None))
-        if self._parts:
-            query = self._dealt(query, *self._parts)
+        for alias, (together, count) in self._parts.items():
+            query = self._dealt(query, alias, together, count)
         # The engine computes this only in a query that uses it.
         if hashed := hashed_columns(self._schema()):
             query = self._backend.hashed(query, ROW_HASH, hashed)
@@ -91,7 +91,7 @@ class RemoteSelection(Selection):
         """Rows have no order here, so their values decide. Equal rows are numbered apart."""
         if not together:
             plain = [name for name, dtype in self._schema().items() if not dtype.is_nested()]
-            plain.remove(alias)
+            plain = [name for name in plain if name not in self._parts]
             query = self._backend.hashed(query, "values_hash", plain)
             copy = nw.col("values_hash").cum_count().over("values_hash", order_by=plain)
             query, together = query.with_columns(copy_number=copy), ["values_hash", "copy_number"]
@@ -158,7 +158,7 @@ class RemoteSelection(Selection):
         return self._columns[alias]
 
     def _add_parts(self, together: Sequence[Column], count: int, alias: str) -> Column:
-        self._parts = alias, [column.alias for column in together], count
+        self._parts[alias] = [column.alias for column in together], count
         self._columns[alias] = Column(alias, "part", pl.Int64())
         return self._columns[alias]
 

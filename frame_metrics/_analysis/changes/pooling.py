@@ -28,6 +28,10 @@ class Pooled(NamedTuple):
     size: Floats
     weight: Floats
 
+    def of_group(self, group: int, shape: tuple[int, ...]) -> Pooled:
+        """One row, where the groups make a grid of this shape."""
+        return Pooled(*(numbers.reshape(shape)[group] for numbers in self))
+
 
 class Pooling:
     def __init__(

@@ -8,7 +8,7 @@ the swing that suits it best. So a change never counts towards the swing that it
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, product
 from typing import NamedTuple
 
@@ -17,11 +17,12 @@ from scipy.special import log_ndtr, stdtr
 
 from frame_metrics._analysis.changes.series import Series
 from frame_metrics._analysis.changes.shapes import Shape, Shapes
-from frame_metrics._core.arrays import Floats
+from frame_metrics._analysis.changes.timeline import Calendar
+from frame_metrics._core.arrays import Floats, Ints
 
 # The swings that are tried: their variance over that of the noise, and the correlation of
-# neighbouring periods. The first is no swing at all.
-SWINGS = ((0, 0), *product((0.15, 0.5, 1.5, 5, 20, 500), (0, 0.35, 0.6, 0.8, 0.9)))
+# neighbouring periods.
+SIZES, CORRELATIONS = (0.15, 0.5, 1.5, 5, 20, 500), (0, 0.35, 0.6, 0.8, 0.9)
 MOST_CHANGES = 6
 # A further change is sought only if the known ones leave so many degrees of freedom.
 FEWEST_LEFT = 6
@@ -30,8 +31,8 @@ LOOK_AHEAD = 2
 # Of the chance of a false finding, what a typical shape gets.
 USUAL_SHARE = 0.01
 # These were set by simulation. The likelihood ratio is this much larger than a chi-square,
-# because the swing is fitted too.
-INFLATION = 1.15
+# because the swing is fitted too, and more for a short shape, because swings are often skewed.
+INFLATION, INFLATION_OF_WILD = 1.15, 0.5
 # What a period's rows share, such as a storm, has the tails of Student's t with this freedom.
 FREEDOM_OF_A_SWING = 8
 # A lasting change is no swing if it is this many times both the noise and a period's usual move.
@@ -49,9 +50,9 @@ class Change(NamedTuple):
     log_p: float
 
 
-def changes_in(series: Series, cycle: int, chance: float) -> list[Change]:
-    """Those whose p-value is at most `chance`. `cycle` is the length of a rhythm to set aside."""
-    search, bar = _Search(series, cycle), math.log(chance)
+def changes_in(series: Series, calendar: Calendar, chance: float) -> list[Change]:
+    """Those whose p-value is at most `chance`."""
+    search, bar = _Search(series, calendar), math.log(chance)
     found = _one_by_one(search, bar)
     while len(found) > 1:
         # Each was chosen without knowing the later ones.
@@ -93,25 +94,29 @@ def _with_two_as_one(search: _Search, found: list[Change], bar: float) -> list[C
 
 
 class _Search:
-    """Arrays have a first axis for the SWINGS. All fits are generalised least squares."""
+    """Arrays have a first axis for the swings. All fits are generalised least squares."""
 
-    def __init__(self, series: Series, cycle: int) -> None:
+    def __init__(self, series: Series, calendar: Calendar) -> None:
         self._series, self._shapes = series, Shapes(series.places)
         unit = self._unit = math.sqrt(np.median(series.noise))
         self._values = (series.values - np.median(series.values)) / unit
-        lags = np.abs(np.subtract.outer(series.places, series.places))
-        of_rows = (np.diag(series.noise) + series.biases.T @ series.biases) / unit**2
-        covariance = np.array([of_rows + size * rho**lags for size, rho in SWINGS])
+        self._level = np.ones(len(series.places))
+        # Each phase has a level. Large ones are taken to be rare, so that of two Tuesdays that
+        # differ, the one that stands out from the other days is blamed.
+        phases = _phases(series, calendar)
+        self._freedom = len(phases) - len(np.unique(phases)) + 1
+        rhythm = np.equal.outer(phases, phases) * series.doubling**2 * phases.any()
+        known = np.diag(series.noise) + series.biases.T @ series.biases + rhythm
+        self._correlations, swings = zip(*_swings(series, calendar), strict=True)
+        covariance = known / unit**2 + np.array(swings)
         self._precision = np.linalg.inv(covariance)
         self._log_volume = np.linalg.slogdet(covariance)[1]
-        phases = series.places % (cycle if len(series.places) >= 2 * cycle else 1)
-        self._levels = np.equal.outer(np.unique(phases), phases).astype(float)
 
     def best(self, changes: Sequence[Change]) -> Change | None:
         """The shape that stands out most besides some changes, if there is room for one."""
         shapes, values, known = self._shapes, self._values, [shape for shape, _ in changes]
-        basis = _basis([self._levels, *(np.vstack([s.profile, s.leeway]) for s in known)])
-        freedom = len(values) - len(basis)
+        basis = _basis([self._level, *(np.vstack([s.profile, s.leeway]) for s in known)])
+        freedom = self._freedom - len(basis)
         if freedom < (FEWEST_LEFT if known else 1):
             return None
         precision, log_volume = self._without(basis)
@@ -130,13 +135,16 @@ class _Search:
             return None
         shape, swing = shapes[index], with_shape[:, index].argmin()
 
-        by_ratio = _log_tail(max(ratios[index], 0) * max(freedom - 2, 0) / freedom / INFLATION)
         # The more of its variance is the swing's, and the fewer swings it spans, the likelier a
-        # shape is to be one wild swing. Student's test with heavy tails guards against that.
+        # shape is to be one wild swing. So the ratio counts for less, and Student's test with heavy
+        # tails must agree.
         spread = max((misfit[swing] - gain[swing, index]) / max(freedom - 1, 1), 1)
-        of_swing = max(1 - information[swing, index] / spread / information[0, index], 0)
-        n_swings = 1 + (_length(shape) - 1) * (1 - SWINGS[deviances.argmin()][1])
-        tails = 1 / (1 / freedom + math.sqrt(of_swing) / (FREEDOM_OF_A_SWING * n_swings))
+        wildness = math.sqrt(max(1 - information[swing, index] / spread / information[0, index], 0))
+        is_short = _length(shape) < LASTING * len(values)
+        inflation = INFLATION + INFLATION_OF_WILD * wildness * is_short
+        by_ratio = _log_tail(max(ratios[index], 0) * max(freedom - 2, 0) / freedom / inflation)
+        n_swings = 1 + (_length(shape) - 1) * (1 - self._correlations[deviances.argmin()])
+        tails = 1 / (1 / freedom + wildness / (FREEDOM_OF_A_SWING * n_swings))
         by_tails = _log_student(gain[swing, index] / spread, tails)
         effect = abs(signal[0, index]) / information[0, index]
         by_size = self._if_doubled(shape, basis, effect, information[0, index])
@@ -146,9 +154,9 @@ class _Search:
 
     def deviance(self, changes: Sequence[Change]) -> float:
         """How badly some changes fit the series together."""
-        precision, _ = self._without(_basis([self._levels, *(s.profile for s, _ in changes)]))
+        precision, _ = self._without(_basis([self._level, *(s.profile for s, _ in changes)]))
         misfit = precision @ self._values @ self._values
-        return float(_deviance(misfit, self._log_volume, len(self._values)).min())
+        return float(_deviance(misfit, self._log_volume, self._freedom).min())
 
     def _without(self, basis: Floats) -> tuple[Floats, Floats]:
         """The precision of what a basis leaves of the series, and the log of its determinant."""
@@ -192,6 +200,28 @@ class _Search:
         if min(t_squared, size**2 / max(variance - 1, 1e-9)) < FAR_BEYOND**2:
             return 0.0
         return _log_student(t_squared, self._series.freedom)
+
+
+def _swings(series: Series, calendar: Calendar) -> Iterator[tuple[float, Floats]]:
+    """The correlation of neighbours in each, and its covariance. The first is no swing at all."""
+    lags = np.abs(np.subtract.outer(series.places, series.places))
+    yield 0, np.zeros(lags.shape)
+    for size, correlation in product(SIZES, CORRELATIONS):
+        yield correlation, size * correlation**lags
+    if calendar.day is not None:
+        # What the rows of a day share jumps at midnight, and would pass for a step.
+        days = calendar.day[series.places]
+        for size, correlation in product(SIZES, CORRELATIONS[::3]):
+            yield CORRELATIONS[-1], size * correlation ** np.abs(np.subtract.outer(days, days))
+
+
+def _phases(series: Series, calendar: Calendar) -> Ints:
+    """Each period's weekday or time of day, if those come twice, and otherwise 0."""
+    if calendar.phase is not None:
+        phases = calendar.phase[series.places]
+        if len(phases) >= 2 * len(np.unique(phases)):
+            return phases
+    return np.zeros_like(series.places)
 
 
 def _basis(rows: Sequence[Floats]) -> Floats:

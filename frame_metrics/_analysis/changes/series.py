@@ -7,6 +7,7 @@ sampling noise of any metric, without resampling.
 from __future__ import annotations
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -73,17 +74,22 @@ class Series:
     doubling: float
 
     @classmethod
-    def of(cls, metric: ChosenMetric, periods: Pooled, parts: Pooled) -> Series | None:
-        """`parts` has a row for each period. None if there are not two scores to compare."""
+    def of(cls, metric: ChosenMetric, periods: Pooled, dealings: Sequence[Pooled]) -> Series | None:
+        """None if there are not two scores to compare.
+
+        A dealing has a row for each period and a column for each part. The first is that of the
+        rows. One of whole clusters may follow, and the greater noise then counts.
+        """
         places = np.flatnonzero(np.isfinite(periods.value) & (periods.weight > 0))
         if len(places) < 2:
             return None
         scores, sizes = periods.value[places], periods.size[places]
-        shifts, mean_of_parts = _shifts(parts.value[places], parts.weight[places])
+        dealt = [_shifts(parts.value[places], parts.weight[places]) for parts in dealings]
+        shifts, mean_of_parts = dealt[0]
         scale = Scale.of(metric, scores, _jackknife(shifts))
         values = scale(scores)
-        left_out = np.clip(scores[:, None] + shifts, *metric.range)
-        measured = _jackknife(scale(left_out) - values[:, None])
+        left_out = [np.clip(scores[:, None] + moved, *metric.range) for moved, _ in dealt]
+        measured = np.max([_jackknife(scale(one) - values[:, None]) for one in left_out], axis=0)
         of_one_row = _usual(measured * sizes)
         usual = of_one_row / sizes
         rounding = ROUNDING_OF_SIZE * np.abs(values).max() + ROUNDING_OF_RANGE * np.ptp(values)

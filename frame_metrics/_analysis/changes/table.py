@@ -12,13 +12,13 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.changes.periods import period_key
-from frame_metrics._analysis.changes.pooling import Pooled, Pooling
+from frame_metrics._analysis.changes.pooling import Pooling
 from frame_metrics._analysis.changes.search import Change, changes_in
 from frame_metrics._analysis.changes.series import N_PARTS, Series
 from frame_metrics._analysis.changes.timeline import Spans, Timeline
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
-from frame_metrics._core.arrays import Ints
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.definition import ChosenMetric
@@ -94,14 +94,16 @@ class _Changes:
         models: Models,
         metrics: Sequence[ChosenMetric],
         key: object,
-        clusters: Sequence[Any],
+        clusters: Sequence[Column],
         level: float,
     ) -> None:
         selection = models.selection
         self._models, self._metrics, self._chance = models, metrics, 1 - level
         self._plans = [plan for of_model in models.plans(metrics) for plan in of_model]
         self._timeline = Timeline.of(selection, key)
-        self._parts = selection.split_parts(N_PARTS, clusters or selection.units)
+        # Clusters alone would show no noise in a period that has only one, such as a day.
+        dealt_whole = [selection.units, *([clusters] if clusters else [])]
+        self._parts = [selection.split_parts(N_PARTS, keys) for keys in dealt_whole]
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
         pooling = Pooling(groups, self._models.averaging, self._plans)
@@ -111,11 +113,11 @@ class _Changes:
         periods = holders(groups, pooling.finest) * n_periods + spans.place
         periods[spans.place < 0] = -1
         searched = list(self._series(pooling, periods, (groups.n_groups, n_periods)))
-        cycle, chance = self._timeline.cycle, self._chance / max(len(searched), 1)
+        chance = self._chance / max(len(searched), 1)
         found = [
             _Row(group, plan, series, change)
             for group, plan, series in track(searched, len(searched), "series")
-            for change in changes_in(series, cycle, chance)
+            for change in changes_in(series, spans.calendar, chance)
         ]
         found.sort(key=lambda one: one.change.log_p)
         scores = self._sides(pooling, found, periods, (groups.n_groups, n_periods))
@@ -125,22 +127,20 @@ class _Changes:
         self, pooling: Pooling, periods: Ints, shape: tuple[int, int]
     ) -> Iterator[tuple[int, int, Series]]:
         """Each with its group and its plan."""
-        size, part = math.prod(shape), pooling.finest.key_table[self._parts.alias].to_numpy()
+        size, keys = math.prod(shape), pooling.finest.key_table
         wholes = pooling.scores(self._plans, periods, size)
-        parts = pooling.scores(self._plans, periods * N_PARTS + part, size * N_PARTS)
+        codes = [periods * N_PARTS + keys[parts.alias].to_numpy() for parts in self._parts]
+        dealings = [pooling.scores(self._plans, of_parts, size * N_PARTS) for of_parts in codes]
         for plan, metric in enumerate([*self._metrics] * len(self._models.inputs)):
             for group in range(shape[0]):
-                whole = Pooled(*(numbers.reshape(shape)[group] for numbers in wholes[plan]))
-                dealt = Pooled(
-                    *(numbers.reshape(*shape, N_PARTS)[group] for numbers in parts[plan])
-                )
-                if series := Series.of(metric, whole, dealt):
+                dealt = [parts[plan].of_group(group, (*shape, N_PARTS)) for parts in dealings]
+                if series := Series.of(metric, wholes[plan].of_group(group, shape), dealt):
                     _require_few(len(series.places))
                     yield group, plan, series
 
     def _sides(
         self, pooling: Pooling, found: Sequence[_Row], periods: Ints, shape: tuple[int, int]
-    ) -> Any:
+    ) -> Floats:
         """Each change's `value` and `rest`. One regrouping serves a change in every group."""
         rows: dict[int, dict[int, list[int]]] = defaultdict(lambda: defaultdict(list))
         for row, one in enumerate(found):
@@ -158,7 +158,7 @@ class _Changes:
         return scores
 
     def _tabulate(
-        self, found: Sequence[_Row], spans: Spans, scores: Any, n_series: int
+        self, found: Sequence[_Row], spans: Spans, scores: Floats, n_series: int
     ) -> pl.DataFrame:
         first, last = np.array([one.span for one in found], np.int64).reshape(-1, 2).T
         model, metric = np.divmod(np.array([o.plan for o in found], np.int64), len(self._metrics))

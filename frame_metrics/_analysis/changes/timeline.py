@@ -9,8 +9,9 @@ import polars as pl
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._core.times.durations import DAY
+from frame_metrics._core.times.durations import DAY, Duration
 from frame_metrics._core.times.numbers import spelling_of
+from frame_metrics._core.times.zones import local_clock
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._evaluation.cutting import Cutting
 from frame_metrics._evaluation.window import Window
@@ -18,6 +19,23 @@ from frame_metrics._hosts.selection import Selection
 
 # The place of rows that have no time.
 UNTIMED = -1
+
+
+@dataclass(frozen=True)
+class Calendar:
+    """What periods may share besides being neighbours, as a number for each period."""
+
+    # The weekday of a day, or the time of day of a shorter period.
+    phase: Ints | None = None
+    # The day of a shorter period.
+    day: Ints | None = None
+
+    @classmethod
+    def of(cls, starts: pl.Series, every: Duration) -> Calendar:
+        if not starts.dtype.is_temporal() or every.length > DAY:
+            return cls()
+        day, time = np.divmod(local_clock(starts).dt.epoch("us").to_numpy(), DAY)
+        return cls(day % 7) if every.length == DAY else cls(time, day)
 
 
 @dataclass(frozen=True)
@@ -29,6 +47,7 @@ class Spans:
     # Each period's first and last day, instant or number.
     start: pl.Series
     end: pl.Series
+    calendar: Calendar
 
 
 @dataclass(frozen=True)
@@ -44,26 +63,20 @@ class Timeline:
             return cls(*selection.split_steps(key))
         return cls(selection.split_times(key))
 
-    @property
-    def cycle(self) -> int:
-        """How many periods make the day or the week whose rhythm they would show, or else 1."""
-        length = self.cutting.schedule.every.length if self.cutting else 0
-        if length == DAY:
-            return 7
-        return DAY // length if DAY // 24 <= length < DAY and DAY % length == 0 else 1
-
     def spans(self, keys: pl.DataFrame) -> Spans:
         steps = keys[self.steps.alias]
         if self.cutting is None:
             codes, times = factorize(steps)
-            return Spans(np.where(codes < times.count(), codes, UNTIMED), *[times.drop_nulls()] * 2)
+            times = times.drop_nulls()
+            return Spans(np.where(codes < len(times), codes, UNTIMED), times, times, Calendar())
         by_end = replace(self.cutting.schedule, is_named_by_end=True)
         starts, place, _ = self.cutting.covering(steps)
         stops, place_by_end, _ = replace(self.cutting, schedule=by_end).covering(steps)
         # Where the clock skips a period, the two kinds of label may not pair off.
         stops = starts.clone().scatter(place, stops.gather(place_by_end))
         start, end = self._as_given(steps, starts.head(-1), stops.head(-1))
-        return Spans(np.where(place < len(start), place, UNTIMED), start, end)
+        calendar = Calendar.of(starts.head(-1), by_end.every)
+        return Spans(np.where(place < len(start), place, UNTIMED), start, end, calendar)
 
     def _as_given(
         self, steps: pl.Series, starts: pl.Series, stops: pl.Series

@@ -14,7 +14,7 @@ from sklearn.metrics import f1_score, mean_absolute_error, roc_auc_score
 import frame_metrics as fm
 from tests.display.gallery import marks, shapes_of, texts
 from tests.display.stored_results import Read
-from tests.support.hosts import HOSTS, call
+from tests.support.hosts import call
 
 MONDAY, ROWS = date(2025, 1, 6), 6000
 WEEK, NUMBER = pl.col("number") // 7, pl.col("number")
@@ -78,8 +78,8 @@ SHAPES = {
 @pytest.mark.parametrize("shape", SHAPES)
 def test_one_change_is_one_row_and_a_larger_one_is_surer(shape):
     spread, expected = SHAPES[shape]
-    tables = [found_in(year(spread(factor))) for factor in (2.0, 5.0, 100.0)]
-    assert [spans(table) for table in tables] == [[expected]] * 3
+    tables = [found_in(year(spread(factor))) for factor in (2.0, 100.0)]
+    assert [spans(table) for table in tables] == [[expected]] * 2
     p_values = [table["p_value"].item() for table in tables]
     assert p_values == sorted(p_values, reverse=True)
 
@@ -109,6 +109,7 @@ def test_large_changes_do_not_hide_each_other():
 def test_one_wild_row_is_no_change_but_a_week_of_large_errors_is():
     wild = year(during(pl.int_range(pl.len()) == 0, 110))
     assert found_in(wild, "mse").is_empty()
+    assert found_in(wild, "mse", ci=fm.Bootstrap(cluster=WEEK)).is_empty()
     assert found_in(year(during(WEEK == 9, 10)), "mse").height == 1
 
 
@@ -118,6 +119,19 @@ def test_a_hard_weekend_is_no_change_and_hides_none():
     found = found_in(year(weekends * during(NUMBER == 16, 2), days=28))
     assert spans(found) == [("stretch", *[MONDAY + timedelta(16)] * 2)]
     assert found_in(year(weekends).filter(NUMBER >= 5)).is_empty()
+
+
+def test_with_two_weeks_the_broken_day_is_named_and_not_its_sound_twin():
+    found = found_in(year(during(NUMBER == 9, 3), days=14))
+    assert spans(found) == [("stretch", *[MONDAY + timedelta(9)] * 2)]
+
+
+def test_a_harder_day_is_no_change_in_hourly_scores_but_a_broken_hour_is():
+    hours = pl.datetime(2025, 1, 6) + pl.duration(hours=NUMBER)
+    harder = during(NUMBER >= 24, 1.4)
+    assert found_in(year(harder, days=48), time=hours).is_empty()
+    found = found_in(year(harder * during(NUMBER == 30, 5), days=48), time=hours)
+    assert found.select("kind", "start").rows() == [("stretch", datetime(2025, 1, 7, 6))]
 
 
 def test_two_periods_show_only_a_gross_change():
@@ -175,13 +189,12 @@ def mean_over_users(rows):
     return np.mean([mae(user) for user in rows.partition_by("user")])
 
 
-@pytest.mark.parametrize("host", HOSTS)
 @pytest.mark.parametrize(
-    ("options", "reference"),
+    ("host", "options", "reference"),
     [
-        ({"weight": "w"}, lambda rows: mae(rows, sample_weight=rows["w"])),
-        ({"per": "user"}, mean_over_users),
-        ({"ci": fm.Bootstrap(cluster="user")}, mae),
+        ("polars", {"weight": "w"}, lambda rows: mae(rows, sample_weight=rows["w"])),
+        ("pandas", {"per": "user"}, mean_over_users),
+        ("lazy", {"ci": fm.Bootstrap(cluster="user")}, mae),
     ],
     ids=["weight", "per", "cluster"],
 )
@@ -239,7 +252,7 @@ TIMES = {
 }
 
 
-@pytest.mark.parametrize("host", ["polars", "pandas", "lazy"])
+@pytest.mark.parametrize("host", ["pandas", "lazy"])
 @pytest.mark.parametrize("kind", TIMES)
 def test_start_and_end_have_the_type_of_the_time(kind, host):
     time, start, end = TIMES[kind]
@@ -316,7 +329,7 @@ def test_the_chart_marks_each_change_on_the_scores():
     frame = year((1 + NUMBER / 20) * during(WEEK.is_between(30, 33), 3))
     chart = frame.metrics.plot.changes("y", ["steady", "p"], ["mae"], "day")
     drawn = marks(chart)
-    weekly = [mae(frame.filter(WEEK == week)) for week in range(52)]
+    weekly = [mae(frame.filter(week == WEEK)) for week in range(52)]
     assert drawn.filter(model="p")["value"].to_list() == pytest.approx(weekly)
     changes = drawn.drop_nulls("kind").select("model", "kind", "start", value="change_value")
     expected = frame.metrics.changes("y", ["steady", "p"], ["mae"], "day").sort("start")

@@ -50,6 +50,12 @@ def hard_days(rng, correlation, days=DAYS):
     return errors(day, rng.normal(size=ROWS) * np.exp(0.2 * swing(rng, correlation, days))[day])
 
 
+def hard_days_by_the_hour(rng):
+    minute = rng.integers(0, 5 * 1440, ROWS)
+    values = rng.normal(size=ROWS) * np.exp(rng.normal(0, 0.2, 5))[minute // 1440]
+    return pl.DataFrame({"day": MONDAY.astype("M8[ms]") + 60_000 * minute, "y": values, "p": 0})
+
+
 def biased_days(rng, correlation):
     day = drawn_days(rng)
     return errors(day, rng.normal(size=ROWS) + 0.5 * swing(rng, correlation)[day])
@@ -79,6 +85,7 @@ STEADY = {
     "the same, correlation 0.9": ("mae", partial(hard_days, correlation=0.9)),
     "the same, 56 days": ("mae", partial(hard_days, correlation=0.9, days=56)),
     "the same, 5 days": ("mae", partial(hard_days, correlation=0.9, days=5)),
+    "5 independent such days, in periods of 6 hours": ("mae", hard_days_by_the_hour),
     "days shift the errors, correlation 0.5": ("rmse", partial(biased_days, correlation=0.5)),
     "days shift the errors, correlation 0.9": ("me", partial(biased_days, correlation=0.9)),
     "the same shifts": ("rmse", partial(biased_days, correlation=0.9)),

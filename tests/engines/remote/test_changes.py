@@ -16,7 +16,11 @@ def assert_same_changes(put, frame, *args, **options):
     assert_frame_equal(found, expected, check_row_order=False)
 
 
-@pytest.mark.parametrize("options", [{"by": "shop"}, {"per": "user"}], ids=["by", "per"])
+@pytest.mark.parametrize(
+    "options",
+    [{"by": "shop", "ci": fm.Bootstrap(cluster="number")}, {"per": "user"}],
+    ids=["by", "per"],
+)
 def test_errors(put, options):
     assert_same_changes(put, BROKEN, "y", ["steady", "p"], ["mae"], "day", **options)
 
