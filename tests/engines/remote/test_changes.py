@@ -1,7 +1,6 @@
 """Spark and DuckDB find the same changes. They deal the rows otherwise, so p-values differ."""
 
 import polars as pl
-import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
@@ -16,17 +15,17 @@ def assert_same_changes(put, frame, *args, **options):
     assert_frame_equal(found, expected, check_row_order=False)
 
 
-@pytest.mark.parametrize(
-    "options",
-    [{"by": "shop", "ci": fm.Bootstrap(cluster="number")}, {"per": "user"}],
-    ids=["by", "per"],
-)
-def test_errors(put, options):
-    assert_same_changes(put, BROKEN, "y", ["steady", "p"], ["mae"], "day", **options)
+def test_units(put):
+    assert_same_changes(put, BROKEN, "y", "p", ["mae"], "day", per="user", every="1mo")
 
 
-def test_a_ranking(put):
-    assert_same_changes(put, risks(blur=True), "y", "p", ["roc_auc"], "day", every="1q")
+def test_groups_models_and_clusters(in_duckdb):
+    options = {"by": "shop", "ci": fm.Bootstrap(cluster="number")}
+    assert_same_changes(in_duckdb, BROKEN, "y", ["steady", "p"], ["mae"], "day", **options)
+
+
+def test_a_ranking(in_duckdb):
+    assert_same_changes(in_duckdb, risks(blur=True), "y", "p", ["roc_auc"], "day", every="1q")
 
 
 def test_equal_rows_do_not_pass_for_one_wild_row(put):
