@@ -39,7 +39,9 @@ WHOLE = WHOLE.with_columns(
     # And from some time on, so that there is a change to find.
     turn=row // 12,
     broken=pl.col("p") + 900 * pl.col("late"),
-    turned=pl.when("late").then(1 - pl.col("is_true")).otherwise("is_true"),
+    turned=pl.when(pl.col("late") ^ (row % 23 == 0))
+    .then(1 - pl.col("is_true"))
+    .otherwise("is_true"),
 )
 # One row lacks everything but its keys, so that `missing` has something to refuse.
 ROWS = WHOLE.with_columns(pl.when(row > 0).then(pl.exclude("g", "fold", "block", "band", "time")))

@@ -84,13 +84,33 @@ def _one_by_one(search: _Search, bar: float) -> list[Change]:
 def _with_two_as_one(search: _Search, found: list[Change], bar: float) -> list[Change] | None:
     """If one shape fits about as well as two, as a stretch does beside a step up and one down."""
     # A shape has to lower the deviance by about this much to be found.
-    worst = search.deviance(found) - 2 * (bar + math.log(USUAL_SHARE))
+    worst = search.deviances(found).min() - 2 * (bar + math.log(USUAL_SHARE))
     for pair in combinations(range(len(found)), 2):
         others = [change for place, change in enumerate(found) if place not in pair]
         both = search.best(others)
-        if both and both.log_p <= bar and search.deviance([*others, both]) <= worst:
+        if both and both.log_p <= bar and search.deviances([*others, both]).min() <= worst:
             return [*others, both]
     return None
+
+
+class _Swing(NamedTuple):
+    covariance: Floats
+    # That of neighbouring periods.
+    correlation: float
+    # How many values it takes: one for each period, or one for each day.
+    count: int
+
+
+class _Fit(NamedTuple):
+    """How well one shape fits."""
+
+    # Twice the log of the likelihood ratio.
+    ratio: float
+    # Its size over its standard error, squared, and the swing's share of that variance.
+    t_squared: float
+    of_swing: float
+    # The swing that suits the series best without it.
+    rival: _Swing
 
 
 class _Search:
@@ -107,10 +127,12 @@ class _Search:
         self._freedom = len(phases) - len(np.unique(phases)) + 1
         rhythm = np.equal.outer(phases, phases) * series.doubling**2 * phases.any()
         known = np.diag(series.noise) + series.biases.T @ series.biases + rhythm
-        self._correlations, swings = zip(*_swings(series, calendar), strict=True)
-        covariance = known / unit**2 + np.array(swings)
+        self._swings = list(_swings(series, calendar))
+        covariance = known / unit**2 + np.array([swing.covariance for swing in self._swings])
         self._precision = np.linalg.inv(covariance)
         self._log_volume = np.linalg.slogdet(covariance)[1]
+        # The swing that suits the series if it has no change.
+        self._unexplained = self._swings[self.deviances([]).argmin()]
 
     def best(self, changes: Sequence[Change]) -> Change | None:
         """The shape that stands out most besides some changes, if there is room for one."""
@@ -134,29 +156,27 @@ class _Search:
         if merit[index] == -np.inf:
             return None
         shape, swing = shapes[index], with_shape[:, index].argmin()
-
-        # The more of its variance is the swing's, and the fewer swings it spans, the likelier a
-        # shape is to be one wild swing. So the ratio counts for less, and Student's test with heavy
-        # tails must agree.
         spread = max((misfit[swing] - gain[swing, index]) / max(freedom - 1, 1), 1)
-        wildness = math.sqrt(max(1 - information[swing, index] / spread / information[0, index], 0))
-        is_short = _length(shape) < LASTING * len(values)
-        inflation = INFLATION + INFLATION_OF_WILD * wildness * is_short
-        by_ratio = _log_tail(max(ratios[index], 0) * max(freedom - 2, 0) / freedom / inflation)
-        n_swings = 1 + (_length(shape) - 1) * (1 - self._correlations[deviances.argmin()])
-        tails = 1 / (1 / freedom + wildness / (FREEDOM_OF_A_SWING * n_swings))
-        by_tails = _log_student(gain[swing, index] / spread, tails)
+        fit = _Fit(
+            ratio=max(ratios[index], 0),
+            t_squared=gain[swing, index] / spread,
+            of_swing=max(1 - information[swing, index] / spread / information[0, index], 0),
+            rival=self._swings[deviances.argmin()],
+        )
         effect = abs(signal[0, index]) / information[0, index]
-        by_size = self._if_doubled(shape, basis, effect, information[0, index])
+        log_p = min(
+            self._beyond_the_swing(shape, fit, len(basis)),
+            self._if_doubled(shape, basis, effect, information[0, index]),
+        )
         # Each further change gets less of the chance, since the known ones were fitted too.
         share = shapes.shares[index] / (1 + len(known)) ** 2
-        return Change(shape, min(min(max(by_ratio, by_tails), by_size) - math.log(share), 0.0))
+        return Change(shape, min(log_p - math.log(share), 0.0))
 
-    def deviance(self, changes: Sequence[Change]) -> float:
-        """How badly some changes fit the series together."""
+    def deviances(self, changes: Sequence[Change]) -> Floats:
+        """How badly some changes fit the series together, with each swing."""
         precision, _ = self._without(_basis([self._level, *(s.profile for s, _ in changes)]))
         misfit = precision @ self._values @ self._values
-        return float(_deviance(misfit, self._log_volume, self._freedom).min())
+        return _deviance(misfit, self._log_volume, self._freedom)
 
     def _without(self, basis: Floats) -> tuple[Floats, Floats]:
         """The precision of what a basis leaves of the series, and the log of its determinant."""
@@ -178,6 +198,24 @@ class _Search:
         information = np.hstack([of_runs, np.einsum("stc,ct->sc", bent, curves)])
         is_new = (information > 1e-10 * np.trace(self._precision, 0, 1, 2)[:, None]).all(axis=0)
         return signal, np.where(is_new, information, np.inf)
+
+    def _beyond_the_swing(self, shape: Shape, fit: _Fit, n_fitted: int) -> float:
+        """The log p-value of the likelihood ratio, or of Student's test if that is greater.
+
+        The more of its variance is the swing's, and the fewer swings it spans, the likelier a
+        shape is to be one wild swing. Both tests then ask for more.
+        """
+        count, length, freedom = len(self._values), _length(shape), self._freedom - n_fitted
+        n_values = min(fit.rival.count, self._unexplained.count)
+        if n_values < count and length >= 0.75 * count / n_values:
+            # Only the other days show how much days differ, however many periods they have.
+            freedom = max(min(freedom, n_values - n_fitted), 1)
+        wildness = math.sqrt(fit.of_swing)
+        inflation = INFLATION + INFLATION_OF_WILD * wildness * (length < LASTING * count)
+        chi_square = fit.ratio * max(freedom - 2, 0) / freedom / inflation
+        n_swings = 1 + (length - 1) * (1 - fit.rival.correlation)
+        tails = 1 / (1 / freedom + wildness / (FREEDOM_OF_A_SWING * n_swings))
+        return max(_log_tail(chi_square), _log_student(fit.t_squared, tails))
 
     def _if_doubled(self, shape: Shape, basis: Floats, effect: float, information: float) -> float:
         """The log p-value of a lasting change that doubles a score, as if no swing could last.
@@ -202,17 +240,18 @@ class _Search:
         return _log_student(t_squared, self._series.freedom)
 
 
-def _swings(series: Series, calendar: Calendar) -> Iterator[tuple[float, Floats]]:
-    """The correlation of neighbours in each, and its covariance. The first is no swing at all."""
+def _swings(series: Series, calendar: Calendar) -> Iterator[_Swing]:
+    """The first is no swing at all."""
     lags = np.abs(np.subtract.outer(series.places, series.places))
-    yield 0, np.zeros(lags.shape)
+    yield _Swing(np.zeros(lags.shape), 0, len(lags))
     for size, correlation in product(SIZES, CORRELATIONS):
-        yield correlation, size * correlation**lags
+        yield _Swing(size * correlation**lags, correlation, len(lags))
     if calendar.day is not None:
         # What the rows of a day share jumps at midnight, and would pass for a step.
         days = calendar.day[series.places]
         for size, correlation in product(SIZES, CORRELATIONS[::3]):
-            yield CORRELATIONS[-1], size * correlation ** np.abs(np.subtract.outer(days, days))
+            covariance = size * correlation ** np.abs(np.subtract.outer(days, days))
+            yield _Swing(covariance, CORRELATIONS[-1], len(np.unique(days)))
 
 
 def _phases(series: Series, calendar: Calendar) -> Ints:

@@ -49,8 +49,9 @@ class Scale:
         if not (is_off := distances > ROUNDING_OF_SIZE * abs(end)).any():
             return cls(end, 1.0)
         noise = np.median(np.sqrt(variances[is_off]) / distances[is_off])
-        share = np.clip(noise, 0.01 if is_off.all() else 0.1, 1)
-        return cls(end, float(np.quantile(distances[is_off], 0.2) * share))
+        offset = np.quantile(distances[is_off], 0.2) * np.clip(noise, 0.01, 1)
+        # Where some periods have no error at all, the least distance is that of about one.
+        return cls(end, float(offset if is_off.all() else max(offset, distances[is_off].min() / 2)))
 
     def __call__(self, scores: Floats) -> Floats:
         return scores if self.end is None else np.log(np.abs(scores - self.end) + self.offset)
@@ -90,7 +91,8 @@ class Series:
         values = scale(scores)
         left_out = [np.clip(scores[:, None] + moved, *metric.range) for moved, _ in dealt]
         measured = np.max([_jackknife(scale(one) - values[:, None]) for one in left_out], axis=0)
-        of_one_row = _usual(measured * sizes)
+        freedoms = np.maximum(np.isfinite(shifts).sum(axis=1) - 1, 0)
+        of_one_row = _usual((measured * sizes)[freedoms > 0])
         usual = of_one_row / sizes
         rounding = ROUNDING_OF_SIZE * np.abs(values).max() + ROUNDING_OF_RANGE * np.ptp(values)
         # A period that owes its score to one wild row measures a large noise, and is held to it.
@@ -102,9 +104,8 @@ class Series:
         gap = np.median(scale(np.where(np.isnan(mean_of_parts), scores, mean_of_parts)) - values)
         of_log = np.minimum(usual, np.sqrt(usual)) * (scale.end is not None)
         biases = np.array([of_log, gap / math.log(N_PARTS) * np.log(sizes / np.median(sizes))])
-        freedom = int(np.maximum(np.isfinite(shifts).sum(axis=1) - 1, 0).sum())
         doubling = GROSS_BIAS * math.sqrt(of_one_row) if scale.end is None else math.log(2)
-        return cls(places, scale, values, noise, freedom, biases, doubling)
+        return cls(places, scale, values, noise, int(freedoms.sum()), biases, doubling)
 
 
 def _shifts(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -131,8 +132,7 @@ def _jackknife(shifts: Floats) -> Floats:
 def _usual(variances: Floats) -> float:
     if not (variances > 0).any():
         return 0.0
-    positive = variances[variances > 0]
-    return float(np.minimum(positive, MOST_NOISE * np.median(positive)).mean())
+    return float(np.minimum(variances, MOST_NOISE * np.median(variances[variances > 0])).mean())
 
 
 def _around(values: Floats, width: int, quantile: float) -> Floats:

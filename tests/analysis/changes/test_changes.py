@@ -153,6 +153,13 @@ def test_a_flawless_model_that_breaks():
     assert found["rest"].item() == 0
 
 
+def test_a_collapse_shows_in_a_few_rows_that_are_mostly_right():
+    row = pl.int_range(pl.len())
+    frame = year().head(240).with_columns(day=row // 12, y=pl.col("y") > 0)
+    frame = frame.with_columns(p=pl.col("y") ^ (row >= 144) ^ (row % 23 == 0))
+    assert spans(found_in(frame, "precision")) == [("step", 12, 19)]
+
+
 def test_a_bias_is_found_before_the_errors_grow():
     frame = year().with_columns(pl.col("p") + 0.3 * (WEEK >= 26))
     found = frame.metrics.changes("y", "p", ["mae", "me"], "day")
