@@ -53,8 +53,9 @@ class ReportMethods(OnFrame[Frame, Score]):
     ) -> Report:
         """Which model is best, how good it is, where it fails, and whether to trust the data.
 
-        The report opens with findings in plain sentences, and shows the call behind each table and
-        chart. It needs the `plot` extra.
+        The report opens with plain sentences: first the faults that `diagnose` and `changes` show
+        in any model, and then notes. It gives the call behind each table and chart, and needs the
+        `plot` extra.
 
         Args:
             truth: what happened. For clusters it may be None.
@@ -63,10 +64,10 @@ class ReportMethods(OnFrame[Frame, Score]):
                 inferred where the columns leave no doubt.
             baseline: the model in use today: one of the models, or one more column. The report says
                 whether each of the others beats it, and in which segments they lose to it.
-            by: keys of segments. Each gets its own section.
+            by: keys of segments. Each is searched for faults, and gets a section of scores.
             time: a column of times, to follow the scores over time. The tests then allow for rows
                 that are close in time being alike.
-            features: the columns in which to search for weak slices, or those that were clustered.
+            features: the columns whose slices are searched for faults, or those that were clustered.
             metrics: the metrics to show. The first that has a better side ranks the models.
             ci: the level of the intervals and the findings, an `fm.Bootstrap`, or None for none.
             title: the heading of the page.
@@ -79,8 +80,9 @@ class ReportMethods(OnFrame[Frame, Score]):
 
         Examples:
             >>> df = pl.DataFrame({"y": range(100)}).with_columns(old=50, new=pl.col("y") + 0.5)
-            >>> df.metrics.report("y", ["old", "new"]).findings[0].partition(",")[0]
-            'new is the best model: its rmse is 0.500 against 28.870 for old'
+            >>> found = df.metrics.report("y", ["old", "new"]).tables["findings"]
+            >>> found.select("level", "kind", "model").rows()[:2]
+            [('fault', 'bias', 'new'), ('note', 'best', 'new')]
         """
         from frame_metrics._accessor.plots.stored import plot
         from frame_metrics._accessor.style import style

@@ -25,7 +25,7 @@ def frame():
             KEY: shops,
             "day": np.datetime64("2024-01-01") + rng.integers(0, 200, 3000),
             "sales": sales,
-            MODEL: sales + rng.normal(0, np.where(shops == BAD_SHOP, 6, 2)),
+            MODEL: sales + rng.normal(4 * (shops == BAD_SHOP), 2),
             "old": sales + rng.normal(0, 9, 3000),
             "older": sales + rng.normal(0, 12, 3000),
         }
@@ -76,7 +76,7 @@ def test_every_chart_is_drawn_legibly_within_the_screen(browser, path, screen):
     assert errors(browser) == []
 
 
-def test_a_finding_leads_to_a_chart_with_tooltips(browser, path, frame):
+def test_a_finding_leads_to_its_exhibit_and_a_chart_has_tooltips(browser, path, frame):
     open_report(browser, path)
     exhibit = follow_finding(browser, BAD_SHOP)
     assert BAD_SHOP in exhibit.text

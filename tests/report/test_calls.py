@@ -71,7 +71,7 @@ def test_the_calls_give_the_tables(name, host):
     report = df.metrics.report(truth, pred, **arguments)
     left_out = dict(report._content.left_out)
     assert "no effect" not in left_out.pop("What the calls warned of", "")
-    assert left_out.keys() <= {"The search for weak slices"}
+    assert left_out.keys() <= {"The search of slices"}
     assert_calls_give_their_tables(report, df)
 
 

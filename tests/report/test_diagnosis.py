@@ -33,7 +33,7 @@ def test_a_bias_of_all_rows_needs_no_features():
     gain = 1 - errors.var() / np.mean(errors**2)
     assert only_fault(df.metrics.report("y", "new")) == (
         f"new predicts too high overall: its mean prediction is {df['new'].mean():.1f}, and the "
-        f"mean truth {df['y'].mean():.1f}. Try recalibrating it. That could cut its squared "
+        f"mean truth {df['y'].mean():.1f}. Recalibrating it could cut its squared "
         f"error by {gain:.1%}."
     )
 
@@ -78,7 +78,7 @@ def test_risks_that_are_too_low():
 def test_probabilities_that_are_scrambled_in_a_shop():
     df = RISKS.with_columns(new=pl.when(SHOP == "b").then(NEW.shuffle(0)).otherwise(NEW))
     sentence = only_fault(df.metrics.report("y", "new", by="shop"))
-    assert sentence.startswith("new hardly follows the truth where shop = b (")
+    assert sentence.startswith("new is far too confident where shop = b (")
 
 
 def test_a_riskier_segment_is_no_fault():
@@ -127,7 +127,7 @@ def test_a_fault_that_two_models_share_is_explained_once():
     first, second = sentences(df.metrics.report("y", ["old", "new"], by="shop"), where="shop = c")
     assert first.startswith("new predicts too high")
     assert second.startswith("Like new, old predicts too high")
-    assert ("Try" in first, "Try" in second) == (True, False)
+    assert ("could cut" in first, "could cut" in second) == (True, False)
 
 
 def test_a_rival_with_many_faults_has_three_findings():

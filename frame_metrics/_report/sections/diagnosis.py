@@ -100,8 +100,10 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
     of_leader = first(MOST_FAULTS, faults, leader)
     for fault in of_leader:
         find(fault, fault.as_fault())
-    noise = [symptom for symptom in symptoms if symptom.kind == "noise"]
-    slight = [symptom for symptom in symptoms if symptom not in (*faults, *noise)]
+    slight = [one for one in symptoms if one.kind != "noise" and one not in faults]
+    # Around a fault, larger errors are no news.
+    faulty = {condition for fault in of_leader for condition in fault.conditions}
+    noise = [one for one in symptoms if one.kind == "noise" and not one.conditions & faulty]
     for note in (*first(1, slight, leader), *first(1, noise, leader)):
         find(note, note.as_note())
     complaints = {fault.complaint for fault in of_leader}

@@ -38,7 +38,7 @@ AIMS: dict[object, str] = {
 class _Words(NamedTuple):
     wrong: str
     numbers: str
-    # It follows "Try".
+    # What to try, as the start of a sentence.
     remedy: str
 
 
@@ -77,6 +77,10 @@ class Symptom:
         return any(importance.factor(*sizes) >= importance.LEAST_FACTOR for sizes in pairs)
 
     @property
+    def conditions(self) -> set[str]:
+        return set(self.where.split(" and ")) if self.where else set()
+
+    @property
     def complaint(self) -> str:
         """What is wrong and where, without the model or any score."""
         place = f" where {self.where} ({self.cells['n']} rows)" if self.where else ""
@@ -85,11 +89,11 @@ class Symptom:
         return self._words.wrong + place
 
     def as_fault(self) -> str:
-        return f"{self._statement} Try {self._words.remedy}. That could {self._gain}."
+        return f"{self._statement} {self._words.remedy} could {self._gain}."
 
     def as_note(self) -> str:
         if self.kind == "noise":
-            return f"{self._statement} No bias explains that, so it may take a new feature."
+            return f"{self._statement} That may be noise, which only a new feature can reduce."
         return f"{self._statement} That is too little to matter: mending it would {self._gain}."
 
     def like(self, leader: str) -> str:
@@ -112,7 +116,7 @@ class Symptom:
             case "beaten":
                 numbers = f"its {self.loss.name} is {observed} against {expected}"
                 return _Words(
-                    f"loses to {self.other}", numbers, f"using {self.other} for these rows"
+                    f"loses to {self.other}", numbers, f"Using {self.other} for these rows"
                 )
             case "noise":
                 others = "in other rows with like predictions"
@@ -124,31 +128,27 @@ class Symptom:
 
     def _of_slope(self, slope: str) -> _Words:
         is_risk = self.aim == "probabilities"
-        numbers = f"the slope of the truth on its predictions is {slope}, and should be 1"
-        if is_risk:
-            numbers = f"its calibration slope is {slope}, and should be 1"
+        name = "its calibration slope" if is_risk else "the slope of the truth on its predictions"
+        numbers = f"{name} is {slope}, and should be 1"
+        of_class = f" about {quote(self.other)}" if self.other else ""
         if self.observed < FLAT_SLOPES[0]:
-            return _Words("predicts against the truth", numbers, "looking for a flipped sign")
+            return _Words("predicts against the truth", numbers, "Mending a flipped sign or label")
         if self.observed < FLAT_SLOPES[1]:
-            remedy = "looking for inputs that are missing or wrongly scaled"
-            return _Words("hardly follows the truth", numbers, remedy)
-        is_bold, of_class = self.observed < 1, f" about {quote(self.other)}" if self.other else ""
+            wrong = f"is far too confident{of_class}" if is_risk else "hardly follows the truth"
+            return _Words(wrong, numbers, "Recalibrating it, or mending a broken input,")
+        is_bold = self.observed < 1
         if is_risk:
             wrong = f"is too {'confident' if is_bold else 'timid'}{of_class}"
-            return _Words(wrong, numbers, "recalibrating it with a logistic regression")
+            return _Words(wrong, numbers, "Recalibrating it with a logistic regression")
         if is_bold:
-            return _Words(
-                "predicts too extreme values", numbers, "shrinking them towards their mean"
-            )
-        return _Words(
-            "predicts too narrow a range", numbers, "stretching its predictions from their mean"
-        )
+            return _Words("predicts too wide a range", numbers, "Pulling them towards their mean")
+        return _Words("predicts too narrow a range", numbers, "Stretching them from their mean")
 
     def _of_bias(self, observed: str, expected: str) -> _Words:
         # The more truths lie below a quantile, the higher it is.
         is_high = (self.observed > self.expected) == (self.aim in ("median", "quantiles"))
         side, below = ("high", "below") if is_high else ("low", "at or below")
-        remedy = "a feature or a correction for these rows" if self.where else "recalibrating it"
+        remedy = "A feature or a correction for these rows" if self.where else "Recalibrating it"
         match self.aim:
             case "mean":
                 numbers = f"its mean prediction is {expected}, and the mean truth {observed}"
@@ -173,12 +173,9 @@ class Symptom:
                 return _Words(f"scores too {side}", numbers, remedy)
         said, _, better = map(quote, cast(str, self.other).partition(" -> "))
         numbers = (
-            f"of the rows that it calls {said}, the share that are {better} is {observed}, and "
-            f"the share that are {said} only {expected}"
+            f"of those it calls {said}, a share of {observed} are {better}, and {expected} {said}"
         )
-        return _Words(
-            f"mistakes {better} for {said}", numbers, f"answering {better} for those rows"
-        )
+        return _Words(f"mistakes {better} for {said}", numbers, f"Calling them {better}")
 
 
 def symptoms_in(diagnosis: Answer, loss: MetricSpec, lone_model: str) -> list[Symptom]:
