@@ -67,7 +67,7 @@ class ReportMethods(OnFrame[Frame, Score]):
             by: keys of segments. Each is searched for faults, and gets a section of scores.
             time: a column of times, to follow the scores over time. The tests then allow for rows
                 that are close in time being alike.
-            features: the columns whose slices are searched for faults, or those that were clustered.
+            features: the columns in which to search for faults, or those that were clustered.
             metrics: the metrics to show. The first that has a better side ranks the models.
             ci: the level of the intervals and the findings, an `fm.Bootstrap`, or None for none.
             title: the heading of the page.

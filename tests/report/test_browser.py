@@ -18,7 +18,7 @@ TITLE = "</title><s>'Sales' & \"more\"</s>"
 @pytest.fixture(scope="module")
 def frame():
     rng = np.random.default_rng(0)
-    shops = rng.choice(["north", "south", BAD_SHOP], 3000)
+    shops = rng.choice(["north", "south", "east", "west", BAD_SHOP], 3000)
     sales = rng.normal(100, 20, 3000)
     return pl.DataFrame(
         {

@@ -27,6 +27,12 @@ LOSSES = {"probabilities": "brier"}
 TOP = 10
 # How many of a model's faults become findings. The others stay in the exhibit.
 MOST_FAULTS, MOST_FAULTS_OF_A_RIVAL = 5, 3
+HOW_TO_READ = (
+    "For a bias or a slope, the truth is observed where the model expected otherwise. A beaten "
+    "model has the observed score, and the other model the expected one. Noise is a worse score "
+    "than in rows with like predictions, and no fault. A gain is the share of the model's loss "
+    "that mending one fault would remove. Faults overlap, so gains do not add up."
+)
 
 
 def write(draft: Draft, inquiry: Inquiry) -> None:
@@ -61,12 +67,9 @@ def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
     if inquiry.task is MARKS:
         # Marks are no answers, so "wrong" cannot be swapped for "right".
         shown = shown.rows([row for row, kind in enumerate(shown.texts("kind")) if kind != "bias"])
-    note = (
-        "The gain is the share of a model's loss that mending one fault would remove. Faults "
-        "overlap, so their gains do not add up. Noise is no fault."
-    )
+    note = HOW_TO_READ if len(shown) else ""
     if not judges_as_asked(inquiry):
-        note += f" The search cannot judge by {facts_of(inquiry.lead).name}."
+        note = f"The search cannot judge by {facts_of(inquiry.lead).name}. {note}".strip()
     exhibit = draft.show("diagnosis", f"Faults by {name}", found, note, shown=shown)
     _find(draft, inquiry, symptoms_in(shown, loss, inquiry.leader), exhibit)
     if not len(shown):
@@ -100,16 +103,16 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
     of_leader = first(MOST_FAULTS, faults, leader)
     for fault in of_leader:
         find(fault, fault.as_fault())
+    complaints = {fault.complaint for fault in of_leader}
+    for rival in (model for model in subject.models if model != leader):
+        for fault in first(MOST_FAULTS_OF_A_RIVAL, faults, rival):
+            find(fault, fault.like(leader) if fault.complaint in complaints else fault.as_fault())
     slight = [one for one in symptoms if one.kind != "noise" and one not in faults]
     # Around a fault, larger errors are no news.
     faulty = {condition for fault in of_leader for condition in fault.conditions}
     noise = [one for one in symptoms if one.kind == "noise" and not one.conditions & faulty]
     for note in (*first(1, slight, leader), *first(1, noise, leader)):
         find(note, note.as_note())
-    complaints = {fault.complaint for fault in of_leader}
-    for rival in (model for model in subject.models if model != leader):
-        for fault in first(MOST_FAULTS_OF_A_RIVAL, faults, rival):
-            find(fault, fault.like(leader) if fault.complaint in complaints else fault.as_fault())
 
 
 def _features(inquiry: Inquiry) -> list[Any]:
