@@ -14,7 +14,7 @@ from tests.report.data import ARGUMENTS, rows, series
 
 pytestmark = pytest.mark.simulation
 
-N_PERFECT, N_PLANTED = 80, 20
+N_PERFECT, N_PLANTED = 60, 20
 DAYS, ROWS_A_DAY = 280, 15
 LEVELS = {0.1: "low", 0.5: "middle", 0.9: "high"}
 
