@@ -118,7 +118,7 @@ class _Writer:
             *([partial(best.write, judge, standings)] if standings else []),
             *([partial(in_use.write, judge, standings, keys)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
-            partial(diagnosis.write, draft, inquiry),
+            partial(diagnosis.write, draft, inquiry, scores),
             *(partial(segments.write, draft, inquiry, key) for key in keys),
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
             partial(failures.write, draft, inquiry),
@@ -167,7 +167,8 @@ class _Writer:
             draft.left_out,
             subject.calls.source.preamble,
             table_of(findings, like=self._scores.table),
-            " ".join([f"No fault was found{untested}.", *draft.caveats]),
+            f"No fault was found{untested}.",
+            draft.caveats,
         )
 
     def _first_scores(self, score: Callable[[], Answer], lead: MetricSpec) -> Answer:

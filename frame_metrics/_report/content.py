@@ -90,6 +90,8 @@ class Content:
     findings_table: Any = None
     # What stands in place of the faults if there is none.
     all_clear: str = "No fault was found."
+    # Why the searches may have missed a fault.
+    caveats: Sequence[str] = ()
 
     @property
     def faults(self) -> list[Finding]:

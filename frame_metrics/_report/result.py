@@ -48,7 +48,8 @@ class Report:
     def __repr__(self) -> str:
         content = self._content
         faults = _paragraphs("Faults:", "! ", content.faults) or [_wrapped(content.all_clear)]
-        return "\n".join([content.title, *faults, *_paragraphs("Notes:", "- ", content.notes)])
+        notes = _paragraphs("Notes:", "- ", content.notes)
+        return "\n".join([content.title, *faults, *map(_wrapped, content.caveats), *notes])
 
     def _repr_html_(self) -> str:
         # Double quotes stay as they are, since the charts' data is full of them.

@@ -55,3 +55,8 @@ def test_errors_that_only_follow_a_growing_truth_are_a_note():
 def test_every_model_is_followed():
     found = changes(with_errors(1 + 3 * (STEP >= 140), ["old"]), ["old", "new"])
     assert found.select("level", "model").rows() == [("fault", "old")]
+
+
+def test_a_time_that_is_a_number_is_named():
+    report = with_errors(1 + 3 * (STEP >= 140)).metrics.report("y", "new", time="step")
+    assert report.findings[0].startswith("new is worse from step 140 on: its mae is")

@@ -149,3 +149,9 @@ def test_a_search_that_loses_in_a_segment_is_found_by_compare():
     report = df.metrics.report("grade", ["old", "new"], task="ranking", per="query", by="region")
     assert sentences(report, kind="beaten", model="new", where="region = 3") == [only_fault(report)]
     assert only_fault(report).startswith("new loses to old where region = 3 (560 rows): its ndcg")
+
+
+def test_an_infinite_rival_does_not_stop_the_search():
+    df = AMOUNTS.with_columns(NEW + 2 * (SHOP == "c"), old=pl.col("old") / pl.col("step"))
+    report = df.metrics.report("y", ["old", "new"], by="shop")
+    assert sentences(report, level="fault", model="new", where="shop = c")

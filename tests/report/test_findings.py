@@ -37,7 +37,7 @@ def test_the_faults_of_the_best_model_come_first_and_the_greatest_of_them_first(
 
 def test_a_report_that_could_hardly_search_does_not_give_the_all_clear():
     report = forecasts(1, days=3).metrics.report("y", "new", time="day")
-    assert "No fault was found. The search for faults warns" in repr(report)
+    assert "No fault was found.\nThe search for faults warns" in repr(report)
 
 
 def test_the_weakest_class_is_described():

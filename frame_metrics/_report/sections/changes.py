@@ -55,7 +55,8 @@ def write(draft: Draft, inquiry: Inquiry, metrics: Sequence[MetricSpec]) -> None
         return
     # A mean error is large or small beside the mae.
     scored = _distinct([*metrics, "mae"]) if inquiry.aims_at_the_mean else metrics
-    movements = movements_in(shown, facts, subject.scores(scored), leader)
+    time = str(subject.columns.time(inquiry.time).name)
+    movements = movements_in(shown, facts, subject.scores(scored), leader, time)
     errors = [metric.name for metric in facts if metric.direction not in BIASES]
     episodes = [Episode(alike, movements, errors) for alike in _grouped(movements)]
     _find(draft, episodes, leader, exhibit)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
@@ -13,6 +14,7 @@ from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.styled.sheet import MOST_ROWS
 from frame_metrics._evaluation.window import Window
+from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
@@ -35,13 +37,13 @@ HOW_TO_READ = (
 )
 
 
-def write(draft: Draft, inquiry: Inquiry) -> None:
+def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
     if inquiry.task.form == "lists":
         if inquiry.features:
             draft.left_out[SLICES] = "Slices would cut queries apart. Pass those columns in by=."
     elif inquiry.confidence.ci is not None:
         with draft.searching(SEARCH):
-            _diagnose(draft, inquiry)
+            _diagnose(draft, _without_infinite_rivals(inquiry, scores))
     draft.end_section("What can be mended?")
 
 
@@ -56,6 +58,16 @@ def judges_as_asked(inquiry: Inquiry) -> bool:
     """Whether the search runs, and by any metric that the caller chose."""
     can_run = inquiry.task.form != "lists" and not inquiry.subject.columns.is_remote
     return can_run and (not inquiry.is_lead_given or loss_of(inquiry) is inquiry.lead)
+
+
+def _without_infinite_rivals(inquiry: Inquiry, scores: Answer) -> Inquiry:
+    """One of them would stop the search for all. Their scores are a finding about the data."""
+    subject = inquiry.subject
+    if subject.is_long or len(subject.models) == 1:
+        return inquiry
+    losses = zip(scores.texts("model"), scores.losses(inquiry.lead), strict=True)
+    broken = [model for model, loss in losses if loss == math.inf and model != inquiry.leader]
+    return replace(inquiry, subject=subject.without(broken)) if broken else inquiry
 
 
 def _diagnose(draft: Draft, inquiry: Inquiry) -> None:

@@ -35,6 +35,8 @@ class Movement:
     cells: Mapping[str, str]
     # The model's scores on all rows, by the metric's name.
     overall: Mapping[str, float]
+    # The name of the column of times.
+    time: str
 
     @property
     def kind(self) -> str:
@@ -90,9 +92,11 @@ class Movement:
             state, drift = "is less biased", "gets steadily less biased"
         if self.kind == "trend":
             return drift
+        # A bare number would not read as a time.
+        unit = f"{self.time} " if isinstance(self.start, int | float) else ""
         if self.kind == "step":
-            return f"{state} from {start} on"
-        return f"{state} {'at' if self.span == start else 'from'} {self.span}"
+            return f"{state} from {unit}{start} on"
+        return f"{state} {'at' if self.span == start else 'from'} {unit}{self.span}"
 
     @property
     def numbers(self) -> str:
@@ -114,13 +118,13 @@ class Movement:
 
 
 def movements_in(
-    changes: Answer, metrics: Sequence[MetricFacts], overall: Answer, lone_model: str
+    changes: Answer, metrics: Sequence[MetricFacts], overall: Answer, lone_model: str, time: str
 ) -> list[Movement]:
     facts, movements = {metric.name: metric for metric in metrics}, []
     spans = zip(*map(changes.values, ("start", "end")), strict=True)
     scores = zip(*(changes.numbers(name).tolist() for name in ("value", "rest")), strict=True)
-    for cells, span, pair in zip(changes.as_styled(), spans, scores, strict=True):
-        model = cells.get("model", lone_model)
+    for cells, (start, end), (value, rest) in zip(changes.as_styled(), spans, scores, strict=True):
+        model, metric = cells.get("model", lone_model), facts[cells["metric"]]
         whole = {name: overall.of_model(model).numbers(name).item() for name in overall.metrics}
-        movements.append(Movement(model, facts[cells["metric"]], *span, *pair, cells, whole))
+        movements.append(Movement(model, metric, start, end, value, rest, cells, whole, time))
     return movements
