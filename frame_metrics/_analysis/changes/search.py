@@ -223,10 +223,15 @@ class _Search:
         A long enough swing can mimic any shape, but to the model's owner it is a change even so.
         """
         count = len(self._values)
-        fifth = max(count // 5, 1)
-        rise = shape.profile[-fifth:].mean() - shape.profile[:fifth].mean()
+        inside, outside = shape.profile > 0, shape.profile == 0
+        if shape.kind == "trend":
+            outside = np.arange(count) < max(count // 5, 1)
+            inside = outside[::-1]
+        rise = shape.profile[inside].mean() - shape.profile[outside].mean()
+        # The scores themselves must show it, or two large shapes could all but cancel.
+        seen = abs(np.median(self._values[inside]) - np.median(self._values[outside]))
         shortness = np.clip(max(FEWEST_LASTING, LASTING * count) / _length(shape), 1, 4)
-        size = effect * (rise if shape.kind == "trend" else 1) / math.sqrt(shortness)
+        size = min(effect * rise, seen) / math.sqrt(shortness)
         if not self._series.freedom or size * self._unit < NEARLY * self._series.doubling:
             return 0.0
         known = _basis([basis, shape.profile])

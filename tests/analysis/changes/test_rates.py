@@ -12,7 +12,7 @@ import frame_metrics as fm
 
 ROWS, DAYS, FACTORS = 10_000, 364, (1.3, 2, 5, 100)
 # The method was tuned on seeds below this one.
-FIRST_SEED = 10_000
+FIRST_SEED = 20_000
 MONDAY = np.datetime64("2025-01-06")
 GROWING = np.exp(np.linspace(0, 6, DAYS))
 
