@@ -99,7 +99,7 @@ class CalibrationCheck(ModelCheck):
             mend = repair.of_bias(inside)
             gain, levels = max(mend.gain, 0), estimate.levels(bias.sign)
             found.append(Fault("bias", *levels, label, gain, bias.p_value, mend))
-        if has_slope and ((observed := estimate.slope()) - 1) * slope.sign >= LEAST_SLOPE:
+        if has_slope and ((observed := estimate.best_line()[0]) - 1) * slope.sign >= LEAST_SLOPE:
             mend = repair.of_slope(inside)
             if (added := mend.gain - gain) > SECOND_GAIN * gain:
                 found.append(Fault("slope", observed, 1.0, label, added, slope.p_value, mend))

@@ -24,10 +24,11 @@ from frame_metrics._analysis.diagnosis.strata import (
 )
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import Column
-from frame_metrics._families.scores.recalibration import Recalibration, recalibration
+from frame_metrics._families.scores.recalibration import recalibration
 
 # In the test of a slope, bolder logits count as this, or a few of them would outweigh the rest.
 BOLDEST_LOGIT = 12
+LOGIT_STEPS = 4096
 
 
 @dataclass(frozen=True)
@@ -55,10 +56,6 @@ class Estimate(ABC):
     @abstractmethod
     def best_line(self) -> tuple[float, Floats]:
         """Its slope, or NaN if there is none, and the predictions that it gives."""
-
-    def slope(self) -> float:
-        """As it is shown. That of `best_line` may be from a sample."""
-        return self.best_line()[0]
 
     def levels(self, sign: float) -> tuple[float, float]:
         """What is observed and what is expected, given the sign of the residuals."""
@@ -129,19 +126,16 @@ class ProbabilityEstimate(Estimate):
     def best_line(self) -> tuple[float, Floats]:
         return self._line(fits_slope=True)
 
-    def slope(self) -> float:
-        return float(self._recalibration(slice(None), fits_slope=True).slope[0])
-
     def _line(self, *, fits_slope: bool) -> tuple[float, Floats]:
-        line = self._recalibration(sample_of(len(self.pred)), fits_slope)
-        return float(line.slope[0]), expit(line.intercept + line.slope * self._logits)
-
-    def _recalibration(self, rows: Ints | slice, fits_slope: bool) -> Recalibration:
-        logits, truth, weights = (
-            values[rows] for values in (self._logits, self.truth, self.weights)
-        )
-        group = np.zeros(len(logits), np.int64)
-        return recalibration(logits, truth, weights, group, np.array([True]), fits_slope)
+        """Rows of one class with nearly the same logit are pooled, so a fit is one pass."""
+        logits = self._logits
+        steps = (logits - logits.min()) * (LOGIT_STEPS / (np.ptp(logits) or 1))
+        pool = 2 * steps.astype(np.int64) + (self.truth > 0)
+        weights, sums = np.bincount(pool, self.weights), np.bincount(pool, self.weights * logits)
+        (kept,) = np.nonzero(weights)
+        points = sums[kept] / weights[kept], kept % 2.0, weights[kept]
+        line = recalibration(*points, np.zeros_like(kept), np.array([True]), fits_slope)
+        return float(line.slope[0]), expit(line.intercept + line.slope * logits)
 
     @cached_property
     def _logits(self) -> Floats:

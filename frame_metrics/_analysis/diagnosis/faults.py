@@ -158,7 +158,7 @@ def faults_of(
 
 
 def _without_echoes(found: Sequence[Located]) -> list[Located]:
-    """Noise in all predictions flattens the slope of all rows, and that of narrow slices still more.
+    """Noise in all predictions flattens the slope of all rows, and more so in narrow slices.
 
     So beside a slope of all rows, a like slope of a slice is said only if it gains the most.
     """

@@ -12,7 +12,7 @@ from frame_metrics._core.arrays import Floats, Ints, sum_by
 MOST_STRATA = 20
 ROWS_A_STRATUM = 100
 # What need not be exact, such as a spread, is measured on about this many rows.
-SAMPLE = 50_000
+SAMPLE = 30_000
 # Of the typical size. It is added to each size, so that a prediction of 0 does not seem exact.
 LEAST_SIZE = 0.25
 

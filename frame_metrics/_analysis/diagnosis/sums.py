@@ -13,9 +13,12 @@ import numpy as np
 
 from frame_metrics._analysis.diagnosis.residuals import ROUNDING, Direction, Line, Residuals
 from frame_metrics._analysis.diagnosis.strata import quotient
-from frame_metrics._analysis.slices.grids import Grid, bins_of, cell_sums
+from frame_metrics._analysis.slices.grids import Grid, bins_of, cell_sums, n_cells
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._kernels.threads import blocks, in_threads, spans
+from frame_metrics._kernels.threads import in_threads, spans
+
+# The columns of this many rows stay in the processor's cache.
+BLOCK_ROWS = 1 << 14
 
 
 @dataclass(frozen=True)
@@ -39,17 +42,19 @@ class Summands:
         if residuals.has_slope:
             z = residuals.positions[rows]
             parts += [part * power for power in (z, z * z) for part in parts]
-        return np.array([np.ones(len(rows)), *parts]).T.copy()
+        return np.stack([np.ones(len(rows)), *parts], axis=1)
 
     def in_cells(self, rows: Mask, grids: Sequence[Grid]) -> list[Floats]:
         """The sums of the columns over some rows, in all and then in the cells of each grid."""
         places = np.flatnonzero(rows)
+        # Each block's sums are added to the others, which must not be most of the work.
+        step = max([BLOCK_ROWS, *map(n_cells, grids)])
 
         def of_span(span: slice) -> list[Floats]:
-            found = [np.zeros(1)] * (1 + len(grids))
-            for block in blocks(span) or [span]:
-                columns = self.columns(places[block])
-                cells = [cell_sums(bins_of(grid), columns, places[block]) for grid in grids]
+            found, some = [np.zeros(1)] * (1 + len(grids)), places[span]
+            for start in range(0, max(len(some), 1), step):
+                columns = self.columns(block := some[start : start + step])
+                cells = [cell_sums(bins_of(grid), columns, block) for grid in grids]
                 found = [*map(np.add, found, [np.einsum("ij->j", columns), *cells])]
             return found
 

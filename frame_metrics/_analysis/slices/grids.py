@@ -58,7 +58,7 @@ def grids_of(features: Sequence[Conditions], depth: int, sums_a_cell: int) -> li
     sizes = range(1, min(depth, len(features)) + 1)
     grids: list[Grid] = [grid for size in sizes for grid in combinations(features, size)]
     if grids:
-        _require_room(max(grids, key=_n_cells), sums_a_cell)
+        _require_room(max(grids, key=n_cells), sums_a_cell)
     return grids
 
 
@@ -110,12 +110,12 @@ def slice_sums(cells: Floats, grid: Grid, axes: Sequence[int]) -> Floats:
     return cells
 
 
-def _n_cells(grid: Grid) -> int:
+def n_cells(grid: Grid) -> int:
     return math.prod(max(len(feature), feature.n_bins) for feature in grid)
 
 
 def _require_room(grid: Grid, sums_a_cell: int) -> None:
-    cells = WORKING_COPIES * _n_cells(grid) * sums_a_cell
+    cells = WORKING_COPIES * n_cells(grid) * sums_a_cell
     if cells > settings.max_cells:
         raise MetricsError(
             f"the slices of {listing(feature.name for feature in grid)} together would take "
