@@ -98,7 +98,7 @@ class _Swing(NamedTuple):
     # That of neighbouring periods.
     correlation: float
     # How many values it takes: one for each period, or one for each day.
-    count: int
+    n_values: int
 
 
 class _Fit(NamedTuple):
@@ -206,7 +206,7 @@ class _Search:
         shape is to be one wild swing. Both tests then ask for more.
         """
         count, length, freedom = len(self._values), _length(shape), self._freedom - n_fitted
-        n_values = min(fit.rival.count, self._unexplained.count)
+        n_values = min(fit.rival.n_values, self._unexplained.n_values)
         if n_values < count and length >= 0.75 * count / n_values:
             # Only the other days show how much days differ, however many periods they have.
             freedom = max(min(freedom, n_values - n_fitted), 1)
