@@ -31,9 +31,9 @@ class Dependence:
         What a whole cluster shares, such as a stormy day, can hide a steady gap between its rows.
         So it is enough that the slice differs from the other rows of the same clusters.
         """
-        residuals, variances = summands.residuals, summands.least_variances
+        residuals, variances = summands.residuals, summands.least_variances(slice(None))
         factors = in_unit_range(line.a + line.b * residuals.positions)
-        values, sizes = sign * factors * residuals.values, factors**2 * variances
+        values, sizes = sign * factors * residuals.values(slice(None)), factors**2 * variances
         if residuals.slack is not None:
             values = values - np.abs(factors) * residuals.slack * residuals.weights
         of_slice, of_all = (

@@ -55,7 +55,7 @@ class SliceTests:
         residuals, line = self.summands.residuals, self.sums.line(direction)
         z = float(self.sums.z_score(direction))
         if z < 0 and residuals.amounts is not None and direction in ("shift", "scale"):
-            z = max(z, residuals.z_of_shortfall(self.inside, line))
+            z = max(z, residuals.z_of_shortfall(np.flatnonzero(self.inside), line))
         sign, p_value = math.copysign(1, z), float(tail_bound(z))
         if self.dependence and self.n_tests * p_value <= self.false_findings:
             if_alike = self.dependence.p_value(self.summands, line, sign, self.inside, self.left)

@@ -9,8 +9,8 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from frame_metrics._analysis.diagnosis.strata import Strata, quotient, sample_of
-from frame_metrics._core.arrays import Floats, Mask
+from frame_metrics._analysis.diagnosis.strata import Strata, sample_of
+from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.weights import effective_size
 
 # The ways in which a line of factors can weigh the rows. "shift" weighs all alike, and "scale" by
@@ -53,43 +53,17 @@ class Residuals:
         shared = self.strata.lines(self.errors, self.weights * self.precision * among)
         return replace(self, errors=self.errors - shared)
 
-    @cached_property
-    def values(self) -> Floats:
-        return self.errors * self.weights * self.precision
+    def values(self, rows: Ints | slice) -> Floats:
+        return self.errors[rows] * self.weights[rows] * at(self.precision, rows)
 
-    def least_variances(self, among: Mask) -> Floats:
-        """The variance of each value, as these rows show it in its stratum or in all strata.
-
-        A slice may by luck lack the rare large errors, so its own spread is not enough.
-        """
-        places = np.flatnonzero(among)
-        places = places[sample_of(len(places))]
-        shape = self.variance * self.weights
-        if not len(places):
-            return shape
-        strata, errors, weights = (
-            self.strata.among(places),
-            self.errors[places],
-            self.weights[places],
-        )
-        factors = weights * np.broadcast_to(self.precision, among.shape)[places]
-        squares = ((errors - strata.lines(errors, factors)) * factors) ** 2
-        typical_weight = quotient(squares.sum(), (squares / weights).sum()) or weights.mean()
-        # Errors without any noise must still have a scale.
-        noise = squares.sum() + ROUNDING * ((errors * factors) ** 2).sum()
-        overall = max(quotient(noise, shape[places].sum()), typical_weight * self.is_exact)
-        of_strata = np.maximum(strata.ratios(squares, shape[places]), overall)
-        # A weight may be an exposure, whose variance grows as itself, or it may grow as its square.
-        heavier = np.maximum(self.weights / typical_weight, 1)
-        return np.asarray(shape * heavier * of_strata[self.strata.codes])
-
-    def z_of_shortfall(self, rows: Mask, line: Line) -> float:
+    def z_of_shortfall(self, rows: Ints, line: Line) -> float:
         """For amounts below their predictions, with the spread they would have at the right level.
 
         Rows that lack the rare large amounts have too low a spread as well as too low a mean.
         """
         assert self.amounts is not None
-        factors = ((line.a + line.b * self.positions) * self.weights * self.precision)[rows]
+        factors = (line.a + line.b * self.positions[rows]) * self.weights[rows]
+        factors = factors * at(self.precision, rows)
         truths, errors = factors * self.amounts[rows], factors * self.errors[rows]
         if not truths.any():
             return -math.inf
@@ -118,3 +92,8 @@ class Residuals:
     @property
     def has_slope(self) -> bool:
         return "slope" in self.directions
+
+
+def at(values: Floats | float, rows: Ints | slice) -> Floats | float:
+    """One number stands for every row."""
+    return values[rows] if isinstance(values, np.ndarray) else values

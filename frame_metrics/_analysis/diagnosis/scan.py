@@ -15,7 +15,7 @@ import numpy as np
 from frame_metrics._analysis.diagnosis.dependence import Dependence
 from frame_metrics._analysis.diagnosis.outcomes import SliceTests, tail_bound
 from frame_metrics._analysis.diagnosis.residuals import Residuals
-from frame_metrics._analysis.diagnosis.sums import ResidualSums, Summands
+from frame_metrics._analysis.diagnosis.sums import COUNT, SQUARES, ResidualSums, Summands
 from frame_metrics._analysis.slices.grids import Grid, Slice, slice_sums
 from frame_metrics._core.arrays import Floats, Mask
 
@@ -91,8 +91,8 @@ class Scan:
     def explain(self, rows: Mask) -> None:
         """Set these rows aside, so that no near copy of their slice is found."""
         explained, self.left = rows & self.left, self.left & ~rows
-        if self._squares_in(explained) <= MOST_REMOVED * self._squares:
-            total, cells = self._sums_of(explained)
+        total, cells = self._sums_of(explained)
+        if total[SQUARES] <= MOST_REMOVED * self._total[SQUARES]:
             self._total = self._total - total
             self._cells = {grid: self._cells[grid] - sums for grid, sums in cells.items()}
             self._candidates = None
@@ -144,12 +144,8 @@ class Scan:
 
     def _sum(self) -> None:
         self._summands = Summands.of(self._residuals, self.left)
-        self._squares = self._squares_in(self.left)
         self._total, self._cells = self._sums_of(self.left)
         self._candidates = None
-
-    def _squares_in(self, rows: Mask) -> float:
-        return float(np.square(self._residuals.values[rows]).sum())
 
     def _sums_of(self, rows: Mask) -> tuple[Floats, dict[int, Floats]]:
         total, *cells = self._summands.in_cells(rows, [*self._open_grids.values()])
@@ -166,7 +162,7 @@ class Scan:
 
     def _best_of(self, columns: Floats, grid: Grid, index: int) -> Candidate | None:
         search, depth = self.search, len(grid)
-        (places,) = np.nonzero(columns[:, 0] >= (search.min_rows if depth else 1))
+        (places,) = np.nonzero(columns[:, COUNT] >= (search.min_rows if depth else 1))
         sums, n_tests = ResidualSums(self._residuals, columns[places]), search.n_tests(depth)
         passes = self._passes(sums.strongest_z, depth)
         if not passes.any():
@@ -179,4 +175,4 @@ class Scan:
         best = int(np.argmax(np.where(passes, fits, -np.inf)))
         rank = fits[best] - 2 * math.log(n_tests)
         found = Slice.at(grid, places[best]) if depth else ALL_ROWS
-        return Candidate(float(rank), found, index, columns[places[best], 0])
+        return Candidate(float(rank), found, index, columns[places[best], COUNT])

@@ -11,12 +11,21 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from frame_metrics._analysis.diagnosis.residuals import ROUNDING, Direction, Line, Residuals
-from frame_metrics._analysis.diagnosis.strata import quotient
-from frame_metrics._analysis.slices.grids import Grid, bins_of, cell_sums, n_cells
+from frame_metrics._analysis.diagnosis.residuals import ROUNDING, Direction, Line, Residuals, at
+from frame_metrics._analysis.diagnosis.strata import quotient, sample_of
+from frame_metrics._analysis.slices.grids import (
+    Grid,
+    bins_of,
+    bundles_of,
+    cell_sums,
+    n_cells,
+    unbundled,
+)
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._kernels.threads import in_threads, spans
 
+# The first columns of any sums.
+COUNT, SQUARES = 0, 2
 # The columns of this many rows stay in the processor's cache.
 BLOCK_ROWS = 1 << 14
 
@@ -26,17 +35,40 @@ class Summands:
     """What each row adds to the sums of its slices."""
 
     residuals: Residuals
-    least_variances: Floats
+    # For each stratum, the factor that makes the residuals' `variance` true.
+    scales: Floats
+    typical_weight: float
 
     @classmethod
     def of(cls, residuals: Residuals, among: Mask) -> Summands:
-        return cls(residuals, residuals.least_variances(among))
+        """With the spread that these rows show in each stratum, or in all if that is more."""
+        places = np.flatnonzero(among)
+        places = places[sample_of(len(places))]
+        if not len(places):
+            return cls(residuals, np.ones(residuals.strata.count), 1.0)
+        strata, errors = residuals.strata.among(places), residuals.errors[places]
+        weights = residuals.weights[places]
+        factors = weights * at(residuals.precision, places)
+        shape = weights * at(residuals.variance, places)
+        squares = ((errors - strata.lines(errors, factors)) * factors) ** 2
+        typical_weight = float(quotient(squares.sum(), (squares / weights).sum()) or weights.mean())
+        # Errors without any noise must still have a scale.
+        noise = squares.sum() + ROUNDING * ((errors * factors) ** 2).sum()
+        overall = max(noise / shape.sum(), typical_weight * residuals.is_exact)
+        return cls(residuals, np.maximum(strata.ratios(squares, shape), overall), typical_weight)
+
+    def least_variances(self, rows: Ints | slice) -> Floats:
+        """A slice may by luck lack the rare large errors, so the spread in it is not enough."""
+        residuals, weights = self.residuals, self.residuals.weights[rows]
+        # A weight may be an exposure, whose variance grows as itself, or it may grow as its square.
+        weighed = weights * np.maximum(weights / self.typical_weight, 1)
+        return weighed * at(residuals.variance, rows) * self.scales[residuals.strata.codes[rows]]
 
     def columns(self, rows: Ints) -> Floats:
         """In the order in which `ResidualSums` reads them."""
         residuals = self.residuals
-        values = residuals.values[rows]
-        parts = [values, values * values, self.least_variances[rows]]
+        values = residuals.values(rows)
+        parts = [values, values * values, self.least_variances(rows)]
         if residuals.slack is not None:
             parts.append(residuals.slack[rows] * residuals.weights[rows])
         if residuals.has_slope:
@@ -47,19 +79,21 @@ class Summands:
     def in_cells(self, rows: Mask, grids: Sequence[Grid]) -> list[Floats]:
         """The sums of the columns over some rows, in all and then in the cells of each grid."""
         places = np.flatnonzero(rows)
+        bundles = bundles_of(grids)
         # Each block's sums are added to the others, which must not be most of the work.
-        step = max([BLOCK_ROWS, *map(n_cells, grids)])
+        step = max([BLOCK_ROWS, *map(n_cells, bundles)])
 
         def of_span(span: slice) -> list[Floats]:
-            found, some = [np.zeros(1)] * (1 + len(grids)), places[span]
+            found, some = [np.zeros(1)] * (1 + len(bundles)), places[span]
             for start in range(0, max(len(some), 1), step):
                 columns = self.columns(block := some[start : start + step])
-                cells = [cell_sums(bins_of(grid), columns, block) for grid in grids]
+                cells = [cell_sums(bins_of(bundle), columns, block) for bundle in bundles]
                 found = [*map(np.add, found, [np.einsum("ij->j", columns), *cells])]
             return found
 
         by_span = in_threads(of_span, spans(len(places)))
-        return [np.sum(parts, axis=0) for parts in zip(*by_span, strict=True)]
+        total, *cells = (np.sum(parts, axis=0) for parts in zip(*by_span, strict=True))
+        return [total, *(unbundled(grid, bundles, cells) for grid in grids)]
 
     def sums(self, rows: Mask) -> ResidualSums:
         return ResidualSums(self.residuals, self.in_cells(rows, [])[0])

@@ -25,7 +25,7 @@ FEW_BINS = 12
 COMPARISONS = {"==": operator.eq, ">=": operator.ge, "<=": operator.le, "<": operator.lt}
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Conditions:
     """Each row is in one bin. A condition is the bins from its `start` to before its `stop`."""
 

@@ -26,6 +26,8 @@ Grid: TypeAlias = Sequence[Conditions]
 LEAST_SLICES_A_PASS = 100
 # About how many arrays the size of a grid's sums are held at once.
 WORKING_COPIES = 4
+# The sums of this many cells stay in the processor's cache.
+MOST_BUNDLED_CELLS = 4096
 
 
 class Slice(NamedTuple):
@@ -99,6 +101,33 @@ def cell_sums(
 
 def bins_of(grid: Grid) -> list[tuple[Ints, int]]:
     return [(feature.bins, feature.n_bins) for feature in grid]
+
+
+def bundles_of(grids: Sequence[Grid]) -> list[Grid]:
+    """Fewer grids of more features, whose cells add up to those of all these. Each is one pass."""
+    bundles: list[Grid] = []
+    for grid in sorted(grids, key=len, reverse=True):
+        if any(_holds(bundle, grid) for bundle in bundles):
+            continue
+        for place, bundle in enumerate(bundles):
+            joined = [*bundle, *(feature for feature in grid if feature not in bundle)]
+            if math.prod(feature.n_bins for feature in joined) <= MOST_BUNDLED_CELLS:
+                bundles[place] = joined
+                break
+        else:
+            bundles.append(grid)
+    return bundles
+
+
+def unbundled(grid: Grid, bundles: Sequence[Grid], cells: Sequence[Floats]) -> Floats:
+    """A grid's sums, from those of each bundle."""
+    bundle, sums = next(pair for pair in zip(bundles, cells, strict=True) if _holds(pair[0], grid))
+    axes = [bundle.index(feature) for feature in grid]
+    return np.asarray(np.einsum(sums, range(sums.ndim), [*axes, len(bundle)]))
+
+
+def _holds(bundle: Grid, grid: Grid) -> bool:
+    return all(feature in bundle for feature in grid)
 
 
 def slice_sums(cells: Floats, grid: Grid, axes: Sequence[int]) -> Floats:
