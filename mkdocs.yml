@@ -54,6 +54,7 @@ nav:
       - segments.md
       - time.md
       - changes.md
+      - faults.md
       - slices.md
       - audits.md
       - drift.md
