@@ -256,7 +256,10 @@ class NoiseCheck(ModelCheck):
         return sizes.centred(self.left)
 
     def faults(self, rows: Mask, tests: SliceTests, repair: Repair) -> list[Fault]:
-        outcome, weights = tests.faulty("shift"), self.model.weights
+        outcome, weights, losses = tests.faulty("shift"), self.model.weights, self.model.losses
+        # The score that is shown is of all the slice's rows, and must not be the work of a fault.
+        if losses[rows & ~self.left].sum() > losses[rows].sum() / 2:
+            return []
         # The other rows of each stratum are weighed so as to stand in for the slice's.
         others = tests.left & ~rows
         factors = others * self.strata.ratios(weights * rows, weights * others)[self.strata.codes]

@@ -19,7 +19,7 @@ from frame_metrics._analysis.diagnosis.checks import (
 )
 from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.repair import Repair
-from frame_metrics._analysis.diagnosis.scan import Scan, Search
+from frame_metrics._analysis.diagnosis.scan import Scan, Search, is_sharper
 from frame_metrics._analysis.slices.grids import Slice
 from frame_metrics._core.arrays import Mask
 from frame_metrics._declaration.aims import LikeliestLabel
@@ -60,10 +60,13 @@ class _Lead:
     def gain(self) -> float:
         return sum(fault.gain or 0 for fault in self.faults)
 
-    @property
-    def gain_to_beat(self) -> float:
-        """For a rival. A slope gets no lead, since any noise in the predictions makes one."""
-        return self.gain * (RIVALS_LEAD if any(f.kind == "bias" for f in self.faults) else 1)
+    def goes_before(self, other: _Lead) -> bool:
+        """Whether a loss to a rival says more than a fault of the model alone."""
+        if is_sharper(self.gain, self.rows.sum(), other.gain, other.rows.sum()):
+            return not other.is_of_all_rows or self.gain > other.gain
+        # A slope gets no lead, since any noise in the predictions makes one.
+        is_bias = any(fault.kind == "bias" for fault in other.faults)
+        return self.gain > other.gain * (RIVALS_LEAD if is_bias else 1)
 
     @property
     def located(self) -> list[Located]:
@@ -140,7 +143,7 @@ def faults_of(
     found: list[Located] = []
     for _ in range(ROUNDS_A_FAULT * top):
         lead, beaten = alone.lead(repair), against.lead(repair)
-        if beaten and (lead is None or beaten.gain > lead.gain_to_beat):
+        if beaten and (lead is None or beaten.goes_before(lead)):
             lead = beaten
         if lead is None:
             break

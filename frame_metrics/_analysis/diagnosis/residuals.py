@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple, TypeAlias
 
 import numpy as np
 
-from frame_metrics._analysis.diagnosis.strata import Strata, sample_of
+from frame_metrics._analysis.diagnosis.strata import Strata, quotient, sample_of
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.weights import effective_size
 
@@ -55,6 +55,18 @@ class Residuals:
 
     def values(self, rows: Ints | slice) -> Floats:
         return self.errors[rows] * self.weights[rows] * at(self.precision, rows)
+
+    def size(self, rows: Ints, direction: Direction) -> float:
+        """The shift, factor or slope of the errors in some rows, by least squares."""
+        weights, along = self.weights[rows] * at(self.precision, rows), np.ones(len(rows))
+        if direction != "shift":
+            along = self.positions[rows]
+            along = along - (
+                self.origin if direction == "scale" else np.average(along, None, weights)
+            )
+        return float(
+            quotient((weights * along * self.errors[rows]).sum(), (weights * along**2).sum())
+        )
 
     def z_of_shortfall(self, rows: Ints, line: Line) -> float:
         """For amounts below their predictions, with the spread they would have at the right level.

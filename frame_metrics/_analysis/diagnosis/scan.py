@@ -33,6 +33,8 @@ MOST_REMOVED = 0.5
 # A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far
 # apart that a line through all the rows fits as well, but the slice says more.
 WORTH_OF_SLOPE = 0.9
+# A slice is sharper than another if it is this many times smaller, and as many times worse a row.
+SHARPER = 4
 ALL_ROWS = Slice([])
 
 
@@ -108,30 +110,31 @@ class Scan:
             found = [whole, *map(self._best_in, self._open_grids)]
             self._candidates = [candidate for candidate in found if candidate]
         best = max(self._candidates, key=lambda candidate: candidate.rank, default=None)
-        if best and (first := self._candidates[0]).slice is ALL_ROWS:
-            return first._replace(rank=best.rank) if best.n > NEARLY_ALL * first.n else best
-        return best
+        if best is None or self._is_of_all_rows(best.n):
+            return best and self._candidates[0]._replace(rank=best.rank)
+        sharp = [c for c in self._candidates if is_sharper(c.rank, c.n, best.rank, best.n)]
+        first = max(sharp, key=lambda candidate: candidate.rank, default=best)
+        return first._replace(rank=best.rank)
 
     def widened(self, found: Slice) -> Slice:
         """Without any condition that leaves out few rows, or rows that are off in the same way."""
         if len(found.conditions) < 2:
             return found
         rows = found.rows() & self.left
-        inside = self._summands.sums(rows)
         for kept in combinations(found.conditions, len(found.conditions) - 1):
             parent = Slice(list(kept))
             left_out = parent.rows() & self.left & ~rows
-            beyond = self._summands.sums(left_out)
-            are_off = all(self._passes(sums.z_score("shift"), 0) for sums in (inside, beyond))
-            are_alike = are_off and beyond.level / inside.level >= LEAST_BEYOND
-            if are_alike or left_out.sum() < FEW_LEFT_OUT * rows.sum():
-                return self.widened(parent)
+            if left_out.sum() < FEW_LEFT_OUT * rows.sum() or self._are_alike(rows, left_out):
+                is_whole = self._is_of_all_rows(rows.sum() + left_out.sum())
+                return ALL_ROWS if is_whole else self.widened(parent)
         return found
 
     def give_up(self, candidate: Candidate) -> None:
         """On the grid of a slice that stood out only because its rows are alike."""
         del self._open_grids[candidate.grid]
-        self._candidates = [other for other in self._candidates or () if other is not candidate]
+        self._candidates = [
+            other for other in self._candidates or () if other.grid != candidate.grid
+        ]
 
     def test(self, rows: Mask, depth: int) -> SliceTests:
         inside = rows & self.left
@@ -150,6 +153,20 @@ class Scan:
     def _sums_of(self, rows: Mask) -> tuple[Floats, dict[int, Floats]]:
         total, *cells = self._summands.in_cells(rows, [*self._open_grids.values()])
         return total, dict(zip(self._open_grids, cells, strict=True))
+
+    def _is_of_all_rows(self, n: float) -> bool:
+        """Whether a fault of so many rows is better said of all."""
+        assert self._candidates
+        return self._candidates[0].slice is ALL_ROWS and n > NEARLY_ALL * self._total[COUNT]
+
+    def _are_alike(self, inside: Mask, beyond: Mask) -> bool:
+        sums = [self._summands.sums(rows) for rows in (inside, beyond)]
+        for way in self._residuals.directions:
+            if all(self._passes(of_side.z_score(way), 0) for of_side in sums):
+                sizes = [self._residuals.size(np.flatnonzero(r), way) for r in (inside, beyond)]
+                if sizes[0] and sizes[1] / sizes[0] >= LEAST_BEYOND:
+                    return True
+        return False
 
     def _passes(self, z: Floats, depth: int) -> Mask:
         n_tests = self._n_tests * self.search.n_tests(depth)
@@ -176,3 +193,8 @@ class Scan:
         rank = fits[best] - 2 * math.log(n_tests)
         found = Slice.at(grid, places[best]) if depth else ALL_ROWS
         return Candidate(float(rank), found, index, columns[places[best], COUNT])
+
+
+def is_sharper(amount: float, n: float, of_other: float, n_other: float) -> bool:
+    """A small and grave fault must be named before a broad, mild one sets its rows aside."""
+    return SHARPER * n <= n_other and amount / n >= SHARPER * abs(of_other) / n_other

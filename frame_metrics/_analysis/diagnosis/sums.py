@@ -130,11 +130,6 @@ class ResidualSums:
         scores = [self.z_score(direction) for direction in self._residuals.directions]
         return np.max(np.abs(scores), axis=0)
 
-    @property
-    def level(self) -> Floats:
-        """The mean of the residuals, with the precise rows counting for more."""
-        return quotient(self._excess(self.line("shift")), self._variances[0])
-
     def fit(self, direction: Direction) -> Floats:
         """How much of the squared residuals a line explains, in units of their variance.
 

@@ -22,8 +22,8 @@ from frame_metrics._analysis.diagnosis.model import ModelRows
 from frame_metrics._analysis.diagnosis.scan import Search
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
 from frame_metrics._analysis.intervals.resampler import Resampler
-from frame_metrics._analysis.slices.conditions import Conditions, conditions_of
-from frame_metrics._analysis.slices.grids import grids_of, require_feasible
+from frame_metrics._analysis.slices.conditions import codes_among, conditions_of
+from frame_metrics._analysis.slices.grids import Grid, grids_of, require_feasible
 from frame_metrics._analysis.slices.sides import each_group
 from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._analysis.slices.testing import slice_test
@@ -147,8 +147,10 @@ class Diagnosis:
             models = [*filter(has_enough_rows, models)]
             for model in models:
                 require_errors_in_range(model)
+            grids = grids_of(features, self.depth, SUMS_A_CELL)
+            grids += [[codes] for codes in codes_among(features, rows, self.min_rows)]
             for model in models:
-                search = self._search(model, features, resampler, len(searched) * len(bound))
+                search = self._search(model, grids, resampler, len(searched) * len(bound))
                 units.append((model.name, search.dependence.count if search.dependence else None))
                 rivals = [rival for rival in models if rival is not model]
                 for text, n, fault in faults_of(model, rivals, search, self.top):
@@ -161,7 +163,7 @@ class Diagnosis:
     def _search(
         self,
         model: ModelRows,
-        features: Sequence[Conditions],
+        grids: Sequence[Grid],
         resampler: Resampler,
         n_searches: int,
     ) -> Search:
@@ -169,6 +171,7 @@ class Diagnosis:
         if resampler.columns:
             units = resampler.units(model.rows, model.bound.plan.inputs)
             dependence = Dependence(units.place, int(units.count[0]), resampler.fits_blocks)
-        features = [replace(feature, bins=feature.bins[model.places]) for feature in features]
-        grids, level = grids_of(features, self.depth, SUMS_A_CELL), as_bootstrap(self.ci).level
-        return Search(grids, self.min_rows, 1 - level, n_searches, dependence)
+        features = {feature for grid in grids for feature in grid}
+        of_model = {f: replace(f, bins=f.bins[model.places]) for f in features}
+        grids = [[of_model[feature] for feature in grid] for grid in grids]
+        return Search(grids, self.min_rows, 1 - as_bootstrap(self.ci).level, n_searches, dependence)

@@ -40,9 +40,11 @@ class Conditions:
     is_exact: bool
 
     @classmethod
-    def of(cls, column: Column, values: pl.Series, min_rows: int) -> Conditions:
+    def of(
+        cls, column: Column, values: pl.Series, min_rows: int, as_codes: bool = False
+    ) -> Conditions:
         values = values.fill_nan(None) if values.dtype.is_float() else values
-        is_ordered = values.dtype.is_numeric() or values.dtype.is_temporal()
+        is_ordered = (values.dtype.is_numeric() or values.dtype.is_temporal()) and not as_codes
         bins, levels, is_exact = _ranges(values) if is_ordered else _categories(values, min_rows)
         count = len(levels)
         start = np.arange(count)
@@ -138,6 +140,13 @@ class Conditions:
 def conditions_of(features: Sequence[Column], rows: Rows, min_rows: int) -> list[Conditions]:
     """Of each feature that can part these rows."""
     found = (Conditions.of(c, rows.columns[c.alias], min_rows) for c in dict.fromkeys(features))
+    return [conditions for conditions in found if len(conditions)]
+
+
+def codes_among(features: Sequence[Conditions], rows: Rows, min_rows: int) -> list[Conditions]:
+    """Whole numbers that are cut into ranges may be ids, so these have a condition for each one."""
+    ranged = (f.column for f in features if f.column.dtype.is_integer() and not f.is_exact)
+    found = (Conditions.of(c, rows.columns[c.alias], min_rows, as_codes=True) for c in ranged)
     return [conditions for conditions in found if len(conditions)]
 
 

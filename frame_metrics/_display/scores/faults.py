@@ -89,8 +89,6 @@ def _notes(table: Table) -> list[str]:
         notes.append(table.kind.when_empty)
     elif sound := [name for name in table.models or () if name not in faults["model"]]:
         notes.append(f"No fault is shown for {', '.join(sound)}")
-    if faults.select(table.series).is_duplicated().any():
-        notes.append("Each is mended alone, so gains do not add up")
     if faults.height < table.data.height:
         notes.append("Noise is no fault, and has no bar")
     return notes

@@ -60,6 +60,27 @@ def test_the_rows_that_make_up_for_a_bias_are_not_blamed():
     assert named(faults(df.with_columns(p * y.mean() / p.mean()))) == [("bias", "shop = c")]
 
 
+def test_one_of_many_numbered_stores_is_named():
+    df = sound("amounts")[0].with_columns(floor=100 + pl.row_index() % 60)
+    assert named(faults(changed(df, pl.col("floor") == 117, lambda p: p / 12))) == [
+        ("bias", "floor = 117")
+    ]
+
+
+def test_a_broad_and_mild_fault_hides_no_small_and_grave_one():
+    df = changed(sound("amounts", n=30_000)[0], age < 0.6, lambda p: p * 1.4)
+    small = IN_SHOP & (pl.col("floor") == 5)
+    slices = faults(changed(df, small, lambda p: p * 4))["slice"].to_list()
+    assert "shop = c and floor = 5" in slices
+    assert any(text.startswith("age < ") for text in slices)
+
+
+def test_a_wrong_unit_is_said_of_its_whole_slice_though_the_largest_values_hold_the_loss():
+    df = sound("uneven noise")[0].with_columns(p=age**6 * 100 - 5, y=age**6 * 100 - 5 + y - p)
+    found = diagnosed(changed(df, IN_SHOP, lambda p: p * 60))
+    assert found["slice"].to_list() == ["shop = c"]
+
+
 def test_two_faults_are_two_rows_with_the_greater_first():
     df = changed(sound("amounts")[0], IN_SHOP, lambda p: p * 2)
     df = changed(df, pl.col("floor") == 5, lambda p: p * 0.7)
