@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.settings import require_room
 from frame_metrics._core.terms import Term, number, where
@@ -17,6 +17,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._families.labels.predictions import in_precision_of
+from frame_metrics._families.scores.ordering import falling_order
 
 
 @dataclass(frozen=True)
@@ -76,30 +77,24 @@ class CalibrationOf:
 
     def _with_quantile_bin(self, rows: Rows) -> Rows:
         used = rows.values(self.inputs.used)
-        frame = pl.DataFrame(
-            {
-                GROUP: rows.group_codes,
-                "score": rows.floats(self.score),
-                "weight": np.where(used, rows.floats(self.inputs.row_weight), 0.0),
-            }
-        )
-        weight = pl.col("weight")
-        one_row = pl.when(weight > 0).then(weight).min().clip(upper_bound=1).over(GROUP)
-        steps = (
-            frame.with_row_index()
-            .sort(GROUP, "score")
-            .with_columns(below=weight.cum_sum().shift(1, fill_value=0).over(GROUP))
-            .select(
-                "index",
-                below=pl.col("below").min().over(GROUP, "score"),
-                tied=weight.sum().over(GROUP, "score"),
-                whole=weight.sum().over(GROUP),
-                one_row=one_row,
-            )
-            .sort("index")
+        weights = np.where(used, rows.floats(self.inputs.row_weight), 0.0)
+        falling = np.where(used, -rows.floats(self.score), 0.0)
+        order = falling_order(rows.groups, rows.n_groups, falling)
+        # A step is a run of tied rows, which share their bin.
+        starts = order.starts_step[:-1]
+        step, weights = np.cumsum(starts) - 1, weights[order.rows]
+        group = np.repeat(np.arange(rows.n_groups), np.diff(order.group_edges))
+        one_row = np.ones(rows.n_groups)
+        np.minimum.at(one_row, group, np.where(weights > 0, weights, 1))
+        group, tied = group[starts], pl.col("tied")
+        steps = pl.DataFrame(
+            {GROUP: group, "tied": sum_by(step, weights, len(group)), "one_row": one_row[group]}
+        ).with_columns(
+            below=tied.cum_sum().shift(1, fill_value=0).over(GROUP), whole=tied.sum().over(GROUP)
         )
         bins = self.quantile_bin(*map(number, ("below", "tied", "whole", "one_row")))
-        in_row_order = Rows(steps.to_dict()).floats(bins).astype(np.int64)
+        in_row_order = np.empty(rows.length, np.int64)
+        in_row_order[order.rows] = Rows(steps.to_dict()).floats(bins)[step]
         columns = {**rows.columns, "bin": pl.Series(in_row_order)}
         return Rows.grouped(columns, rows.group_codes, rows.n_groups)
 

@@ -8,7 +8,7 @@ from typing import cast
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, Mask, edges_of
+from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._engines.resampled.draws import DrawnRuns
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
@@ -16,6 +16,7 @@ from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.kernels.resampled import CONCORDANT, GAP, PRECISION_SUM, rank
+from frame_metrics._families.scores.ordering import falling_order
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRows
 from frame_metrics._kernels.choice import KernelJob
 
@@ -36,30 +37,16 @@ class SortedRuns:
     @classmethod
     def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRuns:
         assert scored.groups is not None
-        order, keys, positive = _sorted(scored.groups, key, scored.positive, scored.used)
-        sizes = np.bincount(scored.groups, scored.used, minlength=scored.n_groups)
+        positive, used = scored.positive, True if scored.used is None else scored.used
+        # Equal keys stay in the order in which they come.
+        rows = np.append(np.flatnonzero(used & positive), np.flatnonzero(used & ~positive))
+        groups = scored.groups[rows] if scored.n_groups > 1 else None
+        found = falling_order(groups, scored.n_groups, -key[rows])
+        order = rows[found.rows]
         # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
         offsets = engine.original.columns[OFFSET].to_numpy().take(order, mode="wrap")
         weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
-        return cls(DrawnRuns(offsets, edges_of(sizes.astype(np.int64))), keys, weights, positive)
-
-
-def _sorted(
-    groups: Ints, keys: Floats, positive: Mask, used: Mask | None
-) -> tuple[Ints, Floats, Mask]:
-    """The order of the used rows, and `keys` and `positive` in that order.
-
-    Two sorts of one column each take a third of the time of one sort by all three.
-    """
-    order = np.argsort(keys)
-    order = order if used is None else order[used[order]]
-    keys, positive = keys[order], positive[order]
-    is_new = keys[1:] != keys[:-1]
-    if groups.any() or not is_new.all():
-        ranks = np.append(0, is_new.cumsum())[: len(order)]
-        within = np.argsort(2 * (groups[order] * np.int64(len(order)) + ranks) + ~positive)
-        return order[within], keys[within], positive[within]
-    return order, keys, positive
+        return cls(DrawnRuns(offsets, found.group_edges), key[order], weights, positive[order])
 
 
 class _RankingOnDemand:
