@@ -6,9 +6,10 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Floats
-from frame_metrics._core.terms import ALWAYS, number, total, where
+from frame_metrics._core.terms import ALWAYS, number, total
 from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -44,17 +45,23 @@ def drawn_totals(
 
 def _by_class(rows: Rows, inputs: Inputs) -> tuple[Rows, pl.Series]:
     """Each row under its true class, and each mistake once more under the predicted one."""
-    codes, labels = factorize(pl.concat(labels_of_rows(inputs, rows)))
+    # Rows that are alike and are drawn together, as in a block of time, are added up first.
+    sides = dict(zip(("actual", "predicted"), labels_of_rows(inputs, rows), strict=True))
+    labelled = Rows.grouped({**rows.columns, **sides}, rows.group_codes, rows.n_groups)
+    size = total(inputs.row_weight, inputs.used)
+    cells = MemoryEngine(labelled).aggregate(Pass((*sides, OFFSET), (size,)))
+    *pair, offsets = cells.keys
+    codes, labels = factorize(pl.concat(pair))
     actual, predicted = np.split(codes, 2)
-    weight, is_wrong = rows.floats(where(inputs.used, inputs.row_weight, 0)), actual != predicted
+    weight, is_wrong = cells.values[size], actual != predicted
     mistakes = np.flatnonzero(is_wrong)
-    origin = np.append(np.arange(rows.length), mistakes)
+    origin = np.append(np.arange(len(weight)), mistakes)
     columns = {
         "class": np.append(actual, predicted[mistakes]),
         "tp": np.pad(weight * ~is_wrong, (0, len(mistakes))),
         "fn": np.pad(weight * is_wrong, (0, len(mistakes))),
-        "fp": np.pad(weight[mistakes], (rows.length, 0)),
-        OFFSET: rows.columns[OFFSET].gather(origin),
+        "fp": np.pad(weight[mistakes], (len(weight), 0)),
+        OFFSET: offsets.gather(origin),
     }
-    groups = rows.group_codes[origin]
+    groups = cells.group[origin]
     return Rows.grouped(pl.DataFrame(columns).to_dict(), groups, rows.n_groups), labels
