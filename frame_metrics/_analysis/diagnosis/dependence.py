@@ -36,10 +36,10 @@ class Dependence:
         values, sizes = sign * factors * residuals.values(slice(None)), factors**2 * variances
         if residuals.slack is not None:
             values = values - np.abs(factors) * residuals.slack * residuals.weights
-        of_slice, of_all = (
-            np.array([sum_by(self.units, x * rows, self.count) for x in (values, sizes)])
-            for rows in (inside, left)
-        )
+        # A unit has three cells: its rows that are explained, the others outside, and those inside.
+        cells = 3 * self.units + left + inside
+        sums = np.array([sum_by(cells, x, 3 * self.count) for x in (values, sizes)])
+        of_slice, of_all = sums[:, 2::3], sums[:, 1::3] + sums[:, 2::3]
         plain = self._t_test(of_slice, of_all)
         if residuals.is_one_sided or residuals.slack is not None or inside.sum() == left.sum():
             return plain

@@ -41,6 +41,9 @@ class Estimate(ABC):
     label: str | None = None
 
     def among(self, rows: Ints) -> Self:
+        """`rows` are rising places. With all of them, what has been worked out is kept."""
+        if len(rows) == len(self.pred):
+            return self
         return replace(
             self, truth=self.truth[rows], pred=self.pred[rows], weights=self.weights[rows]
         )

@@ -36,6 +36,8 @@ FEWEST_IN_A_CHANGE = 8
 # With a smaller share of the blocks on one side of the whole score, they set that side no limit.
 # The score may then rest on rare events, or come out differently in small samples.
 FEWEST_ON_A_SIDE = 0.2
+# All the stretches of this many groups stay in the processor's cache.
+GROUPS_AT_ONCE = 16
 
 
 @dataclass(frozen=True)
@@ -139,16 +141,22 @@ def _unpredicted(effects: Floats) -> Floats:
 def _oddest_stretch(effects: Floats, is_known: Mask) -> Mask:
     """The consecutive runs that differ most from the rest. A step is a stretch at either end."""
     sums, counts = (np.pad(part.cumsum(axis=1), ((0, 0), (1, 0))) for part in (effects, is_known))
-    place, n_known = np.arange(effects.shape[1]), counts[:, -1:]
-    oddest, most = np.zeros_like(is_known), np.zeros((len(effects), 1))
-    for length in place[1:]:
-        total, inside = (part[:, length:] - part[:, :-length] for part in (sums, counts))
-        outside = n_known - inside
+    place = np.arange(effects.shape[1])
+    # Every stretch, the shortest first.
+    length, start = np.nonzero(np.add.outer(place, place) <= len(place))
+    stop, oddest = start + length, np.zeros_like(is_known)
+    for first in range(0, len(effects), GROUPS_AT_ONCE):
+        some = slice(first, first + GROUPS_AT_ONCE)
+        total, inside = (
+            part[some].take(stop, axis=1) - part[some].take(start, axis=1)
+            for part in (sums, counts)
+        )
+        outside = counts[some, -1:] - inside
         is_long = np.minimum(inside, outside) >= FEWEST_IN_A_CHANGE
         explained = np.where(is_long, total**2 / (inside * outside), 0)
-        start, best = explained.argmax(axis=1)[:, None], explained.max(axis=1)[:, None]
-        oddest = np.where(best > most, (start <= place) & (place < start + length), oddest)
-        most = np.maximum(best, most)
+        # If nothing is explained, this is the first stretch, which is empty.
+        best = np.where(explained > 0, explained, 0).argmax(axis=1)[:, None]
+        oddest[some] = (start[best] <= place) & (place < stop[best])
     return oddest
 
 

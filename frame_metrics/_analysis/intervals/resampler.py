@@ -255,10 +255,11 @@ def _rows_of(groups: Ints, rows: Rows, units: Units, draws: Draws) -> Rows:
     span = slice(*np.searchsorted(units.group, [groups[0], groups[-1] + 1]))
     places = np.searchsorted(groups, units.group[span])
     kept = groups[places] == units.group[span]
-    # All at once, since a query for each column would make many models cost their square.
-    columns = pl.DataFrame(dict(rows.columns))[units.rows[span][kept]].to_dict()
-    unit = units.place[span][kept]
-    columns |= {UNIT: pl.Series(unit), OFFSET: pl.Series(draws.offsets[unit])}
+    table, unit = pl.DataFrame(dict(rows.columns)), units.place[span][kept]
+    if rows.n_groups > 1 or len(unit) < rows.length:
+        # All at once, since a query for each column would make many models cost their square.
+        table = table[units.rows[span][kept]]
+    columns = table.to_dict() | {UNIT: pl.Series(unit), OFFSET: pl.Series(draws.offsets[unit])}
     return Rows.grouped(columns, places[kept], len(groups))
 
 
