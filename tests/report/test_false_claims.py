@@ -10,6 +10,7 @@ from scipy.special import expit, logit
 
 import frame_metrics as fm
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.subject import Subject
 from tests.report.data import ARGUMENTS, rows, series
 
 pytestmark = pytest.mark.simulation
@@ -20,9 +21,11 @@ LEVELS = {0.1: "low", 0.5: "middle", 0.9: "high"}
 
 
 @pytest.fixture(autouse=True)
-def without_charts(monkeypatch):
-    """They take much of a report's time, and claim nothing."""
+def without_exhibits(monkeypatch):
+    """Charts, and the intervals in tables of scores, take half the time. No finding reads them."""
+    scores = Subject.scores
     monkeypatch.setattr(Draft, "draw", lambda *args, **keywords: None)
+    monkeypatch.setattr(Subject, "scores", lambda *args, ci=None, **given: scores(*args, **given))
 
 
 def start(seed):
