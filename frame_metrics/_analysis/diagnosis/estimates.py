@@ -29,6 +29,7 @@ from frame_metrics._families.scores.recalibration import recalibration
 # In the test of a slope, bolder logits count as this, or a few of them would outweigh the rest.
 BOLDEST_LOGIT = 12
 LOGIT_STEPS = 4096
+ONE_SIGN = 0.9
 
 
 @dataclass(frozen=True)
@@ -93,15 +94,16 @@ class MeanEstimate(Estimate):
         sample = sample_of(len(errors))
         noise = errors[sample] - strata.among(sample).lines(errors[sample], self.weights[sample])
         precision = 1 / growth(self.pred, noise**2, sample)
-        found = Residuals(errors, self.weights, precision, precision, strata)
-        if not self._is_amount:
-            return replace(found, directions=("shift", "slope"))
-        return replace(found, directions=("shift", "slope", "scale"), amounts=self.truth / unit)
+        return replace(
+            Residuals(errors, self.weights, precision, precision, strata),
+            directions=("shift", "slope", "scale") if self._has_one_sign else ("shift", "slope"),
+            amounts=self.truth / unit if self._is_amount else None,
+        )
 
     def without_bias(self) -> list[Floats]:
         observed, expected = self.levels(0)
         shifted = self._kept_positive(self.pred + (observed - expected))
-        if not self._is_amount:
+        if not self._has_one_sign:
             return [shifted]
         return [shifted, self._kept_positive(self.pred * (observed / expected))]
 
@@ -111,6 +113,11 @@ class MeanEstimate(Estimate):
         weighted = self.weights * in_unit_range(offsets)
         slope = float(quotient(weighted @ (self.truth - observed), weighted @ offsets))
         return slope, self._kept_positive(observed + slope * offsets)
+
+    @property
+    def _has_one_sign(self) -> bool:
+        """Nearly, so that a wrong factor is a bias. Around 0 it is a slope."""
+        return abs(self._mean(self.pred)) > ONE_SIGN * self._mean(np.abs(self.pred))
 
 
 class ProbabilityEstimate(Estimate):

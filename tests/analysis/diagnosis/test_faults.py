@@ -94,6 +94,7 @@ def test_two_faults_are_two_rows_with_the_greater_first():
         ("amounts", lambda p: p * 1.5),
         ("amounts", lambda p: p + 100),
         ("counts", lambda p: p / 2),
+        ("uneven noise", lambda p: p * 4),
         ("probabilities", times_odds(5)),
         ("probabilities", lambda p: p * 0),
         ("quantiles", lambda p: p + 1),
