@@ -73,3 +73,8 @@ def test_a_model_without_faults_is_named():
     chart = example(400).metrics.plot.diagnose("value", {"old": "pred", "exact": "value"}, "kind")
     assert notes(chart).startswith("No fault is shown for exact")
     assert "old" in texts(chart)
+
+
+def test_many_small_gains_do_not_lengthen_a_large_one():
+    read = Read(FAULTS.head(3).with_columns(gain=pl.Series([0.2399, 0.0048, 0.0021])))
+    assert read.column("gain") == ["24.0%", "0.5%", "0.2%"]

@@ -49,7 +49,7 @@ def test_a_change_in_both_error_and_bias_is_one_finding():
 def test_errors_that_only_follow_a_growing_truth_are_a_note():
     found = changes(AMOUNTS.with_columns(pl.col("y", "new") * (1 + 3 * (STEP >= 140))))
     assert found["level"].to_list() == ["note"]
-    assert "Its wape does not follow" in found["sentence"][0]
+    assert "Its wape is not shown to follow" in found["sentence"][0]
 
 
 def test_every_model_is_followed():

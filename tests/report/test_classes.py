@@ -49,3 +49,17 @@ def test_a_threshold_that_no_row_reaches_is_a_note():
     thresholds = {"blurred": 0.99, "calibrated": 0.5}
     report = RISKS.metrics.report("y", [*thresholds], threshold=thresholds, ci=None)
     assert found(report, kind="class")["level", "model"].rows() == [("note", "blurred")]
+
+
+def test_models_that_miss_most_of_a_class_share_a_note():
+    shy = np.where((PETS == "hen") & (np.arange(1000) < 980), "cat", PETS)
+    report = DF.with_columns(a=shy, b=shy).metrics.report("y", ["a", "b", "sound"], ci=None)
+    ((level, sentence),) = found(report, kind="class")["level", "sentence"].rows()
+    assert level == "note"
+    assert 'a and b miss most of the class "hen": their recalls are 20.0% and 20.0%.' in sentence
+
+
+def test_a_threshold_that_misses_most_positives_is_a_note():
+    df = pl.DataFrame({"y": np.arange(200) >= 100, "score": np.arange(200.0)})
+    (sentence,) = found(df.metrics.report("y", "score", threshold=189.5), kind="class")["sentence"]
+    assert sentence.startswith("score misses most of the positives: its recall is 10.0%.")

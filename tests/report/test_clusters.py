@@ -55,3 +55,11 @@ def test_one_large_cluster_is_right_where_one_class_is_as_large(truth, n_faults)
 def test_only_a_cluster_that_is_nearer_to_another_gets_a_note():
     report = DF.metrics.report(None, ["stripes", "halves"], features="x")
     assert found(report, kind="clusters")["level", "model"].rows() == [("note", "stripes")]
+
+
+def test_a_winner_that_leaves_out_many_rows_is_said_to_be_flattered():
+    df = DF.with_columns(dense=np.where(np.abs(np.abs(X) - 2) < 1, X > 0, -1))
+    model, sentence = verdict(df.metrics.report(None, ["halves", "dense"], features="x", noise=-1))
+    assert model == "dense"
+    assert f"it calls {(df['dense'] == -1).mean():.1%} of the rows noise" in sentence
+    assert "take halves" in sentence

@@ -155,3 +155,41 @@ def test_an_infinite_rival_does_not_stop_the_search():
     df = AMOUNTS.with_columns(NEW + 2 * (SHOP == "c"), old=pl.col("old") / pl.col("step"))
     report = df.metrics.report("y", ["old", "new"], by="shop")
     assert sentences(report, level="fault", model="new", where="shop = c")
+
+
+def test_of_the_faults_that_gain_little_only_the_furthest_off_is_told():
+    random, n = np.random.default_rng(0), 6000
+    store = np.arange(n) % 6
+    mean = np.array([1, 1, 1, 1000, 1000, 1000])[store] * random.uniform(1, 2, n)
+    pred = mean * np.array([1.3, 2, 0.7, 1, 1, 1])[store]
+    df = pl.DataFrame({"y": random.gamma(20, mean / 20), "p": pred, "store": store})
+    report = df.metrics.report("y", "p", by="store")
+    assert len(report.tables["diagnosis"].filter(kind="bias")) > 1
+    assert "where store = 1 " in only_fault(report)
+
+
+@pytest.mark.parametrize(("factor", "is_told"), [(1.4, False), (3, True)])
+def test_a_rival_that_loses_a_slice_is_told_only_if_it_is_routed(factor, is_told):
+    df = with_larger_errors(AMOUNTS, SHOP == "a", factor, ["old"])
+    report = df.metrics.report("y", ["old", "new"], by="shop")
+    assert len(report.tables["diagnosis"].filter(model="old", kind="beaten"))
+    assert bool(sentences(report, model="old", kind="beaten")) == is_told
+
+
+@pytest.mark.parametrize("column", ["old", "y"])
+def test_one_wild_prediction_is_a_fault_and_one_wild_truth_is_not(column):
+    df = AMOUNTS.with_columns(AMOUNTS[column].clone().scatter(7, 9_999_999))
+    report = df.metrics.report("y", ["old", "new"], ci=None)
+    wild = report.tables["findings"].filter(kind="data", level="fault")
+    assert wild["model"].to_list() == (["old"] if column == "old" else [])
+    largest = (df["y"] - df["old"]).abs().max()
+    assert all(f"its max_error is {largest:,.0f}" in sentence for sentence in wild["sentence"])
+
+
+def test_quantiles_that_cross_are_a_note_on_their_model():
+    df = AMOUNTS.with_columns(low=NEW - 1.645, high=NEW + 1.645)
+    df = df.with_columns(crossed=df["high"].clone().scatter(7, 0))
+    models = {name: fm.interval("low", name, 0.9) for name in ("high", "crossed")}
+    with pytest.warns(fm.MetricsWarning, match="quantiles cross"):
+        found = df.metrics.report("y", models, ci=None).tables["findings"].filter(kind="data")
+    assert found.select("level", "model").rows() == [("note", "crossed")]

@@ -125,6 +125,9 @@ class SwapCheck(ModelCheck):
         codes, labels = factorize(pl.concat([aim.truth, aim.pred]))
         (truth, pred), names = np.split(codes, 2), labels.cast(pl.String)
         sizes = np.bincount(truth, model.weights, len(labels))
+        # Against a constant truth, answers are marks, and "wrong" cannot be swapped for "right".
+        if np.count_nonzero(sizes) < 2:
+            return []
         pairs, counts = np.unique((pred * len(labels) + truth)[pred != truth], return_counts=True)
         checks = []
         for pair in pairs[np.argsort(-counts, kind="stable")][:most]:

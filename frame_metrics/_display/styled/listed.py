@@ -128,6 +128,10 @@ class Listing:
             pairs = zip(*(numbers_of(self._shown, side) for side in kind.pair), strict=True)
             place = kind.pair.index(name)
             return SheetColumn(heading, [Cell(Digits.of_pair(*p).text(p[place])) for p in pairs])
+        if kind.pair and name in kind.shares:
+            # Such rows are of all sizes, and the many small shares must not lengthen the large.
+            texts = map(Digits(1, is_share=True).text, numbers_of(self._shown, name))
+            return SheetColumn(heading, [*map(Cell, texts)])
         if LABELS in kind.layout:
             texts = map(self._matrix_digits.text, numbers_of(self._shown, name))
             return SheetColumn(Heading(name), [*map(Cell, texts)], spanner=Heading("predicted"))

@@ -46,6 +46,9 @@ class ListedScores:
         if self.kind.has_best:
             for places, values in zip(contests, rivals, strict=True):
                 is_best |= zip(places, best_of(facts, values), strict=True)
+        if facts.direction == "zero" and len(self.kind.rivals) > 1:
+            # A bias that is nearly 0 must not lengthen the one that it is held against.
+            numbers = [max(abs(value or 0) for value in values) for values in rivals]
         digits, scores = facts.digits(numbers, rivals), self.columns[name]
         return [scores[row].cell(digits, is_best=is_best.get((name, row), False)) for row in rows]
 

@@ -105,7 +105,8 @@ class Episode:
         if self.is_fault:
             return f"{statement} Try {REMEDIES[main.kind]}."
         if steady := self._steady_error(main):
-            return f"{statement} Its {steady} does not follow, so the truth's size may explain it."
+            doubt = f"Its {steady} is not shown to follow, so the truth's size may play a part."
+            return f"{statement} {doubt}"
         return statement if main.matters else f"{statement} That is too little to matter."
 
     def _is_fault(self, movement: Movement) -> bool:

@@ -20,6 +20,7 @@ from frame_metrics._report.sections import best, in_use, over_time, segments
 from frame_metrics._report.standings import Judge
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.words import counted, listed, meaning, share
+from frame_metrics._tables.skipping import loses_over_a_tenth
 
 AGAINST_CLASSES = ["adjusted_rand", "v_measure", "purity"]
 # Unlike the silhouette, these need no distances between rows, and so run in Spark and DuckDB too.
@@ -105,6 +106,7 @@ class Clusterings:
             sentence += f" It is the best without a fault, although it trails {listed(ahead)}."
         elif len(names) > 1:
             sentence += f" That comes first among the {len(names)} clusterings, without a test."
+        sentence += _without_noise(scores, names, row, self.lead)
         if current not in (None, leader):
             theirs = facts.text(values[names.index(str(current))], values)
             sentence += f" {current}, the clustering in use, scores {theirs}."
@@ -182,6 +184,20 @@ class Clusterings:
         draft.say("The periods were not tested.")
         over_time.find_gaps(draft, by_period.without_missing_key(), periods.noun, exhibit)
         draft.end_section(over_time.QUESTION)
+
+
+def _without_noise(scores: Answer, names: list[str], row: int, lead: MetricSpec) -> str:
+    """A caveat, if a clustering is scored on far fewer rows than a rival: the easy ones."""
+    sizes, facts = scores.numbers("n"), facts_of(lead)
+    fuller = [other for other, size in enumerate(sizes) if loses_over_a_tenth(size, sizes[row])]
+    if not fuller or not scores.has("n_noise") or not (noise := scores.numbers("n_noise")[row]):
+        return ""
+    rival, values = fuller[scores.rows(fuller).best_row(lead)], scores.numbers(facts.name)
+    return (
+        f" But it calls {share(noise, sizes[row] + noise)} of the rows noise, and leaving those "
+        f"out flatters it. If they need a cluster too, take {names[rival]} "
+        f"({facts.text(values[rival], values)})."
+    )
 
 
 def _of_noise(model: str, scores: Answer) -> str | None:

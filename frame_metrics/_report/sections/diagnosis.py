@@ -20,7 +20,6 @@ from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections.symptoms import Symptom, symptoms_in
 from frame_metrics._report.subject import Subject, as_metric
-from frame_metrics._report.tasks import MARKS
 from frame_metrics._tables.per import Per
 
 SEARCH, SLICES = "The search for faults", "The search of slices"
@@ -29,6 +28,8 @@ LOSSES = {"probabilities": "brier"}
 TOP = 10
 # How many of a model's faults become findings. The others stay in the exhibit.
 MOST_FAULTS, MOST_FAULTS_OF_A_RIVAL = 5, 3
+# A rival that loses a slice by this factor is broken there, and not just the weaker model.
+ROUT = 1.5
 HOW_TO_READ = (
     "For a bias or a slope, the truth is observed where the model expected otherwise. A beaten "
     "model has the observed score, and the other model the expected one. Noise is a worse score "
@@ -76,9 +77,6 @@ def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
     given = {"metric": loss, "top": top, "ci": _ci(inquiry)}
     found = subject.table("diagnose", *([features] if features else []), of=[loss], **given)
     shown = found.listed_with_first(inquiry.leader)
-    if inquiry.task is MARKS:
-        # Marks are no answers, so "wrong" cannot be swapped for "right".
-        shown = shown.rows([row for row, kind in enumerate(shown.texts("kind")) if kind != "bias"])
     note = HOW_TO_READ if len(shown) else ""
     if not judges_as_asked(inquiry):
         note = f"The search cannot judge by {facts_of(inquiry.lead).name}. {note}".strip()
@@ -95,8 +93,8 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
     is_size = inquiry.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
     faults = [symptom for symptom in symptoms if symptom.matters(is_size=is_size)]
 
-    def first(most: int, some: Sequence[Symptom], model: str) -> list[Symptom]:
-        return [symptom for symptom in some if symptom.model == model][:most]
+    def of_model(some: Sequence[Symptom], model: str) -> list[Symptom]:
+        return [symptom for symptom in some if symptom.model == model]
 
     def find(symptom: Symptom, sentence: str) -> None:
         if symptom.kind == "beaten" and draft.has_found("beaten", symptom.model, symptom.where):
@@ -112,19 +110,37 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
             is_said=not draft.sentences,
         )
 
-    of_leader = first(MOST_FAULTS, faults, leader)
+    of_leader = _told_of_leader(of_model(faults, leader), is_size)
     for fault in of_leader:
         find(fault, fault.as_fault())
     complaints = {fault.complaint for fault in of_leader}
     for rival in (model for model in subject.models if model != leader):
-        for fault in first(MOST_FAULTS_OF_A_RIVAL, faults, rival):
+        has_fault = any(found.is_fault and found.model == rival for found in draft.findings)
+        for fault in _told_of_rival(of_model(faults, rival), subject.in_use, has_fault):
             find(fault, fault.like(leader) if fault.complaint in complaints else fault.as_fault())
-    slight = [one for one in symptoms if one.kind != "noise" and one not in faults]
-    # Around a fault, larger errors are no news.
+    # Beside a fault, what is too little to matter is no news. Nor are larger errors around it.
+    slight = [] if of_leader else [one for one in symptoms if one.kind != "noise"]
     faulty = {condition for fault in of_leader for condition in fault.conditions}
     noise = [one for one in symptoms if one.kind == "noise" and not one.conditions & faulty]
-    for note in (*first(1, slight, leader), *first(1, noise, leader)):
+    for note in (*of_model(slight, leader)[:1], *of_model(noise, leader)[:1]):
         find(note, note.as_note())
+
+
+def _told_of_leader(faults: Sequence[Symptom], is_size: bool) -> list[Symptom]:
+    """Many rows show many faults that gain little. Only the furthest off of those is told."""
+    cheap = [fault for fault in faults if not fault.is_costly]
+    cheap.sort(key=lambda fault: -fault.factor(is_size=is_size))
+    return [*(fault for fault in faults if fault.is_costly), *cheap[:1]][:MOST_FAULTS]
+
+
+def _told_of_rival(faults: Sequence[Symptom], in_use: str | None, has_fault: bool) -> list[Symptom]:
+    """That a model which is not recommended loses somewhere is seldom news."""
+    own = [fault for fault in faults if fault.kind != "beaten" or fault.other == in_use]
+    if costly := [fault for fault in own if fault.is_costly]:
+        return costly[:MOST_FAULTS_OF_A_RIVAL]
+    if has_fault:
+        return []
+    return [one for one in faults if one in own or one.factor(is_size=False) >= ROUT][:1]
 
 
 def _features(inquiry: Inquiry) -> list[Any]:

@@ -6,7 +6,7 @@ from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.sections import baselines, classes, leaks, views
+from frame_metrics._report.sections import baselines, classes, leaks, outliers, views
 
 
 def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
@@ -18,6 +18,8 @@ def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
     exhibit = draft.show("scores", "All scores", scores, note)
     with draft.if_possible("The check for leaks"):
         leaks.write(draft, inquiry, scores, exhibit)
+    with draft.if_possible("The check for wild predictions"):
+        outliers.write(draft, inquiry)
     with draft.if_possible("A trivial baseline"):
         baselines.write(draft, inquiry)
     with draft.if_possible("The scores of each class"):

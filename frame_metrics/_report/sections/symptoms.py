@@ -22,8 +22,16 @@ ALL_ROWS = "all rows"
 # Between these, a slope is not that of bold or reversed predictions, but of useless ones.
 FLAT_SLOPES = -0.25, 0.1
 
-# What a gain is a share of, where that is not the metric itself.
-LOSSES_OF_GAINS = {"rmse": "squared error", "accuracy": "errors", "roc_auc": "misranked pairs"}
+# What a gain is a share of, where the metric's name does not say it.
+LOSSES_OF_GAINS = {
+    "rmse": "squared error",
+    "mse": "squared error",
+    "accuracy": "errors",
+    "brier": "Brier score",
+    "log_loss": "log loss",
+    "pinball": "pinball loss",
+    "roc_auc": "Brier score, once calibrated,",
+}
 # What a loss asks a prediction to be.
 AIMS: dict[object, str] = {
     at_the_mean: "mean",
@@ -59,14 +67,19 @@ class Symptom:
 
     def matters(self, *, is_size: bool) -> bool:
         """`is_size` says that the truth is never negative, so that a ratio of means has a sense."""
-        if self.kind == "noise":
-            return False
-        return self.gain >= importance.LEAST_GAIN or self._is_far_off(is_size)
+        is_slope = self.kind == "slope"
+        least = importance.LEAST_FACTOR_OF_SLOPE if is_slope else importance.LEAST_FACTOR
+        return self.kind != "noise" and (self.is_costly or self.factor(is_size=is_size) >= least)
 
-    def _is_far_off(self, is_size: bool) -> bool:
+    @property
+    def is_costly(self) -> bool:
+        return self.gain >= importance.LEAST_GAIN
+
+    def factor(self, *, is_size: bool) -> float:
+        """How far off it is in its own rows."""
         pair = self.observed, self.expected
         if self.kind == "slope":
-            return importance.factor(*pair) >= importance.LEAST_FACTOR_OF_SLOPE
+            return importance.factor(*pair)
         if self.kind == "beaten":
             pairs = [tuple(importance.shortfall(self.loss, score) for score in pair)]
         elif self.aim == "mean":
@@ -74,7 +87,7 @@ class Symptom:
         else:
             # A share near 1 is as much a rare event as one near 0.
             pairs = [pair, (1 - self.observed, 1 - self.expected)]
-        return any(importance.factor(*sizes) >= importance.LEAST_FACTOR for sizes in pairs)
+        return max((importance.factor(*sizes) for sizes in pairs), default=1)
 
     @property
     def conditions(self) -> set[str]:
@@ -129,16 +142,17 @@ class Symptom:
     def _of_slope(self, slope: str) -> _Words:
         is_risk = self.aim == "probabilities"
         name = "its calibration slope" if is_risk else "the slope of the truth on its predictions"
-        numbers = f"{name} is {slope}, and should be 1"
-        of_class = f" about {quote(self.other)}" if self.other else ""
+        # The class is only the clearest example: the gain is that of mending all.
+        of_class = f" for {quote(self.other)}" if self.other else ""
+        numbers = f"{name}{of_class} is {slope}, and should be 1"
         if self.observed < FLAT_SLOPES[0]:
             return _Words("predicts against the truth", numbers, "Mending a flipped sign or label")
         if self.observed < FLAT_SLOPES[1]:
-            wrong = f"is far too confident{of_class}" if is_risk else "hardly follows the truth"
+            wrong = "is far too confident" if is_risk else "hardly follows the truth"
             return _Words(wrong, numbers, "Recalibrating it, or mending a broken input,")
         is_bold = self.observed < 1
         if is_risk:
-            wrong = f"is too {'confident' if is_bold else 'timid'}{of_class}"
+            wrong = f"is too {'confident' if is_bold else 'timid'}"
             return _Words(wrong, numbers, "Recalibrating it with a logistic regression")
         if is_bold:
             return _Words("predicts too wide a range", numbers, "Pulling them towards their mean")

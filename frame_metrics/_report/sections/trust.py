@@ -10,12 +10,14 @@ import numpy as np
 from frame_metrics._core.errors import quote
 from frame_metrics._core.spellings import spelling
 from frame_metrics._report.answer import Answer
-from frame_metrics._report.draft import Draft
+from frame_metrics._report.content import Exhibit
+from frame_metrics._report.draft import Draft, recorded_warnings
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.words import counted, listed, share
 
 TINY = 30
 MOST_SHOWN = 20
+CROSSING = "the quantiles cross"
 
 
 def write(
@@ -29,9 +31,11 @@ def write(
     for sentence in (*_missing(scores), *_unshared(scores, order), *_unscored(scores)):
         draft.find(sentence, exhibit, kind="data")
     # These are faults, since the scores themselves are then not to be trusted.
-    warnings = [message[0].upper() + message[1:] for message in draft.warnings]
+    warnings = [text[0].upper() + text[1:] for text in draft.warnings if CROSSING not in text]
     for sentence in (*_infinite(subject, scores), *warnings):
         draft.find(sentence, exhibit, kind="data", is_fault=True)
+    if any(CROSSING in text for text in draft.warnings):
+        _find_crossing(draft, subject, exhibit)
     if has_classes:
         _check_classes(draft, subject)
     for groups in draft.groups:
@@ -41,6 +45,20 @@ def write(
         if draft.groups:
             draft.say("No group is tiny, and none has nearly the name of another.")
     draft.end_section("Can the data be trusted?")
+
+
+def _find_crossing(draft: Draft, subject: Subject, exhibit: Exhibit) -> None:
+    """A note, since quantiles that are fitted one by one often cross in a few rows."""
+    for model in subject.models:
+        with recorded_warnings() as messages:
+            subject.only(model).scores(["pinball"])
+        if crossings := [text for text in messages if CROSSING in text]:
+            # In long form the models share their columns, so the warning is about any of them.
+            whose = None if subject.is_long else model
+            sentence = f"In {whose}, {crossings[0]}" if whose else "T" + crossings[0][1:]
+            draft.find(sentence, exhibit, kind="data", model=whose)
+            if subject.is_long:
+                return
 
 
 def _check_classes(draft: Draft, subject: Subject) -> None:

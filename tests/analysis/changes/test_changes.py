@@ -351,3 +351,8 @@ def test_a_stored_table_is_drawn_and_styled(tmp_path):
     for stored in (table.to_pandas(), pl.read_csv(tmp_path / "changes.csv")):
         assert "stretch from 2025-05-26 to 2025-06-22" in texts(fm.plot(stored))
     assert "No change stands out from the usual swing" in texts(fm.plot(table.clear()))
+
+
+def test_a_bias_near_zero_does_not_lengthen_the_other():
+    df = year().with_columns(p=pl.col("y") + (pl.col("p") - pl.col("y")) / 100 - 3 * (WEEK >= 26))
+    assert Read(df.metrics.changes("y", "p", ["me"], "day")).column("value") == ["3.00"]

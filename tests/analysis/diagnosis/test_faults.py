@@ -252,3 +252,8 @@ def test_a_p_value_counts_every_model_of_the_call():
     df = changed(sound("amounts")[0], IN_SHOP, lambda p: p * 1.12)
     alone = df.metrics.diagnose("y", "p", FEATURES)["p_value"][0]
     assert faults(df, pred={"a": "p", "b": "p"})["p_value"][0] >= 2 * alone > 0
+
+
+def test_marks_against_a_constant_truth_are_not_swapped():
+    df = pl.DataFrame({"correct": np.random.default_rng(0).random(600) < 0.7})
+    assert df.metrics.diagnose(pl.lit(True), "correct").is_empty()
