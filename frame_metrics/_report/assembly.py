@@ -23,6 +23,7 @@ from frame_metrics._report.findings import in_order, recommended, table_of
 from frame_metrics._report.inference import inferred_task, require_one_label_a_row
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import (
+    absences,
     best,
     clusters,
     diagnosis,
@@ -30,6 +31,7 @@ from frame_metrics._report.sections import (
     in_use,
     over_time,
     quality,
+    scales,
     segments,
     trust,
 )
@@ -115,7 +117,8 @@ class _Writer:
         order = standings.order_of_all if standings else None
         has_classes = name in ("binary", "multiclass")
         return [
-            *([partial(best.write, judge, standings)] if standings else []),
+            partial(absences.write, draft, inquiry, scores, periods),
+            partial(scales.write, draft, inquiry, scores),
             *([partial(in_use.write, judge, standings, keys)] if standings else []),
             partial(quality.write, draft, inquiry, scores),
             partial(diagnosis.write, draft, inquiry, scores),
@@ -123,6 +126,7 @@ class _Writer:
             *([partial(over_time.write, draft, inquiry, periods)] if periods else []),
             partial(failures.write, draft, inquiry),
             partial(trust.write, draft, subject, scores, order, has_classes=has_classes),
+            *([partial(best.write_first, judge, standings)] if standings else []),
         ]
 
     def of_clusters(self) -> list[Step]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._core.terms import ONE, total
+from frame_metrics._core.terms import ONE, greatest, least, total
 from frame_metrics._display.reading.columns import as_text
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, ColumnsByLabel
@@ -21,6 +21,14 @@ from frame_metrics._tables.models import take_models
 
 # The name of a lone model that has several columns.
 UNNAMED = "the model"
+
+
+class Range(NamedTuple):
+    low: float
+    high: float
+    # How many values lie strictly between 0 and 1, and how many there are.
+    n_inside: float
+    n: float
 
 
 @dataclass(frozen=True)
@@ -98,6 +106,19 @@ class Columns:
             return False
         outside = [total(ONE, (column.number < 0) | (column.number > 1)) for column in columns]
         return not np.any(selection.evaluation().in_one_pass(outside))
+
+    def ranges(self, models: Mapping[str, Any], model: object) -> dict[str, Range]:
+        """That of each model's predictions. In long form, `model` is the column of their names."""
+        found: list[Range] = []
+        for spec in list(models.values())[: None if model is None else 1]:
+            selection = select(self.frame)
+            selection.split_models(model)
+            column = selection.column(spec)
+            value, has_one = column.number, column.present
+            counts = total(ONE, has_one & (value > 0) & (value < 1)), total(ONE, has_one)
+            terms = [least(value, has_one), greatest(value, has_one), *counts]
+            found += map(Range, *selection.evaluation().in_one_pass(terms))
+        return dict(zip(models, found, strict=True))
 
     def is_never_negative(self, spec: object) -> bool:
         selection = select(self.frame)

@@ -58,6 +58,8 @@ class Finding:
     where: str | None = None
     # The share of the model's loss that mending this would remove.
     gain: float | None = None
+    # The model that does better there.
+    rival: str | None = None
 
     @property
     def level(self) -> str:

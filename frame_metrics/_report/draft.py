@@ -26,6 +26,8 @@ class Draft:
     left_out: dict[str, str] = field(default_factory=dict)
     # One model's scores by each key, for the checks of the data.
     groups: list[Answer] = field(default_factory=list)
+    # Each key and group in which that model lacks most of its predictions.
+    unpredicted: set[tuple[object, str]] = field(default_factory=set)
     # What the first scoring warned of.
     warnings: list[str] = field(default_factory=list)
     # Why the searches may have missed a fault.
@@ -76,12 +78,13 @@ class Draft:
         model: str | None = None,
         where: str | None = None,
         gain: float | None = None,
+        rival: str | None = None,
         is_said: bool = True,
     ) -> None:
         """Add a finding. If it `is_said`, it is also part of its section's answer."""
         sentence = sentence.replace("t", "T", 1) if sentence.startswith(UNNAMED) else sentence
         sentence = sentence.translate(SIGNS_IN_ASCII)
-        finding = Finding(sentence, evidence.name, kind, bool(is_fault), model, where, gain)
+        finding = Finding(sentence, evidence.name, kind, bool(is_fault), model, where, gain, rival)
         self.findings.append(finding)
         if is_said:
             self.say(sentence)
@@ -93,6 +96,14 @@ class Draft:
         if self.exhibits:
             self.sections.append(Section(question, " ".join(self.sentences), self.exhibits))
         self.sentences, self.exhibits = [], []
+
+    @contextmanager
+    def at_the_front(self) -> Iterator[None]:
+        """For a section that is read first, but must know what the others found."""
+        n_findings, n_sections = len(self.findings), len(self.sections)
+        yield
+        self.findings = self.findings[n_findings:] + self.findings[:n_findings]
+        self.sections = self.sections[n_sections:] + self.sections[:n_sections]
 
     @contextmanager
     def if_possible(self, what: str) -> Iterator[None]:

@@ -50,6 +50,11 @@ class Judge:
 
     def standings(self, scores: Answer, barred: Sequence[str] = ()) -> Standings:
         """The `barred` models are ranked, but not recommended."""
+        if self.subject.is_long and not {"pair_on", "per"} & self.subject.shared.keys():
+            raise MetricsError(
+                "with model=, a report must know which rows belong together. Pass pair_on=, the "
+                "keys that identify a row across models, or per= to pair whole units."
+            )
         standings = self._ranked(self.subject, scores)
         order, scores = standings.order, standings.scores
         if order is None:

@@ -119,7 +119,9 @@ class TestTheModelInUse:
         model, sentence = verdict(report)
         assert model == in_use
         assert sentence.startswith(f"Keep {in_use}, the model in use")
-        assert f"{candidate} is not shown to beat {in_use}, the" in " ".join(report.findings)
+        errors = AMOUNTS.select((pl.col(candidate, in_use) - pl.col("y")).pow(2).sum()).row(0)
+        verb = "scores worse than" if errors[0] > errors[1] else "is not shown to beat"
+        assert f"{candidate} {verb} {in_use}, the" in " ".join(report.findings)
         assert found(report, level="fault", kind="baseline").is_empty()
 
     @pytest.mark.parametrize("form", ["wide", "pandas", "long"])

@@ -64,7 +64,11 @@ class _Baseline:
         rest = [gap for gap in gaps if gap not in winners]
         if rest and self._is_led_like(TWO_LABELS):
             rest = self._without_finders_of_rare_classes(name, rest)
-        if level := [gap for gap in rest if not self._is_found_at_fault(gap, exhibit)]:
+        rest = [gap for gap in rest if not self._is_found_at_fault(gap, exhibit)]
+        if behind := [gap for gap in rest if gap.reversed.is_ahead]:
+            doubt = " That may be chance, or too little to matter."
+            self._note(behind, "scores worse than", "score worse than", exhibit, doubt)
+        if level := [gap for gap in rest if gap not in behind]:
             self._note(level, "is not shown to beat", "are not shown to beat", exhibit)
 
     @property
@@ -95,7 +99,9 @@ class _Baseline:
         title = f"Beside a trivial baseline, by {facts.name}"
         return gaps, self.draft.show(name, title, contest.table, note, metric=metric)
 
-    def _note(self, gaps: Sequence[Gap], of_one: str, of_several: str, exhibit: Exhibit) -> None:
+    def _note(
+        self, gaps: Sequence[Gap], of_one: str, of_several: str, exhibit: Exhibit, doubt: str = ""
+    ) -> None:
         """One sentence for all the models of which the same holds."""
         first = gaps[0]
         sentence = f"{first.model} {of_one} {self._called}: {first.scores}."
@@ -105,7 +111,7 @@ class _Baseline:
                 f"{first.facts.name} of {first.model} is "
                 f"{against(first.facts, first.value, first.rival_value)}."
             )
-        self.draft.find(sentence, exhibit, kind="baseline", model=first.model)
+        self.draft.find(sentence + doubt, exhibit, kind="baseline", model=first.model)
 
     def _without_finders_of_rare_classes(self, name: str, gaps: Sequence[Gap]) -> list[Gap]:
         """A model may give up accuracy on purpose, so as to find a rare class."""

@@ -19,6 +19,11 @@ from frame_metrics._report.words import MOST_LISTED, against, listed, meaning
 from frame_metrics._tables.skipping import loses_over_a_tenth, percent
 
 
+def write_first(judge: Judge, standings: Standings) -> None:
+    with judge.draft.at_the_front():
+        write(judge, standings)
+
+
 def write(judge: Judge, standings: Standings) -> None:
     draft, facts = judge.draft, facts_of(judge.lead)
     if standings.order:
@@ -67,8 +72,7 @@ def _verdict(judge: Judge, standings: Standings) -> list[str]:
         return [f"Keep {leader}, the model in use: no other model is shown to beat it{scope}."]
     if in_use is not None:
         deciding = judge.deciding(standings.against_in_use, leader)
-        verb = "should replace" if deciding.is_tested else "scores better than"
-        sentences = [f"{leader} {verb} {in_use}, the model in use{scope}."]
+        sentences = [_against_in_use(judge, deciding, scope)]
         if gaps:
             sentences.append(_against_rivals(judge, gaps, ""))
         elif deciding.facts.name == judge.tiebreak:
@@ -87,6 +91,21 @@ def _verdict(judge: Judge, standings: Standings) -> list[str]:
         return [*sentences, f"By {facts_of(judge.lead).name} they are about level{but}."]
     is_clear = all(gap.wins(judge.chance_among_all) for gap in gaps)
     return [*sentences, _dissent(judge, standings) if is_clear else ""]
+
+
+def _against_in_use(judge: Judge, gap: Gap, scope: str) -> str:
+    pair, whom = (gap.model, gap.rival), f"{gap.rival}, the model in use{scope}"
+    faults = [
+        one for one in judge.draft.findings if one.is_fault and (one.model, one.rival) == pair
+    ]
+    if any(fault.kind == "data" for fault in faults):
+        return (
+            f"{gap.model} scores better than {whom}. But it lacks predictions that {gap.rival} "
+            "has, so do not switch to it as it is."
+        )
+    places = list(dict.fromkeys(fault.where for fault in faults if fault.where))
+    but = f", except {listed([f'where {place}' for place in places])}" if places else ""
+    return f"{gap.model} {'should replace' if gap.is_tested else 'scores better than'} {whom}{but}."
 
 
 def _against_rivals(judge: Judge, gaps: list[Gap], scope: str) -> str:

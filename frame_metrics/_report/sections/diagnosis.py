@@ -107,6 +107,7 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
             model=symptom.model,
             where=symptom.where,
             gain=symptom.gain,
+            rival=symptom.other if symptom.kind == "beaten" else None,
             is_said=not draft.sentences,
         )
 

@@ -48,6 +48,11 @@ def _find_overall(judge: Judge, gap: Gap, exhibit: Exhibit) -> None:
         )
     elif gap.wins(judge.chance):
         sentence = f"{gap.model} beats {numbers}, a lead of {gap.margin}."
+    elif gap.is_tested and gap.reversed.is_ahead:
+        sentence = (
+            f"{gap.model} scores worse than {gap.rival}, the model in use, and should not replace "
+            f"it: {gap.scores}. The tests do not rule out chance."
+        )
     elif gap.is_tested:
         sentence = f"{gap.model} is not shown to beat {numbers}."
     else:
@@ -104,4 +109,5 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
                 model=gap.model,
                 where=where,
                 gain=gain,
+                rival=in_use,
             )

@@ -36,6 +36,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
 
 def find_gaps(draft: Draft, by_period: Answer, noun: str, evidence: Exhibit) -> None:
     starts = by_period.texts(by_period.key)
-    if empty := [starts[row] for row in np.flatnonzero(by_period.numbers("n") == 0)]:
+    empty = [starts[row] for row in np.flatnonzero(by_period.numbers("n") == 0)]
+    if empty := [start for start in empty if (by_period.key, start) not in draft.unpredicted]:
         how_many = f"{len(empty):,} of {counted(len(starts), noun)}"
         draft.find(f"No row is scored in {how_many}: {listed(empty)}.", evidence, kind="data")

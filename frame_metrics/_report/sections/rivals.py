@@ -35,7 +35,15 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
                 f"{cells['baseline_value']} against {cells['value']}. Try using {rival} for these "
                 "rows."
             )
-            draft.find(sentence, exhibit, kind="beaten", is_fault=True, model=leader, where=where)
+            draft.find(
+                sentence,
+                exhibit,
+                kind="beaten",
+                is_fault=True,
+                model=leader,
+                where=where,
+                rival=rival,
+            )
 
 
 def _matters(gap: Gap) -> bool:

@@ -8,7 +8,7 @@ from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.sections import rivals
+from frame_metrics._report.sections import rivals, untested
 from frame_metrics._report.words import as_slice, listed, meaning
 
 MOST_SHOWN = 24
@@ -23,6 +23,8 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     found = inquiry.uncrowded.scores(metrics, by=key, total=True, ci=ci)
     of_leader = found.of_model(inquiry.leader)
     draft.groups.append(of_leader)
+    with draft.if_possible(f"The groups of {found.key} that cannot be tested"):
+        untested.write(draft, inquiry, key, untested.groups_of(inquiry, of_leader, metrics[0]))
     name, named = str(of_leader.key), _named_in_findings(draft, of_leader.rows(~of_leader.is_total))
     shown, cut = few_groups(found, of_leader, named)
     note = (

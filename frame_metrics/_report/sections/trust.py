@@ -83,6 +83,7 @@ def _check_groups(draft: Draft, scores: Answer) -> None:
     key, names, sizes = str(groups.key), groups.texts(groups.key), groups.numbers("n")
     twins = _twins(names)
     tiny = [names[row] for row in np.argsort(sizes, kind="stable") if sizes[row] < TINY]
+    tiny = [name for name in tiny if (groups.key, name) not in draft.unpredicted]
     odd = list(dict.fromkeys([*(name for alike in twins for name in alike), *tiny]))
     if not odd:
         return

@@ -1,0 +1,86 @@
+"""Groups whose errors are far larger, where no test can say whether that is chance."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._catalog.metric import MetricSpec
+from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._report import importance
+from frame_metrics._report.answer import Answer
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.words import MOST_LISTED, against, as_slice, listed, meaning
+
+# A group that cannot be tested is named if it has this many rows, and this many times the error.
+FEWEST_ROWS, SEVERAL = 10, 3
+
+
+class _Odd(NamedTuple):
+    error: float
+    name: str
+    where: str
+    scores: str
+
+
+def groups_of(inquiry: Inquiry, of_leader: Answer, metric: MetricSpec) -> list[str]:
+    """The groups without an interval, such as a store when whole stores are resampled."""
+    groups = of_leader.rows(~of_leader.is_total & (of_leader.numbers("n") >= FEWEST_ROWS))
+    confidence, low = inquiry.confidence, f"{facts_of(metric).name}_low"
+    if groups.has(low):
+        groups = groups.rows(np.isnan(groups.numbers(low)))
+    elif confidence.ci is not None and str(getattr(confidence.ci, "cluster", "")) != groups.key:
+        groups = groups.rows(groups.sizes < FEWEST_ROWS)
+    return groups.texts(groups.key)
+
+
+def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None:
+    if not names:
+        return
+    subject = inquiry.uncrowded
+    # A large store has large errors, so those of amounts are taken as a share of the truth.
+    is_size = inquiry.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
+    metric = "wape" if is_size else inquiry.lead
+    found, facts = inquiry.subject.scores([metric], by=key, total=True), facts_of(metric)
+    candidates = [model for model in subject.models if subject.in_use not in (None, model)]
+    for model in candidates or [inquiry.leader]:
+        named = {finding.where for finding in draft.findings if finding.model == model}
+        odd = _odd_groups(found.of_groups(names), facts, model, subject.in_use)
+        if not (odd := sorted((one for one in odd if one.where not in named), reverse=True)):
+            continue
+        exhibit = draft.show(
+            f"untested groups of {found.key}, for {model}",
+            f"Untested groups of {found.key} in which {model} has large errors",
+            found,
+            meaning(facts),
+            shown=found.of_groups([one.name for one in odd[:MOST_LISTED]]),
+        )
+        worst, *rest = odd
+        sentence = (
+            f"{model} has far larger errors where {worst.where}: its {facts.name} is "
+            f"{worst.scores}. That could not be tested, so look at these rows."
+        )
+        if rest:
+            sentence += f" Errors are also large where {listed([one.where for one in rest])}."
+        draft.find(sentence, exhibit, kind="noise", model=model, where=worst.where)
+
+
+def _odd_groups(
+    found: Answer, facts: MetricFacts, model: str, in_use: str | None
+) -> Iterator[_Odd]:
+    own, groups = found.of_model(model), found.rows(~found.is_total)
+    overall = own.numbers(facts.name)[own.is_total][0]
+    own, theirs = groups.of_model(model), groups.of_model(in_use or model)
+    of_in_use = dict(zip(theirs.texts(found.key), theirs.numbers(facts.name), strict=True))
+    rows = zip(own.texts(found.key), own.values(found.key), own.numbers(facts.name), strict=True)
+    for name, value, score in rows:
+        error = importance.shortfall(facts, score)
+        others = {f"for {in_use}": of_in_use.get(name, np.nan), "in all rows": overall}
+        for whose, other in others.items():
+            if error > SEVERAL * importance.shortfall(facts, other):
+                scores = f"{against(facts, score, other)} {whose}"
+                yield _Odd(error, name, as_slice(found.key, value), scores)
+                break
