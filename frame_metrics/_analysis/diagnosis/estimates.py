@@ -22,7 +22,7 @@ from frame_metrics._analysis.diagnosis.strata import (
     quotient,
     sample_of,
 )
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._families.scores.recalibration import recalibration
 
@@ -141,9 +141,9 @@ class ProbabilityEstimate(Estimate):
         logits = self._logits
         steps = (logits - logits.min()) * (LOGIT_STEPS / (np.ptp(logits) or 1))
         pool = 2 * steps.astype(np.int64) + (self.truth > 0)
-        weights, sums = np.bincount(pool, self.weights), np.bincount(pool, self.weights * logits)
+        weights, sums = (sum_by(pool, x, 0) for x in (self.weights, self.weights * logits))
         (kept,) = np.nonzero(weights)
-        points = sums[kept] / weights[kept], kept % 2.0, weights[kept]
+        points = sums[kept] / weights[kept], (kept % 2).astype(np.float64), weights[kept]
         line = recalibration(*points, np.zeros_like(kept), np.array([True]), fits_slope)
         return float(line.slope[0]), expit(line.intercept + line.slope * logits)
 

@@ -9,6 +9,7 @@ from __future__ import annotations
 import math
 from collections.abc import Mapping, Sequence
 from itertools import combinations
+from string import ascii_letters
 from typing import NamedTuple, TypeAlias
 
 import numpy as np
@@ -122,8 +123,9 @@ def bundles_of(grids: Sequence[Grid]) -> list[Grid]:
 def unbundled(grid: Grid, bundles: Sequence[Grid], cells: Sequence[Floats]) -> Floats:
     """A grid's sums, from those of each bundle."""
     bundle, sums = next(pair for pair in zip(bundles, cells, strict=True) if _holds(pair[0], grid))
-    axes = [bundle.index(feature) for feature in grid]
-    return np.asarray(np.einsum(sums, range(sums.ndim), [*axes, len(bundle)]))
+    axes = [*(bundle.index(feature) for feature in grid), len(bundle)]
+    kept = "".join(ascii_letters[axis] for axis in axes)
+    return np.asarray(np.einsum(f"{ascii_letters[: sums.ndim]}->{kept}", sums))
 
 
 def _holds(bundle: Grid, grid: Grid) -> bool:
