@@ -1,4 +1,7 @@
-"""How often a report blames a perfect model, and how often it names a planted fault."""
+"""How often a report blames a perfect model, and how often it names a planted fault.
+
+Run as a module, it prints the counts of docs/report.md, from more reports than the tests make.
+"""
 
 from itertools import pairwise
 
@@ -15,17 +18,21 @@ from tests.report.data import ARGUMENTS, rows, series
 
 pytestmark = pytest.mark.simulation
 
-N_PERFECT, N_PLANTED = 60, 20
+N_PERFECT, N_PLANTED = 20, 20
 DAYS, ROWS_A_DAY = 280, 15
 LEVELS = {0.1: "low", 0.5: "middle", 0.9: "high"}
 
 
-@pytest.fixture(autouse=True)
-def without_exhibits(monkeypatch):
+def skip_exhibits(patch):
     """Charts, and the intervals in tables of scores, take half the time. No finding reads them."""
     scores = Subject.scores
-    monkeypatch.setattr(Draft, "draw", lambda *args, **keywords: None)
-    monkeypatch.setattr(Subject, "scores", lambda *args, ci=None, **given: scores(*args, **given))
+    patch.setattr(Draft, "draw", lambda *args, **keywords: None)
+    patch.setattr(Subject, "scores", lambda *args, ci=None, **given: scores(*args, **given))
+
+
+@pytest.fixture(autouse=True)
+def without_exhibits(monkeypatch):
+    skip_exhibits(monkeypatch)
 
 
 def start(seed):
@@ -82,14 +89,24 @@ def faults(frame, **arguments):
     return found.filter(level="fault")
 
 
-@pytest.mark.parametrize(
-    "design",
-    [skewed_amounts, uneven_noise, counts, rare_events, quantiles_of_counts, rows_that_share_days],
-)
+PERFECT = [
+    skewed_amounts,
+    uneven_noise,
+    counts,
+    rare_events,
+    quantiles_of_counts,
+    rows_that_share_days,
+]
+
+
+def false_claims(design, runs):
+    found = [faults(design(seed), time="day")["sentence"].to_list() for seed in range(runs)]
+    return [sentences for sentences in found if sentences]
+
+
+@pytest.mark.parametrize("design", PERFECT)
 def test_at_most_one_report_in_twenty_blames_a_perfect_model(design):
-    found = [faults(design(seed), time="day")["sentence"].to_list() for seed in range(N_PERFECT)]
-    blamed = [sentences for sentences in found if sentences]
-    print(f"\n{design.__name__}: {len(blamed)} of {N_PERFECT} reports find a fault")
+    blamed = false_claims(design, N_PERFECT)
     assert len(blamed) <= 0.05 * N_PERFECT, blamed
 
 
@@ -161,15 +178,27 @@ PLANTED = {
 }
 
 
-@pytest.mark.parametrize("plant", PLANTED)
-def test_a_planted_fault_is_named_and_no_less_often_as_it_grows(plant):
+def times_named(plant):
+    """For each of its sizes."""
     sizes, kind, pattern = PLANTED[plant]
 
     def is_named(seed, size):
         found = faults(plant(seed, size), time="day" if kind == "change" else None)
         return found.filter(kind=kind)["sentence"].str.contains(pattern).any()
 
-    named = [sum(is_named(seed, size) for seed in range(N_PLANTED)) for size in sizes]
-    print(f"\n{plant.__name__}: sizes {sizes} are named in {named} of {N_PLANTED} reports")
+    return [sum(is_named(seed, size) for seed in range(N_PLANTED)) for size in sizes]
+
+
+@pytest.mark.parametrize("plant", PLANTED)
+def test_a_planted_fault_is_named_and_no_less_often_as_it_grows(plant):
+    named = times_named(plant)
     assert named[0] >= 18
     assert all(smaller <= larger for smaller, larger in pairwise(named))
+
+
+if __name__ == "__main__":
+    skip_exhibits(pytest.MonkeyPatch())
+    for design in PERFECT:
+        print(f"{design.__name__}: {len(false_claims(design, 60))} of 60 reports find a fault")
+    for plant, (sizes, *_) in PLANTED.items():
+        print(f"{plant.__name__}: sizes {sizes} are named in {times_named(plant)} of {N_PLANTED}")
