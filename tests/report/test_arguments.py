@@ -10,6 +10,8 @@ import frame_metrics as fm
 from frame_metrics._core import progress
 from tests.report.data import forecasts
 
+pytestmark = pytest.mark.usefixtures("without_charts")
+
 DF = pl.DataFrame(
     {
         "amount": [0.5, 1.5, 2.5, 4.0],
