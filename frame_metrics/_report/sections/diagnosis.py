@@ -136,12 +136,12 @@ def _told_of_leader(faults: Sequence[Symptom], is_size: bool) -> list[Symptom]:
 
 def _told_of_rival(faults: Sequence[Symptom], in_use: str | None, has_fault: bool) -> list[Symptom]:
     """That a model which is not recommended loses somewhere is seldom news."""
-    own = [fault for fault in faults if fault.kind != "beaten" or fault.other == in_use]
-    if costly := [fault for fault in own if fault.is_costly]:
+    news = [fault for fault in faults if fault.kind != "beaten" or fault.other == in_use]
+    if costly := [fault for fault in news if fault.is_costly]:
         return costly[:MOST_FAULTS_OF_A_RIVAL]
     if has_fault:
         return []
-    return [one for one in faults if one in own or one.factor(is_size=False) >= ROUT][:1]
+    return [one for one in faults if one in news or one.factor(is_size=False) >= ROUT][:1]
 
 
 def _features(inquiry: Inquiry) -> list[Any]:
