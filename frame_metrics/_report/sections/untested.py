@@ -48,8 +48,8 @@ def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None
     candidates = [model for model in subject.models if subject.in_use not in (None, model)]
     for model in candidates or [inquiry.leader]:
         named = {finding.where for finding in draft.findings if finding.model == model}
-        odd = _odd_groups(found.of_groups(names), facts, model, subject.in_use)
-        if not (odd := sorted((one for one in odd if one.where not in named), reverse=True)):
+        every = _odd_groups(found.of_groups(names), facts, model, subject.in_use)
+        if not (odd := sorted((one for one in every if one.where not in named), reverse=True)):
             continue
         exhibit = draft.show(
             f"untested groups of {found.key}, for {model}",
