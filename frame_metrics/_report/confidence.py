@@ -50,9 +50,9 @@ class Confidence:
         """The largest corrected p-value that shows a fault, or without a question, a note."""
         return (1 - self.level) * (SHARES[question] if question else 1)
 
-    def for_faults(self, question: Question) -> float | Bootstrap:
-        """`ci`, at the stricter level of a call whose rows become faults."""
-        level = round(1 - self.chance(question), 12)
+    def for_faults(self, question: Question, n_calls: int = 1) -> float | Bootstrap:
+        """`ci`, at the stricter level of one of the calls whose rows become faults."""
+        level = round(1 - self.chance(question) / n_calls, 12)
         return replace(self.ci, level=level) if isinstance(self.ci, Bootstrap) else level
 
     def for_metrics(self, metrics: Sequence[MetricSpec]) -> Interval:

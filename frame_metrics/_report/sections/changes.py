@@ -1,4 +1,4 @@
-"""Which changes in time are faults? One call of `changes` follows every model."""
+"""Which changes in time are faults? `changes` follows every model, in all rows and in groups."""
 
 from __future__ import annotations
 
@@ -6,12 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._evaluation.window import Window
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.sections import lost_classes
+from frame_metrics._report.sections.diagnosis import loss_of
+from frame_metrics._report.sections.history import PeriodScores
 from frame_metrics._report.sections.movements import BIASES, REMEDIES, Movement, movements_in
+from frame_metrics._report.words import listed
 
 SEARCH = "The search for changes in time"
 # How many of a model's changes become findings. A rival's notes stay in the exhibit.
@@ -20,14 +26,28 @@ MOST_FAULTS, MOST_NOTES, MOST_FAULTS_OF_A_RIVAL = 3, 1, 1
 ERRORS = {"numbers": "mae"}
 # The errors of a perfect model grow with the truth, as in a busy season. These do not.
 RELATIVE_ERRORS = {"numbers": "wape", "quantiles": "wql"}
+# This one cancels what the spread of the truth does to the errors, and so shows a loss of skill.
+SKILL = "r2"
+HOW_TO_READ = (
+    "A step lasts to the end, and a stretch comes and goes. The value is the score in it, and "
+    "the rest that outside it. For a trend they are those of the last and the first fifth."
+)
+# Each group of each model is a series for each metric, and each series takes time to search.
+MOST_SERIES_OF_GROUPS = 24
+# A key cannot have one of these names.
+RESULT_COLUMNS = ("metric", "kind", "start", "end", "value", "rest", "p_value")
+# A change in all rows also shows in slices, so it comes before those that gain up to twice as much.
+PRECEDENCE = 2
 
 
 def watched_metrics(inquiry: Inquiry) -> list[MetricSpec]:
-    """The error, then any relative error and any bias."""
+    """The error, then any relative errors and any bias."""
     subject, form = inquiry.subject, inquiry.task.form
     metrics = [inquiry.asked_for or ERRORS.get(form, inquiry.task.metrics[0])]
     if form in RELATIVE_ERRORS and subject.columns.is_never_negative(subject.truth):
         metrics.append(RELATIVE_ERRORS[form])
+    if form == "numbers" and not inquiry.confidence.has_units:
+        metrics.append(SKILL)
     if form == "probabilities":
         metrics.append("observed_expected")
     elif inquiry.aims_at_the_mean:
@@ -40,26 +60,79 @@ def _distinct(metrics: Sequence[MetricSpec]) -> list[MetricSpec]:
     return [metrics[names.index(name)] for name in dict.fromkeys(names)]
 
 
-def write(draft: Draft, inquiry: Inquiry, metrics: Sequence[MetricSpec]) -> None:
-    subject, leader, facts = inquiry.subject, inquiry.leader, [*map(facts_of, metrics)]
-    ci = inquiry.confidence.for_faults("changes")
-    found = subject.table("changes", list(metrics), inquiry.time, of=metrics, ci=ci)
-    note = (
-        "A step lasts to the end, and a stretch comes and goes. The value is the score in it, and "
-        "the rest that outside it. For a trend they are those of the last and the first fifth."
-    )
-    shown = found.listed_with_first(leader)
-    exhibit = draft.show("changes", "Changes", found, note if len(found) else "", shown=shown)
-    if not len(found):
+def write(draft: Draft, inquiry: Inquiry, metrics: Sequence[MetricSpec], periods: Periods) -> None:
+    # To spare time, groups get no relative error or mean error. The skill stands for both.
+    of_groups = _distinct([metrics[0], SKILL]) if SKILL in metrics else metrics
+    keys, too_fine = _keys(inquiry, len(of_groups))
+    has_classes = bool(lost_classes.rates_of(inquiry))
+    search = _Follower(draft, inquiry, metrics, periods, 1 + len(keys) + has_classes)
+    episodes = search.episodes(metrics)
+    for key in keys:
+        with draft.if_possible("The search for changes in groups"):
+            for local in search.episodes(of_groups, key):
+                if local.is_fault and local.is_of_its_group:
+                    episodes = [*(one for one in episodes if not local.explains(one)), local]
+    _find(draft, episodes, inquiry.leader)
+    if has_classes:
+        lost_classes.write(draft, inquiry, periods, search.n_calls)
+    if not episodes and not draft.sentences:
         draft.say("No change stands out from the usual swing between periods.")
-        return
-    # A mean error is large or small beside the mae.
-    scored = _distinct([*metrics, "mae"]) if inquiry.aims_at_the_mean else metrics
-    time = str(subject.columns.time(inquiry.time).name)
-    movements = movements_in(shown, facts, subject.scores(scored), leader, time)
-    errors = [metric.name for metric in facts if metric.direction not in BIASES]
-    episodes = [Episode(alike, movements, errors) for alike in _grouped(movements)]
-    _find(draft, episodes, leader, exhibit)
+    if too_fine:
+        draft.say(f"The groups of {listed(too_fine)} are too many to follow. Use changes with by=.")
+
+
+def _keys(inquiry: Inquiry, n_metrics: int) -> tuple[list[object], list[str]]:
+    """Those whose groups are searched, from the fewest groups on, and the names of the rest."""
+    columns, keys, too_fine = inquiry.subject.columns, [], []
+    time, room = columns.time(inquiry.time).name, MOST_SERIES_OF_GROUPS
+    others = [key for key in inquiry.keys if not isinstance(key, Window)]
+    for key in sorted(others, key=lambda key: len(columns.distinct(key))):
+        name, n_groups = columns.key(key).name, len(columns.distinct(key))
+        if n_groups < 2 or name == time:
+            continue
+        if (room := room - n_groups * n_metrics * len(inquiry.subject.models)) >= 0:
+            keys.append(key)
+        else:
+            too_fine.append(str(name))
+    return keys, too_fine
+
+
+@dataclass(frozen=True)
+class _Follower:
+    draft: Draft
+    inquiry: Inquiry
+    watched: Sequence[MetricSpec]
+    periods: Periods
+    # How many calls share the chance of a false fault.
+    n_calls: int
+
+    def episodes(self, metrics: Sequence[MetricSpec], key: object = None) -> list[Episode]:
+        inquiry, subject = self.inquiry, self.inquiry.subject
+        by = None if key is None else str(subject.columns.key(key).name)
+        ci = inquiry.confidence.for_faults("changes", self.n_calls)
+        given = {"by": self._renamed(key), "ci": ci}
+        found = subject.table("changes", list(metrics), inquiry.time, of=metrics, **given)
+        shown = found.listed_with_first(inquiry.leader)
+        name = "changes" if by is None else f"changes by {by}"
+        note = HOW_TO_READ if len(found) else ""
+        exhibit = self.draft.show(name, f"C{name[1:]}", found, note, shown=shown)
+        if not len(found):
+            return []
+        # A mean error is large or small beside the mae.
+        scored = _distinct([*metrics, "mae"]) if inquiry.aims_at_the_mean else metrics
+        facts, time = [*map(facts_of, metrics)], str(subject.columns.time(inquiry.time).name)
+        movements = movements_in(shown, facts, subject.scores(scored), inquiry.leader, time, by)
+        loss, keys = loss_of(inquiry), [*([] if key is None else [key]), self.periods.key]
+        history = PeriodScores(subject, _distinct([*self.watched, loss]), facts_of(loss), keys)
+        errors = [one for one in self.watched if facts_of(one).direction not in BIASES][:2]
+        return [Episode(one, movements, errors, history, exhibit) for one in _grouped(movements)]
+
+    def _renamed(self, key: object) -> object:
+        if not isinstance(key, str) or key not in RESULT_COLUMNS:
+            return key
+        source, name = self.inquiry.subject.calls.source, f"{key}_key"
+        column = source.column(key)
+        return source.written(column.alias(name), f'{source.of(column)}.alias("{name}")')
 
 
 @dataclass(frozen=True)
@@ -67,9 +140,11 @@ class Episode:
     """One change of one model, as one or more metrics show it."""
 
     movements: Sequence[Movement]
-    # The movements of the whole table, and the names of the errors that were watched.
+    # The movements of the whole table, and the errors that a fault must show in.
     all_movements: Sequence[Movement]
-    errors: Sequence[str]
+    errors: Sequence[MetricSpec]
+    history: PeriodScores
+    exhibit: Exhibit
 
     @cached_property
     def told(self) -> list[Movement]:
@@ -80,9 +155,10 @@ class Episode:
         strongest = max(self.movements, key=self._is_fault)
         times = strongest.kind, strongest.span
         twins = [one for one in self.movements if (one.kind, one.span) == times]
+        error = facts_of(self.errors[0]).name
         return sorted(
             twins,
-            key=lambda one: (self._is_fault(one), one.is_bias, one.metric.name == self.errors[0]),
+            key=lambda one: (self._is_fault(one), one.is_bias, one.metric.name == error),
             reverse=True,
         )
 
@@ -93,6 +169,21 @@ class Episode:
     @property
     def is_fault(self) -> bool:
         return self._is_fault(self.main)
+
+    @property
+    def gain(self) -> float:
+        return self.history.gain(self.main) * (1 if self.main.group else PRECEDENCE)
+
+    @property
+    def is_of_its_group(self) -> bool:
+        return self.history.is_lasting(self.main) and not self.history.is_widespread(self.main)
+
+    def explains(self, other: Episode) -> bool:
+        """Whether this change of one group is what shows as another in all rows."""
+        ours, theirs = self.main, other.main
+        if theirs.group or theirs.model != ours.model or not ours.overlaps(theirs):
+            return False
+        return theirs.is_worse and not self.history.is_widespread(theirs)
 
     def sentence(self, leader: Episode | None) -> str:
         """`leader` is the same fault of the recommended model, if it has that too."""
@@ -117,11 +208,15 @@ class Episode:
         following = {
             other.metric.name
             for other in self.all_movements
-            if (other.model, other.is_worse) == (movement.model, movement.is_worse)
+            if (other.model, other.group) == (movement.model, movement.group)
+            and other.is_worse == movement.is_worse
             and other.overlaps(movement)
         }
-        steady = [name for name in self.errors if name not in following]
-        return steady[0] if steady and not movement.is_bias else None
+        for error in () if movement.is_bias else self.errors:
+            name = facts_of(error).name
+            if name not in following and not self.history.is_followed_by(error, movement):
+                return name
+        return None
 
 
 def _grouped(movements: Sequence[Movement]) -> list[list[Movement]]:
@@ -135,10 +230,11 @@ def _grouped(movements: Sequence[Movement]) -> list[list[Movement]]:
     return groups
 
 
-def _find(draft: Draft, episodes: Sequence[Episode], leader: str, exhibit: Exhibit) -> None:
+def _find(draft: Draft, episodes: Sequence[Episode], leader: str) -> None:
     def first(most: int, model: str, *, is_fault: bool) -> list[Episode]:
         of_model = (one for one in episodes if one.main.model == model)
-        return [one for one in of_model if one.is_fault == is_fault][:most]
+        found = [one for one in of_model if one.is_fault == is_fault]
+        return (sorted(found, key=lambda one: -one.gain) if is_fault else found)[:most]
 
     faults = first(MOST_FAULTS, leader, is_fault=True)
     chosen = [*faults, *first(MOST_NOTES, leader, is_fault=False)]
@@ -149,11 +245,11 @@ def _find(draft: Draft, episodes: Sequence[Episode], leader: str, exhibit: Exhib
         alike = (one for one in faults if one.main.complaint == main.complaint)
         draft.find(
             episode.sentence(None if main.model == leader else next(alike, None)),
-            exhibit,
+            episode.exhibit,
             kind="change",
             is_fault=episode.is_fault,
             model=main.model,
-            where=main.span,
-            gain=max(movement.gain for movement in episode.movements),
+            where=main.where,
+            gain=episode.gain,
             is_said=not draft.sentences,
         )

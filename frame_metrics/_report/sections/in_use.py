@@ -63,6 +63,13 @@ def _find_overall(judge: Judge, gap: Gap, exhibit: Exhibit) -> None:
     )
 
 
+def _stands_out(gap: Gap, gaps: Sequence[Gap]) -> bool:
+    """A group is not singled out if the model loses half as much in most of the others."""
+    others = [one for one in gaps if one.model == gap.model and one is not gap]
+    alike = [one for one in others if one.reversed.is_ahead and one.size >= gap.size / 2]
+    return 2 * len(alike) <= len(others)
+
+
 def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_keys: int) -> None:
     table, facts, in_use = contest.table, facts_of(contest.metric), candidates[0].rival
     if not table.has("baseline"):
@@ -73,13 +80,14 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
         for row, gap in enumerate(contest.gaps)
         if _loses(judge, gap, n_keys) and (gap.gain is None or gap.gain >= LEAST_GAIN)
     ]
+    lost = [row for row in lost if _stands_out(contest.gaps[row], contest.gaps)]
     lost.sort(key=lambda row: -sizes[row] * contest.gaps[row].size)
     worst = {
         overall: [row for row in lost if models[row] == overall.model][:MOST_LISTED]
         for overall in candidates
     }
     if not (shown := [row for rows in worst.values() for row in rows]):
-        judge.draft.say(f"No candidate is shown to lose by {facts.name} in a group of {table.key}.")
+        judge.draft.say(f"No group of {table.key} is singled out by a loss in {facts.name}.")
         return
     exhibit = judge.draft.show(
         f"{facts.name} by {table.key}, against the model in use",

@@ -4,18 +4,27 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from datetime import date
 from typing import Any
 
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Mask
+from frame_metrics._core.times.numbers import spelling_of
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._report import importance
 from frame_metrics._report.answer import Answer
+from frame_metrics._report.words import as_slice
 
 # What a mean error above 0 means, and one below. Likewise for observed over expected, around 1.
 BIASES = {
     "zero": ("predicts too low", "predicts too high"),
     "one": ("understates the risk", "overstates the risk"),
 }
+# These move twice as many steps as the errors do.
+SQUARED = ("mse", "r2")
 REMEDIES = {
     "step": "looking for what changed in its inputs then, or retraining it on later rows",
     "stretch": "looking for an outage then, or for a season or an event that it cannot see",
@@ -37,6 +46,8 @@ class Movement:
     overall: Mapping[str, float]
     # The name of the column of times.
     time: str
+    # As a slice, or None for all rows.
+    group: str | None
 
     @property
     def kind(self) -> str:
@@ -59,17 +70,38 @@ class Movement:
         return abs(self._steps(self.value) - self._steps(self.rest)) >= 1
 
     @property
-    def gain(self) -> float:
-        """The share of the error that would go if it were always as at the other times."""
-        whole = importance.shortfall(self.metric, self.overall[self.metric.name])
-        if self.is_bias or not 0 < whole < math.inf:
-            return 0
-        return 1 - importance.shortfall(self.metric, self.rest) / whole
+    def size(self) -> float:
+        return self.along(self.metric, self.value, self.rest)
+
+    def along(self, metric: MetricFacts, value: float, rest: float) -> float:
+        """By how many steps two other scores differ, in the direction of this movement."""
+        other = replace(self, metric=metric)
+        steps = (other._steps(value) - other._steps(rest)) / (2 if metric.name in SQUARED else 1)
+        return steps if self._steps(self.value) > self._steps(self.rest) else -steps
+
+    @property
+    def where(self) -> str:
+        return f"{self.group} and {self.span}" if self.group else self.span
 
     @property
     def span(self) -> str:
         start, end = self.cells["start"], self.cells["end"]
         return start if start == end else f"{start} to {end}"
+
+    def covers(self, periods: Sequence[Any]) -> Mask:
+        """Which of these periods, which are in order, belong to the change."""
+        start, end = self.start, self.end
+        dated = [period for period in periods if period is not None]
+        if isinstance(start, str):
+            # The order of an Enum is not that of its text.
+            order = list(dict.fromkeys(dated))
+            inside = order[order.index(start) : order.index(end) + 1]
+            return np.array([period in inside for period in periods])
+        # A change keeps a code such as 20260301, whose period is a date.
+        is_code = isinstance(dated[0], date) and not isinstance(start, date)
+        if is_code and (spelling := spelling_of(pl.Series([start, end]))):
+            start, end = spelling.read(pl.Series([start, end])).cast(pl.Series(dated).dtype)
+        return np.array([period is not None and start <= period <= end for period in periods])
 
     def overlaps(self, other: Movement) -> bool:
         return bool(self.start <= other.end and other.start <= self.end)
@@ -78,25 +110,30 @@ class Movement:
         """Whether two metrics show one change. One may take for a step what is a trend."""
         are_alike = (self.kind == "stretch") == (other.kind == "stretch")
         is_other_metric = self.model == other.model and self.metric != other.metric
-        return is_other_metric and are_alike and self.overlaps(other)
+        return is_other_metric and self.group == other.group and are_alike and self.overlaps(other)
 
     @property
     def complaint(self) -> str:
         """What changes and when, without the model or any score."""
-        side, start = "worse" if self.is_worse else "better", self.cells["start"]
+        side = "worse" if self.is_worse else "better"
         state, drift = f"is {side}", f"gets steadily {side}"
         if self.is_bias and self.is_worse:
             state = BIASES[self.metric.direction][0 if self._steps(self.value) > 0 else 1]
             drift = f"increasingly {state}"
         elif self.is_bias:
             state, drift = "is less biased", "gets steadily less biased"
-        if self.kind == "trend":
-            return drift
+        if self.group:
+            state, drift = f"{state} where {self.group}", f"{drift} where {self.group}"
+        return drift if self.kind == "trend" else f"{state} {self.when}"
+
+    @property
+    def when(self) -> str:
+        start = self.cells["start"]
         # A bare number would not read as a time.
         unit = f"{self.time} " if isinstance(self.start, int | float) else ""
         if self.kind == "step":
-            return f"{state} from {unit}{start} on"
-        return f"{state} {'at' if self.span == start else 'from'} {unit}{self.span}"
+            return f"from {unit}{start} on"
+        return f"{'at' if self.span == start else 'from'} {unit}{self.span}"
 
     @property
     def numbers(self) -> str:
@@ -118,13 +155,24 @@ class Movement:
 
 
 def movements_in(
-    changes: Answer, metrics: Sequence[MetricFacts], overall: Answer, lone_model: str, time: str
+    changes: Answer,
+    metrics: Sequence[MetricFacts],
+    overall: Answer,
+    lone_model: str,
+    time: str,
+    by: str | None = None,
 ) -> list[Movement]:
     facts, movements = {metric.name: metric for metric in metrics}, []
     spans = zip(*map(changes.values, ("start", "end")), strict=True)
     scores = zip(*(changes.numbers(name).tolist() for name in ("value", "rest")), strict=True)
-    for cells, (start, end), (value, rest) in zip(changes.as_styled(), spans, scores, strict=True):
+    groups: list[str | None] = [None] * len(changes)
+    if by is not None:
+        groups = [as_slice(by, value) for value in changes.values(changes.key)]
+    rows = zip(changes.as_styled(), spans, scores, groups, strict=True)
+    for cells, (start, end), (value, rest), group in rows:
         model, metric = cells.get("model", lone_model), facts[cells["metric"]]
         whole = {name: overall.of_model(model).numbers(name).item() for name in overall.metrics}
-        movements.append(Movement(model, metric, start, end, value, rest, cells, whole, time))
+        movements.append(
+            Movement(model, metric, start, end, value, rest, cells, whole, time, group)
+        )
     return movements

@@ -29,7 +29,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     exhibit = draft.show("over time", f"Scores by {noun}", found, note, is_drawn=True)
     if inquiry.confidence.ci is not None:
         with draft.searching(changes.SEARCH):
-            changes.write(draft, inquiry, metrics)
+            changes.write(draft, inquiry, metrics, periods)
     find_gaps(draft, found.of_model(inquiry.leader).without_missing_key(), noun, exhibit)
     draft.end_section(QUESTION)
 
