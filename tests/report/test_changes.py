@@ -60,3 +60,14 @@ def test_every_model_is_followed():
 def test_a_time_that_is_a_number_is_named():
     report = with_errors(1 + 3 * (STEP >= 140)).metrics.report("y", "new", time="step")
     assert report.findings[0].startswith("new is worse from step 140 on: its mae is")
+
+
+def test_a_change_for_the_worse_is_no_recovery_beside_a_far_larger_one():
+    is_outage, is_late = STEP.is_between(28, 55), STEP >= 196
+    df = with_errors(1 + 99 * is_outage + is_late)
+    found = changes(df)
+    assert found["level"].to_list() == ["fault", "fault"]
+    assert found["sentence"][1].startswith(
+        f"new is worse from 2026-07-20 on: its mae is {mae(df.filter(is_late)):.2f}, against "
+        f"{mae(df.filter(~is_outage)):.2f} at all times but 2026-02-02 to 2026-03-01."
+    )

@@ -48,6 +48,8 @@ class Movement:
     time: str
     # As a slice, or None for all rows.
     group: str | None
+    # The span of a far larger change, if `rest` is the score outside that one.
+    apart_from: str | None = None
 
     @property
     def kind(self) -> str:
@@ -106,6 +108,18 @@ class Movement:
     def overlaps(self, other: Movement) -> bool:
         return bool(self.start <= other.end and other.start <= self.end)
 
+    def beside(self, others: Sequence[Movement]) -> Movement:
+        """A far larger change in its `rest` makes a change for the worse look like a recovery."""
+        for other in (other for other in others if other.group == self.group):
+            is_same_score = (other.model, other.metric) == (self.model, self.metric)
+            if self.is_worse or not is_same_score or not other.is_worse or self.overlaps(other):
+                continue
+            cells = {**self.cells, "rest": other.cells["rest"]}
+            apart = replace(self, rest=other.rest, cells=cells, apart_from=other.span)
+            if apart.is_worse:
+                return apart
+        return self
+
     def is_same_as(self, other: Movement) -> bool:
         """Whether two metrics show one change. One may take for a step what is a trend."""
         are_alike = (self.kind == "stretch") == (other.kind == "stretch")
@@ -143,6 +157,8 @@ class Movement:
                 f"its {name} goes from {rest} in the first fifth of the time to {value} in the last"
             )
         others = "before" if self.kind == "step" else "at other times"
+        if self.apart_from:
+            others = f"at all times but {self.apart_from}"
         return f"its {name} is {value}, against {rest} {others}"
 
     def _steps(self, score: float) -> float:
@@ -175,4 +191,4 @@ def movements_in(
         movements.append(
             Movement(model, metric, start, end, value, rest, cells, whole, time, group)
         )
-    return movements
+    return [movement.beside(movements) for movement in movements]
