@@ -48,10 +48,11 @@ def _find_overall(judge: Judge, gap: Gap, exhibit: Exhibit) -> None:
         )
     elif gap.wins(judge.chance):
         sentence = f"{gap.model} beats {numbers}, a lead of {gap.margin}."
-    elif gap.is_tested and gap.reversed.is_ahead:
+    elif gap.reversed.is_ahead:
+        doubt = "The tests do not rule out chance" if gap.is_tested else "That could not be tested"
         sentence = (
             f"{gap.model} scores worse than {gap.rival}, the model in use, and should not replace "
-            f"it: {gap.scores}. The tests do not rule out chance."
+            f"it: {gap.scores}. {doubt}."
         )
     elif gap.is_tested:
         sentence = f"{gap.model} is not shown to beat {numbers}."
