@@ -56,6 +56,19 @@ class Scale:
     def __call__(self, scores: Floats) -> Floats:
         return scores if self.end is None else np.log(np.abs(scores - self.end) + self.offset)
 
+    def excess(self, scores: Floats, means_of_parts: Floats) -> Floats:
+        """How many times as far from the end the scores are as the means of their parts, or 1.
+
+        A ratio of sums is no mean of its parts. Yet if one part has the period's only event,
+        leaving that part out must take the score all the way to the end.
+        """
+        if self.end is None:
+            return np.ones(len(scores))
+        whole, parts = np.abs(scores - self.end), np.abs(means_of_parts - self.end)
+        return np.divide(
+            whole, parts, out=np.ones(len(scores)), where=(0 < parts) & (parts < whole)
+        )
+
 
 @dataclass(frozen=True)
 class Series:
@@ -89,7 +102,10 @@ class Series:
         shifts, mean_of_parts = dealt[0]
         scale = Scale.of(metric, scores, _jackknife(shifts))
         values = scale(scores)
-        left_out = [np.clip(scores[:, None] + moved, *metric.range) for moved, _ in dealt]
+        left_out = [
+            np.clip(scores[:, None] + moved * scale.excess(scores, mean)[:, None], *metric.range)
+            for moved, mean in dealt
+        ]
         measured = np.max([_jackknife(scale(one) - values[:, None]) for one in left_out], axis=0)
         freedoms = np.maximum(np.isfinite(shifts).sum(axis=1) - 1, 0)
         of_one_row = _usual((measured * sizes)[freedoms > 0])

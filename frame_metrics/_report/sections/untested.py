@@ -71,11 +71,11 @@ def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None
 def _odd_groups(
     found: Answer, facts: MetricFacts, model: str, in_use: str | None
 ) -> Iterator[_Odd]:
-    own, groups = found.of_model(model), found.rows(~found.is_total)
-    overall = own.numbers(facts.name)[own.is_total][0]
-    own, theirs = groups.of_model(model), groups.of_model(in_use or model)
+    ours, groups = found.of_model(model), found.rows(~found.is_total)
+    overall = ours.numbers(facts.name)[ours.is_total][0]
+    ours, theirs = groups.of_model(model), groups.of_model(in_use or model)
     of_in_use = dict(zip(theirs.texts(found.key), theirs.numbers(facts.name), strict=True))
-    rows = zip(own.texts(found.key), own.values(found.key), own.numbers(facts.name), strict=True)
+    rows = zip(ours.texts(found.key), ours.values(found.key), ours.numbers(facts.name), strict=True)
     for name, value, score in rows:
         error = importance.shortfall(facts, score)
         others = {f"for {in_use}": of_in_use.get(name, np.nan), "in all rows": overall}

@@ -45,6 +45,12 @@ def events(rng, volume=None):
     return errors(drawn_days(rng, volume), rng.random(ROWS) < risk).with_columns(p=risk)
 
 
+def sparse_events(rng):
+    """Most weeks have none, and the parts of a week expect very different numbers."""
+    risk = expit(rng.normal(-4.5, 1.5, 800))
+    return errors(drawn_days(rng, rows=800), rng.random(800) < risk).with_columns(p=risk)
+
+
 def hard_days(rng, correlation, days=DAYS):
     day = drawn_days(rng, np.ones(days))
     return errors(day, rng.normal(size=ROWS) * np.exp(0.2 * swing(rng, correlation, days))[day])
@@ -80,6 +86,7 @@ STEADY = {
     "rare counts": ("mse", lambda rng: errors(drawn_days(rng), rng.poisson(0.05, ROWS) - 0.05)),
     "events in 1% of rows": ("roc_auc", events),
     "such events, volume grows 400-fold": ("observed_expected", partial(events, volume=GROWING)),
+    "about 23 events in 800 rows": ("observed_expected", sparse_events),
     "a score that grows with the volume": ("max_error", partial(normal, volume=GROWING)),
     "days scale the errors, correlation 0": ("mae", partial(hard_days, correlation=0)),
     "the same, correlation 0.9": ("mae", partial(hard_days, correlation=0.9)),
