@@ -66,7 +66,7 @@ class Scale:
             return np.ones(len(scores))
         whole, parts = np.abs(scores - self.end), np.abs(means_of_parts - self.end)
         return np.divide(
-            whole, parts, out=np.ones(len(scores)), where=(0 < parts) & (parts < whole)
+            whole, parts, out=np.ones(len(scores)), where=(parts > 0) & (parts < whole)
         )
 
 

@@ -15,7 +15,7 @@ from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import lost_classes
 from frame_metrics._report.sections.diagnosis import loss_of
-from frame_metrics._report.sections.history import PeriodScores
+from frame_metrics._report.sections.history import SKILL, PeriodScores
 from frame_metrics._report.sections.movements import BIASES, REMEDIES, Movement, movements_in
 from frame_metrics._report.words import listed
 
@@ -26,8 +26,6 @@ MOST_FAULTS, MOST_NOTES, MOST_FAULTS_OF_A_RIVAL = 3, 1, 1
 ERRORS = {"numbers": "mae"}
 # The errors of a perfect model grow with the truth, as in a busy season. These do not.
 RELATIVE_ERRORS = {"numbers": "wape", "quantiles": "wql"}
-# This one cancels what the spread of the truth does to the errors, and so shows a loss of skill.
-SKILL = "r2"
 HOW_TO_READ = (
     "A step lasts to the end, and a stretch comes and goes. The value is the score in it, and "
     "the rest that outside it. For a trend they are those of the last and the first fifth."

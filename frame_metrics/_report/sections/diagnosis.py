@@ -34,7 +34,7 @@ HOW_TO_READ = (
     "For a bias or a slope, the truth is observed where the model expected otherwise. A beaten "
     "model has the observed score, and the other model the expected one. Noise is a worse score "
     "than in rows with like predictions, and no fault. A gain is the share of the model's loss "
-    "that mending one fault would remove. Faults overlap, so gains do not add up."
+    "that mending one fault would remove. It counts only what clearer faults leave."
 )
 
 

@@ -21,6 +21,9 @@ from frame_metrics._report.words import as_slice
 # Another score follows a change if it moves half as far. However large the change, so many steps
 # are enough, which is a factor of about 1.5.
 ENOUGH_STEPS = 4
+DOUBLING_STEPS = math.log(2, importance.LEAST_FACTOR_OF_CHANGE)
+# This metric cancels what the spread of the truth does to the errors, and so shows a loss of skill.
+SKILL, NO_SKILL = "r2", 0.1
 # As in `diagnose`, the gain of an rmse is a share of the squared error.
 POWERS = {"rmse": 2}
 # A group may be so small that one or two rare events make a period's score.
@@ -38,6 +41,11 @@ class PeriodScores:
 
     def is_followed_by(self, metric: MetricSpec, movement: Movement) -> bool:
         """Whether another error moves along. One that has no answer does not speak against it."""
+        if metric == SKILL and movement.size >= DOUBLING_STEPS:
+            inside, _ = self._sides(movement, movement.group)
+            # Skill that is gone cannot fall any further, however the errors grow.
+            if (self._scores.numbers(SKILL)[inside] < NO_SKILL).mean() > 0.5:
+                return True
         least = min(max(movement.size / 2, 1), ENOUGH_STEPS)
         return not self._move(movement, facts_of(metric), movement.group) < least
 
