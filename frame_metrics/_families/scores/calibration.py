@@ -78,7 +78,8 @@ class CalibrationOf:
     def _with_quantile_bin(self, rows: Rows) -> Rows:
         used = rows.values(self.inputs.used)
         weights = np.where(used, rows.floats(self.inputs.row_weight), 0.0)
-        falling = np.where(used, -rows.floats(self.score), 0.0)
+        # A row of zero weight moves no edge, but is counted in the bin of its score.
+        falling = np.where(rows.values(self.inputs.counted), -rows.floats(self.score), 0.0)
         order = falling_order(rows.groups, rows.n_groups, falling)
         # A step is a run of tied rows, which share their bin.
         starts = order.starts_step[:-1]
