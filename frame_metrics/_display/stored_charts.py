@@ -71,7 +71,8 @@ WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
 DRAWN = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
 
 
-def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
+def chart_of(result: object, metrics: Sequence[MetricSpec], marked: object = None) -> Chart:
+    """`marked` is a table of `changes`, to be marked on a result's scores over time."""
     for metric in metrics:
         if not isinstance(metric, str | Metric):
             raise MetricsError(f"metric takes a name or what fm.metric gives, not {quote(metric)}.")
@@ -84,6 +85,11 @@ def chart_of(result: object, metrics: Sequence[MetricSpec]) -> Chart:
     is_wide = stored.metrics and kind in OF_SCORES
     table = _long(stored) if is_wide else _table(stored, stored.columns)
     _require_distinct_rows(table)
+    if marked is not None:
+        if kind not in ("evaluate", "evaluate_long"):
+            raise MetricsError(f"changes= marks scores by period, but this is a table of {kind}.")
+        scores = _of_metrics(table, asked).renamed(value_low="low", value_high="high")
+        return changes.over_time(scores.with_window_last(), marked)
     if kind in OF_SCORES:
         return OF_SCORES[kind](_of_metrics(table, asked))
     if kind == "drift":

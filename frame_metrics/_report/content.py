@@ -42,7 +42,7 @@ class Exhibit:
     # These two are run when the page is written. Either may raise a `MetricsError`, as for too
     # many facets, and the page then gives its message in that place.
     styled: Callable[[], GT] | None = None
-    chart: Callable[[], Chart] | None = None
+    chart: Callable[..., Chart] | None = None
 
 
 @dataclass(frozen=True)

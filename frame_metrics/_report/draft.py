@@ -5,7 +5,7 @@ from __future__ import annotations
 import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Any
 
@@ -58,6 +58,17 @@ class Draft:
         styled = partial(self.calls.style, table, **kwargs) if len(table) else None
         self.exhibits.append(Exhibit(name, title, call, note, answer.table, styled, chart))
         return self.exhibits[-1]
+
+    def mark(self, over_time: Exhibit, changes: Answer) -> None:
+        """Mark a table of `changes` on the chart of an exhibit of scores by period."""
+        assert over_time.chart is not None
+        call = over_time.call.replace("\nfm.plot(table)", "\nfm.plot(table, changes=changes)")
+        place = [exhibit.name for exhibit in self.exhibits].index(over_time.name)
+        self.exhibits[place] = replace(
+            over_time,
+            call=f"changes{changes.call.removeprefix('table')}\n{call}",
+            chart=partial(over_time.chart, changes=changes.table),
+        )
 
     def draw(self, title: str, method: str, note: str, *args: object, **keywords: Any) -> None:
         """Add a chart of the frame, if it can be drawn."""

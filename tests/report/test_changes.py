@@ -2,7 +2,10 @@
 
 import numpy as np
 import polars as pl
+import pytest
 
+import frame_metrics as fm
+from tests.display.gallery import marks, shapes_of
 from tests.report.data import forecasts, sentences
 
 Y, NEW, STEP = pl.col("y"), pl.col("new"), pl.col("step")
@@ -71,3 +74,52 @@ def test_a_change_for_the_worse_is_no_recovery_beside_a_far_larger_one():
         f"new is worse from 2026-07-20 on: its mae is {mae(df.filter(is_late)):.2f}, against "
         f"{mae(df.filter(~is_outage)):.2f} at all times but 2026-02-02 to 2026-03-01."
     )
+
+
+LATE = STEP >= 140
+CLASSES = AMOUNTS.with_columns((pl.col("y", "new") // 12).clip(3, 5).cast(pl.String))
+MARKED = {
+    "all rows": (with_errors(1 + 3 * LATE), "new", None),
+    "one group": (with_errors(1 + 5 * (LATE & (pl.col("shop") == "b"))), "new", "shop"),
+    "many models": (
+        with_errors(1 + 3 * LATE),
+        {"broken": "new"} | dict.fromkeys("abcdef", "old"),
+        None,
+    ),
+    "a class": (
+        CLASSES.with_columns(new=pl.when(LATE).then(NEW.replace("5.0", "4.0")).otherwise(NEW)),
+        "new",
+        None,
+    ),
+}
+
+
+@pytest.mark.parametrize("case", MARKED)
+def test_a_change_is_marked_on_the_chart_that_its_finding_points_to(case):
+    df, pred, by = MARKED[case]
+    content = df.metrics.report("y", pred, time="day", by=by)._content
+    exhibits = {one.name: one for section in content.sections for one in section.exhibits}
+    found = [finding for finding in content.faults if finding.kind == "change"]
+    assert found
+    for finding in found:
+        exhibit, names = exhibits[finding.evidence], {"df": df}
+        chart = exhibit.chart()
+        assert "2026-05-25" in marks(chart)["start"]
+        assert shapes_of(chart, "rect")
+        call = exhibit.call.replace("\nfm.plot", "\nchart = fm.plot")
+        exec(f"{content.preamble}\n{call}", names)
+        assert names["chart"].to_dict() == chart.to_dict()
+
+
+def test_changes_are_marked_only_on_scores_of_the_same_series():
+    df, week = with_errors(1 + 3 * LATE), fm.window("day", "1w")
+    found = df.metrics.changes("y", "new", "mae", "day")
+    scores = df.metrics.mae("y", "new", by=week)
+    for table, marked, message in [
+        (scores, scores, "takes the table that `changes` gave"),
+        (found, found, "marks scores by period"),
+        (df.metrics.mae("y", "new", by=["shop", week]), found, "group the scores by the period"),
+        (df.metrics.mae("y", ["old", "new"], by=week), found, "names its models"),
+    ]:
+        with pytest.raises(fm.MetricsError, match=message):
+            fm.plot(table, changes=marked)

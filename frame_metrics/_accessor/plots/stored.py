@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from frame_metrics._display.drawing.canvas import Chart
 
 
-def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
+def plot(table: Any, *, metric: MetricsSpec | None = None, changes: Any = None) -> Chart:
     """Draw a stored result as the chart of the call that made it, without computing it again.
 
     Args:
@@ -22,6 +22,7 @@ def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
             it. From a table that names its metrics, the one or the several to draw. For `drift`,
             "psi" or "distance". What `fm.metric` or `fm.custom_metric` gave also brings its
             direction and its range.
+        changes: a table of `changes`, to mark on a table of the same scores by period.
 
     Examples:
         >>> df = pl.DataFrame({"shop": [*"aab"], "y": [1, 2, 4], "p": [2, 2, 1]})
@@ -31,7 +32,7 @@ def plot(table: Any, *, metric: MetricsSpec | None = None) -> Chart:
     refuse_unsafe_fork()
     from frame_metrics._display.stored_charts import chart_of
 
-    return chart_of(table, [] if metric is None else listed(metric))
+    return chart_of(table, [] if metric is None else listed(metric), changes)
 
 
 plot.__module__ = "frame_metrics"

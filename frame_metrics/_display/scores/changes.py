@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
+from frame_metrics._core.errors import MetricsError, listing
 from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
-from frame_metrics._display.drawing.encodings import DASHES, colour, tooltips
-from frame_metrics._display.reading.door import PlainFrame
+from frame_metrics._display.drawing.encodings import DASHES, PALETTE, colour, tooltips
+from frame_metrics._display.reading.recognition import recognise
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, row_height
@@ -18,6 +20,8 @@ from frame_metrics._display.scores.words import Words
 
 NONE_SHOWN = "No change stands out from the usual swing"
 DETAILS = {"kind": "Change", "start": "From", "end": "To", "rest": "Rest", "p_value": "p-value"}
+# Of more groups or models than this, those without a change would only crowd the others.
+MOST_COMPARED = 6
 
 
 def listed(table: Table) -> Chart:
@@ -47,17 +51,52 @@ def listed(table: Table) -> Chart:
 
 def over_time(scores: Table, result: Any) -> Chart:
     """`scores` has the period as its last key, and `result` is what `changes` gave."""
-    frame = PlainFrame.of(result)
-    found = Table.of(frame.given, len(scores.key_names) - 1, "changes")
+    stored = recognise(result)
+    found = Table.of_columns(stored, stored.columns)
+    _require_same_series(scores, found)
+    frame = stored.frame
     if scores.positions[-1] is None:
         return listed(found.scored_by([*scores.facts.values()]))
-    words = Words(f"Changes in {', '.join(scores.facts)}")
+    words = Words(f"Changes in {', '.join(scores.distinct('metric') or scores.facts)}")
     if found.data.is_empty():
         return lines(scores, words.noting(NONE_SHOWN))
     ends = {f"{end}_at": frame.positions(end, frame.texts(end)) for end in ("start", "end")}
     marked = _with_changes(scores, found.data.with_columns(**ends))
-    notes = "Bands mark steps and stretches", "A dashed line is a change's score, or its trend"
-    return lines(marked, words.noting(*notes), _marks)
+    words = words.noting(
+        "Bands mark steps and stretches", "A dashed line is a change's score, or its trend"
+    )
+    for noun, columns in {"groups": scores.series[:-2], "models": ["model"]}.items():
+        marked, notes = _only_changed(marked, columns, noun)
+        words = words.noting(*notes)
+    if len(marked.distinct("model")) > len(PALETTE):
+        marked = replace(marked.with_first_key("model"), models=None).with_columns(model=pl.lit(""))
+    return lines(marked, words, _marks)
+
+
+def _require_same_series(scores: Table, found: Table) -> None:
+    """Otherwise no change would be marked, and the chart would say that there is none."""
+    if found.kind.name != "changes":
+        raise MetricsError("changes= takes the table that `changes` gave.")
+    if not scores.key_names or [*scores.key_names[:-1]] != [*found.key_names]:
+        groups = f"{listing(found.key_names)}, and then " if found.key_names else ""
+        raise MetricsError(f"to mark these changes, group the scores by {groups}the period.")
+    if found.data.height and (scores.distinct("model") == [""]) != (
+        found.distinct("model") == [""]
+    ):
+        raise MetricsError(
+            "only one of the two tables names its models. Give both calls the same pred."
+        )
+
+
+def _only_changed(marked: Table, columns: list[str], noun: str) -> tuple[Table, list[str]]:
+    """Without the groups or the models that have no change, if they are many, and a note of it."""
+    if not columns or (n_all := marked.data.select(columns).n_unique()) <= MOST_COMPARED:
+        return marked, []
+    has_change = marked.data.select(pl.col("kind").is_not_null().any().over(columns)).to_series()
+    if has_change.all() or not has_change.any():
+        return marked, []
+    note = f"Of the {n_all:,} {noun}, only those with a change are drawn"
+    return marked.rows(has_change.arg_true()), [note]
 
 
 def _with_changes(scores: Table, found: pl.DataFrame) -> Table:

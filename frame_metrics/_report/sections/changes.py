@@ -10,6 +10,7 @@ from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._evaluation.window import Window
+from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
@@ -17,7 +18,7 @@ from frame_metrics._report.sections import lost_classes
 from frame_metrics._report.sections.diagnosis import loss_of
 from frame_metrics._report.sections.history import SKILL, PeriodScores
 from frame_metrics._report.sections.movements import BIASES, REMEDIES, Movement, movements_in
-from frame_metrics._report.words import listed
+from frame_metrics._report.words import listed, meaning
 
 SEARCH = "The search for changes in time"
 # How many of a model's changes become findings. A rival's notes stay in the exhibit.
@@ -58,7 +59,14 @@ def _distinct(metrics: Sequence[MetricSpec]) -> list[MetricSpec]:
     return [metrics[names.index(name)] for name in dict.fromkeys(names)]
 
 
-def write(draft: Draft, inquiry: Inquiry, metrics: Sequence[MetricSpec], periods: Periods) -> None:
+def write(
+    draft: Draft,
+    inquiry: Inquiry,
+    metrics: Sequence[MetricSpec],
+    periods: Periods,
+    over_time: Exhibit | None,
+) -> None:
+    """`over_time` is the exhibit that draws these metrics of every model, if one does."""
     # To spare time, groups get no relative error or mean error. The skill stands for both.
     of_groups = _distinct([metrics[0], SKILL]) if SKILL in metrics else metrics
     keys, too_fine = _keys(inquiry, len(of_groups))
@@ -70,7 +78,8 @@ def write(draft: Draft, inquiry: Inquiry, metrics: Sequence[MetricSpec], periods
             for local in search.episodes(of_groups, key):
                 if local.is_fault and local.is_of_its_group:
                     episodes = [*(one for one in episodes if not local.explains(one)), local]
-    _find(draft, episodes, inquiry.leader)
+    chosen = _chosen(episodes, inquiry.leader)
+    _find(draft, chosen, search.marked(chosen, over_time), inquiry.leader)
     if has_classes:
         lost_classes.write(draft, inquiry, periods, search.n_calls)
     if not episodes and not draft.sentences:
@@ -113,7 +122,7 @@ class _Follower:
         shown = found.listed_with_first(inquiry.leader)
         name = "changes" if by is None else f"changes by {by}"
         note = HOW_TO_READ if len(found) else ""
-        exhibit = self.draft.show(name, f"C{name[1:]}", found, note, shown=shown)
+        self.draft.show(name, f"C{name[1:]}", found, note, shown=shown)
         if not len(found):
             return []
         # A mean error is large or small beside the mae.
@@ -123,7 +132,33 @@ class _Follower:
         loss, keys = loss_of(inquiry), [*([] if key is None else [key]), self.periods.key]
         history = PeriodScores(subject, _distinct([*self.watched, loss]), facts_of(loss), keys)
         errors = [one for one in self.watched if facts_of(one).direction not in BIASES][:2]
-        return [Episode(one, movements, errors, history, exhibit) for one in _grouped(movements)]
+        return [Episode(one, movements, errors, history, found, key) for one in _grouped(movements)]
+
+    def marked(self, episodes: Sequence[Episode], over_time: Exhibit | None) -> list[Exhibit]:
+        """For each episode, a chart on which it is marked. Those of one table share a chart."""
+        charts = {}
+        for table_id, first in {id(one.changes): one for one in episodes}.items():
+            if first.key is None and over_time:
+                chart = over_time
+            else:
+                told = {one.main.metric.name for one in episodes if id(one.changes) == table_id}
+                chart = self._chart(
+                    [m for m in self.watched if facts_of(m).name in told], first.key
+                )
+            self.draft.mark(chart, first.changes)
+            charts[table_id] = chart
+        return [charts[id(one.changes)] for one in episodes]
+
+    def _chart(self, metrics: Sequence[MetricSpec], key: object) -> Exhibit:
+        subject, title = self.inquiry.subject, f"Scores by {self.periods.noun}"
+        if key is None:
+            name, title = "over time, of all models", f"{title}, of all models"
+            found = subject.scores(metrics, by=self.periods.key)
+        else:
+            by = subject.columns.key(key).name
+            name, title = f"over time, by {by}", f"{title} and {by}"
+            found = subject.scores(metrics, by=[self._renamed(key), self.periods.key])
+        return self.draft.show(name, title, found, meaning(*map(facts_of, metrics)), is_drawn=True)
 
     def _renamed(self, key: object) -> object:
         if not isinstance(key, str) or key not in RESULT_COLUMNS:
@@ -142,7 +177,9 @@ class Episode:
     all_movements: Sequence[Movement]
     errors: Sequence[MetricSpec]
     history: PeriodScores
-    exhibit: Exhibit
+    # The table of `changes` that has it, and the key of that table's groups, if it has any.
+    changes: Answer
+    key: object
 
     @cached_property
     def told(self) -> list[Movement]:
@@ -228,22 +265,30 @@ def _grouped(movements: Sequence[Movement]) -> list[list[Movement]]:
     return groups
 
 
-def _find(draft: Draft, episodes: Sequence[Episode], leader: str) -> None:
+def _chosen(episodes: Sequence[Episode], leader: str) -> list[Episode]:
+    """Those that become findings."""
+
     def first(most: int, model: str, *, is_fault: bool) -> list[Episode]:
         of_model = (one for one in episodes if one.main.model == model)
         found = [one for one in of_model if one.is_fault == is_fault]
         return (sorted(found, key=lambda one: -one.gain) if is_fault else found)[:most]
 
-    faults = first(MOST_FAULTS, leader, is_fault=True)
-    chosen = [*faults, *first(MOST_NOTES, leader, is_fault=False)]
+    chosen = first(MOST_FAULTS, leader, is_fault=True) + first(MOST_NOTES, leader, is_fault=False)
     for rival in dict.fromkeys(one.main.model for one in episodes if one.main.model != leader):
         chosen += first(MOST_FAULTS_OF_A_RIVAL, rival, is_fault=True)
-    for episode in chosen:
+    return chosen
+
+
+def _find(
+    draft: Draft, episodes: Sequence[Episode], charts: Sequence[Exhibit], leader: str
+) -> None:
+    faults = [one for one in episodes if one.main.model == leader and one.is_fault]
+    for episode, chart in zip(episodes, charts, strict=True):
         main = episode.main
         alike = (one for one in faults if one.main.complaint == main.complaint)
         draft.find(
             episode.sentence(None if main.model == leader else next(alike, None)),
-            episode.exhibit,
+            chart,
             kind="change",
             is_fault=episode.is_fault,
             model=main.model,

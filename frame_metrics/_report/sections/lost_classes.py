@@ -45,7 +45,12 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods, n_calls: int) -> Non
         return
     shown, title = shown.listed_with_first(inquiry.leader), "Classes that stop being predicted"
     note = "The selection_rate of a class is the share of all rows for which it is predicted."
-    exhibit = draft.show("changes of classes", title, found, note, shown=shown)
+    draft.show("changes of classes", title, found, note, shown=shown)
+    fallen = [rate for rate in metrics if rate.name in shown.texts("metric")]
+    title = f"How often they are predicted, by {periods.noun}"
+    by_period = subject.scores(fallen, by=periods.key)
+    exhibit = draft.show("classes over time", title, by_period, is_drawn=True)
+    draft.mark(exhibit, found)
     truth = subject.with_models({"truth": subject.truth}, like=inquiry.leader)
     shares = truth.scores(metrics, by=periods.key).without_missing_key()
     labels = {rate.name: label for label, rate in rates.items()}

@@ -29,7 +29,8 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     exhibit = draft.show("over time", f"Scores by {noun}", found, note, is_drawn=True)
     if inquiry.confidence.ci is not None:
         with draft.searching(changes.SEARCH):
-            changes.write(draft, inquiry, metrics, periods)
+            has_all_models = inquiry.uncrowded is inquiry.subject
+            changes.write(draft, inquiry, metrics, periods, exhibit if has_all_models else None)
     find_gaps(draft, found.of_model(inquiry.leader).without_missing_key(), noun, exhibit)
     draft.end_section(QUESTION)
 
