@@ -26,6 +26,31 @@ const CONFIG = {
 const all = (selector) => [...document.querySelectorAll(selector)];
 const views = new Map();
 
+// Each chart that is drawn moves what is under it. So the page is held at its anchor until the last
+// one is there, or the reader takes over.
+let isHeld = Boolean(location.hash || history.state);
+const anchor = () => document.getElementById(location.hash.slice(1)) ?? document.body;
+
+function holdWhileDrawing() {
+  isHeld = document.body.dataset.charts === "drawing";
+}
+
+function holdPlace() {
+  if (!isHeld) return;
+  const margin = parseFloat(getComputedStyle(anchor()).scrollMarginTop);
+  // In a notebook, scrollIntoView would move the notebook too.
+  scrollBy(0, anchor().getBoundingClientRect().top - (history.state?.anchorTop ?? margin));
+}
+
+for (const input of ["wheel", "touchmove", "pointerdown", "keydown"]) {
+  addEventListener(input, () => (isHeld = false), { passive: true });
+}
+addEventListener("hashchange", holdWhileDrawing);
+// For a reload, in which the browser would seek the reader's place on a page without its charts.
+addEventListener("scrollend", () => {
+  if (!isHeld) history.replaceState({ anchorTop: anchor().getBoundingClientRect().top }, "");
+});
+
 // A title wraps in HTML, which it cannot do in a chart.
 function caption(title, heading) {
   const parts = [title?.text ?? title, title?.subtitle].map((lines) => [lines].flat().join(" "));
@@ -62,10 +87,13 @@ async function drawAll() {
       console.error(error);
       figure.querySelector("figcaption").textContent = `This chart could not be drawn: ${error}`;
     }
+    holdPlace();
     // The page stays responsive between charts.
     await new Promise((resume) => setTimeout(resume));
   }
   all(".scroller").forEach(markScrolling);
+  holdPlace();
+  isHeld = false;
   document.body.dataset.charts = "drawn";
 }
 
@@ -106,7 +134,9 @@ for (const link of all("a[href^='#']")) {
   link.addEventListener("click", (event) => {
     event.preventDefault();
     location.hash = link.getAttribute("href");
-    document.querySelector(link.getAttribute("href")).scrollIntoView();
+    anchor().scrollIntoView();
+    history.replaceState(null, "");
+    holdWhileDrawing();
   });
 }
 
