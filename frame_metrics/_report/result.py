@@ -12,6 +12,8 @@ from typing import Any
 
 from frame_metrics._report.content import Content, Finding
 
+_UNTRUSTED = "The charts and tables show once this notebook is trusted, or the cell is run again."
+
 
 class Report:
     """The findings about some models, with their evidence. `df.metrics.report(...)` makes one.
@@ -54,11 +56,15 @@ class Report:
     def _repr_html_(self) -> str:
         # Double quotes stay as they are, since the charts' data is full of them.
         page = html.escape(self._page, quote=False).replace("'", "&#39;")
-        # The iframe keeps the page's styles and scripts apart from the notebook's.
+        # The iframe keeps the page's styles and scripts apart from the notebook's. An untrusted
+        # notebook drops it, and then the text after it is no longer hidden.
         return (
+            "<style>iframe + .frame-metrics-findings { display: none }</style>"
             f'<iframe title="{html.escape(self._content.title)}" sandbox="allow-scripts" '
             'style="width: 100%; height: 720px; border: 1px solid #d9dee3; border-radius: 6px" '
             f"srcdoc='{page}'></iframe>"
+            f'<div class="frame-metrics-findings"><pre>{html.escape(repr(self))}</pre>'
+            f"<p><em>{_UNTRUSTED}</em></p></div>"
         )
 
     @cached_property

@@ -118,7 +118,7 @@ def test_the_page_is_written_once_and_only_when_asked_for(path):
         [],
     )
     assert made.save(str(path)) is None
-    (frame,) = Page(made._repr_html_()).elements
+    (frame,) = Page(made._repr_html_()).find("iframe")
     assert frame.attributes["srcdoc"] == path.read_text(encoding="utf-8")
     assert drawn == [1]
 
