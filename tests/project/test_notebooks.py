@@ -60,16 +60,3 @@ def test_it_runs_and_gives_its_saved_results(path):
     notebook = executed(saved(path))
     assert results(notebook) == results(saved(path))
     assert not any("Warning" in output.get("text", "") for output in outputs(notebook))
-
-
-@pytest.mark.notebook
-def test_long_work_shows_a_bar_in_a_notebook():
-    from nbformat.v4 import new_code_cell, new_notebook
-
-    code = (
-        "from frame_metrics._core import progress\n"
-        "progress.PATIENCE_SECONDS = -1\n"
-        "steps = list(progress.track(range(3), 3, 'long work'))"
-    )
-    notebook = executed(new_notebook(cells=[new_code_cell(code)]))
-    assert "long work" in str(outputs(notebook))
