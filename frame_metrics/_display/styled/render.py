@@ -41,6 +41,13 @@ PART = "part"
 _MARKUP = re.compile(r"[\W_]")
 
 
+class StyledTable(GT):
+    def _repr_html_(self) -> str:
+        """A notebook's MathJax would set the label "$5 to $9" as a formula."""
+        table = super()._repr_html_()  # type: ignore[no-untyped-call]
+        return table.replace('<table class="', '<table class="mathjax_ignore tex2jax_ignore ', 1)
+
+
 def render(sheet: Sheet) -> GT:
     sheet = sheet.narrowed()
     # Great Tables would take some of the caller's names for patterns, and put them into ids.
@@ -50,7 +57,7 @@ def render(sheet: Sheet) -> GT:
     aside = BELOW if n_with_intervals > 1 else ASIDE
     texts = {name: [_text(cell, aside) for cell in columns[name].cells] for name in columns}
     texts |= {PART: list(sheet.parts)} if sheet.parts else {}
-    table = GT(
+    table: GT = StyledTable(
         pl.DataFrame(texts, dict.fromkeys(texts, pl.String)),
         groupname_col=PART if sheet.parts else None,
         auto_align=False,
