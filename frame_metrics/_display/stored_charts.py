@@ -8,16 +8,25 @@ from dataclasses import replace
 import polars as pl
 
 from frame_metrics._catalog.metric import Metric, MetricSpec
-from frame_metrics._core.errors import MetricsError, listing, quote, warn_of_no_effect
+from frame_metrics._core.errors import MetricsError, listing, quote, require_flag, warn_of_no_effect
 from frame_metrics._display.classifiers import calibration, classes, curves, gains
 from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
 from frame_metrics._display.drawing.canvas import MOST_FACETS, Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.recognition import nearest_kind, recognise
+from frame_metrics._display.reading.spacing import are_evenly_spaced
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.reading.table import Table
-from frame_metrics._display.scores import changes, charts, comparisons, disparities, drifts, faults
+from frame_metrics._display.scores import (
+    changes,
+    charts,
+    clusterings,
+    comparisons,
+    disparities,
+    drifts,
+    faults,
+)
 from frame_metrics._families.labels.confusion import COUNTS
 
 # Stands for the metric of a table that does not name it.
@@ -52,7 +61,7 @@ OF_SCORES: dict[str, Callable[[Table], Chart]] = {
     "leaderboard": comparisons.leaderboard,
     "worst_slices": charts.worst_slices,
     "cv_summary": charts.cv_summary,
-    "cluster_scores": charts.cluster_scores,
+    "cluster_scores": clusterings.cluster_scores,
     "disparity": disparities.disparity,
     "changes": changes.listed,
 }
@@ -69,9 +78,12 @@ WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
     "diagnose": faults.diagnose,
 }
 DRAWN = [*OF_SCORES, "drift", "threshold_table", *WITHOUT_METRICS]
+WITH_LINES = ("evaluate", "evaluate_long", "compare", "disparity", "drift")
 
 
-def chart_of(result: object, metrics: Sequence[MetricSpec], marked: object = None) -> Chart:
+def chart_of(
+    result: object, metrics: Sequence[MetricSpec], marked: object = None, lines: bool | None = None
+) -> Chart:
     """`marked` is a table of `changes`, to be marked on a result's scores over time."""
     for metric in metrics:
         if not isinstance(metric, str | Metric):
@@ -85,11 +97,18 @@ def chart_of(result: object, metrics: Sequence[MetricSpec], marked: object = Non
     is_wide = stored.metrics and kind in OF_SCORES
     table = _long(stored) if is_wide else _table(stored, stored.columns)
     _require_distinct_rows(table)
+    if kind not in WITH_LINES:
+        if lines is not None:
+            warn_of_no_effect("lines", f"the chart of {kind} has only one form")
+    elif lines is None:
+        table = _with_axis_last(table, is_marked=marked is not None)
+    else:
+        table = _with_lines(table, lines, is_marked=marked is not None)
     if marked is not None:
         if kind not in ("evaluate", "evaluate_long"):
             raise MetricsError(f"changes= marks scores by period, but this is a table of {kind}.")
         scores = _of_metrics(table, asked).renamed(value_low="low", value_high="high")
-        return changes.over_time(scores.with_window_last(), marked)
+        return changes.over_time(scores, marked)
     if kind in OF_SCORES:
         return OF_SCORES[kind](_of_metrics(table, asked))
     if kind == "drift":
@@ -117,23 +136,35 @@ def _table(stored: Stored, columns: Sequence[str]) -> Table:
     # A table from which the scores alone were selected has nothing else to give it its rows.
     if not stored.keys and not columns:
         return Table(pl.select(model=pl.repeat("", len(stored))), stored.kind, [])
-    table = Table.of_columns(stored, columns)
-    return replace(table, window=_window(table))
+    return Table.of_columns(stored, columns)
 
 
-def _window(table: Table) -> int | None:
-    """A result does not say which key was a window, so it is the last one that looks like one.
+def _with_lines(table: Table, lines: bool, *, is_marked: bool) -> Table:
+    require_flag("lines", lines)
+    if is_marked and not lines:
+        raise MetricsError("changes= are marked on lines. Leave out lines=False.")
+    if lines and table.data.height and (not table.positions or table.positions[-1] is None):
+        raise MetricsError("lines=True needs a table whose last key holds numbers or times.")
+    return replace(table, has_lines=lines)
+
+
+def _with_axis_last(table: Table, *, is_marked: bool) -> Table:
+    """A result does not say which key was a window, so the axis is the last that could be one.
 
     Such a key has times, or more numbers than could be facets. The other keys must fit in facets.
+    Where changes are marked, many numbers before the last key are groups.
     """
     for place, positions in reversed(list(enumerate(table.positions))):
         if positions is None:
             continue
-        if positions.dtype.is_temporal() or positions.n_unique() > MOST_FACETS:
+        is_time = positions.dtype.is_temporal()
+        if is_time or (positions.n_unique() > MOST_FACETS and not is_marked):
             others = [key for key in table.series[:-1] if key != f"key{place}"]
-            has_room = not others or table.data.select(others).n_unique() <= MOST_FACETS
-            return place if has_room else None
-    return None
+            if others and table.data.select(others).n_unique() > MOST_FACETS:
+                return table
+            table = replace(table, window=place).with_window_last()
+            return table if is_time or are_evenly_spaced(positions) else replace(table, window=None)
+    return table
 
 
 def _long(stored: Stored) -> Table:

@@ -80,6 +80,17 @@ class Answer:
         return self.table.columns[0]
 
     @property
+    def has_numbers_as_key(self) -> bool:
+        """Nothing in such a table says whether they are ids or times."""
+        return self.frame.data.dtypes[0].is_numeric()
+
+    @property
+    def has_positions_as_key(self) -> bool:
+        """Whether the first key holds or spells numbers or times."""
+        name = name_of(self.key)
+        return self.frame.positions(name, self.frame.texts(name)) is not None
+
+    @property
     def is_total(self) -> Mask:
         return self.numbers("is_total") > 0 if self.has("is_total") else np.zeros(len(self), bool)
 

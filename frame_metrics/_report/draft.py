@@ -46,15 +46,17 @@ class Draft:
         shown: Answer | None = None,
         is_drawn: bool = False,
         metric: MetricSpec | None = None,
+        lines: bool | None = None,
     ) -> Exhibit:
-        """Add a table, or its `shown` rows. Pass `metric` if the table does not name it."""
+        """Add a table, or its `shown` rows. `metric` and `lines` are as for `fm.plot`."""
         table, source = (answer if shown is None else shown).table, self.calls.source
         kwargs = {} if metric is None else {"metric": metric}
-        functions = ["fm.plot", "fm.style"] if is_drawn else ["fm.style"]
+        of_chart = kwargs if lines is None else {**kwargs, "lines": lines}
+        functions = {**({"fm.plot": of_chart} if is_drawn else {}), "fm.style": kwargs}
         variable = source.written(object(), "table")
-        lines = [source.statement(function, [variable], kwargs) for function in functions]
-        call = "\n".join([answer.call, *lines])
-        chart = partial(self.calls.plot, table, **kwargs) if is_drawn else None
+        calls = [source.statement(name, [variable], given) for name, given in functions.items()]
+        call = "\n".join([answer.call, *calls])
+        chart = partial(self.calls.plot, table, **of_chart) if is_drawn else None
         styled = partial(self.calls.style, table, **kwargs) if len(table) else None
         self.exhibits.append(Exhibit(name, title, call, note, answer.table, styled, chart))
         return self.exhibits[-1]
@@ -62,7 +64,7 @@ class Draft:
     def mark(self, over_time: Exhibit, changes: Answer) -> None:
         """Mark a table of `changes` on the chart of an exhibit of scores by period."""
         assert over_time.chart is not None
-        call = over_time.call.replace("\nfm.plot(table)", "\nfm.plot(table, changes=changes)")
+        call = over_time.call.replace("\nfm.plot(table", "\nfm.plot(table, changes=changes")
         place = [exhibit.name for exhibit in self.exhibits].index(over_time.name)
         self.exhibits[place] = replace(
             over_time,

@@ -112,7 +112,7 @@ def test_a_score_outside_the_declared_range_is_still_on_the_axis():
     [("g", "Null and infinite scores have no dot"), ("t", "Grey bands have no finite score")],
 )
 def test_an_infinite_score_does_not_vanish_unsaid(by, note):
-    table = pl.DataFrame({"g": [*"ab"], "t": [1, 2], "mape": [0.1, float("inf")]})
+    table = pl.DataFrame({"g": [*"abc"], "t": [1, 2, 3], "mape": [0.1, 0.2, float("inf")]})
     assert note in texts(fm.plot(table.select(by, "mape")))
 
 

@@ -21,7 +21,7 @@ class Plots(OfTables):
     def class_distribution(self, truth: t.ColumnSpec, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop') -> Chart:
         """A bar for each label's share of the rows."""
     def cluster_scores(self, features: t.FeaturesSpec, cluster: t.ModelsSpec, truth: t.ColumnSpec = None, metrics: t.MetricsSpec | None = None, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', noise: Hashable = None, distance: t.Distance = 'euclidean', sample: int | None = None, seed: int = 0, model: t.ColumnSpec = None) -> Chart:
-        """Each score against the number of clusters."""
+        """Each clustering's scores: in rows, or for one method against the number of clusters."""
     def clusters(self, features: t.FeaturesSpec, cluster: t.ModelsSpec, truth: t.ColumnSpec = None, *, by: t.By = None, missing: t.Missing = 'drop', model: t.ColumnSpec = None, noise: Hashable = None) -> Chart:
         """A sample of rows, with clusters as colours and classes as shapes.
 
@@ -47,7 +47,7 @@ class Plots(OfTables):
     def drift(self, columns: t.FeaturesSpec, reference: Any, bins: int = 10, *, by: t.By = None, within: t.By = None, weight: t.ColumnSpec = None, metric: Literal['psi', 'distance'] = 'psi') -> Chart:
         """Each column's `metric`: the most moved first, or along a window or the last key."""
     def evaluate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', ci: Interval = None, threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, long: bool = False, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
-        """Scores along a window or the last key: lines over numbers and times, or else dots."""
+        """Scores along a window or the last key: lines over times and even steps, or else dots."""
     def folds(self, k: int = 5, shuffle: bool = True, stratify: t.By = None, group: t.By = None, order_by: t.By = None, repeats: int = 1, seed: int = 0) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
     def gain_curve(self, truth: t.ColumnSpec, score: t.ModelsSpec, thresholds: t.Thresholds = None, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', pos_label: Hashable = None, model: t.ColumnSpec = None) -> Chart:

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 class ScorePlots(OfTables):
     @arguments_of(ScoreMethods.evaluate)
     def evaluate(self, metrics: MetricsSpec, long: bool, **given: Any) -> Chart:
-        """Scores along a window or the last key: lines over numbers and times, or else dots."""
+        """Scores along a window or the last key: lines over times and even steps, or else dots."""
         from frame_metrics._display.scores import charts
 
         if long:
@@ -83,8 +83,8 @@ class ScorePlots(OfTables):
 
     @arguments_of(ClusterMethods.cluster_scores)
     def cluster_scores(self, metrics: MetricsSpec | None, **given: Any) -> Chart:
-        """Each score against the number of clusters."""
-        from frame_metrics._display.scores import charts
+        """Each clustering's scores: in rows, or for one method against the number of clusters."""
+        from frame_metrics._display.scores import clusterings
 
         metrics = None if metrics is None else listed(metrics)
         table = self._table("cluster_scores", given, metrics=metrics)
@@ -95,4 +95,4 @@ class ScorePlots(OfTables):
             name: {"value": table.data[column].cast(float)} for name, column in table.scores.items()
         }
         table = table.without(*table.scores.values()).stacked(values)
-        return charts.cluster_scores(table.scored_by(facts(metrics or [])))
+        return clusterings.cluster_scores(table.scored_by(facts(metrics or [])))

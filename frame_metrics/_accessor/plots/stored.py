@@ -12,7 +12,9 @@ if TYPE_CHECKING:
     from frame_metrics._display.drawing.canvas import Chart
 
 
-def plot(table: Any, *, metric: MetricsSpec | None = None, changes: Any = None) -> Chart:
+def plot(
+    table: Any, *, metric: MetricsSpec | None = None, changes: Any = None, lines: bool | None = None
+) -> Chart:
     """Draw a stored result as the chart of the call that made it, without computing it again.
 
     Args:
@@ -23,6 +25,8 @@ def plot(table: Any, *, metric: MetricsSpec | None = None, changes: Any = None) 
             "psi" or "distance". What `fm.metric` or `fm.custom_metric` gave also brings its
             direction and its range.
         changes: a table of `changes`, to mark on a table of the same scores by period.
+        lines: True draws the last key along an axis, and False gives each of its values a row. By
+            default that depends on whether it holds times or evenly spaced numbers.
 
     Examples:
         >>> df = pl.DataFrame({"shop": [*"aab"], "y": [1, 2, 4], "p": [2, 2, 1]})
@@ -32,7 +36,7 @@ def plot(table: Any, *, metric: MetricsSpec | None = None, changes: Any = None) 
     refuse_unsafe_fork()
     from frame_metrics._display.stored_charts import chart_of
 
-    return chart_of(table, [] if metric is None else listed(metric), changes)
+    return chart_of(table, [] if metric is None else listed(metric), changes, lines)
 
 
 plot.__module__ = "frame_metrics"

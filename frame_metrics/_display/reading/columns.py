@@ -61,6 +61,7 @@ def positions_of(series: pl.Series, texts: pl.Series) -> pl.Series | None:
 
 
 def as_position(values: pl.Series) -> pl.Series:
-    """Floats, or times as the clock showed them, wherever the chart is viewed."""
-    is_time = values.dtype in (pl.Date, pl.Datetime)
-    return local_clock(values) if is_time else values.cast(pl.Float64)
+    """Numbers, or times as the clock showed them, wherever the chart is viewed."""
+    if values.dtype in (pl.Date, pl.Datetime):
+        return local_clock(values)
+    return values if values.dtype.is_integer() else values.cast(pl.Float64)

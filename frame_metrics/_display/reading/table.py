@@ -43,6 +43,8 @@ class Table:
     averaging: Averaging | None = None
     # The place among the keys of an `fm.window`.
     window: int | None = None
+    # Whether the last key runs along an axis, if the caller has said so.
+    has_lines: bool | None = None
     # The classes in a `label` column, as the caller has them, by their text.
     classes: Mapping[str, Hashable] = field(default_factory=dict)
     # The facts of the call's metrics, since a custom or renamed metric is not known by its name.
@@ -123,10 +125,20 @@ class Table:
 
     @property
     def runs_over_time(self) -> bool:
-        """Whether the last key is a window, or holds times."""
+        """Whether the last key is a window or holds times, unless the caller has said otherwise."""
         last = self.positions[-1] if self.positions else None
-        is_window = self.window == len(self.positions) - 1
-        return last is not None and (is_window or last.dtype.is_temporal())
+        if last is None or self.has_lines is not None:
+            return last is not None and bool(self.has_lines)
+        return self.window == len(self.positions) - 1 or last.dtype.is_temporal()
+
+    @property
+    def last_key_in_order(self) -> list[str]:
+        """Its distinct labels: by their numbers or times if they have any, else as they come."""
+        labels, positions = self.data[self.series[-2]], self.positions[-1]
+        if positions is not None:
+            rows = pl.DataFrame({"label": labels, "at": positions})
+            labels = rows.sort("at", nulls_last=True, maintain_order=True)["label"]
+        return labels.unique(maintain_order=True).to_list()
 
     def with_first_key(self, column: str) -> Table:
         later = {f"key{place}": f"key{place + 1}" for place in range(len(self.key_names))}

@@ -76,7 +76,7 @@ def scatter(table: Table, features: Sequence[str], truth: str | None) -> Chart:
         sample_note(table),
     ]
     table = table.without("cluster_rank", "truth_rank", "n")
-    return draw(table, layers, "Clusters", notes, panel="model")
+    return draw(table, layers, "Clusters", [*_on_clustering(table), *notes], panel="model")
 
 
 def silhouettes(table: Table) -> Chart:
@@ -101,12 +101,18 @@ def silhouettes(table: Table) -> Chart:
     mean = alt.Chart().mark_rule(color="black", strokeDash=DASHES)
     mean = mean.encode(alt.X("mean(mean):Q", title="Silhouette"))
     sizes = table.data.unique(table.series)
-    notes = ["Higher is better. Dashed: the mean"]
+    notes = [*_on_clustering(table), "Higher is better. Dashed: the mean"]
     if (sizes["drawn"] < sizes["n"]).any():
         notes.append(f"A random sample of {max(sizes['drawn']):,} rows")
     table = table.without("cluster_rank", "drawn", "n")
     title, layers = "Silhouettes of each cluster", [bars, labels, mean]
     return draw(table, layers, title, notes, panel="model", size=(260, height))
+
+
+def _on_clustering(table: Table) -> list[str]:
+    """Several clusterings are named by the headers of their facets."""
+    names = table.distinct("model")
+    return [f"Clustering: {names[0]}"] if len(names) == 1 and names[0] else []
 
 
 def _in_strips(table: Table) -> tuple[Table, int]:

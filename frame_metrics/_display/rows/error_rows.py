@@ -12,7 +12,9 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.times.reading import as_times, is_text
+from frame_metrics._core.times.zones import zone_of
 from frame_metrics._display.reading.columns import as_position
+from frame_metrics._display.reading.spacing import in_order_of_time
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.rows.bands import Bands
 from frame_metrics._display.rows.sampling import budget, drawn, finite_checks, numbers, reduced
@@ -46,13 +48,14 @@ def sample(models: Models, x: Column | None, bands: Bands) -> Table:
             is_largest=pl.col("row").is_in(largest.implode()), is_drawn=is_whole | is_drawn
         )
         kept = every.filter(pl.col("is_drawn") | pl.col("is_largest"))
-        return kept.sort(GROUP, "row").drop("row", "error")
+        kept = kept.sort(GROUP, "row").drop("row", "error")
+        return kept if x is None else kept.with_columns(x=as_position(kept["x"]))
 
     return reduced(_along(models, x), reduce, lambda inputs: _checks(inputs, bands))
 
 
 def means_along(models: Models, x: Column, bands: Bands) -> Table:
-    """The means at each `x`, or in bins of neighbouring values if it has many."""
+    """The means at each `x`, or in bins of neighbours if it has many. `at` is their place."""
 
     def reduce(rows: Rows, inputs: Inputs, used: Ints) -> pl.DataFrame:
         most = min(budget(rows, len(models.inputs) * (2 + len(bands.every))), MOST_STEPS)
@@ -70,9 +73,17 @@ def means_along(models: Models, x: Column, bands: Bands) -> Table:
                 n=pl.len(),
             )
         )
+        means = means.with_columns(x=as_position(means["x"]), at=_on_a_line(means["x"]))
         return means.sort(GROUP, "step").select(pl.exclude("step"), is_binned=len(values) > most)
 
     return reduced(_along(models, x), reduce, lambda inputs: _checks(inputs, bands))
+
+
+def _on_a_line(x: pl.Series) -> pl.Series:
+    if not zone_of(x.dtype):
+        return as_position(x)
+    clocks = as_position(x).dt.epoch("us")
+    return in_order_of_time(clocks, clocks - x.dt.epoch("us")).cast(pl.Datetime("us"))
 
 
 def _values(rows: Rows, inputs: Inputs, x: Column | None, bands: Bands, used: Ints) -> pl.DataFrame:
@@ -90,7 +101,7 @@ def _values(rows: Rows, inputs: Inputs, x: Column | None, bands: Bands, used: In
         }
     )
     if x is not None:
-        frame = frame.with_columns(x=as_position(as_times(rows.columns[x.alias], x)).gather(used))
+        frame = frame.with_columns(x=as_times(rows.columns[x.alias], x).gather(used))
     truth, widest = pl.col("truth"), next(iter(outline.bands), None)
     low, high = map(pl.col, bands.fields(widest) if widest else ("pred", "pred"))
     frame = frame.with_columns(error=pl.max_horizontal(low - truth, truth - high))

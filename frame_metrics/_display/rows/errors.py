@@ -81,7 +81,7 @@ def predictions_along(table: Table, truth: str, x: str, bands: Bands) -> Chart:
     table = replace(table, data=lines)
     y = partial(alt.Y, title=truth, scale=alt.Scale(zero=False))
     base = alt.Chart().encode(
-        position(table, "x", x),
+        position(table, "at", x),
         color=colour_above(table, "line", None, neutral="Actual"),
         detail="is_truth:N",
     )

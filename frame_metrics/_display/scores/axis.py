@@ -9,8 +9,10 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import DIGITS, alt
+from frame_metrics._core.rounding import ROUNDING
+from frame_metrics._display.drawing.canvas import alt
 from frame_metrics._display.drawing.encodings import guide
+from frame_metrics._display.drawing.precision import rounded
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table
 
@@ -52,11 +54,12 @@ class ScoreAxis:
         bars = _extremes(table, ("low", "high"))
         floor, ceiling = min([measure.range[0], *values]), max([measure.range[1], *values])
         least, most = min([*values, *bars], default=0), max([*values, *bars], default=0)
-        if least == most:
+        if math.isclose(least, most, rel_tol=ROUNDING):
             # Fitted to one value, an axis has one tick, and rounds it: 0.73 would read as 1.
             least, most = (min(least, 0), max(most, 0)) if most else (0, 1)
         margin = MARGIN * (most - least)
-        self.ends = [_rounded(max(least - margin, floor)), _rounded(min(most + margin, ceiling))]
+        ends = [max(least - margin, floor), min(most + margin, ceiling)]
+        self.ends = rounded(pl.Series(ends, dtype=pl.Float64)).to_list()
 
     def of(self, field: str) -> Any:
         """The encoding of a field on this axis."""
@@ -73,9 +76,4 @@ class ScoreAxis:
 def _extremes(table: Table, fields: Sequence[str]) -> list[float]:
     columns = [table.data[name].cast(pl.Float64) for name in fields if name in table.data.columns]
     finite = [column.filter(column.is_finite()).to_list() for column in columns]
-    return [_rounded(end(values)) for values in finite if values for end in (min, max)]
-
-
-def _rounded(value: float) -> float:
-    """Rounded as the chart's data is, so that no score falls outside the axis."""
-    return float(f"{value:.{DIGITS}g}")
+    return [end(values) for values in finite if values for end in (min, max)]

@@ -1,4 +1,4 @@
-"""Charts of any metric: by segment, over time, by slice, over folds and by clustering."""
+"""Charts of any metric: by segment, over time, by slice and over folds."""
 
 from __future__ import annotations
 
@@ -8,11 +8,12 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
-from frame_metrics._display.drawing.encodings import PALETTE, colour
+from frame_metrics._display.drawing.encodings import colour
+from frame_metrics._display.reading.spacing import are_evenly_spaced
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
 from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, dots, row_height
-from frame_metrics._display.scores.lines import lines
+from frame_metrics._display.scores.lines import lines, scatter
 from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
 
@@ -32,12 +33,20 @@ def evaluate(table: Table) -> Chart:
 
 
 def along_last_key(table: Table, words: Words) -> Chart:
-    """A window or the last key runs along an axis, and the others are facets."""
+    """A window or the last key is an axis, and the others are facets. Ids get no line."""
     if not table.key_names:
         return dots(table, words)
     table = table.with_window_last()
     words = replace(words, title=f"{words.title} by {table.key_names[-1]}")
-    return dots(table, words) if table.positions[-1] is None else lines(table, words)
+    if table.runs_over_time:
+        return lines(table, words)
+    numbers = table.positions[-1]
+    if numbers is None or table.has_lines is False:
+        return dots(table, words)
+    if are_evenly_spaced(numbers):
+        return lines(table, words)
+    has_room = len(table.last_key_in_order) <= MOST_ROWS
+    return dots(table, words) if has_room else scatter(table, words)
 
 
 def cv_summary(table: Table) -> Chart:
@@ -79,16 +88,3 @@ def worst_slices(table: Table) -> Chart:
         nothing = ["No slice is worse than the rest beyond chance"]
         return chart.properties(title=heading(words.title, nothing))
     return chart
-
-
-def cluster_scores(table: Table) -> Chart:
-    """The table is in long form, with a row for each metric."""
-    words = Words("Scores by number of clusters", {"n_clusters": "Clusters"})
-
-    def layers(scores: Table, measure: Measure) -> list[Any]:
-        y = ScoreAxis(measure, "y", scores)
-        line = alt.Chart().mark_line(point={"color": PALETTE[0]}, color=PALETTE[0])
-        x = alt.X("n_clusters:O", title="Number of clusters", axis=alt.Axis(labelAngle=0))
-        return [line.encode(x, y.of("value"), tooltip=words.tooltips(scores, measure)), *y.guides()]
-
-    return panels(table, words, layers, facet_keys=len(table.key_names), size=(220, 190))

@@ -25,7 +25,8 @@ def dots(table: Table, words: Words, *, by_model: bool = False) -> Chart:
     """A row for each value of the last key, or for each model. The other keys are facets."""
     by_model = by_model or not table.key_names
     field, name = ("model", words.model) if by_model else (table.series[-2], table.key_names[-1])
-    rows, models = table.distinct(field), table.distinct("model")
+    models = table.distinct("model")
+    rows = list(models) if by_model else table.last_key_in_order
     require_few(len(rows), MOST_ROWS, "rows", "Filter the rows, or group by a coarser key.")
     if "is_total" in table.data.columns:
         # The first facet's subtotal comes before the rows that only later facets have.

@@ -27,6 +27,8 @@ from frame_metrics._display.scores.words import Words
 GAP_COLOUR = "#DDDDDD"
 HEIGHT = 200
 MOST_TICKS = 8
+# Up to this many numbers have a tick each.
+MOST_NAMED = 15
 
 
 def lines(
@@ -73,17 +75,47 @@ def lines(
     return panels(table, words, layers, facet_keys=facet_keys, size=(PANEL_WIDTH, HEIGHT))
 
 
-def along(table: Table, field: str) -> Any:
+def scatter(table: Table, words: Words) -> Chart:
+    """For more numbers than rows could name. They may be ids, so no line suggests a trend."""
+    positions = table.positions[-1]
+    assert positions is not None
+    table = table.with_columns(at=positions.cast(pl.Float64))
+    words = words.noting(f"Too many to name: each dot is one {table.key_names[-1]}")
+    colour = colour_above(table, title=words.model)
+    base = alt.Chart().encode(along(table, "at"), color=colour)
+    base = base.transform_filter("isValid(datum.at)")
+
+    def layers(scores: Table, measure: Measure) -> list[Any]:
+        y, tips = ScoreAxis(measure, "y", scores), words.tooltips(scores, measure)
+        points = base.encode(y.of("value"), tooltip=tips)
+        found = [points.mark_circle(size=20, opacity=1)]
+        if "low" in scores.data.columns:
+            bars = base.mark_rule(opacity=0.3).encode(y.of("low"), y2="high:Q")
+            found = [bars, *found, hollows(points, 8)]
+        if positions.has_nulls():
+            found.append(_levels(table).encode(y.of("value"), color=colour, tooltip=tips))
+        return [*found, *y.guides()]
+
+    facet_keys = len(table.key_names) - 1
+    return panels(table, words, layers, facet_keys=facet_keys, size=(PANEL_WIDTH, HEIGHT))
+
+
+def along(table: Table, field: str, title: str | None = None) -> Any:
     """The horizontal axis. It has no grid lines, since a narrow gap would look like one."""
-    x, at = position(table, field, table.key_names[-1]), table.data["at"]
+    x = position(table, field, title or table.key_names[-1])
+    at = table.data["at"].drop_nulls().unique().sort()
     # With more ticks than steps, some would fall at noon, or on fold 0.5.
-    ticks = min(max(at.drop_nulls().n_unique() - 1, 1), MOST_TICKS)
+    ticks = min(max(len(at) - 1, 1), MOST_TICKS)
     axis: dict[str, Any] = {"grid": False, "labelSeparation": 4, "tickCount": ticks}
     if at.dtype.is_temporal():
         axis["format"] = {"quarter": "%b", "month": "%b", "date": "%b %d", "hours": "%H:%M"}
-    elif (at % 1 == 0).all():
+        return x.axis(**axis)
+    at = at.filter(at.is_finite())
+    if (at % 1 == 0).all():
         # No comma, or a year would read 2,024.
         axis["format"] = "d"
+        if len(at) <= MOST_NAMED:
+            axis |= {"values": at.to_list(), "tickCount": alt.Undefined, "labelOverlap": "greedy"}
     return x.axis(**axis)
 
 

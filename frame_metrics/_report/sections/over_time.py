@@ -26,7 +26,8 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
             f" The bands show only the noise within each {noun}. A change must also stand out "
             f"from the usual swing between {noun}s."
         )
-    exhibit = draft.show("over time", f"Scores by {noun}", found, note, is_drawn=True)
+    title, lines = f"Scores by {noun}", found.has_numbers_as_key or None
+    exhibit = draft.show("over time", title, found, note, is_drawn=True, lines=lines)
     if inquiry.confidence.ci is not None:
         with draft.searching(changes.SEARCH):
             has_all_models = inquiry.uncrowded is inquiry.subject

@@ -31,7 +31,12 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
         f"{meaning(*map(facts_of, metrics))} A worse score is no fault by itself, since a group "
         f"may only be harder. {cut}"
     ).strip()
-    draft.show(f"by {name}", f"Scores by {name}", found, note, shown=shown, is_drawn=True)
+    # A line would name few of the groups, and draw those that are not shown as gaps.
+    needs_rows = found.has_numbers_as_key or (
+        len(shown) < len(found) and found.has_positions_as_key
+    )
+    title, lines = f"Scores by {name}", False if needs_rows else None
+    draft.show(f"by {name}", title, found, note, shown=shown, is_drawn=True, lines=lines)
     draft.say(f"The findings name {listed(named)}." if named else "No finding names a group.")
     draft.end_section(f"Does it depend on {name}?")
 
