@@ -19,7 +19,6 @@ from frame_metrics._accessor.types import (
 )
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.resolve import listed
-from frame_metrics._core.errors import warn_of_no_effect
 
 if TYPE_CHECKING:
     from frame_metrics._report.result import Report
@@ -86,14 +85,14 @@ class ReportMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._accessor.plots.stored import plot
         from frame_metrics._accessor.style import style
+        from frame_metrics._analysis.comparing.pairing import pairs_rows
         from frame_metrics._report.assembly import Request, content_of
         from frame_metrics._report.calls import Calls
         from frame_metrics._report.columns import Columns
         from frame_metrics._report.result import Report
         from frame_metrics._report.subject import Subject
 
-        if pair_on is not None and model is None:
-            warn_of_no_effect("pair_on", "without model=, each row holds all the models")
+        if not pairs_rows(pair_on, model):
             pair_on = None
         columns = Columns(self._frame)
         calls = Calls(self, style, plot, "fm.on(df)" if columns.is_remote else "df.metrics")

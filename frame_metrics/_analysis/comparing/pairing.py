@@ -138,6 +138,13 @@ class Layout:
         self.omissions.warn()
 
 
+def pairs_rows(pair_on: object, model: object) -> bool:
+    """Whether `pair_on` was given and has an effect. It warns if it has none."""
+    if pair_on is not None and model is None:
+        warn_of_no_effect("pair_on", "without model=, each row holds all the models")
+    return pair_on is not None and model is not None
+
+
 class Pairing:
     def __init__(
         self,
@@ -155,9 +162,7 @@ class Pairing:
         self._pair_on: list[Column] = []
         if self._selection.model is None:
             self._require_count(models.names or ())
-            if pair_on is not None:
-                warn_of_no_effect("pair_on", "without model=, each row holds all the models")
-        elif pair_on is not None:
+        if pairs_rows(pair_on, self._selection.model):
             self._pair_on = [*map(self._selection.key, self._selection.expand(pair_on))]
         if self._pair_on and self._selection.is_remote:
             raise _pairs_need_rows(self._selection.units or self._pair_on)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import math
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import NamedTuple
+from typing import ClassVar, NamedTuple
 
 import numpy as np
 import polars as pl
@@ -33,6 +35,9 @@ VISIBLE_Z, CLEAR_Z = 2, 3
 LEAST_SLOPE = 0.02
 # Beside a bias, a slope is a second fault only if it adds this share to the gain.
 SECOND_GAIN = 0.05
+# A model's quantiles, classes or confusions each cost a pass over every grid.
+MOST_ESTIMATES = 20
+MOST_SWAPS = 12
 # A rival that leads by this many standard errors outside a slice is simply the better model. So is
 # one that leads on all rows, if the slice is most of them.
 LEADING_Z = 2
@@ -47,13 +52,19 @@ class Fault(NamedTuple):
     observed: float
     expected: float
     other: str | None
-    # None for what is no fault.
+    # None for noise, which cannot be mended.
     gain: float | None
     p_value: float
     mend: Mend | None = None
 
 
 class ModelCheck(ABC):
+    # A fault's rows are set aside, and the search goes on in the rest. If this is true, a fault of
+    # all rows is mended instead, and the search goes on in all of them.
+    mends_all_rows: ClassVar[bool] = False
+    # Whether the check ends once a slice that stood out shows no fault.
+    ends_without_fault: ClassVar[bool] = False
+
     @property
     @abstractmethod
     def residuals(self) -> Residuals: ...
@@ -71,6 +82,8 @@ class ModelCheck(ABC):
 @dataclass(frozen=True)
 class CalibrationCheck(ModelCheck):
     """For a bias or a slope in one estimate."""
+
+    mends_all_rows = True
 
     model: ModelRows
     estimate: Estimate
@@ -121,7 +134,7 @@ class SwapCheck(ModelCheck):
     worth_of_other: float
 
     @classmethod
-    def of_commonest(cls, model: ModelRows, aim: LikeliestLabel, most: int) -> list[SwapCheck]:
+    def of_commonest(cls, model: ModelRows, aim: LikeliestLabel) -> list[SwapCheck]:
         codes, labels = factorize(pl.concat([aim.truth, aim.pred]))
         (truth, pred), names = np.split(codes, 2), labels.cast(pl.String)
         sizes = np.bincount(truth, model.weights, len(labels))
@@ -130,7 +143,7 @@ class SwapCheck(ModelCheck):
             return []
         pairs, counts = np.unique((pred * len(labels) + truth)[pred != truth], return_counts=True)
         checks = []
-        for pair in pairs[np.argsort(-counts, kind="stable")][:most]:
+        for pair in pairs[np.argsort(-counts, kind="stable")][:MOST_SWAPS]:
             answer, other = divmod(int(pair), len(labels))
             name, answered = f"{names[answer]} -> {names[other]}", pred == answer
             worth = min(sizes[answer] / sizes[other], 1) or 1
@@ -140,11 +153,9 @@ class SwapCheck(ModelCheck):
 
     @cached_property
     def residuals(self) -> Residuals:
-        savings, alike = (
-            self.worth_of_other * self.of_other - self.right,
-            Strata.one(len(self.right)),
-        )
-        return Residuals(savings, self.model.weights, 1.0, 1.0, alike, is_one_sided=True)
+        savings = self.worth_of_other * self.of_other - self.right
+        strata = Strata.one(len(savings))
+        return Residuals(savings, self.model.weights, 1.0, 1.0, strata, is_one_sided=True)
 
     @property
     def scope(self) -> Mask:
@@ -166,6 +177,9 @@ class SwapCheck(ModelCheck):
 @dataclass(frozen=True)
 class RivalCheck(ModelCheck):
     """For a slice in which another model is better, on the rows that both have."""
+
+    # A rival that stands out without a fault to name is simply the better model.
+    ends_without_fault = True
 
     model: ModelRows
     rival: ModelRows
@@ -277,3 +291,15 @@ class NoiseCheck(ModelCheck):
         as_loss = self.model.metric.definition.as_loss
         is_worse = as_loss(value) > as_loss(of_others)
         return [Fault("noise", value, of_others, None, None, outcome.p_value)] if is_worse else []
+
+
+def checks_of(model: ModelRows) -> Sequence[ModelCheck]:
+    """The checks for biases and slopes, which need no other model."""
+    if isinstance(model.aim, LikeliestLabel):
+        return SwapCheck.of_commonest(model, model.aim)
+    estimates = model.estimates
+    if estimates[0].label is None:
+        estimates = estimates[:: math.ceil(len(estimates) / MOST_ESTIMATES)]
+    else:
+        estimates = sorted(estimates, key=lambda e: -(e.truth + e.pred).sum())[:MOST_ESTIMATES]
+    return [CalibrationCheck(model, estimate) for estimate in estimates]

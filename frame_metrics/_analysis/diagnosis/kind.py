@@ -2,6 +2,9 @@
 
 from frame_metrics._tables.kind import TableKind
 
+# The slice of a fault that is not confined to some rows.
+ALL_ROWS = "all rows"
+
 DIAGNOSE = TableKind(
     "diagnose",
     "[model] kind slice n observed expected other gain p_value",

@@ -24,10 +24,10 @@ from frame_metrics._core.arrays import Floats, Mask
 FIT_A_BOUND = 3.0
 # A fault of more than this share of the rows is said of all of them, if it shows there too.
 NEARLY_ALL = 0.75
-# A condition is dropped if the rows that it leaves out are so few, or are off by so much, both as a
-# share of the slice's.
+# A condition is dropped if it leaves out fewer rows than this share of the slice's.
 FEW_LEFT_OUT = 0.15
-LEAST_BEYOND = 0.4
+# It is also dropped if the rows that it leaves out have this share of the slice's error.
+LEAST_ERROR_LEFT_OUT = 0.4
 # The sums are made afresh once the explained rows held this share of the squared residuals.
 MOST_REMOVED = 0.5
 # A slope counts for a little less than a shift. A huge fault sets its slice's predictions so far
@@ -35,7 +35,7 @@ MOST_REMOVED = 0.5
 WORTH_OF_SLOPE = 0.9
 # A slice is sharper than another if it is this many times smaller, and as many times worse a row.
 SHARPER = 4
-ALL_ROWS = Slice([])
+NO_CONDITION = Slice([])
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,7 @@ class Scan:
             self._sum()
 
     def strongest(self) -> Candidate | None:
-        """Of the slices that pass as if rows were independent. It may be ALL_ROWS."""
+        """The best slice that passes as if rows were independent. It may be all rows."""
         if self._candidates is None:
             whole = self._given.tests_all_rows and self._best_of(self._total[None], (), -1)
             found = [whole, *map(self._best_in, self._open_grids)]
@@ -124,13 +124,13 @@ class Scan:
         for kept in combinations(found.conditions, len(found.conditions) - 1):
             parent = Slice(list(kept))
             left_out = parent.rows() & self.left & ~rows
-            if left_out.sum() < FEW_LEFT_OUT * rows.sum() or self._are_alike(rows, left_out):
+            if left_out.sum() < FEW_LEFT_OUT * rows.sum() or self._are_off_alike(rows, left_out):
                 is_whole = self._is_of_all_rows(rows.sum() + left_out.sum())
-                return ALL_ROWS if is_whole else self.widened(parent)
+                return NO_CONDITION if is_whole else self.widened(parent)
         return found
 
-    def give_up(self, candidate: Candidate) -> None:
-        """On the grid of a slice that stood out only because its rows are alike."""
+    def close_grid_of(self, candidate: Candidate) -> None:
+        """Close the grid of a slice that stood out only because its rows are not independent."""
         del self._open_grids[candidate.grid]
         self._candidates = [
             other for other in self._candidates or () if other.grid != candidate.grid
@@ -157,14 +157,14 @@ class Scan:
     def _is_of_all_rows(self, n: float) -> bool:
         """Whether a fault of so many rows is better said of all."""
         assert self._candidates
-        return self._candidates[0].slice is ALL_ROWS and n > NEARLY_ALL * self._total[COUNT]
+        return self._candidates[0].slice is NO_CONDITION and n > NEARLY_ALL * self._total[COUNT]
 
-    def _are_alike(self, inside: Mask, beyond: Mask) -> bool:
+    def _are_off_alike(self, inside: Mask, beyond: Mask) -> bool:
         sums = [self._summands.sums(rows) for rows in (inside, beyond)]
         for way in self._residuals.directions:
             if all(self._passes(of_side.z_score(way), 0) for of_side in sums):
                 sizes = [self._residuals.size(np.flatnonzero(r), way) for r in (inside, beyond)]
-                if sizes[0] and sizes[1] / sizes[0] >= LEAST_BEYOND:
+                if sizes[0] and sizes[1] / sizes[0] >= LEAST_ERROR_LEFT_OUT:
                     return True
         return False
 
@@ -191,7 +191,7 @@ class Scan:
         fits -= FIT_A_BOUND * bounds.ravel()[places]
         best = int(np.argmax(np.where(passes, fits, -np.inf)))
         rank = fits[best] - 2 * math.log(n_tests)
-        found = Slice.at(grid, places[best]) if depth else ALL_ROWS
+        found = Slice.at(grid, places[best]) if depth else NO_CONDITION
         return Candidate(float(rank), found, index, columns[places[best], COUNT])
 
 

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import groupby
 from typing import Any
 
 import polars as pl
 
-from frame_metrics._analysis.comparing.pairing import Pairing
+from frame_metrics._analysis.comparing.pairing import Pairing, pairs_rows
 from frame_metrics._analysis.diagnosis.dependence import Dependence
 from frame_metrics._analysis.diagnosis.faults import faults_of
 from frame_metrics._analysis.diagnosis.limits import (
@@ -27,8 +28,9 @@ from frame_metrics._analysis.slices.grids import Grid, grids_of, require_feasibl
 from frame_metrics._analysis.slices.sides import each_group
 from frame_metrics._analysis.slices.subject import SliceSubject
 from frame_metrics._analysis.slices.testing import slice_test
+from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._core.errors import MetricsError, require_count, warn_of_no_effect
+from frame_metrics._core.errors import MetricsError, require_count
 from frame_metrics._core.progress import track
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
@@ -88,9 +90,7 @@ class Diagnosis:
         resampler = Resampler(selection, as_bootstrap(self.ci), len(bound))
         refuse_copies(models, WITH_CLUSTERS, resampler.columns)
         pairing = None
-        if self.pair_on is not None and selection.model is None:
-            warn_of_no_effect("pair_on", "without model=, each row holds all the models")
-        elif self.pair_on is not None:
+        if pairs_rows(self.pair_on, selection.model):
             pairing = Pairing(models, [self.metric], self.pair_on, "diagnose", is_tested=True)
 
         def compute(shown: Evaluation) -> pl.DataFrame:
@@ -139,7 +139,7 @@ class Diagnosis:
         ]
         for _, _, features in searched:
             require_feasible(features, self.depth, len(searched))
-        found, units = [], []
+        found, units, n_searches = [], [], len(searched) * len(bound)
         for group, rows, features in track(searched, len(searched), "diagnose"):
             models = [
                 ModelRows.of(n, self.metric, m, rows) for n, m in zip(names, bound, strict=True)
@@ -149,8 +149,7 @@ class Diagnosis:
                 require_errors_in_range(model)
             grids = grids_of(features, self.depth, SUMS_A_CELL)
             grids += [[codes] for codes in codes_among(features, rows, self.min_rows)]
-            for model in models:
-                search = self._search(model, grids, resampler, len(searched) * len(bound))
+            for model, search in self._searches(models, grids, resampler, n_searches):
                 units.append((model.name, search.dependence.count if search.dependence else None))
                 rivals = [rival for rival in models if rival is not model]
                 for text, n, fault in faults_of(model, rivals, search, self.top):
@@ -160,18 +159,35 @@ class Diagnosis:
             warn_of_blind_spots(names, units)
         return pl.DataFrame(found, SCHEMA, orient="row").fill_nan(None)
 
-    def _search(
+    def _searches(
         self,
-        model: ModelRows,
+        models: Sequence[ModelRows],
         grids: Sequence[Grid],
         resampler: Resampler,
         n_searches: int,
-    ) -> Search:
-        dependence = None
-        if resampler.columns:
-            units = resampler.units(model.rows, model.bound.plan.inputs)
-            dependence = Dependence(units.place, int(units.count[0]), resampler.fits_blocks)
-        features = {feature for grid in grids for feature in grid}
-        of_model = {f: replace(f, bins=f.bins[model.places]) for f in features}
-        grids = [[of_model[feature] for feature in grid] for grid in grids]
-        return Search(grids, self.min_rows, 1 - as_bootstrap(self.ci).level, n_searches, dependence)
+    ) -> Iterator[tuple[ModelRows, Search]]:
+        """Models mostly have the same rows, and then share their bins and their clusters."""
+        chance = 1 - as_bootstrap(self.ci).level
+        for _, with_same_rows in groupby(models, lambda model: model.places.tobytes()):
+            first, *others = with_same_rows
+            dependence = _dependence(first, resampler)
+            search = Search(
+                _among(grids, first.places), self.min_rows, chance, n_searches, dependence
+            )
+            yield from ((model, search) for model in (first, *others))
+
+
+def _dependence(model: ModelRows, resampler: Resampler) -> Dependence | None:
+    if not resampler.columns:
+        return None
+    units = resampler.units(model.rows, model.bound.plan.inputs)
+    return Dependence(units.place, int(units.count[0]), resampler.fits_blocks)
+
+
+def _among(grids: Sequence[Grid], places: Ints) -> Sequence[Grid]:
+    """The grids of the rows at these rising places."""
+    features = {feature for grid in grids for feature in grid}
+    if all(len(feature.bins) == len(places) for feature in features):
+        return grids
+    narrowed = {feature: replace(feature, bins=feature.bins[places]) for feature in features}
+    return [[narrowed[feature] for feature in grid] for grid in grids]

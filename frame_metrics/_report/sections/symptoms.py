@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import NamedTuple, cast
 
+from frame_metrics._analysis.diagnosis.kind import ALL_ROWS
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.errors import quote
 from frame_metrics._declaration.aims import at_the_mean, at_the_median
@@ -18,7 +19,6 @@ from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import FindingKind
 from frame_metrics._report.subject import as_metric
 
-ALL_ROWS = "all rows"
 # Between these, a slope is not that of bold or reversed predictions, but of useless ones.
 FLAT_SLOPES = -0.25, 0.1
 
