@@ -100,6 +100,11 @@ def test_too_many_ids_to_name_are_dots_without_a_line():
     assert len([dot for dot in shapes_of(chart, "symbol") if dot.get("fill") != "white"]) == 150
 
 
+def test_too_many_ids_that_an_axis_would_merge_are_refused():
+    with pytest.raises(fm.MetricsError, match=r"150 rows.*Filter the rows"):
+        chart_by([2**60 + place for place in range(150)])
+
+
 def test_many_stored_ids_are_not_taken_for_a_window():
     ids = [place**2 for place in range(30)]
     frame = scored(ids * 20).with_columns(side=pl.int_range(pl.len()) // 300, p=np.arange(600) % 7)
@@ -179,10 +184,10 @@ def test_predictions_run_on_through_a_repeated_hour():
 
 
 def test_a_report_misses_no_rows_in_the_skipped_hour():
-    times = in_new_york(SPRING, timedelta(minutes=2), 600)
+    times = in_new_york(SPRING, timedelta(minutes=1), 1200)
     report = scored(times).with_columns(y=pl.col("p") * 0.9).metrics.report("y", "p", time="k")
     assert "No row is scored" not in " ".join(report.findings)
-    assert "Grey bands" not in notes(charts_of(report)["over time"]())
+    assert pieces(charts_of(report)["over time"]())[0] == [20]
 
 
 def clustered(**counts):

@@ -45,8 +45,10 @@ def along_last_key(table: Table, words: Words) -> Chart:
         return dots(table, words)
     if are_evenly_spaced(numbers):
         return lines(table, words)
-    has_room = len(table.last_key_in_order) <= MOST_ROWS
-    return dots(table, words) if has_room else scatter(table, words)
+    # An axis has floats, which may not tell long ids apart.
+    are_apart = numbers.cast(pl.Float64).n_unique() == numbers.n_unique()
+    is_crowded = len(table.last_key_in_order) > MOST_ROWS
+    return scatter(table, words) if is_crowded and are_apart else dots(table, words)
 
 
 def cv_summary(table: Table) -> Chart:

@@ -21,7 +21,7 @@ FEWEST_IN_AN_ELBOW = 3
 
 def cluster_scores(table: Table) -> Chart:
     """The table is in long form, with a row for each metric."""
-    count = pl.col("n_clusters")
+    count = pl.col("n_clusters").cast(pl.Int64)
     counts = table.data.group_by("model", maintain_order=True).agg(
         least=count.min(), most=count.max()
     )

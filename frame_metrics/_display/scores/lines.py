@@ -110,7 +110,7 @@ def along(table: Table, field: str, title: str | None = None) -> Any:
     if at.dtype.is_temporal():
         axis["format"] = {"quarter": "%b", "month": "%b", "date": "%b %d", "hours": "%H:%M"}
         return x.axis(**axis)
-    at = at.filter(at.is_finite())
+    at = at.cast(pl.Float64).filter(at.is_finite())
     if (at % 1 == 0).all():
         # No comma, or a year would read 2,024.
         axis["format"] = "d"
