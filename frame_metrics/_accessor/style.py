@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from frame_metrics._core.forks import refuse_unsafe_fork
@@ -24,7 +25,8 @@ def style(
 ) -> GT:
     """Any result as a Great Tables table, with the models side by side and the best one marked.
 
-    It needs the extra `plot`. A table is cut after 200 rows or 30 columns, and then says so.
+    It needs the extra `plot`. A table is cut to 200 rows and 30 columns, which include the worst,
+    and then says so.
 
     Args:
         table: a result, also one that was read back from a file, or any other frame.
@@ -41,6 +43,7 @@ def style(
     """
     refuse_unsafe_fork()
     from frame_metrics._display.reading.recognition import recognise
+    from frame_metrics._display.styled.cutting import CONFUSIONS, commonest_confusions
     from frame_metrics._display.styled.grid import as_grid
     from frame_metrics._display.styled.listed import Listing
     from frame_metrics._display.styled.metrics import Metrics
@@ -48,7 +51,12 @@ def style(
     from frame_metrics._display.styled.side_by_side import side_by_side
 
     metrics, stored = Metrics(directions, metric), recognise(table)
-    grid = as_grid(stored)
+    if (confusions := commonest_confusions(stored)) is not None:
+        sheet = Listing(confusions, metrics).sheet()
+        return render(
+            replace(sheet, notes=[CONFUSIONS, *sheet.notes], empty_note="There is no confusion.")
+        )
+    grid = as_grid(stored, metrics)
     return render(side_by_side(grid, metrics) if grid else Listing(stored, metrics).sheet())
 
 

@@ -241,21 +241,53 @@ def test_a_long_table_is_cut_and_keeps_its_total():
     many = pl.DataFrame({"key": range(5000), "y": 1.0, "p": 2.0})
     read = Read(many.metrics.mae("y", "p", by="key", total=True))
     assert read.column("key") == [*map(str, range(200)), "Total"]
-    assert "Only 201 of the 5,001 rows are shown." in read.notes
-    assert "Only 200 of the 5,000 rows are shown." in Read(many).notes
+    assert "Only 201 of the 5,001 rows are shown: the first and the worst." in read.notes
+    assert "Only 200 of the 5,000 rows are shown: the first." in Read(many).notes
 
 
 def test_a_wide_table_is_cut():
     read = Read(pl.DataFrame({f"x{place}": [place] for place in range(1000)}))
     assert read.body == [[*map(str, range(30))]]
-    assert read.notes == "Only 30 of the 1,000 columns are shown."
+    assert read.notes == "Only 30 of the 1,000 columns are shown: the first."
 
 
 def test_no_best_is_marked_among_models_that_were_cut_off():
     falling = [float(value) for value in range(300, 0, -1)]
     names = {"model": [*map(str, falling)], "metric": "mae"}
-    for table in (scores(mae=falling), pl.DataFrame({**names, "mean": falling, "std": 1.0})):
-        assert "*" not in str(Read(table).body)
+    assert "*" not in str(Read(pl.DataFrame({**names, "mean": falling, "std": 1.0})).body)
+    assert [row[0] for row in Read(scores(mae=falling)).body if "*" in row[1]] == ["m299"]
+
+
+@pytest.mark.parametrize("shape", ["wide", "long", "in parts", "compare"])
+def test_a_long_table_keeps_its_worst_groups_of_every_size(shape):
+    # A thousand groups of one row have larger errors than the bad group of 20 rows.
+    errors = [*range(100, 1100), *[1] * 6000, *[50] * 20]
+    keys = [*range(1000), *(1000 + row // 20 for row in range(6020))]
+    df = pl.DataFrame({"key": keys, "y": 0.0, "p": errors, "q": 0.5})
+    metrics = ["mae", "rmse", "mse", "me"] if shape == "in parts" else ["mae"]
+    table = df.metrics.evaluate("y", ["q", "p"], metrics, by="key", long=shape == "long")
+    if shape == "compare":
+        table = table.filter(model="p").select(
+            "key", "model", pl.lit("q").alias("baseline"), pl.lit("mae").alias("metric"), "n",
+            value="mae", baseline_value=0.5, difference=pl.col("mae") - 0.5,
+        )  # fmt: skip
+    read = Read(table)
+    assert {"0", "999", "1300"} <= {row[0] for row in read.body}
+    assert "are shown: the first and the worst." in read.notes
+
+
+def test_a_wide_table_keeps_the_best_and_the_worst_model():
+    errors = {f"m{place}": 2.0 for place in range(40)} | {"best": 1.0, "worst": 3.0}
+    df = pl.DataFrame({"shop": ["a", "b"], "y": 0.0, **errors})
+    read = Read(df.metrics.mae("y", [*errors], by="shop"))
+    assert read.head[1][-2:] == ["best", "worst"]
+    assert read.head[0][-1] == "n"
+    assert "Only 28 of the 42 models are shown" in read.notes
+
+
+def test_a_matrix_that_is_too_wide_lists_its_confusions():
+    df = pl.DataFrame({"y": [*range(40), 3, 39, 39], "p": [*range(40), 4, 38, 38]})
+    assert Read(df.metrics.confusion_matrix("y", "p")).body == [["39", "38", "2"], ["3", "4", "1"]]
 
 
 def test_the_page_needs_no_network():

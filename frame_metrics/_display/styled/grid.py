@@ -11,10 +11,12 @@ import polars as pl
 from frame_metrics._display.digits import Number
 from frame_metrics._display.reading.columns import standing_in
 from frame_metrics._display.reading.stored import Stored
-from frame_metrics._display.styled.metrics import Score, scores_in
+from frame_metrics._display.styled.cutting import kept
+from frame_metrics._display.styled.metrics import Metrics, Score, scores_in
 from frame_metrics._display.styled.reading import marks_of_totals, named_keys, numbers_of, rows_by
 from frame_metrics._display.styled.sheet import MOST_ROWS
 from frame_metrics._display.styled.words import COUNTS, FAULTS
+from frame_metrics._display.worst import worst_rows
 from frame_metrics._tables.classification_report import CLASSIFICATION_REPORT
 from frame_metrics._tables.kind import TableKind
 
@@ -29,9 +31,11 @@ class Row(NamedTuple):
 class Grid:
     kind: TableKind
     row_headings: Sequence[str]
-    # The first rows and the total, out of `n_rows`.
+    # The first rows, the worst and the total, out of `n_rows`.
     rows: Sequence[Row]
     n_rows: int
+    # Those that can be judged, worst first.
+    worst: Sequence[Row]
     # What stands side by side. In a confusion matrix these are the predicted labels.
     models: Sequence[str]
     metrics: Sequence[str]
@@ -44,11 +48,12 @@ class Grid:
         return [self.scores.get((row, model, metric), Score()) for model in self.models]
 
     def shortened(self, most: int) -> Grid:
-        rows = [row for place, row in enumerate(self.rows) if place < most or row.is_grand_total]
+        places = {*kept(len(self.rows), most, [*map(self.rows.index, self.worst)])}
+        rows = [row for place, row in enumerate(self.rows) if place in places or row.is_grand_total]
         return replace(self, rows=rows)
 
 
-def as_grid(stored: Stored) -> Grid | None:
+def as_grid(stored: Stored, metrics: Metrics) -> Grid | None:
     """None where a grid would lose something, as of two results that were put together."""
     kind = stored.kind
     if kind.across is None or len(stored) == 0:
@@ -64,11 +69,14 @@ def as_grid(stored: Stored) -> Grid | None:
         return None
 
     heads = _heads(stored, row_columns)
-    distinct = heads.unique(maintain_order=True)
-    shown = distinct.filter((pl.int_range(pl.len()) < MOST_ROWS) | pl.col("is_grand_total"))
-    kept = heads.with_row_index().join(shown, heads.columns, "semi", maintain_order="left")
-    part = stored.rows(kept["index"].to_list())
-    rows = [Row(tuple(texts), summary, total) for _, summary, total, *texts in kept.rows()]
+    distinct = heads.unique(maintain_order=True).with_row_index("line")
+    lines = heads.join(distinct, heads.columns, "left", maintain_order="left")["line"]
+    worst = [*lines.gather(worst_rows(stored, metrics.of_column)).unique(maintain_order=True)]
+    is_shown = lines.is_in(kept(distinct.height, MOST_ROWS, worst)) | heads["is_grand_total"]
+    part = stored.rows(is_shown.arg_true().to_list())
+    shown = heads.filter(is_shown).rows()
+    rows = [Row(tuple(texts), summary, total) for summary, total, *texts in shown]
+    by_line = dict(zip(lines.filter(is_shown), rows, strict=True))
 
     def labels(name: str, default: str) -> list[str]:
         is_label = name in kind.labels and stored.has(name)
@@ -87,6 +95,7 @@ def as_grid(stored: Stored) -> Grid | None:
         [*stored.keys, *row_columns],
         list(dict.fromkeys(rows)),
         distinct.height,
+        [by_line[line] for line in worst if line in by_line],
         list(dict.fromkeys(models)),
         list(dict.fromkeys(metric for _, _, metric in scores)),
         scores,
@@ -97,10 +106,10 @@ def as_grid(stored: Stored) -> Grid | None:
 
 def _heads(stored: Stored, row_columns: Sequence[str]) -> pl.DataFrame:
     """For each row of the result: is_summary, is_grand_total, and then its labels."""
-    kept = stored.keys_kept
+    n_keys = stored.keys_kept
     labels = [*named_keys(stored), *map(stored.frame.texts, row_columns)]
-    is_summary = kept < len(stored.keys)
-    is_grand_total = is_summary & (kept == 0)
+    is_summary = n_keys < len(stored.keys)
+    is_grand_total = is_summary & (n_keys == 0)
     if stored.kind is CLASSIFICATION_REPORT:
         kinds = stored.frame.texts("kind")
         is_summary = kinds != "class"

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
 
+import polars as pl
+
 from frame_metrics._analysis.comparing.comparison import COMPARE
 from frame_metrics._analysis.comparing.leaderboard import LEADERBOARD
 from frame_metrics._display.digits import Digits
@@ -14,6 +16,7 @@ from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.kinds import OTHER
 from frame_metrics._display.reading.stored import Stored
 from frame_metrics._display.styled import words
+from frame_metrics._display.styled.cutting import kept, which_are_kept
 from frame_metrics._display.styled.listed_scores import ListedScores
 from frame_metrics._display.styled.metrics import Metrics, Score, heading_of, scores_in
 from frame_metrics._display.styled.plain_columns import holds_quantities, number_cells, text_cells
@@ -27,13 +30,16 @@ from frame_metrics._display.styled.sheet import (
     SheetColumn,
     on_cut,
 )
+from frame_metrics._display.worst import worst_rows
 from frame_metrics._tables.kind import LABELS
 
 
 class Listing:
     def __init__(self, whole: Stored, metrics: Metrics) -> None:
         self._height, self._metrics, self._kind = len(whole), metrics, whole.kind
-        self._shown = whole.rows(range(min(self._height, MOST_ROWS)))
+        self._worst = worst_rows(whole, metrics.of_column) if self._height > MOST_ROWS else []
+        places = kept(self._height, MOST_ROWS, self._worst)
+        self._shown, self._cut_groups = whole.rows(places), _groups_outside(whole, places)
         self._frame = self._shown.frame
         self._keys = [key.to_list() for key in named_keys(self._shown)]
         self._names_metrics = bool(self._kind.scores) and whole.has("metric")
@@ -50,7 +56,7 @@ class Listing:
             names.sort(key=lambda name: name in self._kind.counts)
         keys = map(SheetColumn.of_texts, self._shown.keys, self._keys)
         parts = [str(heading_of(facts)) for facts in self._scores.metrics]
-        notes = on_cut(MOST_ROWS, self._height, "rows")
+        notes = on_cut(MOST_ROWS, self._height, "rows", which_are_kept(self._worst))
         if self._baseline is not None:
             notes.append(f"The baseline is {self._baseline}.")
         return Sheet(
@@ -79,7 +85,7 @@ class Listing:
             {name: self._with_intervals(name) for name in names},
             [*map(self._metrics.facts, metrics)],
             [tuple(key[row] for key in self._keys) for row in range(height)],
-            is_cut=height < self._height,
+            cut_groups=self._cut_groups,
             is_relative=kind is COMPARE and has_relative_differences(self._frame.data),
         )
 
@@ -157,3 +163,12 @@ class Listing:
         if name == "difference" and self._scores.is_relative:
             return Heading("relative difference")
         return Heading(words.HEADINGS.get(name, name.replace("_", " ")))
+
+
+def _groups_outside(whole: Stored, places: Sequence[int]) -> set[tuple[str, ...]]:
+    """The keys of the rows that are not at these places."""
+    if len(places) == len(whole):
+        return set()
+    keys = pl.DataFrame({str(place): key for place, key in enumerate(named_keys(whole))})
+    others = keys.filter(~pl.int_range(pl.len()).is_in(places))
+    return {*others.unique().rows()} if whole.keys else {()}

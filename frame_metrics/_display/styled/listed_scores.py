@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -25,8 +25,8 @@ class ListedScores:
     # Each row's metric, and its keys.
     metrics: Sequence[MetricFacts]
     groups: Sequence[Hashable]
-    # Whether the last group may have more rows, among which its best could be.
-    is_cut: bool
+    # The groups that have more rows, among which their best could be.
+    cut_groups: Collection[Hashable]
     is_relative: bool
 
     def cells(self, name: str) -> list[Cell]:
@@ -60,7 +60,7 @@ class ListedScores:
         return [
             [(name, rows[place]) for place in places]
             for group, places in rows_by(self.groups[row] for row in rows).items()
-            if not (self.is_cut and group == self.groups[-1])
+            if group not in self.cut_groups
         ]
 
     def _differences(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:

@@ -61,6 +61,10 @@ class Metrics:
         facts = self.given if self.given and self.given.name == name else facts_of(name)
         return replace(facts, direction=self.directions.get(name, facts.direction))
 
+    def of_column(self, name: str) -> MetricFacts:
+        """The same, where "value" stands for the metric that a table does not record."""
+        return self.facts(self.unrecorded if name == "value" else name)
+
     def require_among(self, names: Collection[str]) -> None:
         for name in self.directions:
             if name not in names:

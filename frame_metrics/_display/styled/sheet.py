@@ -62,6 +62,6 @@ class Sheet:
         return replace(self, columns=self.columns[:MOST_COLUMNS], notes=[*notes, *self.notes])
 
 
-def on_cut(shown: int, whole: int, what: str) -> list[str]:
+def on_cut(shown: int, whole: int, what: str, which: str = "the first") -> list[str]:
     """A note, if some are left out."""
-    return [f"Only {shown:,} of the {whole:,} {what} are shown."] if shown < whole else []
+    return [f"Only {shown:,} of the {whole:,} {what} are shown: {which}."] if shown < whole else []

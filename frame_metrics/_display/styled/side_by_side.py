@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from itertools import chain
+from statistics import median
 
 from frame_metrics._display.digits import NO_ANSWER
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.styled import words
+from frame_metrics._display.styled.cutting import kept, which_are_kept
 from frame_metrics._display.styled.grid import Grid, Row
 from frame_metrics._display.styled.metrics import Metrics, best_of, heading_of
-from frame_metrics._display.styled.sheet import MOST_ROWS, Cell, Heading, Sheet, SheetColumn, on_cut
+from frame_metrics._display.styled.sheet import (
+    MOST_COLUMNS,
+    MOST_ROWS,
+    Cell,
+    Heading,
+    Sheet,
+    SheetColumn,
+    on_cut,
+)
 from frame_metrics._tables.kind import TableKind
 
 # With more columns of scores than this, each metric gets a part of the table instead. A column
@@ -71,14 +82,16 @@ class _Layout:
         self.cells = {name: _cells(grid, name, facts) for name, facts in self.facts.items()}
 
     def models_as_rows(self) -> Sheet:
-        (row,), models = self.grid.rows, self.grid.models[:MOST_ROWS]
+        (row,), (places, notes) = self.grid.rows, self._few_models(MOST_ROWS)
+        models = [self.grid.models[place] for place in places]
         columns = [SheetColumn.of_texts("model", models)]
         for name, facts in self.facts.items():
-            columns.append(SheetColumn(heading_of(facts), self.cells[name][row][:MOST_ROWS]))
+            cells = [self.cells[name][row][place] for place in places]
+            columns.append(SheetColumn(heading_of(facts), cells))
         for name in self.grid.counts:
             cells = [self._count(name, row, [model]) for model in models]
             columns.append(SheetColumn(Heading(words.COUNTS[name]), cells))
-        return Sheet(columns, notes=on_cut(len(models), len(self.grid.models), "models"))
+        return Sheet(columns, notes=notes)
 
     def metrics_as_rows(self) -> Sheet:
         (row,), counts = self.grid.rows, self.grid.counts
@@ -92,29 +105,30 @@ class _Layout:
         return Sheet(columns, summaries=range(len(names), len(names) + len(counts)))
 
     def metrics_abreast(self) -> Sheet:
-        rows, scores = self.grid.rows, []
+        rows, scores, (places, notes) = self.grid.rows, [], self._few_models(self._room)
         for name, facts in self.facts.items():
-            for place, model in enumerate(self.grid.models):
+            for place in places:
+                model = self.grid.models[place]
                 cells, heading = [self.cells[name][row][place] for row in rows], heading_of(facts)
                 if self.grid.models == [""]:
                     scores.append(SheetColumn(heading, cells))
                 else:
                     scores.append(SheetColumn(Heading(model), cells, spanner=heading))
-        return self._around(scores, rows)
+        return replace(self._around(scores, rows), notes=notes)
 
     def metrics_in_parts(self) -> Sheet:
-        rows = self.grid.rows
+        rows, (places, notes) = self.grid.rows, self._few_models(self._room)
         lines = [by_row[row] for by_row in self.cells.values() for row in rows]
         scores = [
-            SheetColumn(Heading(model), [line[place] for line in lines])
-            for place, model in enumerate(self.grid.models)
+            SheetColumn(Heading(self.grid.models[place]), [line[place] for line in lines])
+            for place in places
         ]
         parts = [str(heading_of(facts)) for facts in self.facts.values() for _ in rows]
-        return replace(self._around(scores, [*rows] * len(self.facts)), parts=parts)
+        return replace(self._around(scores, [*rows] * len(self.facts)), parts=parts, notes=notes)
 
     def notes(self) -> Iterable[str]:
         grid = self.grid
-        yield from on_cut(len(grid.rows), grid.n_rows, "rows")
+        yield from on_cut(len(grid.rows), grid.n_rows, "rows", which_are_kept(grid.worst))
         if any(row.is_summary for row in grid.rows) and "is_total" in grid.kind.columns:
             yield words.TOTALS
         sizes = [name for name in words.SIZES if name in grid.counts]
@@ -122,6 +136,29 @@ class _Layout:
             yield words.DIFFERENT_ROWS
             if grid.row_headings and len(grid.models) <= MOST_LISTED:
                 yield words.IN_ORDER
+
+    @property
+    def _room(self) -> int:
+        """How many columns the keys and the counts leave for models."""
+        return max(MOST_COLUMNS - len(self.grid.row_headings) - len(self.grid.counts), 1)
+
+    def _few_models(self, most: int) -> tuple[list[int], list[str]]:
+        """The places of the models that are shown, and a note if those are not all."""
+        count = len(self.grid.models)
+        ranked = self._models_from_worst() if count > most else []
+        places = kept(count, most, [*chain.from_iterable(zip(ranked, ranked[::-1], strict=True))])
+        which = "the first, the best and the worst" if ranked else "the first"
+        return places, on_cut(len(places), count, "models", which)
+
+    def _models_from_worst(self) -> list[int]:
+        """By their median in the first metric that has a better side."""
+        medians = {}
+        for name in [name for name, facts in self.facts.items() if facts.better][:1]:
+            by_row = (self.grid.rivals(row, name) for row in self.grid.rows)
+            for place, scores in enumerate(zip(*by_row, strict=True)):
+                if values := [score.value for score in scores if score.value is not None]:
+                    medians[place] = median(map(self.facts[name].as_loss, values))
+        return sorted(medians, key=medians.__getitem__, reverse=True)
 
     def _around(self, scores: Sequence[SheetColumn], rows: Sequence[Row]) -> Sheet:
         """The keys go before the scores, and the counts after them."""
