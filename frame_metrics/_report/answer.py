@@ -18,6 +18,7 @@ from frame_metrics._display.reading.recognition import recognise
 from frame_metrics._display.styled.listed import Listing
 from frame_metrics._display.styled.metrics import Metrics
 from frame_metrics._display.styled.sheet import MOST_ROWS
+from frame_metrics._display.worst import worst_rows
 
 
 @dataclass(frozen=True)
@@ -53,6 +54,12 @@ class Answer:
 
     def best_row(self, metric: MetricSpec) -> int:
         return int(np.argmin(np.nan_to_num(self.losses(metric), nan=np.inf)))
+
+    def worst_groups(self, metrics: Sequence[MetricSpec]) -> list[str]:
+        """The values of the first key that have a score, from the worst on."""
+        facts, names = {one.name: one for one in map(facts_of, metrics)}, self.texts(self.key)
+        rows = worst_rows(recognise(self.table), lambda name: facts.get(name) or facts_of(name))
+        return list(dict.fromkeys(names[row] for row in rows))
 
     def texts(self, column: Hashable) -> list[str]:
         return self.frame.texts(name_of(column)).to_list()

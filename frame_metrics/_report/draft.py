@@ -48,15 +48,19 @@ class Draft:
         metric: MetricSpec | None = None,
         lines: bool | None = None,
     ) -> Exhibit:
-        """Add a table, or its `shown` rows. `metric` and `lines` are as for `fm.plot`."""
-        table, source = (answer if shown is None else shown).table, self.calls.source
+        """Add a table, or its `shown` rows. `metric` and `lines` are as for `fm.plot`.
+
+        If those rows are drawn, the table is folded under their chart, and keeps the others too.
+        """
+        rows, source = (answer if shown is None else shown).table, self.calls.source
+        table = answer.table if is_drawn else rows
         kwargs = {} if metric is None else {"metric": metric}
         of_chart = kwargs if lines is None else {**kwargs, "lines": lines}
         functions = {**({"fm.plot": of_chart} if is_drawn else {}), "fm.style": kwargs}
         variable = source.written(object(), "table")
         calls = [source.statement(name, [variable], given) for name, given in functions.items()]
         call = "\n".join([answer.call, *calls])
-        chart = partial(self.calls.plot, table, **of_chart) if is_drawn else None
+        chart = partial(self.calls.plot, rows, **of_chart) if is_drawn else None
         styled = partial(self.calls.style, table, **kwargs) if len(table) else None
         self.exhibits.append(Exhibit(name, title, call, note, answer.table, styled, chart))
         return self.exhibits[-1]

@@ -20,6 +20,13 @@ def counted(count: float, noun: str, plural: str = "") -> str:
     return f"{int(count):,} {noun if count == 1 else plural or noun + 's'}"
 
 
+def on_the_worst(shown: int, whole: int, plural: str) -> str:
+    """A sentence, if an exhibit leaves some out."""
+    return (
+        f"Only the worst {shown:,} of {whole:,} such {plural} are shown." if shown < whole else ""
+    )
+
+
 def share(part: float, whole: float) -> str:
     return Digits(1, is_share=True).text(part / whole)
 

@@ -122,6 +122,8 @@ class _Follower:
         shown = found.listed_with_first(inquiry.leader)
         name = "changes" if by is None else f"changes by {by}"
         note = HOW_TO_READ if len(found) else ""
+        if len(shown) < len(found):
+            note += f" Only {len(shown)} of {len(found):,} are shown, {inquiry.leader}'s first."
         self.draft.show(name, f"C{name[1:]}", found, note, shown=shown)
         if not len(found):
             return []

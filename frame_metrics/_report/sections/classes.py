@@ -51,6 +51,8 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
     for label in sorted(missed, key=lambda label: min(missed[label].values()))[:MOST_LISTED]:
         advice = "If that class matters, weight it more, or lower its threshold."
         _find_missed(draft, f"the class {quote(label)}", missed[label], advice, exhibit)
+    if len(missed) > MOST_LISTED:
+        draft.say(f"These are the worst of {len(missed):,} classes that are mostly missed.")
 
 
 def write_thresholds(draft: Draft, inquiry: Inquiry, scores: Answer, exhibit: Exhibit) -> None:

@@ -16,7 +16,7 @@ from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
-from frame_metrics._report.sections import best, in_use, over_time, segments
+from frame_metrics._report.sections import best, in_use, over_time
 from frame_metrics._report.standings import Judge
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.words import counted, listed, meaning, share
@@ -171,9 +171,8 @@ class Clusterings:
         found = self.scores([self.lead], leader, by=key)
         groups = found.of_model(leader)
         draft.groups.append(groups)
-        shown, cut = segments.few_groups(groups, groups, [])
-        note = f"A group that holds only some of the clusters is not like the whole. {cut}".strip()
-        draft.show(f"by {groups.key}", f"Scores by {groups.key}", found, note, shown=shown)
+        note = "A group that holds only some of the clusters is not like the whole."
+        draft.show(f"by {groups.key}", f"Scores by {groups.key}", found, note, shown=groups)
         draft.say("The groups were not tested.")
         draft.end_section(f"Does it depend on {groups.key}?")
 

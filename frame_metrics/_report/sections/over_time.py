@@ -23,15 +23,15 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     note = meaning(*map(facts_of, metrics))
     if ci is not None:
         note += (
-            f" The bands show only the noise within each {noun}. A change must also stand out "
-            f"from the usual swing between {noun}s."
+            f" The bands around the lines show only the noise within each {noun}. A change must "
+            f"also stand out from the usual swing between {noun}s."
         )
     title, lines = f"Scores by {noun}", found.has_numbers_as_key or None
     exhibit = draft.show("over time", title, found, note, is_drawn=True, lines=lines)
     if inquiry.confidence.ci is not None:
         with draft.searching(changes.SEARCH):
-            has_all_models = inquiry.uncrowded is inquiry.subject
-            changes.write(draft, inquiry, metrics, periods, exhibit if has_all_models else None)
+            can_mark = inquiry.uncrowded is inquiry.subject and found.has_positions_as_key
+            changes.write(draft, inquiry, metrics, periods, exhibit if can_mark else None)
     find_gaps(draft, found.of_model(inquiry.leader).without_missing_key(), noun, exhibit)
     draft.end_section(QUESTION)
 

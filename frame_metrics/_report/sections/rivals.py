@@ -8,7 +8,7 @@ from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import diagnosis
-from frame_metrics._report.words import MOST_LISTED, as_slice, meaning
+from frame_metrics._report.words import MOST_LISTED, as_slice, meaning, on_the_worst
 
 
 def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
@@ -25,7 +25,8 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     lost.sort(key=lambda row: -table.sizes[row] * contest.gaps[row].size)
     shown = table.rows(lost[: diagnosis.TOP])
     name, title = f"rivals by {table.key}", f"The groups of {table.key} in which {leader} loses"
-    exhibit = draft.show(name, title, table, meaning(facts), shown=shown, metric=lead)
+    note = f"{meaning(facts)} {on_the_worst(len(shown), len(lost), 'losses')}".strip()
+    exhibit = draft.show(name, title, table, note, shown=shown, metric=lead)
     rows = zip(shown.values(table.key), shown.as_styled(lead), strict=True)
     for group, cells in list(rows)[:MOST_LISTED]:
         where, rival = as_slice(table.key, group), cells["model"]

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
@@ -11,7 +14,8 @@ from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import rivals, untested
 from frame_metrics._report.words import as_slice, listed, meaning
 
-MOST_SHOWN = 24
+# For one model, for two and so on, how many groups can be read on one printed page.
+MOST_DRAWN = (24, 24, 20, 16, 14, 12)
 
 
 def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
@@ -26,7 +30,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     with draft.if_possible(f"The groups of {found.key} that cannot be tested"):
         untested.write(draft, inquiry, key, untested.groups_of(inquiry, of_leader, metrics[0]))
     name, named = str(of_leader.key), _named_in_findings(draft, of_leader.rows(~of_leader.is_total))
-    shown, cut = few_groups(found, of_leader, named)
+    shown, cut = _few_groups(found, inquiry.leader, metrics, named)
     note = (
         f"{meaning(*map(facts_of, metrics))} A worse score is no fault by itself, since a group "
         f"may only be harder. {cut}"
@@ -41,16 +45,24 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     draft.end_section(f"Does it depend on {name}?")
 
 
-def few_groups(found: Answer, of_leader: Answer, first: list[str]) -> tuple[Answer, str]:
-    """As many groups as can be read, and a sentence if that is not all of them."""
-    groups = of_leader.rows(~of_leader.is_total)
-    if len(groups) <= MOST_SHOWN:
+def _few_groups(
+    found: Answer, leader: str, metrics: Sequence[MetricSpec], named: Sequence[str]
+) -> tuple[Answer, str]:
+    """As many groups as a chart can hold, and a sentence if that is not all of them."""
+    of_leader = found.of_model(leader)
+    groups, n_models = of_leader.rows(~of_leader.is_total), len(found) // max(len(of_leader), 1)
+    most = MOST_DRAWN[min(max(n_models, 1), len(MOST_DRAWN)) - 1]
+    if len(groups) <= most:
         return found, ""
     names = groups.texts(groups.key)
     largest = [names[row] for row in np.argsort(-groups.numbers("n"), kind="stable")]
-    kept = list(dict.fromkeys([*first, *largest]))[:MOST_SHOWN]
-    which = "those that the findings name, and then the largest" if first else "the largest"
-    return found.of_groups(kept), f"Of the {len(groups):,} groups, {MOST_SHOWN} are shown: {which}."
+    worst = [*of_leader.worst_groups(metrics)[: most // 2], *found.worst_groups(metrics)[:n_models]]
+    wanted = list(dict.fromkeys([*worst, *named]))
+    kept = list(dict.fromkeys([*wanted, *largest]))[: max(most, len(wanted))]
+    parts = {"the worst": worst, "those in findings": named, "the largest": kept[len(wanted) :]}
+    which = [name for name, part in parts.items() if part]
+    cut = f"Of the {len(groups):,} groups, {len(kept)} are drawn: {listed(which)}."
+    return found.of_groups(kept), cut
 
 
 def _named_in_findings(draft: Draft, groups: Answer) -> list[str]:

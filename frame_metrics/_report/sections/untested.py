@@ -13,10 +13,11 @@ from frame_metrics._report import importance
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.words import MOST_LISTED, against, as_slice, listed, meaning
+from frame_metrics._report.words import against, as_slice, listed, meaning, on_the_worst
 
 # A group that cannot be tested is named if it has this many rows, and this many times the error.
 FEWEST_ROWS, SEVERAL = 10, 3
+MOST_SHOWN = 20
 
 
 class _Odd(NamedTuple):
@@ -55,8 +56,8 @@ def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None
             f"untested groups of {found.key}, for {model}",
             f"Untested groups of {found.key} in which {model} has large errors",
             found,
-            meaning(facts),
-            shown=found.of_groups([one.name for one in odd[:MOST_LISTED]]),
+            f"{meaning(facts)} {on_the_worst(MOST_SHOWN, len(odd), 'groups')}".strip(),
+            shown=found.of_groups([one.name for one in odd[:MOST_SHOWN]]),
         )
         worst, *rest = odd
         sentence = (
