@@ -63,7 +63,7 @@ def over_time(scores: Table, result: Any) -> Chart:
     ends = {f"{end}_at": frame.positions(end, frame.texts(end)) for end in ("start", "end")}
     marked = _with_changes(scores, found.data.with_columns(**ends))
     words = words.noting(
-        "Bands mark steps and stretches", "A dashed line is a change's score, or its trend"
+        "Upright bands mark steps and stretches", "A dashed line is a change's score, or its trend"
     )
     for noun, columns in {"groups": scores.series[:-2], "models": ["model"]}.items():
         marked, notes = _only_changed(marked, columns, noun)
@@ -123,6 +123,8 @@ def _with_changes(scores: Table, found: pl.DataFrame) -> Table:
 
 
 def _marks(scores: Table, base: Any, y: ScoreAxis) -> list[Any]:
+    if scores.data["kind"].is_null().all():
+        return []
     titles = {**DETAILS, "change_value": "Value"}
     shares = ("change_value", "rest") if y.measure.is_share else ()
     tips = tooltips(scores, titles, shares)

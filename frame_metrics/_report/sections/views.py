@@ -39,7 +39,7 @@ def of_failures(draft: Draft, inquiry: Inquiry) -> None:
             note = "A residual is the truth less the prediction. A sound model shows no pattern."
             _chart(draft, leader, "Residuals", "residuals", note)
         case "labels":
-            note = "Right answers lie on the diagonal. Other cells show what is taken for what."
+            note = "Which classes are taken for which. In a matrix, the diagonal is right."
             _chart(draft, leader, "Confusions", "confusion_matrix", note)
         case "scores" | "probabilities":
             note = "The rows in tenths, highest scores first. Positives in the last were missed."
