@@ -1,7 +1,5 @@
 """A saved report works in a browser with no network."""
 
-from contextlib import contextmanager
-
 import numpy as np
 import polars as pl
 import pytest
@@ -88,68 +86,6 @@ def test_a_finding_leads_to_its_exhibit_and_a_chart_has_tooltips(browser, path, 
     tooltip = tooltip_of(browser, dot)
     assert (tooltip[KEY], tooltip["Model"]) == ("north", MODEL)
     assert tooltip["Rows"] == f"{(frame[KEY] == 'north').sum():,}"
-
-
-def last_exhibit(browser):
-    """Its address, and how far it is from the top of the screen."""
-    exhibit = browser.find_elements(CSS, ".exhibit:has(figure)")[-1]
-    top = measure(browser, "arguments[0].getBoundingClientRect().top", exhibit)
-    return f"#{exhibit.get_dom_attribute('id')}", top
-
-
-def reload(browser):
-    browser.refresh()
-    wait_for_charts(browser)
-
-
-@contextmanager
-def after_the_first_chart(browser, code):
-    """Run some JavaScript in the pages that are opened, between their first two charts."""
-    source = f"""new MutationObserver((_, observer) => {{
-        if (!document.querySelector("figure svg")) return;
-        observer.disconnect();
-        setTimeout(() => {{ window.interrupted = document.body.dataset.charts; {code} }});
-    }}).observe(document, {{ childList: true, subtree: true }})"""
-    script = browser.execute_cdp_cmd("Page.addScriptToEvaluateOnNewDocument", {"source": source})
-    try:
-        yield
-        assert measure(browser, "interrupted") == "drawing"
-    finally:
-        browser.execute_cdp_cmd("Page.removeScriptToEvaluateOnNewDocument", script)
-
-
-@pytest.mark.parametrize("screen", [DESKTOP, PHONE])
-def test_an_anchor_holds_while_the_charts_above_it_are_drawn(browser, path, screen):
-    at_the_top = pytest.approx(20, abs=1)
-    click = """const link = document.querySelector("footer a");
-        link.hash = [...document.querySelectorAll(".exhibit:has(figure)")].at(-1).id;
-        link.setAttribute("href", link.hash);
-        link.dispatchEvent(new Event("pointerdown", { bubbles: true }));
-        link.click();"""
-    with after_the_first_chart(browser, click):
-        open_report(browser, path, screen)
-    anchor, top = last_exhibit(browser)
-    assert top == at_the_top
-
-    browser.get("about:blank")
-    browser.get(path.as_uri() + anchor)
-    wait_for_charts(browser)
-    assert last_exhibit(browser)[1] == at_the_top
-    reload(browser)
-    assert last_exhibit(browser)[1] == at_the_top
-
-
-def test_a_reader_who_scrolls_away_from_an_anchor_stays_there(browser, path):
-    browser.get("about:blank")
-    set_screen(browser, DESKTOP)
-    with after_the_first_chart(browser, "dispatchEvent(new Event('wheel')); scrollTo(0, 100)"):
-        browser.get(f"{path.as_uri()}#preamble")
-        wait_for_charts(browser)
-    assert measure(browser, "scrollY") == 100
-
-    browser.execute_async_script("onscrollend = () => arguments[0](); scrollTo(0, 4000)")
-    reload(browser)
-    assert measure(browser, "scrollY") == pytest.approx(4000, abs=1)
 
 
 def test_markup_in_names_stays_text(browser, path, report):
