@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 import pytest
 
-from tests.report.data import forecasts
+from tests.report.data import forecasts, risks
 
 Y, NEW, STEP, SHOP = pl.col("y"), pl.col("new"), pl.col("step"), pl.col("shop")
 SIGNED = forecasts(1).with_columns(pl.col("y", "old", "new") - 50)
@@ -51,6 +51,11 @@ def test_a_group_is_named_whatever_its_key_is_called_and_where_the_time_is_a_cod
     )
     found = faults(df, by="kind").filter(kind="change")
     assert found["where"].to_list() == ["kind = b and 20260525 to 20261011"]
+
+
+def test_a_group_whose_events_stop():
+    df = risks(1).with_columns(y=Y & ~(LATE & (SHOP == "c")))
+    assert "shop = c and 2026-05-25 to 2026-10-11" in faults(df, by="shop")["where"]
 
 
 def test_a_loss_in_all_groups_singles_out_none():

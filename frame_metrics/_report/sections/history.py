@@ -54,9 +54,6 @@ class PeriodScores:
         inside, _ = self._sides(movement, movement.group)
         move = self._move(movement, movement.metric, movement.group)
         least = min(movement.size / 2, ENOUGH_STEPS)
-        # A ratio is 0 in most periods if they are too small to hold an event.
-        if movement.is_bias and math.isinf(move):
-            return False
         return bool(inside.sum() >= LEAST_PERIODS_OF_A_GROUP and move >= least)
 
     def is_widespread(self, movement: Movement) -> bool:
