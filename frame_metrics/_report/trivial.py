@@ -14,6 +14,7 @@ from frame_metrics._hosts.given_values import holds_values
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import shared_quantiles
+from frame_metrics._report.words import as_label
 
 # This baseline differs from model to model.
 SHUFFLED_RESULTS = "its own results in a random order"
@@ -55,7 +56,7 @@ def _candidates(inquiry: Inquiry, pred: Any) -> dict[str, Any]:
         return {"always the shares of the classes": class_scores(rates)}
     if inquiry.task.form == "labels":
         commonest = sorted(shares_of, key=shares_of.__getitem__, reverse=True)[:2]
-        return {f"always {quote(label)}": constant(label) for label in commonest}
+        return {f"always {quote(as_label(label))}": constant(label) for label in commonest}
     rate = shares_of.get(subject.options.get("pos_label", 1), 0.0)
     return {"always the base rate": constant(rate)}
 

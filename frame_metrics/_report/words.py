@@ -38,9 +38,12 @@ def against(facts: MetricFacts, value: float, other: float) -> str:
 
 def as_slice(key: object, value: object) -> str:
     """A group, worded as `diagnose` words it."""
-    if isinstance(value, float) and value.is_integer():
-        value = int(value)
-    return f"{key} is missing" if value is None else f"{key} = {value}"
+    return f"{key} is missing" if value is None else f"{key} = {as_label(value)}"
+
+
+def as_label(value: object) -> object:
+    """One gap makes floats of ids in pandas, but they must read as whole numbers."""
+    return int(value) if isinstance(value, float) and value.is_integer() else value
 
 
 def meaning(*metrics: MetricFacts) -> str:

@@ -72,7 +72,12 @@ class PlainFrame:
         return replace(self, data=data, given=self.given.iloc[chosen].reset_index(drop=True))
 
     def texts(self, name: str) -> pl.Series:
-        """Labels for a reader, such as "True" from pandas and "true" from polars."""
+        """Labels for a reader, such as "True" from pandas and "true" from polars.
+
+        Floats that are all whole read as integers, since one gap makes floats of ids in pandas.
+        """
+        if _are_whole_floats(values := self.data[name].rename("")):
+            return as_text(values.cast(pl.Int64))
         column = self._labels(name)
         if isinstance(column, pd.Series):
             column = _values(column) if column.dtype.kind == "M" else _printed(column)
@@ -120,6 +125,10 @@ def _with_index_as_columns(table: pd.DataFrame) -> pd.DataFrame:
             return table
         table = table.reset_index(-1, drop=True)
     return table.reset_index(allow_duplicates=True)
+
+
+def _are_whole_floats(values: pl.Series) -> bool:
+    return values.dtype.is_float() and ((values % 1 == 0) & (values.abs() <= 2**53)).all()
 
 
 def _values(column: pd.Series[Any]) -> pl.Series:

@@ -5,21 +5,18 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import replace
-from typing import Any
-
-import polars as pl
 
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.styled.sheet import MOST_ROWS
-from frame_metrics._evaluation.window import Window
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.features import features_of
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections.symptoms import Symptom, symptoms_in
-from frame_metrics._report.subject import Subject, as_metric
+from frame_metrics._report.subject import as_metric
 from frame_metrics._tables.per import Per
 
 SEARCH, SLICES = "The search for faults", "The search of slices"
@@ -72,7 +69,7 @@ def _without_infinite_rivals(inquiry: Inquiry, scores: Answer) -> Inquiry:
 
 
 def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
-    subject, loss, features = inquiry.subject, loss_of(inquiry), _features(inquiry)
+    subject, loss, features = inquiry.subject, loss_of(inquiry), features_of(inquiry)
     name, top = facts_of(loss).name, min(TOP, max(MOST_ROWS // len(subject.models), 1))
     given = {"metric": loss, "top": top, "ci": _ci(inquiry)}
     found = subject.table("diagnose", *([features] if features else []), of=[loss], **given)
@@ -142,27 +139,6 @@ def _told_of_rival(faults: Sequence[Symptom], in_use: str | None, has_fault: boo
     if has_fault:
         return []
     return [one for one in faults if one in news or one.factor(is_size=False) >= ROUT][:1]
-
-
-def _features(inquiry: Inquiry) -> list[Any]:
-    subject = inquiry.subject
-    names = {subject.columns.column(feature).name for feature in inquiry.features}
-    keys = [key for key in inquiry.keys if not isinstance(key, Window)]
-    others = [key for key in keys if subject.columns.column(key).name not in names]
-    return [*(_as_groups(subject, key) for key in others), *inquiry.features]
-
-
-def _as_groups(subject: Subject, key: object) -> object:
-    """Numbers would be cut into ranges, but a key's whole numbers are codes, as of stores."""
-    columns, source = subject.columns, subject.calls.source
-    dtype = columns.column(key).dtype
-    if not isinstance(key, str) or not dtype.is_numeric() or columns.labels(key) is None:
-        return key
-    column = source.column(key)
-    code = source.of(column)
-    if not dtype.is_integer():
-        column, code = column.cast(pl.Int64, strict=False), f"{code}.cast(pl.Int64, strict=False)"
-    return source.written(column.cast(pl.String), f"{code}.cast(pl.String)")
 
 
 def _ci(inquiry: Inquiry) -> float | Bootstrap:

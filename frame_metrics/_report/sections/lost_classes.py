@@ -15,6 +15,7 @@ from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections.classes import LEAST_ROWS, NEGLECT
 from frame_metrics._report.sections.movements import REMEDIES, movements_in
 from frame_metrics._report.tasks import are_class_probabilities
+from frame_metrics._report.words import as_label
 
 MOST_CLASSES = 6
 
@@ -31,7 +32,7 @@ def rates_of(inquiry: Inquiry) -> dict[object, Metric]:
         return {}
     return {
         label: metric("selection_rate", pos_label=label, name=f"selection_rate of {label}")
-        for label in labels
+        for label in map(as_label, labels)
     }
 
 
