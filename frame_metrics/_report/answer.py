@@ -118,6 +118,9 @@ class Answer:
             return self
         return self.rows(np.array([model == name for model in self.texts("model")], bool))
 
+    def without_models(self, names: Sequence[str]) -> Answer:
+        return self.rows(~np.isin(self.texts("model"), names))
+
     def listed_with_first(self, name: str) -> Answer:
         """As many rows as a styled table lists, those of one model first."""
         models = self.texts("model") if self.has("model") else [name] * len(self)

@@ -97,10 +97,14 @@ class _Writer:
         periods, confidence = self._periods(), self._tests(lead)
         tiebreak = None if request.metrics else task.tiebreak
         judge = Judge(draft, subject, confidence, lead, tiebreak)
-        standings = judge.standings(scores) if len(subject.models) > 1 else None
+        keys = request.keys
+        absent = absences.search(draft, subject, task, scores, keys, periods)
+        incomplete = [absence.model for absence in absent if absence.is_covered_today]
+        standings = (
+            judge.standings(scores, incomplete=incomplete) if len(subject.models) > 1 else None
+        )
         leader = standings.leader if standings else next(iter(subject.models))
         subject = subject.led_by(leader)
-        keys = request.keys
         inquiry = Inquiry(
             subject,
             task,
@@ -117,7 +121,7 @@ class _Writer:
         order = standings.order_of_all if standings else None
         has_classes = name in ("binary", "multiclass")
         return [
-            partial(absences.write, draft, inquiry, scores, periods),
+            partial(absences.write, draft, inquiry, absent),
             partial(scales.write, draft, inquiry, scores),
             *([partial(in_use.write, judge, standings, keys)] if standings else []),
             partial(quality.write, draft, inquiry, scores),

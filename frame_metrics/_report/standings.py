@@ -34,6 +34,8 @@ class Standings:
     rounds: Sequence[Contest] = ()
     # Likewise those of all the other models against the one in use.
     against_in_use: Sequence[Contest] = ()
+    # The models that beat the one in use but cannot replace it, since they lack its predictions.
+    held_back: Sequence[str] = ()
 
     @property
     def order_of_all(self) -> Answer | None:
@@ -48,8 +50,13 @@ class Judge:
     lead: MetricSpec
     tiebreak: MetricSpec | None = None
 
-    def standings(self, scores: Answer, barred: Sequence[str] = ()) -> Standings:
-        """The `barred` models are ranked, but not recommended."""
+    def standings(
+        self, scores: Answer, barred: Sequence[str] = (), incomplete: Sequence[str] = ()
+    ) -> Standings:
+        """Two kinds of model are ranked, but not recommended.
+
+        The `barred` have a fault, and the `incomplete` lack predictions that the model in use has.
+        """
         if self.subject.is_long and not {"pair_on", "per"} & self.subject.shared.keys():
             raise MetricsError(
                 "with model=, a report must know which rows belong together. Pass pair_on=, the "
@@ -59,15 +66,21 @@ class Judge:
         order, scores = standings.order, standings.scores
         if order is None:
             order = scores.rows(np.argsort(scores.losses(self.lead), kind="stable"))
-        standings = replace(standings, scores=scores.rows(~np.isin(scores.texts("model"), barred)))
+        standings = replace(standings, scores=scores.without_models(barred))
         eligible = [name for name in order.texts("model") if name not in barred]
         if (in_use := self.subject.in_use) is not None:
             contests = [self.contest(self.lead, in_use)]
             if self.tiebreak and not all(map(self._is_decisive, contests[0].gaps)):
                 contests.append(self.contest(self.tiebreak, in_use))
-            standings = replace(standings, against_in_use=contests)
-            gaps = [self.deciding(contests, name) for name in eligible if name != in_use]
-            eligible = [gap.model for gap in gaps if self._prevails(gap)] or [in_use]
+            winners = [
+                name
+                for name in self.subject.models
+                if name != in_use and self._prevails(self.deciding(contests, name))
+            ]
+            held_back = [name for name in winners if name in incomplete]
+            standings = replace(standings, against_in_use=contests, held_back=held_back)
+            eligible = [name for name in eligible if name in winners and name not in held_back]
+            eligible = eligible or [in_use]
         leader, rounds = self._best_of(eligible)
         return replace(standings, leader=leader, rounds=rounds)
 
@@ -124,7 +137,7 @@ class Judge:
                     "Leave it out, or report on each model apart."
                 )
             return Standings(scores, order, order.texts("model")[0])
-        scores = scores.rows(~np.isin(scores.texts("model"), sparse))
+        scores = scores.without_models(sparse)
         if subject.is_long:
             leader = scores.texts("model")[scores.best_row(self.lead)]
             return Standings(scores, None, leader, sparse)

@@ -4,6 +4,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
+from frame_metrics._report import inquiry
 from tests.report.data import forecasts, risks, sentences, with_larger_errors
 
 # 70 days of 10 rows, from 2026-01-05 on. The candidate has a third of the error.
@@ -33,7 +34,20 @@ def test_missing_predictions_are_a_fault(form, rows, place):
     assert fault.startswith(f"new has no prediction for {n} of the {n} rows with a truth {place}.")
     assert not any("No row is scored" in one or "rest on under" in one for one in report.findings)
     if form != "alone":
-        assert "do not switch" in sentences(report, kind="best")[0]
+        assert sentences(report, kind="best", model="old") == [
+            "Keep old, the model in use. new scores better than old. But it lacks predictions that "
+            "old has, so do not switch to it as it is."
+        ]
+        assert report._content.facts["Recommended"] == "old"
+
+
+def test_the_best_candidate_that_lacks_no_predictions_is_recommended():
+    df = BETTER.with_columns(
+        pl.when(pl.col("shop") != "e").then("new"), second=(pl.col("old") + pl.col("y")) / 2
+    )
+    report = df.metrics.report("y", ["new", "second"], baseline="old", by="shop")
+    (verdict,) = sentences(report, kind="best", model="second")
+    assert verdict.startswith("second should replace old, the model in use. new scores better")
 
 
 def test_labels_that_have_not_arrived_are_no_fault():
@@ -84,6 +98,17 @@ def test_the_verdict_has_its_exception(given):
 @pytest.mark.parametrize("form", ["wide", "alone"])
 @pytest.mark.parametrize("given", [{"per": "store"}, {"ci": fm.Bootstrap(cluster="store")}])
 def test_a_store_that_cannot_be_tested_is_named(form, given):
+    assert_store_7_is_named(form, given)
+
+
+@pytest.mark.usefixtures("without_charts")
+@pytest.mark.parametrize("cluster", ["store", ["store"], pl.col("store")], ids=str)
+def test_it_is_named_also_on_too_many_rows_for_intervals_of_groups(cluster, monkeypatch):
+    monkeypatch.setattr(inquiry, "LARGE", len(BETTER) - 1)
+    assert_store_7_is_named("alone", {"ci": fm.Bootstrap(cluster=cluster)})
+
+
+def assert_store_7_is_named(form, given):
     store = pl.col("index") % 35
     # Store 0 is only large, and store 7 is badly predicted.
     df = BETTER.with_columns(

@@ -2,21 +2,41 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 
 import numpy as np
 
 from frame_metrics._analysis.changes.periods import Periods
+from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._core.arrays import Floats, Mask
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.subject import Subject
+from frame_metrics._report.tasks import Task
 from frame_metrics._report.words import as_slice, counted, listed
 
 # Fewer missing predictions than this, in one group or run of periods, may be strays.
 FEWEST = 5
+
+
+@dataclass(frozen=True)
+class Absence:
+    """The groups of one key, or the periods, in which a model lacks most of its predictions."""
+
+    model: str
+    # The key's name, or the noun for a period.
+    by: str
+    # The scores of every group, and the names of those that lack predictions.
+    scores: Answer
+    groups: list[str]
+    # The place in which the most are missing.
+    where: str
+    sentence: str
+    # Whether the model in use has predictions in one of these places.
+    is_covered_today: bool
 
 
 @dataclass(frozen=True)
@@ -27,26 +47,53 @@ class _Place:
     groups: list[int]
 
 
-def write(draft: Draft, inquiry: Inquiry, scores: Answer, periods: Periods | None) -> None:
+def search(
+    draft: Draft,
+    subject: Subject,
+    task: Task,
+    scores: Answer,
+    keys: Sequence[object],
+    periods: Periods | None,
+) -> list[Absence]:
+    """This comes before the models are ranked, since an absence can bar a switch."""
     is_complete = not scores.numbers("n_missing").any() and not np.ptp(scores.numbers("n"))
     # An item without a score was not retrieved, which the metrics of lists do count.
-    if is_complete or inquiry.task.form == "lists":
-        return
+    if is_complete or task.form == "lists":
+        return []
+    found: list[Absence] = []
     with draft.searching("The search for missing predictions"):
-        for key in inquiry.keys:
-            _find(draft, inquiry, key, None)
+        for key in keys:
+            found += _absences(subject, task.metrics[0], key, None)
         if periods:
-            _find(draft, inquiry, periods.key, periods.noun)
+            found += _absences(subject, task.metrics[0], periods.key, periods.noun)
+    return found
+
+
+def write(draft: Draft, inquiry: Inquiry, absences: Sequence[Absence]) -> None:
+    for absence in sorted(absences, key=lambda absence: absence.model != inquiry.leader):
+        model, by, scores = absence.model, absence.by, absence.scores
+        if model == inquiry.leader:
+            draft.unpredicted |= {(scores.key, name) for name in absence.groups}
+        title, shown = (
+            f"Scored rows by {by}, where {model} has few",
+            scores.of_groups(absence.groups),
+        )
+        exhibit = draft.show(f"missing from {model}, by {by}", title, scores, shown=shown)
+        draft.find(
+            absence.sentence, exhibit, kind="data", is_fault=True, model=model, where=absence.where
+        )
     draft.end_section("Where are predictions missing?")
 
 
-def _find(draft: Draft, inquiry: Inquiry, key: object, period: str | None) -> None:
-    subject, truth = inquiry.subject, inquiry.subject.truth
+def _absences(
+    subject: Subject, metric: MetricSpec, key: object, period: str | None
+) -> Iterator[Absence]:
+    truth = subject.truth
     any_metric = "mean_truth" if subject.columns.column(truth).kind == "numbers" else "accuracy"
     truths = subject.calls.table(
         "evaluate", truth, truth, [any_metric], shared=subject.shared, by=key, per=None
     )
-    found = subject.scores(inquiry.task.metrics[:1], by=key, per=None)
+    found = subject.scores([metric], by=key, per=None)
     if period:
         truths, found = truths.without_missing_key(), found.without_missing_key()
     values = dict(zip(truths.texts(truths.key), truths.values(truths.key), strict=True))
@@ -64,31 +111,15 @@ def _find(draft: Draft, inquiry: Inquiry, key: object, period: str | None) -> No
             continue
         places.sort(key=lambda place: -n_lacking[place.groups].sum())
         groups = [group for place in places for group in place.groups]
-        absent = [names[group] for group in groups]
-        if model == inquiry.leader:
-            draft.unpredicted |= {(found.key, name) for name in absent}
-        by = period or found.key
-        title, shown = f"Scored rows by {by}, where {model} has few", found.of_groups(absent)
-        exhibit = draft.show(f"missing from {model}, by {by}", title, found, shown=shown)
         sentence = (
             f"{model} has no prediction for {int(n_lacking[groups].sum()):,} of the "
             f"{counted(n_truths[groups].sum(), 'row')} with a truth {'in' if period else 'where'} "
             f"{listed([place.phrase for place in places])}. Its scores leave them out, so find why "
             "they are missing."
         )
-        of_in_use = lacking[subject.in_use or model]
-        is_covered = any(
-            (of_in_use[one.groups] <= n_truths[one.groups] / 2).any() for one in places
-        )
-        draft.find(
-            sentence,
-            exhibit,
-            kind="data",
-            is_fault=True,
-            model=model,
-            where=places[0].where,
-            rival=subject.in_use if is_covered else None,
-        )
+        is_covered = (lacking[subject.in_use or model] <= n_truths / 2)[groups].any()
+        absent, by = [names[group] for group in groups], period or found.key
+        yield Absence(model, by, found, absent, places[0].where, sentence, bool(is_covered))
 
 
 def _counts(table: Answer, names: list[str]) -> Floats:

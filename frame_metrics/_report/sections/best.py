@@ -38,7 +38,7 @@ def write(judge: Judge, standings: Standings) -> None:
     board = draft.show("leaderboard", title, table, note, metric=judge.lead)
     for contest, name in zip(standings.rounds, ("comparison", "tiebreak"), strict=False):
         show(draft, name, contest)
-    sentence = " ".join(filter(None, _verdict(judge, standings)))
+    sentence = " ".join(filter(None, [*_verdict(judge, standings), _held_back(judge, standings)]))
     draft.find(sentence, draft.exhibits[-1], kind="best", model=standings.leader)
     if sparse := standings.sparse:
         sentence = (
@@ -68,6 +68,8 @@ def _verdict(judge: Judge, standings: Standings) -> list[str]:
     gaps = [gap.reversed for gap in standings.rounds[-1].gaps] if standings.rounds else []
     if in_use in standings.sparse:
         scope = f", judged only on the rows that {in_use} predicts"
+    if leader == in_use and standings.held_back:
+        return [f"Keep {leader}, the model in use."]
     if leader == in_use:
         return [f"Keep {leader}, the model in use: no other model is shown to beat it{scope}."]
     if in_use is not None:
@@ -93,17 +95,27 @@ def _verdict(judge: Judge, standings: Standings) -> list[str]:
     return [*sentences, _dissent(judge, standings) if is_clear else ""]
 
 
+def _held_back(judge: Judge, standings: Standings) -> str:
+    if not (models := standings.held_back):
+        return ""
+    in_use = judge.subject.in_use
+    if len(models) > 1:
+        return (
+            f"{listed(models)} score better than {in_use}. But they lack predictions that "
+            f"{in_use} has, so do not switch to them as they are."
+        )
+    return (
+        f"{models[0]} scores better than {in_use}. But it lacks predictions that {in_use} has, so "
+        "do not switch to it as it is."
+    )
+
+
 def _against_in_use(judge: Judge, gap: Gap, scope: str) -> str:
     pair, whom = (gap.model, gap.rival), f"{gap.rival}, the model in use{scope}"
-    faults = [
+    losses = [
         one for one in judge.draft.findings if one.is_fault and (one.model, one.rival) == pair
     ]
-    if any(fault.kind == "data" for fault in faults):
-        return (
-            f"{gap.model} scores better than {whom}. But it lacks predictions that {gap.rival} "
-            "has, so do not switch to it as it is."
-        )
-    places = list(dict.fromkeys(fault.where for fault in faults if fault.where))
+    places = list(dict.fromkeys(loss.where for loss in losses if loss.where))
     but = f", except {listed([f'where {place}' for place in places])}" if places else ""
     return f"{gap.model} {'should replace' if gap.is_tested else 'scores better than'} {whom}{but}."
 
@@ -140,7 +152,8 @@ def _against_rivals(judge: Judge, gaps: list[Gap], scope: str) -> str:
 
 def _dissent(judge: Judge, standings: Standings) -> str:
     """A model is best by one metric only, so a reader must hear if others disagree."""
-    scores, names = standings.scores, standings.scores.texts("model")
+    scores = standings.scores.without_models(standings.held_back)
+    names = scores.texts("model")
     leader, disputed = names.index(standings.leader), defaultdict(list)
     for facts in map(facts_of, scores.metrics):
         if facts == facts_of(judge.lead) or facts.direction not in ("minimize", "maximize"):

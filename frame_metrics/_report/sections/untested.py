@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report import importance
@@ -30,12 +31,18 @@ class _Odd(NamedTuple):
 def groups_of(inquiry: Inquiry, of_leader: Answer, metric: MetricSpec) -> list[str]:
     """The groups without an interval, such as a store when whole stores are resampled."""
     groups = of_leader.rows(~of_leader.is_total & (of_leader.numbers("n") >= FEWEST_ROWS))
-    confidence, low = inquiry.confidence, f"{facts_of(metric).name}_low"
-    if groups.has(low):
+    if groups.has(low := f"{facts_of(metric).name}_low"):
         groups = groups.rows(np.isnan(groups.numbers(low)))
-    elif confidence.ci is not None and str(getattr(confidence.ci, "cluster", "")) != groups.key:
+    elif inquiry.confidence.ci is not None and not _is_the_cluster(inquiry, groups.key):
         groups = groups.rows(groups.sizes < FEWEST_ROWS)
     return groups.texts(groups.key)
+
+
+def _is_the_cluster(inquiry: Inquiry, key_name: object) -> bool:
+    """Whether each group of this key is resampled whole."""
+    ci, columns = inquiry.confidence.ci, inquiry.subject.columns
+    cluster = columns.expanded(ci.cluster, "cluster") if isinstance(ci, Bootstrap) else []
+    return {columns.key(spec).name for spec in cluster} == {key_name}
 
 
 def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None:
