@@ -26,8 +26,9 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
             f" The bands around the lines show only the noise within each {noun}. A change must "
             f"also stand out from the usual swing between {noun}s."
         )
-    title, lines = f"Scores by {noun}", found.has_numbers_as_key or None
-    exhibit = draft.show("over time", title, found, note, is_drawn=True, lines=lines)
+    # A categorical of numbers has no distances.
+    lines = (found.has_numbers_as_key and found.has_positions_as_key) or None
+    exhibit = draft.show("over time", f"Scores by {noun}", found, note, is_drawn=True, lines=lines)
     if inquiry.confidence.ci is not None:
         with draft.searching(changes.SEARCH):
             can_mark = inquiry.uncrowded is inquiry.subject and found.has_positions_as_key
