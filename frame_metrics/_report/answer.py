@@ -19,6 +19,7 @@ from frame_metrics._display.styled.listed import Listing
 from frame_metrics._display.styled.metrics import Metrics
 from frame_metrics._display.styled.sheet import MOST_ROWS
 from frame_metrics._display.worst import worst_rows
+from frame_metrics._report.words import as_slice
 
 
 @dataclass(frozen=True)
@@ -47,6 +48,10 @@ class Answer:
         """A column as floats, with NaN for no answer."""
         return np.asarray(self.frame.data[column].to_numpy(), np.float64)
 
+    def number(self, column: str) -> float:
+        """That of the first row, which is mostly the only one."""
+        return float(self.numbers(column)[0])
+
     def losses(self, metric: MetricSpec) -> Floats:
         """A metric's column, turned so that lower is better."""
         facts = facts_of(metric)
@@ -57,7 +62,7 @@ class Answer:
 
     def worst_groups(self, metrics: Sequence[MetricSpec]) -> list[str]:
         """The values of the first key that have a score, from the worst on."""
-        facts, names = {one.name: one for one in map(facts_of, metrics)}, self.texts(self.key)
+        facts, names = {one.name: one for one in map(facts_of, metrics)}, self.group_names
         rows = worst_rows(recognise(self.table), lambda name: facts.get(name) or facts_of(name))
         return list(dict.fromkeys(names[row] for row in rows))
 
@@ -66,10 +71,8 @@ class Answer:
 
     def as_styled(self, metric: MetricSpec | None = None) -> list[dict[str, str]]:
         """Each row's cells as `fm.style` lists them. Pass `metric` if the table lacks its name."""
-        listing, names = (
-            Listing(recognise(self.table), Metrics(None, metric)),
-            self.frame.data.columns,
-        )
+        listing = Listing(recognise(self.table), Metrics(None, metric))
+        names = self.frame.data.columns
         rows = zip(*map(listing.texts, names), strict=True)
         return [dict(zip(names, row, strict=True)) for row in rows]
 
@@ -85,6 +88,16 @@ class Answer:
     def key(self) -> Any:
         """The name of the first key."""
         return self.table.columns[0]
+
+    @property
+    def group_names(self) -> list[str]:
+        """Each row's value of the first key, as text."""
+        return self.texts(self.key)
+
+    @property
+    def slices(self) -> list[str]:
+        """The same as conditions, such as "shop = a"."""
+        return [as_slice(self.key, value) for value in self.values(self.key)]
 
     @property
     def has_numbers_as_key(self) -> bool:
@@ -112,23 +125,30 @@ class Answer:
         counts.pop("n_clusters", None)
         return replace(self, frame=PlainFrame.of(pl.DataFrame({**first, **counts})))
 
+    def models(self, lone_model: str) -> list[str]:
+        """Each row's model. A table of one model does not name it."""
+        return self.texts("model") if self.has("model") else [lone_model] * len(self)
+
     def of_model(self, name: str) -> Answer:
-        """One model's rows. A table without a column of models has no others."""
-        if not self.has("model"):
-            return self
-        return self.rows(np.array([model == name for model in self.texts("model")], bool))
+        return self.rows([model == name for model in self.models(name)])
+
+    def of_kind(self, name: str) -> Answer:
+        return self.rows([kind == name for kind in self.texts("kind")])
+
+    def without_totals(self) -> Answer:
+        return self.rows(~self.is_total)
 
     def without_models(self, names: Sequence[str]) -> Answer:
         return self.rows(~np.isin(self.texts("model"), names))
 
     def listed_with_first(self, name: str) -> Answer:
         """As many rows as a styled table lists, those of one model first."""
-        models = self.texts("model") if self.has("model") else [name] * len(self)
-        return self.rows(np.argsort([model != name for model in models], kind="stable")[:MOST_ROWS])
+        is_of_another = [model != name for model in self.models(name)]
+        return self.rows(np.argsort(is_of_another, kind="stable")[:MOST_ROWS])
 
     def without_missing_key(self) -> Answer:
-        return self.rows(np.array(self.texts(self.key)) != MISSING)
+        return self.rows(np.array(self.group_names) != MISSING)
 
     def of_groups(self, names: Sequence[str]) -> Answer:
         """The rows with these values of the first key, and any totals."""
-        return self.rows(np.isin(self.texts(self.key), names) | self.is_total)
+        return self.rows(np.isin(self.group_names, names) | self.is_total)

@@ -11,6 +11,8 @@ from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._report.draft import Draft
+from frame_metrics._report.subject import Subject
 
 Question: TypeAlias = Literal["diagnosis", "changes", "baselines", "rivals"]
 
@@ -27,6 +29,27 @@ class Confidence:
     # None where nothing can be tested.
     ci: Interval
     has_units: bool
+
+    @classmethod
+    def of(
+        cls, draft: Draft, subject: Subject, ci: Interval, time: object, lead: MetricSpec
+    ) -> Confidence:
+        """Decide how to resample, and tell the draft what that leaves out."""
+        has_units = "per" in subject.shared
+        if ci is not None and subject.columns.is_remote and not has_units:
+            ci = None
+            draft.left_out["Intervals and tests"] = (
+                "On Spark and DuckDB they need per=, the units to resample. Or report on a sample "
+                "that fits in memory."
+            )
+        if ci is not None and time is not None:
+            blocks = _in_blocks(ci, time, subject.n_rows)
+            # Units that span many times, such as series, refuse blocks and are drawn whole.
+            with draft.if_possible("An allowance for what units of one time share"):
+                if has_units:
+                    subject.scores([lead], ci=replace(blocks, resamples=2))
+                ci = blocks
+        return cls(ci, has_units)
 
     @property
     def level(self) -> float:
@@ -84,7 +107,7 @@ class Confidence:
         )
 
 
-def in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:
+def _in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:
     """A bootstrap in blocks of time, unless the caller has chosen clusters or blocks."""
     if not isinstance(ci, Bootstrap):
         ci = Bootstrap(ci, RESAMPLES_IF_LARGE) if n_rows > LARGE else Bootstrap(ci)

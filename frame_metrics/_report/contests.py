@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -12,9 +12,11 @@ from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence
+from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
+from frame_metrics._report.inquiry import MOST_MODELS
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.words import against
+from frame_metrics._report.words import against, meaning
 
 
 @dataclass(frozen=True)
@@ -103,7 +105,7 @@ class Contest:
         confidence: Confidence,
         by: Any = None,
     ) -> Contest:
-        """With tests where they can be made. A gap that has one is the same row of the table."""
+        """With tests where they can be made."""
         if (ci := confidence.for_metrics([metric])) is not None:
             with draft.if_possible(f"The tests against {rival}"):
                 given = {"baseline": rival, "ci": ci, "by": by, "adjust": "holm"}
@@ -127,7 +129,7 @@ class Contest:
         except SparseModelsError:
             table = subject.scores([metric], by=by)
             values = table.numbers(facts.name).tolist()
-        groups = [""] * len(table) if by is None else table.texts(table.key)
+        groups = [""] * len(table) if by is None else table.group_names
         rows = list(zip(groups, table.texts("model"), values, strict=True))
         bases = {group: value for group, model, value in rows if model == rival}
         gaps = [
@@ -136,6 +138,29 @@ class Contest:
             if model != rival
         ]
         return cls(metric, table, gaps)
+
+    @property
+    def is_tested(self) -> bool:
+        """Whether its table is one of `compare`, with a row for each gap."""
+        return self.table.has("baseline")
+
+    def show(self, draft: Draft, name: str) -> Exhibit:
+        facts, table = facts_of(self.metric), self.table
+        if not self.is_tested:
+            title, note = f"The models by {facts.name}", f"Nothing was tested. {meaning(facts)}"
+            return draft.show(name, title, table, note, metric=self.metric)
+        note = (
+            "Two models are scored on the same rows, so their difference is known better than "
+            "either score. p_adjusted allows for the number of models, and the intervals do not."
+        )
+        title = f"Each model's difference from {table.texts('baseline')[0]} in {facts.name}"
+        is_drawn = len(table) < MOST_MODELS
+        return draft.show(name, title, table, note, is_drawn=is_drawn, metric=self.metric)
+
+    def largest_first(self, rows: Iterable[int]) -> list[int]:
+        """Some rows of a contest in groups, by their gap times the size of their group."""
+        sizes = self.table.sizes
+        return sorted(rows, key=lambda row: -sizes[row] * self.gaps[row].size)
 
     def among(self, models: Sequence[str]) -> Contest:
         """The gaps of those of these models that have a score, the best first."""

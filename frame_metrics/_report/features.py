@@ -33,13 +33,11 @@ def _as_text(subject: Subject, ids: Any) -> object:
     source, column = subject.calls.source, subject.columns.column(ids)
     if is_instance(ids, "pandas", "Series"):
         # It must keep its index, by which it is matched to the rows.
-        texts = ids.convert_dtypes().astype("string")
-        return source.written(texts, f'{source.of(ids)}.convert_dtypes().astype("string")')
+        return source.call_on(source.call_on(ids, "convert_dtypes"), "astype", "string")
     if holds_values(ids):
         ids = source.written(as_series(ids, column.name), f"pl.Series({source.of(ids)})")
     else:
         ids = source.column(ids)
-    code = source.of(ids)
     if not column.dtype.is_integer():
-        ids, code = ids.cast(pl.Int64, strict=False), f"{code}.cast(pl.Int64, strict=False)"
-    return source.written(ids.cast(pl.String), f"{code}.cast(pl.String)")
+        ids = source.call_on(ids, "cast", pl.Int64, strict=False)
+    return source.call_on(ids, "cast", pl.String)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import polars as pl
-
 from frame_metrics._core.errors import MetricsError
-from frame_metrics._evaluation.inputs import ColumnsByLabel
 from frame_metrics._families.forecasts.quantiles import Quantiles
 from frame_metrics._families.scores.class_scores import ClassScores
+from frame_metrics._report.refusals import refuse_bare_probabilities, refuse_numbers_as_text
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.tasks import TaskName, refuse_bare_probabilities, refuse_numbers_as_text
+from frame_metrics._report.tasks import TaskName
 
 # A truth with at most this many distinct whole numbers may be grades of relevance.
 MOST_GRADES = 11
@@ -46,18 +44,6 @@ def inferred_task(subject: Subject) -> TaskName:
         return "regression"
     second: TaskName = "binary" if len(classes) == 2 else "multiclass"
     raise _doubt("the truth's whole numbers may be amounts or classes", "regression", second)
-
-
-def require_one_label_a_row(subject: Subject) -> None:
-    truth = subject.truth
-    if truth is not None and (
-        isinstance(truth, ColumnsByLabel)
-        or isinstance(subject.columns.column(truth).dtype, pl.List | pl.Array)
-    ):
-        raise MetricsError(
-            "a report needs one truth a row, not sets of tags. Score those with evaluate and "
-            "classification_report, and show the tables with fm.style."
-        )
 
 
 def _of_text(subject: Subject, n_classes: int) -> TaskName:

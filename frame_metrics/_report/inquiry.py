@@ -12,10 +12,11 @@ from frame_metrics._report.confidence import LARGE, Confidence
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.tasks import Task
 
+# More models than this crowd a chart.
 MOST_MODELS = 6
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, kw_only=True)
 class Inquiry:
     subject: Subject
     task: Task
@@ -41,6 +42,12 @@ class Inquiry:
     def aims_at_the_mean(self) -> bool:
         """If not, as with mae, a mean error is no fault."""
         return as_metric(self.lead)._definition.aim is at_the_mean
+
+    @property
+    def has_amounts(self) -> bool:
+        """Whether the truth is a number that is never negative, so that ratios make sense."""
+        subject = self.subject
+        return self.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
 
     @property
     def is_large(self) -> bool:

@@ -52,6 +52,14 @@ class Source:
         name = only_column(str(spec))
         return self.written(pl.col(name), f"pl.col({self.of(name)})")
 
+    def call_on(self, value: Any, method: str, *args: object, **kwargs: object) -> Any:
+        """Call a method of an expression or a Series, and record the source of the result."""
+        text = f"{self.of(value)}.{method}({', '.join(self._arguments(args, kwargs))})"
+        return self.written(getattr(value, method)(*args, **kwargs), text)
+
+    def renamed(self, spec: object, name: str) -> object:
+        return self.call_on(self.column(spec), "alias", name)
+
     def statement(self, start: str, args: Sequence[object], kwargs: Mapping[str, object]) -> str:
         """A call on one line if it fits, or else with its arguments on separate lines."""
         parts = self._arguments(args, kwargs)
@@ -76,6 +84,8 @@ class Source:
             case dt.date() | dt.time() | dt.timedelta():
                 self._imports = list(dict.fromkeys(["import datetime, zoneinfo", *self._imports]))
                 return repr(value)
+            case type() if issubclass(value, pl.DataType):
+                return f"pl.{value.__name__}"
             case list():
                 return f"[{', '.join(map(self.of, value))}]"
             case tuple():

@@ -130,7 +130,7 @@ class Judge:
         except SparseModelsError as error:
             sparse = error.models
         else:
-            if not order.numbers("n")[0]:
+            if not order.number("n"):
                 emptiest = scores.texts("model")[int(np.argmin(scores.numbers("n")))]
                 raise MetricsError(
                     f"no row has a value for every model, and {quote(emptiest)} has the fewest. "

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from typing import Any
 
 from frame_metrics._catalog.metric import Metric, MetricSpec, metric
@@ -11,6 +12,7 @@ from frame_metrics._core.errors import MetricsError, quote, unknown
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.calls import Calls
 from frame_metrics._report.columns import Columns
+from frame_metrics._tables.per import Per
 
 
 @dataclass(frozen=True)
@@ -56,17 +58,26 @@ class Subject:
     def is_long(self) -> bool:
         return "model" in self.shared
 
-    @property
+    @cached_property
     def n_rows(self) -> int:
-        any_column = next(iter(self.models.values())) if self.truth is None else self.truth
+        any_column = self.models[self.first_model] if self.truth is None else self.truth
         return self.columns.length(any_column)
+
+    @property
+    def first_model(self) -> str:
+        return next(iter(self.models))
+
+    @property
+    def unit_keys(self) -> Any:
+        """The keys of `per=`, or None."""
+        per = self.shared.get("per")
+        return per.keys if isinstance(per, Per) else per
 
     def led_by(self, leader: str) -> Subject:
         """Put the leader first, so that it has the same colour in every chart, alone or not."""
         if self.is_long or len(self.models) == 1:
             return self
-        models = {leader: self.models[leader], **self.models}
-        return replace(self, pred=_plainest(models), models=models)
+        return self._of_models({leader: self.models[leader], **self.models})
 
     def only(self, name: str) -> Subject:
         """One model, under its name. In long form the others come too, since they are rows."""
@@ -76,8 +87,9 @@ class Subject:
 
     def without(self, names: Sequence[str]) -> Subject:
         """Drop some models. This works only in wide form."""
-        models = {name: pred for name, pred in self.models.items() if name not in names}
-        return replace(self, pred=_plainest(models), models=models)
+        return self._of_models(
+            {name: pred for name, pred in self.models.items() if name not in names}
+        )
 
     def with_models(self, models: dict[str, Any], like: str) -> Subject:
         """Other models, in wide form. All get the threshold of the model named in `like`."""
@@ -85,7 +97,7 @@ class Subject:
         options = dict(self.options)
         if isinstance(thresholds := options.get("threshold"), Mapping):
             options["threshold"] = {str(k): v for k, v in thresholds.items()}[like]
-        return replace(self, pred=_plainest(models), models=models, shared=shared, options=options)
+        return replace(self._of_models(models), shared=shared, options=options)
 
     def beside(self, name: str, pred: Any, like: str) -> Subject:
         """One more model, in wide form. It gets the threshold of the model named in `like`."""
@@ -93,7 +105,7 @@ class Subject:
         if isinstance(thresholds := options.get("threshold"), Mapping):
             by_name = {str(model): value for model, value in thresholds.items()}
             options["threshold"] = {name: by_name[like], **by_name}
-        return replace(self, pred=_plainest(models), models=models, options=options)
+        return replace(self._of_models(models), options=options)
 
     def scores(self, metrics: Sequence[MetricSpec], **given: Any) -> Answer:
         return self.table("evaluate", list(metrics), of=metrics, **given)
@@ -110,6 +122,9 @@ class Subject:
         taken = {name for spec in metrics or () for name in as_metric(spec)._definition.defaults}
         options = {k: v for k, v in self.options.items() if metrics is None or k in taken}
         return {**self.shared, **options}
+
+    def _of_models(self, models: dict[str, Any]) -> Subject:
+        return replace(self, pred=_plainest(models), models=models)
 
 
 def _column_in_use(columns: Columns, baseline: object, models: Mapping[str, Any]) -> object:

@@ -66,13 +66,12 @@ def in_random_order(subject: Subject, model: str) -> tuple[str, Any]:
     source, score = subject.calls.source, subject.models[model]
     tied = source.constant(0.0)
     counts = subject.calls.table("evaluate", tied, score, ["mean_pred"], shared={})
-    if not counts.numbers("n_missing")[0]:
+    if not counts.number("n_missing"):
         return "a random order", tied
     # An item without a score was not retrieved, and only the judgements brought it into the frame.
     if holds_values(score):
         return SHUFFLED_RESULTS, np.clip(score, 0, 0)
-    column = source.column(score)
-    return SHUFFLED_RESULTS, source.written(column.clip(0, 0), f"{source.of(column)}.clip(0, 0)")
+    return SHUFFLED_RESULTS, source.call_on(source.column(score), "clip", 0, 0)
 
 
 def _centres(inquiry: Inquiry) -> dict[str, float]:
@@ -81,9 +80,9 @@ def _centres(inquiry: Inquiry) -> dict[str, float]:
         "evaluate", subject.truth, subject.truth, ["mean_truth", "r2"], shared={"weight": weight}
     )
     # Only a constant truth has no r2.
-    if np.isnan(found.numbers("r2")[0]):
+    if np.isnan(found.number("r2")):
         return {}
-    centres = {"mean": float(found.numbers("mean_truth")[0])}
+    centres = {"mean": float(found.number("mean_truth"))}
     if not subject.columns.is_remote:
         (centres["median"],) = subject.columns.quantiles(subject.truth, weight, [0.5])
     text = facts_of("mean_truth").text

@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 from scipy.special import expit
 
-from frame_metrics._report.sections import baselines
+from frame_metrics._report import inquiry
 from tests.report.test_best import AMOUNTS, NOISE, RISKS, SIGNAL, N, found
 
 pytestmark = pytest.mark.usefixtures("without_charts")
@@ -72,7 +72,7 @@ def test_scores_that_are_of_no_use_or_run_the_wrong_way():
 
 @pytest.mark.parametrize(("model", "metric"), [("calibrated", "brier"), ("inflated", "roc_auc")])
 def test_on_many_rows_auc_is_tested_only_if_the_probabilities_fail(model, metric, monkeypatch):
-    monkeypatch.setattr(baselines, "LARGE", N - 1)
+    monkeypatch.setattr(inquiry, "LARGE", N - 1)
     sentence = found(RISKS.metrics.report("y", model), kind="baseline")["sentence"].item()
     assert f"beats a trivial baseline (always the base rate): its {metric} is" in sentence
 

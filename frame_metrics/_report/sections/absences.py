@@ -16,14 +16,14 @@ from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
 from frame_metrics._report.tasks import Task
-from frame_metrics._report.words import as_slice, counted, listed
+from frame_metrics._report.words import counted, listed
 
 # Fewer missing predictions than this, in one group or run of periods, may be strays.
 FEWEST = 5
 
 
 @dataclass(frozen=True)
-class Absence:
+class Unpredicted:
     """The groups of one key, or the periods, in which a model lacks most of its predictions."""
 
     model: str
@@ -54,13 +54,13 @@ def search(
     scores: Answer,
     keys: Sequence[object],
     periods: Periods | None,
-) -> list[Absence]:
+) -> list[Unpredicted]:
     """This comes before the models are ranked, since an absence can bar a switch."""
     is_complete = not scores.numbers("n_missing").any() and not np.ptp(scores.numbers("n"))
     # An item without a score was not retrieved, which the metrics of lists do count.
     if is_complete or task.form == "lists":
         return []
-    found: list[Absence] = []
+    found: list[Unpredicted] = []
     with draft.searching("The search for missing predictions"):
         for key in keys:
             found += _absences(subject, task.metrics[0], key, None)
@@ -69,7 +69,7 @@ def search(
     return found
 
 
-def write(draft: Draft, inquiry: Inquiry, absences: Sequence[Absence]) -> None:
+def write(draft: Draft, inquiry: Inquiry, absences: Sequence[Unpredicted]) -> None:
     for absence in sorted(absences, key=lambda absence: absence.model != inquiry.leader):
         model, by, scores = absence.model, absence.by, absence.scores
         if model == inquiry.leader:
@@ -87,7 +87,7 @@ def write(draft: Draft, inquiry: Inquiry, absences: Sequence[Absence]) -> None:
 
 def _absences(
     subject: Subject, metric: MetricSpec, key: object, period: str | None
-) -> Iterator[Absence]:
+) -> Iterator[Unpredicted]:
     truth = subject.truth
     any_metric = "mean_truth" if subject.columns.column(truth).kind == "numbers" else "accuracy"
     truths = subject.calls.table(
@@ -96,8 +96,8 @@ def _absences(
     found = subject.scores([metric], by=key, per=None)
     if period:
         truths, found = truths.without_missing_key(), found.without_missing_key()
-    values = dict(zip(truths.texts(truths.key), truths.values(truths.key), strict=True))
-    names = list(values)
+    slice_of = dict(zip(truths.group_names, truths.slices, strict=True))
+    names, slices = list(slice_of), list(slice_of.values())
     n_truths = _counts(truths, names)
     lacking = {model: n_truths - _counts(found.of_model(model), names) for model in subject.models}
     for model, n_lacking in lacking.items():
@@ -105,8 +105,7 @@ def _absences(
         if period:
             places = list(_runs(names, is_absent, n_truths > 0, period))
         else:
-            slices = {int(i): as_slice(found.key, values[names[i]]) for i in is_absent.nonzero()[0]}
-            places = [_Place(where, where, [group]) for group, where in slices.items()]
+            places = [_Place(slices[i], slices[i], [i]) for i in np.flatnonzero(is_absent).tolist()]
         if not (places := [one for one in places if n_lacking[one.groups].sum() >= FEWEST]):
             continue
         places.sort(key=lambda place: -n_lacking[place.groups].sum())
@@ -119,13 +118,13 @@ def _absences(
         )
         is_covered = (lacking[subject.in_use or model] <= n_truths / 2)[groups].any()
         absent, by = [names[group] for group in groups], period or found.key
-        yield Absence(model, by, found, absent, places[0].where, sentence, bool(is_covered))
+        yield Unpredicted(model, by, found, absent, places[0].where, sentence, bool(is_covered))
 
 
 def _counts(table: Answer, names: list[str]) -> Floats:
     """Each group's scored rows. In long form, those of the model that has the most."""
     most = dict.fromkeys(names, 0.0)
-    for name, count in zip(table.texts(table.key), table.numbers("n"), strict=True):
+    for name, count in zip(table.group_names, table.numbers("n"), strict=True):
         most[name] = max(most[name], count)
     return np.array([*most.values()])
 

@@ -8,7 +8,6 @@ from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
-from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
@@ -49,7 +48,7 @@ class _Baseline:
         confidence, lead = self.inquiry.confidence, self.inquiry.lead
         quicker = self.inquiry.task.tiebreak if confidence.ci is not None else None
         # On many rows AUC takes seconds to test, and better probabilities make the point too.
-        if self.inquiry.n_rows > LARGE and self._is_led_like(SCORES) and quicker:
+        if self.inquiry.is_large and self._is_led_like(SCORES) and quicker:
             gaps, exhibit = self._gaps(f"{name}, by {facts_of(quicker).name}", quicker)
             if all(gap.wins(confidence.chance()) for gap in gaps):
                 self._note(gaps, "beats", "beat", exhibit)
@@ -64,7 +63,7 @@ class _Baseline:
         rest = [gap for gap in gaps if gap not in winners]
         if rest and self._is_led_like(TWO_LABELS):
             rest = self._without_finders_of_rare_classes(name, rest)
-        rest = [gap for gap in rest if not self._is_found_at_fault(gap, exhibit)]
+        rest = [gap for gap in rest if not self._find_fault(gap, exhibit)]
         if behind := [gap for gap in rest if gap.reversed.is_ahead]:
             doubt = " That may be chance, or too little to matter."
             self._note(behind, "scores worse than", "score worse than", exhibit, doubt)
@@ -87,7 +86,7 @@ class _Baseline:
             models = {rival: self.pred, "prediction": subject.pred}
             pair, key = subject.with_models(models, like=self.like), _models_as_key(subject)
             contest = Contest.of(self.draft, pair, metric, rival, confidence, by=key)
-            names = dict.fromkeys(contest.table.texts(contest.table.key))
+            names = dict.fromkeys(contest.table.group_names)
             gaps = [replace(gap, model=n) for gap, n in zip(contest.gaps, names, strict=True)]
         else:
             everyone = subject.beside(rival, self.pred, like=self.like)
@@ -128,7 +127,8 @@ class _Baseline:
                 self.draft.find(sentence, exhibit, kind="baseline", model=gap.model)
         return [gap for gap in gaps if gap.model not in finders]
 
-    def _is_found_at_fault(self, gap: Gap, exhibit: Exhibit) -> bool:
+    def _find_fault(self, gap: Gap, exhibit: Exhibit) -> bool:
+        """Add a finding if the model is at fault, and return whether it is."""
         is_auc, gain = self._is_led_like(SCORES), gap.gain
         is_worse = gap.loses(self.inquiry.confidence.chance("baselines"))
         advice = "Check that its predictions line up with the rows, and that it is not overfitted."
@@ -149,9 +149,7 @@ class _Baseline:
 
 
 def _models_as_key(subject: Subject) -> object:
-    spec, source = subject.shared["model"], subject.calls.source
-    if subject.columns.key(spec).name != "model":
-        return spec
-    # The result has a column of that name too.
-    column = source.column(spec)
-    return source.written(column.alias("of"), f'{source.of(column)}.alias("of")')
+    """The result of `compare` has a column called "model" too."""
+    spec = subject.shared["model"]
+    is_taken = subject.columns.key(spec).name == "model"
+    return subject.calls.source.renamed(spec, "of") if is_taken else spec

@@ -4,20 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
 
 from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._evaluation.window import Window
-from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import lost_classes
 from frame_metrics._report.sections.diagnosis import loss_of
+from frame_metrics._report.sections.episodes import Episode, grouped
 from frame_metrics._report.sections.history import SKILL, PeriodScores
-from frame_metrics._report.sections.movements import BIASES, REMEDIES, Movement, movements_in
+from frame_metrics._report.sections.movements import BIASES, movements_in
 from frame_metrics._report.words import listed, meaning
 
 SEARCH = "The search for changes in time"
@@ -35,8 +34,6 @@ HOW_TO_READ = (
 MOST_SERIES_OF_GROUPS = 24
 # A key cannot have one of these names.
 RESULT_COLUMNS = ("metric", "kind", "start", "end", "value", "rest", "p_value")
-# A change in all rows also shows in slices, so it comes before those that gain up to twice as much.
-PRECEDENCE = 2
 
 
 def watched_metrics(inquiry: Inquiry) -> list[MetricSpec]:
@@ -71,7 +68,7 @@ def write(
     of_groups = _distinct([metrics[0], SKILL]) if SKILL in metrics else metrics
     keys, too_fine = _keys(inquiry, len(of_groups))
     has_classes = bool(lost_classes.rates_of(inquiry))
-    search = _Follower(draft, inquiry, metrics, periods, 1 + len(keys) + has_classes)
+    search = _ChangeSearch(draft, inquiry, metrics, periods, 1 + len(keys) + has_classes)
     episodes = search.episodes(metrics)
     for key in keys:
         with draft.if_possible("The search for changes in groups"):
@@ -105,7 +102,7 @@ def _keys(inquiry: Inquiry, n_metrics: int) -> tuple[list[object], list[str]]:
 
 
 @dataclass(frozen=True)
-class _Follower:
+class _ChangeSearch:
     draft: Draft
     inquiry: Inquiry
     watched: Sequence[MetricSpec]
@@ -134,7 +131,7 @@ class _Follower:
         loss, keys = loss_of(inquiry), [*([] if key is None else [key]), self.periods.key]
         history = PeriodScores(subject, _distinct([*self.watched, loss]), facts_of(loss), keys)
         errors = [one for one in self.watched if facts_of(one).direction not in BIASES][:2]
-        return [Episode(one, movements, errors, history, found, key) for one in _grouped(movements)]
+        return [Episode(one, movements, errors, history, found, key) for one in grouped(movements)]
 
     def marked(self, episodes: Sequence[Episode], over_time: Exhibit | None) -> list[Exhibit]:
         """For each episode, a chart on which it is marked. Those of one table share a chart."""
@@ -163,108 +160,8 @@ class _Follower:
         return self.draft.show(name, title, found, meaning(*map(facts_of, metrics)), is_drawn=True)
 
     def _renamed(self, key: object) -> object:
-        if not isinstance(key, str) or key not in RESULT_COLUMNS:
-            return key
-        source, name = self.inquiry.subject.calls.source, f"{key}_key"
-        column = source.column(key)
-        return source.written(column.alias(name), f'{source.of(column)}.alias("{name}")')
-
-
-@dataclass(frozen=True)
-class Episode:
-    """One change of one model, as one or more metrics show it."""
-
-    movements: Sequence[Movement]
-    # The movements of the whole table, and the errors that a fault must show in.
-    all_movements: Sequence[Movement]
-    errors: Sequence[MetricSpec]
-    history: PeriodScores
-    # The table of `changes` that has it, and the key of that table's groups, if it has any.
-    changes: Answer
-    key: object
-
-    @cached_property
-    def told(self) -> list[Movement]:
-        """The strongest fault, or else movement, and those of just the same times.
-
-        A bias comes first, since it says the most, and a relative error last.
-        """
-        strongest = max(self.movements, key=self._is_fault)
-        times = strongest.kind, strongest.span
-        twins = [one for one in self.movements if (one.kind, one.span) == times]
-        error = facts_of(self.errors[0]).name
-        return sorted(
-            twins,
-            key=lambda one: (self._is_fault(one), one.is_bias, one.metric.name == error),
-            reverse=True,
-        )
-
-    @property
-    def main(self) -> Movement:
-        return self.told[0]
-
-    @property
-    def is_fault(self) -> bool:
-        return self._is_fault(self.main)
-
-    @property
-    def gain(self) -> float:
-        return self.history.gain(self.main) * (1 if self.main.group else PRECEDENCE)
-
-    @property
-    def is_of_its_group(self) -> bool:
-        return self.history.is_lasting(self.main) and not self.history.is_widespread(self.main)
-
-    def explains(self, other: Episode) -> bool:
-        """Whether this change of one group is what shows as another in all rows."""
-        ours, theirs = self.main, other.main
-        if theirs.group or theirs.model != ours.model or not ours.overlaps(theirs):
-            return False
-        return theirs.is_worse and not self.history.is_widespread(theirs)
-
-    def sentence(self, leader: Episode | None) -> str:
-        """`leader` is the same fault of the recommended model, if it has that too."""
-        main = self.main
-        others = [one for one in self.told if one.is_bias != main.is_bias and one.matters]
-        numbers = ", and ".join(one.numbers for one in [main, *others[:1]])
-        statement = f"{main.model} {main.complaint}: {numbers}."
-        if self.is_fault and leader:
-            return f"Like {leader.main.model}, {statement}"
-        if self.is_fault:
-            return f"{statement} Try {REMEDIES[main.kind]}."
-        if steady := self._steady_error(main):
-            doubt = f"Its {steady} is not shown to follow, so the truth's size may play a part."
-            return f"{statement} {doubt}"
-        return statement if main.matters else f"{statement} That is too little to matter."
-
-    def _is_fault(self, movement: Movement) -> bool:
-        return movement.is_worse and movement.matters and not self._steady_error(movement)
-
-    def _steady_error(self, movement: Movement) -> str | None:
-        """Of an error and a relative error, the one that does not change with the other."""
-        following = {
-            other.metric.name
-            for other in self.all_movements
-            if (other.model, other.group) == (movement.model, movement.group)
-            and other.is_worse == movement.is_worse
-            and other.overlaps(movement)
-        }
-        for error in () if movement.is_bias else self.errors:
-            name = facts_of(error).name
-            if name not in following and not self.history.is_followed_by(error, movement):
-                return name
-        return None
-
-
-def _grouped(movements: Sequence[Movement]) -> list[list[Movement]]:
-    groups: list[list[Movement]] = []
-    for movement in movements:
-        alike = (group for group in groups if all(map(movement.is_same_as, group)))
-        if group := next(alike, None):
-            group.append(movement)
-        else:
-            groups.append([movement])
-    return groups
+        is_taken = isinstance(key, str) and key in RESULT_COLUMNS
+        return self.inquiry.subject.calls.source.renamed(key, f"{key}_key") if is_taken else key
 
 
 def _chosen(episodes: Sequence[Episode], leader: str) -> list[Episode]:

@@ -36,7 +36,7 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
         "selection_rate is the share of all rows for which it is predicted."
     )
     exhibit = draft.show("classification_report", "Scores for each class", found, note)
-    classes = found.rows(np.array(found.texts("kind")) == "class")
+    classes = found.of_kind("class")
     n_rows = inquiry.n_rows / len(subject.models) if subject.is_long else inquiry.n_rows
     missed: dict[str, dict[str, float]] = defaultdict(dict)
     for model in subject.models:
@@ -63,10 +63,10 @@ def write_thresholds(draft: Draft, inquiry: Inquiry, scores: Answer, exhibit: Ex
     for model in inquiry.subject.models:
         ours = scores.of_model(model)
         # Precision has no answer where nothing is flagged.
-        if ours.numbers("n")[0] and np.isnan(ours.numbers("precision")[0]):
+        if ours.number("n") and np.isnan(ours.number("precision")):
             sentence = f"{model} flags no row at its threshold, and so finds no positive. {advice}"
             draft.find(sentence, exhibit, kind="class", model=model)
-        elif ours.has("recall") and (recall := ours.numbers("recall")[0]) < LOW_RECALL:
+        elif ours.has("recall") and (recall := ours.number("recall")) < LOW_RECALL:
             missed[model] = recall
     if missed:
         _find_missed(draft, "the positives", missed, advice, exhibit)

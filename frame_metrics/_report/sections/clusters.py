@@ -16,7 +16,7 @@ from frame_metrics._evaluation.inputs import FEATURES
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.confidence import Confidence
 from frame_metrics._report.draft import Draft
-from frame_metrics._report.sections import best, in_use, over_time
+from frame_metrics._report.sections import best, cluster_faults, in_use, over_time
 from frame_metrics._report.standings import Judge
 from frame_metrics._report.subject import Subject, as_metric
 from frame_metrics._report.words import counted, listed, meaning, share
@@ -27,8 +27,6 @@ AGAINST_CLASSES = ["adjusted_rand", "v_measure", "purity"]
 OF_CENTRES = ["davies_bouldin", "calinski_harabasz"]
 # Silhouettes take quadratic time.
 SAMPLE = 10_000
-# A cluster with this share of the rows leaves them undivided.
-NEARLY_ALL = 0.95
 # Even noise can be cut into clusters that score about this.
 WEAK_SILHOUETTE = 0.25
 
@@ -48,8 +46,12 @@ class Clusterings:
     subject: Subject
     features: list[Any]
     lead: MetricSpec
-    # The most rows for a silhouette, if the frame has more.
-    sample: int | None = None
+
+    @property
+    def sample(self) -> int | None:
+        """The most rows for a silhouette, if the frame has more."""
+        is_large = self.subject.n_rows > SAMPLE and not self.subject.columns.is_remote
+        return SAMPLE if is_large else None
 
     def scores(
         self, metrics: Sequence[MetricSpec], of: str | None = None, by: Any = None
@@ -74,8 +76,8 @@ class Clusterings:
         subject, facts = self.subject, facts_of(self.lead)
         barred: list[str] = []
         with draft.if_possible("The table of clusters"):
-            barred = self._write_faults(draft, scores)
-        names = scores.texts("model") if scores.has("model") else list(subject.models)
+            barred = cluster_faults.write(draft, subject, self.features, scores, self.sample)
+        names = scores.models(subject.first_model)
         sound = [name for name in names if name not in barred]
         note = f"{meaning(facts)} Scores of shape favour round clusters of like size."
         if len(sound) > 1 and self.can_be_tested:
@@ -118,45 +120,6 @@ class Clusterings:
             )
         return sentence
 
-    def _write_faults(self, draft: Draft, scores: Answer) -> list[str]:
-        """Examine every clustering, and return those that cannot be recommended."""
-        subject, barred = self.subject, []
-        arguments = self.features, subject.pred, subject.truth
-        shared = subject.arguments(None)
-        found = subject.calls.table(
-            "cluster_summary", *arguments, shared=shared, sample=self.sample
-        )
-        note = "A silhouette near 1 means well apart, and near 0 on the border with another."
-        exhibit = draft.show("cluster_summary", "Each cluster", found, note)
-        for model in subject.models:
-            clusters, overall = found.of_model(model), scores.of_model(model)
-            if not len(clusters):
-                continue
-            if sentence := _of_noise(model, overall) or self._of_one_cluster(model, clusters):
-                draft.find(sentence, exhibit, kind="clusters", is_fault=True, model=model)
-                barred.append(model)
-            elif sentence := _of_overlap(model, clusters):
-                draft.find(sentence, exhibit, kind="clusters", model=model)
-        draft.end_section("Are the clusters sound?")
-        return barred
-
-    def _of_one_cluster(self, model: str, clusters: Answer) -> str | None:
-        shares, sizes = clusters.numbers("share"), clusters.numbers("n")
-        row = int(np.argmax(shares))
-        # Where one class has nearly all the rows, so should one cluster.
-        has_one_class = clusters.has("purity") and clusters.numbers("purity")[row] >= NEARLY_ALL
-        if shares[row] < NEARLY_ALL or has_one_class:
-            return None
-        if len(clusters) == 1:
-            return f"{model} puts all the rows in one cluster. Ask it for more clusters."
-        return (
-            f"{model} puts {share(shares[row], 1)} of the rows in cluster "
-            f"{clusters.texts('cluster')[row]}, and splits off only "
-            f"{counted(sizes.sum() - sizes[row], 'row')}. Scores of shape reward that, but it "
-            "leaves the rest undivided. Remove the outliers or rescale the features, and cluster "
-            "again."
-        )
-
     def write_clusters(self, draft: Draft, leader: str) -> None:
         subject = self.subject.only(leader)
         shared, points = subject.arguments(None), (self.features, subject.pred)
@@ -196,29 +159,4 @@ def _without_noise(scores: Answer, names: list[str], row: int, lead: MetricSpec)
         f" But it calls {share(noise, sizes[row] + noise)} of the rows noise, and leaving those "
         f"out flatters it. If they need a cluster too, take {names[rival]} "
         f"({facts.text(values[rival], values)})."
-    )
-
-
-def _of_noise(model: str, scores: Answer) -> str | None:
-    n, n_noise = (
-        scores.numbers("n")[0],
-        scores.numbers("n_noise")[0] if scores.has("n_noise") else 0,
-    )
-    if n_noise <= n:
-        return None
-    return (
-        f"{model} calls {share(n_noise, n + n_noise)} of the rows noise, and is scored only on the "
-        f"other {int(n):,}. Loosen its settings, so that more rows join a cluster."
-    )
-
-
-def _of_overlap(model: str, clusters: Answer) -> str | None:
-    silhouettes = np.nan_to_num(clusters.numbers("silhouette"))
-    if silhouettes[row := int(np.argmin(silhouettes))] >= 0:
-        return None
-    return (
-        f"In {model}, the rows of cluster {clusters.texts('cluster')[row]} "
-        f"({counted(clusters.numbers('n')[row], 'row')}) are on average nearer to another cluster "
-        f"than to each other: its silhouette is {facts_of('silhouette').text(silhouettes[row])}. "
-        f"Try merging it with cluster {clusters.texts('nearest')[row]}, or splitting it."
     )

@@ -17,7 +17,6 @@ from frame_metrics._report.features import features_of
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections.symptoms import Symptom, symptoms_in
 from frame_metrics._report.subject import as_metric
-from frame_metrics._tables.per import Per
 
 SEARCH, SLICES = "The search for faults", "The search of slices"
 # Where the first metric of the task will not do. Probabilities must be right, not only in order.
@@ -87,8 +86,8 @@ def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
 
 def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: Exhibit) -> None:
     subject, leader = inquiry.subject, inquiry.leader
-    is_size = inquiry.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
-    faults = [symptom for symptom in symptoms if symptom.matters(is_size=is_size)]
+    has_amounts = inquiry.has_amounts
+    faults = [symptom for symptom in symptoms if symptom.matters(has_amounts=has_amounts)]
 
     def of_model(some: Sequence[Symptom], model: str) -> list[Symptom]:
         return [symptom for symptom in some if symptom.model == model]
@@ -108,7 +107,7 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
             is_said=not draft.sentences,
         )
 
-    of_leader = _told_of_leader(of_model(faults, leader), is_size)
+    of_leader = _told_of_leader(of_model(faults, leader), has_amounts)
     for fault in of_leader:
         find(fault, fault.as_fault())
     complaints = {fault.complaint for fault in of_leader}
@@ -124,10 +123,10 @@ def _find(draft: Draft, inquiry: Inquiry, symptoms: Sequence[Symptom], exhibit: 
         find(note, note.as_note())
 
 
-def _told_of_leader(faults: Sequence[Symptom], is_size: bool) -> list[Symptom]:
+def _told_of_leader(faults: Sequence[Symptom], has_amounts: bool) -> list[Symptom]:
     """Many rows show many faults that gain little. Only the furthest off of those is told."""
     cheap = [fault for fault in faults if not fault.is_costly]
-    cheap.sort(key=lambda fault: -fault.factor(is_size=is_size))
+    cheap.sort(key=lambda fault: -fault.factor(has_amounts=has_amounts))
     return [*(fault for fault in faults if fault.is_costly), *cheap[:1]][:MOST_FAULTS]
 
 
@@ -138,13 +137,13 @@ def _told_of_rival(faults: Sequence[Symptom], in_use: str | None, has_fault: boo
         return costly[:MOST_FAULTS_OF_A_RIVAL]
     if has_fault:
         return []
-    return [one for one in faults if one in news or one.factor(is_size=False) >= ROUT][:1]
+    return [one for one in faults if one in news or one.factor(has_amounts=False) >= ROUT][:1]
 
 
 def _ci(inquiry: Inquiry) -> float | Bootstrap:
     """`diagnose` takes no units, but their rows are alike."""
-    confidence, per = inquiry.confidence, inquiry.subject.shared.get("per")
+    confidence, units = inquiry.confidence, inquiry.subject.unit_keys
     ci = confidence.for_faults("diagnosis")
-    if per is None or confidence.is_in_blocks or confidence.is_clustered:
+    if units is None or confidence.is_in_blocks or confidence.is_clustered:
         return ci
-    return replace(as_bootstrap(ci), cluster=per.keys if isinstance(per, Per) else per)
+    return replace(as_bootstrap(ci), cluster=units)

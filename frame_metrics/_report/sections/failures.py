@@ -22,7 +22,7 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
 def _weakest_class(inquiry: Inquiry) -> str:
     """This is not listed as a finding, since some class must come last."""
     found = inquiry.of_leader.table("classification_report").of_model(inquiry.leader)
-    classes = found.rows(np.array(found.texts("kind")) == "class")
+    classes = found.of_kind("class")
     row, facts = int(np.argmin(np.nan_to_num(classes.numbers("f1")))), facts_of("recall")
     precision, recall = (facts.text(classes.numbers(name)[row]) for name in ("precision", "recall"))
     return (

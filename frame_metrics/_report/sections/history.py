@@ -16,10 +16,9 @@ from frame_metrics._report import importance
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.sections.movements import Movement
 from frame_metrics._report.subject import Subject
-from frame_metrics._report.words import as_slice
 
-# Another score follows a change if it moves half as far. However large the change, so many steps
-# are enough, which is a factor of about 1.5.
+# Sizes are in steps, each the least change that matters. Another score follows a change if it moves
+# half as far, or by this many steps, which is a factor of about 1.5.
 ENOUGH_STEPS = 4
 DOUBLING_STEPS = math.log(2, importance.LEAST_FACTOR_OF_CHANGE)
 # This metric cancels what the spread of the truth does to the errors, and so shows a loss of skill.
@@ -96,14 +95,12 @@ class PeriodScores:
         return ours & inside, ours & ~inside
 
     def _is_of(self, model: str, group: str | None) -> Mask:
-        scores = self._scores
-        models = scores.texts("model") if scores.has("model") else [model] * len(scores)
-        is_model: Mask = np.array(models) == model
+        is_model: Mask = np.array(self._scores.models(model)) == model
         return is_model & (np.array(self._groups) == group) if group else is_model
 
     @cached_property
     def _groups(self) -> list[str]:
-        return [as_slice(self._scores.key, one) for one in self._scores.values(self._scores.key)]
+        return self._scores.slices
 
     @cached_property
     def _scores(self) -> Answer:

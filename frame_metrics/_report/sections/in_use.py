@@ -8,9 +8,8 @@ from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.importance import LEAST_GAIN
-from frame_metrics._report.sections import best
 from frame_metrics._report.standings import Judge, Standings
-from frame_metrics._report.words import MOST_LISTED, against, as_slice, counted, meaning
+from frame_metrics._report.words import MOST_LISTED, against, counted, meaning
 
 
 def write(judge: Judge, standings: Standings, keys: Sequence[object]) -> None:
@@ -19,7 +18,7 @@ def write(judge: Judge, standings: Standings, keys: Sequence[object]) -> None:
         return
     names = "in use", "in use, tiebreak"
     exhibits = {
-        facts_of(contest.metric).name: best.show(draft, name, contest)
+        facts_of(contest.metric).name: contest.show(draft, name)
         for contest, name in zip(contests, names, strict=False)
     }
     gaps = [judge.deciding(contests, gap.model) for gap in contests[0].gaps]
@@ -73,7 +72,7 @@ def _stands_out(gap: Gap, gaps: Sequence[Gap]) -> bool:
 
 def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_keys: int) -> None:
     table, facts, in_use = contest.table, facts_of(contest.metric), candidates[0].rival
-    if not table.has("baseline"):
+    if not contest.is_tested:
         return
     sizes, models = table.sizes, table.texts("model")
     lost = [
@@ -81,8 +80,9 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
         for row, gap in enumerate(contest.gaps)
         if _loses(judge, gap, n_keys) and (gap.gain is None or gap.gain >= LEAST_GAIN)
     ]
-    lost = [row for row in lost if _stands_out(contest.gaps[row], contest.gaps)]
-    lost.sort(key=lambda row: -sizes[row] * contest.gaps[row].size)
+    lost = contest.largest_first(
+        row for row in lost if _stands_out(contest.gaps[row], contest.gaps)
+    )
     worst = {
         overall: [row for row in lost if models[row] == overall.model][:MOST_LISTED]
         for overall in candidates
@@ -98,11 +98,11 @@ def _find_segments(judge: Judge, contest: Contest, candidates: Sequence[Gap], n_
         shown=table.rows(shown),
         metric=contest.metric,
     )
-    values = table.values(table.key)
+    slices = table.slices
     for overall, rows in worst.items():
         size_of_all = table.of_model(overall.model).sizes.sum()
         for row in rows:
-            gap, where = contest.gaps[row], as_slice(table.key, values[row])
+            gap, where = contest.gaps[row], slices[row]
             sentence = (
                 f"{gap.model} loses to {in_use}, the model in use, where {where} "
                 f"({counted(table.numbers('n')[row], 'row')}): its {facts.name} there is "

@@ -36,7 +36,7 @@ def write(draft: Draft, inquiry: Inquiry, scores: Answer, exhibit: Exhibit) -> N
         return
     if found is not scores:
         exhibit = draft.show("too good", f"The models by {name}", found)
-    models = found.texts("model") if found.has("model") else [inquiry.leader]
+    models = found.models(inquiry.leader)
     for row in is_suspect.nonzero()[0]:
         sentence = (
             f"{models[row]} may be too good to be true: its {name} is "

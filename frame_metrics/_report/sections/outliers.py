@@ -27,13 +27,13 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
     # A wild truth is no fault. But no two truths are further apart than twice the largest error of
     # a constant, so a larger error is the prediction's.
     constant = subject.with_models({"trivial": trivial[1]}, like=inquiry.leader)
-    span = 2 * constant.scores(["max_error"]).numbers("max_error")[0]
-    wild = [model for model in suspects if found.of_model(model).numbers("max_error")[0] > span]
+    span = 2 * constant.scores(["max_error"]).number("max_error")
+    wild = [model for model in suspects if found.of_model(model).number("max_error") > span]
     if not wild:
         return
     exhibit = draft.show("largest errors", "The largest errors", found)
     for model in wild:
-        rmse, largest = (found.of_model(model).numbers(name)[0] for name in metrics)
+        rmse, largest = (found.of_model(model).number(name) for name in metrics)
         sentence = (
             f"{model} has a wild prediction, far outside the range of the truth: its max_error is "
             f"{facts_of('max_error').text(largest)}, and its rmse {facts_of('rmse').text(rmse)}. "
@@ -44,6 +44,6 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
 
 
 def _rests_on_one_row(scores: Answer) -> bool:
-    n, rmse, largest = (scores.numbers(name)[0] for name in ("n", "rmse", "max_error"))
+    n, rmse, largest = (scores.number(name) for name in ("n", "rmse", "max_error"))
     # An infinite score has a finding of its own.
     return bool(n >= LEAST_ROWS and math.sqrt(LEAST_SHARE * n) * rmse <= largest < math.inf)

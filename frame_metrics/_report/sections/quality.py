@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from frame_metrics._report.answer import Answer
-from frame_metrics._report.confidence import LARGE
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import baselines, classes, leaks, outliers, views
@@ -12,7 +11,7 @@ from frame_metrics._report.sections import baselines, classes, leaks, outliers, 
 def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
     """`scores` are those of all metrics, without intervals."""
     subject, ci = inquiry.subject, inquiry.confidence.for_metrics(inquiry.metrics)
-    if ci is not None and inquiry.n_rows <= LARGE:
+    if ci is not None and not inquiry.is_large:
         scores = subject.scores(inquiry.metrics, ci=ci)
     note = "Each model is scored on all the rows that it has."
     exhibit = draft.show("scores", "All scores", scores, note)

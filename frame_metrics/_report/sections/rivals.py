@@ -8,7 +8,7 @@ from frame_metrics._report.contests import Contest, Gap
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import diagnosis
-from frame_metrics._report.words import MOST_LISTED, as_slice, meaning, on_the_worst
+from frame_metrics._report.words import MOST_LISTED, meaning, on_the_worst
 
 
 def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
@@ -20,16 +20,15 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     table, facts = contest.table, facts_of(lead)
     chance = inquiry.confidence.chance("rivals") / len(inquiry.keys)
     lost = [row for row, gap in enumerate(contest.gaps) if gap.wins(chance) and _matters(gap)]
-    if not lost or not table.has("baseline"):
+    if not lost or not contest.is_tested:
         return
-    lost.sort(key=lambda row: -table.sizes[row] * contest.gaps[row].size)
-    shown = table.rows(lost[: diagnosis.TOP])
+    shown = table.rows(contest.largest_first(lost)[: diagnosis.TOP])
     name, title = f"rivals by {table.key}", f"The groups of {table.key} in which {leader} loses"
     note = f"{meaning(facts)} {on_the_worst(len(shown), len(lost), 'losses')}".strip()
     exhibit = draft.show(name, title, table, note, shown=shown, metric=lead)
-    rows = zip(shown.values(table.key), shown.as_styled(lead), strict=True)
-    for group, cells in list(rows)[:MOST_LISTED]:
-        where, rival = as_slice(table.key, group), cells["model"]
+    rows = zip(shown.slices, shown.as_styled(lead), strict=True)
+    for where, cells in list(rows)[:MOST_LISTED]:
+        rival = cells["model"]
         if not draft.has_found("beaten", leader, where):
             sentence = (
                 f"{leader} loses to {rival} where {where} ({cells['n']} rows): its {facts.name} is "

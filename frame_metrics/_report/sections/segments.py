@@ -12,7 +12,7 @@ from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.sections import rivals, untested
-from frame_metrics._report.words import as_slice, listed, meaning
+from frame_metrics._report.words import listed, meaning
 
 # For one model, for two and so on, how many groups can be read on one printed page.
 MOST_DRAWN = (24, 24, 20, 16, 14, 12)
@@ -29,7 +29,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     draft.groups.append(of_leader)
     with draft.if_possible(f"The groups of {found.key} that cannot be tested"):
         untested.write(draft, inquiry, key, untested.groups_of(inquiry, of_leader, metrics[0]))
-    name, named = str(of_leader.key), _named_in_findings(draft, of_leader.rows(~of_leader.is_total))
+    name, named = str(of_leader.key), _named_in_findings(draft, of_leader.without_totals())
     shown, cut = _few_groups(found, inquiry.leader, metrics, named)
     note = (
         f"{meaning(*map(facts_of, metrics))} A worse score is no fault by itself, since a group "
@@ -50,11 +50,11 @@ def _few_groups(
 ) -> tuple[Answer, str]:
     """As many groups as a chart can hold, and a sentence if that is not all of them."""
     of_leader = found.of_model(leader)
-    groups, n_models = of_leader.rows(~of_leader.is_total), len(found) // max(len(of_leader), 1)
+    groups, n_models = of_leader.without_totals(), len(found) // max(len(of_leader), 1)
     most = MOST_DRAWN[min(max(n_models, 1), len(MOST_DRAWN)) - 1]
     if len(groups) <= most:
         return found, ""
-    names = groups.texts(groups.key)
+    names = groups.group_names
     largest = [names[row] for row in np.argsort(-groups.numbers("n"), kind="stable")]
     worst = [*of_leader.worst_groups(metrics)[: most // 2], *found.worst_groups(metrics)[:n_models]]
     wanted = list(dict.fromkeys([*worst, *named]))
@@ -67,6 +67,5 @@ def _few_groups(
 
 def _named_in_findings(draft: Draft, groups: Answer) -> list[str]:
     places = " and ".join(["", *(finding.where or "" for finding in draft.findings), ""])
-    slices = (as_slice(groups.key, value) for value in groups.values(groups.key))
-    pairs = zip(groups.texts(groups.key), slices, strict=True)
+    pairs = zip(groups.group_names, groups.slices, strict=True)
     return [name for name, condition in pairs if f" and {condition} and " in places]

@@ -65,17 +65,19 @@ class Symptom:
     loss: MetricFacts
     aim: str
 
-    def matters(self, *, is_size: bool) -> bool:
-        """`is_size` says that the truth is never negative, so that a ratio of means has a sense."""
+    def matters(self, *, has_amounts: bool) -> bool:
+        """A ratio of means counts only if the truth `has_amounts`, which are never negative."""
         is_slope = self.kind == "slope"
         least = importance.LEAST_FACTOR_OF_SLOPE if is_slope else importance.LEAST_FACTOR
-        return self.kind != "noise" and (self.is_costly or self.factor(is_size=is_size) >= least)
+        return self.kind != "noise" and (
+            self.is_costly or self.factor(has_amounts=has_amounts) >= least
+        )
 
     @property
     def is_costly(self) -> bool:
         return self.gain >= importance.LEAST_GAIN
 
-    def factor(self, *, is_size: bool) -> float:
+    def factor(self, *, has_amounts: bool) -> float:
         """How far off it is in its own rows."""
         pair = self.observed, self.expected
         if self.kind == "slope":
@@ -83,7 +85,7 @@ class Symptom:
         if self.kind == "beaten":
             pairs = [tuple(importance.shortfall(self.loss, score) for score in pair)]
         elif self.aim == "mean":
-            pairs = [pair] if is_size else []
+            pairs = [pair] if has_amounts else []
         else:
             # A share near 1 is as much a rare event as one near 0.
             pairs = [pair, (1 - self.observed, 1 - self.expected)]

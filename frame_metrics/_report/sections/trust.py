@@ -79,8 +79,8 @@ def _check_classes(draft: Draft, subject: Subject) -> None:
 
 
 def _check_groups(draft: Draft, scores: Answer) -> None:
-    groups = scores.rows(~scores.is_total)
-    key, names, sizes = str(groups.key), groups.texts(groups.key), groups.numbers("n")
+    groups = scores.without_totals()
+    key, names, sizes = str(groups.key), groups.group_names, groups.numbers("n")
     twins = _twins(names)
     tiny = [names[row] for row in np.argsort(sizes, kind="stable") if sizes[row] < TINY]
     tiny = [name for name in tiny if (groups.key, name) not in draft.unpredicted]
@@ -92,7 +92,7 @@ def _check_groups(draft: Draft, scores: Answer) -> None:
         note += f" The first {MOST_SHOWN} are shown."
     shown = groups.of_groups(odd[:MOST_SHOWN])
     # In quotes, a space at the end can be seen.
-    shown = shown.counts(group=[quote(name) if twins else name for name in shown.texts(shown.key)])
+    shown = shown.counts(group=[quote(name) if twins else name for name in shown.group_names])
     exhibit = draft.show(f"odd groups of {key}", f"Odd groups of {key}", scores, note, shown=shown)
     if twins:
         sentence = (
@@ -109,7 +109,7 @@ def _check_groups(draft: Draft, scores: Answer) -> None:
 
 
 def _infinite(subject: Subject, scores: Answer) -> Iterator[str]:
-    names = scores.texts("model") if scores.has("model") else list(subject.models)
+    names = scores.models(subject.first_model)
     for metric in scores.table.columns:
         if metric != "model" and (is_infinite := np.isinf(scores.numbers(metric))).any():
             whose = listed([names[row] for row in np.flatnonzero(is_infinite)])
@@ -138,7 +138,7 @@ def _unshared(scores: Answer, order: Answer | None) -> Iterator[str]:
     # The leaderboard also leaves out the rows of units that have no score.
     if scores.has("n_unscored") and scores.numbers("n_unscored").any():
         order = None
-    shared = sizes.min() if order is None else order.numbers("n")[0]
+    shared = sizes.min() if order is None else order.number("n")
     if shared < sizes.max():
         names = scores.texts("model")
         fullest, emptiest = names[int(np.argmax(sizes))], names[int(np.argmin(sizes))]

@@ -14,7 +14,7 @@ from frame_metrics._report import importance
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.words import against, as_slice, listed, meaning, on_the_worst
+from frame_metrics._report.words import against, listed, meaning, on_the_worst
 
 # A group that cannot be tested is named if it has this many rows, and this many times the error.
 FEWEST_ROWS, SEVERAL = 10, 3
@@ -35,7 +35,7 @@ def groups_of(inquiry: Inquiry, of_leader: Answer, metric: MetricSpec) -> list[s
         groups = groups.rows(np.isnan(groups.numbers(low)))
     elif inquiry.confidence.ci is not None and not _is_the_cluster(inquiry, groups.key):
         groups = groups.rows(groups.sizes < FEWEST_ROWS)
-    return groups.texts(groups.key)
+    return groups.group_names
 
 
 def _is_the_cluster(inquiry: Inquiry, key_name: object) -> bool:
@@ -50,8 +50,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None
         return
     subject = inquiry.uncrowded
     # A large store has large errors, so those of amounts are taken as a share of the truth.
-    is_size = inquiry.task.form == "numbers" and subject.columns.is_never_negative(subject.truth)
-    metric = "wape" if is_size else inquiry.lead
+    metric = "wape" if inquiry.has_amounts else inquiry.lead
     found, facts = inquiry.subject.scores([metric], by=key, total=True), facts_of(metric)
     candidates = [model for model in subject.models if subject.in_use not in (None, model)]
     for model in candidates or [inquiry.leader]:
@@ -79,16 +78,16 @@ def write(draft: Draft, inquiry: Inquiry, key: object, names: list[str]) -> None
 def _odd_groups(
     found: Answer, facts: MetricFacts, model: str, in_use: str | None
 ) -> Iterator[_Odd]:
-    ours, groups = found.of_model(model), found.rows(~found.is_total)
+    ours, groups = found.of_model(model), found.without_totals()
     overall = ours.numbers(facts.name)[ours.is_total][0]
     ours, theirs = groups.of_model(model), groups.of_model(in_use or model)
-    of_in_use = dict(zip(theirs.texts(found.key), theirs.numbers(facts.name), strict=True))
-    rows = zip(ours.texts(found.key), ours.values(found.key), ours.numbers(facts.name), strict=True)
-    for name, value, score in rows:
+    of_in_use = dict(zip(theirs.group_names, theirs.numbers(facts.name), strict=True))
+    rows = zip(ours.group_names, ours.slices, ours.numbers(facts.name), strict=True)
+    for name, where, score in rows:
         error = importance.shortfall(facts, score)
         others = {f"for {in_use}": of_in_use.get(name, np.nan), "in all rows": overall}
         for whose, other in others.items():
             if error > SEVERAL * importance.shortfall(facts, other):
                 scores = f"{against(facts, score, other)} {whose}"
-                yield _Odd(error, name, as_slice(found.key, value), scores)
+                yield _Odd(error, name, where, scores)
                 break

@@ -7,7 +7,6 @@ import numpy as np
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
 from frame_metrics._report.subject import Subject
-from frame_metrics._tables.per import Per
 
 # Enough for a smooth curve, and few enough for a small page.
 THRESHOLDS = 300
@@ -58,9 +57,9 @@ def _table(draft: Draft, of: Subject, title: str, method: str, note: str) -> Non
 
 
 def _worst_queries(draft: Draft, inquiry: Inquiry, title: str) -> None:
-    subject, per = inquiry.of_leader, inquiry.subject.shared["per"]
+    subject = inquiry.of_leader
     with draft.if_possible(title):
-        found = subject.scores([inquiry.lead], by=per.keys if isinstance(per, Per) else per)
+        found = subject.scores([inquiry.lead], by=subject.unit_keys)
         queries = found.of_model(inquiry.leader)
         order = np.argsort(-queries.losses(inquiry.lead), kind="stable")
         worst = queries.rows(order[:WORST_QUERIES])
