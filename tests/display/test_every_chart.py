@@ -51,10 +51,12 @@ def test_names_stay_text(name):
     key = "".join(ODD) + "\n\u2028\\"
     frame = FRAME.with_columns(pl.col("segment").replace({"north": ODD[1], "south": ODD[2]}))
     chart = chart_of(frame.rename({"segment": key}), name, by=key)
-    shown = texts(chart)
+    # A long label is wrapped, and its lines lose their outer spaces.
+    shown = ["".join(text.split()) for text in texts(chart)]
     is_axis = name in ("evaluate", "compare", "drift")
     for label in ODD[1:]:
-        assert any(text.startswith(label if is_axis else f"{key} = {label}") for text in shown)
+        expected = "".join((label if is_axis else f"{key} = {label}").split())
+        assert any(text.startswith(expected) for text in shown)
     assert "</script" not in chart.to_json()
     assert drawn(chart) == drawn(by_segment(name))
 

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any, TypeAlias
 
 import polars as pl
 import polars.selectors as cs
 
+from frame_metrics._display.drawing.guides import IN_LINES, MOST_LINES, fit_labels
+from frame_metrics._display.drawing.labels import labels_of
 from frame_metrics._display.drawing.specification import specification
 from frame_metrics._display.drawing.text import inert, with_inert_text
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
@@ -32,7 +34,7 @@ DIGITS = 10
 # Widths in pixels, without the axes. With its axes, one panel fits a phone.
 PANEL_WIDTH, ROW_WIDTH = 300, 900
 # How many letters fit above one panel: in a line of a title or a legend, and in one of notes.
-TITLE_LETTERS, NOTE_LETTERS = 48, 60
+TITLE_LETTERS, NOTE_LETTERS, HEADER_LETTERS = 48, 60, 40
 
 
 def draw(
@@ -58,16 +60,19 @@ def draw(
         if table.classes and "threshold" in table.data.columns:
             way_out += " pos_label= picks one class."
         require_few(len(table.distinct("facet")), MOST_FACETS, "facets", way_out)
+        headers = labels_of(table.distinct("facet"), HEADER_LETTERS, MOST_LINES)
+        table = table.with_columns(pl.col("facet").replace(headers))
     require_few(table.data.height, MOST_MARKS, "marks", "Ask for fewer groups, labels or bins.")
-    layered = _layered(layers).properties(width=size[0], height=size[1])
-    marks, names = _without_repeats(table.data)
+    layered, data = _layered(layers, table.data, size)
+    marks, names = _without_repeats(data)
     layered.data = _inline(marks)
     chart: Chart = layered
     if parts:
         columns = max(min(2 if len(table.distinct("facet")) == 4 else 3, ROW_WIDTH // size[0]), 1)
         # Facets keep the table's order. A list of names would be pasted into an expression.
         order = alt.EncodingSortField("id", op="min")
-        facet = alt.Facet("facet:N", title=None, sort=order, header=alt.Header(labelFontSize=12))
+        header = alt.Header(labelFontSize=12, **IN_LINES)
+        facet = alt.Facet("facet:N", title=None, sort=order, header=header)
         # A shared axis would be drawn under the gaps of the last row too.
         chart = layered.facet(facet, columns=columns).resolve_axis(x="independent")
     source = alt.LookupData(_inline(names), "id", names.columns[1:])
@@ -98,12 +103,23 @@ def _as_text(lines: Sequence[str]) -> Any:
     return safe if len(safe) > 1 else safe[0] if safe else alt.Undefined
 
 
-def _layered(layers: Sequence[Any]) -> alt.LayerChart:
-    """The layers as one chart, with the text of their titles and scales made inert."""
+def _layered(
+    layers: Sequence[Any], data: pl.DataFrame, size: tuple[int, int]
+) -> tuple[alt.LayerChart, pl.DataFrame]:
+    """The layers as one chart whose text fits and is inert, and the data with its labels."""
     layered = alt.LayerChart(data=alt.NamedData("later"), layer=layers)
-    spec = specification(layered)
-    safe = with_inert_text(spec)
-    return layered if safe == spec else alt.LayerChart.from_dict(safe)
+    spec = specification(layered) | {"width": size[0], "height": size[1]}
+    data = fit_labels(spec, data)
+    layered.layer = [_layer(**layer) for layer in with_inert_text(spec["layer"])]
+    return layered.properties(width=spec["width"], height=spec["height"]), data
+
+
+def _layer(encoding: Mapping[str, Any], **properties: Any) -> alt.Chart:
+    """`from_dict` validates each part, which takes twice as long as all the rest of a chart."""
+    channels = alt.FacetedEncoding()
+    for channel, field in encoding.items():
+        channels[channel] = field
+    return alt.Chart(encoding=channels, **properties)
 
 
 def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:

@@ -7,7 +7,8 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PANEL_WIDTH, TITLE_LETTERS, alt
+from frame_metrics._display.drawing.canvas import TITLE_LETTERS, alt
+from frame_metrics._display.drawing.guides import LEGEND_LETTERS
 from frame_metrics._display.reading.table import Table, require_few
 
 # Okabe and Ito's colours, then two of Paul Tol's: all made for colour-blind readers.
@@ -26,7 +27,7 @@ PALETTE = [
 DARK = "#444444"
 DASHES = [4, 4]
 MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
-BESIDE = alt.Legend(labelLimit=320, symbolOpacity=1)
+BESIDE = alt.Legend(symbolOpacity=1)
 
 
 def scale_of(looks: Mapping[str, Any]) -> alt.Scale:
@@ -68,14 +69,8 @@ def legend_above(names: Sequence[str], **options: Any) -> alt.Legend:
     """Beside the panel, a legend would take a third of a phone's width."""
     longest = max(map(len, names), default=0)
     columns = max(TITLE_LETTERS // (longest + 4), 1)
-    return alt.Legend(
-        orient="top",
-        titleOrient="left",
-        columns=columns,
-        labelLimit=PANEL_WIDTH,
-        offset=10,
-        **options,
-    )
+    side: Any = "left" if longest <= LEGEND_LETTERS - 8 else "top"
+    return alt.Legend(orient="top", titleOrient=side, columns=columns, offset=10, **options)
 
 
 def position(table: Table, field: str, title: str) -> alt.X:

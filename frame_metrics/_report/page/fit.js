@@ -5,7 +5,7 @@ const COLUMN_PANEL = 210;
 const LEAST_PANEL = 130;
 const AXIS = 60;
 const MARGIN = 80;
-// Under this width, a legend goes above its chart and long labels are cut short.
+// Under this width, a legend goes above its chart.
 const NARROW = 600;
 
 function partsOf(spec) {
@@ -51,21 +51,14 @@ function reflow(spec, room) {
   for (const part of partsOf(spec)) reflow(part, room / (spec.columns ?? 1));
 }
 
-function makeNarrow(spec, room) {
+function makeNarrow(spec) {
   const legend = { orient: "top", columns: 1 };
   for (const channel of channelsOf(spec).filter((channel) => channel.legend)) {
-    Object.assign(channel.legend, legend, { labelLimit: room - AXIS - 20 });
-  }
-  for (const axis of everyView(spec).map((view) => view.encoding?.y?.axis)) {
-    if (axis?.labelLimit) axis.labelLimit = Math.min(axis.labelLimit, room * 0.45);
+    Object.assign(channel.legend, legend);
   }
   // A wide legend then reaches back over the axis, and not out past the panel.
   const top = { direction: "vertical", anchor: hasLongLegend(spec) ? "end" : "start" };
-  spec.config = {
-    ...spec.config,
-    legend: { ...spec.config?.legend, ...legend, layout: { top } },
-    header: { ...spec.config?.header, labelLimit: room - AXIS },
-  };
+  spec.config = { ...spec.config, legend: { ...spec.config?.legend, ...legend, layout: { top } } };
 }
 
 // Charts come in a size that suits a phone, and grow where there is more room.
@@ -96,7 +89,7 @@ function arranged(original, room) {
   const { datasets, ...layout } = original;
   const spec = { ...structuredClone(layout), datasets };
   reflow(spec, room);
-  if (room < NARROW) makeNarrow(spec, room);
+  if (room < NARROW) makeNarrow(spec);
   else makeWide(spec, room);
   return spec;
 }
