@@ -10,17 +10,10 @@ import polars.selectors as cs
 
 from frame_metrics._display.drawing.guides import IN_LINES, MOST_LINES, fit_labels
 from frame_metrics._display.drawing.labels import labels_of
+from frame_metrics._display.drawing.notebook import alt, shown_offline
 from frame_metrics._display.drawing.specification import specification
 from frame_metrics._display.drawing.text import inert, with_inert_text
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
-
-try:
-    import altair as alt
-except ImportError as error:
-    raise ImportError(
-        'charts need Altair: pip install altair vl-convert-python, or pip install ".[plot]" in a '
-        "clone of frame_metrics."
-    ) from error
 
 __all__ = ["alt"]
 
@@ -77,7 +70,8 @@ def draw(
         chart = layered.facet(facet, columns=columns).resolve_axis(x="independent")
     source = alt.LookupData(_inline(names), "id", names.columns[1:])
     sentences = [NO_ROWS] if table.data.is_empty() else [note for note in notes if note]
-    return chart.transform_lookup("id", from_=source).properties(title=heading(title, sentences))
+    chart = chart.transform_lookup("id", from_=source).properties(title=heading(title, sentences))
+    return shown_offline(chart)
 
 
 def heading(title: str, sentences: Sequence[str]) -> alt.Title:

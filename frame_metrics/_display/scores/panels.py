@@ -13,6 +13,7 @@ from frame_metrics._display.drawing.canvas import (
     draw,
     heading,
 )
+from frame_metrics._display.drawing.notebook import shown_offline
 from frame_metrics._display.drawing.text import inert
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
 from frame_metrics._display.scores.axis import Measure
@@ -43,4 +44,4 @@ def panels(
     if others:
         across = 2 if len(others) == 3 else 3
         first = alt.ConcatChart(concat=[first, *others], columns=1 if facet_keys else across)
-    return first.properties(title=heading(words.title, words.sentences(table)))
+    return shown_offline(first.properties(title=heading(words.title, words.sentences(table))))
