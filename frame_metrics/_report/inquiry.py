@@ -40,7 +40,7 @@ class Inquiry:
 
     @property
     def aims_at_the_mean(self) -> bool:
-        """If not, as with mae, a mean error is no fault."""
+        """Whether the lead metric rewards the true mean. If not, a mean error is no fault."""
         return as_metric(self.lead)._definition.aim is at_the_mean
 
     @property

@@ -44,6 +44,8 @@ class Standings:
 
 @dataclass(frozen=True)
 class Judge:
+    """Ranks the models, and runs the contests that choose one."""
+
     draft: Draft
     subject: Subject
     confidence: Confidence

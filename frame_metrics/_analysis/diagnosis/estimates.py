@@ -28,7 +28,9 @@ from frame_metrics._families.scores.recalibration import recalibration
 
 # In the test of a slope, bolder logits count as this, or a few of them would outweigh the rest.
 BOLDEST_LOGIT = 12
+# To fit a line, the logits are pooled in this many even steps.
 LOGIT_STEPS = 4096
+# Predictions count as having one sign if their mean is this share of their mean size.
 ONE_SIGN = 0.9
 
 
@@ -116,7 +118,7 @@ class MeanEstimate(Estimate):
 
     @property
     def _has_one_sign(self) -> bool:
-        """Nearly, so that a wrong factor is a bias. Around 0 it is a slope."""
+        """If so, a wrong factor is a bias. For predictions around 0 it is a slope."""
         return abs(self._mean(self.pred)) > ONE_SIGN * self._mean(np.abs(self.pred))
 
 

@@ -15,7 +15,7 @@ from frame_metrics._core.arrays import Floats, Mask
 
 
 class Outcome(NamedTuple):
-    # Above 0 where the residuals are.
+    # The sign of the residuals' sum.
     sign: float
     p_value: float
     is_shown: bool
@@ -30,7 +30,7 @@ class SliceTests:
     # The rows that nothing explains yet, and those of them that are in the slice.
     left: Mask
     inside: Mask
-    # Of those, and of all the slice's rows with the predictions as they were given.
+    # The sums of the rows `inside`, and those of the whole slice before anything was mended.
     sums: ResidualSums
     given: ResidualSums
     n_tests: int
@@ -46,7 +46,7 @@ class SliceTests:
         return self._outcomes[direction]
 
     def faulty(self, *directions: Direction) -> Outcome:
-        """Whether it is also off in the same way as the predictions were given."""
+        """Whether it stands out, and was off in the same way before anything was mended."""
         sign, p_value, _ = self.unexplained(*directions)
         z = max(0, *(sign * float(self.given.z_score(direction)) for direction in directions))
         return self._outcome(sign, max(p_value, self.n_tests * float(tail_bound(z))))

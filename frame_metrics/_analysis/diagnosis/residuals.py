@@ -39,7 +39,7 @@ class Residuals:
     is_exact: bool = False
     # The directions in which to test. With "shift" alone, the predictions are not summed.
     directions: tuple[Direction, ...] = ("shift",)
-    # If so, the errors of a perfect model have a mean of at most 0.
+    # Whether a perfect model's errors have a mean of at most 0, rather than of just 0.
     is_one_sided: bool = False
     # Whether all rows together can be at fault, or only a slice.
     tests_all_rows: bool = True

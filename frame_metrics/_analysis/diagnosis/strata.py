@@ -13,7 +13,7 @@ MOST_STRATA = 20
 ROWS_A_STRATUM = 100
 # What need not be exact, such as a spread, is measured on about this many rows.
 SAMPLE = 30_000
-# Of the typical size. It is added to each size, so that a prediction of 0 does not seem exact.
+# This share of the typical size is added to each, so that a prediction of 0 does not seem exact.
 LEAST_SIZE = 0.25
 
 

@@ -35,7 +35,7 @@ class Unpredicted:
     # The place in which the most are missing.
     where: str
     sentence: str
-    # Whether the model in use has predictions in one of these places.
+    # Whether the model in use has predictions in one of these groups.
     is_covered_today: bool
 
 

@@ -25,7 +25,7 @@ TOP = 10
 # How many of a model's faults become findings. The others stay in the exhibit.
 MOST_FAULTS, MOST_FAULTS_OF_A_RIVAL = 5, 3
 # A rival that loses a slice by this factor is broken there, and not just the weaker model.
-ROUT = 1.5
+BROKEN_FACTOR = 1.5
 HOW_TO_READ = (
     "For a bias or a slope, the truth is observed where the model expected otherwise. A beaten "
     "model has the observed score, and the other model the expected one. Noise is a worse score "
@@ -52,13 +52,13 @@ def loss_of(inquiry: Inquiry) -> MetricSpec:
 
 
 def judges_as_asked(inquiry: Inquiry) -> bool:
-    """Whether the search runs, and by any metric that the caller chose."""
+    """Whether the search runs, and judges by the caller's metric if one was given."""
     can_run = inquiry.task.form != "lists" and not inquiry.subject.columns.is_remote
     return can_run and (not inquiry.is_lead_given or loss_of(inquiry) is inquiry.lead)
 
 
 def _without_infinite_rivals(inquiry: Inquiry, scores: Answer) -> Inquiry:
-    """One of them would stop the search for all. Their scores are a finding about the data."""
+    """A rival with an infinite loss would stop the search for all. It has a finding in `trust`."""
     subject = inquiry.subject
     if subject.is_long or len(subject.models) == 1:
         return inquiry
@@ -137,11 +137,13 @@ def _told_of_rival(faults: Sequence[Symptom], in_use: str | None, has_fault: boo
         return costly[:MOST_FAULTS_OF_A_RIVAL]
     if has_fault:
         return []
-    return [one for one in faults if one in news or one.factor(has_amounts=False) >= ROUT][:1]
+    return [one for one in faults if one in news or one.factor(has_amounts=False) >= BROKEN_FACTOR][
+        :1
+    ]
 
 
 def _ci(inquiry: Inquiry) -> float | Bootstrap:
-    """`diagnose` takes no units, but their rows are alike."""
+    """`diagnose` takes no `per=`. The rows of a unit are alike, so it gets them as a cluster."""
     confidence, units = inquiry.confidence, inquiry.subject.unit_keys
     ci = confidence.for_faults("diagnosis")
     if units is None or confidence.is_in_blocks or confidence.is_clustered:

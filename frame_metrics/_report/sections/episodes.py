@@ -31,9 +31,10 @@ class Episode:
 
     @cached_property
     def told(self) -> list[Movement]:
-        """The strongest fault, or else movement, and those of just the same times.
+        """The movements that its sentence may quote, which all have the same kind and span.
 
-        A bias comes first, since it says the most, and a relative error last.
+        The span is that of a fault, if there is one. A bias comes first, since it says the most,
+        and a relative error last.
         """
         strongest = max(self.movements, key=self._is_fault)
         times = strongest.kind, strongest.span
@@ -59,6 +60,7 @@ class Episode:
 
     @property
     def is_of_its_group(self) -> bool:
+        """Whether it lasts in its group, while most other groups stay as they were."""
         return self.history.is_lasting(self.main) and not self.history.is_widespread(self.main)
 
     def explains(self, other: Episode) -> bool:

@@ -23,7 +23,7 @@ BIASES = {
     "zero": ("predicts too low", "predicts too high"),
     "one": ("understates the risk", "overstates the risk"),
 }
-# These move twice as many steps as the errors do.
+# These hold squared errors, so they move twice as many steps as the errors do.
 SQUARED = ("mse", "r2")
 REMEDIES = {
     "step": "looking for what changed in its inputs then, or retraining it on later rows",

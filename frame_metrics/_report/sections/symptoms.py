@@ -19,7 +19,7 @@ from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import FindingKind
 from frame_metrics._report.subject import as_metric
 
-# Between these, a slope is not that of bold or reversed predictions, but of useless ones.
+# Predictions with a slope between these are useless. Below, they are reversed, and above, too bold.
 FLAT_SLOPES = -0.25, 0.1
 
 # What a gain is a share of, where the metric's name does not say it.
