@@ -84,8 +84,8 @@ def test_a_few_steps_have_a_tick_each():
 def test_a_categorical_is_no_line():
     frame = scored([1, 2, 3]).to_pandas().astype({"k": "category"})
     assert rows_of(frame.metrics.plot.evaluate("y", "p", "mae", by="k")) == ["1", "2", "3"]
-    report = pd.concat([frame] * 20).metrics.report("y", "p", time="k")
-    assert rows_of(charts_of(report)["over time"]()) == ["1", "2", "3"]
+    report = pd.concat([frame] * 20).metrics.report("y", "p", time="k", task="regression")
+    assert ["1", "2", "3"] in axis_labels(charts_of(report)["over time"]())
     assert rows_of(chart_by(pl.Series([*"123"], dtype=pl.Enum([*"123"])))) == ["1", "2", "3"]
 
 

@@ -11,6 +11,7 @@ import polars.selectors as cs
 from frame_metrics._display.drawing.guides import IN_LINES, MOST_LINES, fit_labels
 from frame_metrics._display.drawing.labels import labels_of
 from frame_metrics._display.drawing.notebook import alt, shown_offline
+from frame_metrics._display.drawing.precision import rounded
 from frame_metrics._display.drawing.specification import specification
 from frame_metrics._display.drawing.text import inert, with_inert_text
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
@@ -22,8 +23,6 @@ Chart: TypeAlias = alt.LayerChart | alt.FacetChart | alt.ConcatChart
 MOST_FACETS = 24
 FEWER_FACETS = "Filter the rows, or group by fewer or coarser keys."
 NO_ROWS = "No rows"
-# The significant digits of a chart's numbers.
-DIGITS = 10
 # Widths in pixels, without the axes. With its axes, one panel fits a phone.
 PANEL_WIDTH, ROW_WIDTH = 300, 900
 # How many letters fit above one panel: in a line of a title or a legend, and in one of notes.
@@ -126,9 +125,10 @@ def _without_repeats(data: pl.DataFrame) -> tuple[pl.DataFrame, pl.DataFrame]:
 
 def _inline(data: pl.DataFrame) -> alt.InlineData:
     """Inline values skip Altair's data transformers, and with them its limit on rows."""
+    data = data.with_columns(map(rounded, data.select(cs.float())))
     # JSON has no infinity, and no times.
     records = data.with_columns(
-        pl.when(cs.float().is_finite()).then(cs.float().round_sig_figs(DIGITS)),
+        pl.when(cs.float().is_finite()).then(cs.float()),
         (cs.date() | cs.datetime()).cast(pl.Datetime).dt.strftime("%Y-%m-%dT%H:%M:%S%.3fZ"),
     ).to_dicts()
     inline = alt.InlineData(values=[])

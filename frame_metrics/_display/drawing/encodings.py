@@ -9,6 +9,7 @@ import polars as pl
 
 from frame_metrics._display.drawing.canvas import TITLE_LETTERS, alt
 from frame_metrics._display.drawing.guides import LEGEND_LETTERS
+from frame_metrics._display.drawing.precision import tooltip_format
 from frame_metrics._display.reading.table import Table, require_few
 
 # Okabe and Ito's colours, then two of Paul Tol's: all made for colour-blind readers.
@@ -26,6 +27,7 @@ PALETTE = [
 ]
 DARK = "#444444"
 DASHES = [4, 4]
+MOST_TICKS = 8
 MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
 BESIDE = alt.Legend(symbolOpacity=1)
 
@@ -78,7 +80,11 @@ def position(table: Table, field: str, title: str) -> alt.X:
     if table.data[field].dtype.is_temporal():
         # In UTC, the viewer's time zone shifts nothing.
         return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc"), axis=MONTHS)
-    return alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
+    x = alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
+    if not table.data[field].dtype.is_integer():
+        return x
+    # No comma, or a year would read 2,024. With more ticks than values, some would be halves.
+    return x.axis(format="d", tickCount=min(max(table.data[field].n_unique() - 1, 1), MOST_TICKS))
 
 
 def tooltips(
@@ -106,7 +112,9 @@ def _tooltip(values: pl.Series, title: str, *, is_share: bool) -> alt.Tooltip:
         form = "%Y-%m-%d" if is_days else "%Y-%m-%d %H:%M:%S"
         return alt.Tooltip(f"{values.name}:T", title=title, format=form, formatType="utc")
     if values.dtype.is_float():
-        return alt.Tooltip(f"{values.name}:Q", title=title, format=",.2~%" if is_share else ",.6~g")
+        return alt.Tooltip(
+            f"{values.name}:Q", title=title, format=",.2~%" if is_share else tooltip_format(values)
+        )
     return alt.Tooltip(f"{values.name}:N", title=title)
 
 

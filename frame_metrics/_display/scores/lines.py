@@ -10,6 +10,7 @@ import polars as pl
 from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
 from frame_metrics._display.drawing.encodings import (
     DARK,
+    MOST_TICKS,
     colour_above,
     legend_above,
     position,
@@ -26,7 +27,6 @@ from frame_metrics._display.scores.words import Words
 
 GAP_COLOUR = "#DDDDDD"
 HEIGHT = 200
-MOST_TICKS = 8
 # Up to this many numbers have a tick each.
 MOST_NAMED = 15
 
