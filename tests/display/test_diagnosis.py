@@ -7,6 +7,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
+from frame_metrics._display.drawing.labels import BREAK
 from tests.display.gallery import example, marks, texts
 from tests.display.reading import notes
 from tests.display.stored_results import DASH, Read
@@ -39,7 +40,7 @@ def test_other_is_left_out_where_no_row_has_one():
 
 
 def test_captions_say_what_was_seen():
-    assert marks(fm.plot(FAULTS))["caption"].str.split("\n").to_list() == [
+    assert marks(fm.plot(FAULTS))["caption"].str.split(BREAK).to_list() == [
         ["shop = c", "Bias: observed 120,400, expected 131,000"],
         ["all rows", "Too bold: the slope is 0.520, and should be 1"],
         ["hour < 6", "Beaten by b: scores 3.1412, against 3.1408"],

@@ -26,6 +26,7 @@ from frame_metrics._display.classifiers.curve_lines import (
 )
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
 from frame_metrics._display.drawing.encodings import DASHES, guide
+from frame_metrics._display.drawing.labels import abridged
 from frame_metrics._display.reading.table import Table
 
 # Gives the table of areas for one class. For None, the positive label is the caller's.
@@ -139,7 +140,8 @@ def _with_areas(table: Table, areas_of: AreasOf, metric: str, recall: str) -> Ta
         end.round(3).cast(pl.Decimal(4, 3)).cast(pl.String) for end in (area.min(), area.max())
     )
     span = pl.when(low == high).then(low).otherwise(pl.format("{} to {}", low, high))
-    legend = pl.format(f"{{}} {AREAS[metric]} {{}}", hue, span.fill_null("undefined")).over(hue)
+    name = pl.col(hue).replace(abridged(table.distinct(hue)))
+    legend = pl.format(f"{{}} {AREAS[metric]} {{}}", name, span.fill_null("undefined")).over(hue)
     return table.with_columns(legend=legend.str.strip_chars())
 
 

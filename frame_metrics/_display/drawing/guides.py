@@ -43,7 +43,7 @@ def fit_labels(spec: dict[str, Any], data: pl.DataFrame) -> pl.DataFrame:
             uses[guide, field].append((channel, encoding))
     for (guide, field), encodings in uses.items():
         names = set(data[field].drop_nulls()).union(*(_domain(one) for _, one in encodings))
-        labels = _axis_labels(names) if guide == "axis" else _legend_labels(names)
+        labels = _labels(names, guide)
         column = field
         if any(name != label for name, label in labels.items()):
             column = f"{field}_{guide}"
@@ -68,15 +68,12 @@ def _domain(encoding: Mapping[str, Any]) -> list[str]:
     return encoding.get("scale", {}).get("domain", [])
 
 
-def _axis_labels(names: Collection[str]) -> dict[str, str]:
+def _labels(names: Collection[str], guide: str) -> dict[str, str]:
+    if guide == "legend":
+        return labels_of(names, LEGEND_LETTERS, MOST_LINES)
     if len(names) <= FEW_NAMES:
         return labels_of(names, AXIS_LETTERS, MOST_LINES)
     return labels_of(names, AXIS_LETTERS, 1 if differ_in_few_words(names, AXIS_LETTERS) else 2)
-
-
-def _legend_labels(names: Collection[str]) -> dict[str, str]:
-    is_repetitive = len(names) > FEW_NAMES and differ_in_few_words(names, LEGEND_LETTERS)
-    return labels_of(names, LEGEND_LETTERS, 1 if is_repetitive else MOST_LINES)
 
 
 def _show(encoding: dict[str, Any], guide: str, column: str, labels: Mapping[str, str]) -> None:

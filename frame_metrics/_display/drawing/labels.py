@@ -6,7 +6,6 @@ if that is not enough, it loses the words that say least.
 
 from __future__ import annotations
 
-import os
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -16,6 +15,8 @@ from unicodedata import east_asian_width
 # Where a label's line ends. A caller's line feed is no such place, and stays in the text.
 BREAK = "\N{ZERO WIDTH SPACE}"
 ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
+# The letters of a name within a label that has numbers too. Three lines hold both.
+_NAME_LETTERS = 64
 _WORD_END = re.compile(
     r"(?<=[\s_/])(?![\s_/-])"  # After spaces, underscores and slashes,
     r"|(?<=[-.])(?=[^\W\d])"  # after a dash or a dot, but not within a number or a date,
@@ -37,13 +38,19 @@ def labels_of(names: Iterable[str], letters: int, lines: int = 1) -> dict[str, s
     long = [name for name in texts if not _fits(words[name], letters, lines)]
     shared = _shared_words([words[name] for name in long])
     kept = words | {
-        name: _abridged(words[name], words.values(), shared, letters, lines) for name in long
+        name: _telling(words[name], words.values(), shared, letters, lines) for name in long
     }
     uses = Counter("".join(label) for label in kept.values())
     return {
         name: BREAK.join(_wrapped(label if uses["".join(label)] == 1 else words[name], letters))
         for name, label in kept.items()
     }
+
+
+def abridged(names: Iterable[str]) -> dict[str, str]:
+    """For names that go into a longer label, whose other words must not be the ones to give way."""
+    labels = labels_of(names, _NAME_LETTERS)
+    return {name: label.replace(BREAK, "") for name, label in labels.items()}
 
 
 def differ_in_few_words(names: Iterable[str], letters: int) -> bool:
@@ -81,16 +88,16 @@ def _shared_words(names: Sequence[Sequence[str]]) -> set[str]:
     return set(names[0]).intersection(*names[1:]) if names[1:] else set()
 
 
-def _abridged(
+def _telling(
     words: list[str], every_name: Iterable[list[str]], shared: set[str], letters: int, lines: int
 ) -> list[str]:
-    """The word at which a name parts from each other name, and as many more as there is room for."""
+    """The words at which a name forks from the others, and as many more as there is room for."""
     places = range(len(words))
-    forks = {len(os.path.commonprefix([words, other])) for other in every_name if other != words}
-    kept = {min(fork, places[-1]) for fork in forks}
+    forks = {_fork(words, other) for other in every_name if other != words}
+    kept = set(forks)
     rare = [place for place in places if words[place] not in shared]
     # The word before a fork is often its noun, as in "Warehouse 07".
-    nouns = [fork - 1 for fork in sorted(kept) if fork]
+    nouns = [fork - 1 for fork in sorted(forks) if fork]
     ending = takewhile(lambda place: len("".join(words[place + 1 :])) < _ENDING, reversed(places))
     for wanted in (places[:1], ending, rare, nouns, places):
         for place in wanted:
@@ -98,6 +105,12 @@ def _abridged(
                 break
             kept.add(place)
     return _with_ellipses(words, kept)
+
+
+def _fork(words: Sequence[str], other: Sequence[str]) -> int:
+    """The place of the first word that the other name lacks there, or else of the last word."""
+    differ = (place for place, word in enumerate(words) if word not in other[place : place + 1])
+    return next(differ, len(words) - 1)
 
 
 def _with_ellipses(words: Sequence[str], kept: Collection[int]) -> list[str]:

@@ -10,6 +10,8 @@ import polars as pl
 
 from frame_metrics._display.drawing.canvas import Chart, alt, draw
 from frame_metrics._display.drawing.encodings import DASHES, PALETTE, scale_of, tooltips
+from frame_metrics._display.drawing.guides import AXIS_LETTERS
+from frame_metrics._display.drawing.labels import labels_of
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.rows.sampling import sample_note
 
@@ -96,8 +98,10 @@ def silhouettes(table: Table) -> Chart:
         y2="bottom:Q",
         tooltip=tooltips(table, {**titles, "mean": "Mean of all clusters"}, ["size"]),
     )
-    labels = alt.Chart().mark_text(align="right", dx=-6, fontSize=10, limit=160, aria=False)
-    labels = labels.encode(y("middle:Q"), x=alt.value(0), text="cluster:N")
+    names = labels_of(table.distinct("cluster"), AXIS_LETTERS)
+    table = table.with_columns(label=pl.col("cluster").replace(names))
+    labels = alt.Chart().mark_text(align="right", dx=-6, fontSize=10, aria=False)
+    labels = labels.encode(y("middle:Q"), x=alt.value(0), text="label:N")
     mean = alt.Chart().mark_rule(color="black", strokeDash=DASHES)
     mean = mean.encode(alt.X("mean(mean):Q", title="Silhouette"))
     sizes = table.data.unique(table.series)

@@ -8,12 +8,12 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._core.errors import MetricsError, listing
-from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
+from frame_metrics._display.drawing.canvas import Chart, alt, heading
 from frame_metrics._display.drawing.encodings import DASHES, PALETTE, colour, tooltips
 from frame_metrics._display.reading.recognition import recognise
-from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
-from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, row_height
+from frame_metrics._display.scores.captions import Captions, caption
 from frame_metrics._display.scores.lines import along, lines
 from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
@@ -28,21 +28,18 @@ def listed(table: Table) -> Chart:
     """A row for each change. The table does not hold the scores of the periods."""
     notes = ["Each line runs from the rest's score to the change's dot"]
     words = Words("Changes", DETAILS, notes)
-    table = table.with_columns(
-        row=pl.int_range(pl.len()).over(*table.series, "metric"),
-        caption=pl.format("{} from {} to {}", "kind", "start", "end"),
-    )
-    n_rows = len(table.distinct("row"))
-    require_few(n_rows, MOST_ROWS, "rows", "Filter the table.")
+    spans = table.data.select(pl.format("{} from {} to {}", "kind", "start", "end")).to_series()
+    place = pl.int_range(pl.len()).over(*table.series, "metric")
+    captions = Captions.of(table, place, spans.to_list(), way_out="Filter the table.")
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
         x = ScoreAxis(measure, "x", scores, table.kind.scores)
-        row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(scores, measure))
+        row = alt.Chart().encode(captions.rows, tooltip=words.tooltips(scores, measure))
         marks = row.encode(x.of("value"), color=colour(scores, legend=None))
         line = marks.mark_rule(strokeWidth=2).encode(x2="rest:Q")
-        return [line, marks.mark_circle(size=70, opacity=1), *x.guides(), caption(row, "caption")]
+        return [line, marks.mark_circle(size=70, opacity=1), *x.guides(), caption(row)]
 
-    size = (PANEL_WIDTH + 40, row_height() * max(n_rows, 1))
+    table, size = captions.table, captions.size
     chart = panels(table, words, layers, facet_keys=len(table.key_names), size=size, panel="model")
     if table.data.is_empty():
         return chart.properties(title=heading(words.title, [NONE_SHOWN]))

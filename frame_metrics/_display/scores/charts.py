@@ -7,12 +7,13 @@ from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, heading
+from frame_metrics._display.drawing.canvas import Chart, alt, heading
 from frame_metrics._display.drawing.encodings import colour
 from frame_metrics._display.reading.spacing import are_evenly_spaced
-from frame_metrics._display.reading.table import Table, require_few
+from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
-from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, dots, row_height
+from frame_metrics._display.scores.captions import Captions, caption
+from frame_metrics._display.scores.dots import MOST_ROWS, dots
 from frame_metrics._display.scores.lines import lines, scatter
 from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
@@ -60,19 +61,17 @@ def cv_summary(table: Table) -> Chart:
 
 
 def worst_slices(table: Table) -> Chart:
-    """Each slice is named above its line, since a name beside it would fill a phone's width."""
     notes = ["Each line runs from the other rows' score to the slice's dot"]
     has_holdout = "holdout_value" in table.data.columns
     if has_holdout:
         notes.append("Diamonds are the slice's score in the holdout")
     words = Words("Worst slices", SLICE_DETAILS, notes)
-    table = table.with_columns(row=pl.int_range(pl.len()).over(table.series))
-    n_rows = len(table.distinct("row"))
-    require_few(n_rows, MOST_ROWS, "rows", "Ask for fewer slices with top=.")
+    place, slices = pl.int_range(pl.len()).over(table.series), table.data["slice"].to_list()
+    captions = Captions.of(table, place, slices, way_out="Ask for fewer slices with top=.")
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
         x = ScoreAxis(measure, "x", scores, ["value", "rest", "holdout_value"])
-        row = alt.Chart().encode(captioned_row(), tooltip=words.tooltips(scores, measure))
+        row = alt.Chart().encode(captions.rows, tooltip=words.tooltips(scores, measure))
         # Several models are facets, whose headers name them.
         marks = row.encode(x.of("value"), color=colour(scores, legend=None))
         found = [
@@ -82,9 +81,9 @@ def worst_slices(table: Table) -> Chart:
         if has_holdout:
             diamonds = marks.mark_point(shape="diamond", size=90, opacity=1)
             found.append(diamonds.encode(x.of("holdout_value")))
-        return [*found, *x.guides(), caption(row, "slice")]
+        return [*found, *x.guides(), caption(row)]
 
-    size = (PANEL_WIDTH + 40, row_height() * max(n_rows, 1))
+    table, size = captions.table, captions.size
     chart = panels(table, words, layers, facet_keys=len(table.key_names), size=size, panel="model")
     if table.data.is_empty():
         nothing = ["No slice is worse than the rest beyond chance"]

@@ -12,6 +12,7 @@ from frame_metrics._core.columns import GROUP
 from frame_metrics._core.p_values import ADJUSTMENTS
 from frame_metrics._display.drawing.canvas import Chart, alt
 from frame_metrics._display.drawing.encodings import PALETTE, legend_above
+from frame_metrics._display.drawing.labels import abridged
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table, require_few
 from frame_metrics._display.scores.axis import Measure
@@ -44,7 +45,8 @@ def compare(table: Table, adjust: str | None = None, *, is_relative: bool) -> Ch
 
     metrics = table.distinct("metric") or list(table.facts)
     table = table.with_columns(value=pl.col("difference")).with_window_last()
-    baseline = ", ".join(table.distinct("baseline")) or "the baseline"
+    names = abridged([*table.distinct("baseline"), *table.distinct("model")])
+    baseline = ", ".join(names[name] for name in table.distinct("baseline")) or "the baseline"
     method = f" ({ADJUSTMENTS[adjust]})" if adjust else ""
     details = {"p_value": "p-value", "p_adjusted": f"Adjusted p-value{method}"}
     title = f"{kind} in {', '.join(metrics)} from {baseline}"

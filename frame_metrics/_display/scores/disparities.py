@@ -3,17 +3,19 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
+from frame_metrics._display.drawing.canvas import Chart, alt
 from frame_metrics._display.drawing.encodings import colour_above
+from frame_metrics._display.drawing.labels import abridged
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.table import Table
 from frame_metrics._display.scores.axis import Measure, ScoreAxis
-from frame_metrics._display.scores.dots import caption, captioned_row, row_height
+from frame_metrics._display.scores.captions import Captions, caption
 from frame_metrics._display.scores.lines import lines
 from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words, intervals_note
@@ -27,6 +29,7 @@ DETAILS = {
     "n_groups": "Groups",
     "left_out": "Groups left out",
 }
+ENDS = ("min_group", "max_group")
 
 
 def disparity(table: Table, across: str = "") -> Chart:
@@ -49,46 +52,42 @@ def _gap(facts: MetricFacts) -> Measure:
 
 def _ranges(table: Table, words: Words) -> Chart:
     models = table.distinct("model")
-    captions = [_caption(row, table.facts_of(row["metric"])) for row in table.data.to_dicts()]
-    table = table.with_columns(
-        caption=pl.Series(captions, dtype=pl.String),
-        row=pl.Series([models.index(model) for model in table.data["model"]], dtype=pl.Int64),
+    rows = table.data.to_dicts()
+    groups = abridged(row.get(end, "") for row in rows for end in ENDS)
+    texts = [_caption(row, table.facts_of(row["metric"]), groups) for row in rows]
+    places = pl.Series([models.index(model) for model in table.data["model"]], dtype=pl.Int64)
+    captions = Captions.of(
+        table, places, *zip(*texts, strict=True), way_out="Draw a few at a time."
     )
+    table = captions.table
     colour = colour_above(table, title=words.model)
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
         # The interval is that of the gap, and has no place on the axis of the scores.
         x = ScoreAxis(measure, "x", scores.without("low", "high"), table.kind.scores)
-        row = alt.Chart().encode(captioned_row(2), tooltip=words.tooltips(scores, measure))
+        row = alt.Chart().encode(captions.rows, tooltip=words.tooltips(scores, measure))
         marks = row.encode(color=colour)
         return [
             marks.mark_rule(strokeWidth=2).encode(x.of("min"), x2="max:Q"),
             *(marks.mark_circle(size=70, opacity=1).encode(x.of(end)) for end in table.kind.scores),
             *x.guides(),
-            caption(row, "caption", 2),
+            caption(row),
         ]
 
-    size = (PANEL_WIDTH + 40, row_height(2) * max(len(models), 1))
     # An interval that is written out needs no note on hollow dots.
     notes = [intervals_note(table) + " of the gap"] if "low" in table.data.columns else []
     words = replace(words, has_intervals=False).noting(*notes)
-    return panels(table, words, layers, facet_keys=len(table.key_names), size=size)
+    return panels(table, words, layers, facet_keys=len(table.key_names), size=captions.size)
 
 
-def _caption(row: dict[str, Any], facts: MetricFacts) -> str:
+def _caption(row: dict[str, Any], facts: MetricFacts, groups: Mapping[str, str]) -> tuple[str, str]:
     if row["value"] is None or math.isnan(row["value"]):
-        return "No gap can be measured:\nfewer than two groups have a score"
+        return "No gap can be measured:", "fewer than two groups have a score"
     least, most = facts.text(row["min"], [row["max"]]), facts.text(row["max"], [row["min"]])
     gap = f"Gap {facts.difference_text(row['value'])}"
     if "low" in row:
         ends = [row["low"], row["high"]]
         interval = facts.digits([row["value"]]).interval(*ends, unit="")
         gap += " (no interval)" if None in ends else f" ({interval})"
-    lowest, highest = (_short(row.get(end, "")) for end in ("min_group", "max_group"))
-    return f"{gap}\nfrom {lowest} at {least} to {highest} at {most}"
-
-
-def _short(group: str, letters: int = 18) -> str:
-    """Cut a name so that the numbers after it stay in the panel. The tooltip has all of it."""
-    group = group.replace("\n", " ")
-    return group if len(group) <= letters else group[: letters - 1] + "\N{HORIZONTAL ELLIPSIS}"
+    lowest, highest = (groups[row.get(end, "")] for end in ENDS)
+    return gap, f"from {lowest} at {least} to {highest} at {most}"

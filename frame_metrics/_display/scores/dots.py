@@ -15,8 +15,6 @@ from frame_metrics._display.scores.panels import panels
 from frame_metrics._display.scores.words import Words
 
 MOST_ROWS = 100
-# In pixels, the height of a line of text, and of the marks below a caption.
-LINE, MARKS = 13, 24
 # In pixels, the height of a row with one dot.
 LANE = 21
 
@@ -71,26 +69,3 @@ def hollows(dots: Any, size: int) -> Any:
     """A dot without an interval must not look like one with a very narrow interval."""
     centres = dots.mark_circle(size=size, opacity=1).encode(color=alt.value("white"))
     return centres.transform_filter("!isValid(datum.low)")
-
-
-def row_height(lines: int = 1) -> int:
-    """In pixels, for a row whose caption has this many lines."""
-    return lines * LINE + MARKS
-
-
-def captioned_row(lines: int = 1) -> alt.Y:
-    """A row for each number in `row`. Its marks lie low, to leave room for a `caption`."""
-    scale = alt.Scale(type="band", paddingInner=0, paddingOuter=0)
-    return alt.Y("row:O", scale=scale, axis=None, bandPosition=1 - MARKS / 2 / row_height(lines))
-
-
-def caption(row: Any, field: str, lines: int = 1) -> Any:
-    text = row.mark_text(
-        align="left",
-        dx=4,
-        dy=-lines * LINE,
-        limit=PANEL_WIDTH + 34,
-        lineBreak="\n" if lines > 1 else alt.Undefined,
-        lineHeight=LINE,
-    )
-    return text.encode(x=alt.value(0), text=f"{field}:N")

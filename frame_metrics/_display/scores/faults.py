@@ -8,11 +8,12 @@ from typing import Any
 import polars as pl
 
 from frame_metrics._display.digits import Digits
-from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt, draw, heading
+from frame_metrics._display.drawing.canvas import Chart, alt, draw, heading
 from frame_metrics._display.drawing.encodings import colour, colour_above, tooltips
+from frame_metrics._display.drawing.labels import abridged
 from frame_metrics._display.reading.columns import MISSING
-from frame_metrics._display.reading.table import Table, require_few
-from frame_metrics._display.scores.dots import MOST_ROWS, caption, captioned_row, row_height
+from frame_metrics._display.reading.table import Table
+from frame_metrics._display.scores.captions import Captions, caption
 
 TITLE = "Faults, and what mending each would gain"
 DETAILS = {
@@ -32,19 +33,21 @@ REVERSED = -0.1
 
 
 def diagnose(table: Table) -> Chart:
-    """A bar for each fault, below two lines that say where it is and what was seen."""
+    """A bar for each fault, below a caption that says where it is and what was seen."""
     gains = table.data["gain"].cast(pl.Float64).fill_nan(None)
     digits = Digits.fitting(gains, is_share=True)
-    table = table.with_columns(
-        gain=gains,
-        row=pl.int_range(pl.len()).over(table.series),
-        caption=pl.Series(map(_caption, table.data.iter_rows(named=True)), dtype=pl.String),
-        label=pl.Series([digits.text(gain) for gain in gains], dtype=pl.String),
+    labels = pl.Series([digits.text(gain) for gain in gains], dtype=pl.String)
+    others = abridged([*table.distinct("other"), *table.distinct("model")])
+    captions = Captions.of(
+        table.with_columns(gain=gains, label=labels),
+        pl.int_range(pl.len()).over(table.series),
+        table.data["slice"].to_list(),
+        [_seen(row, others[row["other"]]) for row in table.data.iter_rows(named=True)],
+        way_out="Ask for fewer faults with top=.",
     )
-    n_rows = len(table.distinct("row"))
-    require_few(n_rows, MOST_ROWS, "rows", "Ask for fewer faults with top=.")
+    table = captions.table
 
-    row = alt.Chart().encode(captioned_row(2), tooltip=tooltips(table, DETAILS, ["gain"]))
+    row = alt.Chart().encode(captions.rows, tooltip=tooltips(table, DETAILS, ["gain"]))
     faults, noise = (row.transform_filter(f"datum.kind {op} 'noise'") for op in ("!=", "=="))
     scale = alt.Scale(domain=[0, ROOM * max(gains.drop_nulls(), default=0) or 1], nice=False)
     axis = alt.Axis(format="~%", tickCount=5, grid=False)
@@ -54,32 +57,29 @@ def diagnose(table: Table) -> Chart:
     layers = [
         faults.mark_rule(strokeWidth=10).encode(x, x2=alt.value(0), color=hue),
         faults.mark_text(align="left", dx=4).encode(x, text="label:N"),
-        caption(faults, "caption", 2),
-        caption(noise, "caption", 2).encode(color=alt.value(GREY)),
+        caption(faults),
+        caption(noise).encode(color=alt.value(GREY)),
     ]
-    size = (PANEL_WIDTH + 40, row_height(2) * max(n_rows, 1))
-    chart = draw(table, layers, TITLE, _notes(table), panel="model", size=size)
+    chart = draw(table, layers, TITLE, _notes(table), panel="model", size=captions.size)
     if table.data.is_empty():
         return chart.properties(title=heading(TITLE, [table.kind.when_empty]))
     return chart
 
 
-def _caption(row: Mapping[str, Any]) -> str:
+def _seen(row: Mapping[str, Any], other: str) -> str:
     """The table does not say what its numbers measure, so the words fit means and shares alike."""
     numbers = row["observed"], row["expected"]
     observed, expected = map(Digits.of_pair(*numbers).text, numbers)
-    other = "" if row["other"] == MISSING else f" ({row['other']})"
     if row["kind"] == "beaten":
-        seen = f"Beaten by {row['other']}: scores {observed}, against {expected}"
-    elif row["kind"] == "noise":
-        seen = f"Noise: scores {observed}, against {expected} in like rows"
-    elif row["kind"] == "slope" and None not in numbers:
+        return f"Beaten by {other}: scores {observed}, against {expected}"
+    if row["kind"] == "noise":
+        return f"Noise: scores {observed}, against {expected} in like rows"
+    aside = "" if other == MISSING else f" ({other})"
+    if row["kind"] == "slope" and None not in numbers:
         slope = row["observed"]
         manner = "Reversed" if slope < REVERSED else "Too bold" if slope < 1 else "Too timid"
-        seen = f"{manner}{other}: the slope is {observed}, and should be 1"
-    else:
-        seen = f"{row['kind'].capitalize()}{other}: observed {observed}, expected {expected}"
-    return "\n".join(" ".join(line.splitlines()) for line in (row["slice"], seen))
+        return f"{manner}{aside}: the slope is {observed}, and should be 1"
+    return f"{row['kind'].capitalize()}{aside}: observed {observed}, expected {expected}"
 
 
 def _notes(table: Table) -> list[str]:
