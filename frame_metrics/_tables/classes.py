@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -51,9 +52,9 @@ def confusion_matrix(
     labels: object,
     normalize: str | None,
     wide: bool,
-    require_few: Callable[[int], None] = lambda n_labels: None,
+    most_in_full: float = math.inf,
 ) -> Any:
-    """`require_few` can refuse a number of labels before their square is built."""
+    """Of more labels than `most_in_full`, the empty cells off the diagonal get no row."""
     require_choice("normalize", normalize, (None, "actual", "predicted", "all"))
     require_flag("wide", wide)
     if is_multilabel(models.inputs[0]):
@@ -74,7 +75,9 @@ def confusion_matrix(
 
     def matrix(counts: Counts) -> pl.DataFrame:
         k, n = len(counts.labels), counts.n_groups
-        require_few(k)
+        if k > most_in_full:
+            require_room(n * k, 3 * len(models.inputs), too_many_labels(models.inputs[0].truth, k))
+            return _sparse(counts, normalize, is_count)
         width = (k + 1 if wide else 3 * k) * len(models.inputs)
         require_room(n * k, width, too_many_labels(models.inputs[0].truth, k))
         place = (counts.group * k + counts.actual) * k + counts.predicted
@@ -145,13 +148,31 @@ def _shares(values: Floats, axis: Sequence[int]) -> Floats:
 
 
 def _long(cells: Array, labels: pl.Series) -> pl.DataFrame:
-    group, actual, predicted = np.indices(cells.shape, np.uint32).reshape(3, -1)
+    return _listed(np.indices(cells.shape, np.uint32).reshape(3, -1), cells.ravel(), labels)
+
+
+@np.errstate(invalid="ignore")
+def _sparse(counts: Counts, normalize: str | None, is_count: bool) -> pl.DataFrame:
+    k, n = len(counts.labels), counts.n_groups
+    filled = np.ravel_multi_index((counts.group, counts.actual, counts.predicted), (n, k, k))
+    diagonal = np.arange(n * k) * k + np.tile(np.arange(k), n)
+    places = np.union1d(filled, diagonal)
+    values = sum_by(np.searchsorted(places, filled), counts.weight, len(places))
+    cells = group, actual, predicted = np.array(np.unravel_index(places, (n, k, k)))
+    if normalize:
+        whole = group * k + {"actual": actual, "predicted": predicted, "all": 0}[normalize]
+        values = values / sum_by(whole, values, n * k)[whole]
+    return _listed(cells, values.astype(np.int64) if is_count else values, counts.labels)
+
+
+def _listed(cells: Array, values: Array, labels: pl.Series) -> pl.DataFrame:
+    group, actual, predicted = cells
     return pl.DataFrame(
         [
-            pl.Series(GROUP, group),
+            pl.Series(GROUP, group, pl.UInt32),
             labels.gather(actual).alias("actual"),
             labels.gather(predicted).alias("predicted"),
-            as_column("count", cells.ravel()),
+            as_column("count", values),
         ]
     )
 

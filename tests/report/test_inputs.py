@@ -44,12 +44,6 @@ def test_ids_are_refused_as_classes(task):
             frame.metrics.report(*pair, task=task)
 
 
-def test_a_chart_of_too_many_labels_is_refused_before_its_table_is_built():
-    frame = pl.DataFrame({"id": range(100)})
-    with fm.config(max_cells=1000), pytest.raises(fm.MetricsError, match="chart would have 100"):
-        frame.metrics.plot.confusion_matrix("id", "id")
-
-
 @pytest.mark.parametrize("host", [pl.DataFrame.clone, pl.DataFrame.to_pandas])
 @pytest.mark.parametrize("name", ["^g$", "*"])
 def test_a_key_named_like_a_pattern(host, name):

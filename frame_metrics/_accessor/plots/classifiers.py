@@ -92,7 +92,7 @@ class ClassifierPlots(OfTables):
 
     @arguments_of(ClassMethods.confusion_matrix)
     def confusion_matrix(self, labels: object, normalize: Any, wide: bool, **given: Any) -> Chart:
-        """A heat map with the number in each cell, and a facet for each model."""
+        """A heat map for each model, or of too many labels to read, the commonest confusions."""
         from frame_metrics._display.classifiers import classes
         from frame_metrics._display.reading.table import Table
         from frame_metrics._tables.classes import confusion_matrix
@@ -100,7 +100,7 @@ class ClassifierPlots(OfTables):
         if wide:
             warn_of_no_effect("wide", "a chart has one shape")
         models = self._tables._models(**given)
-        cells = confusion_matrix(models, labels, normalize, False, classes.require_few_labels)
+        cells = confusion_matrix(models, labels, normalize, False, classes.MOST_IN_A_MATRIX)
         table = Table.of(cells, len(models.selection.keys), "confusion_matrix")
         return classes.confusion_matrix(table, normalize)
 
