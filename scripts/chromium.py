@@ -25,8 +25,11 @@ def is_installed():
 
 
 @contextmanager
-def offline_chromium():
-    """A Selenium driver. `get_log("browser")` gives what pages have written to the console."""
+def offline_chromium(port=None):
+    """A Selenium driver. `get_log("browser")` gives what pages have written to the console.
+
+    It reaches no server, or only the one at this port of 127.0.0.1.
+    """
     from selenium import webdriver
 
     # Selenium would try to download what is missing.
@@ -35,13 +38,18 @@ def offline_chromium():
     options = webdriver.ChromeOptions()
     options.binary_location = shutil.which("chromium")
     options.set_capability("goog:loggingPrefs", {"browser": "ALL"})
+    if port:
+        options.add_argument("--no-proxy-server")
+        only = f"MAP 127.0.0.1:{port} 127.0.0.1:{port}, MAP * ~NOTFOUND"
+        options.add_argument(f"--host-resolver-rules={only}")
     is_root = hasattr(os, "geteuid") and os.geteuid() == 0
     service = webdriver.ChromeService(shutil.which("chromedriver"))
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as profile:
         for flag in [*FLAGS, f"--user-data-dir={profile}", *(["--no-sandbox"] if is_root else [])]:
             options.add_argument(flag)
         with webdriver.Chrome(options, service) as browser:
-            browser.set_network_conditions(offline=True, latency=0, throughput=0)
+            if not port:
+                browser.set_network_conditions(offline=True, latency=0, throughput=0)
             yield browser
 
 
