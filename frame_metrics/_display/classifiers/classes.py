@@ -8,12 +8,12 @@ from functools import partial
 
 import polars as pl
 
-from frame_metrics._display.drawing.canvas import NO_ROWS, PANEL_WIDTH, Chart, alt, draw
+from frame_metrics._display.drawing.canvas import NO_ROWS, Chart, alt, draw
 from frame_metrics._display.drawing.encodings import PALETTE, colour, tooltips
 from frame_metrics._display.drawing.guides import AXIS_LETTERS, BETWEEN, LINE, MOST_LINES
 from frame_metrics._display.drawing.labels import BREAK, count_lines, labels_of
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
-from frame_metrics._display.scores.dots import caption, captioned_row, row_height
+from frame_metrics._display.scores.captions import LETTERS, Captions, caption
 
 # In pixels, the room for a matrix's cells and labels. A phone shrinks that to text of 7 points.
 ROOM = 400
@@ -24,13 +24,14 @@ DIGIT, WIDTHS = 7, {".": 3.5, ",": 3.5, "%": 10.5, "M": 9.5, "<": 9}
 FEWEST_LETTERS = 12
 MOST_IN_A_MATRIX = ROOM // LEAST_CELL
 MOST_CONFUSIONS = 12
-# How many letters of a caption fit above a bar, and the share of the width that the longest takes.
-CAPTION_LETTERS, LONGEST_BAR = 48, 0.65
+# The share of the width that the longest bar takes. The rest is for its numbers.
+LONGEST_BAR = 0.65
+NONE = "No confusions"
 ARROW = "\N{RIGHTWARDS ARROW} "
 
 
 @dataclass(frozen=True)
-class _Layout:
+class _MatrixLayout:
     """How a matrix is written so that it fits its room."""
 
     cell: int
@@ -45,7 +46,7 @@ def confusion_matrix(table: Table, normalize: str | None) -> Chart:
     return _confusions(table, normalize)
 
 
-def _layout(table: Table, normalize: str | None) -> _Layout | None:
+def _layout(table: Table, normalize: str | None) -> _MatrixLayout | None:
     """Numbers give up their digits before names give up their words."""
     names = _classes(table)
     if len(names) > MOST_IN_A_MATRIX or table.data.height > MOST_MARKS:
@@ -64,7 +65,7 @@ def _layout(table: Table, normalize: str | None) -> _Layout | None:
     n_lines = count_lines(labels_of(labels.values(), AXIS_LETTERS, max(lines, 1)).values())
     if cell < max(least_cell, n_lines * LINE + BETWEEN):
         return None
-    return _Layout(cell, labels, next(form for form in forms if _cell_for(form) <= cell))
+    return _MatrixLayout(cell, labels, next(form for form in forms if _cell_for(form) <= cell))
 
 
 def _classes(table: Table) -> list[str]:
@@ -117,7 +118,7 @@ def _titles(normalize: str | None) -> dict[str, str]:
     return {"actual": "Actual", "predicted": "Predicted", "count": count}
 
 
-def _matrix(table: Table, normalize: str | None, layout: _Layout) -> Chart:
+def _matrix(table: Table, normalize: str | None, layout: _MatrixLayout) -> Chart:
     table = table.with_columns(
         is_dark=pl.col("count") > pl.col("count").max() / 2,
         row=pl.col("actual").replace(layout.labels),
@@ -154,25 +155,24 @@ def _confusions(table: Table, normalize: str | None) -> Chart:
     notes = [f"A matrix of {len(_classes(table)):,} classes would not fit"]
     notes.append(_meaning(normalize, has_shares=has_shares))
     table, cut = _commonest(table, normalize)
-    captions, lines = _captions(table.data)
+    captions = _captions(table)
     count, share = pl.col("count"), pl.col("share")
     write = _percent if normalize else _count
     numbers = [
         write(value) + (f" ({_percent(part)})" if has_shares else "") if value else ""
         for value, part in table.data.select(count, share).rows()
     ]
-    table = table.with_columns(caption=pl.Series(captions), number=pl.Series(numbers))
+    table = captions.table.with_columns(number=pl.Series(numbers, dtype=pl.String))
     titles = _titles(normalize) | ({"share": "Share of actual"} if has_shares else {})
     tips = tooltips(table, titles, ["share", "count"] if normalize else ["share"])
-    row = alt.Chart().encode(captioned_row(lines), tooltip=tips)
+    row = alt.Chart().encode(captions.rows, tooltip=tips)
     longest = max(table.data["count"], default=0)
     x = alt.X("count:Q", scale=alt.Scale(domain=[0, (longest or 1) / LONGEST_BAR]), axis=None)
     bars = row.mark_rule(strokeWidth=12, color=PALETTE[0]).encode(x, x2=alt.value(0))
     numbers_beside = row.mark_text(align="left", dx=5).encode(x, text="number:N")
     notes += cut
-    size = (PANEL_WIDTH + 40, row_height(lines) * len(table.distinct("row")))
-    layers = [bars, numbers_beside, caption(row, "caption", lines)]
-    return draw(table, layers, "Commonest confusions", notes, panel="model", size=size)
+    layers = [bars, numbers_beside, caption(row)]
+    return draw(table, layers, "Commonest confusions", notes, panel="model", size=captions.size)
 
 
 def _commonest(table: Table, normalize: str | None) -> tuple[Table, list[str]]:
@@ -185,7 +185,7 @@ def _commonest(table: Table, normalize: str | None) -> tuple[Table, list[str]]:
     table = table.with_columns(
         count=errors,
         share=errors / count.sum().over(*facet, "actual"),
-        has_rows=count.sum().over(facet) > 0,
+        nothing=pl.when(count.sum().over(facet) > 0).then(pl.lit(NONE)).otherwise(pl.lit(NO_ROWS)),
         row=errors.rank("ordinal", descending=True).over(facet) - 1,
     )
     row, is_error = pl.col("row"), pl.col("count") > 0
@@ -203,20 +203,20 @@ def _commonest(table: Table, normalize: str | None) -> tuple[Table, list[str]]:
     return shown, [note]
 
 
-def _captions(pairs: pl.DataFrame) -> tuple[list[str], int]:
-    """One for each pair, and their lines. Long names get a line each."""
-    errors = pairs.filter(pl.col("count") > 0)
-    labels = labels_of([*errors["actual"], *errors["predicted"]], CAPTION_LETTERS - len(ARROW))
-    ends = [[labels[name] for name in pair] for pair in errors.select("actual", "predicted").rows()]
-    is_long = any(len(f"{actual} {ARROW}{other}") > CAPTION_LETTERS for actual, other in ends)
-    between = ("\n" if is_long else " ") + ARROW
-    # A line feed in a name would push the caption over its bar.
-    texts = (between.join(e.replace("\n", " ").replace(BREAK, "") for e in pair) for pair in ends)
-    captions = [
-        next(texts) if count else "No confusions" if has_rows else NO_ROWS
-        for count, has_rows in pairs.select("count", "has_rows").rows()
+def _captions(table: Table) -> Captions:
+    """Long names get a line each, and no more, so that all the bars fit a printed page."""
+    errors = table.data.filter(pl.col("count") > 0)
+    wrapped = labels_of([*errors["actual"], *errors["predicted"]], LETTERS - len(ARROW))
+    labels = {name: label.replace(BREAK, "") for name, label in wrapped.items()}
+    pairs = [
+        (labels[actual], ARROW + labels[predicted]) if count else (nothing, "")
+        for actual, predicted, count, nothing in table.data.select(
+            "actual", "predicted", "count", "nothing"
+        ).rows()
     ]
-    return captions, 1 + is_long
+    joined = [" ".join(filter(None, pair)) for pair in pairs]
+    parts = zip(*pairs, strict=True) if max(map(len, joined), default=0) > LETTERS else [joined]
+    return Captions.of(table, pl.col("row"), *parts, way_out="")
 
 
 def _meaning(normalize: str | None, *, has_shares: bool) -> str:
