@@ -78,7 +78,7 @@ def _with_telling_spaces(names: Collection[str]) -> dict[str, str]:
 
 def _words(text: str) -> list[str]:
     """Each has the separators that follow it, so together they are the text."""
-    words = []
+    words: list[str] = []
     for word in _WORD_END.split(text):
         words += _FEW_LETTERS.findall(word) if _width(word) > _LONGEST_WORD else [word]
     return words
