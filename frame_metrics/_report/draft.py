@@ -62,6 +62,7 @@ class Draft:
         call = "\n".join([answer.call, *calls])
         chart = partial(self.calls.plot, rows, **of_chart) if is_drawn else None
         styled = partial(self.calls.style, table, **kwargs) if len(table) else None
+        note = note or ("" if len(table) else "Nothing was found, so the table has no rows.")
         self.exhibits.append(Exhibit(name, title, call, note, answer.table, styled, chart))
         return self.exhibits[-1]
 

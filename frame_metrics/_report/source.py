@@ -32,6 +32,8 @@ class Source:
         self._imports = ["import polars as pl", "import frame_metrics as fm"]
         self._lines = ["# df is the frame of this report."]
         self._n_unwritable = 0
+        # The variable for each source that is too long to repeat under every exhibit.
+        self._variables: dict[str, str] = {}
 
     @property
     def preamble(self) -> str:
@@ -98,7 +100,7 @@ class Source:
     def _made_by_the_library(self, value: object) -> str | None:
         match value:
             case ColumnsByLabel():
-                return self._call(value._maker, dict(value._columns))
+                return self._once(self._call(value._maker, dict(value._columns)))
             case Metric() if value._definition.is_declared:
                 name = {} if value.name == value._definition.name else {"name": value.name}
                 options = value._options | value._mappings
@@ -114,6 +116,13 @@ class Source:
                 changed = {k: v for k, v in given.items() if self.of(v) != self.of(defaults[k])}
                 return self._call("Bootstrap", **changed)
         return None
+
+    def _once(self, text: str) -> str:
+        """A long source is written in the preamble, and the calls name its variable."""
+        if len(text) > LINE_LENGTH and text not in self._variables:
+            self._variables[text] = f"prediction_{len(self._variables) + 1}"
+            self._lines.append(f"{self._variables[text]} = {text}")
+        return self._variables.get(text, text)
 
     def _unwritable(self, value: object) -> str:
         """A Series, an expression or a custom metric gets a name, for the reader to fill in."""

@@ -127,3 +127,10 @@ def test_any_names_get_distinct_labels_made_of_their_parts(names, lines):
     for name, label in labels.items():
         parts = re.split("… ?", label.replace("␣", " "))
         assert re.fullmatch(".*".join(map(re.escape, parts)), name)
+
+
+def test_a_clustering_keeps_its_number_of_clusters():
+    names = [f"gradient_boosting_with_weather_and_holiday_features_v2{end}" for end in "ab"]
+    chart = FRAME.metrics.plot.cluster_scores(FEATURES, dict.fromkeys(names, "k2"))
+    labels = {label for label in said(chart, "axis-label") if label.startswith("gradient")}
+    assert {re.search(r"v2(.).*\(2 clusters\)$", label)[1] for label in labels} == {"a", "b"}

@@ -60,7 +60,7 @@ def test_ids_that_a_gap_has_made_floats_stay_whole():
     report = df.metrics.report("y", "p", by="store")
     assert biased_places(report) == {"store = 205"}
     assert sentences(report, kind="data")[0].endswith("groups: 7000.")
-    assert "The findings name 205." in report._page
+    assert "The findings name store = 205." in report._page
     assert not re.search(r">(205|7000)\.0<", report._page)
     assert_calls_give_their_tables(report, df)
 

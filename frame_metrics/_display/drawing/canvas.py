@@ -55,7 +55,7 @@ def draw(
         headers = labels_of(table.distinct("facet"), HEADER_LETTERS, MOST_LINES)
         table = table.with_columns(pl.col("facet").replace(headers))
     require_few(table.data.height, MOST_MARKS, "marks", "Ask for fewer groups, labels or bins.")
-    layered, data = _layered(layers, table.data, size)
+    layered, data = _layered(layers, table, size)
     marks, names = _without_repeats(data)
     layered.data = _inline(marks)
     chart: Chart = layered
@@ -97,12 +97,12 @@ def _as_text(lines: Sequence[str]) -> Any:
 
 
 def _layered(
-    layers: Sequence[Any], data: pl.DataFrame, size: tuple[int, int]
+    layers: Sequence[Any], table: Table, size: tuple[int, int]
 ) -> tuple[alt.LayerChart, pl.DataFrame]:
     """The layers as one chart whose text fits and is inert, and the data with its labels."""
     layered = alt.LayerChart(data=alt.NamedData("later"), layer=layers)
     spec = specification(layered) | {"width": size[0], "height": size[1]}
-    data = fit_labels(spec, data)
+    data = fit_labels(spec, table.data, table.models or ())
     layered.layer = [_layer(**layer) for layer in with_inert_text(spec["layer"])]
     return layered.properties(width=spec["width"], height=spec["height"]), data
 

@@ -30,10 +30,11 @@ _GUIDES = dict.fromkeys(["x", "y"], "axis") | dict.fromkeys(
 )
 
 
-def fit_labels(spec: dict[str, Any], data: pl.DataFrame) -> pl.DataFrame:
+def fit_labels(spec: dict[str, Any], data: pl.DataFrame, models: Collection[str]) -> pl.DataFrame:
     """Change the specification to show labels in place of names. Returns the data with them.
 
     Labels are data, so that no name gets into an expression. Tooltips keep the whole names.
+    A model's label tells it from all the `models`, also from a baseline that is not drawn.
     """
     uses: dict[tuple[str, str], list[tuple[str, dict[str, Any]]]] = defaultdict(list)
     for channel, encoding in _encodings(spec):
@@ -43,7 +44,8 @@ def fit_labels(spec: dict[str, Any], data: pl.DataFrame) -> pl.DataFrame:
             uses[guide, field].append((channel, encoding))
     for (guide, field), encodings in uses.items():
         names = set(data[field].drop_nulls()).union(*(_domain(one) for _, one in encodings))
-        labels = _labels(names, guide)
+        rivals = models if names.issubset(models) else names
+        labels = {name: label for name, label in _labels(rivals, guide).items() if name in names}
         column = field
         if any(name != label for name, label in labels.items()):
             column = f"{field}_{guide}"

@@ -19,11 +19,12 @@ ELLIPSIS = "\N{HORIZONTAL ELLIPSIS}"
 _NAME_LETTERS = 64
 _WORD_END = re.compile(
     r"(?<=[\s_/])(?![\s_/-])"  # After spaces, underscores and slashes,
+    r"(?![^()]{0,16}\))"  # but not within a short remark such as "(4 clusters)",
     r"|(?<=[-.])(?=[^\W\d])"  # after a dash or a dot, but not within a number or a date,
     r"|(?<=[a-z])(?=[A-Z][a-z])"  # and before a capital of CamelCase.
 )
 # A longer word, such as a hash or a sentence in Chinese, is parted every few letters.
-_LONGEST_WORD, _FEW_LETTERS = 18, re.compile(".{1,4}", re.DOTALL)
+_LONGEST_WORD, _FEW_LETTERS = 20, re.compile(".{1,4}", re.DOTALL)
 # A label ends with at least so many of its name's last letters, if they have room.
 _ENDING = 6
 

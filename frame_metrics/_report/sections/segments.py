@@ -41,7 +41,9 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     )
     title, lines = f"Scores by {name}", False if needs_rows else None
     draft.show(f"by {name}", title, found, note, shown=shown, is_drawn=True, lines=lines)
-    draft.say(f"The findings name {listed(named)}." if named else "No finding names a group.")
+    draft.say(
+        f"The findings name {name} = {listed(named)}." if named else "No finding names a group."
+    )
     draft.end_section(f"Does it depend on {name}?")
 
 
