@@ -3,6 +3,8 @@
 import polars as pl
 import pytest
 
+import frame_metrics as fm
+from scripts.chromium import DESKTOP, set_screen
 from tests.support.browser import CSS, tooltip_of
 
 pytestmark = pytest.mark.browser
@@ -44,3 +46,14 @@ def test_markup_in_a_tooltip_stays_text(browser, tmp_path, key):
     found = tooltip(browser, chart, tmp_path / "markup.html", 0)
     assert found == {key: label, "Metric": "mae", "Value": "2", "Rows": "1"}
     assert not browser.find_elements(CSS, "b, img, h2")
+
+
+def test_a_styled_table_wraps_long_names_of_models(browser, tmp_path):
+    names = [f"gradient_boosting_with_weather_and_holiday_features_v2{end}" for end in "abc"]
+    frame = pl.DataFrame({"shop": ["a", "b"], "y": 0, "p": 1})
+    table = frame.metrics.evaluate("y", dict.fromkeys(names, "p"), ["mae", "rmse"], by="shop")
+    path = tmp_path / "table.html"
+    path.write_text(fm.style(table).as_raw_html(make_page=True), "utf-8")
+    set_screen(browser, DESKTOP)
+    browser.get(path.as_uri())
+    assert browser.find_element(CSS, "table").rect["width"] <= DESKTOP[0]

@@ -65,3 +65,11 @@ def test_twelve_long_names_are_a_matrix_that_fits_a_phone():
     # A phone has 358 pixels for a chart, and text of 11 pixels is about 7 points at 83%.
     left = float(re.findall(r"[\d.]+", svg(chart).find("{*}g").get("transform"))[0])
     assert (left + chart.width) * 0.83 <= 358
+
+
+def test_a_small_class_that_is_always_missed_is_named():
+    rare = pl.DataFrame({"y": ["rare"] * 12 + ["once"], "p": "c0", "half": 0})
+    chart = pl.concat([labelled(30), rare], how="vertical_relaxed").metrics.plot.confusion_matrix(
+        "y", "p"
+    )
+    assert "Most often missed: rare, in 100% of its rows" in notes(chart)

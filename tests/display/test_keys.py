@@ -229,3 +229,23 @@ def test_charts_of_rows_name_their_clusterings(method):
     draw = getattr(clustered(kmeans=4, ward=4).metrics.plot, method)
     assert {"kmeans", "ward"} <= set(texts(draw(["u", "v"], ["kmeans", "ward"])))
     assert "Clustering: ward" in notes(draw(["u", "v"], ["ward"]))
+
+
+def hourly(hours):
+    times = [datetime(2026, 10, 31, 8) + timedelta(hours=hour) for hour in hours] * 30
+    return pl.DataFrame({"t": times, "y": 0, "p": [row % 7 for row in range(len(times))]})
+
+
+def test_a_score_between_two_gaps_has_a_bar_for_its_interval():
+    frame = hourly([0, 1, 2, 3, 7, 10, 11, 12])
+    chart = frame.metrics.plot.evaluate("y", "p", "mae", by="t", ci=0.95)
+    (bar,) = shapes_of(chart, "rule")
+    assert abs(float(bar.get("y2"))) > 10
+
+
+@pytest.mark.parametrize("n_hours", [3, 30])
+def test_an_axis_of_hours_names_their_day(n_hours):
+    plot = hourly(range(n_hours)).metrics.plot
+    for chart in (plot.evaluate("y", "p", "mae", by="t"), plot.predictions("y", "p", x="t")):
+        assert "t, from 2026-10-31" in texts(chart)
+        assert ("Nov 01" in texts(chart)) == (n_hours == 30)

@@ -4,6 +4,7 @@ import re
 
 import numpy as np
 import polars as pl
+import pytest
 
 from tests.display.gallery import marks
 
@@ -34,3 +35,17 @@ def test_groups_of_one_row_crowd_out_neither_the_worst_nor_the_largest():
     exhibit = by_shop(sizes, errors)
     assert {"s1999", "s2040", "s2041"} <= {*marks(exhibit.chart())["key0"]} & listed(exhibit)
     assert "of the 2,043 rows are shown" in exhibit.styled().as_raw_html()
+
+
+@pytest.mark.usefixtures("without_charts")
+@pytest.mark.parametrize("n_bad", [0, 12, 40])
+def test_a_group_too_small_for_the_search_is_named_if_it_is_far_out(n_bad):
+    rng, row = np.random.default_rng(n_bad), np.arange(4000)
+    shop = np.where(row < n_bad, "bad", (row % 150).astype(str))
+    prediction = rng.normal(0, 20, 4000)
+    truth = prediction + rng.standard_t(4, 4000) + 15 * (row < n_bad)
+    report = pl.DataFrame({"shop": shop, "y": truth, "p": prediction}).metrics.report(
+        "y", "p", by="shop"
+    )
+    named = report.tables["findings"].filter(kind="noise")["where"].to_list()
+    assert named == (["shop = bad"] if n_bad else [])

@@ -11,7 +11,7 @@ import polars as pl
 from frame_metrics._display.drawing.canvas import NO_ROWS, Chart, alt, draw
 from frame_metrics._display.drawing.encodings import PALETTE, colour, tooltips
 from frame_metrics._display.drawing.guides import AXIS_LETTERS, BETWEEN, LINE, MOST_LINES
-from frame_metrics._display.drawing.labels import BREAK, count_lines, labels_of
+from frame_metrics._display.drawing.labels import BREAK, abridged, count_lines, labels_of
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
 from frame_metrics._display.scores.captions import LETTERS, Captions, caption
 
@@ -24,6 +24,8 @@ DIGIT, WIDTHS = 7, {".": 3.5, ",": 3.5, "%": 10.5, "M": 9.5, "<": 9}
 FEWEST_LETTERS = 12
 MOST_IN_A_MATRIX = ROOM // LEAST_CELL
 MOST_CONFUSIONS = 12
+# A smaller class can be missed by chance.
+FEWEST_ROWS = 10
 # The share of the width that the longest bar takes. The rest is for its numbers.
 LONGEST_BAR = 0.65
 NONE = "No confusions"
@@ -154,6 +156,8 @@ def _confusions(table: Table, normalize: str | None) -> Chart:
     has_shares = has_diagonal and normalize in (None, "all")
     notes = [f"A matrix of {len(_classes(table)):,} classes would not fit"]
     notes.append(_meaning(normalize, has_shares=has_shares))
+    if has_shares:
+        notes += _on_the_weakest(table, least=FEWEST_ROWS if normalize is None else 0)
     table, cut = _commonest(table, normalize)
     captions = _captions(table)
     count, share = pl.col("count"), pl.col("share")
@@ -173,6 +177,23 @@ def _confusions(table: Table, normalize: str | None) -> Chart:
     notes += cut
     layers = [bars, numbers_beside, caption(row)]
     return draw(table, layers, "Commonest confusions", notes, panel="model", size=captions.size)
+
+
+def _on_the_weakest(table: Table, least: int) -> list[str]:
+    """A small class has no common confusion, even if it is never predicted right."""
+    count, is_error = pl.col("count").cast(pl.Float64), pl.col("actual") != pl.col("predicted")
+    classes = table.data.group_by(*table.series, "actual", maintain_order=True).agg(
+        size=count.sum(), missed=count.filter(is_error).sum() / count.sum()
+    )
+    classes = classes.filter(pl.col("size") >= least, pl.col("missed").fill_nan(0) > 0)
+    if classes.is_empty():
+        return []
+    weakest = classes.sort("missed", "size", descending=True, maintain_order=True).row(
+        0, named=True
+    )
+    name = abridged(_classes(table))[weakest["actual"]]
+    where = " in one panel" if table.data.select(table.series).n_unique() > 1 else ""
+    return [f"Most often missed: {name}, in {_percent(weakest['missed'])} of its rows{where}"]
 
 
 def _commonest(table: Table, normalize: str | None) -> tuple[Table, list[str]]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Mapping, Sequence
+from datetime import timedelta
 from typing import Any
 
 import polars as pl
@@ -28,7 +29,8 @@ PALETTE = [
 DARK = "#444444"
 DASHES = [4, 4]
 MOST_TICKS = 8
-MONTHS = alt.Axis(format={"quarter": "%b", "month": "%b"}, labelSeparation=4)
+# Within a few days, ticks are hours. Within a few weeks, they are days.
+FEW_DAYS, FEW_WEEKS = timedelta(days=3), timedelta(weeks=8)
 BESIDE = alt.Legend(symbolOpacity=1)
 
 
@@ -75,16 +77,31 @@ def legend_above(names: Sequence[str], **options: Any) -> alt.Legend:
     return alt.Legend(orient="top", titleOrient=side, columns=columns, offset=10, **options)
 
 
-def position(table: Table, field: str, title: str) -> alt.X:
-    """A horizontal axis of numbers or times."""
+def position(table: Table, field: str, title: str, span: pl.Series | None = None) -> alt.X:
+    """A horizontal axis of numbers or times. Layers that share it give one `span` of values."""
     if table.data[field].dtype.is_temporal():
+        times = (table.data[field] if span is None else span).drop_nulls()
+        if len(times) and _length(times) <= FEW_DAYS:
+            title += f", from {times.min():%Y-%m-%d}"  # type: ignore[str-bytes-safe]
+        axis = alt.Axis(format=tick_formats(times), labelSeparation=4)
         # In UTC, the viewer's time zone shifts nothing.
-        return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc"), axis=MONTHS)
+        return alt.X(f"{field}:T", title=title, scale=alt.Scale(type="utc"), axis=axis)
     x = alt.X(f"{field}:Q", title=title, scale=alt.Scale(zero=False, nice=False, padding=8))
     if not table.data[field].dtype.is_integer():
         return x
     # No comma, or a year would read 2,024. With more ticks than values, some would be halves.
     return x.axis(format="d", tickCount=min(max(table.data[field].n_unique() - 1, 1), MOST_TICKS))
+
+
+def tick_formats(times: pl.Series) -> Any:
+    """Vega would write the first of a month as "Nov", also among ticks of hours."""
+    day = "%b %d"
+    month = day if len(times) and _length(times) <= FEW_WEEKS else "%b"
+    return {"quarter": month, "month": month, "week": day, "date": day, "hours": "%H:%M"}
+
+
+def _length(times: pl.Series) -> timedelta:
+    return times.max() - times.min()  # type: ignore[operator, return-value]
 
 
 def tooltips(

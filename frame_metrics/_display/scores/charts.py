@@ -86,6 +86,6 @@ def worst_slices(table: Table) -> Chart:
     table, size = captions.table, captions.size
     chart = panels(table, words, layers, facet_keys=len(table.key_names), size=size, panel="model")
     if table.data.is_empty():
-        nothing = ["No slice is worse than the rest beyond chance"]
+        nothing = ["No slice with at least min_rows rows is worse than the rest beyond chance"]
         return chart.properties(title=heading(words.title, nothing))
     return chart

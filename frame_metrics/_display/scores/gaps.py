@@ -15,10 +15,11 @@ MOST_DOTS = 40
 # A step this many times the shortest one has skipped a time. Months vary by less.
 SKIPPED = 1.5
 _HAS_SCORE = pl.col("value").is_finite().fill_null(False)
+_IS_POINT = _HAS_SCORE & pl.col("place").is_not_null()
 
 
 def with_gaps(table: Table) -> Table:
-    """Adds `has_dot`, and the `gap_start` and `gap_end` of each stretch of `at` without a score.
+    """Adds `has_dot`, `is_alone`, and `gap_start` and `gap_end` where `at` has no score.
 
     A run of times that a line skips gets one row without a value, which breaks the line.
     """
@@ -40,7 +41,8 @@ def with_gaps(table: Table) -> Table:
     # Between irregular times, such as those of events, nothing is known to be absent.
     if is_time and (step == DAY or 2 * (steps < SKIPPED * step).sum() >= len(steps)):
         data = pl.concat([data, _skipped(data, lines, step)], how="diagonal_relaxed")
-    data = data.with_columns(has_dot=_has_dot(lines, is_short))
+    is_alone = _is_alone(lines)
+    data = data.with_columns(has_dot=_IS_POINT if is_short else is_alone, is_alone=is_alone)
     if is_time:
         times = pl.col("place", "gap_start", "gap_end").cast(pl.Int64).cast(pl.Datetime("us"))
         data = data.with_columns(times).with_columns(at="place")
@@ -79,10 +81,7 @@ def _skipped(data: pl.DataFrame, lines: list[str], step: float) -> pl.DataFrame:
     )
 
 
-def _has_dot(lines: list[str], is_short: bool) -> pl.Expr:
-    """No line leads to a score between two gaps, so it has a dot however many points there are."""
-    is_point = _HAS_SCORE & pl.col("place").is_not_null()
-    if is_short:
-        return is_point
-    is_joined = is_point.shift(1, fill_value=False) | is_point.shift(-1, fill_value=False)
-    return is_point & ~is_joined.over(lines, order_by="place")
+def _is_alone(lines: list[str]) -> pl.Expr:
+    """No line or band leads to a score between two gaps, so it needs a dot and a bar."""
+    is_joined = _IS_POINT.shift(1, fill_value=False) | _IS_POINT.shift(-1, fill_value=False)
+    return _IS_POINT & ~is_joined.over(lines, order_by="place")

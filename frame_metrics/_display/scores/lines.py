@@ -15,6 +15,7 @@ from frame_metrics._display.drawing.encodings import (
     legend_above,
     position,
     scale_of,
+    tick_formats,
     tooltips,
 )
 from frame_metrics._display.reading.columns import ALL
@@ -48,6 +49,8 @@ def lines(
         words = words.noting(f"Grey bands have no {'finite ' if has_infinite else ''}score")
     else:
         table = table.without("gap_start", "gap_end")
+    has_bars = "low" in table.data.columns and table.data["is_alone"].any()
+    table = table if has_bars else table.without("is_alone")
     colour = colour_above(table, title=words.model)
     base = alt.Chart().encode(along(table, "at"), color=colour)
     if positions.has_nulls():
@@ -60,6 +63,9 @@ def lines(
         found += behind(scores, base, y) if behind else []
         if "low" in scores.data.columns:
             found.append(base.mark_area(opacity=0.2).encode(y.of("low"), y2="high:Q"))
+        if has_bars:
+            bars = base.mark_rule(opacity=0.3, strokeWidth=5).transform_filter("datum.is_alone")
+            found.append(bars.encode(y.of("low"), y2="high:Q"))
         line = base.mark_line(strokeJoin="round", strokeWidth=1 if is_long else 2)
         found.append(line.encode(y.of("value")))
         if positions.has_nulls():
@@ -102,14 +108,13 @@ def scatter(table: Table, words: Words) -> Chart:
 
 def along(table: Table, field: str, title: str | None = None) -> Any:
     """The horizontal axis. It has no grid lines, since a narrow gap would look like one."""
-    x = position(table, field, title or table.key_names[-1])
     at = table.data["at"].drop_nulls().unique().sort()
+    x = position(table, field, title or table.key_names[-1], at)
     # With more ticks than steps, some would fall at noon, or on fold 0.5.
     ticks = min(max(len(at) - 1, 1), MOST_TICKS)
     axis: dict[str, Any] = {"grid": False, "labelSeparation": 4, "tickCount": ticks}
     if at.dtype.is_temporal():
-        axis["format"] = {"quarter": "%b", "month": "%b", "date": "%b %d", "hours": "%H:%M"}
-        return x.axis(**axis)
+        return x.axis(format=tick_formats(at), **axis)
     at = at.cast(pl.Float64).filter(at.is_finite())
     if (at % 1 == 0).all():
         # No comma, or a year would read 2,024.

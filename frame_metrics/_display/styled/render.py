@@ -36,7 +36,9 @@ BELOW = f"{ASIDE} display: block;"
 NOTE = "display: block; width: 0; min-width: min(100%, 85vw);"
 # Labels up to this length stay on one line. Longer ones wrap, but not at every word.
 LONGEST_LABEL = 20
-SHORT_TEXT, LONG_TEXT = "white-space: nowrap;", "min-width: 11em;"
+SHORT_TEXT, LONG_TEXT = "white-space: nowrap;", "min-width: 11em; overflow-wrap: anywhere;"
+# A heading with a longer word, such as a model's name, would push other columns off the screen.
+LONG_HEADING = "display: inline-block; min-width: 7em; overflow-wrap: anywhere;"
 PART = "part"
 _MARKUP = re.compile(r"[\W_]")
 
@@ -131,7 +133,9 @@ def _escaped(text: str) -> str:
 
 def _heading(heading: Heading) -> Any:
     text = _escaped(heading.text)
-    if " " not in text and "-" in text:
+    if any(len(word) > LONGEST_LABEL for word in heading.text.split()):
+        text = f'<span style="{LONG_HEADING}">{text}</span>'
+    elif " " not in text and "-" in text:
         text = f'<span style="{SHORT_TEXT}">{text}</span>'
     hint = f' <span style="{BELOW}">{heading.hint}</span>'
     return as_html(text + hint if heading.hint else text)

@@ -18,6 +18,8 @@ from frame_metrics._report.words import against, listed, meaning, on_the_worst
 
 # A group that cannot be tested is named if it has this many rows, and this many times the error.
 FEWEST_ROWS, SEVERAL = 10, 3
+# The default `min_rows` of `diagnose`.
+FEWEST_SEARCHED = 50
 MOST_SHOWN = 20
 
 
@@ -29,10 +31,17 @@ class _Odd(NamedTuple):
 
 
 def groups_of(inquiry: Inquiry, of_leader: Answer, metric: MetricSpec) -> list[str]:
-    """The groups without an interval, such as a store when whole stores are resampled."""
+    """The groups without an interval, such as a store when whole stores are resampled, and those
+    too small for the search for faults whose whole interval is far out."""
     groups = of_leader.rows(~of_leader.is_total & (of_leader.numbers("n") >= FEWEST_ROWS))
-    if groups.has(low := f"{facts_of(metric).name}_low"):
-        groups = groups.rows(np.isnan(groups.numbers(low)))
+    facts = facts_of(metric)
+    if groups.has(f"{facts.name}_low"):
+        ends = (groups.numbers(f"{facts.name}_{end}") for end in ("low", "high"))
+        errors = [[importance.shortfall(facts, score) for score in end] for end in ends]
+        least = np.min(errors, axis=0)
+        overall = importance.shortfall(facts, of_leader.rows(of_leader.is_total).number(facts.name))
+        is_far_out = (groups.numbers("n") < FEWEST_SEARCHED) & (least > SEVERAL * overall)
+        groups = groups.rows(np.isnan(least) | is_far_out)
     elif inquiry.confidence.ci is not None and not _is_the_cluster(inquiry, groups.key):
         groups = groups.rows(groups.sizes < FEWEST_ROWS)
     return groups.group_names
