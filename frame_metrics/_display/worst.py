@@ -15,6 +15,8 @@ from frame_metrics._display.reading.stored import Stored
 # Tiny groups have the most extreme scores by chance, so those of each of these sizes and above are
 # also ranked among themselves.
 SIZES = (0, 10, 100)
+# A smaller class can be missed by chance.
+LEAST_CLASS_ROWS = 10
 # Where a table's rows are not judged by a metric, the column in which more is worse.
 SEVERITIES = {"diagnose": "gain", "drift": "psi", "disparity": "difference"}
 

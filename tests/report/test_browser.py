@@ -5,7 +5,7 @@ import polars as pl
 import pytest
 
 from scripts.chromium import DESKTOP, PHONE, open_report, set_screen, wait_for_charts
-from tests.support.browser import CSS, errors, texts, tooltip_of
+from tests.support.browser import CSS, PAPER, emulated, errors, texts, tooltip_of
 
 pytestmark = pytest.mark.browser
 
@@ -111,15 +111,11 @@ def test_on_paper_tables_are_unfolded_and_fit(browser, path):
     open_report(browser, path)
     assert browser.find_elements(CSS, "details.printed:not([open])")
     browser.execute_script("dispatchEvent(new Event('beforeprint'))")
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": "print"})
-    try:
-        # The text of an A4 page is 180 mm wide.
-        set_screen(browser, (680, 1000))
+    with emulated(browser, "print"):
+        set_screen(browser, PAPER)
         assert not browser.find_elements(CSS, "details.printed:not([open])")
         assert measure(browser, "document.documentElement.scrollWidth") == 680
         assert all(element.is_displayed() for element in browser.find_elements(CSS, "svg, .call"))
-    finally:
-        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
 
 
 def test_in_a_notebook_a_link_stays_within_the_frame(browser, report, tmp_path):

@@ -9,13 +9,11 @@ import pytest
 import frame_metrics as fm
 from scripts.chromium import DESKTOP, PHONE, open_report
 from tests.report.test_calls import assert_calls_give_their_tables
-from tests.support.browser import CSS, errors
+from tests.support.browser import CSS, PAPER, emulated, errors
 
 MODELS = [f"gradient_boosting_with_weather_and_holiday_features_v2{end}" for end in "ab"]
 WAREHOUSES = [f"Northern California Distribution Centre - Warehouse {n:02}" for n in range(20)]
 STORES = [101, 102, 205, 4400, 4401]
-# The text of an A4 page is 180 mm wide.
-PAPER = (680, 1000)
 # Each text of a chart, with its height on the screen and whether it lies within the picture.
 TEXTS = """
 const picture = arguments[0].getBoundingClientRect();
@@ -50,13 +48,10 @@ def path(tmp_path_factory):
 @pytest.mark.parametrize(("screen", "media"), [(DESKTOP, ""), (PHONE, ""), (PAPER, "print")])
 def test_every_name_is_whole_enough_to_tell_apart(browser, path, screen, media):
     open_report(browser, path, screen)
-    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
-    try:
+    with emulated(browser, media):
         pictures = browser.find_elements(CSS, "figure svg")
         texts = [text for svg in pictures for text in browser.execute_script(TEXTS, svg)]
         width = browser.execute_script("return document.documentElement.scrollWidth")
-    finally:
-        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
     labels, heights, are_inside = zip(*(text for text in texts if text[0]), strict=True)
     assert {label[-2:] for label in labels if "Warehouse" in label} == {w[-2:] for w in WAREHOUSES}
     assert set(map(str, STORES)) <= set(labels)

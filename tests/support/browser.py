@@ -1,8 +1,22 @@
 """What a reader sees in a browser."""
 
+from contextlib import contextmanager
+
 from tests.display.gallery import as_seen
 
 CSS = "css selector"
+# The text of an A4 page is 180 mm wide.
+PAPER = (680, 1000)
+
+
+@contextmanager
+def emulated(browser, media):
+    """With the styles of a medium, such as "print". The browser is shared, so it is reset."""
+    browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": media})
+    try:
+        yield
+    finally:
+        browser.execute_cdp_cmd("Emulation.setEmulatedMedia", {"media": ""})
 
 
 def tooltip_of(browser, mark):

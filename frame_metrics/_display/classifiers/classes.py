@@ -14,6 +14,7 @@ from frame_metrics._display.drawing.guides import AXIS_LETTERS, BETWEEN, LINE, M
 from frame_metrics._display.drawing.labels import BREAK, abridged, count_lines, labels_of
 from frame_metrics._display.reading.table import MOST_MARKS, Table, require_few
 from frame_metrics._display.scores.captions import LETTERS, Captions, caption
+from frame_metrics._display.worst import LEAST_CLASS_ROWS
 
 # In pixels, the room for a matrix's cells and labels. A phone shrinks that to text of 7 points.
 ROOM = 400
@@ -24,8 +25,6 @@ DIGIT, WIDTHS = 7, {".": 3.5, ",": 3.5, "%": 10.5, "M": 9.5, "<": 9}
 FEWEST_LETTERS = 12
 MOST_IN_A_MATRIX = ROOM // LEAST_CELL
 MOST_CONFUSIONS = 12
-# A smaller class can be missed by chance.
-FEWEST_ROWS = 10
 # The share of the width that the longest bar takes. The rest is for its numbers.
 LONGEST_BAR = 0.65
 NONE = "No confusions"
@@ -157,7 +156,7 @@ def _confusions(table: Table, normalize: str | None) -> Chart:
     notes = [f"A matrix of {len(_classes(table)):,} classes would not fit"]
     notes.append(_meaning(normalize, has_shares=has_shares))
     if has_shares:
-        notes += _on_the_weakest(table, least=FEWEST_ROWS if normalize is None else 0)
+        notes += _on_the_weakest(table, least=LEAST_CLASS_ROWS if normalize is None else 0)
     table, cut = _commonest(table, normalize)
     captions = _captions(table)
     count, share = pl.col("count"), pl.col("share")

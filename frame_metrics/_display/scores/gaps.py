@@ -41,8 +41,8 @@ def with_gaps(table: Table) -> Table:
     # Between irregular times, such as those of events, nothing is known to be absent.
     if is_time and (step == DAY or 2 * (steps < SKIPPED * step).sum() >= len(steps)):
         data = pl.concat([data, _skipped(data, lines, step)], how="diagonal_relaxed")
-    is_alone = _is_alone(lines)
-    data = data.with_columns(has_dot=_IS_POINT if is_short else is_alone, is_alone=is_alone)
+    data = data.with_columns(is_alone=_is_alone(lines))
+    data = data.with_columns(has_dot=_IS_POINT if is_short else pl.col("is_alone"))
     if is_time:
         times = pl.col("place", "gap_start", "gap_end").cast(pl.Int64).cast(pl.Datetime("us"))
         data = data.with_columns(times).with_columns(at="place")

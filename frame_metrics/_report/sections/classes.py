@@ -9,6 +9,7 @@ import numpy as np
 
 from frame_metrics._core.errors import quote
 from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._display.worst import LEAST_CLASS_ROWS
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.content import Exhibit
 from frame_metrics._report.draft import Draft
@@ -18,8 +19,6 @@ from frame_metrics._report.words import MOST_LISTED, listed
 
 # A class is neglected if it is predicted at most this often for each time that it occurs.
 NEGLECT = 0.05
-# A smaller class can be missed by chance.
-LEAST_ROWS = 10
 # Under this recall a class is mostly missed. That is no fault: the best guess may miss it too.
 LOW_RECALL = 0.25
 
@@ -45,7 +44,7 @@ def write(draft: Draft, inquiry: Inquiry) -> None:
         if are_class_probabilities(subject.only(model)):
             continue
         recalls, support = ours.numbers("recall"), ours.numbers("support")
-        is_missed = (recalls < LOW_RECALL) & (support * n_rows >= LEAST_ROWS * support.sum())
+        is_missed = (recalls < LOW_RECALL) & (support * n_rows >= LEAST_CLASS_ROWS * support.sum())
         for row in set(np.flatnonzero(is_missed)) - set(neglected):
             missed[ours.texts("label")[row]][model] = recalls[row]
     for label in sorted(missed, key=lambda label: min(missed[label].values()))[:MOST_LISTED]:
@@ -89,7 +88,7 @@ def _find_neglected(
     """Returns the rows of the neglected classes."""
     shares = classes.numbers("support") / classes.numbers("support").sum()
     predicted = classes.numbers("selection_rate")
-    is_neglected = (predicted <= NEGLECT * shares) & (shares * n_rows >= LEAST_ROWS)
+    is_neglected = (predicted <= NEGLECT * shares) & (shares * n_rows >= LEAST_CLASS_ROWS)
     rows = sorted(is_neglected.nonzero()[0], key=lambda row: -shares[row])
     if not rows:
         return rows

@@ -22,6 +22,8 @@ SEARCH, SLICES = "The search for faults", "The search of slices"
 # Where the first metric of the task will not do. Probabilities must be right, not only in order.
 LOSSES = {"probabilities": "brier"}
 TOP = 10
+# Smaller slices are not searched.
+FEWEST_SEARCHED = 50
 # How many of a model's faults become findings. The others stay in the exhibit.
 MOST_FAULTS, MOST_FAULTS_OF_A_RIVAL = 5, 3
 # A rival that loses a slice by this factor is broken there, and not just the weaker model.
@@ -70,7 +72,7 @@ def _without_infinite_rivals(inquiry: Inquiry, scores: Answer) -> Inquiry:
 def _diagnose(draft: Draft, inquiry: Inquiry) -> None:
     subject, loss, features = inquiry.subject, loss_of(inquiry), features_of(inquiry)
     name, top = facts_of(loss).name, min(TOP, max(MOST_ROWS // len(subject.models), 1))
-    given = {"metric": loss, "top": top, "ci": _ci(inquiry)}
+    given = {"metric": loss, "min_rows": FEWEST_SEARCHED, "top": top, "ci": _ci(inquiry)}
     found = subject.table("diagnose", *([features] if features else []), of=[loss], **given)
     shown = found.listed_with_first(inquiry.leader)
     note = HOW_TO_READ if len(shown) else ""

@@ -10,9 +10,10 @@ from frame_metrics._analysis.changes.periods import Periods
 from frame_metrics._catalog.metric import Metric, metric
 from frame_metrics._core.errors import quote
 from frame_metrics._display.metric_facts import facts_of
+from frame_metrics._display.worst import LEAST_CLASS_ROWS
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
-from frame_metrics._report.sections.classes import LEAST_ROWS, NEGLECT
+from frame_metrics._report.sections.classes import NEGLECT
 from frame_metrics._report.sections.movements import REMEDIES, movements_in
 from frame_metrics._report.tasks import are_class_probabilities
 from frame_metrics._report.words import as_label
@@ -62,7 +63,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods, n_calls: int) -> Non
         sizes = inside.sizes / copies
         n_true = np.nansum(sizes * inside.numbers(fall.metric.name))
         # The class may have left the truth too.
-        if n_true < LEAST_ROWS or fall.value * sizes.sum() > NEGLECT * n_true:
+        if n_true < LEAST_CLASS_ROWS or fall.value * sizes.sum() > NEGLECT * n_true:
             continue
         sentence = (
             f"{fall.model} {'almost ' if fall.value else ''}never predicts the class "

@@ -14,12 +14,11 @@ from frame_metrics._report import importance
 from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.inquiry import Inquiry
+from frame_metrics._report.sections.diagnosis import FEWEST_SEARCHED
 from frame_metrics._report.words import against, listed, meaning, on_the_worst
 
 # A group that cannot be tested is named if it has this many rows, and this many times the error.
 FEWEST_ROWS, SEVERAL = 10, 3
-# The default `min_rows` of `diagnose`.
-FEWEST_SEARCHED = 50
 MOST_SHOWN = 20
 
 
