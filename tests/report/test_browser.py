@@ -131,3 +131,16 @@ def test_in_a_notebook_a_link_stays_within_the_frame(browser, report, tmp_path):
     browser.switch_to.default_content()
     assert browser.current_url == notebook.as_uri()
     assert errors(browser) == []
+
+
+def test_a_page_that_loads_in_a_hidden_tab_is_drawn_once_it_is_shown(browser, path, tmp_path):
+    # As in a notebook, the window keeps its size, so there is no event.
+    hidden = tmp_path / "hidden.html"
+    page = path.read_text("utf-8").replace("<main", "<main style='display: none'", 1)
+    hidden.write_text(page, "utf-8")
+    set_screen(browser, DESKTOP)
+    browser.get(hidden.as_uri())
+    assert not browser.find_elements(CSS, "svg")
+    browser.execute_script("document.querySelector('main').style.display = ''")
+    wait_for_charts(browser)
+    assert len(browser.find_elements(CSS, "svg")) == len(browser.find_elements(CSS, "figure")) > 0

@@ -78,9 +78,17 @@ async function draw(figure) {
   }
 }
 
+// In a notebook's hidden tab the page has no width, and no event tells when it has one again.
+async function widthOnceShown() {
+  const main = document.querySelector("main");
+  while (!main.clientWidth) await new Promise(requestAnimationFrame);
+  return main.clientWidth;
+}
+
 async function drawAll() {
   document.body.dataset.charts = "drawing";
   for (const figure of all("figure.chart")) {
+    await widthOnceShown();
     try {
       await draw(figure);
     } catch (error) {
@@ -159,8 +167,8 @@ addEventListener("afterprint", () => {
 let drawnWidth = 0;
 let drawing = Promise.resolve();
 function redraw() {
-  drawing = drawing.then(() => {
-    const width = document.querySelector("main").clientWidth;
+  drawing = drawing.then(async () => {
+    const width = await widthOnceShown();
     if (width === drawnWidth || matchMedia("print").matches) return;
     drawnWidth = width;
     return drawAll();
