@@ -24,6 +24,22 @@ class Ends:
     # Only an interval of a difference between models has one.
     p_value: Floats = field(default_factory=lambda: np.array(np.nan))
 
+    def without(self, groups: Mask, reason: str) -> Ends:
+        low, high, p_value = (
+            np.where(groups, np.nan, values) for values in (self.low, self.high, self.p_value)
+        )
+        return Ends(low, high, {**self.withheld, reason: groups}, p_value)
+
+    def filled(self, groups: Ints, others: Ends) -> Ends:
+        """Where it has none, the ends of another method, which were found for some groups."""
+        is_open, found = np.isnan(self.low[groups]), np.array([self.low, self.high, self.p_value])
+        theirs = np.array(np.broadcast_arrays(others.low, others.high, others.p_value))
+        found[:, groups[is_open]] = theirs[:, is_open]
+        withheld = {reason: np.zeros(len(self.low), np.bool_) for reason in others.withheld}
+        for reason, holds in others.withheld.items():
+            withheld[reason][groups] = holds
+        return Ends(found[0], found[1], withheld, found[2])
+
     def reasons(self, among: Mask) -> list[str]:
         found, unexplained = [], among & np.isnan(self.low)
         for reason, holds in self.withheld.items():

@@ -43,7 +43,7 @@ class Regrouping:
         run, place = expanded(self.start, self.stop)
         return self.order[place], self.group[run]
 
-    def part(self, runs: slice) -> Regrouping:
+    def part(self, runs: slice | Ints) -> Regrouping:
         """Some of the runs, as groups numbered from 0."""
         group = self.group[runs]
         return replace(

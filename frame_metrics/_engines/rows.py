@@ -122,10 +122,14 @@ class Rows:
     def regrouped(self, regrouping: Regrouping) -> Self:
         """In groups that are made of these. Each row comes once for every one that it is in."""
         fine, group = regrouping.members()
-        if len(fine) == self.n_groups and not regrouping.overlaps:
-            new_group = np.empty(len(fine), np.int64)
+        if not regrouping.overlaps:
+            new_group = np.full(self.n_groups, -1)
             new_group[fine] = group
-            return self.grouped(self.columns, new_group[self.group_codes], regrouping.n_groups)
+            if len(fine) == self.n_groups:
+                return self.grouped(self.columns, new_group[self.group_codes], regrouping.n_groups)
+            kept = np.flatnonzero((new_group >= 0)[self.group_codes])
+            columns = pl.DataFrame(dict(self.columns))[kept].to_dict()
+            return self.grouped(columns, new_group[self.group_codes[kept]], regrouping.n_groups)
         if self._by_group is None:
             order = np.argsort(self.group_codes, kind="stable")
             edges = edges_of(np.bincount(self.group_codes, minlength=self.n_groups))
@@ -137,6 +141,10 @@ class Rows:
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         """With more columns, each of which holds one value a group."""
         added = {alias: pl.Series(column[self.group_codes]) for alias, column in values.items()}
+        return self.with_columns(added)
+
+    def with_columns(self, added: Mapping[str, pl.Series]) -> Self:
+        """With more columns of floats."""
         rows = copy.copy(self)
         rows.columns, rows._arrays = {**self.columns, **added}, dict(self._arrays)
         rows._masks, rows._by_group = {}, None

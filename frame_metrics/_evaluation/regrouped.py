@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from functools import cached_property, partial
 
 import numpy as np
@@ -128,3 +129,16 @@ class RegroupedEvaluation(Evaluation):
         values = {term: fine.values[term] for term in request.aggregates}
         merged = self.regrouping.merged_cells(fine.group, list(fine.keys), values)
         self._cells[request] = Cells(*merged)
+
+
+def some_groups(evaluation: Evaluation, groups: Ints) -> Evaluation:
+    """Only these groups, numbered from 0. They must be in order, and none may be empty."""
+    if isinstance(evaluation, RegroupedEvaluation):
+        whole, may_overlap = evaluation.regrouping, evaluation._may_overlap
+    else:
+        each, may_overlap = np.arange(evaluation.n_groups), False
+        whole = Regrouping(evaluation.key_table, each, each, each + 1, each)
+    runs = np.flatnonzero(np.isin(whole.group, groups))
+    part = replace(whole.part(runs), key_table=whole.key_table[groups])
+    part = replace(part, group=np.searchsorted(groups, whole.group[runs]))
+    return RegroupedEvaluation(evaluation.finest, evaluation.keys, lambda: part, may_overlap)

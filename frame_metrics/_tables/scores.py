@@ -58,6 +58,9 @@ class Intervals(Protocol):
         A metric that gets none at all is warned of as `subject`, with its name for the `{}`.
         """
 
+    def schedule(self, evaluation: Evaluation, bound: BoundModels) -> None:
+        """Put the sums that the intervals need on the pass that computes the scores."""
+
     @property
     def columns(self) -> Sequence[Column]:
         """The columns of clusters or times by which the bootstrap draws its rows."""
@@ -109,6 +112,8 @@ class ScoreTable:
             scored, metrics, counts = self._over_units(self.models.averaging, groups, bound)
         plans = [[metric.plan for metric in of_model] for of_model in metrics]
         every_plan = list(chain(*plans, *chain(*counts.values())))
+        if self.intervals:
+            self.intervals.schedule(scored, metrics)
         found = dict(zip(every_plan, run_plans(scored, every_plan), strict=True))
         values = [[found[plan] for plan in of_model] for of_model in plans]
         # A total may get an interval where no group does, so only the last level warns of none.

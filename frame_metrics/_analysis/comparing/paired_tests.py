@@ -8,7 +8,6 @@ from dataclasses import replace
 import numpy as np
 
 from frame_metrics._analysis.comparing.pairing import Paired
-from frame_metrics._analysis.intervals import percentiles
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats
@@ -36,7 +35,7 @@ def paired_tests(
         ]
     resample = method if isinstance(method, Resample) else method.otherwise
     against, *scored = (Scored(bound[m], resample, values[m]) for m in (baseline, *others))
-    return percentiles.tests(intervals.resampler, evaluation, against, scored, level)
+    return intervals.from_sums.tests(evaluation, against, scored, level)
 
 
 def size_of(base: Floats) -> Floats:

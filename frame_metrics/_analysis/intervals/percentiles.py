@@ -57,6 +57,9 @@ class Scored:
         """Whether the score of many rows lies among those of their parts, or nearly so."""
         return self.method.is_error_size or is_one_pass(self.metric.plan.value)
 
+    def in_groups(self, groups: Ints) -> Scored:
+        return replace(self, value=self.value[groups])
+
     def limits(self, part: Resampled, has_flags: bool) -> Sides:
         """The metric's range. A mean has none, but its values may share a sign, or be flags."""
         limits = np.outer(self.method.range, np.ones(len(part.groups)))

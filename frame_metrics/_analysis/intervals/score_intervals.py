@@ -7,8 +7,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frame_metrics._analysis.intervals import percentiles
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, policy_of
+from frame_metrics._analysis.intervals.from_sums import FromSums
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._core.arrays import Floats, Mask
@@ -28,10 +28,15 @@ class ScoreIntervals:
     ) -> None:
         self._metrics = metrics
         self._policies = {metric: _policy_in(models, metric) for metric in metrics}
-        self._forces_bootstrap, bootstrap = isinstance(ci, Bootstrap), as_bootstrap(ci)
+        bootstrap = as_bootstrap(ci)
         self.level = bootstrap.level
         self.resampler = Resampler(models.selection, bootstrap, len(models.inputs))
         self.columns = self.resampler.columns
+        is_of_units = models.averaging is not None
+        is_remote = models.selection.is_remote and not is_of_units
+        # Spark and DuckDB have no rows to resample.
+        self._forces_bootstrap = bool(self.columns) if is_remote else isinstance(ci, Bootstrap)
+        self.from_sums = FromSums(self.resampler, self._forces_bootstrap, is_remote, is_of_units)
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.columns)
 
     def method(self, metric: ChosenMetric, models: Sequence[BoundMetric]) -> Resample | ClosedForm:
@@ -41,6 +46,13 @@ class ScoreIntervals:
             return policy
         is_plain = not self._forces_bootstrap and models[0].inputs.weight is None
         return policy if is_plain and all(map(policy.applies, models)) else policy.otherwise
+
+    def schedule(self, evaluation: Evaluation, bound: Sequence[Sequence[BoundMetric]]) -> None:
+        """Put the sums that the intervals need on the pass that computes the scores."""
+        for of_model in bound:
+            for chosen, metric in zip(self._metrics, of_model, strict=True):
+                if isinstance(method := self.method(chosen, [metric]), Resample):
+                    self.from_sums.schedule(evaluation, metric, method)
 
     def __call__(
         self,
@@ -82,7 +94,7 @@ class ScoreIntervals:
             else:
                 found[metric] = method.interval(evaluation, metric, value, level)
         for together in to_resample.values():
-            ends = percentiles.intervals(self.resampler, evaluation, together, level)
+            ends = self.from_sums.intervals(evaluation, together, level)
             found.update(zip((scored.metric for scored in together), ends, strict=True))
         return [found[metric] for metric in bound]
 

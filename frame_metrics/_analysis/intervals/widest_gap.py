@@ -11,7 +11,7 @@ from itertools import product
 
 import numpy as np
 
-from frame_metrics._analysis.intervals import percentiles
+from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.bound import BoundMetric
@@ -43,8 +43,7 @@ def widest_gaps(
     levels = 1 - (1 - intervals.level) / (count * (count - 1) / 2 if are_independent else count)
     method = intervals.method(metric, [bound])
     if isinstance(method, Resample):
-        scored = percentiles.Scored(bound, method, values)
-        (apart,) = percentiles.intervals(intervals.resampler, groups, [scored], levels)
+        (apart,) = intervals.from_sums.intervals(groups, [Scored(bound, method, values)], levels)
     else:
         apart = method.for_far_tails().interval(groups, bound, values, levels)
     # Independent errors add in squares, as in Newcombe's interval for two proportions.

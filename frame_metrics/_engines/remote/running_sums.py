@@ -7,11 +7,13 @@ the buckets before it are added. The sample decides only who does the work, neve
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 import narwhals.stable.v2 as nw
 import numpy as np
+import polars as pl
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import Term
@@ -52,9 +54,7 @@ class ScoreSteps:
         So no row is dropped, and the steps also hold `engine.controls`, each with its `_total`.
         """
         edges = self._edges()
-        score = Term("masked", self.score, self.among)
-        # Adding zero turns -0.0 into 0.0.
-        by = {**self.parts, SCORE: score + 0} | ({BUCKET: score.bin(edges)} if edges else {})
+        by = {**self.parts, SCORE: self._key} | ({BUCKET: self._key.bin(edges)} if edges else {})
         controls = self.engine.controls
         # To share a scan, the steps and their buckets must also list their sums in one order.
         steps = self.engine.reduced(by, controls | only_in(self.among, self.amounts))
@@ -77,6 +77,22 @@ class ScoreSteps:
         both = self.engine.backend.joined(inside, offsets, [*keys, BUCKET], is_small=bool(is_small))
         both = both.with_columns(nw.col(side) + nw.col(f"{side}_offset") for side in sides)
         return _using_both(both, {name: f"{name}_total" for name in controls})
+
+    def beside_rows(self, steps: Query, numbers: Sequence[str]) -> RemoteEngine:
+        """The engine's rows, each with some columns of floats from the step of its score."""
+        engine = copy.copy(self.engine)
+        found = Translation(engine.backend, engine.query, engine.schema, [self._key])
+        names = engine.query.collect_schema().names()
+        rows = found.query.select(*names, found[self._key].alias(SCORE))
+        joined = engine.backend.joined(rows, steps, [*engine.keys, SCORE], is_small=False)
+        engine.query = joined.drop(SCORE)
+        engine.schema = {**engine.schema, **dict.fromkeys(numbers, pl.Float64())}
+        return engine
+
+    @property
+    def _key(self) -> Term:
+        """Adding zero turns -0.0 into 0.0."""
+        return Term("masked", self.score, self.among) + 0
 
     def _edges(self) -> list[float]:
         """Scores that part the rows evenly, or none if the groups or the engine already do."""

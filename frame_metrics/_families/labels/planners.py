@@ -20,6 +20,7 @@ from frame_metrics._families.labels.confusion import TABLE, Confusion, evaluate_
 from frame_metrics._families.labels.counts.at_target import OperatingPointOf
 from frame_metrics._families.labels.counts.classes import CLASSES, ClassCountsOf, CountedClassesOf
 from frame_metrics._families.labels.counts.grades import GradedCountsOf, GradeScale
+from frame_metrics._families.labels.counts.influence import OfEveryClass, OfOneClass
 from frame_metrics._families.labels.counts.pairs import BinaryCountsOf, Counts, CountsOf
 from frame_metrics._families.labels.options import takes_scores
 from frame_metrics._families.labels.positive import one_spelling, positive_rows
@@ -117,9 +118,7 @@ def plan_one_class(metric: BoundMetric) -> Plan:
     label = 1 if pos_label is None else pos_label
     # A term over the columns tp, fp, fn and tn, which the counts of the label pairs will fill.
     value = metric.function(TABLE)
-    score = summarized(
-        BinaryCountsOf(inputs, pos_label), lambda counts: counts.binary(label, value)
-    )
+    score = summarized(BinaryCountsOf(inputs, pos_label), OfOneClass(inputs, label, value))
     checks = whole_labels(inputs)
     if isinstance(pos_label, str):
         _, of_truth = positive_rows(inputs, pos_label)
@@ -152,7 +151,9 @@ def _plan_every_class(
     # Spark and DuckDB can score the units of `per=` only from an unwrapped `ClassCountsOf`.
     is_plain = labels is None and count is None
     tables = classes if is_plain else CountedClassesOf(classes, labels, count)
-    score = summarized(tables, lambda found: found.evaluate(value))
+    formula = OfEveryClass(metric.inputs, labels, value)
+    # A penalty reads the distances between the labels, whose influence is not derived.
+    score = summarized(tables, formula if isinstance(counts, CountsOf) else formula.__call__)
     return Plan(metric.inputs, score, (*whole_labels(metric.inputs), *checks))
 
 

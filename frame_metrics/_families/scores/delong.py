@@ -5,10 +5,8 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, sum_by
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.arrays import Floats
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import require_draws
 from frame_metrics._declaration import wilson
@@ -17,12 +15,10 @@ from frame_metrics._declaration.ends import Ends, part_by_part
 from frame_metrics._declaration.intervals import ClosedFormWithTest
 from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.scores.numpy_ranking import rises
+from frame_metrics._families.scores.placements import ClassVariance, ClassVariancesOf, PlacedRowsOf
 from frame_metrics._families.scores.planners import binary_ranking, max_fpr_of, scores_every_class
-from frame_metrics._families.scores.ranking import ScoredRows
+from frame_metrics._families.scores.ranking import RankingOf
 
 # With fewer rows, a class's variance is too uncertain for a test.
 FEWEST_IN_A_CLASS = 5
@@ -78,7 +74,7 @@ class DeLong(ClosedFormWithTest):
         """
         slope = self.slope
         auc = np.clip((value + (slope - 1)) / slope, 0, 1)
-        positives, negatives = _classes_of(_scored(evaluation.rows("DeLong's interval"), metric))
+        positives, negatives = evaluation.summary(ClassVariancesOf(_ranking(metric)))
         sizes = positives.count, negatives.count
         by_formula = auc * (1 - auc) / _equivalent_trials(auc, *sizes)
         observed_scale = (positives.variance + negatives.variance) / by_formula
@@ -103,17 +99,15 @@ class DeLong(ClosedFormWithTest):
         """By Student's t, with Welch's degrees of freedom."""
         from scipy.special import stdtr, stdtrit
 
-        rows = evaluation.rows("DeLong's interval")
-        classes = _classes_of_difference(_scored(rows, model), _scored(rows, baseline))
+        *classes, differing = _variances_of_difference(
+            evaluation, _ranking(model), _ranking(baseline)
+        )
         variance = classes[0].variance + classes[1].variance
         is_few = np.minimum(classes[0].count, classes[1].count) < FEWEST_IN_A_CLASS
         # Equal placements give a variance of mere rounding, far below that from one pair of rows.
         is_constant = variance < 1e-28
         error = np.where(is_few | is_constant, np.nan, self.slope * np.sqrt(variance))
 
-        inputs = model.plan.inputs
-        differs = differing_rows(rows, inputs, baseline.plan.inputs) & rows.values(inputs.used)
-        differing = sum_by(rows.group_codes, differs, rows.n_groups)
         by_welch = variance**2 / sum(side.variance**2 / (side.count - 1) for side in classes)
         freedom = np.minimum(by_welch, np.maximum(differing - 1, 1))
 
@@ -138,24 +132,25 @@ class ByAuc(SliceTest):
             )
 
     def evidence(self, metric: BoundMetric, rows: Rows) -> RankedRows:
-        scored = _scored(rows, metric)
+        scored = _ranking(metric).scored(rows)
         return RankedRows(scored.positive, scored.scores, scored.weights)
 
 
-@dataclass(frozen=True)
-class _Class:
-    """For each group: a class's number of rows, and their part of DeLong's variance."""
-
-    count: Floats
-    variance: Floats
-
-    @classmethod
-    def of(cls, group: Ints, n_groups: int, placements: Floats, times: Array) -> _Class:
-        """A placement is the share of the other class that a row beats. `times` rows have it."""
-        count = sum_by(group, times, n_groups)
-        mean = sum_by(group, times * placements, n_groups) / count
-        squares = sum_by(group, times * (placements - mean[group]) ** 2, n_groups)
-        return cls(count, squares / (count - 1) / count)
+def _variances_of_difference(
+    evaluation: Evaluation, model: RankingOf, baseline: RankingOf
+) -> tuple[ClassVariance, ClassVariance, Floats]:
+    """For the positives and the negatives, and then how many rows the two score differently."""
+    placed, inputs = [PlacedRowsOf(model), PlacedRowsOf(baseline)], model.inputs
+    both, sums = evaluation.summary(placed[0]).summary(placed[1]), []
+    for (rows, ours), (_, theirs) in zip(placed[0].by_class, placed[1].by_class, strict=True):
+        sums += [inputs.sum((ours - theirs) ** power, rows) for power in range(3)]
+    *found, differing = both.in_one_pass([*sums, inputs.sum(1, ~model.score.eq(baseline.score))])
+    positives, negatives = found[:3], found[3:]
+    return (
+        ClassVariance.of_sums(*positives, others=negatives[0]),
+        ClassVariance.of_sums(*negatives, others=positives[0]),
+        differing,
+    )
 
 
 def _require_feasible(evaluation: Evaluation, metric: BoundMetric, draws_a_row: int) -> None:
@@ -163,36 +158,6 @@ def _require_feasible(evaluation: Evaluation, metric: BoundMetric, draws_a_row: 
     rows, frame_rows = (groups.group_values(n).sum() for groups in (evaluation, evaluation.finest))
     work = f"DeLong's variance of {rows:,.0f} rows, in all windows together,"
     require_draws(draws_a_row * (rows - frame_rows), work, "Take longer steps or shorter windows.")
-
-
-def _classes_of(scored: ScoredRows) -> tuple[_Class, _Class]:
-    steps = scored.steps()
-    group, hits, misses = rises(steps)
-    tp, fp, fn, tn = (steps[name].to_numpy() for name in COUNTS)
-    return (
-        _Class.of(group, scored.n_groups, (tn + misses / 2) / (fp + tn), hits),
-        _Class.of(group, scored.n_groups, (tp - hits / 2) / (tp + fn), misses),
-    )
-
-
-def _classes_of_difference(model: ScoredRows, baseline: ScoredRows) -> tuple[_Class, _Class]:
-    group = np.zeros(len(model.scores), np.int64) if model.groups is None else model.groups
-    scores = {"model": model.scores, "baseline": baseline.scores}
-    table = pl.DataFrame({GROUP: group, "positive": model.positive, **scores})
-    table = table.filter(True if model.used is None else model.used)
-
-    def below(score: str) -> pl.Expr:
-        """The rows of the other class with a lower score. A tie counts half."""
-        rank = pl.col(score).rank()
-        return rank.over(GROUP) - rank.over(GROUP, "positive")
-
-    others = pl.len().over(GROUP) - pl.len().over(GROUP, "positive")
-    moved = table.select((below("model") - below("baseline")) / others).to_series().to_numpy()
-    group, positive = table[GROUP].to_numpy(), table["positive"].to_numpy()
-    return (
-        _Class.of(group, model.n_groups, moved, positive),
-        _Class.of(group, model.n_groups, moved, ~positive),
-    )
 
 
 def _equivalent_trials(auc: Floats, positives: Floats, negatives: Floats) -> Floats:
@@ -212,5 +177,5 @@ def _lower_end(auc: Floats, scale: Floats, sizes: tuple[Floats, Floats], level: 
     return end
 
 
-def _scored(rows: Rows, metric: BoundMetric) -> ScoredRows:
-    return binary_ranking(metric)[0].scored(rows)
+def _ranking(metric: BoundMetric) -> RankingOf:
+    return binary_ranking(metric)[0]

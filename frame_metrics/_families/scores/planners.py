@@ -20,6 +20,7 @@ from frame_metrics._families.scores.class_rankings import (
     MeanOverRowsOf,
 )
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
+from frame_metrics._families.scores.placements import OfArea
 from frame_metrics._families.scores.probabilities import Probabilities
 from frame_metrics._families.scores.ranking import RankingOf
 from frame_metrics._families.scores.recalibration import RecalibrationOf
@@ -43,7 +44,8 @@ def max_fpr_of(metric: BoundMetric) -> float | None:
 
 def plan_ranking(metric: BoundMetric) -> Plan:
     ranking, checks = binary_ranking(metric)
-    return Plan(ranking.inputs, summarized(ranking, metric.function), checks)
+    formula = OfArea.if_it_is(metric.function) if ranking.max_fpr is None else metric.function
+    return Plan(ranking.inputs, summarized(ranking, formula), checks)
 
 
 def plan_averaged_ranking(metric: BoundMetric) -> Plan:

@@ -18,7 +18,7 @@ from frame_metrics._engines.remote.backend import Query
 from frame_metrics._engines.remote.engine import RemoteEngine
 from frame_metrics._engines.remote.running_sums import SCORE, SMALL_GROUPS, ScoreSteps
 from frame_metrics._engines.remote.units import UnitEngine
-from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.plan import evaluate_term
 from frame_metrics._families.labels.confusion import COUNTS
@@ -29,6 +29,7 @@ from frame_metrics._families.scores.class_rankings import (
     MeanOverRowsOf,
 )
 from frame_metrics._families.scores.numpy_ranking import area_of_step
+from frame_metrics._families.scores.placements import ClassVariance, ClassVariancesOf, PlacedRowsOf
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, StepsOf
 from frame_metrics._families.scores.recalibration import Recalibration, RecalibrationOf
 
@@ -47,6 +48,30 @@ def ranking_of_units(request: RankingOf, groups: Evaluation, engine: UnitEngine)
     totals = _query_of_totals(_score_steps(request, engine, SMALL_GROUPS), request.max_fpr)
     columns: Any = engine.columns_of(totals, [field.name for field in fields(Ranking)])
     return Ranking(**columns)
+
+
+@implements(ClassVariancesOf, RemoteEngine)
+def class_variances(
+    request: ClassVariancesOf, evaluation: Evaluation, engine: RemoteEngine
+) -> tuple[ClassVariance, ClassVariance]:
+    sizes = evaluation.group_values(request.ranking.inputs.n)
+    query = _score_steps(request.ranking, engine, sizes).cumulated(above=SIDES)
+    fn = number("hits_total") - number("hits_above")
+    parts = request.parts(*map(number, SIDES), fn, number("misses_above"))
+    sums = {f"sum{place}": total(part, ALWAYS) for place, part in enumerate(parts)}
+    table = engine.numbered(engine.reduced({}, sums | engine.summed_controls, query=query))
+    return request.of_sums(*(engine.by_group(table, name, 0.0) for name in sums))
+
+
+@implements(PlacedRowsOf, RemoteEngine)
+def placed_rows(request: PlacedRowsOf, evaluation: Evaluation, engine: RemoteEngine) -> Evaluation:
+    sizes = evaluation.group_values(request.ranking.inputs.n)
+    score_steps = _score_steps(request.ranking, engine, sizes)
+    below = nw.col("misses_total") - nw.col("misses_above") + nw.col("misses") / 2
+    above = nw.col("hits_above") - nw.col("hits") / 2
+    placements = dict(zip(request.aliases, (below, above), strict=True))
+    steps = score_steps.cumulated(above=SIDES).select(*engine.keys, SCORE, **placements)
+    return Evaluation(score_steps.beside_rows(steps, request.aliases), Checking.NONE)
 
 
 @implements(ClassRankingsOf, RemoteEngine)

@@ -50,11 +50,18 @@ class Counts:
         return Counts(self.n_groups, *cells, labels)
 
     def binary(self, positive: Hashable, formula: Term) -> Floats:
-        """A formula over `TABLE`, with every label but one as negative."""
+        """A formula over `TABLE`."""
+        return evaluate_counts(formula, self.four_counts(positive))
+
+    def four_counts(self, positive: Hashable) -> Floats:
+        """tp, fp, fn and tn in each group, with every label but one as negative."""
+        cell = self.binary_cells(positive, self.actual, self.predicted)
+        return sum_by(4 * self.group + cell, self.weight, 4 * self.n_groups).reshape(-1, 4).T
+
+    def binary_cells(self, positive: Hashable, actual: Ints, predicted: Ints) -> Ints:
+        """For pairs of labels, the place of their count among those four."""
         is_positive = is_label(self.labels, self.labels.dtype, positive).to_numpy()
-        cell = 2 * ~is_positive[self.predicted] + ~is_positive[self.actual]
-        cells = sum_by(4 * self.group + cell, self.weight, 4 * self.n_groups).reshape(-1, 4)
-        return evaluate_counts(formula, cells.T)
+        return 2 * ~is_positive[predicted] + ~is_positive[actual]
 
 
 def label_pairs(

@@ -1,0 +1,137 @@
+"""Each row's placement: the rows of the other class that it is ranked rightly against.
+
+The AUC is the mean placement of either class, so placements tell how far each row moves it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.columns import GROUP
+from frame_metrics._core.terms import Term, number
+from frame_metrics._evaluation.evaluation import Checking, Evaluation
+from frame_metrics._evaluation.influence import Differentiable, Influence, Slope
+from frame_metrics._families.scores.numpy_ranking import rises
+from frame_metrics._families.scores.ranking import Ranking, RankingOf
+
+
+@dataclass(frozen=True)
+class PlacedRowsOf:
+    """The same rows, with the weight of the negatives below each and of the positives above it.
+
+    Rows with the same score count half.
+    """
+
+    ranking: RankingOf
+
+    @property
+    def aliases(self) -> tuple[str, str]:
+        """Two models' columns stand side by side in a paired test, so their names must differ."""
+        name = abs(hash(self.ranking))
+        return f"below{name}", f"above{name}"
+
+    @property
+    def by_class(self) -> tuple[tuple[Term, Term], tuple[Term, Term]]:
+        """For the positives and the negatives: the condition to be one, and their placement."""
+        below, above = map(number, self.aliases)
+        return (self.ranking.positive, below), (~self.ranking.positive, above)
+
+    def compute(self, evaluation: Evaluation) -> Evaluation:
+        rows = evaluation.rows("each row's place in a ranking")
+        scored = self.ranking.scored(rows)
+        tp, fp, tn = (pl.col(name).cast(pl.Float64) for name in ("tp", "fp", "tn"))
+        tied_hits, tied_misses = (side - side.shift(fill_value=0).over(GROUP) for side in (tp, fp))
+        placements = dict(
+            zip(self.aliases, (tn + tied_misses / 2, tp - tied_hits / 2), strict=True)
+        )
+        steps = scored.steps().select(pl.col(GROUP).cast(pl.Int64), "threshold", **placements)
+        found = pl.DataFrame({GROUP: rows.group_codes, "threshold": scored.scores}).join(
+            steps, on=[GROUP, "threshold"], how="left", maintain_order="left"
+        )
+        placed = rows.with_columns(found.select(self.aliases).to_dict())
+        return Evaluation.of_rows(placed, Checking.NONE)
+
+
+@dataclass(frozen=True)
+class ClassVariance:
+    """For each group: a class's number of rows, and their part of DeLong's variance."""
+
+    count: Floats
+    variance: Floats
+
+    @classmethod
+    def of_sums(cls, count: Floats, *sums: Floats, others: Floats) -> ClassVariance:
+        """From the sums of the placements and of their squares, and the other class's rows."""
+        squares = np.maximum(sums[1] - sums[0] * (sums[0] / count), 0)
+        return cls(count, squares / others**2 / (count - 1) / count)
+
+
+@dataclass(frozen=True)
+class ClassVariancesOf:
+    """Those of the positives and of the negatives, from the distinct scores alone."""
+
+    ranking: RankingOf
+
+    def compute(self, evaluation: Evaluation) -> tuple[ClassVariance, ClassVariance]:
+        scored = self.ranking.scored(evaluation.rows("DeLong's interval"))
+        steps = scored.steps()
+        group, hits, misses = rises(steps)
+        fn, fp = steps["fn"].to_numpy(), steps["fp"].to_numpy()
+        sums = (sum_by(group, part, scored.n_groups) for part in self.parts(hits, misses, fn, fp))
+        return self.of_sums(*sums)
+
+    @staticmethod
+    def parts(hits: Any, misses: Any, fn: Any, fp: Any) -> Iterator[Any]:
+        """What each step adds to the sums, as arrays or as terms.
+
+        Each row is placed by the rows that it is ranked wrongly against. Those are few where the
+        AUC is near 1, so that no digits cancel.
+        """
+        for rows, wrong in ((hits, fp - misses / 2), (misses, fn + hits / 2)):
+            yield from (rows, rows * wrong, rows * wrong * wrong)
+
+    @staticmethod
+    def of_sums(*sums: Floats) -> tuple[ClassVariance, ClassVariance]:
+        return (
+            ClassVariance.of_sums(*sums[:3], others=sums[3]),
+            ClassVariance.of_sums(*sums[3:], others=sums[0]),
+        )
+
+
+@dataclass(frozen=True)
+class OfArea(Differentiable):
+    """A formula of a ranking that is a straight line of its whole AUC."""
+
+    ranks_rows = True
+
+    function: Callable[[Ranking], Floats]
+    slope: float
+
+    @classmethod
+    def if_it_is(cls, function: Callable[[Ranking], Floats]) -> Callable[[Ranking], Floats]:
+        """Any other formula reads a total that is NaN here."""
+        ones, unknown = np.ones(2), np.full(2, np.nan)
+        worst, best = function(Ranking(ones, ones, np.arange(2.0), unknown, unknown))
+        return cls(function, best - worst) if np.isfinite(best) else function
+
+    def __call__(self, ranking: Ranking) -> Floats:
+        return self.function(ranking)
+
+    def influence(
+        self, request: RankingOf, evaluation: Evaluation, row_weight: Floats
+    ) -> Influence:
+        ranking, placed, inputs = evaluation.summary(request), PlacedRowsOf(request), request.inputs
+        sizes, pairs = (ranking.positives, ranking.negatives), ranking.positives * ranking.negatives
+        auc, slopes = ranking.concordant / pairs, []
+        for (is_of_class, placement), size in zip(placed.by_class, sizes, strict=True):
+            slopes.append(Slope(inputs.sum(placement, is_of_class), 1 / pairs))
+            slopes.append(Slope(inputs.sum(1, is_of_class), -auc / size))
+        step = row_weight * np.maximum(auc, 1 - auc) / np.minimum(*sizes)
+        found = Influence(tuple(slopes), step, np.zeros(len(step)), extensions=(placed,))
+        return found.times(self.slope)
