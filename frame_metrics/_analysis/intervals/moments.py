@@ -8,16 +8,20 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.spread import DOWN, UP
 from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.products import products_of
 from frame_metrics._core.terms import ONE, total
+from frame_metrics._core.weights import effective_size
 from frame_metrics._declaration.wilson import deviate_for
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.influence import Influence
+from frame_metrics._evaluation.influence import Influence, weight_sums
 from frame_metrics._evaluation.inputs import Inputs
 
 # A variance that is less than this share of the parts that cancel in it has too few digits left.
 LEAST_SHARE_OF_PARTS = 1e-8
+# That of a count of eleven rare events. Beyond it, the correction for skewness is a rough one.
+MOST_SKEWNESS = 0.3
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,8 @@ class Moments:
     variance: Floats
     # That of the score. It is the rows' over the root of their number.
     skewness: Floats
+    # How many rows of equal weight would be as precise.
+    size: Floats
 
     @classmethod
     @np.errstate(all="ignore")
@@ -34,41 +40,65 @@ class Moments:
         products, n_used = products_of(tuple(influence.by_sum)), total(ONE, inputs.used)
         sums = [product.sum for product in products]
         cells = influence.in_cells(evaluation, inputs, sums)
-        powers, size = np.zeros((3, len(cells.group))), np.zeros(len(cells.group))
+        powers, uncancelled = np.zeros((3, len(cells.group))), np.zeros(len(cells.group))
         for places, summed in products:
             factor = _orderings(places) * math.prod(cells.slopes[place] for place in places)
             powers[len(places) - 1] += (part := factor * cells.values[summed])
             if len(places) == 2:
-                size += np.abs(part)
+                uncancelled += np.abs(part)
         n, first, second, third, parts = (
             sum_by(cells.group, values, evaluation.n_groups)
-            for values in (cells.values[n_used], *powers, size)
+            for values in (cells.values[n_used], *powers, uncancelled)
         )
         # The rows' influences add up to 0 already, unless the score is a count of them.
         mean = first / n
         squares, cubes = second - mean * first, third - 3 * mean * second + 2 * mean**2 * first
         squares[~(squares > LEAST_SHARE_OF_PARTS * parts)] = np.nan
-        return cls(squares * n / (n - 1), cubes / squares / np.sqrt(squares))
+        size = effective_size(*evaluation.in_one_pass(weight_sums(inputs))[:2])
+        return cls(squares * size / (size - 1), cubes / squares / np.sqrt(squares), size)
 
-    @np.errstate(all="ignore")
     def interval(self, estimate: Floats, level: float | Floats) -> tuple[Floats, Floats]:
         """A sample that lacks the long tail shows too little spread too, so that end moves out.
 
         It does so by Hall's transformation. The other end would move in, but stays, since the
         skewness that a sample shows is often luck.
         """
-        deviate, error = deviate_for(level), np.sqrt(self.variance)
-        down, up = (
-            np.fmax(-_untransformed(-deviate, side * self.skewness), deviate) for side in (-1, 1)
-        )
-        return estimate - down * error, estimate + up * error
+        down, up = (self._reach(level, side * self.skewness) for side in (DOWN, UP))
+        return estimate - down, estimate + up
+
+    def interval_of_difference(
+        self, difference: Floats, level: float | Floats
+    ) -> tuple[Floats, Floats]:
+        down, up = (self._reach(level, self._skewness_towards(side)) for side in (DOWN, UP))
+        return difference - down, difference + up
 
     @np.errstate(all="ignore")
     def p_value(self, difference: Floats) -> Floats:
         """1 minus the level at which the interval just reaches zero."""
-        deviate = difference / np.sqrt(self.variance)
-        least = np.fmin(np.abs(deviate), np.sign(deviate) * _transformed(deviate, self.skewness))
-        return np.array([math.erfc(max(one, 0) / math.sqrt(2)) for one in least])
+        deviate = np.abs(difference) / np.sqrt(self.variance)
+        skewness = self._skewness_towards(-np.sign(difference))
+        least = np.fmin(deviate, -_transformed(-deviate, skewness))
+        normal = _as_normal(np.maximum(least, 0), self.size - 1)
+        return np.array([math.erfc(one / math.sqrt(2)) for one in normal])
+
+    def _skewness_towards(self, side: Floats | int) -> Floats:
+        """Where a few rows make a difference, as many could have gone the other way."""
+        size = np.abs(self.skewness)
+        return np.where(size > MOST_SKEWNESS, size, side * self.skewness)
+
+    @np.errstate(all="ignore")
+    def _reach(self, level: float | Floats, skewness: Floats) -> Floats:
+        deviate = _as_student(deviate_for(level), self.size - 1)
+        return np.fmax(-_untransformed(-deviate, skewness), deviate) * np.sqrt(self.variance)
+
+
+def _as_student(deviate: Floats, freedom: Floats) -> Floats:
+    """Within 0.1% from 29 degrees of freedom on. Loading SciPy would take longer than the call."""
+    return np.sqrt(freedom * np.expm1(deviate**2 * (freedom - 1.5) / (freedom - 1) ** 2))
+
+
+def _as_normal(deviate: Floats, freedom: Floats) -> Floats:
+    return (freedom - 1) * np.sqrt(np.log1p(deviate**2 / freedom) / (freedom - 1.5))
 
 
 def _orderings(places: Sequence[int]) -> int:

@@ -26,6 +26,15 @@ DOWN, UP = -1, 1
 Sides: TypeAlias = Floats
 
 
+def with_growing_spread(reach: Floats, size: Floats) -> Floats:
+    """How far above a size of errors its interval ends, from how far it would with a fixed spread.
+
+    A sample that lacks the large errors shows too small a spread as well. So the spread is taken to
+    grow with the score, which moves the end out by up to twice as far.
+    """
+    return reach / (1 - np.fmin(reach / size, 0.5))
+
+
 class Spread:
     """Percentiles, corrected for small samples. The p-value is read off the same ends."""
 
@@ -123,9 +132,7 @@ class Spread:
         events = -np.log(tail)
         reach = np.hypot(plain, events * self._event_size[side])
         if self._is_error_size and side == UP:
-            # A sample that lacks the large errors shows too small a spread as well. So the spread
-            # is taken to grow with the score, which moves the end out by up to twice as far.
-            reach = np.fmax(reach, plain / (1 - np.fmin(plain / self._estimate, 0.5)))
+            reach = np.fmax(reach, with_growing_spread(plain, self._estimate))
         # Only rows of a kind never seen take an average beyond every block of time. Other scores
         # may be biased in a block, so their blocks only hold back the widening.
         least = events * self._row_size[side]

@@ -13,6 +13,7 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
+from frame_metrics._analysis.intervals.derived import Derived
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import Column
@@ -21,7 +22,6 @@ from frame_metrics._declaration.intervals import Resample
 from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._evaluation.influence import Influence
 from frame_metrics._tables.averaging import NO_TRUTH, Averaging, UnitScore
 
 _WEIGHTED_MEAN = Averaging((), None, "mean", has_weights=True)
@@ -38,14 +38,10 @@ class UnitSums:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(
-        cls,
-        evaluation: Evaluation,
-        scores: Sequence[Scored],
-        influences: Sequence[Influence],
-        keys: Sequence[Column],
-    ) -> UnitSums:
+    def of(cls, derived: Sequence[Derived], keys: Sequence[Column]) -> UnitSums:
         """For scores of the same rows."""
+        scores, influences = [one.scored for one in derived], [one.influence for one in derived]
+        evaluation = derived[0].evaluation
         inputs, n_groups = scores[0].inputs, evaluation.n_groups
         aliases = tuple(key.alias for key in keys)
         # Scores whose slopes go by the same cells share a pass.

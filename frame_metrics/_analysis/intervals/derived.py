@@ -1,0 +1,108 @@
+"""A score's interval from its influence, and the groups in which that cannot be trusted.
+
+`python -m benchmarks.coverage` shows what the limits here do.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from frame_metrics._analysis.intervals.moments import MOST_SKEWNESS, Moments
+from frame_metrics._analysis.intervals.percentiles import Scored
+from frame_metrics._analysis.intervals.rare_events import MANY_EVENTS
+from frame_metrics._analysis.intervals.spread import with_growing_spread
+from frame_metrics._core.arrays import Floats
+from frame_metrics._core.terms import ONE, Term, matches, total
+from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.unseen import has_one_class_a_row
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.influence import Influence
+
+# Under this many rows, the bootstrap gives the better interval. Uneven weights count as fewer.
+FEWEST_ROWS = 100
+# Where there is no bootstrap, a wider interval is better than none.
+FEWEST_REMOTE_ROWS = 30
+# In standard errors.
+MOST_BIAS = 0.2
+
+_WAY_OUT = "Make the call in memory, where the bootstrap serves such groups."
+TOO_FEW = f"in Spark and DuckDB, a group needs {FEWEST_REMOTE_ROWS} rows of like weight. {_WAY_OUT}"
+TOO_ROUGH = (
+    f"in Spark and DuckDB, it must rest on about {MANY_EVENTS} rows or more that vary, such as "
+    f"those of each class, or those on which two models differ. {_WAY_OUT}"
+)
+
+
+@dataclass(frozen=True)
+class Derived:
+    """A score, or its difference from a baseline, with each row's influence on it."""
+
+    evaluation: Evaluation
+    scored: Scored
+    influence: Influence
+    common_truths: list[Term]
+    is_difference: bool = False
+
+    @np.errstate(invalid="ignore")
+    def minus(self, baseline: Derived) -> Derived:
+        scored = replace(self.scored, value=self.scored.value - baseline.scored.value)
+        influence = self.influence.minus(baseline.influence)
+        return replace(self, scored=scored, influence=influence, is_difference=True)
+
+    @np.errstate(all="ignore")
+    def ends(self, level: float | Floats, *, is_remote: bool) -> Ends:
+        """For independent rows. They are NaN where they cannot be trusted."""
+        moments = Moments.of(self.evaluation, self.influence, self.scored.inputs)
+        value = self.scored.value
+        if self.is_difference:
+            ends = Ends(*moments.interval_of_difference(value, level), {}, moments.p_value(value))
+        else:
+            ends = Ends(*self._with_unseen_errors(*moments.interval(value, level)))
+        # Rounded, since equal weights of 0.1 may amount to a little less than their rows.
+        is_few = ~(moments.size.round(6) >= (FEWEST_REMOTE_ROWS if is_remote else FEWEST_ROWS))
+        is_skewed = ~(np.abs(moments.skewness) <= (np.inf if is_remote else MOST_SKEWNESS))
+        variance = np.where(is_skewed, np.nan, moments.variance)
+        return self.unless_rough(ends.without(is_few, TOO_FEW), variance)
+
+    @np.errstate(all="ignore")
+    def unless_rough(self, ends: Ends, variance: Floats) -> Ends:
+        """No smooth curve fits a score that a few rows could move, be they seen or unseen."""
+        is_smooth = np.isfinite(variance)
+        is_smooth &= np.abs(self.influence.bias) <= MOST_BIAS * np.sqrt(variance)
+        # Two close models can be right and wrong on one row, but hardly score it far apart.
+        if self.scored.method.is_right_or_wrong or not self.is_difference:
+            is_smooth &= variance >= MANY_EVENTS * self.influence.step**2
+        sums = [total(ONE, self.scored.inputs.used), *self.common_truths]
+        n_used, *counts = self.evaluation.in_one_pass(sums)
+        for count in counts:
+            is_smooth &= n_used - count >= MANY_EVENTS
+        return ends.without(~is_smooth, TOO_ROUGH)
+
+    def _with_unseen_errors(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
+        """For a size of errors, or 1 minus such a size, as R² is."""
+        value, method = self.scored.value, self.scored.method
+        if method.is_error_size:
+            return low, value + with_growing_spread(high - value, value)
+        if method.range == (-np.inf, 1):
+            return value - with_growing_spread(value - low, 1 - value), high
+        return low, high
+
+
+def common_truths(metric: BoundMetric, method: Resample) -> list[Term]:
+    """Counts of the truths that nearly all rows may have, as among loans that seldom default.
+
+    The other rows then decide the score, and a sample without them shows no sign of that.
+    """
+    inputs = metric.plan.inputs
+    if method.is_right_or_wrong or not has_one_class_a_row(inputs):
+        return []
+    truth, label = inputs.truth, method.unseen and method.unseen(metric.options).pos_label
+    if label is not None:
+        classes = [matches(truth.alias, label), ~matches(truth.alias, label)]
+    else:
+        classes = [truth.number.eq(flag) for flag in (0, 1) if truth.kind == "numbers"]
+    return [total(ONE, inputs.used & rows) for rows in classes]
