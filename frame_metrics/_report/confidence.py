@@ -3,14 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from contextlib import nullcontext, suppress
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap, as_bootstrap, policy_of
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import MetricSpec
 from frame_metrics._catalog.resolve import resolve
 from frame_metrics._core.errors import MetricsError
+from frame_metrics._report.answer import Answer
 from frame_metrics._report.draft import Draft
 from frame_metrics._report.subject import Subject
 
@@ -36,18 +38,20 @@ class Confidence:
     ) -> Confidence:
         """Decide how to resample, and tell the draft what that leaves out."""
         has_units = "per" in subject.shared
-        if ci is not None and subject.columns.is_remote and not has_units:
-            ci = None
-            draft.left_out["Intervals and tests"] = (
-                "On Spark and DuckDB they need per=, the units to resample. Or report on a sample "
-                "that fits in memory."
-            )
+        is_remote = subject.columns.is_remote
+        if ci is not None and is_remote:
+            given, ci = ci, None
+            with draft.if_possible("Intervals and tests"):
+                _try(subject, lead, given)
+                ci = given
         if ci is not None and time is not None:
             blocks = _in_blocks(ci, time, subject.n_rows)
             # Units that span many times, such as series, refuse blocks and are drawn whole.
-            with draft.if_possible("An allowance for what units of one time share"):
-                if has_units:
-                    subject.scores([lead], ci=replace(blocks, resamples=2))
+            # Spark and DuckDB refuse more times than they may bring out.
+            drawn = "units" if has_units else "rows"
+            with draft.if_possible(f"An allowance for what {drawn} of one time share"):
+                if has_units or is_remote:
+                    _try(subject, lead, blocks)
                 ci = blocks
         return cls(ci, has_units)
 
@@ -88,6 +92,13 @@ class Confidence:
                 return None
         return self.ci
 
+    def scores(self, subject: Subject, metrics: Sequence[MetricSpec], **given: Any) -> Answer:
+        """With intervals, unless a metric has none, or needs rows that Spark or DuckDB keep."""
+        if (ci := self.for_metrics(metrics)) is not None:
+            with suppress(MetricsError) if subject.columns.is_remote else nullcontext():
+                return subject.scores(metrics, **given, ci=ci)
+        return subject.scores(metrics, **given)
+
     @property
     def method(self) -> str:
         if self.ci is None:
@@ -105,6 +116,11 @@ class Confidence:
             f"reports. {dependence} Ranges in brackets are {100 * self.level:.4g}% intervals, each "
             "for one number alone."
         )
+
+
+def _try(subject: Subject, lead: MetricSpec, ci: float | Bootstrap) -> None:
+    """Raise if the metric cannot have this interval."""
+    subject.scores([lead], ci=replace(ci, resamples=2) if isinstance(ci, Bootstrap) else ci)
 
 
 def _in_blocks(ci: float | Bootstrap, time: object, n_rows: int) -> Bootstrap:

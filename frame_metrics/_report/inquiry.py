@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from frame_metrics._catalog.metric import MetricSpec
@@ -52,6 +52,11 @@ class Inquiry:
     @property
     def is_large(self) -> bool:
         return self.n_rows > LARGE
+
+    @property
+    def of_tables(self) -> Confidence:
+        """For the intervals that are only shown, and that no finding rests on."""
+        return replace(self.confidence, ci=None) if self.is_large else self.confidence
 
     @property
     def of_leader(self) -> Subject:

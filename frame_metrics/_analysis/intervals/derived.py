@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from frame_metrics._analysis.intervals.moments import MOST_SKEWNESS, Moments
+from frame_metrics._analysis.intervals.moments import MOST_SKEWNESS, ScoreMoments
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.rare_events import MANY_EVENTS
 from frame_metrics._analysis.intervals.spread import with_growing_spread
@@ -56,7 +56,7 @@ class Derived:
     @np.errstate(all="ignore")
     def ends(self, level: float | Floats, *, is_remote: bool) -> Ends:
         """For independent rows. They are NaN where they cannot be trusted."""
-        moments = Moments.of(self.evaluation, self.influence, self.scored.inputs)
+        moments = ScoreMoments.of(self.evaluation, self.influence, self.scored.inputs)
         value = self.scored.value
         if self.is_difference:
             ends = Ends(*moments.interval_of_difference(value, level), {}, moments.p_value(value))

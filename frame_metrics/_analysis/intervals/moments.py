@@ -25,7 +25,7 @@ MOST_SKEWNESS = 0.3
 
 
 @dataclass(frozen=True)
-class Moments:
+class ScoreMoments:
     """Those of a score in each group, from one sample to another. NaN where they are unknown."""
 
     variance: Floats
@@ -36,7 +36,7 @@ class Moments:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, evaluation: Evaluation, influence: Influence, inputs: Inputs) -> Moments:
+    def of(cls, evaluation: Evaluation, influence: Influence, inputs: Inputs) -> ScoreMoments:
         products, n_used = products_of(tuple(influence.by_sum)), total(ONE, inputs.used)
         sums = [product.sum for product in products]
         cells = influence.in_cells(evaluation, inputs, sums)

@@ -18,10 +18,9 @@ QUESTION = "Does it change over time?"
 
 def write(draft: Draft, inquiry: Inquiry, periods: Periods) -> None:
     metrics, noun = changes.watched_metrics(inquiry), periods.noun
-    ci = None if inquiry.is_large else inquiry.confidence.within_a_period.for_metrics(metrics)
-    found = inquiry.uncrowded.scores(metrics, by=periods.key, ci=ci)
+    found = inquiry.of_tables.within_a_period.scores(inquiry.uncrowded, metrics, by=periods.key)
     note = meaning(*map(facts_of, metrics))
-    if ci is not None:
+    if found.has(f"{facts_of(metrics[0]).name}_low"):
         note += (
             f" The bands around the lines show only the noise within each {noun}. A change must "
             f"also stand out from the usual swing between {noun}s."

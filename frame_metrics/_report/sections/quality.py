@@ -10,9 +10,9 @@ from frame_metrics._report.sections import baselines, classes, leaks, outliers, 
 
 def write(draft: Draft, inquiry: Inquiry, scores: Answer) -> None:
     """`scores` are those of all metrics, without intervals."""
-    subject, ci = inquiry.subject, inquiry.confidence.for_metrics(inquiry.metrics)
-    if ci is not None and not inquiry.is_large:
-        scores = subject.scores(inquiry.metrics, ci=ci)
+    subject, confidence = inquiry.subject, inquiry.of_tables
+    if confidence.for_metrics(inquiry.metrics) is not None:
+        scores = confidence.scores(subject, inquiry.metrics)
     note = "Each model is scored on all the rows that it has."
     exhibit = draft.show("scores", "All scores", scores, note)
     with draft.if_possible("The check for leaks"):

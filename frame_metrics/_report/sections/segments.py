@@ -23,8 +23,7 @@ def write(draft: Draft, inquiry: Inquiry, key: object) -> None:
     metrics = [inquiry.lead] if inquiry.is_lead_given else list(inquiry.task.probes)
     if inquiry.aims_at_the_mean:
         metrics.append("me")
-    ci = None if inquiry.is_large else inquiry.confidence.for_metrics(metrics)
-    found = inquiry.uncrowded.scores(metrics, by=key, total=True, ci=ci)
+    found = inquiry.of_tables.scores(inquiry.uncrowded, metrics, by=key, total=True)
     of_leader = found.of_model(inquiry.leader)
     draft.groups.append(of_leader)
     with draft.if_possible(f"The groups of {found.key} that cannot be tested"):

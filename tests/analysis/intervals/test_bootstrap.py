@@ -1,5 +1,7 @@
 """The bootstrap's intervals keep the rules, and agree with Student's where that applies."""
 
+from functools import partial
+
 import numpy as np
 import pandas as pd
 import polars as pl
@@ -35,8 +37,13 @@ def test_the_seed_and_the_level_matter():
     def ends(**options):
         return FRAME.metrics.mae("y", "p", ci=fm.Bootstrap(**options)).row(0)[-2:]
 
-    assert ends() == ends() == FRAME.metrics.mae("y", "p", ci=0.95).row(0)[-2:] != ends(seed=1)
+    assert ends() == ends() != ends(seed=1)
     assert ends(level=0.99)[0] < ends()[0] < ends()[1] < ends(level=0.99)[1]
+
+
+def test_a_plain_level_on_few_rows_is_the_default_bootstrap():
+    mae = partial(FRAME.head(60).metrics.mae, "y", "p")
+    assert_frame_equal(mae(ci=0.95), mae(ci=fm.Bootstrap()))
 
 
 def test_a_mean_gets_students_interval():

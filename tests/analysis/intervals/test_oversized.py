@@ -84,7 +84,7 @@ def test_a_rolling_year_of_a_mean_is_answered_and_one_of_ranks_is_refused():
     found = metrics.mae("y", "p", by=years, ci=fm.Bootstrap(resamples=100))
     assert (found["mae_low"] < found["mae_high"]).sum() == found.height
     with pytest.raises(fm.MetricsError, match=DRAWS):
-        metrics.r2("y", "p", by=years, ci=0.95)
+        metrics.r2("y", "p", by=years, ci=fm.Bootstrap())
     with fm.config(max_cells=10**7), pytest.raises(fm.MetricsError, match="shorter windows"):
         metrics.roc_auc("late", "p", by=years, ci=0.95)
 

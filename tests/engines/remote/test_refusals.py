@@ -50,7 +50,7 @@ CUSTOM = fm.custom_metric("custom", lambda truth, pred, weight: truth.mean())
         (lambda on: on.best_threshold("label", "s", "f1"), "thresholds=100"),
         (lambda on: on.evaluate("y", "p", ["median_ae", CUSTOM]), "fit in memory"),
         (lambda on: on.mae("y", pl.col("p") * 2), "Add the column"),
-        (lambda on: on.mae("y", "p", ci=0.9), "fit in memory"),
+        (lambda on: on.median_ae("y", "p", ci=0.9), "fit in memory"),
         (lambda on: on.folds(), "hash of a key"),
         (lambda on: on.worst_slices("y", "p", features=["g"], metric="mae"), "fit in memory"),
         (lambda on: on.diagnose("y", "p", ["g"]), "fit in memory"),
