@@ -73,7 +73,9 @@ class Influence:
 
     def times(self, factor: Floats | float) -> Influence:
         slopes = tuple(replace(slope, by_group=slope.by_group * factor) for slope in self.slopes)
-        return replace(self, slopes=slopes, step=self.step * abs(factor), bias=self.bias * factor)
+        return replace(
+            self, slopes=slopes, step=self.step * np.abs(factor), bias=self.bias * factor
+        )
 
     def minus(self, baseline: Influence) -> Influence:
         """Two close models' sums would cancel, so their differences are summed in their place."""

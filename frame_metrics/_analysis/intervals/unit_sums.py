@@ -48,7 +48,8 @@ class UnitSums:
         sums: dict[object, list[Term]] = defaultdict(list)
         for influence in influences:
             sums[influence.keys, influence.extensions] += influence.by_sum
-        columns, means, all_moves = {}, [], []
+        columns: dict[str, pl.Series] = {}
+        means, all_moves = [], []
         for place, (scored, influence) in enumerate(zip(scores, influences, strict=True)):
             shared = sums[influence.keys, influence.extensions]
             cells = influence.in_cells(evaluation, inputs, shared, aliases)

@@ -57,7 +57,7 @@ def class_variances(
     sizes = evaluation.group_values(request.ranking.inputs.n)
     query = _score_steps(request.ranking, engine, sizes).cumulated(above=SIDES)
     fn = number("hits_total") - number("hits_above")
-    parts = request.parts(*map(number, SIDES), fn, number("misses_above"))
+    parts = request.parts(number("hits"), number("misses"), fn, number("misses_above"))
     sums = {f"sum{place}": total(part, ALWAYS) for place, part in enumerate(parts)}
     table = engine.numbered(engine.reduced({}, sums | engine.summed_controls, query=query))
     return request.of_sums(*(engine.by_group(table, name, 0.0) for name in sums))

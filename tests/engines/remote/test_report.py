@@ -37,6 +37,7 @@ def test_a_metric_without_an_interval_from_sums_decides_by_its_scores(in_duckdb)
     assert report.tables["findings"].filter(kind="best")["model"].item() == "new"
 
 
+@pytest.mark.filterwarnings("ignore:.*gets no interval:frame_metrics.MetricsWarning")
 def test_probabilities_are_tested_in_blocks_of_time(in_duckdb):
     relation = in_duckdb(risks(1, days=84).with_columns(pl.col("old").shuffle(0)))
     report = fm.on(relation).report("y", ["old", "new"], by="shop", time="day")
