@@ -5,6 +5,7 @@ from __future__ import annotations
 import copy
 import math
 from collections.abc import Mapping, Sequence
+from functools import partial
 from typing import Self
 
 import numpy as np
@@ -14,12 +15,11 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.terms import ONE, Term
 from frame_metrics._engines import numpy_sums
 from frame_metrics._engines.contract import CellKey, Cells, Engine, Pass
-from frame_metrics._engines.factorize import combine_codes, factorize
+from frame_metrics._engines.factorize import cell_codes, combine_codes, factorize
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._kernels import sums
-from frame_metrics._kernels.codes import pair_codes
 
 # From this many rows for each possible cell, it is not worth finding out first which cells occur.
 LEAST_ROWS_A_CELL = 8
@@ -55,24 +55,22 @@ class MemoryEngine(Engine):
         by, aggregates = request.by, request.aggregates
         if not by:
             groups, size = self._rows.groups, self._rows.n_groups
-            return Cells(np.arange(size), (), self._reduce(aggregates, groups, size))
+            parts = [] if groups is None else [(groups, size)]
+            return Cells(np.arange(size), (), self._reduce(aggregates, parts))
         coded = [self._cell_key(key) for key in by]
         parts = [(self._rows.group_codes, self.n_groups)] if self.keys else []
         parts += [(codes, len(uniques)) for codes, uniques in coded]
         sizes = [size for _, size in parts]
         if 0 < math.prod(sizes) <= self._rows.length // LEAST_ROWS_A_CELL:
             # Sum into every possible cell, and drop the empty ones afterwards.
-            codes = parts[0][0]
-            for minor_codes, minor_size in parts[1:]:
-                codes = pair_codes(codes, minor_codes, minor_size)
-            found = self._reduce((*aggregates, ROW_COUNT), codes, math.prod(sizes))
+            found = self._reduce((*aggregates, ROW_COUNT), parts)
             occurring = np.flatnonzero(found[ROW_COUNT])
             members = list(np.unravel_index(occurring, sizes))
             # An example is one value for all cells together.
             values = {t: found[t] if t.op == "example" else found[t][occurring] for t in aggregates}
         else:
             codes, members = combine_codes(parts)
-            values = self._reduce(aggregates, codes, len(members[0]))
+            values = self._reduce(aggregates, [(codes, len(members[0]))])
         group = members.pop(0) if self.keys else np.zeros(len(members[0]), np.int64)
         keys = [uniques.gather(member) for (_, uniques), member in zip(coded, members, strict=True)]
         return Cells(group, keys, values)
@@ -85,8 +83,11 @@ class MemoryEngine(Engine):
         return factorize(pl.Series(self._rows.values(key)))
 
     def _reduce(
-        self, aggregates: tuple[Term, ...], codes: Ints | None, size: int
+        self, aggregates: tuple[Term, ...], axes: Sequence[tuple[Ints, int]]
     ) -> dict[Term, Floats]:
+        """Each aggregate in every cell of a table, whose axes are given as (codes, size)."""
+        codes = partial(cell_codes, axes) if axes else None
+        size = math.prod(size for _, size in axes)
         rows, terms = self._rows, self._rows.without_masks(aggregates)
         found: dict[Term, Floats] = {}
         if codes is not None or not _are_many_counts(terms):

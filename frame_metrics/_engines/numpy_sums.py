@@ -6,6 +6,7 @@ therefore grows with neither the rows nor the number of terms.
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -19,7 +20,7 @@ from frame_metrics._kernels.threads import blocks, in_threads, spans
 
 
 def aggregate(
-    rows: Rows, aggregates: tuple[Term, ...], codes: Ints | None, size: int
+    rows: Rows, aggregates: tuple[Term, ...], codes: Callable[[slice], Ints] | None, size: int
 ) -> dict[Term, Floats]:
     """Each aggregate for each code below `size`. Without codes all rows are one group."""
     steps = steps_for(aggregates)
@@ -28,9 +29,7 @@ def aggregate(
     def of_span(span: slice) -> dict[Term, Floats]:
         totals = {t: np.full(1 if t.op == "example" else size, EMPTY[t.op]) for t in aggregates}
         for block in blocks(span):
-            adder = _Adder(
-                totals, None if codes is None else codes[block], block.stop - block.start
-            )
+            adder = _Adder(totals, codes(block) if codes else None, block.stop - block.start)
             run_steps(steps, partial(rows.leaf_in, block), adder.add)
         return totals
 
@@ -79,7 +78,9 @@ class _Adder:
             merge.at(totals, codes, values.astype(np.float64, copy=False))
         elif values.ndim:
             # Summed apart from the totals, which keeps the rounding of a long sum small.
-            totals += np.bincount(codes, values, len(totals))
+            of_block = np.zeros(len(totals))
+            np.add.at(of_block, codes, values.astype(np.float64, copy=False))
+            totals += of_block
         else:
             if self._counts is None:
                 self._counts = np.bincount(codes, None, len(totals))

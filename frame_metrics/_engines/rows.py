@@ -29,7 +29,7 @@ from frame_metrics._engines.polars_terms import holds_label, is_label
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.runs import Runs, are_in_key_order, run_starts
 from frame_metrics._kernels.codes import bin_codes
-from frame_metrics._kernels.threads import in_blocks
+from frame_metrics._kernels.threads import by_blocks
 
 
 class Rows:
@@ -178,14 +178,12 @@ class Rows:
 
     def _computed(self, term: Term) -> Array:
         steps = steps_for(self.without_masks((term,)))
-        values: Array = np.empty(self.length, np.bool_ if term.op in CONDITIONS else np.float64)
 
         @np.errstate(all="ignore")
-        def fill(block: slice) -> None:
-            values[block] = run_steps(steps, partial(self.leaf_in, block))
+        def values_in(block: slice) -> Any:
+            return run_steps(steps, partial(self.leaf_in, block))
 
-        in_blocks(fill, self.length)
-        return values
+        return by_blocks(values_in, self.length, np.bool_ if term.op in CONDITIONS else np.float64)
 
     def _group(self) -> tuple[Ints | Runs, pl.DataFrame]:
         self._grouping = self._grouping or self._group_long_runs()

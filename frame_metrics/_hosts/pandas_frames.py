@@ -52,7 +52,8 @@ class PandasSelection(polars_frames.EagerSelection):
         columns = [self._restore(key, codes) for key, codes in zip(self.keys, keys, strict=True)]
         result = pd.DataFrame(dict(enumerate([*columns, *map(to_pandas, values)])), copy=False)
         names = [*(key.name for key in self.keys), *values.columns]
-        return result.set_axis(pd.Index(names, tupleize_cols=False), axis="columns")
+        result.columns = pd.Index(names, tupleize_cols=False)
+        return result
 
     def _restore(self, key: Column, values: pl.Series) -> Any:
         """Values of a key, in the dtype that the caller gave it."""

@@ -29,8 +29,11 @@ def as_dtype(dtype: Any, values: pl.Series) -> Any:
         # NumPy's integers have no room for the null key of a total.
         nullable = to_pandas(values)
         return nullable if isinstance(dtype, np.dtype) else nullable.astype(dtype)
-    is_foreign = isinstance(dtype, np.dtype) and not dtype.isnative
-    return values.to_pandas().astype(dtype.newbyteorder() if is_foreign else dtype).array.copy()
+    if isinstance(dtype, np.dtype):
+        return values.to_numpy().astype(dtype.newbyteorder("="))
+    if isinstance(dtype, pd.StringDtype):
+        return pd.array(values.to_arrow(), dtype)
+    return values.to_pandas().astype(dtype).array.copy()
 
 
 def take(levels: pd.Index[Any], codes: pl.Series) -> pd.Series[Any]:

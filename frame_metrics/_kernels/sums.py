@@ -100,7 +100,7 @@ def aggregate(
     program: Program,
     leaf_in: Callable[[slice, Term], Array],
     length: int,
-    codes: Ints | None,
+    codes: Callable[[slice], Ints] | None,
     size: int,
 ) -> dict[Term, Floats]:
     """Each aggregate for each code below `size`. Without codes all rows are one group."""
@@ -111,7 +111,7 @@ def aggregate(
             column = leaf_in(span, leaf)
             instructions[index, 0], dtype = _LOADS.get(column.dtype.kind, _LOADS["f"])
             inputs[index] = read_only(column.astype(dtype, copy=False)).view(np.uint8)
-        groups = read_only(np.empty(0, np.int64) if codes is None else codes[span])
+        groups = read_only(codes(span) if codes else np.empty(0, np.int64))
         width = machine.BLOCK + 8
         registers = aligned_zeros(len(program.starting_values) * width).reshape(-1, width)
         registers[:] = program.starting_values[:, None]
