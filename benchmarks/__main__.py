@@ -22,7 +22,7 @@ SECTIONS = (
     "growth",
     "memory",
     "cold",
-    "tricks",
+    "kernels",
 )
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
 PACKAGES += " utilsforecast"

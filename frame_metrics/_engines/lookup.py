@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Ints
+from frame_metrics._core.arrays import Array, Ints, scattered
 from frame_metrics._kernels.threads import in_blocks
 
 # Arrow holds text of up to this many bytes within its 16-byte view, which then identifies it.
@@ -20,8 +20,8 @@ INLINE_BYTES = 12
 # about the share of all rows whose values it lacks, and which need a slower way.
 SAMPLES = ((1 << 11, 0.02), (1 << 14, 0.02), (1 << 19, 0.1))
 SLOTS_A_VALUE, LEAST_SLOTS, MOST_SLOTS = 256, 1 << 16, 1 << 21
-# The golden ratio's share of 2 ** 64. Its multiples spread evenly, with no pattern.
-_GOLDEN_TURN = np.uint64(0x9E3779B97F4A7C15)
+# Fibonacci hashing: 2 ** 64 over the golden ratio.
+_MIXER = np.uint64(0x9E3779B97F4A7C15)
 _NO_ROWS = np.empty(0, np.int64)
 
 
@@ -29,9 +29,7 @@ def common_values(values: pl.Series) -> pl.Series | None:
     """Sorted distinct values, not null, that most rows have. None if no sample can tell them."""
     for size, most_unseen in SAMPLES:
         size = min(size, len(values) // 4)
-        # Even steps could keep missing some values of a column that repeats itself.
-        turns = np.arange(size, dtype=np.uint64) * _GOLDEN_TURN >> np.uint64(32)
-        sample = values[np.sort(turns * np.uint64(len(values)) >> np.uint64(32))]
+        sample = values[scattered(size, len(values))]
         sample = sample.drop_nulls() if sample.has_nulls() else sample
         counts = np.unique(sample.hash().to_numpy(), return_counts=True)[1]
         if np.count_nonzero(counts == 1) <= size * most_unseen:
@@ -96,7 +94,7 @@ class _ShortText:
 
     def hash(self, part: Array) -> Array:
         hashes: Array = part[:, 0] - part[:, 1]
-        hashes *= _GOLDEN_TURN
+        hashes *= _MIXER
         return hashes
 
     def differing(self, part: Array, places: Ints) -> Ints:

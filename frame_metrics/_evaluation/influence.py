@@ -127,7 +127,7 @@ class Influence:
 class Differentiable(ABC):
     """A formula of a summary that can say how each row moves it."""
 
-    # Whether its influence has `extensions`, which take more than one pass over the rows.
+    # Whether its influence needs each row's rank. In memory, the bootstrap is then the quicker.
     ranks_rows = False
 
     @abstractmethod

@@ -20,7 +20,7 @@ from typing import Any
 # Where in the package a kernel may be defined.
 KERNEL_SOURCES = ("_kernels/[a-z]*.py", "_*/*/kernels.py", "_*/*/kernels/[a-z]*.py")
 
-# A kernel also depends on other files, such as jit.py and hints.py, so all of them are watched.
+# A kernel also depends on other files, such as jit.py, so all of them are watched.
 # They are read at import, so that a process which outlives an upgrade saves no old kernel as new.
 _SOURCES = [
     path.read_bytes()

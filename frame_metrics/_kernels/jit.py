@@ -12,11 +12,13 @@ import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats
 from frame_metrics._core.progress import waiting
-from frame_metrics._kernels import hints
 from frame_metrics._kernels.cache import keep_on_disk
 
 P = ParamSpec("P")
 R = TypeVar("R")
+
+# An unsigned index. numba checks a signed one for wrapping around, which stops vectorising.
+at = np.uint64
 
 WAIT_MESSAGE = "Compiling kernels, once for this installation"
 _compiling = threading.RLock()
@@ -61,7 +63,6 @@ class Kernel(Generic[P, R]):
         import numba
 
         with _compiling:
-            hints.declare()
             _show_compiles()
             if self._dispatcher is None:
                 dispatcher = numba.njit(**self._options)(self._function)
@@ -75,17 +76,14 @@ def kernel(function: Callable[P, R]) -> Kernel[P, R]:
     return Kernel(function)
 
 
+def relaxed_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
+    """Compile with some of LLVM's liberties, such as "contract" for a fused multiply and add."""
+    return lambda function: Kernel(function, fastmath=set(fastmath))
+
+
 def summing_kernel(function: Callable[P, R]) -> Kernel[P, R]:
     """Let the compiler reorder additions, so that sums vectorise. NaN and inf stay exact."""
     return Kernel(function, fastmath={"reassoc", "contract"})
-
-
-def lean_kernel(*fastmath: str) -> Callable[[Callable[P, R]], Kernel[P, R]]:
-    """Compile a function that allocates nothing, and so needs no reference counting.
-
-    numba counts references atomically, which in a loop over short slices costs more than the work.
-    """
-    return lambda function: Kernel(function, _nrt=False, fastmath=set(fastmath) or False)
 
 
 @cache

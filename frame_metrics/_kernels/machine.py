@@ -13,11 +13,9 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints
-from frame_metrics._kernels.hints import LOOK_AHEAD, prefetch
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import kernel, relaxed_kernel
 
 BLOCK = 1024
-CACHED_TOTALS = 1 << 16
 FALSE, TRUE, FIRST_FREE = range(3)
 
 ADD, SUB, MUL, DIV, ABS, WHERE, POW, SQRT, LOG, LOG1P, EXP, FLOOR, FLOAT32 = range(13)
@@ -28,7 +26,7 @@ eq lt le is_number and or not load_float load_int load_bool sum min max example"
 OPCODES = {name: code for code, name in enumerate(_NAMES.split())}
 
 
-@lean_kernel()
+@kernel
 def run(
     instructions: Ints,
     outputs: Ints,
@@ -65,7 +63,7 @@ def run(
         _accumulate(outputs, groups[start : start + n], n, registers, source, trues, queue, totals)
 
 
-@lean_kernel()
+@kernel
 def merge(outputs: Ints, more: Floats, totals: Floats) -> None:
     for group in range(len(totals)):
         for output in range(len(outputs)):
@@ -74,7 +72,7 @@ def merge(outputs: Ints, more: Floats, totals: Floats) -> None:
             )
 
 
-@lean_kernel()
+@kernel
 def _merged(opcode: int, old: float, new: float) -> float:
     if opcode == SUM:
         return old + new
@@ -82,7 +80,7 @@ def _merged(opcode: int, old: float, new: float) -> float:
     return new if is_beyond or np.isnan(old) else old
 
 
-@lean_kernel()
+@kernel
 def _shortcut(
     opcode: int, a: int, b: int, c: int, trues_in_a: int, trues_in_b: int, n: int, target: int
 ) -> int:
@@ -106,7 +104,7 @@ def _shortcut(
     return target
 
 
-@lean_kernel()
+@kernel
 def _load(opcode: int, column: Array, start: int, out: Floats) -> int:
     trues = 0
     if opcode == LOAD_BOOL:
@@ -125,7 +123,7 @@ def _load(opcode: int, column: Array, start: int, out: Floats) -> int:
     return trues
 
 
-@lean_kernel()
+@kernel
 def _compute(opcode: int, out: Floats, a: Floats, b: Floats, c: Floats) -> None:
     if opcode == ADD:
         for i in range(len(out)):
@@ -151,7 +149,7 @@ def _compute(opcode: int, out: Floats, a: Floats, b: Floats, c: Floats) -> None:
             out[i] = _function(opcode, a[i], b[i])
 
 
-@lean_kernel()
+@kernel
 def _function(opcode: int, x: float, y: float) -> float:
     if opcode == LOG:
         return float(np.log(x))
@@ -168,7 +166,7 @@ def _function(opcode: int, x: float, y: float) -> float:
     return float(x**y)
 
 
-@lean_kernel("reassoc")
+@relaxed_kernel("reassoc")
 def _test(opcode: int, out: Floats, a: Floats, b: Floats) -> int:
     trues = 0.0
     if opcode in (EQ, IS_NUMBER, NOT):
@@ -193,7 +191,7 @@ def _test(opcode: int, out: Floats, a: Floats, b: Floats) -> int:
     return int(trues)
 
 
-@lean_kernel("reassoc")
+@relaxed_kernel("reassoc")
 def _accumulate(
     outputs: Ints,
     groups: Ints,
@@ -243,7 +241,7 @@ def _accumulate(
     _add_by_group(outputs, groups, registers, source, queue[:queued], totals)
 
 
-@lean_kernel()
+@kernel
 def _add_by_group(
     outputs: Ints, groups: Ints, registers: Floats, source: Ints, queue: Ints, totals: Floats
 ) -> None:
@@ -258,8 +256,6 @@ def _add_by_group(
         (p, w), (q, x) = queued(place), queued(place + 1)
         (r, y), (s, z) = queued(place + 2), queued(place + 3)
         for i in range(len(groups)):
-            if totals.size > CACHED_TOTALS and i + LOOK_AHEAD < len(groups):
-                prefetch(totals, groups[i + LOOK_AHEAD] * totals.shape[1] + np.int64(p))
             group = np.uint64(groups[i])
             totals[group, p] += w[i]
             totals[group, q] += x[i]

@@ -123,12 +123,12 @@ def test_kernels_run_where_no_cache_can_be_written(package):
 
 
 PROBE = """
-from frame_metrics._kernels.hints import LOOK_AHEAD
+from frame_metrics._kernels.machine import BLOCK
 from frame_metrics._kernels.jit import kernel
 
 @kernel
 def probe(divisor):
-    return LOOK_AHEAD / divisor
+    return BLOCK / divisor
 """
 
 
@@ -154,9 +154,9 @@ def test_a_change_to_a_shared_file_leaves_no_stale_kernel(package):
             path = Path("frame_metrics/_kernels", name)
             path.write_text(path.read_text().replace(old, new))
 
-        edit("hints.py", "LOOK_AHEAD = ", "LOOK_AHEAD = 6 # ")
+        edit("machine.py", "BLOCK = ", "BLOCK = 6 # ")
         after_import(2), after_import(2)
-        edit("hints.py", "LOOK_AHEAD = 6", "LOOK_AHEAD = 8")
+        edit("machine.py", "BLOCK = 6", "BLOCK = 8")
         after_import(2), after_import(0)
         edit("jit.py", '"error_model": "numpy"', '"error_model": "python"')
         after_import(0)

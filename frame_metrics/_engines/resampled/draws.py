@@ -55,7 +55,10 @@ class Draws:
 
     def times(self, offsets: Ints, resamples: range) -> Array:
         """How often each resample draws each row."""
-        return self._pool[np.arange(resamples.start, resamples.stop)[:, None] + offsets]
+        times = np.empty((len(resamples), len(offsets)), np.uint8)
+        for lane, resample in enumerate(resamples):
+            self._pool[resample:].take(offsets, out=times[lane], mode="clip")
+        return times
 
     def run(
         self,

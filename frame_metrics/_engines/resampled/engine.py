@@ -50,7 +50,7 @@ class ResampledEngine(Engine):
     def __init__(self, original: Rows, draws: Draws, all_resamples: int) -> None:
         self.original, self._all_resamples = original, all_resamples
         self.schema, self.keys = original.schema, (GROUP,)
-        self._draws, self._resamples = draws, range(0)
+        self.draws, self.resamples = draws, range(0)
         self._prepared: dict[Hashable, Any] = {}
         # The most cells that one resample has had, and whether a summary has asked for the rows.
         self.most_cells = original.n_groups
@@ -58,7 +58,7 @@ class ResampledEngine(Engine):
 
     def of(self, draws: Draws, resamples: range) -> Self:
         engine = copy.copy(self)
-        engine._draws, engine._resamples = draws, resamples
+        engine.draws, engine.resamples = draws, resamples
         return engine
 
     @property
@@ -67,11 +67,11 @@ class ResampledEngine(Engine):
 
     @property
     def n_groups(self) -> int:
-        return len(self._resamples) * self.original.n_groups
+        return len(self.resamples) * self.original.n_groups
 
     def rows(self, purpose: str, way_out: str = "") -> Rows:
         self.has_written_rows = True
-        return repeated_rows(self.original, self._draws, self._resamples)
+        return repeated_rows(self.original, self.draws, self.resamples)
 
     def pooled(self) -> Engine:
         return MemoryEngine(self.rows("a total").pooled())
@@ -99,7 +99,7 @@ class ResampledEngine(Engine):
             term: self.run(reduce, runs, 1, parts.values[term], kernels.KINDS.index(term.op))[0]
             for term in request.aggregates
         }
-        first, count = runs.ends[:-1], len(self._resamples)
+        first, count = runs.ends[:-1], len(self.resamples)
         group = np.arange(count)[:, None] * self.original.n_groups + parts.group[first]
         return Cells(group.ravel(), [key.gather(np.tile(first, count)) for key in keys], values)
 
@@ -119,7 +119,7 @@ class ResampledEngine(Engine):
         self, kernel: Callable[..., None], runs: DrawnRuns, results: int, *arguments: Any
     ) -> Floats:
         """Each of a kernel's results, with a value for every run in every resample."""
-        if not self._resamples:
+        if not self.resamples:
             return np.empty((results, 0))
         fixed = (read_only(one) if isinstance(one, np.ndarray) else one for one in arguments)
-        return self._draws.run(kernel, self._resamples, runs, results, *fixed)
+        return self.draws.run(kernel, self.resamples, runs, results, *fixed)

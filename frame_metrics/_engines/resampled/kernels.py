@@ -11,7 +11,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 
 from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._engines.numpy_terms import EMPTY, MERGE
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import relaxed_kernel
 
 KINDS = ("sum", "min", "max")
 SUM, LEAST, GREATEST = range(3)
@@ -19,13 +19,13 @@ SUM, LEAST, GREATEST = range(3)
 BLOCK_DRAWS = 1 << 16
 
 
-@lean_kernel("contract")
+@relaxed_kernel("contract")
 def add_drawn(sums: Floats, draws: Array, value: float) -> None:
     for lane in range(len(sums)):
         sums[lane] += value * draws[lane]
 
 
-@lean_kernel("contract")
+@relaxed_kernel("contract")
 def aggregate(
     pool: Array, offsets: Ints, ends: Ints, out: Array, values: Floats, kind: int
 ) -> None:

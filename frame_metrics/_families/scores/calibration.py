@@ -8,16 +8,19 @@ from dataclasses import dataclass
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, sum_by
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.arrays import Array, Floats, Ints, expanded, reduce_runs, sum_by
 from frame_metrics._core.settings import require_room
 from frame_metrics._core.terms import Term, number, where
 from frame_metrics._engines.contract import CellKey
+from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._engines.ranked.ordering import falling_order
+from frame_metrics._engines.ranked.steps import Side, Steps
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._families.labels.predictions import in_precision_of
-from frame_metrics._families.scores.ordering import falling_order
+
+STEPS_A_PROBE = 128
 
 
 @dataclass(frozen=True)
@@ -87,17 +90,48 @@ class CalibrationOf:
         group = np.repeat(np.arange(rows.n_groups), np.diff(order.group_edges))
         one_row = np.ones(rows.n_groups)
         np.minimum.at(one_row, group, np.where(weights > 0, weights, 1))
-        group, tied = group[starts], pl.col("tied")
-        steps = pl.DataFrame(
-            {GROUP: group, "tied": sum_by(step, weights, len(group)), "one_row": one_row[group]}
-        ).with_columns(
-            below=tied.cum_sum().shift(1, fill_value=0).over(GROUP), whole=tied.sum().over(GROUP)
-        )
-        bins = self.quantile_bin(*map(number, ("below", "tied", "whole", "one_row")))
+        firsts = np.flatnonzero(starts)
+        # These scores rise, and those of a `Side` fall.
+        tied = sum_by(step, weights, len(firsts))[::-1]
+        edges = len(firsts) - np.searchsorted(firsts, order.group_edges)[::-1]
+        cuts, _, bins = self._cuts(Side.of_whole_groups(tied, edges), one_row[::-1])
         in_row_order = np.empty(rows.length, np.int64)
-        in_row_order[order.rows] = Rows(steps.to_dict()).floats(bins)[step]
+        in_row_order[order.rows] = np.repeat(bins, np.diff(cuts))[::-1][step]
         columns = {**rows.columns, "bin": pl.Series(in_row_order)}
         return Rows.grouped(columns, rows.group_codes, rows.n_groups)
+
+    def bins_of(self, steps: Steps, one_row: Floats) -> list[Array]:
+        """Each quantile bin's group, number and weight, with its predicted and observed sums."""
+        if not steps.stretches:
+            return [np.empty(0, np.int64)] * 5
+        [stretch] = steps.stretches
+        hits = stretch.hits.amounts
+        tied = hits + stretch.misses.amounts
+        cuts, group, bins = self._cuts(Side.of_whole_groups(tied, stretch.edges), one_row)
+        parts = tied, tied * steps.scores.take(stretch.rows, mode="clip"), hits
+        return [group, bins, *(np.add.reduceat(part, cuts[:-1], dtype=float) for part in parts)]
+
+    def _cuts(self, tied: Side, one_row: Floats) -> tuple[Ints, Ints, Ints]:
+        """The quantile bins' edges among the steps, and each bin's group and number."""
+        if not len(tied.amounts):
+            return np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.int64)
+        below, edges = tied.below(), tied.edges
+        whole = reduce_runs(np.add, tied.amounts, edges)
+        columns = [*map(number, ("below", "tied", "whole", "one_row"))]
+
+        def cell_of(steps: Ints) -> Ints:
+            group = np.searchsorted(edges, steps, "right") - 1
+            values = below[steps], tied.amounts[steps], whole[group], one_row[group]
+            value_of = Evaluator(dict(zip(columns, values, strict=True)).__getitem__)
+            return group * self.bins + value_of(self.quantile_bin(*columns)).astype(np.int64)
+
+        # A bin is a run of steps, so none starts between two probes that are in the same one.
+        probes = np.append(np.arange(0, len(below), STEPS_A_PROBE), len(below) - 1)
+        changes = np.flatnonzero(np.diff(cell_of(probes)))
+        steps = np.append(0, expanded(probes[changes] + 1, probes[changes + 1] + 1)[1])
+        cells = cell_of(steps)
+        firsts = np.flatnonzero(np.diff(cells, prepend=-1))
+        return np.append(steps[firsts], len(below)), *np.divmod(cells[firsts], self.bins)
 
     def quantile_bin(self, below: Term, tied: Term, whole: Term, one_row: Term) -> Term:
         """A score's bin, from four weights: of lower scores, of its ties, of its group, of one row.

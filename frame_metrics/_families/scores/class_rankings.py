@@ -12,10 +12,11 @@ import numpy as np
 
 from frame_metrics._core.arrays import Floats, sum_by
 from frame_metrics._core.terms import NO_ANSWER, Term, combine, ratio, where
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRows
+from frame_metrics._families.scores.ranking import Ranking, RankingOf, ranking_of
 
 
 @dataclass(frozen=True)
@@ -49,7 +50,9 @@ class ClassRankingsOf:
     def compute(self, evaluation: Evaluation) -> ClassRankings:
         if self.average == "micro":
             stacked = self.stacked(evaluation.rows('average="micro" of class scores'))
-            return ClassRankings([stacked.ranking(self.max_fpr)], [np.ones(evaluation.n_groups)])
+            return ClassRankings(
+                [ranking_of(stacked, self.max_fpr)], [np.ones(evaluation.n_groups)]
+            )
         return self.weigh([evaluation.summary(request) for request in self.requests])
 
     def weigh(self, rankings: Sequence[Ranking]) -> ClassRankings:

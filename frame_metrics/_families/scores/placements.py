@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, sum_by
+from frame_metrics._core.arrays import Array, Floats, reduce_runs
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import Term, number
+from frame_metrics._engines.ranked.steps import Stretch
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.influence import Differentiable, Influence, Slope
-from frame_metrics._families.scores.numpy_ranking import rises
-from frame_metrics._families.scores.ranking import Ranking, RankingOf
+from frame_metrics._families.scores.ranking import Ranking, RankingOf, table_of_steps
 
 
 @dataclass(frozen=True)
@@ -50,7 +50,9 @@ class PlacedRowsOf:
         placements = dict(
             zip(self.aliases, (tn + tied_misses / 2, tp - tied_hits / 2), strict=True)
         )
-        steps = scored.steps().select(pl.col(GROUP).cast(pl.Int64), "threshold", **placements)
+        steps = table_of_steps(scored).select(
+            pl.col(GROUP).cast(pl.Int64), "threshold", **placements
+        )
         found = pl.DataFrame({GROUP: rows.group_codes, "threshold": scored.scores}).join(
             steps, on=[GROUP, "threshold"], how="left", maintain_order="left"
         )
@@ -79,11 +81,16 @@ class ClassVariancesOf:
     ranking: RankingOf
 
     def compute(self, evaluation: Evaluation) -> tuple[ClassVariance, ClassVariance]:
-        scored = self.ranking.scored(evaluation.rows("DeLong's interval"))
-        steps = scored.steps()
-        group, hits, misses = rises(steps)
-        fn, fp = steps["fn"].to_numpy(), steps["fp"].to_numpy()
-        sums = (sum_by(group, part, scored.n_groups) for part in self.parts(hits, misses, fn, fp))
+        steps = self.ranking.scored(evaluation.rows("DeLong's interval")).steps()
+
+        def of_stretch(stretch: Stretch) -> list[Array]:
+            hits, misses = stretch.hits, stretch.misses
+            parts = self.parts(hits.amounts, misses.amounts, hits.below(), misses.above())
+            return [reduce_runs(np.add, part, stretch.edges) for part in parts]
+
+        sums = np.zeros((6, len(steps.positives)))
+        for stretch, found in steps.with_each(of_stretch):
+            sums[:, stretch.groups] += found
         return self.of_sums(*sums)
 
     @staticmethod

@@ -19,6 +19,7 @@ from frame_metrics._families.scores.class_rankings import (
     ClassRankingsOf,
     MeanOverRowsOf,
 )
+from frame_metrics._families.scores.line_influence import OfCoefficient
 from frame_metrics._families.scores.one_class import OneClass, has_every_class
 from frame_metrics._families.scores.placements import OfArea
 from frame_metrics._families.scores.probabilities import Probabilities
@@ -98,7 +99,7 @@ def plan_risks(metric: BoundMetric) -> Plan:
 def plan_recalibration(metric: BoundMetric, *, fits_slope: bool) -> Plan:
     risks = _one_class(metric).as_probabilities(metric.name)
     request = RecalibrationOf(risks.inputs, risks.positive, fits_slope)
-    return Plan(risks.inputs, summarized(request, metric.function), risks.checks)
+    return Plan(risks.inputs, summarized(request, OfCoefficient(metric.function)), risks.checks)
 
 
 def plan_calibration(metric: BoundMetric) -> Plan:

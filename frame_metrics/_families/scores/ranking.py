@@ -2,32 +2,40 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
+from typing import cast
 
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask, sum_by
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import ALWAYS, Term
 from frame_metrics._engines.contract import Cells
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.regrouped import RegroupedEvaluation
+from frame_metrics._evaluation.scored import scored_rows
 from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.scores.kernels.pieces import Pieces, deal
+from frame_metrics._families.scores import totals
+from frame_metrics._families.scores.hit_steps import HitSteps
+from frame_metrics._families.scores.kernels.pieces import deal
 from frame_metrics._families.scores.kernels.ranking import ranking_steps, ranking_totals
-from frame_metrics._families.scores.numpy_ranking import (
-    all_steps,
-    partial_area,
-    totals_of_steps,
-    unweighted_totals,
+from frame_metrics._families.scores.window_order import (
+    IS_POSITIVE,
+    LEAST_ROWS_A_STEP,
+    RankedByGroup,
 )
-from frame_metrics._families.scores.ordering import Order, falling_order
 from frame_metrics._kernels.choice import KernelJob
 
-TOTALS = KernelJob("ranking totals", compile_seconds=4.5)
+# With weights, the same kernels are compiled again.
 STEPS = KernelJob("ranking steps", compile_seconds=4.5)
+WEIGHTED_STEPS = KernelJob("weighted ranking steps", compile_seconds=4.5)
+WEIGHTED_TOTALS = KernelJob("weighted ranking totals", compile_seconds=4.5)
 
 
 @dataclass(frozen=True)
@@ -56,20 +64,14 @@ class RankingOf(SummaryOfRows):
     max_fpr: float | None = None
 
     def compute(self, evaluation: Evaluation) -> Ranking:
-        return self.scored(evaluation.rows("a ranking")).ranking(self.max_fpr)
+        is_plain = self.inputs.weight is None and self.max_fpr is None
+        if is_plain and (windows := _long_windows(evaluation)):
+            order = evaluation.finest.summary(_RankedByGroupOf(self)).order_in(windows)
+            return cast(Ranking, HitSteps(order, IS_POSITIVE))
+        return ranking_of(self.scored(evaluation.rows("a ranking")), self.max_fpr)
 
     def scored(self, rows: Rows) -> ScoredRows:
-        used = rows.mask(self.inputs.used)
-        if self.among is not ALWAYS:
-            used = rows.values(self.among) if used is None else rows.values(self.among) & used
-        return ScoredRows(
-            rows.groups,
-            rows.n_groups,
-            rows.values(self.positive),
-            rows.floats(self.score),
-            rows.floats(self.inputs.row_weight) if self.inputs.weight else None,
-            used,
-        )
+        return scored_rows(rows, self.inputs, self.positive, self.score, self.among)
 
 
 @dataclass(frozen=True)
@@ -81,75 +83,49 @@ class StepsOf:
 
     def compute(self, evaluation: Evaluation) -> pl.DataFrame:
         way_out = "Pass thresholds=100 for so many of the scores, or a list of thresholds."
-        steps = self.ranking.scored(
-            evaluation.rows("a row for every distinct score", way_out)
-        ).steps()
+        rows = evaluation.rows("a row for every distinct score", way_out)
+        steps = table_of_steps(self.ranking.scored(rows))
         return steps if self.most is None else steps[_evenly_spaced(steps, self.most)]
 
 
 @dataclass(frozen=True)
-class ScoredRows:
-    """Rows to rank, as arrays. None stands for one group, for equal weights, or for all rows."""
+class _RankedByGroupOf:
+    ranking: RankingOf
 
-    groups: Ints | None
-    n_groups: int
-    positive: Mask
-    scores: Floats
-    weights: Floats | None
-    used: Mask | None
+    def compute(self, evaluation: Evaluation) -> RankedByGroup:
+        return RankedByGroup.of(self.ranking.scored(evaluation.rows("a ranking")))
 
-    def ranking(self, max_fpr: float | None = None) -> Ranking:
-        if max_fpr is not None:
-            area = partial_area(self.steps(), self.n_groups, max_fpr)
-            return replace(self.ranking(), concordant=area)
-        if self.repays(TOTALS, unweighted=2e-8, weighted=3e-7):
-            return Ranking(*ranking_totals(self.pieces()))
-        if self.weights is not None:
-            return Ranking(*totals_of_steps(self.steps_in_numpy(), self.n_groups))
-        kept = self.only_used()
-        return Ranking(*unweighted_totals(kept.order(), kept.positive))
 
-    def steps(self) -> pl.DataFrame:
-        """The table that `StepsOf` describes. Within a group, the highest threshold comes first."""
-        names = [GROUP, "threshold", *COUNTS]
-        if not self.repays(STEPS, unweighted=8e-8, weighted=3e-7):
-            steps = self.steps_in_numpy()
-            steps[GROUP] = steps[GROUP].astype(np.uint32)
-            return pl.DataFrame({name: steps[name] for name in names})
-        parts = ranking_steps(self.pieces())
-        frames = [pl.DataFrame(dict(zip(names, part, strict=True))) for part in parts]
-        return pl.concat(frames, rechunk=False)
+def _long_windows(evaluation: Evaluation) -> Regrouping | None:
+    """The groups as windows, if they overlap and their steps of time have many rows."""
+    if not isinstance(evaluation, RegroupedEvaluation) or not evaluation.regrouping.overlaps:
+        return None
+    rows = evaluation.finest.group_values(ROW_COUNT)
+    return evaluation.regrouping if LEAST_ROWS_A_STEP * len(rows) <= rows.sum() < 1 << 30 else None
 
-    def repays(self, job: KernelJob, *, unweighted: float, weighted: float) -> bool:
-        """Whether to use a job's kernels, given the seconds that they save on a row."""
-        if self.weights is None:
-            return job.repays(unweighted * len(self.scores))
-        # With weights, the same kernels are compiled again.
-        return replace(job, name=f"weighted {job.name}").repays(weighted * len(self.scores))
 
-    def pieces(self) -> Pieces:
-        return deal(self.groups, self.n_groups, self.positive, self.scores, self.weights, self.used)
+def ranking_of(scored: ScoredRows, max_fpr: float | None) -> Ranking:
+    if max_fpr is None and scored.weights is None:
+        kept = scored.only_used()
+        return cast(Ranking, HitSteps(kept.order(), kept.positive))
+    if max_fpr is None and WEIGHTED_TOTALS.repays(2e-8 * len(scored.scores)):
+        return Ranking(*ranking_totals(deal(scored)))
+    steps = scored.steps()
+    sizes = steps.positives.astype(np.float64), steps.negatives.astype(np.float64)
+    if max_fpr is not None:
+        # Only the area has a partial form.
+        return Ranking(*sizes, totals.concordant(steps, max_fpr), *[sizes[0] * np.nan] * 2)
+    return Ranking(*sizes, totals.concordant(steps), totals.precision_sum(steps), totals.gap(steps))
 
-    def only_used(self) -> ScoredRows:
-        if self.used is None:
-            return self
-        kept = np.flatnonzero(self.used)
-        return ScoredRows(
-            None if self.groups is None else self.groups.take(kept),
-            self.n_groups,
-            self.positive.take(kept),
-            self.scores.take(kept),
-            None if self.weights is None else self.weights.take(kept),
-            used=None,
-        )
 
-    def order(self) -> Order:
-        assert self.used is None
-        return falling_order(self.groups, self.n_groups, self.scores)
-
-    def steps_in_numpy(self) -> dict[str, Array]:
-        kept = self.only_used()
-        return all_steps(kept.order(), kept.positive, kept.scores, kept.weights)
+def table_of_steps(scored: ScoredRows) -> pl.DataFrame:
+    """The table that `StepsOf` describes. Within a group, the highest threshold comes first."""
+    job = STEPS if scored.weights is None else WEIGHTED_STEPS
+    if not job.repays(3e-8 * len(scored.scores)):
+        return scored.steps().table()
+    names, parts = [GROUP, "threshold", *COUNTS], ranking_steps(deal(scored))
+    frames = [pl.DataFrame(dict(zip(names, part, strict=True))) for part in parts]
+    return pl.concat(frames, rechunk=False)
 
 
 @dataclass(frozen=True)

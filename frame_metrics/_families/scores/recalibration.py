@@ -50,7 +50,7 @@ class RecalibrationOf(SummaryOfRows):
 
     def compute(self, evaluation: Evaluation) -> Recalibration:
         """In memory, the logits are computed once, and not again in every pass."""
-        rows, points = evaluation.rows("a logistic regression"), self._points
+        rows, points = evaluation.rows("a logistic regression"), self.points
         kept = np.flatnonzero(rows.values(points.among))
         terms = points.logit, points.positive, points.weight
         logits, positive, weights = (rows.floats(term)[kept] for term in terms)
@@ -59,19 +59,22 @@ class RecalibrationOf(SummaryOfRows):
 
     def from_sums(self, evaluation: Evaluation) -> Recalibration:
         """For an engine that cannot hand over its rows."""
-        evaluation.schedule(self._points.outline)
+        evaluation.schedule(self.points.outline)
         is_possible = evaluation.group_values(self._refuted) == 0
-        return _fit(evaluation, self._points, is_possible, self.fits_slope)
+        return _fit(evaluation, self.points, is_possible, self.fits_slope)
 
     @property
-    def _points(self) -> _Points:
+    def is_uncertain(self) -> Term:
+        return (self.inputs.pred.number > 0) & (self.inputs.pred.number < 1)
+
+    @property
+    def points(self) -> _Points:
         score = self.inputs.pred.number
-        is_uncertain = (score > 0) & (score < 1)
         # The second form keeps the digits of a logit near 0.
         logit = where(
             score < 0.25, (score / (1 - score)).log(), ((2 * score - 1) / (1 - score)).log1p()
         )
-        among = self.inputs.used & is_uncertain
+        among = self.inputs.used & self.is_uncertain
         return _Points(logit, self.positive, self.inputs.row_weight, among)
 
     @property

@@ -28,10 +28,10 @@ from frame_metrics._families.scores.class_rankings import (
     ClassRankingsOf,
     MeanOverRowsOf,
 )
-from frame_metrics._families.scores.numpy_ranking import area_of_step
 from frame_metrics._families.scores.placements import ClassVariance, ClassVariancesOf, PlacedRowsOf
 from frame_metrics._families.scores.ranking import Ranking, RankingOf, StepsOf
 from frame_metrics._families.scores.recalibration import Recalibration, RecalibrationOf
+from frame_metrics._families.scores.totals import area_of_step
 
 SIDES = ("hits", "misses")
 PART = "ranking"

@@ -1,59 +1,39 @@
-"""Rankings in many resamples at once, from rows that are sorted only once."""
+"""Rankings and quantile bins in many resamples at once, from rows that are sorted only once."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from functools import partial
 from typing import cast
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Mask
-from frame_metrics._engines.resampled.draws import DrawnRuns
-from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
+from frame_metrics._core.arrays import Array, Floats
+from frame_metrics._core.terms import least
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
+from frame_metrics._engines.ranked.steps import Steps
+from frame_metrics._engines.resampled.engine import ResampledEngine
+from frame_metrics._engines.resampled.steps import SortedRuns
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
+from frame_metrics._families.scores import totals
+from frame_metrics._families.scores.calibration import Calibration, CalibrationOf
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.kernels.resampled import CONCORDANT, GAP, PRECISION_SUM, rank
-from frame_metrics._families.scores.ordering import falling_order
-from frame_metrics._families.scores.ranking import Ranking, RankingOf, ScoredRows
+from frame_metrics._families.scores.ranking import Ranking, RankingOf
 from frame_metrics._kernels.choice import KernelJob
 
 RESAMPLED_RANKING = KernelJob("resampled ranking", compile_seconds=2.0)
-# The time to write out one drawn row and rank it, which the kernel saves.
-SECONDS_A_DRAW = 2.4e-7
-
-
-@dataclass(frozen=True)
-class SortedRuns:
-    """The used rows by group and by a rising key. Among equal keys the positives come first."""
-
-    runs: DrawnRuns
-    keys: Floats
-    weights: Floats
-    positive: Mask
-
-    @classmethod
-    def of(cls, scored: ScoredRows, key: Floats, engine: ResampledEngine) -> SortedRuns:
-        assert scored.groups is not None
-        positive, used = scored.positive, True if scored.used is None else scored.used
-        # Equal keys stay in the order in which they come.
-        rows = np.append(np.flatnonzero(used & positive), np.flatnonzero(used & ~positive))
-        groups = scored.groups[rows] if scored.n_groups > 1 else None
-        found = falling_order(groups, scored.n_groups, -key[rows])
-        order = rows[found.rows]
-        # Class scores are stacked copies of the rows, so a place may lie beyond the last row.
-        offsets = engine.original.columns[OFFSET].to_numpy().take(order, mode="wrap")
-        weights = np.ones(len(order)) if scored.weights is None else scored.weights[order]
-        return cls(DrawnRuns(offsets, found.group_edges), key[order], weights, positive[order])
+# What a kernel saves on one row in one resample.
+SECONDS_A_DRAW = 6e-9
 
 
 class _RankingOnDemand:
     """A `Ranking` that computes a total only when it is read, since each takes a walk over rows."""
 
-    def __init__(self, engine: ResampledEngine, rows: SortedRuns) -> None:
-        self._engine, self._rows = engine, rows
+    def __init__(self, engine: ResampledEngine, rows: SortedRuns, max_fpr: float | None) -> None:
+        self._engine, self._rows, self._max_fpr = engine, rows, max_fpr
         self._walks: dict[int, Floats] = {}
 
     @property
@@ -78,41 +58,67 @@ class _RankingOnDemand:
 
     def _walk(self, kind: int) -> Floats:
         if kind not in self._walks:
-            rows = self._rows
-            columns = rows.keys, rows.weights, rows.positive
-            self._walks[kind] = self._engine.run(rank, rows.runs, 5, *columns, kind)
+            engine, rows = self._engine, self._rows
+            copies = len(rows.scores) / engine.original.length
+            if self._max_fpr is None and engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW * copies):
+                columns = rows.scores, rows.weights, rows.positive
+                self._walks[kind] = engine.run(rank, rows.runs, 5, *columns, kind)
+            else:
+                self._walks[kind] = np.hstack(rows.on_steps(engine, partial(self._totals, kind)))
         return self._walks[kind]
+
+    def _totals(self, kind: int, steps: Steps, groups: slice) -> Floats:
+        of_kind = {
+            CONCORDANT: partial(totals.concordant, max_fpr=self._max_fpr),
+            PRECISION_SUM: totals.precision_sum,
+            GAP: totals.gap,
+        }
+        return np.array([of_kind[kind](steps), steps.positives, steps.negatives], np.float64)
 
     def _any_walk(self) -> Floats:
         """Every walk also counts the two classes."""
         return self._walk(next(iter(self._walks), CONCORDANT))
 
 
-@implements(RankingOf, ResampledEngine, when=lambda request: request.max_fpr is None)
+@implements(RankingOf, ResampledEngine)
 def ranking(request: RankingOf, evaluation: Evaluation, engine: ResampledEngine) -> Ranking:
-    if not engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW):
-        return request.compute(evaluation)
-    return _ranking(request, request.scored, engine)
+    rows = sorted_runs(request, request.scored, engine)
+    return cast(Ranking, _RankingOnDemand(engine, rows, request.max_fpr))
 
 
-@implements(
-    ClassRankingsOf,
-    ResampledEngine,
-    when=lambda request: request.average == "micro" and request.max_fpr is None,
-)
+@implements(ClassRankingsOf, ResampledEngine, when=lambda request: request.average == "micro")
 def stacked_ranking(
     request: ClassRankingsOf, evaluation: Evaluation, engine: ResampledEngine
 ) -> ClassRankings:
-    if not engine.repays(RESAMPLED_RANKING, SECONDS_A_DRAW * len(request.scores)):
-        return request.compute(evaluation)
-    return ClassRankings([_ranking(request, request.stacked, engine)], [np.ones(engine.n_groups)])
+    rows = sorted_runs(request, request.stacked, engine)
+    stacked = cast(Ranking, _RankingOnDemand(engine, rows, request.max_fpr))
+    return ClassRankings([stacked], [np.ones(engine.n_groups)])
 
 
-def _ranking(
+@implements(
+    CalibrationOf,
+    ResampledEngine,
+    when=lambda request: request.strategy == "quantile" and not request.further,
+)
+def quantile_bins(
+    request: CalibrationOf, evaluation: Evaluation, engine: ResampledEngine
+) -> Calibration:
+    inputs, one_row = request.inputs, np.ones(engine.n_groups)
+    if inputs.weight:
+        one_row = np.fmin(evaluation.group_values(least(inputs.row_weight, inputs.used)), 1)
+
+    def binned(steps: Steps, groups: slice) -> list[Array]:
+        group, *others = request.bins_of(steps, one_row[groups])
+        return [group + groups.start, *others]
+
+    scored = RankingOf(inputs, request.positive, request.score).scored
+    parts = sorted_runs(request, scored, engine).on_steps(engine, binned)
+    group, bins, weight, *sums = map(np.concatenate, zip(*parts, strict=True))
+    # No metric reads the number of rows in a bin.
+    return Calibration(engine.n_groups, group, bins, weight * np.nan, weight, *sums, further=())
+
+
+def sorted_runs(
     request: Hashable, score: Callable[[Rows], ScoredRows], engine: ResampledEngine
-) -> Ranking:
-    def sort() -> SortedRuns:
-        scored = score(engine.original)
-        return SortedRuns.of(scored, -scored.scores, engine)
-
-    return cast(Ranking, _RankingOnDemand(engine, engine.prepared(request, sort)))
+) -> SortedRuns:
+    return engine.prepared(request, lambda: SortedRuns.of(score(engine.original), engine))

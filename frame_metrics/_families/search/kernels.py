@@ -5,11 +5,10 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints
-from frame_metrics._kernels.hints import LOOK_AHEAD, prefetch
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import kernel, relaxed_kernel
 
 
-@lean_kernel()
+@kernel
 def rows_reaching(lists: Ints, values: Floats, cuts: Floats, with_equal: bool, rows: Ints) -> int:
     """Write the rows above their list's cut (`with_equal`: or at it) to `rows`. Count them."""
     count = 0
@@ -25,15 +24,7 @@ def rows_reaching(lists: Ints, values: Floats, cuts: Floats, with_equal: bool, r
     return count
 
 
-@lean_kernel()
-def _prefetch_ahead(lists: Ints, rows: Ints, index: int, highest: Floats) -> None:
-    later = rows[np.uint64(min(index + LOOK_AHEAD, len(rows) - 1))]
-    first = lists[np.uint64(later)] * highest.shape[1]
-    prefetch(highest, first)
-    prefetch(highest, first + highest.shape[1] - 1)
-
-
-@lean_kernel("nnan", "nsz")
+@relaxed_kernel("nnan", "nsz")
 def insert(lists: Ints, values: Floats, rows: Ints, highest: Floats, cuts: Floats) -> None:
     """Put some rows' values, none of them NaN, into the falling `highest` of their lists.
 
@@ -41,7 +32,6 @@ def insert(lists: Ints, values: Floats, rows: Ints, highest: Floats, cuts: Float
     """
     depth = highest.shape[1]
     for index in range(len(rows)):
-        _prefetch_ahead(lists, rows, index, highest)
         row = np.uint64(rows[index])
         home, value = np.uint64(lists[row]), values[row]
         # Every place is rewritten, which is quicker than a branch on where the value belongs.
@@ -53,7 +43,7 @@ def insert(lists: Ints, values: Floats, rows: Ints, highest: Floats, cuts: Float
         cuts[home] = kept
 
 
-@lean_kernel()
+@kernel
 def merge(highest: Floats, other: Floats, merged: Floats) -> None:
     """The highest of each list, from those of two parts of the rows."""
     for home in range(len(highest)):
@@ -65,12 +55,11 @@ def merge(highest: Floats, other: Floats, merged: Floats) -> None:
             right += np.uint64(first < second)
 
 
-@lean_kernel()
+@kernel
 def locate(lists: Ints, values: Floats, rows: Ints, highest: Floats, places: Ints) -> None:
     """For some rows, the first place in the flattened `highest` that holds their value."""
     depth = highest.shape[1]
     for index in range(len(rows)):
-        _prefetch_ahead(lists, rows, index, highest)
         row = np.uint64(rows[index])
         home, value, above = np.uint64(lists[row]), values[row], 0
         for place in range(depth):
@@ -78,7 +67,7 @@ def locate(lists: Ints, values: Floats, rows: Ints, highest: Floats, places: Int
         places[index] = lists[row] * depth + above
 
 
-@lean_kernel()
+@kernel
 def count_grades(lists: Ints, grades: Ints, counts: Array) -> None:
     for row in range(len(grades)):
         counts[np.uint64(lists[row]), np.uint64(grades[row])] += 1

@@ -11,9 +11,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frame_metrics._core.arrays import Array, Floats, edges_of
+from frame_metrics._core.arrays import GOLDEN_RATIO, Array, Floats, edges_of
 from frame_metrics._core.terms import Term
-from frame_metrics._families.scores.ordering import falling_order, spans_of_steps
+from frame_metrics._engines.ranked.ordering import falling_order, spans_of_steps
 from frame_metrics._families.search.items import (
     Ideal,
     Items,
@@ -30,7 +30,6 @@ from frame_metrics._kernels.threads import blocks, in_blocks, in_threads
 BUCKETS_A_PLACE = 2
 # With fewer rows for each bucket, a bound costs more than it saves.
 LEAST_ROWS_A_BUCKET = 1.5
-GOLDEN_RATIO = (5**0.5 - 1) / 2
 
 
 def ideal(items: Items, relevance: Term, depth: int) -> Ideal:

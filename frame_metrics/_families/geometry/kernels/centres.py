@@ -10,8 +10,7 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._kernels.hints import at
-from frame_metrics._kernels.jit import kernel, read_only, summing_kernel
+from frame_metrics._kernels.jit import at, kernel, read_only, summing_kernel
 
 
 def flatten(features: Floats) -> tuple[Floats, int, int]:

@@ -15,8 +15,7 @@ from typing import Any
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints
-from frame_metrics._kernels.hints import at
-from frame_metrics._kernels.jit import aligned_zeros, kernel, summing_kernel
+from frame_metrics._kernels.jit import aligned_zeros, at, kernel, summing_kernel
 
 HEIGHT = 4
 WIDTH = 256

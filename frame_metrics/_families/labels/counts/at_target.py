@@ -5,12 +5,11 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 import numpy as np
-import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.arrays import Array, Floats, Mask, reduce_runs
 from frame_metrics._core.terms import Term, number
 from frame_metrics._engines.numpy_terms import Evaluator
+from frame_metrics._engines.ranked.steps import Steps
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._families.labels.operating_points import Target
@@ -33,25 +32,28 @@ class OperatingPointOf:
     def compute(self, evaluation: Evaluation) -> list[Floats]:
         # A cell for each distinct score, falling. Subtracting from zero also turns -0.0 into 0.0.
         cells = evaluation.cells((0 - self.score,), self.sides)
-        n_groups = evaluation.n_groups
         kept = np.flatnonzero(sum(cells.values[side] for side in self.sides))
-        group, sides = cells.group[kept], [cells.values[side][kept] for side in self.sides]
-        totals = [sum_by(group, side, n_groups) for side in sides]
-        above = [self._cumulated(group, *side) for side in zip(sides, totals, strict=True)]
-        met = np.flatnonzero(_meets(self.target, *above, *(total[group] for total in totals)))
-        if self.target.takes_highest:
-            ends = met[np.diff(group[met], prepend=-1) > 0]
-        else:
-            ends = met[np.diff(group[met], append=n_groups) > 0]
-        chosen = np.full(n_groups, -1)
-        chosen[group[ends]] = ends
-        is_flagged = np.arange(len(group)) <= chosen[group]
-        found = [
-            np.where(chosen < 0, np.nan, sum_by(group, side * among, n_groups))
-            for among in (is_flagged, ~is_flagged)
-            for side in sides
-        ]
-        return self.or_unflagged(found, *totals)
+        dtype = np.float64 if self.inputs.weight else np.int64
+        hits, misses = (cells.values[side][kept].astype(dtype) for side in self.sides)
+        edges = np.searchsorted(cells.group[kept], np.arange(evaluation.n_groups + 1))
+        return self.of_steps(Steps.of_whole_groups(edges, hits, misses, kept, np.empty(0)))
+
+    def of_steps(self, steps: Steps) -> list[Floats]:
+        """For steps in one stretch."""
+        found = np.full((4, len(steps.positives)), np.nan)
+        totals = steps.positives.astype(np.float64), steps.negatives.astype(np.float64)
+        for stretch in steps.stretches:
+            sides, edges = (stretch.hits, stretch.misses), stretch.edges
+            above = [side.above() for side in sides]
+            met = np.flatnonzero(_meets(self.target, *above, *map(stretch.of_steps, totals)))
+            cuts = np.searchsorted(met, edges)
+            groups = np.flatnonzero(np.diff(cuts))
+            chosen = met[cuts[groups] if self.target.takes_highest else cuts[groups + 1] - 1]
+            # Each group's steps below the chosen one are a run, and so is what lies between those.
+            runs = np.append(np.column_stack([chosen + 1, edges[groups + 1]]), edges[-1])
+            below = [reduce_runs(np.add, side.amounts, runs)[::2] for side in sides]
+            found[:, groups] = [counts[chosen] for counts in above] + below
+        return self.or_unflagged(list(found), *totals)
 
     def or_unflagged(
         self, found: list[Floats], positives: Floats, negatives: Floats
@@ -65,14 +67,7 @@ class OperatingPointOf:
             for count, otherwise in zip(found, unflagged, strict=True)
         ]
 
-    def _cumulated(self, group: Ints, amounts: Floats, totals: Floats) -> Floats:
-        if self.inputs.weight is None:
-            return np.cumsum(amounts) - (np.cumsum(totals) - totals)[group]
-        # Subtracting the earlier groups' sums would round away the weights of a light group.
-        table = pl.DataFrame({GROUP: group, "amount": amounts})
-        return table.select(pl.col("amount").cum_sum().over(GROUP)).to_series().to_numpy()
 
-
-def _meets(target: Target, *counts: Floats) -> Mask:
+def _meets(target: Target, *counts: Array) -> Mask:
     columns = [*map(number, ("tp", "fp", "positives", "negatives"))]
     return Evaluator(dict(zip(columns, counts, strict=True)).__getitem__)(target.is_met(*columns))

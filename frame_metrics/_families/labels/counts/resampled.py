@@ -1,4 +1,4 @@
-"""Many classes' counts in many resamples, without a cell for each pair of classes."""
+"""Counts in many resamples, without a cell for each pair of classes or each distinct score."""
 
 from __future__ import annotations
 
@@ -11,10 +11,13 @@ from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
+from frame_metrics._engines.resampled.steps import SortedRuns
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.scored import scored_rows
+from frame_metrics._families.labels.counts.at_target import OperatingPointOf
 from frame_metrics._families.labels.counts.classes import STORED, ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.counts.pairs import CountsOf, labels_of_rows
 
@@ -29,6 +32,20 @@ def class_totals(
     inputs = request.counts.inputs
     rows, labels = engine.prepared(request, lambda: _by_class(engine.original, inputs))
     return drawn_totals(engine, rows, labels)
+
+
+@implements(OperatingPointOf, ResampledEngine)
+def operating_point(
+    request: OperatingPointOf, evaluation: Evaluation, engine: ResampledEngine
+) -> list[Floats]:
+    def sort() -> SortedRuns:
+        scored = scored_rows(engine.original, request.inputs, request.positive, request.score)
+        return SortedRuns.of(scored, engine)
+
+    parts = engine.prepared(request, sort).on_steps(
+        engine, lambda steps, _: request.of_steps(steps)
+    )
+    return list(np.hstack(parts))
 
 
 def drawn_totals(

@@ -11,8 +11,8 @@ from dataclasses import dataclass
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask
-from frame_metrics._kernels.hints import LOOK_AHEAD, prefetch
-from frame_metrics._kernels.jit import lean_kernel, read_only
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
+from frame_metrics._kernels.jit import kernel, read_only
 from frame_metrics._kernels.threads import in_threads, spans
 
 PIECE_ROWS = 1 << 13
@@ -34,19 +34,13 @@ class Pieces:
     first: Ints
 
 
-def deal(
-    groups: Ints | None,
-    n_groups: int,
-    positive: Mask,
-    scores: Floats,
-    weights: Floats | None,
-    used: Mask | None,
-) -> Pieces:
+def deal(scored: ScoredRows) -> Pieces:
+    groups, weights, used = scored.groups, scored.weights, scored.used
     codes = read_only(np.empty(0, np.int64) if groups is None else groups)
     chosen = read_only(np.empty(0, np.bool_) if used is None else used)
     given = read_only(np.empty(0) if weights is None else weights)
-    positive, scores = read_only(positive), read_only(scores)
-    first, cuts = _plan(codes, n_groups, scores)
+    positive, scores = read_only(scored.positive), read_only(scored.scores)
+    first, cuts = _plan(codes, scored.n_groups, scores)
     runs = np.empty(len(scores), np.uint32)
     parts = spans(len(scores))
 
@@ -90,7 +84,7 @@ def _plan(groups: Ints, n_groups: int, scores: Floats) -> tuple[Ints, tuple[int,
     return first, (low, shift, rank_of_cell.astype(np.uint16))
 
 
-@lean_kernel()
+@kernel
 def _assign(
     groups: Ints,
     positive: Mask,
@@ -118,7 +112,7 @@ def _assign(
         counts[np.uint64(run)] += 1
 
 
-@lean_kernel()
+@kernel
 def _scatter(
     runs: Array,
     scores: Floats,
@@ -128,10 +122,6 @@ def _scatter(
     to_weights: Floats,
 ) -> None:
     for i in range(len(runs)):
-        ahead = cursors[runs[np.uint64(min(i + LOOK_AHEAD, len(runs) - 1))]]
-        prefetch(to_scores, ahead)
-        if len(weights):
-            prefetch(to_weights, ahead)
         place = cursors[runs[i]]
         cursors[runs[i]] = place + 1
         to_scores[np.uint64(place)] = scores[i] + 0.0

@@ -11,7 +11,7 @@ import numpy as np
 from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._families.scores.kernels.pieces import Pieces
 from frame_metrics._families.scores.kernels.sorting import sort_runs
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import kernel
 from frame_metrics._kernels.threads import in_threads, spans
 
 R = TypeVar("R")
@@ -76,7 +76,7 @@ def weights_around(pieces: Pieces) -> Floats:
     return around
 
 
-@lean_kernel()
+@kernel
 def _cumulate(of_run: Floats, first: Ints, around: Floats) -> None:
     for group in range(len(first) - 1):
         for side in range(2):
@@ -89,13 +89,13 @@ def _cumulate(of_run: Floats, first: Ints, around: Floats) -> None:
                 below += of_run[2 * piece + 1 - side]
 
 
-@lean_kernel()
+@kernel
 def _any_left(positive_place: int, negative_place: int) -> bool:
     """A side's place is −1 once it is used up. Testing the sum of both saves a branch."""
     return positive_place + negative_place > -2
 
 
-@lean_kernel()
+@kernel
 def _step(
     scores: Floats,
     weights: Floats | None,
@@ -127,7 +127,7 @@ def _step(
     return score, hits, misses, positive, negative
 
 
-@lean_kernel()
+@kernel
 def _measure(
     scores: Floats,
     weights: Floats | None,
@@ -154,7 +154,7 @@ def _measure(
         found[0, piece], found[1, piece], found[2, piece] = concordant, precision_sum, gap
 
 
-@lean_kernel()
+@kernel
 def _tabulate(
     scores: Floats,
     weights: Floats | None,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._engines.resampled.kernels import add_drawn
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import relaxed_kernel
 
 CONCORDANT, PRECISION_SUM, GAP = range(3)
 
 
-@lean_kernel("contract")
+@relaxed_kernel("contract")
 def rank(
     pool: Array,
     offsets: Ints,

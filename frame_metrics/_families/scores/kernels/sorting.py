@@ -13,7 +13,7 @@ from __future__ import annotations
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints
-from frame_metrics._kernels.jit import lean_kernel
+from frame_metrics._kernels.jit import kernel
 
 CROWD = 24
 # Room on both sides of a run, so that its ends need no separate loop.
@@ -28,7 +28,7 @@ def sort_runs(scores: Floats, weights: Floats | None, ends: Ints) -> None:
     _sort_runs(scores, np.empty(0) if weights is None else weights, ends, pending, floats, integers)
 
 
-@lean_kernel()
+@kernel
 def _sort_runs(
     scores: Floats, weights: Floats, ends: Ints, pending: Ints, floats: Floats, integers: Array
 ) -> None:
@@ -72,7 +72,7 @@ def _sort_runs(
                 carried[np.uint64(places[i])] = dealt_weights[i]
 
 
-@lean_kernel()
+@kernel
 def _choose_buckets(values: Floats, buckets: Ints, by_bits: bool) -> bool:
     """Give the values buckets from 0 to len(values) − 1, in order. False if all are equal."""
     low = high = _ordered(np.float64(values[0]).view(np.int64))
@@ -95,13 +95,13 @@ def _choose_buckets(values: Floats, buckets: Ints, by_bits: bool) -> bool:
     return True
 
 
-@lean_kernel()
+@kernel
 def _ordered(bits: np.int64) -> np.int64:
     """A float's bits as an integer that sorts as the float does. Twice, it gives the bits back."""
     return bits ^ (bits >> 63 & 0x7FFFFFFFFFFFFFFF)
 
 
-@lean_kernel()
+@kernel
 def _exact_places(dealt: Floats, n: int, reach: int, places: Ints) -> None:
     """Move each value up for every lesser one after it, and down for every greater one before."""
     dealt[MARGIN + n : 2 * MARGIN + n] = np.inf

@@ -12,7 +12,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._kernels import threads
 from frame_metrics._kernels.threads import in_blocks, in_threads, spans
 
@@ -28,6 +28,12 @@ class Order:
     group_edges: Ints
     # Whether each place starts a step, a run of one group and one score. The end counts as one.
     starts_step: Mask
+
+    def groups_in(self, span: slice) -> tuple[slice, Ints]:
+        """The groups that a span of places meets, and their edges, counted from its start."""
+        first, last = np.searchsorted(self.group_edges, [span.start, span.stop - 1], "right") - 1
+        edges = self.group_edges[first : last + 2].clip(span.start, span.stop)
+        return slice(first, last + 1), edges - span.start
 
 
 def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
@@ -47,26 +53,37 @@ def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
         np.greater_equal(keys[block] ^ keys[later], 1 << row_bits, out=starts_step[later])
 
     in_blocks(compare, length - 1)
-    keys &= (1 << row_bits) - 1
+    in_blocks(lambda b: np.bitwise_and(keys[b], (1 << row_bits) - 1, out=keys[b]), length)
     if not starts_step.all():
         _part_close_scores(keys, starts_step, scores)
     return Order(keys, group_edges, starts_step)
 
 
 def _keys(groups: Ints | None, scores: Floats, row_bits: int, group_shift: int) -> Ints:
-    low, high = _rising_bits(np.array([scores.min(), scores.max()])).tolist()
+    def ends_of(values: Array) -> Array:
+        ends = in_blocks(lambda block: (values[block].min(), values[block].max()), len(values))
+        return np.array([np.min(ends), np.max(ends)])
+
+    # The bits of scores without a sign, such as probabilities, already rise with them.
+    low, high = ends_of(scores.view(np.int64)).tolist()
+    if is_signed := low < 0:
+        low, high = _rising_bits(ends_of(scores)).tolist()
     # Keys count down from the highest score, so the bits that all scores share take no room.
     room = group_shift - row_bits
     dropped = max((high - low).bit_length() + 1 - room, 0)
     keys = np.empty(len(scores), np.int64)
+    # This may overflow, and so may what is subtracted from it. Their difference cannot.
+    first_keys = np.arange(min(len(scores), threads.BLOCK_ROWS))
+    first_keys += np.array([high >> dropped]) << row_bits
 
     def fill(block: slice) -> None:
-        block_keys = keys[block]
-        np.subtract(high >> dropped, _rising_bits(scores[block]) >> dropped, out=block_keys)
-        block_keys <<= row_bits
-        block_keys += np.arange(block.start, block.stop)
+        bits = _rising_bits(scores[block]) if is_signed else scores[block].view(np.int64)
+        leading = bits >> dropped
+        leading <<= row_bits
         if groups is not None:
-            block_keys += groups[block] << group_shift
+            leading -= groups[block] << group_shift
+        leading -= block.start
+        np.subtract(first_keys[: len(bits)], leading, out=keys[block])
 
     in_blocks(fill, len(scores))
     return keys
@@ -113,14 +130,14 @@ def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
             span_rows[places], close = span_rows[places[order]], close[order]
             span_starts[places[1:]] |= close[1:] != close[:-1]
 
-    in_threads(mend, spans_of_steps(starts_step))
+    in_threads(mend, spans_of_steps(starts_step, 4))
 
 
-def spans_of_steps(starts_step: Mask) -> list[slice]:
-    """Cut the places into short spans, each of whole steps."""
+def spans_of_steps(starts_step: Mask, blocks: int = 1) -> list[slice]:
+    """Cut the places into spans of about so many blocks, each of whole steps."""
     length = len(starts_step) - 1
     edges = [0]
     while edges[-1] < length:
-        wanted = min(edges[-1] + 2 * threads.BLOCK_ROWS, length)
+        wanted = min(edges[-1] + blocks * threads.BLOCK_ROWS, length)
         edges.append(wanted + int(starts_step[wanted:].argmax()))
     return [slice(*ends) for ends in pairwise(edges)]
