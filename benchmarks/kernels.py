@@ -13,7 +13,6 @@ from frame_metrics._kernels.choice import KernelJob
 
 # A kernel that gains less is not worth a second implementation.
 FLOOR = 1.5
-GRID = np.linspace(0, 1, 101).tolist()
 RESAMPLES = fm.Bootstrap(resamples=1_000)
 
 
@@ -34,11 +33,6 @@ SMALL = partial(data.predictions, 1, "plain", 100_000)
 # By the name of a job: what is timed, its data and its call.
 JOBS = {
     "summing": ("six errors", PLAIN, lambda df: df.metrics.evaluate("y", "p", peers.SIX, by="g")),
-    "binning": (
-        "counts at 101 thresholds",
-        PLAIN,
-        lambda df: df.metrics.threshold_table("t", "s", GRID, metrics=[], by="g"),
-    ),
     "ranking steps": (
         "counts at every threshold",
         PLAIN,
@@ -54,11 +48,6 @@ JOBS = {
         WEIGHTED,
         lambda df: df.metrics.roc_auc("t", "s", by="g", weight="w"),
     ),
-    "listing": (
-        "`ndcg` at 10",
-        data.results,
-        lambda df: df.metrics.ndcg("y", "s", k=10, per="q"),
-    ),
     "resampled sums": (
         "1,000 resamples of `rmse`, 100,000 rows",
         SMALL,
@@ -68,11 +57,6 @@ JOBS = {
         "the same of `roc_auc`",
         SMALL,
         lambda df: df.metrics.roc_auc("t", "s", ci=RESAMPLES),
-    ),
-    "resampled quantile": (
-        "the same of `median_ae`",
-        SMALL,
-        lambda df: df.metrics.median_ae("y", "p", ci=RESAMPLES),
     ),
     "pairs": ("`silhouette`, 10,000 rows", partial(_clusters, 10_000, 8), _of_points("silhouette")),
     "extreme pairs": ("`dunn`, 10,000 rows", partial(_clusters, 10_000, 8), _of_points("dunn")),

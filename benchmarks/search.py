@@ -1,6 +1,5 @@
-"""ndcg at 10 beside polarbearings: with and without kernels, in a new process, and its memory."""
+"""ndcg at 10 beside polarbearings: warm, in a new process, and its memory."""
 
-import os
 import subprocess
 import sys
 import tempfile
@@ -37,55 +36,48 @@ def _write(rows, path):
 
 
 def _warm(contender, path):
-    """The contender is one of polars' engines for the peer, or our setting of `kernels`."""
+    """The contender is one of polars' engines for the peer, or "ours"."""
     frame = pl.read_ipc(path).rechunk()
     if contender in ENGINES:
         return best_time(partial(theirs, contender, frame))
-    with fm.config(kernels=contender):
-        ours(frame)
-        return best_time(partial(ours, frame))
+    return best_time(partial(ours, frame))
 
 
-def _new(contender, path, **environment):
+def _new(contender, path):
     command = [sys.executable, "-m", "benchmarks.search_calls", contender, path]
-    runs = (subprocess.check_output(command, env=os.environ | environment) for _ in range(3))
+    runs = (subprocess.check_output(command) for _ in range(3))
     return min(map(float, runs))
 
 
 def _time_rows(path):
-    warm = {contender: alone(_warm, contender, path) for contender in (*ENGINES, "always", "never")}
+    warm = {contender: alone(_warm, contender, path) for contender in (*ENGINES, "ours")}
     answers = [answer for _, answer in warm.values()]
     np.testing.assert_allclose(answers, answers[0], 1e-9)
     peer = min(warm[engine][0] for engine in ENGINES)
     new_peer = min(_new(engine, path) for engine in ENGINES)
-    with tempfile.TemporaryDirectory() as empty:
-        figures = {
-            "warm, kernels loaded": (warm["always"][0], peer, 4, 12),
-            "warm, without kernels": (warm["never"][0], peer, 1, None),
-            "new process": (_new("ours", path, NUMBA_CACHE_DIR=empty), new_peer, 1, None),
-            "new process, filled cache": (_new("ours", path), new_peer, 1, None),
-        }
+    figures = {
+        "warm": (warm["ours"][0], peer, 4, 12),
+        "new process": (_new("ours", path), new_peer, 1, None),
+    }
     for name, (seconds, peer_seconds, floor, goal) in figures.items():
         verdict = against_targets(peer_seconds / seconds, floor, goal)
         yield name, duration(seconds), duration(peer_seconds), *verdict
 
 
-def _growth(name, kernels, path):
+def _growth(name, path):
     """By how much a call raises the peak of the process. It reads /proc, so it needs Linux."""
     frame = pl.read_ipc(path).rechunk()
     frame.sum()
-    with fm.config(kernels=kernels):
-        HELD[name](frame.head(1_000).with_columns(q=0))
-        added, _ = added_by(partial(HELD[name], frame))
+    HELD[name](frame.head(1_000).with_columns(q=0))
+    added, _ = added_by(partial(HELD[name], frame))
     return frame.estimated_size(), added
 
 
 def _memory_rows(path):
     for name in HELD:
-        for kernels in ("always", "never"):
-            with releasing_promptly():
-                size, growth = alone(_growth, name, kernels, path)
-            yield name, kernels, megabytes(size), megabytes(growth), times(growth / size)
+        with releasing_promptly():
+            size, growth = alone(_growth, name, path)
+        yield name, megabytes(size), megabytes(growth), times(growth / size)
 
 
 def report(rows=data.ROWS):
@@ -95,4 +87,4 @@ def report(rows=data.ROWS):
         job = f"ndcg at 10, {rows:,} rows, {rows // data.ITEMS_A_QUERY:,} queries"
         header = [job, "frame_metrics", "polarbearings", "ratio", "floor / goal", "verdict"]
         print_table(header, _time_rows(path))
-        print_table(["job", "kernels", "columns read", "peak added", "ratio"], _memory_rows(path))
+        print_table(["job", "columns read", "peak added", "ratio"], _memory_rows(path))

@@ -12,7 +12,7 @@ import polars as pl
 
 from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import ONE, Term
-from frame_metrics._kernels.codes import bin_codes
+from frame_metrics._engines.binning import bin_codes
 
 Values = TypeVar("Values", pl.Expr, pl.Series)
 

@@ -22,13 +22,13 @@ from frame_metrics._core.terms import (
     substitute_all,
     walk,
 )
+from frame_metrics._engines.binning import bin_codes
 from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.numpy_terms import run_steps, steps_for
 from frame_metrics._engines.polars_terms import holds_label, is_label
 from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.runs import Runs, are_in_key_order, run_starts
-from frame_metrics._kernels.codes import bin_codes
 from frame_metrics._kernels.threads import by_blocks
 
 

@@ -94,13 +94,13 @@ def test_a_later_process_knows_what_was_compiled(tmp_path):
     code = """
         from frame_metrics._kernels.cache import was_compiled
 
-        print(was_compiled("binning"))
+        print(was_compiled("worst ratios"))
         fm.config(kernels="always")
-        from frame_metrics._kernels.codes import bin_codes
-        print(bin_codes(np.array([0.7]), (0.5,)))
+        points = pl.DataFrame({"x": [0, 2, 4, 6], "cluster": [0, 0, 1, 1]})
+        print(points.metrics.davies_bouldin(["x"], "cluster"))
     """
-    assert run(code, NUMBA_CACHE_DIR=str(tmp_path)) == ["False", "[1]"]
-    assert run(code, NUMBA_CACHE_DIR=str(tmp_path)) == ["True", "[1]"]
+    assert run(code, NUMBA_CACHE_DIR=str(tmp_path)) == ["False", "0.5"]
+    assert run(code, NUMBA_CACHE_DIR=str(tmp_path)) == ["True", "0.5"]
 
 
 class Terminal(io.StringIO):

@@ -110,13 +110,6 @@ class Steps:
         """Each stretch in order, with the result of some work on it."""
         return zip(self.stretches, in_threads(work, self.stretches, "Ranking"), strict=True)
 
-    def reduce(self, merge: np.ufunc, of_steps: Callable[[Stretch], Array]) -> Floats:
-        """Each group's sum or greatest of some values of its steps, which are not negative."""
-        totals = np.zeros(len(self.positives))
-        for stretch, part in self.with_each(lambda s: reduce_runs(merge, of_steps(s), s.edges)):
-            totals[stretch.groups] = merge(totals[stretch.groups], part)
-        return totals
-
     def table(self) -> pl.DataFrame:
         """GROUP, threshold, tp, fp, fn and tn."""
         groups = np.arange(len(self.positives), dtype=np.uint32)

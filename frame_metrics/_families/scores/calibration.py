@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import polars as pl
@@ -21,6 +22,7 @@ from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._families.labels.predictions import in_precision_of
 
 STEPS_A_PROBE = 128
+_WEIGHTS = [*map(number, ("below", "tied", "whole", "one_row"))]
 
 
 @dataclass(frozen=True)
@@ -117,13 +119,12 @@ class CalibrationOf:
             return np.zeros(1, np.int64), np.empty(0, np.int64), np.empty(0, np.int64)
         below, edges = tied.below(), tied.edges
         whole = reduce_runs(np.add, tied.amounts, edges)
-        columns = [*map(number, ("below", "tied", "whole", "one_row"))]
 
         def cell_of(steps: Ints) -> Ints:
             group = np.searchsorted(edges, steps, "right") - 1
             values = below[steps], tied.amounts[steps], whole[group], one_row[group]
-            value_of = Evaluator(dict(zip(columns, values, strict=True)).__getitem__)
-            return group * self.bins + value_of(self.quantile_bin(*columns)).astype(np.int64)
+            value_of = Evaluator(dict(zip(_WEIGHTS, values, strict=True)).__getitem__)
+            return group * self.bins + value_of(self._bin_of_weights).astype(np.int64)
 
         # A bin is a run of steps, so none starts between two probes that are in the same one.
         probes = np.append(np.arange(0, len(below), STEPS_A_PROBE), len(below) - 1)
@@ -132,6 +133,10 @@ class CalibrationOf:
         cells = cell_of(steps)
         firsts = np.flatnonzero(np.diff(cells, prepend=-1))
         return np.append(steps[firsts], len(below)), *np.divmod(cells[firsts], self.bins)
+
+    @cached_property
+    def _bin_of_weights(self) -> Term:
+        return self.quantile_bin(*_WEIGHTS)
 
     def quantile_bin(self, below: Term, tied: Term, whole: Term, one_row: Term) -> Term:
         """A score's bin, from four weights: of lower scores, of its ties, of its group, of one row.

@@ -12,7 +12,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from frame_metrics._core.arrays import Floats
-from frame_metrics._core.terms import Term, number, where
+from frame_metrics._core.terms import ONE, Term, number, where
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.influence import Differentiable, Influence, Slope
 from frame_metrics._families.scores.recalibration import Recalibration, RecalibrationOf
@@ -33,7 +33,7 @@ class FittedRowsOf:
     @property
     def probability(self) -> Term:
         intercept, slope = map(number, self.aliases)
-        return 1 / (1 + (-intercept - slope * self.line.points.logit).exp())
+        return ONE / (1 + (-intercept - slope * self.line.points.logit).exp())
 
     def compute(self, evaluation: Evaluation) -> Evaluation:
         line = evaluation.summary(self.line)

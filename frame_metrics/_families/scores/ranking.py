@@ -21,10 +21,10 @@ from frame_metrics._evaluation.inputs import Inputs
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 from frame_metrics._evaluation.scored import scored_rows
 from frame_metrics._families.labels.confusion import COUNTS
-from frame_metrics._families.scores import totals
 from frame_metrics._families.scores.hit_steps import HitSteps
 from frame_metrics._families.scores.kernels.pieces import deal
 from frame_metrics._families.scores.kernels.ranking import ranking_steps, ranking_totals
+from frame_metrics._families.scores.totals import PRECISIONS, WIDEST_GAP, area, totals_of
 from frame_metrics._families.scores.window_order import (
     IS_POSITIVE,
     LEAST_ROWS_A_STEP,
@@ -111,11 +111,11 @@ def ranking_of(scored: ScoredRows, max_fpr: float | None) -> Ranking:
     if max_fpr is None and WEIGHTED_TOTALS.repays(2e-8 * len(scored.scores)):
         return Ranking(*ranking_totals(deal(scored)))
     steps = scored.steps()
-    sizes = steps.positives.astype(np.float64), steps.negatives.astype(np.float64)
+    sizes = np.array([steps.positives, steps.negatives], np.float64)
     if max_fpr is not None:
         # Only the area has a partial form.
-        return Ranking(*sizes, totals.concordant(steps, max_fpr), *[sizes[0] * np.nan] * 2)
-    return Ranking(*sizes, totals.concordant(steps), totals.precision_sum(steps), totals.gap(steps))
+        return Ranking(*sizes, *totals_of(steps, [area(max_fpr)]), *sizes * np.nan)
+    return Ranking(*sizes, *totals_of(steps, [area(None), PRECISIONS, WIDEST_GAP]))
 
 
 def table_of_steps(scored: ScoredRows) -> pl.DataFrame:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
 from functools import partial
 from typing import cast
 
@@ -10,22 +9,20 @@ import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats
 from frame_metrics._core.terms import least
-from frame_metrics._engines.ranked.scored_rows import ScoredRows
 from frame_metrics._engines.ranked.steps import Steps
 from frame_metrics._engines.resampled.engine import ResampledEngine
-from frame_metrics._engines.resampled.steps import SortedRuns
-from frame_metrics._engines.rows import Rows
+from frame_metrics._engines.resampled.steps import SortedRuns, sorted_runs
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
-from frame_metrics._families.scores import totals
 from frame_metrics._families.scores.calibration import Calibration, CalibrationOf
 from frame_metrics._families.scores.class_rankings import ClassRankings, ClassRankingsOf
 from frame_metrics._families.scores.kernels.resampled import CONCORDANT, GAP, PRECISION_SUM, rank
 from frame_metrics._families.scores.ranking import Ranking, RankingOf
+from frame_metrics._families.scores.totals import PRECISIONS, WIDEST_GAP, area, totals_of
 from frame_metrics._kernels.choice import KernelJob
 
 RESAMPLED_RANKING = KernelJob("resampled ranking", compile_seconds=2.0)
-# What a kernel saves on one row in one resample.
+# What the kernel saves on one row in one resample.
 SECONDS_A_DRAW = 6e-9
 
 
@@ -68,12 +65,8 @@ class _RankingOnDemand:
         return self._walks[kind]
 
     def _totals(self, kind: int, steps: Steps, groups: slice) -> Floats:
-        of_kind = {
-            CONCORDANT: partial(totals.concordant, max_fpr=self._max_fpr),
-            PRECISION_SUM: totals.precision_sum,
-            GAP: totals.gap,
-        }
-        return np.array([of_kind[kind](steps), steps.positives, steps.negatives], np.float64)
+        total = {CONCORDANT: area(self._max_fpr), PRECISION_SUM: PRECISIONS, GAP: WIDEST_GAP}[kind]
+        return np.vstack([totals_of(steps, [total]), steps.positives, steps.negatives])
 
     def _any_walk(self) -> Floats:
         """Every walk also counts the two classes."""
@@ -116,9 +109,3 @@ def quantile_bins(
     group, bins, weight, *sums = map(np.concatenate, zip(*parts, strict=True))
     # No metric reads the number of rows in a bin.
     return Calibration(engine.n_groups, group, bins, weight * np.nan, weight, *sums, further=())
-
-
-def sorted_runs(
-    request: Hashable, score: Callable[[Rows], ScoredRows], engine: ResampledEngine
-) -> SortedRuns:
-    return engine.prepared(request, lambda: SortedRuns.of(score(engine.original), engine))

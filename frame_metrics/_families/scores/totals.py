@@ -2,56 +2,73 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Sequence
+from functools import cache, partial
+from typing import NamedTuple
+
 import numpy as np
 
-from frame_metrics._core.arrays import Floats
+from frame_metrics._core.arrays import Array, Floats, reduce_runs
 from frame_metrics._core.terms import Term, number, where
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._engines.ranked.steps import Steps, Stretch
 
 
-def concordant(steps: Steps, max_fpr: float | None = None) -> Floats:
-    if max_fpr is not None:
-        return _partial_area(steps, max_fpr)
+class _Counts:
+    """Those at each step of a stretch. A running sum is made only if some total reads it."""
 
-    def of_steps(stretch: Stretch) -> Floats:
-        return stretch.misses.amounts * (stretch.hits.above() - stretch.hits.amounts / 2)
-
-    return steps.reduce(np.add, of_steps)
-
-
-def precision_sum(steps: Steps) -> Floats:
-    def of_steps(stretch: Stretch) -> Floats:
-        tp, fp = stretch.hits.above(), stretch.misses.above()
-        return stretch.hits.amounts * (tp / (tp + fp))
-
-    return steps.reduce(np.add, of_steps)
+    def __init__(self, steps: Steps, stretch: Stretch) -> None:
+        self.steps, self.stretch = steps, stretch
+        self.hits, self.misses = stretch.hits.amounts, stretch.misses.amounts
+        self.tp, self.fp = cache(stretch.hits.above), cache(stretch.misses.above)
 
 
-def gap(steps: Steps) -> Floats:
-    def of_steps(stretch: Stretch) -> Floats:
-        tp, fp = stretch.hits.above(), stretch.misses.above()
-        positives, negatives = map(stretch.of_steps, (steps.positives, steps.negatives))
-        return np.abs(tp * negatives - fp * positives)
+class StepTotal(NamedTuple):
+    """The sum or the greatest of a value that each step has, and that is never negative."""
 
-    return steps.reduce(np.maximum, of_steps)
+    merge: np.ufunc
+    of_steps: Callable[[_Counts], Array]
 
 
-def _partial_area(steps: Steps, max_fpr: float) -> Floats:
-    """The area under the ROC curve up to a false positive rate."""
-    columns = [*map(number, ("hits", "misses", "tp", "fp", "most_fp"))]
-    area = area_of_step(*columns)
+def totals_of(steps: Steps, totals: Sequence[StepTotal]) -> Floats:
+    """By total and group."""
 
-    def of_steps(stretch: Stretch) -> Floats:
-        hits, misses = stretch.hits, stretch.misses
-        fp, most_fp = misses.above(), stretch.of_steps(steps.negatives * max_fpr)
-        early = np.flatnonzero(fp - misses.amounts < most_fp)
-        values = (part[early] for part in (hits.amounts, misses.amounts, hits.above(), fp, most_fp))
-        areas = np.zeros(len(fp))
-        areas[early] = Evaluator(dict(zip(columns, values, strict=True)).__getitem__)(area)
-        return areas
+    def of_stretch(stretch: Stretch) -> list[Array]:
+        counts = _Counts(steps, stretch)
+        return [reduce_runs(merge, of_steps(counts), stretch.edges) for merge, of_steps in totals]
 
-    return steps.reduce(np.add, of_steps)
+    found = np.zeros((len(totals), len(steps.positives)))
+    for stretch, parts in steps.with_each(of_stretch):
+        for total, so_far, part in zip(totals, found[:, stretch.groups], parts, strict=True):
+            total.merge(so_far, part, out=so_far)
+    return found
+
+
+def area(max_fpr: float | None) -> StepTotal:
+    """The area under the ROC curve in pairs of rows: all of it, or up to a false positive rate."""
+    return StepTotal(np.add, _whole_areas if max_fpr is None else partial(_early_areas, max_fpr))
+
+
+def _whole_areas(at: _Counts) -> Array:
+    return at.misses * (at.tp() - at.hits / 2)
+
+
+def _early_areas(max_fpr: float, at: _Counts) -> Array:
+    most_fp = at.stretch.of_steps(at.steps.negatives * max_fpr)
+    early = np.flatnonzero(at.fp() - at.misses < most_fp)
+    values = (part[early] for part in (at.hits, at.misses, at.tp(), at.fp(), most_fp))
+    value_of, areas = Evaluator(dict(zip(_COLUMNS, values, strict=True)).__getitem__), most_fp * 0
+    areas[early] = value_of(_AREA_OF_STEP)
+    return areas
+
+
+def _gaps(at: _Counts) -> Array:
+    positives, negatives = map(at.stretch.of_steps, (at.steps.positives, at.steps.negatives))
+    return np.abs(at.tp() * negatives - at.fp() * positives)
+
+
+PRECISIONS = StepTotal(np.add, lambda at: at.hits * (at.tp() / (at.tp() + at.fp())))
+WIDEST_GAP = StepTotal(np.maximum, _gaps)
 
 
 def area_of_step(hits: Term, misses: Term, tp: Term, fp: Term, most_fp: Term) -> Term:
@@ -59,3 +76,7 @@ def area_of_step(hits: Term, misses: Term, tp: Term, fp: Term, most_fp: Term) ->
     room = most_fp - (fp - misses)
     width = where(room < misses, room, misses)
     return where(width > 0, width * (tp - hits + hits * width / misses / 2), 0)
+
+
+_COLUMNS = [*map(number, ("hits", "misses", "tp", "fp", "most_fp"))]
+_AREA_OF_STEP = area_of_step(*_COLUMNS)

@@ -9,11 +9,8 @@ import numpy as np
 from frame_metrics._core.arrays import Array, Floats, Ints
 from frame_metrics._core.terms import Term, where
 from frame_metrics._engines.numpy_terms import Evaluator
-from frame_metrics._families.search import kernels
 from frame_metrics._families.search.items import Items
-from frame_metrics._families.search.kernel_order import LISTING
 from frame_metrics._families.search.lists import IDEAL_RANK, IDEAL_RELEVANCE
-from frame_metrics._kernels.jit import read_only
 from frame_metrics._kernels.threads import blocks, in_threads
 
 HIGHEST_GRADE = 15
@@ -25,7 +22,6 @@ def grade_counts(items: Items, relevance: Term) -> Ints | None:
     if not 0 <= highest <= HIGHEST_GRADE or items.n_lists * highest > items.length:
         return None
     shape = items.n_lists, int(highest) + 1
-    count = kernels.count_grades if LISTING.repays(2e-9 * items.length) else _count_grades
 
     def of_span(span: slice) -> Array | None:
         # Narrow, so that more of the table stays in the cache.
@@ -33,16 +29,12 @@ def grade_counts(items: Items, relevance: Term) -> Ints | None:
         for block in blocks(span):
             if (grades := items.whole_grades(relevance, block)) is None:
                 return None
-            count(read_only(items.lists[block]), read_only(grades), counts)
+            np.add.at(counts.ravel(), items.lists[block] * shape[1] + grades, np.uint32(1))
         return counts
 
     tables = in_threads(of_span, items.tasks(shape[0] * shape[1]))
     whole = [table for table in tables if table is not None]
     return np.sum(whole, axis=0, dtype=np.int64) if len(whole) == len(tables) else None
-
-
-def _count_grades(lists: Ints, grades: Ints, counts: Array) -> None:
-    np.add.at(counts.ravel(), lists * counts.shape[1] + grades, np.uint32(1))
 
 
 def ideal_sums(counts: Ints, depth: int, sums: Sequence[Term]) -> dict[Term, Floats]:

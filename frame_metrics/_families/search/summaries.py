@@ -14,7 +14,7 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.terms import Term, walk
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation, SummaryOfRows
-from frame_metrics._families.search import grades, kernel_order, numpy_order
+from frame_metrics._families.search import grades, ordering
 from frame_metrics._families.search.items import Items
 from frame_metrics._families.search.lists import (
     HITS_ABOVE_TIE,
@@ -55,13 +55,14 @@ class PlaceSumsOf(SummaryOfRows):
         items, depth = _items(evaluation, self.used, self.depth)
         if not items.length:
             return {term: np.zeros(items.n_lists) for term in self.aggregates}
-        order = kernel_order if kernel_order.repays(items, depth) else numpy_order
         found: PlaceSums = {}
         if of_ideal:
             found |= evaluation.summary(
                 _IdealSumsOf(self.relevance.number, self.used, depth, of_ideal)
             )
-        ranked = order.ranked(items, self.score.number, self.relevance.number, depth, self.tie_sums)
+        ranked = ordering.ranked(
+            items, self.score.number, self.relevance.number, depth, self.tie_sums
+        )
         return found | _aggregated(
             of_model, items.n_lists, ranked.parts, lambda part: Places(ranked.ties(part), depth)
         )
@@ -80,8 +81,7 @@ class _IdealSumsOf:
         items, depth = _items(evaluation, self.used, self.depth)
         if (counts := grades.grade_counts(items, self.relevance)) is not None:
             return grades.ideal_sums(counts, depth, self.aggregates)
-        order = kernel_order if kernel_order.repays(items, depth) else numpy_order
-        ideal = order.ideal(items, self.relevance, depth)
+        ideal = ordering.ideal(items, self.relevance, depth)
         parts = blocks(slice(0, len(ideal.relevance)))
         return _aggregated(self.aggregates, items.n_lists, parts, partial(IdealPlaces, ideal))
 

@@ -8,7 +8,7 @@ import polars as pl
 import pytest
 
 import frame_metrics as fm
-from frame_metrics._families.search import grades, kernel_order, numpy_order
+from frame_metrics._families.search import grades, ordering
 from frame_metrics._kernels import threads
 from tests.catalog.cases import reference
 from tests.families.search.lists import NAMES, at_depths, each_query, random_lists, with_gaps
@@ -41,13 +41,12 @@ SHAPES = {
 }
 
 
-@pytest.mark.parametrize("kernels", ["never", "always"])
 @pytest.mark.parametrize("shape", SHAPES)
-def test_shapes_of_input_in_many_blocks(shape, kernels):
+def test_shapes_of_input_in_many_blocks(shape):
     frame = SHAPES[shape](random_lists())
     lists = frame.cast(pl.Float64).fill_nan(None).group_by("q").agg("grade", "s").sort("q")
     for depths in ((1,), (3, 5), (40,), (10**12, None)):
-        with fm.config(kernels=kernels), patch.object(threads, "BLOCK_ROWS", 37):
+        with patch.object(threads, "BLOCK_ROWS", 37):
             table = each_query("polars", frame, at_depths(*depths))
         for name, k in product(NAMES, depths):
             expected = [reference("search", name, *query, k=k) for query in lists.drop("q").rows()]
@@ -58,12 +57,10 @@ def spy(module, name):
     return patch.object(module, name, wraps=getattr(module, name))
 
 
-@pytest.mark.parametrize(("kernels", "order"), [("never", numpy_order), ("always", kernel_order)])
-def test_a_call_orders_once_for_each_model_and_once_for_the_ideal(kernels, order):
+def test_a_call_orders_once_for_each_model_and_once_for_the_ideal():
     frame = random_lists().with_columns(other=-score)
     with (
-        fm.config(kernels=kernels),
-        spy(order, "ranked") as ranked,
+        spy(ordering, "ranked") as ranked,
         spy(grades, "grade_counts") as ideal,
     ):
         frame.metrics.evaluate("grade", ["s", "other"], at_depths(1, 5), per="q", total=True)
@@ -72,7 +69,7 @@ def test_a_call_orders_once_for_each_model_and_once_for_the_ideal(kernels, order
 
 def test_only_about_the_top_is_sorted():
     frame = random_lists(rows=20_000, queries=20).with_columns(grade * 0.5)
-    with fm.config(kernels="never"), spy(numpy_order, "falling_order") as sort:
+    with spy(ordering, "falling_order") as sort:
         frame.metrics.ndcg("grade", "s", k=10, per="q")
     assert sort.call_count == 2
     assert all(len(made.args[2]) < 2 * 10 * 20 for made in sort.call_args_list)

@@ -10,8 +10,9 @@ from frame_metrics._core.terms import ALWAYS, number, total
 from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.memory import MemoryEngine
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
-from frame_metrics._engines.resampled.steps import SortedRuns
+from frame_metrics._engines.resampled.steps import sorted_runs
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
@@ -38,14 +39,11 @@ def class_totals(
 def operating_point(
     request: OperatingPointOf, evaluation: Evaluation, engine: ResampledEngine
 ) -> list[Floats]:
-    def sort() -> SortedRuns:
-        scored = scored_rows(engine.original, request.inputs, request.positive, request.score)
-        return SortedRuns.of(scored, engine)
+    def scored(rows: Rows) -> ScoredRows:
+        return scored_rows(rows, request.inputs, request.positive, request.score)
 
-    parts = engine.prepared(request, sort).on_steps(
-        engine, lambda steps, _: request.of_steps(steps)
-    )
-    return list(np.hstack(parts))
+    rows = sorted_runs(request, scored, engine)
+    return list(np.hstack(rows.on_steps(engine, lambda steps, _: request.of_steps(steps))))
 
 
 def drawn_totals(

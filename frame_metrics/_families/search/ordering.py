@@ -1,4 +1,4 @@
-"""Order the top of each list in NumPy.
+"""Order the top of each list.
 
 Sorting is the slow step, so most rows are first ruled out by a bound. A list's rows are dealt into
 more buckets than the top has places. If `depth` of the buckets each hold a value of at least x, no
@@ -24,7 +24,7 @@ from frame_metrics._families.search.items import (
 )
 from frame_metrics._families.search.lists import HITS_ABOVE_TIE, TIE_HITS
 from frame_metrics._kernels import threads
-from frame_metrics._kernels.threads import blocks, in_blocks, in_threads
+from frame_metrics._kernels.threads import in_blocks
 
 # With this many buckets for each place, about 1.4 rows a place pass the bound.
 BUCKETS_A_PLACE = 2
@@ -100,20 +100,19 @@ def _bounds(items: Items, column: Term, depth: int, floor: float) -> Floats:
         return np.full(items.n_lists, floor)
     # Steps of the golden ratio spread out the rows of a list, at whatever interval they come.
     turns = np.arange(min(items.length, threads.BLOCK_ROWS) + width) * GOLDEN_RATIO
-    buckets = (turns % 1 * width).astype(np.int64)
+    buckets = ((turns - np.floor(turns)) * width).astype(np.int64)
 
-    def of_span(span: slice) -> Floats:
-        maxima = np.full(table_size, floor)
-        for index, block in enumerate(blocks(span)):
-            cells = items.lists[block] * width
-            cells += buckets[index % width :][: len(cells)]
-            # `fmax.at` would skip NaN by itself, but takes twice as long.
-            np.maximum.at(maxima, cells, np.fmax(items.values(column, block), floor))
-        return maxima
+    maxima = np.full(table_size, floor)
 
-    maxima, *others = in_threads(of_span, items.tasks(table_size))
-    for other in others:
-        np.maximum(maxima, other, out=maxima)
+    def raise_maxima(block: slice) -> None:
+        cells = items.lists[block] * width
+        cells += buckets[block.start // threads.BLOCK_ROWS % width :][: len(cells)]
+        # `fmax.at` would skip NaN by itself, but takes twice as long.
+        np.maximum.at(maxima, cells, np.fmax(items.values(column, block), floor))
+
+    # Threads share the table, so that it stays in the cache. If one overwrites another's maximum,
+    # the bucket still holds a value of one of its rows, and a few more rows pass the bound.
+    in_blocks(raise_maxima, items.length)
     table = maxima.reshape(items.n_lists, width)
     table.sort(axis=1)
     return table[:, width - depth].copy()

@@ -1,14 +1,26 @@
-"""The kernels that number bins and keys, against NumPy and polars."""
+"""The numbers of bins and keys, against NumPy and polars."""
+
+from unittest.mock import patch
 
 import numpy as np
 import polars as pl
 import pytest
 
-import frame_metrics as fm
+from frame_metrics._engines.binning import bin_codes
 from frame_metrics._engines.factorize import factorize
-from frame_metrics._kernels.codes import bin_codes
-from tests.support.hosts import forced_kernels
-from tests.support.odd_scores import ROWS, SCORES
+from frame_metrics._kernels import threads
+from tests.support.odd_scores import SCORES
+
+SPREADS = {
+    "short": lambda rng: rng.integers(0, 300, 500),
+    "few": lambda rng: rng.integers(0, 30, 20_000),
+    "chunks": lambda rng: rng.integers(0, 30, 20_000),
+    # A sample misses the rare values, which sort among the common ones.
+    "long tail": lambda rng: 1_000 - rng.zipf(2.0, 20_000).clip(max=1_000),
+    # Some share a slot of the table.
+    "thousands": lambda rng: rng.integers(0, 2_000, 30_000),
+    "all different": lambda rng: rng.permutation(10_000),
+}
 
 
 @pytest.fixture(params=SCORES)
@@ -27,12 +39,10 @@ def scores(request):
     ],
     ids=["none", "one", "even", "crowded", "extreme"],
 )
-@pytest.mark.parametrize("kernels", ["always", "never"])
-def test_bins_equal_a_binary_search(scores, edges, kernels):
+def test_bins_equal_a_binary_search(scores, edges):
     edges = np.array(edges, float)
     values = np.concatenate([scores, edges, np.nextafter(edges, -np.inf)])
-    with fm.config(kernels=kernels):
-        codes = bin_codes(values, tuple(edges))
+    codes = bin_codes(values, tuple(edges))
     np.testing.assert_array_equal(codes, np.searchsorted(edges, values, side="right"))
 
 
@@ -51,10 +61,13 @@ def test_bins_equal_a_binary_search(scores, edges, kernels):
     ids=["narrow", "wide", "float", "short", "long", "any length", "categorical", "datetime"],
 )
 @pytest.mark.parametrize("gaps", [False, True])
-def test_codes_follow_the_sorted_values(key, gaps):
-    numbers = pl.DataFrame({"i": np.random.default_rng(0).integers(0, 40_000, 2 * ROWS)})
+@pytest.mark.parametrize("spread", SPREADS)
+def test_codes_follow_the_sorted_values(key, gaps, spread):
+    numbers = pl.DataFrame({"i": SPREADS[spread](np.random.default_rng(0))})
     values = numbers.select(pl.when(pl.col("i") % 50 >= gaps).then(key)).to_series()[7:]
-    with forced_kernels():
+    if spread == "chunks":
+        values = pl.concat([values[:1_234], values[1_234:]], rechunk=False)
+    with patch.object(threads, "BLOCK_ROWS", 3_001):
         codes, uniques = factorize(values)
     distinct = set(values.to_list())
     assert uniques.to_list() == sorted(distinct - {None}) + [None] * (None in distinct)

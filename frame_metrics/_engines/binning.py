@@ -1,4 +1,4 @@
-"""Turn keys into dense integer codes."""
+"""Find the bin of each value, several times as fast as a binary search."""
 
 from __future__ import annotations
 
@@ -8,31 +8,20 @@ from typing import NamedTuple
 import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints
-from frame_metrics._kernels.choice import KernelJob
-from frame_metrics._kernels.jit import kernel, read_only
-from frame_metrics._kernels.threads import in_blocks, in_threads, spans
+from frame_metrics._kernels.threads import in_blocks
 
 GRID_CELLS = 1 << 13
 # For fewer values, laying out the grid takes longer than a plain search.
 LEAST_FOR_GRID = 2_000
 
-BINNING = KernelJob("binning", compile_seconds=0.5)
-
 
 def bin_codes(values: Array, edges: tuple[float, ...]) -> Ints:
     """How many of the rising edges are at most each value. The code of NaN is arbitrary."""
-    values = read_only(values.astype(np.float64, copy=False))
-    is_compiled = BINNING.repays(5e-9 * len(values))
-    if not is_compiled and len(values) < LEAST_FOR_GRID:
+    values = values.astype(np.float64, copy=False)
+    if len(values) < LEAST_FOR_GRID:
         return np.searchsorted(edges, values, side="right")
     grid, codes = _Grid.over(edges), np.empty(len(values), np.int64)
-    if is_compiled:
-        in_threads(
-            lambda s: _search(values[s], grid.edges, grid.low, grid.scale, grid.before, codes[s]),
-            spans(len(values)),
-        )
-    else:
-        in_blocks(lambda block: grid.search(values[block], codes[block]), len(values))
+    in_blocks(lambda block: grid.search(values[block], codes[block]), len(values))
     return codes
 
 
@@ -70,17 +59,3 @@ def _cells(values: Floats, low: float, scale: float) -> Ints:
     places *= scale
     places += 1
     return places.clip(0, GRID_CELLS - 1, out=places).astype(np.int64)
-
-
-@kernel
-def _search(
-    values: Floats, edges: Floats, low: float, scale: float, before: Array, codes: Ints
-) -> None:
-    for i in range(len(values)):
-        place = (values[i] - low) * scale + 1
-        cell = np.int64(min(place if place > 0 else 0.0, GRID_CELLS - 1.0))
-        first, last = np.int64(before[np.uint64(cell)]), np.int64(before[np.uint64(cell + 1)])
-        while first < last:
-            middle = (first + last) // 2
-            first, last = (middle + 1, last) if edges[middle] <= values[i] else (first, middle)
-        codes[i] = first
