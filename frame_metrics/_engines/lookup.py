@@ -43,7 +43,7 @@ def look_up(values: pl.Series, known: pl.Series) -> tuple[Ints, Ints]:
     The place of null is `len(known)`.
     """
     is_short = known.dtype == pl.String and (known.str.len_bytes() <= INLINE_BYTES).all()
-    column = (_ShortText if is_short else _AnyValues)(values, known)
+    column: Any = (_ShortText if is_short else _AnyValues)(values, known)
     bits = int(np.clip(SLOTS_A_VALUE * len(known), LEAST_SLOTS, MOST_SLOTS) - 1).bit_length()
 
     def slots(part: Any) -> Ints:

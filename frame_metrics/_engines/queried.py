@@ -93,8 +93,14 @@ class QueryEngine(Engine):
 
     def _as_cells(self, table: pl.DataFrame, request: Pass) -> Cells:
         cell_keys = [cell_key_name(index) for index in range(len(request.by))]
-        table = table.with_columns(pl.Series(GROUP, self.number_groups(table)))
-        table = table.sort([GROUP, *cell_keys], nulls_last=True)
+        if self.keys and not cell_keys and self._key_table is None:
+            # The first table, with a row for each group, needs only a sort.
+            table = table.sort(self.keys, nulls_last=True)
+            self._key_table = table[list(self.keys)]
+            table = table.hstack([pl.Series(GROUP, np.arange(table.height))])
+        else:
+            table = table.with_columns(pl.Series(GROUP, self.number_groups(table)))
+            table = table.sort([GROUP, *cell_keys], nulls_last=True)
         if not request.by and table.height != self.n_groups:
             table = self._with_empty_groups(table, request.aggregates)
         values = {

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from typing import Any
 
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._engines.chunks import filtered
 from frame_metrics._engines.ranked.ordering import Order, falling_order
 from frame_metrics._engines.ranked.steps import Steps
@@ -29,11 +30,11 @@ class ScoredRows:
         return ScoredRows(groups, self.n_groups, positive, scores, weights, used=None)
 
     def take(self, rows: Ints) -> ScoredRows:
-        groups, weights, used = (
-            None if column is None else column.take(rows)
-            for column in (self.groups, self.weights, self.used)
-        )
-        positive, scores = self.positive.take(rows), self.scores.take(rows)
+        def taken(column: Array | None) -> Any:
+            return None if column is None else column.take(rows)
+
+        columns = self.groups, self.positive, self.scores, self.weights, self.used
+        groups, positive, scores, weights, used = map(taken, columns)
         return ScoredRows(groups, self.n_groups, positive, scores, weights, used)
 
     def order(self) -> Order:

@@ -97,7 +97,7 @@ class MeanOverRowsOf:
             n_groups=max(rows.length, 1),
             weights=None,
         )
-        values = self.function(each_row.ranking(classes.max_fpr))[: rows.length]
+        values = self.function(ranking_of(each_row, classes.max_fpr))[: rows.length]
         kept = np.flatnonzero(~np.isnan(values))
         groups, weights = rows.group_codes[kept], rows.floats(classes.inputs.row_weight)[kept]
         summed = sum_by(groups, weights * values[kept], rows.n_groups)

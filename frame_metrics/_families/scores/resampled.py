@@ -106,6 +106,7 @@ def quantile_bins(
 
     scored = RankingOf(inputs, request.positive, request.score).scored
     parts = sorted_runs(request, scored, engine).on_steps(engine, binned)
-    group, bins, weight, *sums = map(np.concatenate, zip(*parts, strict=True))
+    group, bins, weight, predicted, observed = map(np.concatenate, zip(*parts, strict=True))
     # No metric reads the number of rows in a bin.
-    return Calibration(engine.n_groups, group, bins, weight * np.nan, weight, *sums, further=())
+    n = np.full(len(group), np.nan)
+    return Calibration(engine.n_groups, group, bins, n, weight, predicted, observed, further=())

@@ -55,7 +55,7 @@ class RankedByGroup:
             np.greater(ranks[1:] ^ ranks[:-1], 1, out=starts_step[start:stop][1:])
 
         in_threads(fill, range(len(windows.group)), "Ranking")
-        return Order(classes, edges, starts_step)  # type: ignore[arg-type]
+        return Order(classes, edges, starts_step)
 
     def _of_group(self, group: int) -> Array:
         return self.ranks[self.edges[group] : self.edges[group + 1]]
