@@ -45,6 +45,8 @@ class Engine(ABC):
     family_module: ClassVar[str | None] = None
     # Whether the rows stay in Spark or DuckDB.
     is_remote: ClassVar[bool] = False
+    # Whether `rows` costs nothing, so that a summary may prefer them to aggregates.
+    holds_rows = False
 
     schema: Mapping[str, pl.DataType]
     keys: tuple[str, ...]

@@ -11,6 +11,7 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._engines.chunks import as_array
 from frame_metrics._engines.lookup import common_values, look_up
+from frame_metrics._engines.ranked.ordering import falling_order
 from frame_metrics._kernels import threads
 from frame_metrics._kernels.threads import blocks, by_blocks, in_blocks, in_threads, spans
 
@@ -32,7 +33,10 @@ def factorize(values: pl.Series) -> tuple[Ints, pl.Series]:
     if values.dtype == pl.Categorical:
         return _factorize_categories(values)
     common = common_values(values)
-    return _factorize_any(values) if common is None else _factorize_by_lookup(values, common)
+    if common is not None:
+        return _factorize_by_lookup(values, common)
+    is_sortable = values.dtype in (pl.Float64, pl.Int64, pl.Datetime) and not values.has_nulls()
+    return _factorize_by_order(values) if is_sortable else _factorize_any(values)
 
 
 def combine_codes(parts: Sequence[tuple[Ints, int]]) -> tuple[Ints, list[Ints]]:
@@ -137,6 +141,14 @@ def _factorize_by_lookup(values: pl.Series, known: pl.Series) -> tuple[Ints, pl.
         _renumber(codes, final)
     codes[missed] = final[len(listed) :]
     return codes, uniques
+
+
+def _factorize_by_order(numbers: pl.Series) -> tuple[Ints, pl.Series]:
+    """For numbers of which few are equal."""
+    order = falling_order(None, 1, as_array(numbers.to_physical()))
+    firsts = np.flatnonzero(order.starts_step[:-1])
+    codes = order.in_row_order(len(firsts) - order.starts_step[:-1].cumsum())
+    return codes, numbers[order.rows[firsts[::-1]].astype(np.uint32)]
 
 
 def _factorize_any(values: pl.Series) -> tuple[Ints, pl.Series]:

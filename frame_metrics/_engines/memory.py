@@ -28,6 +28,8 @@ MANY_COUNTS = 48
 
 
 class MemoryEngine(Engine):
+    holds_rows = True
+
     def __init__(self, rows: Rows) -> None:
         self._rows = rows
         self.schema, self.keys = rows.schema, rows.keys

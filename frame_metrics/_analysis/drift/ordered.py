@@ -20,6 +20,7 @@ from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, s
 from frame_metrics._analysis.drift.ties import tied, untied
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, expanded, sum_by
 from frame_metrics._core.p_values import smallest_adjusted
+from frame_metrics._kernels.threads import by_blocks
 
 # A value is common if it has this share of the weight, and so many rows.
 COMMON_SHARE, COMMON_ROWS = 0.1, 5
@@ -73,12 +74,16 @@ class OrderedReference:
     def compare(self, values: GroupedValues, pairs: SegmentPairs) -> Shift:
         group, value, sums = _distinct(values.in_groups(pairs.has_values))
         size = len(pairs.segment)
-        slot, is_known = self._slots(value, pairs.segment, group)
-
-        # The widest gap lies just before or just after one of the group's values.
+        slot, is_known = np.empty(len(value), np.int64), np.empty(len(value), np.bool_)
         below, (before, after) = self._below[0], _rising_shares(group, sums[0], size)
-        gaps = np.maximum(after - below[slot + is_known], below[slot] - before)
-        distance = _largest(group, gaps, size)
+
+        def gaps_in(rows: slice) -> Floats:
+            """The widest gap lies just before or just after one of the group's values."""
+            at, known = self._slots(value[rows], pairs.segment, group[rows])
+            slot[rows], is_known[rows] = at, known
+            return np.maximum(after[rows] - below[at + known], below[at] - before[rows])
+
+        distance = _largest(group, by_blocks(gaps_in, len(value), np.float64), size)
 
         n, m = pairs.sizes.current, pairs.sizes.reference
         if self._is_weighted:
@@ -123,10 +128,14 @@ class OrderedReference:
         """For each value, the first slot of its group's segment that is not below it."""
         if not segment.any():
             # If all groups meet the first segment, search plain floats, which is quicker.
-            return np.searchsorted(rising[: self._last[0]], value)
-        keys = search_keys(self._segment, rising)
-        keys.imag[self._last] = np.inf
-        return np.searchsorted(keys, search_keys(segment[group], value))
+            return _search_nearby(rising[: self._last[0]], value)
+        # Only the segments that these groups meet need keys.
+        met = segment[group]
+        low, high = met.min(initial=len(self._last) - 1), met.max(initial=0)
+        slots = slice(self._last[low - 1] + 1 if low else 0, self._last[high] + 1)
+        keys = search_keys(self._segment[slots], rising[slots])
+        keys.imag[self._last[low : high + 1] - slots.start] = np.inf
+        return slots.start + np.searchsorted(keys, search_keys(met, value))
 
     def _binned(
         self, pairs: SegmentPairs, group: Ints, sums: Floats, slot: Ints, is_known: Mask
@@ -179,6 +188,18 @@ def _common_values(segment: Ints, sums: Floats, whole: Floats) -> Ints:
         rest = whole - sum_by(segment, weight * is_common, len(whole))
         is_common |= reaches(weight, COMMON_SHARE * np.maximum(rest, ROUNDING * whole)[segment])
     return repeated[is_common]
+
+
+def _search_nearby(rising: Floats, value: Floats) -> Ints:
+    """As `np.searchsorted`. Values that rise are merged with those of `rising` among them."""
+    if len(value) < 2 or (value[1:] < value[:-1]).any():
+        return np.searchsorted(rising, value)
+    first, last = np.searchsorted(rising, value[[0, -1]])
+    if last - first > 4 * len(value):
+        return first + np.searchsorted(rising[first:last], value)
+    # A stable sort of two sorted runs is one merge, and puts each value before its equals.
+    order = np.argsort(np.append(value, rising[first:last]), kind="stable")
+    return np.flatnonzero(order < len(value)) - np.arange(-first, len(value) - first)
 
 
 def _kolmogorov_smirnov(distance: Floats, sizes: Sizes) -> Floats:
@@ -251,7 +272,7 @@ def _rising_shares(group: Ints, weight: Floats, size: int) -> tuple[Floats, Floa
     counts, running = _counts(group, size), np.zeros(len(group) + 1)
     whole = _run_sums(weight[None], counts)[0]
     if len(group) and group[0] == group[-1]:
-        np.cumsum(weight, out=running[1:])
+        running[1:] = np.arange(1, len(group) + 1) if (weight == 1).all() else np.cumsum(weight)
         running /= whole[group[0]]
         return running[:-1], running[1:]
     # Each group is scaled to a total near 1, so that a heavy one does not swamp the next in the

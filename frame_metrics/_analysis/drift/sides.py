@@ -19,6 +19,7 @@ from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.terms import ALWAYS, ONE, Term, greatest, total
 from frame_metrics._core.times.reading import is_text
 from frame_metrics._core.weights import effective_size
+from frame_metrics._engines.ranked.ordering import falling_order, sort_in_threads
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
@@ -195,12 +196,13 @@ class FrameSide:
             weight = weight[is_kept]
         if not is_kept.all():
             group, values = group[is_kept], values[is_kept]
-        if rows.n_groups > 1 and len(values):
-            return _sorted_in_groups(group, values, weight)
-        if weight is None:
-            return GroupedValues(group, pl.Series(np.sort(values)), None)
-        order = np.argsort(values)
-        return GroupedValues(group, pl.Series(values[order]), _with_squares(weight[order]))
+        if weight is None and rows.n_groups == 1:
+            sort_in_threads(values := values.copy())
+            return GroupedValues(group, pl.Series(values), None)
+        order = falling_order(group if rows.n_groups > 1 else None, rows.n_groups, -values)
+        group = np.repeat(np.arange(rows.n_groups), np.diff(order.group_edges))
+        sums = None if weight is None else _with_squares(order.in_order(weight))
+        return GroupedValues(group, pl.Series(order.in_order(values)), sums)
 
 
 def require_no_counts(
@@ -230,20 +232,6 @@ def require_no_counts(
             f".repeat_by({quote(weight.name)}).explode(empty_as_null=False)), and drop weight=. "
             "If these are weights, divide them by their sum, since their scale changes nothing."
         )
-
-
-def _sorted_in_groups(group: Ints, values: Floats, weight: Floats | None) -> GroupedValues:
-    """Each group apart, which keeps the sorts in the processor's cache."""
-    table, ordered = pl.DataFrame({"group": group, "value": values}), [pl.col("value").sort()]
-    if weight is not None:
-        table = table.with_columns(weight=weight)
-        ordered.append(pl.col("weight").sort_by("value"))
-    lists = table.group_by("group").agg(ordered).sort("group")
-    group = np.repeat(lists["group"].to_numpy(), lists["value"].list.len().to_numpy().astype(int))
-    sums = None
-    if weight is not None:
-        sums = _with_squares(lists["weight"].explode(empty_as_null=False).to_numpy())
-    return GroupedValues(group, lists["value"].explode(empty_as_null=False), sums)
 
 
 def _with_squares(weight: Floats) -> Floats:

@@ -8,6 +8,7 @@ import numpy as np
 
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.progress import track
+from frame_metrics._engines.ranked.ordering import falling_order
 
 # Cutting a sequence of groups misses a part's size by up to one group. If a group can be more
 # than this share of a part, the groups are placed one by one instead, which is slower.
@@ -28,9 +29,10 @@ class Dealer:
             dealt = np.sort(self.pattern)
         else:
             ranks = by_first_appearance(strata[order])
-            by_stratum = np.argsort(ranks, kind="stable")
-            order = order[by_stratum]
-            dealt = self.pattern[np.lexsort((self.pattern, ranks[by_stratum]))]
+            # NumPy sorts the narrowest integers in linear time.
+            order = order[np.argsort(ranks.astype(np.min_scalar_type(ranks.max())), kind="stable")]
+            stretches = np.split(self.pattern, np.bincount(ranks).cumsum()[:-1])
+            dealt = np.concatenate([*map(np.sort, stretches)])
         parts = np.empty_like(dealt)
         parts[order] = dealt
         return parts
@@ -53,7 +55,9 @@ class Dealer:
         if self.seed is None:
             return np.arange(length)
         # NumPy keeps this stream the same in every version, which it does not for shuffling.
-        return np.argsort(np.random.PCG64(self.seed).random_raw(length))
+        draws = np.random.PCG64(self.seed).random_raw(length)
+        # With these bits flipped, they fall as signed integers where they rose as unsigned ones.
+        return falling_order(None, 1, draws.view(np.int64) ^ np.iinfo(np.int64).max).rows
 
 
 def by_first_appearance(codes: Ints) -> Ints:

@@ -14,7 +14,7 @@ import numpy as np
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask
 from frame_metrics._kernels import threads
-from frame_metrics._kernels.threads import in_blocks, in_threads, spans
+from frame_metrics._kernels.threads import by_blocks, in_blocks, in_threads, spans
 
 # Sorting at most this many rows at a time lets Ctrl-C through soon enough.
 MOST_SORTED_AT_ONCE = 1 << 24
@@ -29,6 +29,14 @@ class Order:
     # Whether each place starts a step, a run of one group and one score. The end counts as one.
     starts_step: Mask
 
+    def in_order(self, by_row: Array) -> Array:
+        return by_blocks(lambda block: by_row.take(self.rows[block]), len(by_row), by_row.dtype)
+
+    def in_row_order(self, by_place: Array) -> Array:
+        by_row = np.empty_like(by_place)
+        in_blocks(lambda block: by_row.put(self.rows[block], by_place[block]), len(by_row))
+        return by_row
+
     def groups_in(self, span: slice) -> tuple[slice, Ints]:
         """The groups that a span of places meets, and their edges, counted from its start."""
         first, last = np.searchsorted(self.group_edges, [span.start, span.stop - 1], "right") - 1
@@ -36,14 +44,14 @@ class Order:
         return slice(first, last + 1), edges - span.start
 
 
-def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
-    """No score may be NaN."""
+def falling_order(groups: Ints | None, n_groups: int, scores: Array) -> Order:
+    """Scores are float64, and not NaN, or int64. Equal ones stay in the order of their rows."""
     length = len(scores)
     if length == 0:
         return Order(np.empty(0, np.int64), np.zeros(n_groups + 1, np.int64), np.ones(1, np.bool_))
     row_bits, group_shift = (length - 1).bit_length(), 63 - (n_groups - 1).bit_length()
     keys = _keys(groups, scores, row_bits, group_shift)
-    _sort(keys)
+    sort_in_threads(keys)
     group_edges = np.append(np.searchsorted(keys, np.arange(n_groups) << group_shift), length)
 
     starts_step = np.ones(length + 1, np.bool_)
@@ -59,14 +67,14 @@ def falling_order(groups: Ints | None, n_groups: int, scores: Floats) -> Order:
     return Order(keys, group_edges, starts_step)
 
 
-def _keys(groups: Ints | None, scores: Floats, row_bits: int, group_shift: int) -> Ints:
+def _keys(groups: Ints | None, scores: Array, row_bits: int, group_shift: int) -> Ints:
     def ends_of(values: Array) -> Array:
         ends = in_blocks(lambda block: (values[block].min(), values[block].max()), len(values))
         return np.array([np.min(ends), np.max(ends)])
 
-    # The bits of scores without a sign, such as probabilities, already rise with them.
+    # The bits of integers, and of floats without a sign, already rise with them.
     low, high = ends_of(scores.view(np.int64)).tolist()
-    if is_signed := low < 0:
+    if is_signed := low < 0 and scores.dtype.kind == "f":
         low, high = _rising_bits(ends_of(scores)).tolist()
     # Keys count down from the highest score, so the bits that all scores share take no room.
     room = group_shift - row_bits
@@ -98,7 +106,7 @@ def _rising_bits(scores: Floats) -> Ints:
     return bits
 
 
-def _sort(keys: Ints) -> None:
+def sort_in_threads(keys: Array) -> None:
     """Halve the keys by value until every thread has a part, and sort the parts."""
     parts = [keys]
     while len(parts) < len(spans(len(keys), MOST_SORTED_AT_ONCE)):
@@ -106,13 +114,13 @@ def _sort(keys: Ints) -> None:
     in_threads(np.ndarray.sort, parts, "Ranking")
 
 
-def _halves(keys: Ints) -> list[Ints]:
+def _halves(keys: Array) -> list[Array]:
     middle = len(keys) // 2
     keys.partition(middle)
     return [keys[:middle], keys[middle:]]
 
 
-def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
+def _part_close_scores(rows: Ints, starts_step: Mask, scores: Array) -> None:
     """Sort and split, in place, the steps whose scores differ only in the dropped bits."""
 
     def mend(span: slice) -> None:
@@ -126,7 +134,7 @@ def _part_close_scores(rows: Ints, starts_step: Mask, scores: Floats) -> None:
             is_mixed[run[1:][differs]] = True
             mixed = is_mixed[run]
             places, close = places[mixed], close[mixed]
-            order = np.lexsort((-close, run[mixed]))
+            order = np.lexsort((-close if close.dtype.kind == "f" else ~close, run[mixed]))
             span_rows[places], close = span_rows[places[order]], close[order]
             span_starts[places[1:]] |= close[1:] != close[:-1]
 

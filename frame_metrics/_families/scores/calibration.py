@@ -9,7 +9,7 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Array, Floats, Ints, expanded, reduce_runs, sum_by
+from frame_metrics._core.arrays import Array, Floats, Ints, expanded, reduce_runs
 from frame_metrics._core.settings import require_room
 from frame_metrics._core.terms import Term, number, where
 from frame_metrics._engines.contract import CellKey
@@ -81,24 +81,23 @@ class CalibrationOf:
         )
 
     def _with_quantile_bin(self, rows: Rows) -> Rows:
-        used = rows.values(self.inputs.used)
-        weights = np.where(used, rows.floats(self.inputs.row_weight), 0.0)
+        inputs, scores = self.inputs, rows.floats(self.score)
         # A row of zero weight moves no edge, but is counted in the bin of its score.
-        falling = np.where(rows.values(self.inputs.counted), -rows.floats(self.score), 0.0)
-        order = falling_order(rows.groups, rows.n_groups, falling)
+        if (counted := rows.mask(inputs.counted)) is not None:
+            scores = np.where(counted, scores, 0.0)
+        order, one_row = falling_order(rows.groups, rows.n_groups, scores), np.ones(rows.n_groups)
+        weights = rows.values(inputs.used)
+        if inputs.weight:
+            weights = np.where(weights, rows.floats(inputs.row_weight), 0.0)
+            np.minimum.at(one_row, rows.group_codes, np.where(weights > 0, weights, 1))
         # A step is a run of tied rows, which share their bin.
-        starts = order.starts_step[:-1]
-        step, weights = np.cumsum(starts) - 1, weights[order.rows]
-        group = np.repeat(np.arange(rows.n_groups), np.diff(order.group_edges))
-        one_row = np.ones(rows.n_groups)
-        np.minimum.at(one_row, group, np.where(weights > 0, weights, 1))
-        firsts = np.flatnonzero(starts)
-        # These scores rise, and those of a `Side` fall.
-        tied = sum_by(step, weights, len(firsts))[::-1]
-        edges = len(firsts) - np.searchsorted(firsts, order.group_edges)[::-1]
-        cuts, _, bins = self._cuts(Side.of_whole_groups(tied, edges), one_row[::-1])
-        in_row_order = np.empty(rows.length, np.int64)
-        in_row_order[order.rows] = np.repeat(bins, np.diff(cuts))[::-1][step]
+        starts = np.flatnonzero(order.starts_step)
+        tied = weights.take(order.rows)
+        if len(starts) <= rows.length:
+            tied = reduce_runs(np.add, tied, starts)
+        edges = np.searchsorted(starts, order.group_edges)
+        cuts, _, bins = self._cuts(Side.of_whole_groups(tied, edges), one_row)
+        in_row_order = order.in_row_order(np.repeat(bins, np.diff(starts[cuts])))
         columns = {**rows.columns, "bin": pl.Series(in_row_order)}
         return Rows.grouped(columns, rows.group_codes, rows.n_groups)
 

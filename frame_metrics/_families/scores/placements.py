@@ -13,12 +13,14 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, reduce_runs
-from frame_metrics._core.columns import GROUP
 from frame_metrics._core.terms import Term, number
-from frame_metrics._engines.ranked.steps import Stretch
+from frame_metrics._engines.ranked.ordering import spans_of_steps
+from frame_metrics._engines.ranked.scored_rows import ScoredRows
+from frame_metrics._engines.ranked.steps import Steps, Stretch
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.influence import Differentiable, Influence, Slope
-from frame_metrics._families.scores.ranking import Ranking, RankingOf, table_of_steps
+from frame_metrics._families.scores.ranking import Ranking, RankingOf
+from frame_metrics._kernels.threads import in_threads
 
 
 @dataclass(frozen=True)
@@ -45,19 +47,31 @@ class PlacedRowsOf:
     def compute(self, evaluation: Evaluation) -> Evaluation:
         rows = evaluation.rows("each row's place in a ranking")
         scored = self.ranking.scored(rows)
-        tp, fp, tn = (pl.col(name).cast(pl.Float64) for name in ("tp", "fp", "tn"))
-        tied_hits, tied_misses = (side - side.shift(fill_value=0).over(GROUP) for side in (tp, fp))
-        placements = dict(
-            zip(self.aliases, (tn + tied_misses / 2, tp - tied_hits / 2), strict=True)
-        )
-        steps = table_of_steps(scored).select(
-            pl.col(GROUP).cast(pl.Int64), "threshold", **placements
-        )
-        found = pl.DataFrame({GROUP: rows.group_codes, "threshold": scored.scores}).join(
-            steps, on=[GROUP, "threshold"], how="left", maintain_order="left"
-        )
-        placed = rows.with_columns(found.select(self.aliases).to_dict())
+        placements = _placements(scored.only_used())
+        if scored.used is not None:
+            placements, of_used = np.full(rows.length, np.nan), placements
+            placements[scored.used] = of_used
+        # A row is read only under the alias of its class.
+        placed = rows.with_columns(dict.fromkeys(self.aliases, pl.Series(placements)))
         return Evaluation.of_rows(placed, Checking.NONE)
+
+
+def _placements(scored: ScoredRows) -> Floats:
+    order = scored.order()
+    steps = Steps.of(order, scored.positive, scored.scores, scored.weights)
+    found = np.empty(len(order.rows))
+
+    def place(span: slice, stretch: Stretch) -> None:
+        hits, misses, rows = stretch.hits, stretch.misses, order.rows[span]
+        below, above = misses.below() + misses.amounts / 2, hits.above() - hits.amounts / 2
+        if len(stretch.rows) < len(rows):
+            step = order.starts_step[span].cumsum() - 1
+            below, above = below.take(step), above.take(step)
+        found.put(rows, np.where(scored.positive.take(rows), below, above))
+
+    parts = zip(spans_of_steps(order.starts_step), steps.stretches, strict=True)
+    in_threads(lambda part: place(*part), list(parts))
+    return found
 
 
 @dataclass(frozen=True)

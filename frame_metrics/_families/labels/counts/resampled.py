@@ -10,14 +10,12 @@ from frame_metrics._core.terms import ALWAYS, number, total
 from frame_metrics._engines.contract import Pass
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.memory import MemoryEngine
-from frame_metrics._engines.ranked.scored_rows import ScoredRows
 from frame_metrics._engines.resampled.engine import OFFSET, ResampledEngine
 from frame_metrics._engines.resampled.steps import sorted_runs
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.implementations import implements
 from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._evaluation.scored import scored_rows
 from frame_metrics._families.labels.counts.at_target import OperatingPointOf
 from frame_metrics._families.labels.counts.classes import STORED, ClassCountsOf, ClassTotals
 from frame_metrics._families.labels.counts.pairs import CountsOf, labels_of_rows
@@ -39,10 +37,7 @@ def class_totals(
 def operating_point(
     request: OperatingPointOf, evaluation: Evaluation, engine: ResampledEngine
 ) -> list[Floats]:
-    def scored(rows: Rows) -> ScoredRows:
-        return scored_rows(rows, request.inputs, request.positive, request.score)
-
-    rows = sorted_runs(request, scored, engine)
+    rows = sorted_runs(request, request.scored, engine)
     return list(np.hstack(rows.on_steps(engine, lambda steps, _: request.of_steps(steps))))
 
 
