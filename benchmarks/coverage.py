@@ -33,6 +33,8 @@ class Design:
     weight_spread: float = 0.0
     # One negative in so many is kept, and weighs as much as all of them.
     thinning: int = 1
+    # The standard deviation of the logarithm of a factor on each row's errors of amounts.
+    tail: float = 0.0
 
     @property
     def ci(self):
@@ -61,15 +63,16 @@ class Design:
         cut = norm.isf(self.positive_share)
         late = signal > cut
         columns = {
-            "y": 10 + 2 * signal,
             "late": late,
             "kind": np.digitize(signal, [-0.5, cut]),
             "day": np.arange(rows) // DAY_ROWS,
             "w": rng.lognormal(0, self.weight_spread, rows) * np.where(late, 1, self.thinning),
         }
+        size = np.random.default_rng([seed, 1]).lognormal(0, self.tail, rows)
+        columns["y"] = 10 + signal + size * signal
         for model in "ab":
             guess = signal + self.noise * (0.6 * shared + 0.8 * normal())
-            columns[f"amount_{model}"] = 10 + guess
+            columns[f"amount_{model}"] = 10 + signal + size * (guess - signal)
             columns[f"score_{model}"] = 1 / (1 + np.exp(2 * (self.alarm - guess) / self.noise))
             columns[f"kind_{model}"] = np.digitize(guess, [-0.5, self.alarm])
         return pl.DataFrame(columns)
@@ -100,6 +103,7 @@ DESIGNS = {
     "uneven weights": Design(200, weight_spread=1.5),
     "thinned negatives": Design(200, positive_share=0.02, noise=0.5, alarm=2.3, thinning=50),
 }
+LONG_TAILS = {f"{rows:,} rows": Design(rows, tail=0.75) for rows in (200, 1_000, 10_000)}
 
 
 @dataclass(frozen=True)
@@ -173,8 +177,8 @@ REVIEW_CASES = [
     ),
     *(Case(name, "late", "score") for name in ("d2_log_loss", "d2_brier", "hinge_loss")),
 ]
-REVIEW_DESIGNS = ("50 rows", "200 rows", "rare class")
-REVIEW_SETS, REVIEW_BOOTSTRAP = 400, fm.Bootstrap(resamples=300)
+REVIEW_DESIGNS = ("50 rows", "200 rows", "1,000 rows", "rare class")
+REVIEW_SETS = 1_000
 
 
 def percent(share):
@@ -193,28 +197,30 @@ def measure(design, count, ci=None, cases=CASES):
     ]
 
 
-def print_review():
-    columns = [
-        measure(DESIGNS[name], REVIEW_SETS, REVIEW_BOOTSTRAP, REVIEW_CASES)
-        for name in REVIEW_DESIGNS
-    ]
+def print_both(designs, cases):
+    """A smaller simulation, with the coverage and the false alarms in one table."""
+    columns = [measure(design, REVIEW_SETS, cases=cases) for design in designs.values()]
     rows = (
         [case, *(f"{held}, {percent(rate)}" for held, rate in cells)]
-        for case, *cells in zip(REVIEW_CASES, *columns, strict=True)
+        for case, *cells in zip(cases, *columns, strict=True)
     )
-    print_table(["metric", *REVIEW_DESIGNS], rows)
+    print_table(["metric", *designs], rows)
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sets", type=int, default=2_000)
     parser.add_argument("--review", action="store_true", help="the metrics of a model review")
+    parser.add_argument("--tails", action="store_true", help="errors with long tails")
     options = parser.parse_args()
     count = options.sets
     # The table itself shows where no interval is given.
     warnings.simplefilter("ignore", fm.MetricsWarning)
     if options.review:
-        print_review()
+        print_both({name: DESIGNS[name] for name in REVIEW_DESIGNS}, REVIEW_CASES)
+        return
+    if options.tails:
+        print_both(LONG_TAILS, [Case(name, "y", "amount") for name in ("me", "mae", "rmse", "r2")])
         return
 
     columns = [measure(design, count) for design in DESIGNS.values()]

@@ -145,13 +145,13 @@ def test_no_family_asks_which_engine_it_runs_on():
     """Only its forms for one engine may name that engine."""
     forms = ("remote", "resampled", "kernels")
     general = ("_engines/contract", "_engines/rows", "_engines/factorize", "_engines/numpy_terms")
-    allowed = (*general, "_engines/polars_terms")
+    allowed = (*general, "_engines/polars_terms", "_engines/readings", "_engines/regrouping")
     assert [
         (module, other)
         for module in MODULES
         if layer_of(module) == "_families" and not module.endswith(forms)
         for other in imports(module)
-        if layer_of(other) == "_engines" and other not in allowed
+        if layer_of(other) == "_engines" and not other.startswith((*allowed, "_engines/ranked/"))
     ] == []
 
 

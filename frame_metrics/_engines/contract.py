@@ -46,7 +46,7 @@ class Engine(ABC):
     # Whether the rows stay in Spark or DuckDB.
     is_remote: ClassVar[bool] = False
     # Whether `rows` costs nothing, so that a summary may prefer them to aggregates.
-    holds_rows = False
+    holds_rows: ClassVar[bool] = False
 
     schema: Mapping[str, pl.DataType]
     keys: tuple[str, ...]

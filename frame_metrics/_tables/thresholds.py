@@ -45,7 +45,7 @@ GAIN_CURVE = at_thresholds("gain_curve", "[model label] threshold share gain lif
 
 
 @dataclass(frozen=True)
-class Steps:
+class ThresholdCounts:
     """One model's counts at each threshold, before any row is read."""
 
     request: StepsOf | ListedStepsOf
@@ -58,14 +58,14 @@ class Steps:
         thresholds: object,
         pos_label: Hashable,
         metrics: Sequence[ChosenMetric] = (),
-    ) -> Steps:
+    ) -> ThresholdCounts:
         one = OneClass.of(inputs, POS_LABEL.read(pos_label), "a threshold")
         return cls.of_class(one, thresholds, metrics)
 
     @classmethod
     def of_class(
         cls, one: OneClass, thresholds: object, metrics: Sequence[ChosenMetric] = ()
-    ) -> Steps:
+    ) -> ThresholdCounts:
         """`metrics` are those that will be read off the counts."""
         for metric in filter(prices_by_threshold, metrics):
             one = one.as_probabilities(metric.name)
@@ -178,7 +178,9 @@ def _from_steps(
     thresholds = _rising(thresholds) if np.iterable(thresholds) else thresholds
 
     def of_class(evaluation: Evaluation, one: OneClass, n_tables: int) -> pl.DataFrame:
-        steps = Steps.of_class(one, thresholds, metrics).compute(evaluation, width * n_tables)
+        steps = ThresholdCounts.of_class(one, thresholds, metrics).compute(
+            evaluation, width * n_tables
+        )
         return finish(with_every_group(steps, evaluation, COUNTS))
 
     return table_by_class(models, pos_label, "a threshold", of_class)

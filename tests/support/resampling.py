@@ -27,6 +27,9 @@ CALLS = {
     "r2 at an offset": (pl.col("y") + 1e6, pl.col("p") + 1e6, fm.metric("r2", name="score")),
     "f1 at a threshold": ("label", "s", fm.metric("f1", name="score", threshold=0.5)),
     "recall at a target": ("label", "s", fm.metric("recall", name="score", at={"fpr": 0.3})),
+    "fpr at a target": ("label", "s", fm.metric("fpr", name="score", at={"recall": 0.7})),
+    "partial auc": ("label", "s", fm.metric("roc_auc", name="score", max_fpr=0.3)),
+    "quantile ece": ("label", "s", fm.metric("ece", name="score", strategy="quantile", bins=4)),
     "f1 of the top class": ("kind", CLASSES, fm.metric("f1", name="score", average="macro")),
     "macro f1": ("kind", "seen", fm.metric("f1", name="score", average="macro")),
     "quadratic kappa": (

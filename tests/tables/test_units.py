@@ -85,7 +85,7 @@ def units(count, samples=1):
 )
 def test_the_interval_is_that_of_the_mean_of_the_units_scores(ci):
     frame = units(3, 40)
-    scores = frame.group_by("sample", "unit").agg(pl.max("p"), y=0).sort("unit")
+    scores = frame.group_by("sample", "unit").agg(pl.max("p") + 5, y=5).sort("unit")
     expected = scores.metrics.mae("y", "p", ci=ci).row(0)[-3:]
     found = frame.metrics.max_error("y", "p", per="unit", ci=ci).row(0)[-3:]
     assert found == pytest.approx(expected)

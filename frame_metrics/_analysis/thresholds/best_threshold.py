@@ -24,7 +24,7 @@ from frame_metrics._families.labels.tables import IN_THRESHOLD_TABLE
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.thresholds import (
-    Steps,
+    ThresholdCounts,
     metric_columns,
     prices_by_threshold,
     with_nothing_flagged,
@@ -112,7 +112,7 @@ def best_threshold(models: Models, goal: Goal, thresholds: object, pos_label: Ha
     if np.iterable(thresholds) and (thresholds := list(thresholds)) and goal.is_least_cost:
         thresholds = [*thresholds, math.inf]
     requests = {
-        inputs: Steps.of(inputs, thresholds, pos_label, list(taken.values()))
+        inputs: ThresholdCounts.of(inputs, thresholds, pos_label, list(taken.values()))
         for inputs in models.inputs
     }
 

@@ -8,10 +8,8 @@ from functools import partial
 from typing import TypeVar
 
 import numpy as np
-import polars as pl
 
 from frame_metrics._core.arrays import Array, Floats, Ints, Mask, reduce_runs, running_sums
-from frame_metrics._core.columns import GROUP
 from frame_metrics._engines.ranked.ordering import Order, spans_of_steps
 from frame_metrics._kernels.threads import in_threads
 
@@ -110,11 +108,11 @@ class Steps:
         """Each stretch in order, with the result of some work on it."""
         return zip(self.stretches, in_threads(work, self.stretches, "Ranking"), strict=True)
 
-    def table(self) -> pl.DataFrame:
-        """GROUP, threshold, tp, fp, fn and tn."""
+    def columns(self) -> list[tuple[Array, ...]]:
+        """For each stretch: its steps' groups, scores, tp, fp, fn and tn."""
         groups = np.arange(len(self.positives), dtype=np.uint32)
 
-        def tabulate(stretch: Stretch) -> pl.DataFrame:
+        def tabulate(stretch: Stretch) -> tuple[Array, ...]:
             tp, fp = stretch.hits.above(), stretch.misses.above()
             if tp.dtype.kind == "f":
                 fn, tn = stretch.hits.below(), stretch.misses.below()
@@ -122,18 +120,13 @@ class Steps:
                 fn, tn = stretch.of_steps(self.positives), stretch.of_steps(self.negatives)
                 fn -= tp
                 tn -= fp
-            thresholds = self.scores.take(stretch.rows, mode="clip")
+            scores = self.scores.take(stretch.rows, mode="clip")
             # This turns -0.0 into 0.0.
-            thresholds += 0.0
-            return _table(stretch.of_steps(groups), thresholds, tp, fp, fn, tn)
+            scores += 0.0
+            return stretch.of_steps(groups), scores, tp, fp, fn, tn
 
-        parts = [part for _, part in self.with_each(tabulate)]
-        return pl.concat(parts or [_table(groups[:0], self.scores[:0], *[self.positives[:0]] * 4)])
-
-
-def _table(*columns: Array) -> pl.DataFrame:
-    names = GROUP, "threshold", "tp", "fp", "fn", "tn"
-    return pl.DataFrame(dict(zip(names, columns, strict=True)))
+        nothing = groups[:0], self.scores[:0], *[self.positives[:0]] * 4
+        return [part for _, part in self.with_each(tabulate)] or [nothing]
 
 
 @dataclass(frozen=True)

@@ -121,9 +121,9 @@ def ranking_of(scored: ScoredRows, max_fpr: float | None) -> Ranking:
 def table_of_steps(scored: ScoredRows) -> pl.DataFrame:
     """The table that `StepsOf` describes. Within a group, the highest threshold comes first."""
     job = STEPS if scored.weights is None else WEIGHTED_STEPS
-    if not job.repays(3e-8 * len(scored.scores)):
-        return scored.steps().table()
-    names, parts = [GROUP, "threshold", *COUNTS], ranking_steps(deal(scored))
+    is_compiled = job.repays(3e-8 * len(scored.scores))
+    parts = ranking_steps(deal(scored)) if is_compiled else scored.steps().columns()
+    names = [GROUP, "threshold", *COUNTS]
     frames = [pl.DataFrame(dict(zip(names, part, strict=True))) for part in parts]
     return pl.concat(frames, rechunk=False)
 

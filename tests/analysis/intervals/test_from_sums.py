@@ -35,6 +35,8 @@ CASES = [
     ("kind", "kind", fm.metric("f1", average="macro")),
     ("kind", "kind", fm.metric("precision", average="weighted", labels=["ant", "bee"])),
 ]
+# A logistic regression takes several passes over its rows.
+FITTED = [("late", "risk", fm.metric(f"calibration_{name}")) for name in ("slope", "intercept")]
 EVERY_CASE = pytest.mark.parametrize(("truth", "pred", "metric"), CASES, ids=str)
 FRAME = sample(800)
 # Each group lacks one of the rows.
@@ -57,7 +59,7 @@ def jackknife_reach(left_out):
 
 @pytest.mark.usefixtures("without_bootstrap")
 @pytest.mark.parametrize("weight", [None, "w"])
-@EVERY_CASE
+@pytest.mark.parametrize(("truth", "pred", "metric"), CASES + FITTED, ids=str)
 def test_the_shorter_side_reaches_as_far_as_the_jackknife(truth, pred, metric, weight):
     models = [f"{pred}_a", f"{pred}_b"]
     scores = LEFT_OUT.metrics.evaluate(truth, models, metric, by="without", weight=weight)
