@@ -9,6 +9,8 @@ from importlib.metadata import version
 from benchmarks.harness import Bench, against_targets, duration, print_table, times
 
 SECTIONS = (
+    "defaults",
+    "intervals",
     "sweep",
     "speed",
     "shapes",
@@ -23,6 +25,7 @@ SECTIONS = (
     "memory",
     "cold",
     "kernels",
+    "every_call",
 )
 PACKAGES = "polars pandas numpy numba polarbearings polars-ds rapidstats genieclust scikit-learn"
 PACKAGES += " utilsforecast"
@@ -32,6 +35,12 @@ def speed_rows(only):
     for job, found in Bench("benchmarks.speed").outcomes(only):
         peer = found.peer + "".join(f"; {name} ran out of memory" for name in found.failed)
         times_taken = duration(found.ours), duration(found.limit), peer, duration(found.theirs)
+        yield job.name, *times_taken, *against_targets(found.ratio, job.floor, job.goal)
+
+
+def default_rows(only):
+    for job, found in Bench("benchmarks.defaults").outcomes(only):
+        times_taken = duration(found.ours), found.peer, duration(found.theirs)
         yield job.name, *times_taken, *against_targets(found.ratio, job.floor, job.goal)
 
 
@@ -51,7 +60,10 @@ def main():
     print(f"{machine}, {versions}\n")
     for section in options.section or SECTIONS:
         print(f"## {section}\n")
-        if section == "speed":
+        if section == "defaults":
+            header = "job, frame_metrics, beside, its time, ratio, floor / goal, verdict"
+            print_table(header.split(", "), default_rows(options.only))
+        elif section == "speed":
             header = (
                 "job, frame_metrics, limit, fastest peer, its time, ratio, floor / goal, verdict"
             )

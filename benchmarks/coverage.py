@@ -178,7 +178,9 @@ REVIEW_CASES = [
     *(Case(name, "late", "score") for name in ("d2_log_loss", "d2_brier", "hinge_loss")),
 ]
 REVIEW_DESIGNS = ("50 rows", "200 rows", "1,000 rows", "rare class")
-REVIEW_SETS = 1_000
+REVIEW_SETS = 400
+# Nearly every group of these designs is resampled anyway, and fewer resamples are quicker.
+REVIEW_CIS = dict.fromkeys(("50 rows", "rare class"), fm.Bootstrap(resamples=300))
 
 
 def percent(share):
@@ -197,9 +199,9 @@ def measure(design, count, ci=None, cases=CASES):
     ]
 
 
-def print_both(designs, cases):
+def print_both(designs, cases, count, cis):
     """A smaller simulation, with the coverage and the false alarms in one table."""
-    columns = [measure(design, REVIEW_SETS, cases=cases) for design in designs.values()]
+    columns = [measure(design, count, cis.get(name), cases) for name, design in designs.items()]
     rows = (
         [case, *(f"{held}, {percent(rate)}" for held, rate in cells)]
         for case, *cells in zip(cases, *columns, strict=True)
@@ -217,10 +219,17 @@ def main():
     # The table itself shows where no interval is given.
     warnings.simplefilter("ignore", fm.MetricsWarning)
     if options.review:
-        print_both({name: DESIGNS[name] for name in REVIEW_DESIGNS}, REVIEW_CASES)
+        print_both(
+            {name: DESIGNS[name] for name in REVIEW_DESIGNS}, REVIEW_CASES, REVIEW_SETS, REVIEW_CIS
+        )
         return
     if options.tails:
-        print_both(LONG_TAILS, [Case(name, "y", "amount") for name in ("me", "mae", "rmse", "r2")])
+        print_both(
+            LONG_TAILS,
+            [Case(name, "y", "amount") for name in ("me", "mae", "rmse", "r2")],
+            1_000,
+            {},
+        )
         return
 
     columns = [measure(design, count) for design in DESIGNS.values()]

@@ -48,15 +48,29 @@ def pandas_predictions():
     return predictions().to_pandas()
 
 
-@lru_cache(maxsize=1)
-def pandas_labels(rows=ROWS):
+def _labels(rng, rows):
     """Ten classes as text, predicted correctly seven times in ten."""
-    rng = np.random.default_rng(0)
     names = pl.Series([f"class {letter}" for letter in "abcdefghij"])
     actual = rng.integers(0, 10, rows)
     predicted = np.where(rng.random(rows) < 0.7, actual, rng.integers(0, 10, rows))
-    columns = {"g": rng.integers(0, 1_000, rows), "y": names[actual], "p": names[predicted]}
-    return pl.DataFrame(columns).to_pandas()
+    return names[actual], names[predicted]
+
+
+@lru_cache(maxsize=1)
+def pandas_labels(rows=ROWS):
+    rng = np.random.default_rng(0)
+    actual, predicted = _labels(rng, rows)
+    return pl.DataFrame(
+        {"g": rng.integers(0, 1_000, rows), "y": actual, "p": predicted}
+    ).to_pandas()
+
+
+@lru_cache(maxsize=1)
+def regions(rows=2_000_000):
+    """Predictions in 30 regions named by text, with labels `actual` and `predicted`."""
+    actual, predicted = _labels(np.random.default_rng(1), rows)
+    named = {"g": pl.format("region {}", "g"), "actual": actual, "predicted": predicted}
+    return predictions(30, "plain", rows).with_columns(**named).rechunk()
 
 
 @lru_cache(maxsize=1)

@@ -31,6 +31,8 @@ class Job:
     keys: tuple[str, ...] = ()
     columns: tuple[str, ...] = ()
     tolerance: float = 1e-9
+    # "always" is a process that has done enough to repay them, and "never" one that has not yet.
+    kernels: str = "always"
 
 
 @dataclass(frozen=True)
@@ -122,8 +124,7 @@ def _measure(module, index, contender):
     data = job.data()
     work = {"ours": job.ours, "limit": job.limit, **job.peers}[contender]
     if contender == "ours":
-        # As in a process that has done enough to repay the kernels. The sweep times the others.
-        fm.config(kernels="always")
+        fm.config(kernels=job.kernels)
         work(data)
     seconds, result = best_time(lambda: work(data), 0.3 if contender == "limit" else 1.0)
     return seconds, None if contender == "limit" else _answer(job, result)

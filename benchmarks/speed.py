@@ -1,4 +1,4 @@
-"""The headline jobs, each beside every peer that can do it."""
+"""Large jobs with the kernels loaded, each beside every peer that can do it."""
 
 from functools import partial
 
@@ -116,7 +116,7 @@ def _rapidstats_interval(metric, truth, pred, df):
     return low, high
 
 
-def _looped_mae(df):
+def looped_mae(df):
     errors = df.groupby("g")[["y", "p"]].apply(lambda d: sk.mean_absolute_error(d["y"], d["p"]))
     return errors.reset_index(name="mae")
 
@@ -144,7 +144,7 @@ JOBS = [
         "mae on pandas, 1,000 groups",
         data.pandas_predictions,
         lambda df: df.metrics.mae("y", "p", by="g"),
-        {"groupby + scikit-learn": _looped_mae},
+        {"groupby + scikit-learn": looped_mae},
         lambda df: [df[name].to_numpy().sum() for name in "gyp"],
         *(15, 60, ("g",), ("mae",)),
     ),

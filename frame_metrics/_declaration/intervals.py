@@ -32,8 +32,9 @@ class NoInterval:
 
 @dataclass(frozen=True)
 class Resample:
-    """The bootstrap. The fields are corrections for small samples, and most metrics need few.
+    """An interval from sums where the formula and the data allow one, and otherwise the bootstrap.
 
+    The fields are corrections for small samples, and most metrics need few.
     `python -m benchmarks.coverage` shows whether a metric's intervals keep their level.
     """
 

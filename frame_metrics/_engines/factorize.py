@@ -127,8 +127,7 @@ def _factorize_categories(values: pl.Series) -> tuple[Ints, pl.Series]:
     """polars numbers categories as it meets them, so its numbers are sorted by their text."""
     codes, numbers = factorize(values.to_physical())
     final, uniques = _factorize_any(_examples(values, codes, len(numbers)))
-    _renumber(codes, final)
-    return codes, uniques
+    return _renumbered(codes, final), uniques
 
 
 def _factorize_by_lookup(values: pl.Series, known: pl.Series) -> tuple[Ints, pl.Series]:
@@ -138,7 +137,7 @@ def _factorize_by_lookup(values: pl.Series, known: pl.Series) -> tuple[Ints, pl.
         return codes, listed
     final, uniques = _factorize_any(pl.concat([listed, values.gather(missed)]))
     if len(uniques) > len(listed):
-        _renumber(codes, final)
+        codes = _renumbered(codes, final)
     codes[missed] = final[len(listed) :]
     return codes, uniques
 
@@ -182,5 +181,5 @@ def _examples(values: pl.Series, codes: Ints, size: int) -> pl.Series:
     return values[pl.Series(rows.astype(np.uint32))]
 
 
-def _renumber(codes: Ints, new: Ints) -> None:
-    in_blocks(lambda block: np.copyto(codes[block], new.take(codes[block])), len(codes))
+def _renumbered(codes: Ints, new: Ints) -> Ints:
+    return by_blocks(lambda block: new.take(codes[block]), len(codes), np.int64)

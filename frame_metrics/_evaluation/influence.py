@@ -18,7 +18,7 @@ import polars as pl
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.derivatives import gradient
 from frame_metrics._core.products import difference_of, is_sum_of, meaning_of, products_of
-from frame_metrics._core.terms import ONE, Term, total
+from frame_metrics._core.terms import ONE, Term, constant, number, total, where
 from frame_metrics._engines.contract import CellKey
 from frame_metrics._engines.numpy_terms import Evaluator
 from frame_metrics._evaluation.evaluation import Evaluation, Summary
@@ -105,6 +105,17 @@ class Influence:
         if not (self.keys or self.extensions):
             evaluation.schedule(product.sum for product in products_of(tuple(self.by_sum)))
 
+    def of_each_row(self, evaluation: Evaluation) -> tuple[Evaluation, Term]:
+        """The rows with their groups' slopes, and each row's influence. Not for slopes by cell."""
+        for extension in self.extensions:
+            evaluation = evaluation.summary(extension)
+        slopes, moved = {}, constant(0)
+        for index, (summed, some) in enumerate(self.by_sum.items()):
+            added, condition = summed.operands
+            slopes[f"slope{index}"] = np.nan_to_num(np.sum([one.by_group for one in some], 0))
+            moved += number(f"slope{index}") * where(condition, added, 0)
+        return evaluation.with_group_values(slopes), moved
+
     def in_cells(
         self,
         evaluation: Evaluation,
@@ -174,7 +185,11 @@ def influence_of(evaluation: Evaluation, plan: Plan) -> Influence:
             is_of_all = meaning_of(leaf) == meaning_of(plan.inputs.total_weight)
             step = row_weight if is_count and not is_of_all else nothing
             part = Influence((Slope(leaf, nothing + 1),), step, nothing)
-        found += part.times(value_of(derivative))
+        factor = value_of(derivative)
+        if leaf.op == "sum":
+            # The root of a sum of squares is steep at 0, but then no row adds anything to it.
+            factor = np.where(np.isinf(factor) & (value_of(leaf) == 0), 0, factor)
+        found += part.times(factor)
     return found
 
 

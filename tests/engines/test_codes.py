@@ -72,3 +72,10 @@ def test_codes_follow_the_sorted_values(key, gaps, spread):
     distinct = set(values.to_list())
     assert uniques.to_list() == sorted(distinct - {None}) + [None] * (None in distinct)
     assert uniques.gather(codes).to_list() == values.to_list()
+
+
+def test_categories_that_polars_numbers_from_zero_may_have_gaps():
+    dtype = pl.Categorical(pl.Categories.random())
+    values = pl.Series(["b", "a", None], dtype=dtype).gather(np.arange(threads.BLOCK_ROWS) % 3)
+    codes, uniques = factorize(values)
+    assert (codes[:4].tolist(), uniques.to_list()) == ([1, 0, 2, 1], ["a", "b", None])

@@ -31,10 +31,10 @@ MOST_BIAS = 0.2
 
 _WAY_OUT = "Make the call in memory, where the bootstrap serves such groups."
 TOO_FEW = f"in Spark and DuckDB, a group needs {FEWEST_REMOTE_ROWS} rows of like weight. {_WAY_OUT}"
-TOO_ROUGH = (
-    f"in Spark and DuckDB, it must rest on about {MANY_EVENTS} rows or more that vary, such as "
-    f"those of each class, or those on which two models differ. {_WAY_OUT}"
-)
+RARE_CLASS = f"in Spark and DuckDB, a group needs {MANY_EVENTS} rows of each class. {_WAY_OUT}"
+BIASED = f"in Spark and DuckDB, it is too biased by classes that have few rows. {_WAY_OUT}"
+INFINITE = "it is infinite."
+NO_SPREAD = "every row moves it alike, or so nearly alike that their spread is lost in rounding."
 
 
 @dataclass(frozen=True)
@@ -56,31 +56,61 @@ class Derived:
     @np.errstate(all="ignore")
     def ends(self, level: float | Floats, *, is_remote: bool) -> Ends:
         """For independent rows. They are NaN where they cannot be trusted."""
-        moments = ScoreMoments.of(self.evaluation, self.influence, self.scored.inputs)
-        value = self.scored.value
-        if self.is_difference:
-            ends = Ends(*moments.interval_of_difference(value, level), {}, moments.p_value(value))
+        inputs = self.scored.inputs
+        moments = ScoreMoments.of(self.evaluation, self.influence, inputs, may_reread=is_remote)
+        ends, variance = self._of_moments(moments, level), moments.variance
+        if is_remote:
+            ends, variance = self.widened(ends, variance, level)
         else:
-            ends = Ends(*self._with_unseen_errors(*moments.interval(value, level)))
+            is_mild = np.abs(moments.skewness) <= MOST_SKEWNESS
+            variance = np.where(is_mild & (variance >= self._least_variance), variance, np.nan)
         # Rounded, since equal weights of 0.1 may amount to a little less than their rows.
         is_few = ~(moments.size.round(6) >= (FEWEST_REMOTE_ROWS if is_remote else FEWEST_ROWS))
-        is_skewed = ~(np.abs(moments.skewness) <= (np.inf if is_remote else MOST_SKEWNESS))
-        variance = np.where(is_skewed, np.nan, moments.variance)
         return self.unless_rough(ends.without(is_few, TOO_FEW), variance)
+
+    @np.errstate(all="ignore")
+    def widened(self, ends: Ends, variance: Floats, level: float | Floats) -> tuple[Ends, Floats]:
+        """Where few rows vary and there is no bootstrap, take the variance that many would give."""
+        least, size = self._least_variance, np.full(len(variance), float(MANY_EVENTS))
+        is_coarse = variance < least
+        for is_withheld in ends.withheld.values():
+            is_coarse &= ~is_withheld
+        coarse = np.flatnonzero(is_coarse)
+        wide = self._of_moments(ScoreMoments(least, 0 * least, size), level)
+        low, high, p_value = np.broadcast_arrays(wide.low, wide.high, wide.p_value)
+        found = np.array(np.broadcast_arrays(ends.low, ends.high, ends.p_value))
+        found[:, coarse] = low[coarse], high[coarse], p_value[coarse]
+        return Ends(found[0], found[1], ends.withheld, found[2]), np.where(
+            is_coarse, least, variance
+        )
 
     @np.errstate(all="ignore")
     def unless_rough(self, ends: Ends, variance: Floats) -> Ends:
         """No smooth curve fits a score that a few rows could move, be they seen or unseen."""
-        is_smooth = np.isfinite(variance)
-        is_smooth &= np.abs(self.influence.bias) <= MOST_BIAS * np.sqrt(variance)
-        # Two close models can be right and wrong on one row, but hardly score it far apart.
-        if self.scored.method.is_right_or_wrong or not self.is_difference:
-            is_smooth &= variance >= MANY_EVENTS * self.influence.step**2
-        sums = [total(ONE, self.scored.inputs.used), *self.common_truths]
+        value, sums = self.scored.value, [total(ONE, self.scored.inputs.used), *self.common_truths]
         n_used, *counts = self.evaluation.in_one_pass(sums)
+        is_rare = np.zeros(len(value), np.bool_)
         for count in counts:
-            is_smooth &= n_used - count >= MANY_EVENTS
-        return ends.without(~is_smooth, TOO_ROUGH)
+            is_rare |= n_used - count < MANY_EVENTS
+        is_biased = np.abs(self.influence.bias) > MOST_BIAS * np.sqrt(variance)
+        ends = ends.without(np.isinf(value), INFINITE).without(is_rare, RARE_CLASS)
+        ends = ends.without(~(np.isfinite(variance) & (variance > 0)), NO_SPREAD)
+        ends = ends.without(is_biased, BIASED)
+        never_differ = self.is_difference & (value == 0) & (variance == 0) & ~is_rare
+        return replace(ends, p_value=np.where(never_differ, 1.0, ends.p_value))
+
+    @property
+    def _least_variance(self) -> Floats:
+        """That of so many rows that each move the score by its `step`."""
+        # Two close models can be right and wrong on one row, but hardly score it far apart.
+        counts_steps = self.scored.method.is_right_or_wrong or not self.is_difference
+        return MANY_EVENTS * self.influence.step**2 * counts_steps
+
+    def _of_moments(self, moments: ScoreMoments, level: float | Floats) -> Ends:
+        value = self.scored.value
+        if self.is_difference:
+            return Ends(*moments.interval_of_difference(value, level), {}, moments.p_value(value))
+        return Ends(*self._with_unseen_errors(*moments.interval(value, level)))
 
     def _with_unseen_errors(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """For a size of errors, or 1 minus such a size, as R² is."""

@@ -67,7 +67,10 @@ class FromSums:
             return self._completed(evaluation, len(together), derived, levels, resampled)
         units = UnitSums.of([*derived.values()], self.resampler.columns)
         found = percentiles.intervals(self.resampler, units.evaluation, units.scored, levels)
-        return [one.unless_rough(found[at], units.variance(at)) for at, one in derived.items()]
+        return [
+            one.unless_rough(*one.widened(found[at], units.variance(at), levels))
+            for at, one in derived.items()
+        ]
 
     def tests(
         self, evaluation: Evaluation, baseline: Scored, models: Sequence[Scored], level: float
@@ -86,7 +89,10 @@ class FromSums:
         units = UnitSums.of([*derived.values(), base], self.resampler.columns)
         *others, against = units.scored
         found = percentiles.tests(self.resampler, units.evaluation, against, others, level)
-        return [gap.unless_rough(found[at], units.variance(at, -1)) for at, gap in gaps.items()]
+        return [
+            gap.unless_rough(*gap.widened(found[at], units.variance(at, -1), level))
+            for at, gap in gaps.items()
+        ]
 
     def _sums_behind(self, metric: BoundMetric) -> tuple[Term, ...] | None:
         if self.is_remote:

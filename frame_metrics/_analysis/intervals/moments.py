@@ -22,6 +22,9 @@ from frame_metrics._evaluation.inputs import Inputs
 LEAST_SHARE_OF_PARTS = 1e-8
 # That of a count of eleven rare events. Beyond it, the correction for skewness is a rough one.
 MOST_SKEWNESS = 0.3
+# Where a few rows make a difference, as many could have gone the other way. The tail of a sum with
+# random signs is at most 3.18 times the normal one, which moves a 95% end out by this factor.
+WIDENING_FOR_FEW_ROWS = 1.23
 
 
 @dataclass(frozen=True)
@@ -36,7 +39,10 @@ class ScoreMoments:
 
     @classmethod
     @np.errstate(all="ignore")
-    def of(cls, evaluation: Evaluation, influence: Influence, inputs: Inputs) -> ScoreMoments:
+    def of(
+        cls, evaluation: Evaluation, influence: Influence, inputs: Inputs, *, may_reread: bool
+    ) -> ScoreMoments:
+        """With `may_reread`, a second pass saves the groups whose sums of products cancel."""
         products, n_used = products_of(tuple(influence.by_sum)), total(ONE, inputs.used)
         sums = [product.sum for product in products]
         cells = influence.in_cells(evaluation, inputs, sums)
@@ -50,10 +56,18 @@ class ScoreMoments:
             sum_by(cells.group, values, evaluation.n_groups)
             for values in (cells.values[n_used], *powers, uncancelled)
         )
-        # The rows' influences add up to 0 already, unless the score is a count of them.
-        mean = first / n
-        squares, cubes = second - mean * first, third - 3 * mean * second + 2 * mean**2 * first
-        squares[~(squares > LEAST_SHARE_OF_PARTS * parts)] = np.nan
+        squares, cubes = _central(n, first, second, third)
+        least = LEAST_SHARE_OF_PARTS * parts
+        if may_reread and not influence.keys and (squares < least).any():
+            rows, moved = influence.of_each_row(evaluation)
+            sums = [
+                total(power, inputs.used) for power in (moved, moved * moved, moved * moved * moved)
+            ]
+            first, second, third = rows.in_one_pass(sums)
+            squares, cubes = _central(n, first, second, third)
+            # Only the values themselves cancel now, and not their squares.
+            least = np.maximum(LEAST_SHARE_OF_PARTS * second, LEAST_SHARE_OF_PARTS**3 * parts)
+        squares = np.where(parts == 0, 0, np.where(squares > least, squares, np.nan))
         size = effective_size(*evaluation.in_one_pass(weight_sums(inputs))[:2])
         return cls(squares * size / (size - 1), cubes / squares / np.sqrt(squares), size)
 
@@ -63,33 +77,47 @@ class ScoreMoments:
         It does so by Hall's transformation. The other end would move in, but stays, since the
         skewness that a sample shows is often luck.
         """
-        down, up = (self._reach(level, side * self.skewness) for side in (DOWN, UP))
+        down, up = (self._reach(level, side, is_difference=False) for side in (DOWN, UP))
         return estimate - down, estimate + up
 
     def interval_of_difference(
         self, difference: Floats, level: float | Floats
     ) -> tuple[Floats, Floats]:
-        down, up = (self._reach(level, self._skewness_towards(side)) for side in (DOWN, UP))
+        down, up = (self._reach(level, side, is_difference=True) for side in (DOWN, UP))
         return difference - down, difference + up
 
     @np.errstate(all="ignore")
     def p_value(self, difference: Floats) -> Floats:
         """1 minus the level at which the interval just reaches zero."""
-        deviate = np.abs(difference) / np.sqrt(self.variance)
-        skewness = self._skewness_towards(-np.sign(difference))
+        skewness, error = self._towards(-np.sign(difference), is_difference=True)
+        deviate = np.abs(difference) / error
         least = np.fmin(deviate, -_transformed(-deviate, skewness))
         normal = _as_normal(np.maximum(least, 0), self.size - 1)
         return np.array([math.erfc(one / math.sqrt(2)) for one in normal])
 
-    def _skewness_towards(self, side: Floats | int) -> Floats:
-        """Where a few rows make a difference, as many could have gone the other way."""
-        size = np.abs(self.skewness)
-        return np.where(size > MOST_SKEWNESS, size, side * self.skewness)
+    def _towards(self, side: Floats | int, *, is_difference: bool) -> tuple[Floats, Floats]:
+        """The skewness to correct for on one side, and the standard error to take there.
+
+        Hall's cubic turns back beyond MOST_SKEWNESS. From there on the error grows instead, about
+        as the exact upper bound of a count of rare events does.
+        """
+        skewness = side * self.skewness
+        widening = 1 + np.maximum(skewness - MOST_SKEWNESS, 0)
+        if is_difference:
+            widening = np.where(skewness < -MOST_SKEWNESS, WIDENING_FOR_FEW_ROWS, widening)
+        return skewness.clip(-MOST_SKEWNESS, MOST_SKEWNESS), widening * np.sqrt(self.variance)
 
     @np.errstate(all="ignore")
-    def _reach(self, level: float | Floats, skewness: Floats) -> Floats:
+    def _reach(self, level: float | Floats, side: int, *, is_difference: bool) -> Floats:
+        skewness, error = self._towards(side, is_difference=is_difference)
         deviate = _as_student(deviate_for(level), self.size - 1)
-        return np.fmax(-_untransformed(-deviate, skewness), deviate) * np.sqrt(self.variance)
+        return np.fmax(-_untransformed(-deviate, skewness), deviate) * error
+
+
+def _central(n: Floats, first: Floats, second: Floats, third: Floats) -> tuple[Floats, Floats]:
+    """The rows' influences add up to 0 already, unless the score is a count of them."""
+    mean = first / n
+    return second - mean * first, third - 3 * mean * second + 2 * mean**2 * first
 
 
 def _as_student(deviate: Floats, freedom: Floats) -> Floats:

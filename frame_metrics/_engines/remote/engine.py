@@ -215,9 +215,10 @@ class RemoteEngine(QueryEngine):
         if labels and table.height > most:
             named = " and ".join(str(self._columns[alias]) for alias in labels.values())
             raise MetricsError(
-                f"there are over {most:,} combinations of a group and the labels in {named}, too "
+                f"there are over {most:,} combinations of a group and the values in {named}, too "
                 f"many to bring out of {self.backend.name}. If these are ids or scores, pass the "
-                "labels instead. Otherwise ask for fewer groups, or raise fm.config(max_cells=...)"
-                f", which allows one combination for every {LABEL_ROW_CELLS} cells."
+                "labels instead. Otherwise ask for fewer groups or larger clusters, or raise "
+                f"fm.config(max_cells=...), which allows one combination for every "
+                f"{LABEL_ROW_CELLS} cells."
             )
         return table

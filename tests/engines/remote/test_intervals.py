@@ -84,3 +84,39 @@ def test_a_group_that_only_the_bootstrap_could_serve_gets_none(in_duckdb, rows, 
 def test_five_rows_that_favour_a_model_do_not_show_it_to_be_better(in_duckdb):
     df = FRAME.with_columns(y=pl.col("amount_a") + 2, b=pl.col("amount_a") + (pl.row_index() < 5))
     assert fm.on(in_duckdb(df)).compare("y", ["amount_a", "b"], "mae")["p_value"].item() > 0.0625
+
+
+ROW = pl.row_index()
+FAR_WORSE = {
+    "a model that never flags": ("late", pl.col("late") ^ (ROW % 7 == 0), ROW < 0, "f1"),
+    "any model beside a perfect one": ("amount", pl.col("amount"), pl.col("amount_b"), "rmse"),
+    "at a large offset": ("far", pl.col("amount_a") + 1e5, pl.col("amount_b") + 1e5 + 9, "r2"),
+}
+
+
+@pytest.mark.parametrize("ci", [0.95, fm.Bootstrap(cluster="day")])
+@pytest.mark.parametrize(("truth", "good", "bad", "metric"), FAR_WORSE.values(), ids=FAR_WORSE)
+def test_a_far_worse_model_is_not_tied_with_the_best(in_duckdb, truth, good, bad, metric, ci):
+    df = FRAME.with_columns(far=pl.col("amount") + 1e5, good=good, bad=bad)
+    board = fm.on(in_duckdb(df)).leaderboard(truth, ["good", "bad"], metric, ci=ci)
+    assert board["tied_with_best"].to_list() == [True, False]
+
+
+def test_an_offset_leaves_the_interval_of_r2_as_it_is(put):
+    far = FRAME.with_columns(pl.col("amount", "amount_a") + 1e5)
+    found, expected = (fm.on(df).r2("amount", "amount_a", ci=0.95) for df in (put(far), FRAME))
+    assert_frame_equal(found, expected)
+
+
+@pytest.mark.parametrize(
+    ("pred", "reason"), [(pl.col("amount"), "alike"), (pl.col("amount") / (ROW > 0), "infinite")]
+)
+def test_a_warning_names_the_cause(in_duckdb, pred, reason):
+    with pytest.warns(fm.MetricsWarning, match=reason):
+        fm.on(in_duckdb(FRAME.with_columns(p=pred))).mae("amount", "p", ci=0.95)
+
+
+def test_models_that_never_differ_have_a_p_value_of_one(in_duckdb):
+    remote = fm.on(in_duckdb(FRAME.with_columns(twin="amount_a")))
+    with pytest.warns(fm.MetricsWarning, match="alike"):
+        assert remote.compare("amount", ["amount_a", "twin"], "mae")["p_value"].item() == 1
