@@ -185,11 +185,9 @@ def influence_of(evaluation: Evaluation, plan: Plan) -> Influence:
             is_of_all = meaning_of(leaf) == meaning_of(plan.inputs.total_weight)
             step = row_weight if is_count and not is_of_all else nothing
             part = Influence((Slope(leaf, nothing + 1),), step, nothing)
+        # A root of a mean of squares has no derivative at 0, but then no row moves it.
         factor = value_of(derivative)
-        if leaf.op == "sum":
-            # The root of a sum of squares is steep at 0, but then no row adds anything to it.
-            factor = np.where(np.isinf(factor) & (value_of(leaf) == 0), 0, factor)
-        found += part.times(factor)
+        found += part.times(np.where(~np.isfinite(factor) & (value_of(plan.value) == 0), 0, factor))
     return found
 
 
