@@ -168,12 +168,16 @@ def weight_sums(inputs: Inputs) -> tuple[Term, Term, Term]:
     return inputs.total_weight, inputs.sum(weight), total(weight * weight * weight, inputs.used)
 
 
+def telling_weight(evaluation: Evaluation, inputs: Inputs) -> Floats:
+    """The weight of the rows that make up most of the variance."""
+    _, squares, cubes = evaluation.in_one_pass(weight_sums(inputs))
+    return cubes / squares
+
+
 @np.errstate(all="ignore")
 def influence_of(evaluation: Evaluation, plan: Plan) -> Influence:
     """For a plan that has `sums_behind` it."""
-    _, squares, cubes = evaluation.in_one_pass(weight_sums(plan.inputs))
-    # The weight of the rows that make up most of the variance.
-    row_weight, nothing = cubes / squares, np.zeros(evaluation.n_groups)
+    row_weight, nothing = telling_weight(evaluation, plan.inputs), np.zeros(evaluation.n_groups)
     value_of = Evaluator(lambda leaf: evaluate_term(evaluation, leaf))
     found = Influence((), nothing, nothing)
     for leaf, derivative in gradient(plan.value).items():

@@ -20,7 +20,7 @@ from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.unseen import has_one_class_a_row
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.influence import Influence
+from frame_metrics._evaluation.influence import Influence, telling_weight
 
 # Under this many rows, the bootstrap gives the better interval. Uneven weights count as fewer.
 FEWEST_ROWS = 100
@@ -28,6 +28,8 @@ FEWEST_ROWS = 100
 FEWEST_REMOTE_ROWS = 30
 # In standard errors.
 MOST_BIAS = 0.2
+# About that of a probability of 0.3 for the true class: 0.49 in a Brier score, and 1.2 in log loss.
+LOSS_OF_A_WRONG_ROW = 0.5
 
 _WAY_OUT = "Make the call in memory, where the bootstrap serves such groups."
 TOO_FEW = f"in Spark and DuckDB, a group needs {FEWEST_REMOTE_ROWS} rows of like weight. {_WAY_OUT}"
@@ -101,10 +103,24 @@ class Derived:
 
     @property
     def _least_variance(self) -> Floats:
-        """That of so many rows that each move the score by its `step`."""
-        # Two close models can be right and wrong on one row, but hardly score it far apart.
-        counts_steps = self.scored.method.is_right_or_wrong or not self.is_difference
-        return MANY_EVENTS * self.influence.step**2 * counts_steps
+        """That of so many rows that each move the score by a whole step."""
+        method, step = self.scored.method, self.influence.step
+        if self.is_difference and not method.is_right_or_wrong:
+            # Two close models can be right and wrong on one row, but hardly score it far apart.
+            return 0 * step
+        is_loss = method.unseen or method.is_error_size or method.range == (-np.inf, 1)
+        if is_loss and not method.is_right_or_wrong:
+            step = np.maximum(step, self._step_of_a_wrong_row)
+        return MANY_EVENTS * step**2
+
+    @property
+    def _step_of_a_wrong_row(self) -> Floats:
+        """Where the truth is a class, a strong model's few misses decide its loss. 0 elsewhere."""
+        evaluation, inputs = self.evaluation, self.scored.inputs
+        n_used, *counts = evaluation.in_one_pass([total(ONE, inputs.used), *self.common_truths])
+        slope = np.max([np.abs(slope.by_group) for slope in self.influence.slopes], axis=0)
+        step = LOSS_OF_A_WRONG_ROW * telling_weight(evaluation, inputs) * slope
+        return step if self.scored.method.unseen else np.where(sum(counts) == n_used, step, 0)
 
     def _of_moments(self, moments: ScoreMoments, level: float | Floats) -> Ends:
         value = self.scored.value

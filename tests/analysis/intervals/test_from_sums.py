@@ -127,6 +127,16 @@ def test_only_a_rough_group_gets_the_bootstrap(rough, lazy):
     assert found["mae_low"][0] != resampled["mae_low"][0]
 
 
+@pytest.mark.parametrize("metric", ["brier", "log_loss", "d2_brier"])
+def test_a_loss_that_one_unseen_false_alarm_would_move_far_gets_the_bootstrap(metric):
+    risk = pl.when("late").then("risk_a").otherwise(pl.col("risk_a") / 100)
+    df = FRAME.with_columns(risk=risk, w=pl.when("late").then(1).otherwise(50))
+    cis = 0.95, fm.Bootstrap()
+    assert_frame_equal(
+        *(df.metrics.evaluate("late", "risk", metric, weight="w", ci=ci) for ci in cis)
+    )
+
+
 def test_a_variance_at_a_large_offset_gets_the_bootstrap():
     r2 = FRAME.with_columns(pl.col("amount", "amount_a") + 1e6).metrics.r2
     assert_frame_equal(*(r2("amount", "amount_a", ci=ci) for ci in (0.95, fm.Bootstrap())))
