@@ -29,7 +29,9 @@ def aggregate(
     def of_span(span: slice) -> dict[Term, Floats]:
         totals = {t: np.full(1 if t.op == "example" else size, EMPTY[t.op]) for t in aggregates}
         for block in blocks(span):
-            adder = _Adder(totals, codes(block) if codes else None, block.stop - block.start)
+            # `bincount` would copy codes that are read-only again for each sum.
+            of_block = np.require(codes(block), requirements="W") if codes else None
+            adder = _Adder(totals, of_block, block.stop - block.start)
             run_steps(steps, partial(rows.leaf_in, block), adder.add)
         return totals
 
@@ -78,9 +80,7 @@ class _Adder:
             merge.at(totals, codes, values.astype(np.float64, copy=False))
         elif values.ndim:
             # Summed apart from the totals, which keeps the rounding of a long sum small.
-            of_block = np.zeros(len(totals))
-            np.add.at(of_block, codes, values.astype(np.float64, copy=False))
-            totals += of_block
+            totals += np.bincount(codes, values, len(totals))
         else:
             if self._counts is None:
                 self._counts = np.bincount(codes, None, len(totals))

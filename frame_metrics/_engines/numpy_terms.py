@@ -114,7 +114,7 @@ def run_steps(
             if value.dtype.kind == "i":
                 # Once, where NumPy would convert the integers for each use.
                 value = value.astype(np.float64)
-        if value is not None and value.dtype.kind == "b":
+        if value is not None and value.ndim and value.dtype.kind == "b":
             value = _scalar_if_alike(value)
         values.append(value)
         for place in last_uses:
@@ -151,7 +151,22 @@ def _choose(condition: Any, then: Any, otherwise: Any) -> Any:
 def _equal(first: Any, second: Any) -> Any:
     """NumPy would turn a Boolean column into floats, only to find out where it is 1."""
     is_flag = first.dtype.kind == "b" and not second.ndim and second == 1
-    return first if is_flag else np.equal(first, second)
+    if is_flag:
+        return first
+    return np.False_ if _is_below_infinity(first, second) else np.equal(first, second)
+
+
+def _less(first: Any, second: Any) -> Any:
+    return np.True_ if _is_below_infinity(first, second) else np.less(first, second)
+
+
+def _is_below_infinity(values: Any, bound: Any) -> bool:
+    """Infinities are rare, and one pass that writes nothing rules them out."""
+    return bool(not bound.ndim and bound == np.inf and values.size and values.max() < np.inf)
+
+
+def _is_number(values: Any) -> Any:
+    return np.True_ if values.size and not np.isnan(values.max()) else values == values
 
 
 _SHORTCUTS: dict[str, Callable[..., Any]] = {
@@ -159,4 +174,6 @@ _SHORTCUTS: dict[str, Callable[..., Any]] = {
     "or": _either,
     "where": _choose,
     "eq": _equal,
+    "lt": _less,
+    "is_number": _is_number,
 }
