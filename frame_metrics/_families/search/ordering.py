@@ -11,7 +11,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from frame_metrics._core.arrays import GOLDEN_RATIO, Array, Floats, edges_of
+from frame_metrics._core.arrays import GOLDEN_RATIO, Array, edges_of
 from frame_metrics._core.terms import Term
 from frame_metrics._engines.ranked.ordering import falling_order, spans_of_steps
 from frame_metrics._families.search.items import (
@@ -24,7 +24,7 @@ from frame_metrics._families.search.items import (
 )
 from frame_metrics._families.search.lists import HITS_ABOVE_TIE, TIE_HITS
 from frame_metrics._kernels import threads
-from frame_metrics._kernels.threads import in_blocks
+from frame_metrics._kernels.threads import blocks, in_blocks, in_threads
 
 # With this many buckets for each place, about 1.4 rows a place pass the bound.
 BUCKETS_A_PLACE = 2
@@ -33,7 +33,7 @@ LEAST_ROWS_A_BUCKET = 1.5
 
 
 def ideal(items: Items, relevance: Term, depth: int) -> Ideal:
-    bounds = _bounds(items, relevance, depth, 0.0)
+    bounds = _bounds(items, relevance, depth, 0.0, np.float64)
 
     def keep(block: slice) -> tuple[Array, ...]:
         lists, values = items.lists[block], items.values(relevance, block)
@@ -59,7 +59,10 @@ def ideal(items: Items, relevance: Term, depth: int) -> Ideal:
 
 
 def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequence[Term]) -> Ranked:
-    bounds = _bounds(items, score, depth, -np.inf)
+    # A table of half the size stays in the cache. One step down makes up for its rounding.
+    rounded = _bounds(items, score, depth, -np.inf, np.float32)
+    with np.errstate(over="ignore"):
+        bounds = np.nextafter(rounded, np.float32(-np.inf)).astype(np.float64)
 
     def keep(block: slice) -> tuple[Array, ...]:
         lists, scores = items.lists[block], items.values(score, block)
@@ -92,27 +95,30 @@ def ranked(items: Items, score: Term, relevance: Term, depth: int, sums: Sequenc
     return Ranked(spans_of_steps(starts_tie), ties)
 
 
-def _bounds(items: Items, column: Term, depth: int, floor: float) -> Floats:
+def _bounds(items: Items, column: Term, depth: int, floor: float, dtype: type) -> Array:
     """For each list, `floor`, or a greater value that at least `depth` of its rows reach."""
     width = BUCKETS_A_PLACE * depth
     table_size = items.n_lists * width
     if table_size * LEAST_ROWS_A_BUCKET > items.length:
-        return np.full(items.n_lists, floor)
+        return np.full(items.n_lists, floor, dtype)
     # Steps of the golden ratio spread out the rows of a list, at whatever interval they come.
     turns = np.arange(min(items.length, threads.BLOCK_ROWS) + width) * GOLDEN_RATIO
     buckets = ((turns - np.floor(turns)) * width).astype(np.int64)
 
-    maxima = np.full(table_size, floor)
+    @np.errstate(over="ignore")
+    def of_span(span: slice) -> Array:
+        maxima: Array = np.full(table_size, floor, dtype)
+        for index, block in enumerate(blocks(span)):
+            cells = items.lists[block] * width
+            cells += buckets[index % width :][: len(cells)]
+            values: Array = items.values(column, block).astype(dtype)
+            # `fmax.at` would skip NaN by itself, but takes twice as long.
+            np.maximum.at(maxima, cells, np.fmax(values, floor, out=values))
+        return maxima
 
-    def raise_maxima(block: slice) -> None:
-        cells = items.lists[block] * width
-        cells += buckets[block.start // threads.BLOCK_ROWS % width :][: len(cells)]
-        # `fmax.at` would skip NaN by itself, but takes twice as long.
-        np.maximum.at(maxima, cells, np.fmax(items.values(column, block), floor))
-
-    # Threads share the table, so that it stays in the cache. If one overwrites another's maximum,
-    # the bucket still holds a value of one of its rows, and a few more rows pass the bound.
-    in_blocks(raise_maxima, items.length)
+    maxima, *others = in_threads(of_span, items.tasks(table_size))
+    for other in others:
+        np.maximum(maxima, other, out=maxima)
     table = maxima.reshape(items.n_lists, width)
     table.sort(axis=1)
     return table[:, width - depth].copy()
