@@ -21,7 +21,7 @@ SIX = {
 }
 WAYS = ("polars", "pandas", "LazyFrame", "bare expressions")
 ENGINES = ("streaming", "in-memory")
-MEMORY_CAP = 12 << 30
+MEMORY_CAP = 18 << 30
 
 
 def cap_memory():

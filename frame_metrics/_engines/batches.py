@@ -17,7 +17,7 @@ from frame_metrics._engines.memory import MemoryEngine
 from frame_metrics._engines.queried import cell_key_name, value_name
 from frame_metrics._engines.rows import Rows
 
-BATCH_ROWS = 1 << 21
+BATCH_ROWS = 3 << 19
 
 
 def suits_batches(request: Pass, keys: Sequence[str]) -> bool:
