@@ -29,12 +29,13 @@ BY_FAMILY = {
 CURVES = "calibration_curve det_curve gain_curve gains_table pr_curve roc_curve threshold_table"
 CALLS = {
     **{name: BY_FAMILY[family] for name, family in fm.list_metrics()["name", "family"].rows()},
-    **dict.fromkeys(("mase", "rmsse"), (("y", "p"), {**BY, "order_by": "row"})),
-    "scaled_pinball": (("y", QUANTILES), {**BY, "order_by": "row"}),
+    **dict.fromkeys(("mase", "rmsse"), (("y", "p"), {**BY, "order_by": "row", "series": "g"})),
+    "scaled_pinball": (("y", QUANTILES), {**BY, "order_by": "row", "series": "g"}),
     **dict.fromkeys(
         ("coverage", "interval_width", "winkler"),
         (("y", fm.interval("low", "high", level=0.8)), BY),
     ),
+    "fbeta": (("t", "s"), {**BY, "threshold": 0.5, "beta": 2}),
     "top_k_accuracy": (("actual", CLASSES), BY),
     # These compare all pairs of a group's rows.
     **dict.fromkeys(

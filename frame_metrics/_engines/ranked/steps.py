@@ -125,7 +125,8 @@ class Steps:
             scores += 0.0
             return stretch.of_steps(groups), scores, tp, fp, fn, tn
 
-        nothing = groups[:0], self.scores[:0], *[self.positives[:0]] * 4
+        counts = self.positives[:0]
+        nothing = groups[:0], self.scores[:0], counts, counts, counts, counts
         return [part for _, part in self.with_each(tabulate)] or [nothing]
 
 
