@@ -109,16 +109,15 @@ def package(tmp_path):
 
 @pytest.mark.process
 def test_kernels_run_where_no_cache_can_be_written(package):
-    """With a call whose kernels are small, since they are compiled anew."""
     blocked = package / "_kernels" / "__pycache__"
     blocked.touch()
     code = """
         fm.config(kernels="always")
-        df = pl.DataFrame({"y": ["a", "b"] * 250}).metrics.folds(2, stratify="y")
-        print(set(df.group_by("y", "fold").len()["len"]), "numba" in sys.modules, fm.__path__[0])
+        df = pl.DataFrame({"y": [0, 2], "p": [3, 7]})
+        print(df.metrics.mae("y", "p"), "numba" in sys.modules, fm.__path__[0])
     """
     homes = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "NUMBA_CACHE_DIR"], str(blocked))
-    assert run(code, cwd=package.parent, **homes) == [f"{{125}} True {package}"]
+    assert run(code, cwd=package.parent, **homes) == [f"4.0 True {package}"]
     assert not list(package.parent.rglob("*.kernel"))
 
 

@@ -154,7 +154,7 @@ def test_long_work_is_done_beside_a_numba_that_cannot_be_imported(tmp_path, fail
         row = np.arange(400_000)
         df = pl.DataFrame({"y": row % 2, "s": row % 2 + 0.25, "g": row // 2 % 50})
         print(df.metrics.mae("y", "s", by="g")["mae"].unique().item())
-        print(df.metrics.roc_auc("y", "s", by="g")["roc_auc"].unique().item())
+        print(df.metrics.roc_auc("y", "s", by="g", weight="s")["roc_auc"].unique().item())
         print(df.head(4_000).metrics.silhouette(["s"], "y"))
         print(sorted(choice.ledger.loaded), len(choice.ledger.lost) >= 3)
     """
