@@ -107,14 +107,12 @@ class Influence:
 
     def of_each_row(self, evaluation: Evaluation) -> tuple[Evaluation, Term]:
         """The rows with their groups' slopes, and each row's influence. Not for slopes by cell."""
-        for extension in self.extensions:
-            evaluation = evaluation.summary(extension)
         slopes, moved = {}, constant(0)
         for index, (summed, some) in enumerate(self.by_sum.items()):
             added, condition = summed.operands
             slopes[f"slope{index}"] = np.nan_to_num(np.sum([one.by_group for one in some], 0))
             moved += number(f"slope{index}") * where(condition, added, 0)
-        return evaluation.with_group_values(slopes), moved
+        return self._extended(evaluation).with_group_values(slopes), moved
 
     def in_cells(
         self,
@@ -124,15 +122,18 @@ class Influence:
         further_keys: Sequence[CellKey] = (),
     ) -> SlopedCells:
         """Some sums, with the used rows' number and weight, in each cell that has such a row."""
-        for extension in self.extensions:
-            evaluation = evaluation.summary(extension)
         by, n_used = tuple(dict.fromkeys([*self.keys, *further_keys])), total(ONE, inputs.used)
         sums = tuple(dict.fromkeys([inputs.total_weight, n_used, *sums]))
-        cells = evaluation.cells(by, sums)
+        cells = self._extended(evaluation).cells(by, sums)
         kept = np.flatnonzero(cells.values[n_used])
         group, keys = cells.group[kept], {k: v[kept] for k, v in zip(by, cells.keys, strict=True)}
         slopes = [np.sum([one.of(group, keys) for one in some], 0) for some in self.by_sum.values()]
         return SlopedCells(group, keys, {term: cells.values[term][kept] for term in sums}, slopes)
+
+    def _extended(self, evaluation: Evaluation) -> Evaluation:
+        for extension in self.extensions:
+            evaluation = evaluation.summary(extension)
+        return evaluation
 
 
 class Differentiable(ABC):

@@ -18,7 +18,16 @@ from frame_metrics._analysis.drift.bins import (
 from frame_metrics._analysis.drift.measures import SegmentPairs, Shift
 from frame_metrics._analysis.drift.sides import GroupedValues, effective_rows, sums_by
 from frame_metrics._analysis.drift.ties import tied, untied
-from frame_metrics._core.arrays import Array, Floats, Ints, Mask, edges_of, expanded, sum_by
+from frame_metrics._core.arrays import (
+    Array,
+    Floats,
+    Ints,
+    Mask,
+    edges_of,
+    expanded,
+    reduce_runs,
+    sum_by,
+)
 from frame_metrics._core.p_values import smallest_adjusted
 from frame_metrics._kernels.threads import by_blocks
 
@@ -254,11 +263,8 @@ def _counts(group: Ints, size: int) -> Ints:
 
 def _run_sums(sums: Floats, lengths: Ints) -> Floats:
     """Over runs of these lengths, which may be empty."""
-    found, filled = np.zeros((len(sums), len(lengths))), np.flatnonzero(lengths)
-    starts = edges_of(lengths)[filled]
-    for row, weight in zip(found, sums, strict=True):
-        row[filled] = np.add.reduceat(weight, starts)
-    return found
+    edges = edges_of(lengths)
+    return np.array([reduce_runs(np.add, weight, edges) for weight in sums], np.float64)
 
 
 def _without(sums: Floats, places: Ints) -> Floats:

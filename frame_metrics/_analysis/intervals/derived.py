@@ -77,14 +77,14 @@ class Derived:
         is_coarse = variance < least
         for is_withheld in ends.withheld.values():
             is_coarse &= ~is_withheld
-        coarse = np.flatnonzero(is_coarse)
         wide = self._of_moments(ScoreMoments(least, 0 * least, size), level)
-        low, high, p_value = np.broadcast_arrays(wide.low, wide.high, wide.p_value)
-        found = np.array(np.broadcast_arrays(ends.low, ends.high, ends.p_value))
-        found[:, coarse] = low[coarse], high[coarse], p_value[coarse]
-        return Ends(found[0], found[1], ends.withheld, found[2]), np.where(
-            is_coarse, least, variance
+        chosen = replace(
+            ends,
+            low=np.where(is_coarse, wide.low, ends.low),
+            high=np.where(is_coarse, wide.high, ends.high),
+            p_value=np.where(is_coarse, wide.p_value, ends.p_value),
         )
+        return chosen, np.where(is_coarse, least, variance)
 
     @np.errstate(all="ignore")
     def unless_rough(self, ends: Ends, variance: Floats) -> Ends:
@@ -124,9 +124,10 @@ class Derived:
 
     def _of_moments(self, moments: ScoreMoments, level: float | Floats) -> Ends:
         value = self.scored.value
+        low, high = moments.interval(value, level, is_difference=self.is_difference)
         if self.is_difference:
-            return Ends(*moments.interval_of_difference(value, level), {}, moments.p_value(value))
-        return Ends(*self._with_unseen_errors(*moments.interval(value, level)))
+            return Ends(low, high, {}, moments.p_value(value))
+        return Ends(*self._with_unseen_errors(low, high))
 
     def _with_unseen_errors(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:
         """For a size of errors, or 1 minus such a size, as R² is."""

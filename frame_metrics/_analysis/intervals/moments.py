@@ -71,20 +71,16 @@ class ScoreMoments:
         size = effective_size(*evaluation.in_one_pass(weight_sums(inputs))[:2])
         return cls(squares * size / (size - 1), cubes / squares / np.sqrt(squares), size)
 
-    def interval(self, estimate: Floats, level: float | Floats) -> tuple[Floats, Floats]:
+    def interval(
+        self, estimate: Floats, level: float | Floats, *, is_difference: bool
+    ) -> tuple[Floats, Floats]:
         """A sample that lacks the long tail shows too little spread too, so that end moves out.
 
         It does so by Hall's transformation. The other end would move in, but stays, since the
         skewness that a sample shows is often luck.
         """
-        down, up = (self._reach(level, side, is_difference=False) for side in (DOWN, UP))
+        down, up = (self._reach(level, side, is_difference=is_difference) for side in (DOWN, UP))
         return estimate - down, estimate + up
-
-    def interval_of_difference(
-        self, difference: Floats, level: float | Floats
-    ) -> tuple[Floats, Floats]:
-        down, up = (self._reach(level, side, is_difference=True) for side in (DOWN, UP))
-        return difference - down, difference + up
 
     @np.errstate(all="ignore")
     def p_value(self, difference: Floats) -> Floats:
