@@ -16,6 +16,7 @@ if _typing.TYPE_CHECKING:
     from frame_metrics._accessor.accessor import on as on
     from frame_metrics._accessor.expressions import *  # noqa: F403
     from frame_metrics._accessor.plots.stored import plot as plot
+    from frame_metrics._accessor.require import require as require
     from frame_metrics._accessor.scorer import scorer as scorer
     from frame_metrics._accessor.style import style as style
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap as Bootstrap

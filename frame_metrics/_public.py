@@ -21,6 +21,7 @@ _HOMES = {
     "per": "_tables.per",
     "plot": "_accessor.plots.stored",
     "quantiles": "_families.forecasts.quantiles",
+    "require": "_accessor.require",
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
     "style": "_accessor.style",

@@ -12,6 +12,7 @@ from frame_metrics._accessor.cluster_methods import ClusterMethods
 from frame_metrics._accessor.comparison_methods import ComparisonMethods
 from frame_metrics._accessor.forecast_methods import ForecastMethods
 from frame_metrics._accessor.metric_methods import MetricMethods
+from frame_metrics._accessor.production_methods import ProductionMethods
 from frame_metrics._accessor.report_methods import ReportMethods
 from frame_metrics._accessor.score_methods import ScoreMethods
 from frame_metrics._accessor.shift_methods import ShiftMethods
@@ -34,6 +35,7 @@ class FrameMetrics(
     ClusterMethods[Frame, Score],
     ShiftMethods[Frame, Score],
     ComparisonMethods[Frame, Score],
+    ProductionMethods[Frame, Score],
     ForecastMethods[Frame, Score],
     SliceMethods[Frame, Score],
     SplitMethods[Frame, Score],

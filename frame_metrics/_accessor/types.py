@@ -34,6 +34,8 @@ Average: TypeAlias = Literal["binary", "macro", "micro", "weighted", "samples"]
 Threshold: TypeAlias = float | ColumnSpec | Mapping[Any, Any]
 Distance: TypeAlias = Literal["euclidean", "sqeuclidean", "manhattan", "cosine"]
 MetricsSpec: TypeAlias = str | Metric | Sequence[str | Metric]
+# A number for each of some metrics, which are names or what `fm.metric` returns.
+Limits: TypeAlias = Mapping[Any, float] | None
 Thresholds: TypeAlias = int | Iterable[float] | None
 
 

@@ -73,3 +73,13 @@ def scattered(size: int, length: int) -> Ints:
     turns = np.arange(size) * GOLDEN_RATIO
     places = np.arange(size) + (turns - np.floor(turns))
     return (places * (length / size)).astype(np.int64).clip(0, length - 1)
+
+
+def quantile_of_rows(values: Floats, share: float) -> Floats:
+    """Along the last axis, which is kept, and without NaN. NumPy's own would loop over the rows."""
+    rising = np.sort(values, axis=-1)
+    place = share * np.maximum((~np.isnan(values)).sum(axis=-1, keepdims=True) - 1, 0)
+    below, above = (
+        np.take_along_axis(rising, end(place).astype(np.int64), -1) for end in (np.floor, np.ceil)
+    )
+    return below + (above - below) * (place % 1)

@@ -76,6 +76,17 @@ class Column:
         return kind_of(self.dtype)
 
 
+@dataclass(frozen=True, kw_only=True)
+class ScaledColumn(Column):
+    """A column of numbers, times those under another alias."""
+
+    factor: str
+
+    @property
+    def number(self) -> Term:
+        return number(self.alias) * number(self.factor)
+
+
 def only_column(name: str) -> str:
     """For `pl.col`. A name that looks like a pattern needs a pattern that matches nothing else."""
     is_pattern = name == "*" or (name.startswith("^") and name.endswith("$"))

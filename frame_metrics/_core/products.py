@@ -22,15 +22,15 @@ class Product(NamedTuple):
 
 
 @lru_cache(maxsize=256)
-def products_of(sums: tuple[Term, ...]) -> tuple[Product, ...]:
-    """Those of up to three sums, but for any that is 0 because its conditions exclude each other.
+def products_of(sums: tuple[Term, ...], most: int = 3) -> tuple[Product, ...]:
+    """Those of up to `most` sums, but for any that is 0 as its conditions exclude each other.
 
     Equal products are one term. So counts of rows, which are their own squares, need no more sums.
     """
     values: dict[Factors, Term] = {}
     conditions: dict[Clauses, Term] = {}
     found: dict[tuple[int, ...], Term] = {}
-    for order in (1, 2, 3):
+    for order in range(1, most + 1):
         for places in combinations_with_replacement(range(len(sums)), order):
             if order > 1 and places[:-1] not in found:
                 continue

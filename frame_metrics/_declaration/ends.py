@@ -4,13 +4,16 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.errors import warn
 from frame_metrics._evaluation.evaluation import Evaluation
+
+# A reason to give no interval, which every method words alike.
+NO_SPREAD = "it would be the same in nearly every resample, since all rows move it alike."
 
 
 @dataclass(frozen=True)
@@ -41,11 +44,18 @@ class Ends:
         return Ends(found[0], found[1], withheld, found[2])
 
     def reasons(self, among: Mask) -> list[str]:
-        found, unexplained = [], among & np.isnan(self.low)
+        return [reason for reason, groups in self._by_reason().items() if (among & groups).any()]
+
+    def or_exact(self, estimate: Floats) -> Ends:
+        """With both ends at the estimate where that has no spread, or is infinite."""
+        is_exact = self._by_reason().get(NO_SPREAD, False) | np.isinf(estimate)
+        low, high = (np.where(is_exact, estimate, end) for end in (self.low, self.high))
+        return replace(self, low=low, high=high)
+
+    def _by_reason(self) -> dict[str, Mask]:
+        found, unexplained = {}, np.isnan(self.low)
         for reason, holds in self.withheld.items():
-            if (unexplained & holds).any():
-                found.append(reason)
-            unexplained = unexplained & ~holds
+            found[reason], unexplained = unexplained & holds, unexplained & ~holds
         return found
 
 

@@ -73,6 +73,10 @@ class SliceTest(ABC):
     def require_testable(self, metric: BoundMetric, shown_as: str) -> None:  # noqa: B027
         """Refuse options or inputs with which the metric cannot be tested after all."""
 
+    def denominator_of(self, metric: BoundMetric) -> Term | None:
+        """Only for a ratio of sums whose formula hides that, since it reads a summary."""
+        return None
+
 
 @dataclass(frozen=True)
 class MeanOfRows(SliceTest):

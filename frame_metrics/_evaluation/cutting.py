@@ -11,11 +11,12 @@ import polars as pl
 from frame_metrics._core.arrays import Ints
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
-from frame_metrics._core.times.durations import DAY, MINUTE, Duration
-from frame_metrics._core.times.numbers import spelling_of
+from frame_metrics._core.times.durations import DAY, HOUR, MINUTE, Duration
+from frame_metrics._core.times.numbers import spelling_of, whole_numbers
+from frame_metrics._core.times.reading import as_times
 from frame_metrics._core.times.text import WITH_A_CLOCK, WITH_SECONDS, text_as_times
 from frame_metrics._core.times.windows import Schedule
-from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock
+from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock, zone_of
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.grain import (
     NOT_WHOLE,
@@ -38,6 +39,8 @@ class Cutting:
     schedule: Schedule
     # The zone of the windows' labels. Without one they show the local clock.
     zone: str | None
+    # Whether to sum by day, and short windows by hour, to see how much of a window has rows.
+    is_fine: bool = False
 
     def __post_init__(self) -> None:
         time, units = self.time, self._units
@@ -63,8 +66,10 @@ class Cutting:
             if "us" not in units:
                 return TextGrain(WITH_A_CLOCK)
             return TextGrain(WITH_SECONDS if size % MINUTE == 0 else "^()")
+        if self.is_fine and self.time.dtype != pl.Date and self.schedule.period.length <= DAY:
+            size, units = math.gcd(size, HOUR), {"us"}
         if "us" not in units:
-            return CalendarGrain(units.pop() if len(units) == 1 else "d")
+            return CalendarGrain(units.pop() if len(units) == 1 and not self.is_fine else "d")
         if self._counts_moments:
             return ClockGrain(math.gcd(size, QUARTER_HOUR), is_local=False)
         return ClockGrain(size, is_local=True)
@@ -75,6 +80,52 @@ class Cutting:
         Rows without a time lie in one extra window at the end, whose label is null.
         """
         codes, distinct = factorize(steps)
+        times, labels, lows, highs = self._laid_out(distinct)
+        moments = times.to_physical().fill_null(0).to_numpy()
+        first, end = (np.searchsorted(bounds, moments, "right") for bounds in (highs, lows))
+        untimed = times.is_null().to_numpy()
+        first[untimed], end[untimed] = len(labels), len(labels) + 1
+        return labels.extend_constant(None, 1), first[codes], end[codes]
+
+    def starts(self, steps: pl.Series) -> pl.Series:
+        """Where each window starts, as a time or a whole number."""
+        times, _, lows, _ = self._laid_out(factorize(steps)[1])
+        return pl.Series(lows).cast(times.dtype)
+
+    def count_before(self, steps: pl.Series, time: pl.Series) -> int:
+        """How many windows hold nothing from a time on. It is given as a Series of that one."""
+        distinct = factorize(steps)[1]
+        times, _, _, highs = self._laid_out(distinct)
+        if times.dtype.is_temporal():
+            spelling, given = spelling_of(distinct), Column("", time.name, time.dtype)
+            read = (
+                spelling.read(time)
+                if spelling and time.dtype.is_numeric()
+                else as_times(time, given)
+            )
+            is_read = isinstance(read.dtype, pl.Date | pl.Datetime)
+            moment = self._on_axis(read) if is_read else read.clear()
+        else:
+            moment = whole_numbers(time)
+        if not moment.count():
+            holds = "times" if times.dtype.is_temporal() else "whole numbers"
+            raise MetricsError(
+                f"{self.time} holds {holds}, so {time.name} must be one too, not {quote(time[0])}."
+            )
+        return int(np.searchsorted(highs, moment.to_physical()[0], "right"))
+
+    def _on_axis(self, time: pl.Series) -> pl.Series:
+        """As `_times` gives the steps. A time without a zone is on the column's clock."""
+        if self.zone and zone_of(time.dtype):
+            time = time.dt.convert_time_zone(self.zone)
+        if not self._counts_moments:
+            time = local_clock(time)
+        elif not zone_of(time.dtype):
+            time = first_moments(local_clock(time), str(self.zone))
+        return time.dt.cast_time_unit("us")
+
+    def _laid_out(self, distinct: pl.Series) -> tuple[pl.Series, pl.Series, Ints, Ints]:
+        """Some distinct steps as times, and each window's label, start and end."""
         if self.time.dtype.is_float() and (distinct <= NOT_WHOLE).any():
             name = quote(self.time.name)
             raise MetricsError(
@@ -96,12 +147,7 @@ class Cutting:
             labels = self._as_given(labels)
         elif spelling:
             labels = spelling.write(labels)
-        labels, lows, highs = _one_for_each_label(labels, starts, ends)
-        moments = times.to_physical().fill_null(0).to_numpy()
-        first, end = (np.searchsorted(bounds, moments, "right") for bounds in (highs, lows))
-        untimed = times.is_null().to_numpy()
-        first[untimed], end[untimed] = len(labels), len(labels) + 1
-        return labels.extend_constant(None, 1), first[codes], end[codes]
+        return times, *_one_for_each_label(labels, starts, ends)
 
     @property
     def _units(self) -> set[str]:

@@ -9,7 +9,8 @@ from functools import cached_property, partial
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, edges_of
+from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import settings
 from frame_metrics._core.terms import Term
@@ -129,6 +130,15 @@ class RegroupedEvaluation(Evaluation):
         values = {term: fine.values[term] for term in request.aggregates}
         merged = self.regrouping.merged_cells(fine.group, list(fine.keys), values)
         self._cells[request] = Cells(*merged)
+
+
+def merged_groups(finest: Evaluation, codes: Ints, n_groups: int) -> Evaluation:
+    """In so many numbered groups. `codes` has the one that each of the finest belongs to."""
+    sizes = np.bincount(codes, minlength=n_groups)
+    edges, filled = edges_of(sizes), np.flatnonzero(sizes)
+    order, keys = np.argsort(codes, kind="stable"), pl.DataFrame({GROUP: np.arange(n_groups)})
+    regrouping = Regrouping(keys, order, edges[filled], edges[filled + 1], filled)
+    return RegroupedEvaluation(finest, (GROUP,), lambda: regrouping)
 
 
 def some_groups(evaluation: Evaluation, groups: Ints) -> Evaluation:

@@ -164,6 +164,7 @@ class PandasSelection(polars_frames.EagerSelection):
     def _key_values(self, spec: object) -> tuple[pd.Series[Any], Hashable]:
         """The values and name of anything that groupby takes."""
         index = self._frame.index
+        self.has_given_values |= holds_values(spec)
         if isinstance(spec, pd.Grouper):
             return self._grouper_values(spec)
         if isinstance(spec, pd.Series):

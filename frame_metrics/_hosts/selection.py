@@ -12,6 +12,7 @@ import polars as pl
 from frame_metrics._core.columns import GROUP, KEPT_KEYS, Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.zones import zone_of
+from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._engines.grain import Grain
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement
@@ -39,6 +40,8 @@ class Selection(ABC):
         self.keys: list[Column] = []
         self._labelled: dict[tuple[type, Hashable], Column] = {}
         self._count = 0
+        # Whether some column was given as a Series or an array, which no second frame can have.
+        self.has_given_values = False
         # In long form, the column that names each row's model.
         self.model: Column | None = None
         # The keys of the units that are scored apart and then averaged.
@@ -125,6 +128,14 @@ class Selection(ABC):
         """As `evaluation`, for work that will ask for the rows. A query is then run only once."""
         return self.evaluation()
 
+    def evaluation_beside(self, groups: Evaluation) -> Evaluation:
+        """As `evaluation`, for a call's second frame. A dry run of the first reads neither."""
+        found = self.evaluation()
+        if isinstance(groups.finest.engine, DryRunEngine):
+            found = Evaluation(DryRunEngine(found.engine.schema, found.keys))
+        found.engine.expect_rereading()
+        return found
+
     def looked_up(self, lookup: Lookup, name: str, description: str) -> Column:
         """Take a column of floats that the frame does not have. A lookup runs once for all."""
         taken = self._lookups.setdefault(lookup, {})
@@ -137,7 +148,7 @@ class Selection(ABC):
         if isinstance(spec, Element):
             return self._split(spec.lists)[spec.index]
         if not isinstance(spec, str) and holds_values(spec):
-            name = getattr(spec, "name", None)
+            name, self.has_given_values = getattr(spec, "name", None), True
             return self._add_values(spec, "array" if name in (None, "") else name, self._alias())
         if isinstance(spec, Window):
             raise MetricsError(
@@ -237,6 +248,10 @@ class Selection(ABC):
             for spec in self.expand_optional("by", by, may_be_empty=True)
         ]
 
+    def group_by_window(self, window: Window) -> None:
+        """Add a last key, for a call that also asks how much of each window has rows."""
+        self.keys.append(self._window_key(window, is_fine=True))
+
     def split_models(self, model: object) -> None:
         """Say that the frame is in long form. The models are a further key, after the others."""
         if model is not None:
@@ -288,16 +303,16 @@ class Selection(ABC):
             return key
         return self._add_label(key.name, self._alias())
 
-    def _window_key(self, window: Window) -> Column:
+    def _window_key(self, window: Window, *, is_fine: bool = False) -> Column:
         if self._window:
             raise MetricsError("by= takes one fm.window. Truncate the other column instead.")
-        steps, cutting = self._steps_of(window)
+        steps, cutting = self._steps_of(window, is_fine=is_fine)
         self._window = steps.alias, cutting
         return steps
 
-    def _steps_of(self, window: Window) -> tuple[Column, Cutting]:
+    def _steps_of(self, window: Window, *, is_fine: bool = False) -> tuple[Column, Cutting]:
         time, zone = self._window_time(window.time)
-        cutting = Cutting(time, window.schedule, zone)
+        cutting = Cutting(time, window.schedule, zone, is_fine)
         return self._add_steps(time, cutting.grain, self._alias()), cutting
 
     def _window_time(self, spec: object) -> tuple[Column, str | None]:

@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, count
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
 
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, quote, require_choice, warn_of_no_effect
 from frame_metrics._declaration.binding import bind
 from frame_metrics._declaration.bound import BoundMetric
@@ -50,6 +51,25 @@ class Models:
 
         has_weights = self.inputs[0].weight is not None
         return replace(self, averaging=Averaging.of(self.selection, units, has_weights))
+
+    def beside(self, baseline: object) -> tuple[Models, str]:
+        """In wide form: with the baseline among the models, all named, and with its name.
+
+        It is the name of one of several models, or else a further prediction.
+        """
+        names = self.named().names
+        assert names is not None
+        if len(names) > 1 and isinstance(baseline, str | int) and str(baseline) in names:
+            return self, str(baseline)
+        inputs = self.inputs[0].having(PREDICTION, self.selection.columns_in(PREDICTION, baseline))
+        name = _plain_name(inputs, "baseline")
+        while name in names:
+            name = f"baseline {name}"
+        return replace(self, inputs=[*self.inputs, inputs], names=[*names, name]), name
+
+    def named(self) -> Models:
+        """In wide form: with a name even for a single model."""
+        return replace(self, names=self.names or [_plain_name(self.inputs[0], "model")])
 
     def as_units(self) -> Models:
         return replace(self, groups_are_units=True)
@@ -102,6 +122,27 @@ class Models:
         if by_metric and self.inputs[0].missing == "raise":
             self._warn_if_nothing_is_missing([of_metric[0] for of_metric in by_metric])
         return [list(of_model) for of_model in zip(*by_metric, strict=True)]
+
+    def as_scored(
+        self,
+        groups: Evaluation,
+        bound: Sequence[Sequence[BoundMetric]],
+        carried: Sequence[Column] | None = None,
+    ) -> tuple[Evaluation, Sequence[Sequence[BoundMetric]]]:
+        """With `per=`, the units' scores as rows and the metrics that average them. Else as given.
+
+        For intervals, give the columns by which the bootstrap draws, even if there are none. The
+        units then carry them, and come into memory.
+        """
+        if self.averaging is None:
+            return groups, bound
+        from frame_metrics._tables.averaging import UnitScore
+
+        averaging = replace(self.averaging, carried=tuple(carried or ()))
+        plans = [metric.plan for metric in chain(*bound)]
+        units = averaging.units(self.selection.arrangement, groups, plans, carried is not None)
+        scores = map(UnitScore.numbered, count())
+        return units, [[averaging.averaged(next(scores)) for _ in of_model] for of_model in bound]
 
     def plans(self, metrics: Sequence[ChosenMetric]) -> list[list[Plan]]:
         return [[metric.plan for metric in of_model] for of_model in self.bound(metrics)]
@@ -208,12 +249,16 @@ def _name_of(inputs: Inputs) -> Hashable:
     return inputs.pred.name
 
 
+def _plain_name(inputs: Inputs, otherwise: str) -> str:
+    return otherwise if inputs.labelled(PREDICTION) else str(inputs.pred.name)
+
+
 def _distinct_names(labels: Sequence[Hashable]) -> list[str]:
     names = [str(label) for label in labels]
     if not names:
         raise MetricsError("no model was given. Pass at least one column of predictions.")
-    ((name, count),) = Counter(names).most_common(1)
-    if count > 1:
+    ((name, times),) = Counter(names).most_common(1)
+    if times > 1:
         raise MetricsError(
             f'two models are called {quote(name)}. Name them in a mapping: {{"name": column, ...}}.'
         )

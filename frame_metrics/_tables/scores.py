@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import partial
-from itertools import chain, count
-from typing import TYPE_CHECKING, Any, Protocol, TypeAlias
+from itertools import chain
+from typing import Any, Protocol, TypeAlias
 
 import numpy as np
 import polars as pl
@@ -21,9 +21,6 @@ from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.totals import Total, with_totals
-
-if TYPE_CHECKING:
-    from frame_metrics._tables.averaging import Averaging
 
 Bounds: TypeAlias = tuple[Floats, Floats]
 # For each model, each metric on its columns.
@@ -107,9 +104,12 @@ class ScoreTable:
     def _tabulate(
         self, bound: BoundModels, groups: Evaluation, is_last: bool = True
     ) -> pl.DataFrame:
-        scored, metrics, counts = groups, bound, self.counts
+        carried = self.intervals.columns if self.intervals else None
+        (scored, metrics), counts = self.models.as_scored(groups, bound, carried), self.counts
         if self.models.averaging:
-            scored, metrics, counts = self._over_units(self.models.averaging, groups, bound)
+            from frame_metrics._tables.averaging import count_units
+
+            counts = count_units(metrics, by_metric=self.long)
         plans = [[metric.plan for metric in of_model] for of_model in metrics]
         every_plan = list(chain(*plans, *chain(*counts.values())))
         if self.intervals:
@@ -126,21 +126,6 @@ class ScoreTable:
                 shown[name] = np.array([found[plan] for plan in by_model[model]])
             tables.append(shape(shown, values[model], bounds[model] if bounds else ()))
         return self.models.stack(tables)
-
-    def _over_units(
-        self, averaging: Averaging, groups: Evaluation, bound: BoundModels
-    ) -> tuple[Evaluation, BoundModels, CountPlans]:
-        """For `per=`: the units' scores as rows, the metrics that average them, and the counts."""
-        from frame_metrics._tables.averaging import UnitScore, count_units
-
-        if self.intervals:
-            averaging = replace(averaging, carried=tuple(self.intervals.columns))
-        plans = [metric.plan for metric in chain(*bound)]
-        arrangement = self.models.selection.arrangement
-        units = averaging.units(arrangement, groups, plans, in_memory=bool(self.intervals))
-        numbered = map(UnitScore.numbered, count())
-        averages = [[averaging.averaged(next(numbered)) for _ in of_model] for of_model in bound]
-        return units, averages, count_units(averages, by_metric=self.long)
 
     def _wide(
         self, counts: Mapping[str, Floats], values: Sequence[Floats], bounds: Sequence[Bounds]

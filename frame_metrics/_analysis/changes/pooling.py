@@ -6,17 +6,14 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-import polars as pl
 
-from frame_metrics._core.arrays import Floats, Ints, edges_of
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._engines.factorize import combine_codes
-from frame_metrics._engines.regrouping import Regrouping
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import codes_of
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.plan import Plan, run_plans
-from frame_metrics._evaluation.regrouped import RegroupedEvaluation
+from frame_metrics._evaluation.regrouped import merged_groups
 from frame_metrics._tables.averaging import Averaging, UnitScore
 
 
@@ -55,7 +52,7 @@ class Pooling:
         if self._averaging:
             evaluation, plans = self._units(self._averaging, plans, codes, size)
         else:
-            evaluation = self._regrouped(codes, size)
+            evaluation = merged_groups(self.finest, codes, size)
         found = []
         for plan, values in zip(plans, run_plans(evaluation, plans), strict=True):
             sizes = evaluation.in_one_pass([plan.inputs.n, plan.inputs.total_weight])
@@ -68,13 +65,8 @@ class Pooling:
         """The scores of each group's units as its rows, and the plans that average them."""
         units = codes_of(self.finest.key_table, [key.alias for key in averaging.keys])
         pairs, (group, _) = combine_codes([(codes, n_groups), (units, units.max(initial=0) + 1)])
-        columns = averaging.scores(self._regrouped(pairs, len(group)), self.finest, plans)
+        columns = averaging.scores(
+            merged_groups(self.finest, pairs, len(group)), self.finest, plans
+        )
         averages = [averaging.averaged(UnitScore.numbered(n)).plan for n in range(len(plans))]
         return Evaluation.of_rows(Rows.grouped(columns, group, n_groups), Checking.NONE), averages
-
-    def _regrouped(self, codes: Ints, n_groups: int) -> Evaluation:
-        sizes = np.bincount(codes, minlength=n_groups)
-        edges, filled = edges_of(sizes), np.flatnonzero(sizes)
-        order, keys = np.argsort(codes, kind="stable"), pl.DataFrame({GROUP: np.arange(n_groups)})
-        regrouping = Regrouping(keys, order, edges[filled], edges[filled + 1], filled)
-        return RegroupedEvaluation(self.finest, (GROUP,), lambda: regrouping)

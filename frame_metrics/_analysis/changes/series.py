@@ -14,60 +14,15 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from frame_metrics._analysis.changes.pooling import Pooled
+from frame_metrics._analysis.changes.scale import ROUNDING_OF_SIZE, Scale, usual_noise
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._declaration.definition import ChosenMetric
 
 N_PARTS = 16
-# A period's noise counts towards that of the others as at most this many times the median.
-MOST_NOISE = 10
 # A score with a sign has no "twice as bad". A move of so many times the rows' spread stands in.
 GROSS_BIAS = 4
-# Differences below these shares of the scores' size and of their range are rounding.
-ROUNDING_OF_SIZE, ROUNDING_OF_RANGE = 1e-9, 1e-5
-
-
-@dataclass(frozen=True)
-class Scale:
-    """The log of a score's distance from one end of its range, or else the score itself.
-
-    That end is the best one where there is such an end, so that twice the loss, or twice the share
-    of wrong answers, is always the same step.
-    """
-
-    end: float | None = None
-    # Added to the distance, so that a period without errors or events has a log.
-    offset: float = 0.0
-
-    @classmethod
-    def of(cls, metric: ChosenMetric, scores: Floats, variances: Floats) -> Scale:
-        """The offset is about the sampling noise of a period with a low score."""
-        low, high = metric.range
-        end = high if metric.definition.direction == "maximize" and high < math.inf else low
-        if math.isinf(end):
-            return cls()
-        distances = np.abs(scores - end)
-        if not (is_off := distances > ROUNDING_OF_SIZE * abs(end)).any():
-            return cls(end, 1.0)
-        noise = np.median(np.sqrt(variances[is_off]) / distances[is_off])
-        offset = np.quantile(distances[is_off], 0.2) * np.clip(noise, 0.01, 1)
-        # Where some periods have no error at all, the least distance is that of about one.
-        return cls(end, float(offset if is_off.all() else max(offset, distances[is_off].min() / 2)))
-
-    def __call__(self, scores: Floats) -> Floats:
-        return scores if self.end is None else np.log(np.abs(scores - self.end) + self.offset)
-
-    def excess(self, scores: Floats, means_of_parts: Floats) -> Floats:
-        """How many times as far from the end the scores are as the means of their parts, or 1.
-
-        A ratio of sums is no mean of its parts. Yet if one part has the period's only event,
-        leaving that part out must take the score all the way to the end.
-        """
-        if self.end is None:
-            return np.ones(len(scores))
-        whole, parts = np.abs(scores - self.end), np.abs(means_of_parts - self.end)
-        return np.divide(
-            whole, parts, out=np.ones(len(scores)), where=(parts > 0) & (parts < whole)
-        )
+# Differences below this share of the scores' range are rounding.
+ROUNDING_OF_RANGE = 1e-5
 
 
 @dataclass(frozen=True)
@@ -100,7 +55,7 @@ class Series:
         scores, sizes = periods.value[places], periods.size[places]
         dealt = [_shifts(parts.value[places], parts.weight[places]) for parts in dealings]
         shifts, mean_of_parts = dealt[0]
-        scale = Scale.of(metric, scores, _jackknife(shifts))
+        scale = Scale.of(_best_end(metric), scores, _jackknife(shifts))
         values = scale(scores)
         left_out = [
             np.clip(scores[:, None] + moved * scale.excess(scores, mean)[:, None], *metric.range)
@@ -108,12 +63,12 @@ class Series:
         ]
         measured = np.max([_jackknife(scale(one) - values[:, None]) for one in left_out], axis=0)
         freedoms = np.maximum(np.isfinite(shifts).sum(axis=1) - 1, 0)
-        of_one_row = _usual((measured * sizes)[freedoms > 0])
+        of_one_row = usual_noise(np.where(freedoms > 0, measured * sizes, np.nan)).item()
         usual = of_one_row / sizes
         rounding = ROUNDING_OF_SIZE * np.abs(values).max() + ROUNDING_OF_RANGE * np.ptp(values)
         # A period that owes its score to one wild row measures a large noise, and is held to it.
         noise = np.max([usual, measured, _around(measured * sizes, 5, 0.5) / sizes], axis=0)
-        noise += _of_short_periods(sizes, of_one_row if scale.end is None else min(of_one_row, 2))
+        noise += scale.noise_of_part(sizes / _around(sizes, 9, 0.25), of_one_row)
         noise = np.maximum(noise, (rounding or 1) ** 2 * np.median(sizes) / sizes)
         # The log of a noisy score is too low on average. And a score such as the greatest error
         # depends on the number of rows, which shows as a gap between the parts and the whole.
@@ -122,6 +77,12 @@ class Series:
         biases = np.array([of_log, gap / math.log(N_PARTS) * np.log(sizes / np.median(sizes))])
         doubling = GROSS_BIAS * math.sqrt(of_one_row) if scale.end is None else math.log(2)
         return cls(places, scale, values, noise, int(freedoms.sum()), biases, doubling)
+
+
+def _best_end(metric: ChosenMetric) -> float:
+    """So that twice the loss, or twice the share of wrong answers, is always the same step."""
+    low, high = metric.range
+    return high if metric.definition.direction == "maximize" and high < math.inf else low
 
 
 def _shifts(scores: Floats, weights: Floats) -> tuple[Floats, Floats]:
@@ -145,23 +106,8 @@ def _jackknife(shifts: Floats) -> Floats:
     return variances
 
 
-def _usual(variances: Floats) -> float:
-    if not (variances > 0).any():
-        return 0.0
-    return float(np.minimum(variances, MOST_NOISE * np.median(variances[variances > 0])).mean())
-
-
 def _around(values: Floats, width: int, quantile: float) -> Floats:
     """A quantile of the values within `width` periods around each."""
     padded = np.pad(values, width // 2, mode="reflect")
     found: Floats = np.quantile(sliding_window_view(padded, width), quantile, axis=1)
     return found
-
-
-def _of_short_periods(sizes: Floats, of_one_row: float) -> Floats:
-    """A week that has rows on only some days, as the first often does, may hold only a weekend.
-
-    Its score may then be off by about half the spread of single rows, however many it has.
-    """
-    lacking = 1 - np.minimum(sizes / _around(sizes, 9, 0.25), 1)
-    return of_one_row * (lacking / 2) ** 2

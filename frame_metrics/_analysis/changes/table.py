@@ -13,6 +13,7 @@ import polars as pl
 
 from frame_metrics._analysis.changes.periods import period_key
 from frame_metrics._analysis.changes.pooling import Pooling
+from frame_metrics._analysis.changes.scale import require_comparable
 from frame_metrics._analysis.changes.search import Change, changes_in
 from frame_metrics._analysis.changes.series import N_PARTS, Series
 from frame_metrics._analysis.changes.timeline import Spans, Timeline
@@ -41,7 +42,7 @@ def changes(
     every: Any,
     ci: float | Bootstrap,
 ) -> Any:
-    _require_comparable(metrics)
+    require_comparable(metrics)
     selection, bootstrap = models.selection, as_bootstrap(ci)
     if selection.arrangement.window:
         raise MetricsError("changes cuts the time itself, so by= takes no fm.window. Use every=.")
@@ -50,17 +51,6 @@ def changes(
     refuse_copies(models, WITH_CLUSTERS, clusters + order)
     key = period_key(frame, time, every)
     return selection.table(_Changes(models, metrics, key, clusters, bootstrap.level).table)
-
-
-def _require_comparable(metrics: Sequence[ChosenMetric]) -> None:
-    if not metrics:
-        raise MetricsError("metrics is empty. Name at least one of fm.list_metrics().")
-    for metric in metrics:
-        if metric.definition.result == "count":
-            raise MetricsError(
-                f"{metric.name} is a count, so it changes with the number of rows in a period. "
-                "Follow a rate instead, such as fpr or recall."
-            )
 
 
 class _Row(NamedTuple):

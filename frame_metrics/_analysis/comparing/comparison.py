@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.comparing.paired_tests import as_shares, paired_tests, size_of
+from frame_metrics._analysis.comparing.paired_tests import differences_from_first
 from frame_metrics._analysis.comparing.pairing import Layout, Paired, Pairing
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
@@ -17,7 +17,7 @@ from frame_metrics._core.columns import GROUP
 from frame_metrics._core.errors import require_choice, require_flag
 from frame_metrics._core.p_values import ADJUSTMENTS, adjusted
 from frame_metrics._declaration.definition import ChosenMetric
-from frame_metrics._declaration.ends import Ends, warn_if_all_withheld
+from frame_metrics._declaration.ends import warn_if_all_withheld
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._tables.kind import TableKind
 from frame_metrics._tables.models import Models
@@ -72,7 +72,6 @@ class Comparison:
 
         return self.models.selection.table(compute)
 
-    @np.errstate(all="ignore")
     def _of_metric(
         self,
         metric: ChosenMetric,
@@ -84,24 +83,19 @@ class Comparison:
         groups, names = pl.DataFrame({GROUP: layout.shown_as}), layout.names or ["", ""]
         tables, all_ends, answered = {}, [], []
         for paired in lineups:
-            others, base = range(1, len(paired.places)), paired.values[0]
-            method = intervals.method(metric, paired.bound)
-            tests = paired_tests(paired, 0, others, method, intervals)
-            shown = [_within_range(ends, metric) for ends in tests]
-            if self.relative:
-                shown = as_shares(paired, shown, method, intervals)
+            found = differences_from_first(paired, metric, intervals, relative=self.relative)
             counts = {"n": paired.n}
             if self.models.averaging:
                 units = paired.evaluation.group_values(paired.bound[0].inputs.n)
                 counts["n_units"] = units.astype(np.int64)
-            for model, test, ends in zip(others, tests, shown, strict=True):
-                place, difference = paired.places[model], paired.values[model] - base
+            for model, (difference, test) in enumerate(found, start=1):
+                place = paired.places[model]
                 numbers = {
                     "value": paired.values[model],
-                    "baseline_value": base,
-                    "difference": difference / (size_of(base) if self.relative else 1),
-                    "low": ends.low,
-                    "high": ends.high,
+                    "baseline_value": paired.values[0],
+                    "difference": difference,
+                    "low": test.low,
+                    "high": test.high,
                     "p_value": test.p_value,
                 }
                 tables[place] = groups.with_columns(
@@ -110,11 +104,6 @@ class Comparison:
                     metric=pl.lit(metric.name),
                 ).hstack([as_column(*column) for column in [*counts.items(), *numbers.items()]])
                 answered.append(~np.isnan(difference) & (paired.n > 0))
-            all_ends += tests
+                all_ends.append(test)
         warn_if_all_withheld(f"the difference in {metric.name}", all_ends, answered)
         return [tables[place] for place in sorted(tables)]
-
-
-def _within_range(difference: Ends, metric: ChosenMetric) -> Ends:
-    widest = metric.range[1] - metric.range[0]
-    return Ends(np.clip(difference.low, -widest, widest), np.clip(difference.high, -widest, widest))

@@ -13,6 +13,7 @@ from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ratio
 from frame_metrics._declaration.bound import BoundMetric
+from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import ClosedForm, ClosedFormWithTest, Resample
 
@@ -38,11 +39,29 @@ def paired_tests(
     return intervals.from_sums.tests(evaluation, against, scored, level)
 
 
+@np.errstate(all="ignore")
+def differences_from_first(
+    paired: Paired, metric: ChosenMetric, intervals: ScoreIntervals, *, relative: bool
+) -> list[tuple[Floats, Ends]]:
+    """For each of the other models: its difference from the first, and the test of that."""
+    method, base = intervals.method(metric, paired.bound), paired.values[0]
+    tests = paired_tests(paired, 0, range(1, len(paired.places)), method, intervals)
+    widest = metric.range[1] - metric.range[0]
+    shown = [Ends(*np.clip([test.low, test.high], -widest, widest)) for test in tests]
+    if relative:
+        shown = _as_shares(paired, shown, method, intervals)
+    size = size_of(base) if relative else 1
+    return [
+        ((value - base) / size, replace(test, low=ends.low, high=ends.high))
+        for value, test, ends in zip(paired.values[1:], tests, shown, strict=True)
+    ]
+
+
 def size_of(base: Floats) -> Floats:
     return np.where(base != 0, np.abs(base), np.nan)
 
 
-def as_shares(
+def _as_shares(
     paired: Paired,
     differences: Sequence[Ends],
     method: Resample | ClosedForm,

@@ -65,6 +65,8 @@ class Layout:
     omissions: Omissions
     # The groups of the result. In long form they have the model as a key, and `groups` does not.
     shown: Evaluation
+    # Whether the result counts the rows that each model skips, so that they need no warning.
+    counts_skips: bool = False
 
     @property
     def shown_as(self) -> pl.Series:
@@ -108,6 +110,19 @@ class Layout:
         self._warn(found)
         return found
 
+    def alone(self, models: Sequence[BoundMetric] | SharedUnits, place: int) -> Paired:
+        """One of `by_metric` for one model, on all that this model has."""
+        groups, averaging = self.groups, self.averaging
+        if isinstance(models, SharedUnits):
+            units = models.of_models([place])
+        elif averaging:
+            rows, lineups = SharedRows(groups, models), [{place: models[place]}]
+            (units,) = SharedUnits.of_wide_form(averaging, self.arrangement, groups, rows, lineups)
+        else:
+            return Paired.of(groups, {place: models[place]})
+        assert averaging is not None
+        return Paired.of(*units.averaged(averaging))
+
     def _against(self, models: Sequence[BoundMetric] | SharedUnits, baseline: int) -> list[Paired]:
         groups, averaging = self.groups, self.averaging
         if isinstance(models, SharedUnits):
@@ -121,7 +136,7 @@ class Layout:
                 averaging.schedule(groups, plans)
             lineups = rows.merged(pairs, baseline)
             for lineup in lineups:
-                self.omissions.of_rows(rows, [*lineup])
+                self.omissions.of_rows(rows, [baseline] if self.counts_skips else [*lineup])
             if averaging is None:
                 return [Paired.of(groups, lineup) for lineup in lineups]
             scored = SharedUnits.of_wide_form(averaging, self.arrangement, groups, rows, lineups)
@@ -154,19 +169,22 @@ class Pairing:
         call: str,
         *,
         is_tested: bool,
+        has_rivals: bool = True,
     ) -> None:
+        """Without `has_rivals` no model meets another, so in long form each is only a group."""
         if not metrics:
             raise MetricsError("metric is empty. Name at least one of fm.list_metrics().")
         self._models, self._selection, self._call = models, models.selection, call
         self._is_tested = is_tested
         self._pair_on: list[Column] = []
-        if self._selection.model is None:
+        self._pairs_long_form = has_rivals and self._selection.model is not None
+        if has_rivals and self._selection.model is None:
             self._require_count(models.names or ())
         if pairs_rows(pair_on, self._selection.model):
             self._pair_on = [*map(self._selection.key, self._selection.expand(pair_on))]
         if self._pair_on and self._selection.is_remote:
             raise _pairs_need_rows(self._selection.units or self._pair_on)
-        if self._selection.model and not self._pair_on and models.averaging is None:
+        if self._pairs_long_form and not self._pair_on and models.averaging is None:
             raise MetricsError(
                 f"with model=, {call} must know which rows belong together. Pass pair_on=, the "
                 "keys that identify a row across models, or per= to pair whole units."
@@ -178,13 +196,14 @@ class Pairing:
         """`carried` are the columns by which the bootstrap draws."""
         selection, averaging = self._selection, self._models.averaging
         averaging = averaging and replace(averaging, carried=tuple(carried))
-        keys, arrangement = tuple(key.alias for key in selection.keys), selection.arrangement
+        arrangement = selection.arrangement
+        keys = tuple(key for key in shown.keys if key != arrangement.model)
         groups, names = shown, self._models.names or ()
         by_metric: Sequence[Sequence[BoundMetric] | SharedUnits] = self._bound
         if self._pair_on:
             names, by_metric, finest = self._in_wide_form(shown)
             groups = arrangement.groups(finest, keys)
-        elif selection.model and averaging:
+        elif self._pairs_long_form and averaging:
             groups = arrangement.groups(shown.finest, keys)
             found = [
                 SharedUnits.of_long_form(averaging, arrangement, shown, groups, metric)

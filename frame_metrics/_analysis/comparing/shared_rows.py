@@ -61,6 +61,16 @@ class SharedRows:
         """By group, the rows that all the models have."""
         return self.count([combine(operator.and_, self.predicts)]).ravel()
 
+    def count_skipped(self, place: int, baseline: int | None) -> tuple[Floats, Floats]:
+        """By group: the rows due that a model skips, and all that are due.
+
+        A row is due if its truth is known, and the baseline predicts it if there is one.
+        """
+        rows = self.known if baseline is None else self.predicts[baseline]
+        predicted = self.predicts[place] if baseline is None else self.shared_by([baseline, place])
+        due, kept = self.groups.in_one_pass([total(1, rows), total(1, predicted)])
+        return due - kept, due
+
     def all_together(self, arrangement: Arrangement) -> tuple[Evaluation, Lineup]:
         """The models on the rows that all of them have, and the groups to score them in."""
         everyone = range(len(self.models))

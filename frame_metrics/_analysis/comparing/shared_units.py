@@ -134,6 +134,11 @@ class SharedUnits:
     def count_common(self) -> Floats:
         return self._count(np.logical_and.reduce(self.has_unit))
 
+    def count_skipped(self, place: int, baseline: int) -> tuple[Floats, Floats]:
+        """By group: the rows that the baseline predicts and a model does not, and all of those."""
+        due = self.predicted[baseline]
+        return self._by_group(np.maximum(due - self.predicted[place], 0)), self._by_group(due)
+
     def _count(self, chosen: Mask) -> Floats:
         return np.append(self._by_group(chosen), chosen.sum())
 
@@ -146,9 +151,9 @@ class SharedUnits:
         alike = defaultdict(list)
         for row in range(len(self.places)):
             if row != first:
-                pair = self._of([first, row])
+                pair = self.of_models([first, row])
                 alike[pair.is_scored.tobytes(), row if pair.is_short.any() else None].append(row)
-        return [self._of([first, *rows]) for rows in alike.values()]
+        return [self.of_models([first, *rows]) for rows in alike.values()]
 
     def averaged(self, averaging: Averaging) -> tuple[Evaluation, Lineup, Floats]:
         """The shared units as rows, each model's average of them, and each group's rows in them."""
@@ -169,7 +174,8 @@ class SharedUnits:
         n = np.min([self._by_group(sizes) for sizes in is_shared * self.size], axis=0)
         return Evaluation.of_rows(rows, Checking.NONE), lineup, n
 
-    def _of(self, rows: list[int]) -> SharedUnits:
+    def of_models(self, rows: list[int]) -> SharedUnits:
+        """With only some of the models, by their rows here."""
         return replace(
             self,
             places=[self.places[row] for row in rows],

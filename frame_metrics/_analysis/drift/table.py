@@ -25,7 +25,6 @@ from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import MetricsError, located_in, require_count
 from frame_metrics._core.settings import require_room
-from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.window import Window
@@ -107,11 +106,7 @@ class _Drift:
         totals = side.totals()
         self._require_room(groups.n_groups)
         with located_in("the reference"):
-            known = self.known.selection.evaluation()
-            if isinstance(groups.finest.engine, DryRunEngine):
-                # A dry run of the frame reads no row of the reference either.
-                known = Evaluation(DryRunEngine(known.engine.schema, known.keys))
-            known.engine.expect_rereading()
+            known = self.known.selection.evaluation_beside(groups)
             reference = FrameSide(known, self.known.columns, self.known.weight)
             of_segments = reference.totals()
         scales = [

@@ -63,6 +63,11 @@ def as_bootstrap(ci: float | Bootstrap) -> Bootstrap:
     return ci if isinstance(ci, Bootstrap) else Bootstrap(ci)
 
 
+def has_interval(metric: ChosenMetric) -> bool:
+    policy = metric.definition.interval
+    return not isinstance(policy, NoInterval) or policy.unless(metric.options) is not None
+
+
 def policy_of(metric: ChosenMetric) -> Resample | ClosedForm:
     policy = metric.definition.interval
     if isinstance(policy, NoInterval):

@@ -16,7 +16,7 @@ from frame_metrics._analysis.intervals.spread import with_growing_spread
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.terms import ONE, Term, matches, total
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.ends import Ends
+from frame_metrics._declaration.ends import NO_SPREAD, Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.unseen import has_one_class_a_row
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -36,7 +36,6 @@ TOO_FEW = f"in Spark and DuckDB, a group needs {FEWEST_REMOTE_ROWS} rows of like
 RARE_CLASS = f"in Spark and DuckDB, a group needs {MANY_EVENTS} rows of each class. {_WAY_OUT}"
 BIASED = f"in Spark and DuckDB, it is too biased by classes that have few rows. {_WAY_OUT}"
 INFINITE = "it is infinite."
-NO_SPREAD = "every row moves it alike, or so nearly alike that their spread is lost in rounding."
 
 
 @dataclass(frozen=True)

@@ -40,10 +40,19 @@ class ScoreMoments:
     @classmethod
     @np.errstate(all="ignore")
     def of(
-        cls, evaluation: Evaluation, influence: Influence, inputs: Inputs, *, may_reread: bool
+        cls,
+        evaluation: Evaluation,
+        influence: Influence,
+        inputs: Inputs,
+        *,
+        may_reread: bool,
+        order: int = 3,
     ) -> ScoreMoments:
-        """With `may_reread`, a second pass saves the groups whose sums of products cancel."""
-        products, n_used = products_of(tuple(influence.by_sum)), total(ONE, inputs.used)
+        """With `may_reread`, a second pass saves the groups whose sums of products cancel.
+
+        An `order` of 2 takes fewer sums, and leaves the skewness unknown.
+        """
+        products, n_used = products_of(tuple(influence.by_sum), order), total(ONE, inputs.used)
         sums = [product.sum for product in products]
         cells = influence.in_cells(evaluation, inputs, sums)
         powers, uncancelled = np.zeros((3, len(cells.group))), np.zeros(len(cells.group))
@@ -69,7 +78,8 @@ class ScoreMoments:
             least = np.maximum(LEAST_SHARE_OF_PARTS * second, LEAST_SHARE_OF_PARTS**3 * parts)
         squares = np.where(parts == 0, 0, np.where(squares > least, squares, np.nan))
         size = effective_size(*evaluation.in_one_pass(weight_sums(inputs))[:2])
-        return cls(squares * size / (size - 1), cubes / squares / np.sqrt(squares), size)
+        skewness = cubes / squares / np.sqrt(squares) if order > 2 else np.nan * squares
+        return cls(squares * size / (size - 1), skewness, size)
 
     def interval(
         self, estimate: Floats, level: float | Floats, *, is_difference: bool

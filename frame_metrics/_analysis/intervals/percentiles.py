@@ -18,7 +18,7 @@ from frame_metrics._analysis.intervals.work import require_feasible
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._core.terms import ONE, total
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.ends import Ends, part_by_part
+from frame_metrics._declaration.ends import NO_SPREAD, Ends, part_by_part
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows, has_one_class_a_row
 from frame_metrics._engines.rows import Rows
@@ -352,5 +352,5 @@ def _reasons(
         too_few: units.count < FEWEST_UNITS,
         too_uneven: units.effective < FEWEST_EFFECTIVE_UNITS,
         too_rare: ~is_answered,
-        f"the {noun} is the same in nearly every resample.": is_answered,
+        NO_SPREAD: is_answered,
     }

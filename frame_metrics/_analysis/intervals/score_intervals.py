@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from collections import defaultdict
 from collections.abc import Sequence
 
@@ -39,6 +40,16 @@ class ScoreIntervals:
         self.from_sums = FromSums(self.resampler, self._forces_bootstrap, is_remote, is_of_units)
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.columns)
 
+    def corrected(self, n_intervals: int) -> ScoreIntervals:
+        """At the level at which so many intervals hold at once, by Bonferroni's rule."""
+        strict = copy.copy(self)
+        strict.level = 1 - (1 - self.level) / n_intervals
+        strict._policies = {
+            metric: policy if isinstance(policy, Resample) else policy.for_far_tails()
+            for metric, policy in self._policies.items()
+        }
+        return strict
+
     def method(self, metric: ChosenMetric, models: Sequence[BoundMetric]) -> Resample | ClosedForm:
         """The metric's formula, if it has one that holds for these models, or the bootstrap."""
         policy = self._policies[metric]
@@ -66,7 +77,8 @@ class ScoreIntervals:
         if self._copies and evaluation.of_groups:
             self._copies.require_apart(evaluation)
         models = list(zip(bound, values, strict=True))
-        ends = [self._of_model(evaluation, *model, level or self.level) for model in models]
+        level = level or self.level
+        ends = [self._of_model(evaluation, self._metrics, *model, level) for model in models]
         if subject:
             for index, metric in enumerate(self._metrics):
                 answered = [
@@ -77,16 +89,25 @@ class ScoreIntervals:
                 warn_if_all_withheld(subject.format(metric.name), of_metric, answered)
         return [list(map(_within_range, self._metrics, of_model)) for of_model in ends]
 
+    def of_score(
+        self, evaluation: Evaluation, metric: ChosenMetric, bound: BoundMetric, value: Floats
+    ) -> Ends:
+        """For one metric of one model. Both ends are the score where it has no spread."""
+        (ends,) = self._of_model(evaluation, [metric], [bound], [value], self.level)
+        ends = ends.or_exact(value)
+        return Ends(*np.clip([ends.low, ends.high], *metric.range), ends.withheld)
+
     def _of_model(
         self,
         evaluation: Evaluation,
+        metrics: Sequence[ChosenMetric],
         bound: Sequence[BoundMetric],
         values: Sequence[Floats],
         level: float,
     ) -> list[Ends]:
         found: dict[BoundMetric, Ends] = {}
         to_resample: dict[object, list[Scored]] = defaultdict(list)
-        for chosen, metric, value in zip(self._metrics, bound, values, strict=True):
+        for chosen, metric, value in zip(metrics, bound, values, strict=True):
             method = self.method(chosen, [metric])
             if isinstance(method, Resample):
                 scored = Scored(metric, method, value)

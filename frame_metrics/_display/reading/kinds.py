@@ -34,6 +34,9 @@ KINDS = {
     "cv_summary": "_analysis.validation.cv_summary",
     "drift": "_analysis.drift.kind",
     "changes": "_analysis.changes.kind",
+    "check": "_analysis.gates.table",
+    "monitor": "_analysis.monitoring.kind",
+    "explain_change": "_analysis.attribution.table",
 }
 # Any frame that is no result.
 OTHER = TableKind("other", "", labels=())

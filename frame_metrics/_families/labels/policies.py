@@ -74,6 +74,10 @@ class Rate(SliceTest):
         if not is_binary(metric.options):
             raise averaged_over_classes(shown_as, instead="accuracy or log_loss")
 
+    def denominator_of(self, metric: BoundMetric) -> Term | None:
+        is_ratio = _is_fixed_share(metric.options) and not scores_all_tags(metric)
+        return metric.with_function(self.among).plan.value if is_ratio else None
+
     def evidence(self, metric: BoundMetric, rows: Rows) -> RowParts:
         inputs, pos_label = metric.inputs, metric.options["pos_label"]
         if metric.options["threshold"] is not None or is_multilabel(inputs):

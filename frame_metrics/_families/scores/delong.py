@@ -11,7 +11,7 @@ from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.settings import require_draws
 from frame_metrics._declaration import wilson
 from frame_metrics._declaration.bound import BoundMetric
-from frame_metrics._declaration.ends import Ends, part_by_part
+from frame_metrics._declaration.ends import NO_SPREAD, Ends, part_by_part
 from frame_metrics._declaration.intervals import ClosedFormWithTest
 from frame_metrics._declaration.slices import RankedRows, SliceTest, averaged_over_classes
 from frame_metrics._engines.rows import Rows
@@ -115,10 +115,7 @@ class DeLong(ClosedFormWithTest):
         p_value = 2 * stdtr(freedom, -np.abs(difference) / error)
         p_value[is_constant & ~is_few & (difference == 0)] = 1
         too_few = f"DeLong's test needs at least {FEWEST_IN_A_CLASS} rows of each class in a group."
-        withheld = {
-            too_few: is_few,
-            "the difference is the same in every row, as for models that rank alike.": is_constant,
-        }
+        withheld = {too_few: is_few, NO_SPREAD: is_constant}
         return Ends(difference - reach, difference + reach, withheld, p_value)
 
 

@@ -1,0 +1,1 @@
+"""Release gates: whether a model is shown to be good enough, or not to be."""

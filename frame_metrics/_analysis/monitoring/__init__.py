@@ -1,0 +1,1 @@
+"""Alerts: each new window of time against what was usual before."""

@@ -1,0 +1,39 @@
+"""Which windows get an alert, and of which kind."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from frame_metrics._analysis.monitoring.limits import Band
+from frame_metrics._analysis.monitoring.windows import Timetable
+from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._declaration.definition import Definition
+
+ALERTS = (None, "worse", "better", "no data")
+NONE, WORSE, BETTER, NO_DATA = range(4)
+# A gap is usual if the history has had so many as long. Fewer may have been outages.
+USUAL_GAPS = 3
+
+
+@np.errstate(invalid="ignore")
+def alerts(definition: Definition, value: Floats, band: Band, timetable: Timetable) -> Ints:
+    """Places among the ALERTS. If a metric has no better side, any move is for the worse."""
+    is_outside = (value < band.low) | (value > band.high)
+    is_better = definition.as_loss(value) < definition.as_loss(band.centre)
+    is_better &= definition.direction != "none"
+    lacks_data = _is_unusual_gap(np.isnan(value), timetable)
+    return np.select([lacks_data, is_outside & is_better, is_outside], [NO_DATA, BETTER, WORSE])
+
+
+def _is_unusual_gap(is_empty: Mask, timetable: Timetable) -> Mask:
+    """A shop that closes on Sundays has usual gaps, and so has one that sells on few days."""
+    past, phase = slice(timetable.n_past), timetable.phase
+    has_begun, in_phase = np.cumsum(~is_empty, axis=1) > 0, np.eye(phase.max() + 1)[phase[past]]
+    gaps, windows = ((marks & has_begun)[:, past] @ in_phase for marks in (is_empty, has_begun))
+    is_closed = (2 * gaps > windows)[:, phase] & phase.any()
+    is_gap = is_empty & has_begun & ~is_closed
+    # How many open windows each gap has lasted so far.
+    count = np.cumsum(is_gap, axis=1)
+    length = count - np.maximum.accumulate(count * ~is_empty, axis=1)
+    ended = np.where(~is_empty[:, past][:, 1:], length[:, past][:, :-1], 0)
+    return is_gap & (length > np.sort(ended, axis=1)[:, -USUAL_GAPS, None])

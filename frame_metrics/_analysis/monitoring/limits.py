@@ -1,0 +1,97 @@
+"""The usual band of each window, in the metric's own unit."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from frame_metrics._analysis.changes.scale import ROUNDING_OF_SIZE, Scale, usual_noise
+from frame_metrics._analysis.intervals.spread import with_growing_spread
+from frame_metrics._analysis.monitoring.noise import WindowScores
+from frame_metrics._analysis.monitoring.usual import Prediction, predict
+from frame_metrics._analysis.monitoring.windows import Timetable
+from frame_metrics._core.arrays import Floats, quantile_of_rows
+from frame_metrics._declaration.definition import ChosenMetric
+
+# The square of this is still a float.
+LEAST_SPREAD = 1e-150
+
+
+class Band(NamedTuple):
+    low: Floats
+    centre: Floats
+    high: Floats
+
+
+@np.errstate(all="ignore")
+def usual_band(
+    metric: ChosenMetric, scores: WindowScores, steps: Floats, timetable: Timetable, tail: float
+) -> Band:
+    """Arrays have a row for each series. `steps` counts the days or hours that have rows."""
+    is_past = np.isfinite(scores.value) & (np.arange(len(timetable.phase)) < timetable.n_past)
+    past = np.where(is_past, scores.value, np.nan)
+    median, (least, most) = quantile_of_rows(past, 0.5), metric.range
+    # A score is skewed away from the nearer end of its range, be that the good or the bad one.
+    end = np.where(median - least <= most - median, least, most)
+    scale = Scale.of(end, past, scores.variance)
+    values = scale(past)
+    noise = _noise(scale, scores, values, median, steps)
+    prediction = predict(values, noise, timetable, tail)
+    if scale.end is None:
+        low, centre, high = _on_plain_scale(metric, prediction, past)
+    else:
+        low, centre, high = _on_log_scale(scale, prediction, np.where(end == least, 1, -1))
+    # A history with few mistakes or none shows too little spread, so a few more are always usual.
+    few_rows = -math.log(tail) / 2 * scores.step
+    low, high = np.minimum(low, centre - few_rows), np.maximum(high, centre + few_rows)
+    # What the history has had is no news, and `mape` is infinite wherever a truth is 0.
+    earlier = scores.value[:, : timetable.n_past]
+    low = np.where(np.isneginf(earlier).any(axis=1, keepdims=True), -np.inf, low)
+    high = np.where(np.isposinf(earlier).any(axis=1, keepdims=True), np.inf, high)
+    return Band(
+        *np.where(np.isnan(scores.value), np.nan, np.clip([low, centre, high], least, most))
+    )
+
+
+def _noise(
+    scale: Scale, scores: WindowScores, values: Floats, median: Floats, steps: Floats
+) -> Floats:
+    """Each window's variance on the scale, were there no swing."""
+    measured, size, is_past = scores.variance, scores.size, ~np.isnan(values)
+    if scale.end is not None:
+        measured = measured / np.exp(2 * np.maximum(scale(scores.value), scale(median)))
+    of_past = np.where(is_past, measured * size, np.nan)
+    # If the noise is not known, all of the history's spread may be noise.
+    all_spread = np.nanmean(size * (values - scale(median)) ** 2, axis=1, keepdims=True)
+    is_measured = (~np.isnan(of_past)).any(axis=1, keepdims=True)
+    of_one_row = np.where(is_measured, usual_noise(of_past), all_spread)
+    # A window that owes its score to one wild row measures a large noise, and is held to it.
+    noise = np.fmax(of_one_row / size, measured)
+    usual_steps = quantile_of_rows(np.where(is_past, steps, np.nan), 0.25)
+    noise += scale.noise_of_part(steps / usual_steps, of_one_row)
+    rounding = ROUNDING_OF_SIZE * (np.abs(median) if scale.end is None else 1)
+    return np.maximum(noise, np.maximum(rounding, LEAST_SPREAD) ** 2)
+
+
+def _on_log_scale(scale: Scale, prediction: Prediction, side: Floats) -> Floats:
+    """`side` is 1 where the scores lie above the scale's end, and -1 where they lie below.
+
+    The log of a count of mistakes has a long tail towards none, which its root has not. So the
+    limit on that side is the one that the same spread gives on the scale of roots.
+    """
+    assert scale.end is not None
+    level, reach = prediction
+    factors = np.array([np.maximum(1 - reach / 2, 0) ** 2, np.ones_like(reach), np.exp(reach)])
+    return np.sort(scale.end + side * (np.exp(level) * factors - scale.offset), axis=0)
+
+
+def _on_plain_scale(metric: ChosenMetric, prediction: Prediction, past: Floats) -> Floats:
+    """A mean that keeps its sign, as that of risks or amounts does, is skewed away from 0."""
+    level, reach = prediction
+    skewed = with_growing_spread(reach, np.abs(level)) if metric.definition.best != 0 else reach
+    down, up = (
+        np.where((side * past <= 0).any(axis=1, keepdims=True), reach, skewed) for side in (-1, 1)
+    )
+    return np.array([level - down, level, level + up])

@@ -1,0 +1,70 @@
+"""A call's groups as a grid, with a row for each series and a column for each window."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+import numpy as np
+import polars as pl
+
+from frame_metrics._analysis.changes.timeline import Calendar
+from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.terms import Term
+from frame_metrics._engines.factorize import factorize
+from frame_metrics._engines.readings import ROW_COUNT
+from frame_metrics._evaluation.arrangement import codes_of
+from frame_metrics._evaluation.cutting import Cutting
+from frame_metrics._evaluation.evaluation import Evaluation
+from frame_metrics._evaluation.regrouped import RegroupedEvaluation
+
+
+@dataclass(frozen=True)
+class Timetable:
+    """What all series share."""
+
+    # The first so many windows are the history.
+    n_past: int
+    # Each window's weekday or time of day, numbered from 0. Longer windows all have 0.
+    phase: Ints
+    # The share of its time that a window has in common with the next.
+    overlap: float
+
+
+@dataclass(frozen=True)
+class WindowGrid:
+    groups: RegroupedEvaluation
+    # The group of each series in each window. Rows without a time are in none.
+    places: Ints
+    timetable: Timetable
+
+    @classmethod
+    def of(cls, groups: Evaluation, window: tuple[str, Cutting], since: pl.Series) -> WindowGrid:
+        assert isinstance(groups, RegroupedEvaluation)
+        (time, cutting), keys = window, groups.key_table
+        steps, schedule = groups.finest.key_table[time], cutting.schedule
+        starts, series = (
+            cutting.starts(steps),
+            codes_of(keys, [k for k in groups.keys if k != time]),
+        )
+        timed = np.flatnonzero(keys[time].is_not_null())
+        places = np.empty((series.max(initial=-1) + 1, len(starts)), np.int64)
+        places[series[timed], factorize(keys[time])[0][timed]] = timed
+        # A window of several days has no weekday of its own, even if one starts every day.
+        phase = Calendar.of(starts, max(schedule.every, schedule.period, key=lambda d: d.length))
+        phases = np.zeros(len(starts)) if phase.phase is None else phase.phase
+        timetable = Timetable(
+            cutting.count_before(steps, since) if len(starts) else 0,
+            np.unique(phases, return_inverse=True)[1],
+            max(1 - schedule.every.length / schedule.period.length, 0),
+        )
+        return cls(groups, places, timetable)
+
+    def steps_with(self, rows: Term) -> Floats:
+        """In how many of its days or hours each window has some of these rows."""
+        finest = self.groups.finest
+        filled = np.flatnonzero(finest.group_values(rows))
+        # With `per=`, a step has one of the finest groups for each unit.
+        steps = codes_of(finest.key_table, [*self.groups.keys])[filled]
+        is_first = np.zeros(finest.n_groups)
+        is_first[filled[np.unique(steps, return_index=True)[1]]] = 1
+        return self.groups.regrouping.merged(ROW_COUNT, is_first)[self.places]
