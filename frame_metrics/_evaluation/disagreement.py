@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import operator
+
 import numpy as np
 import polars as pl
 
-from frame_metrics._core.arrays import Mask, sum_by
+from frame_metrics._core.arrays import Floats, Mask, sum_by
 from frame_metrics._core.columns import Column
-from frame_metrics._core.terms import total
+from frame_metrics._core.terms import ALWAYS, combine, total
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import PREDICTION, Inputs
@@ -24,22 +26,21 @@ def differing_rows(rows: Rows, model: Inputs, baseline: Inputs) -> Mask:
     return differs
 
 
-def never_differ(evaluation: Evaluation, model: Inputs, baseline: Inputs) -> Mask:
-    """For each group, whether two models predict the same in all its used rows, on any engine."""
+def count_differing(evaluation: Evaluation, model: Inputs, baseline: Inputs) -> Floats:
+    """For each group, how many of its used rows those are. It works on any engine."""
     of_model, of_baseline = _in_label_order(model), _in_label_order(baseline)
     if len(of_model) != len(of_baseline):
-        return np.zeros(evaluation.n_groups, np.bool_)
+        return evaluation.group_values(total(1, model.used))
     pairs = [pair for pair in zip(of_model, of_baseline, strict=True) if pair[0] != pair[1]]
     numbers = [(a, b) for a, b in pairs if a.kind == b.kind == "numbers"]
-    counts = evaluation.in_one_pass(
-        total(1, model.used & ~a.number.eq(b.number)) for a, b in numbers
-    )
+    unequal = combine(operator.or_, [~a.number.eq(b.number) for a, b in numbers] or [~ALWAYS])
+    counts = [evaluation.group_values(total(1, model.used & unequal))]
     for first, second in (pair for pair in pairs if pair not in numbers):
         aliases, n_used = (first.alias, second.alias), total(1, model.used)
         cells = evaluation.cells(aliases, (n_used,))
         differs = _differ(Rows(dict(zip(aliases, cells.keys, strict=True))), first, second)
         counts.append(sum_by(cells.group, cells.values[n_used] * differs, evaluation.n_groups))
-    return sum(counts, np.zeros(evaluation.n_groups)) == 0
+    return np.max(counts, axis=0)
 
 
 def _in_label_order(inputs: Inputs) -> list[Column]:

@@ -6,11 +6,12 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
-from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
+from frame_metrics._core.arrays import Floats, Ints, sum_by
 from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import located_in
 from frame_metrics._declaration.bound import BoundMetric
@@ -122,7 +123,7 @@ class SegmentUnion:
     def by_whole(self, of_both: Sequence[Floats], absent: float = np.nan) -> Floats:
         return _side_by_side(of_both, self.whole_places, absent)
 
-    def totals(self, values: Floats | Mask) -> Floats:
+    def totals(self, values: Any) -> Floats:
         """Along the last axis, the sum of each whole's segments."""
         rows = values.reshape(int(np.prod(values.shape[:-1])), values.shape[-1])
         sums = [sum_by(self.whole, row, self.n_wholes) for row in rows]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from itertools import product
 
 import numpy as np
@@ -14,9 +15,14 @@ from frame_metrics._analysis.comparing.pairing import Paired
 from frame_metrics._analysis.gates.rules import AT_LEAST, Requirement
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask
-from frame_metrics._declaration.definition import Definition
+from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
-from frame_metrics._evaluation.disagreement import never_differ
+from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.wilson import deviate_for
+from frame_metrics._evaluation.disagreement import count_differing
+
+# From so many rows on which two models differ, those show how large a difference can be.
+MANY_DIFFERING = 100
 
 
 @dataclass(frozen=True)
@@ -45,66 +51,93 @@ def against_bar(requirement: Requirement, alone: Paired) -> Shortfall:
     return Shortfall(alone.n, value, np.full(len(value), bar), sign * (value - bar), ends, nowhere)
 
 
-@np.errstate(all="ignore")
-def against_baseline(
-    requirement: Requirement, paired: Paired, *, relative: bool
-) -> dict[int, Shortfall]:
-    """By their places in the call, for all the models of a lineup but its baseline."""
-    metric, definition, base = requirement.metric, requirement.metric.definition, paired.values[0]
+class AgainstBaseline:
+    """One metric of the models of a lineup, whose first is the baseline. They share their tests."""
 
-    def worse_by(value: Floats, base: Floats) -> Floats:
-        loss = definition.as_loss(base)
-        return (definition.as_loss(value) - loss) / (size_of(loss) if relative else 1)
+    def __init__(self, metric: ChosenMetric, paired: Paired, *, relative: bool) -> None:
+        self._metric, self._paired, self._relative = metric, paired, relative
+        self._base = paired.values[0]
+        self._tests, self._of_base = cache(self._find_tests), cache(self._find_of_base)
 
-    @cache
+    def shortfalls(self) -> dict[int, Shortfall]:
+        """By the models' places in the call."""
+        places = enumerate(self._paired.places[1:], start=1)
+        return {place: self._of_model(model) for model, place in places}
+
+    def _of_model(self, model: int) -> Shortfall:
+        paired, base, value = self._paired, self._base, self._paired.values[model]
+        inputs = (paired.bound[one].plan.inputs for one in (model, 0))
+        differing = count_differing(paired.evaluation, *inputs)
+        is_unchanged = np.isfinite(value) & (value == base) & (differing == 0)
+        worse_by = np.where(is_unchanged, 0, self._worse_by(value, base))
+        ends = partial(self._ends, model, differing, is_unchanged)
+        return Shortfall(paired.n, value, base, worse_by, ends, is_unchanged)
+
     @np.errstate(all="ignore")
-    def all_ends(intervals: ScoreIntervals) -> Sequence[Ends]:
-        is_straight = definition.best is None
-        found = differences_from_first(paired, metric, intervals, relative=relative and is_straight)
+    def _worse_by(self, value: Floats, base: Floats) -> Floats:
+        as_loss = self._metric.definition.as_loss
+        return (as_loss(value) - as_loss(base)) / (size_of(as_loss(base)) if self._relative else 1)
+
+    def _ends(
+        self, model: int, differing: Floats, is_unchanged: Mask, intervals: ScoreIntervals
+    ) -> Ends:
+        if is_unchanged.all():
+            return Ends(0 * differing, 0 * differing)
+        found = self._tests(intervals)[model - 1]
+        high = found.high + self._of_unseen_rows(found, differing, intervals)
+        low, high = np.where(is_unchanged, 0, [found.low, high])
+        return Ends(low, high, found.withheld)
+
+    def _find_of_base(self, intervals: ScoreIntervals) -> Ends:
+        paired = self._paired
+        return intervals.of_score(paired.evaluation, self._metric, paired.bound[0], self._base)
+
+    def _find_tests(self, intervals: ScoreIntervals) -> Sequence[Ends]:
+        definition = self._metric.definition
+        relative = self._relative and definition.best is None
+        found = differences_from_first(self._paired, self._metric, intervals, relative=relative)
         gaps = [ends.or_exact(difference) for difference, ends in found]
-        if is_straight:
+        if definition.best is None:
             return [_times(-1 if definition.direction == "maximize" else 1, gap) for gap in gaps]
-        of_base = intervals.of_score(paired.evaluation, metric, paired.bound[0], base)
-        return [_around_best(definition, of_base, gap, worse_by) for gap in gaps]
+        return [self._around(definition.best, self._of_base(intervals), gap) for gap in gaps]
 
-    def of_model(model: int) -> Shortfall:
-        value = paired.values[model]
-        is_unchanged = np.isfinite(value) & (value == base)
-        if is_unchanged.any():
-            inputs = (paired.bound[place].plan.inputs for place in (model, 0))
-            is_unchanged &= never_differ(paired.evaluation, *inputs)
+    def _around(self, best: float, of_base: Ends, gap: Ends) -> Ends:
+        """For a metric that can be too high as well as too low, such as a bias.
 
-        def ends(intervals: ScoreIntervals) -> Ends:
-            if is_unchanged.all():
-                return Ends(0 * value, 0 * value)
-            found = all_ends(intervals)[model - 1]
-            return Ends(*np.where(is_unchanged, 0, [found.low, found.high]), found.withheld)
+        Whether a shift is for the worse depends on which side of the best value the baseline lies.
+        So this is the range over every baseline and every difference that their intervals allow.
+        Its ends lie at those intervals' ends, or where one of the two models is at the best value.
+        """
+        places = (-np.inf, best, best - gap.low, best - gap.high, np.inf)
+        bases = [np.clip(place, of_base.low, of_base.high) for place in places]
+        found = [
+            self._worse_by(base + np.clip(value - base, gap.low, gap.high), base)
+            for base, value in product(bases, (-np.inf, best, np.inf))
+        ]
+        return Ends(np.min(found, axis=0), np.max(found, axis=0), gap.withheld)
 
-        gap = np.where(is_unchanged, 0, worse_by(value, base))
-        return Shortfall(paired.n, value, base, gap, ends, is_unchanged)
+    @np.errstate(all="ignore")
+    def _of_unseen_rows(self, gap: Ends, differing: Floats, intervals: ScoreIntervals) -> Floats:
+        """How much worse the rows that a sample lacks could make a model that differs in few.
 
-    return {paired.places[model]: of_model(model) for model in range(1, len(paired.places))}
+        A kind of row that is expected k times goes unseen with a chance of exp(−k). Such a row may
+        differ as those seen do. And if most rows do not differ, it may do so as any two rows do.
+        """
+        paired, method = self._paired, intervals.method(self._metric, self._paired.bound)
+        # The tests of right and wrong answers already make up such rows.
+        if (method if isinstance(method, Resample) else method.otherwise).is_right_or_wrong:
+            return 0 * differing
+        doubt = np.maximum(1 - differing / MANY_DIFFERING, 0) * (differing > 0)
+        of_one_row = (gap.high - gap.low) / np.sqrt(differing)
+        n = paired.evaluation.group_values(paired.bound[0].plan.inputs.n)
+        if (is_rare := (doubt > 0) & (2 * differing < n)).any():
+            ends, loss = self._of_base(intervals), self._metric.definition.as_loss(self._base)
+            unit = size_of(loss) if self._relative else 1
+            of_any_row = (ends.high - ends.low) / np.sqrt(n) / unit
+            of_one_row = np.where(is_rare, np.fmax(of_one_row, of_any_row), of_one_row)
+        count, width = -math.log((1 - intervals.level) / 2), 2 * deviate_for(intervals.level)
+        return np.nan_to_num(doubt * count * math.sqrt(2) * of_one_row / width)
 
 
 def _times(sign: int, ends: Ends) -> Ends:
     return ends if sign > 0 else Ends(0 - ends.high, 0 - ends.low, ends.withheld)
-
-
-def _around_best(
-    definition: Definition, of_base: Ends, gap: Ends, worse_by: Callable[[Floats, Floats], Floats]
-) -> Ends:
-    """For a metric that can be too high as well as too low, such as a bias.
-
-    Whether a shift is for the worse depends on which side of the best value the baseline lies. So
-    this is the range over every baseline and every difference that their intervals allow. Its ends
-    lie at those intervals' ends, or where one of the two models is at the best value.
-    """
-    best = definition.best
-    assert best is not None
-    turns = (best, best - gap.low, best - gap.high)
-    bases = [of_base.low, of_base.high, *(np.clip(at, of_base.low, of_base.high) for at in turns)]
-    found = [
-        worse_by(base + np.clip(shift - base, gap.low, gap.high), base)
-        for base, shift in product(bases, (-np.inf, best, np.inf))
-    ]
-    return Ends(np.min(found, axis=0), np.max(found, axis=0), gap.withheld)

@@ -14,7 +14,7 @@ from frame_metrics._analysis.comparing.pairing import Layout, Pairing
 from frame_metrics._analysis.comparing.shared_rows import SharedRows
 from frame_metrics._analysis.comparing.shared_units import SharedUnits
 from frame_metrics._analysis.gates.rules import MARGIN, Requirement
-from frame_metrics._analysis.gates.shortfalls import Shortfall, against_bar, against_baseline
+from frame_metrics._analysis.gates.shortfalls import AgainstBaseline, Shortfall, against_bar
 from frame_metrics._analysis.gates.verdicts import FEWEST_ROWS, VERDICTS, judge
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
@@ -135,8 +135,8 @@ class Gate:
                 assert baseline is not None
                 (lineups,) = replace(layout, by_metric=[models]).against(baseline)
                 for paired in lineups:
-                    found = against_baseline(requirement, paired, relative=self._relative)
-                    yield from ((place, requirement, one) for place, one in found.items())
+                    lineup = AgainstBaseline(requirement.metric, paired, relative=self._relative)
+                    yield from ((at, requirement, one) for at, one in lineup.shortfalls().items())
                 continue
             places = models.places if isinstance(models, SharedUnits) else range(len(models))
             for place in (place for place in places if place != baseline):

@@ -95,7 +95,8 @@ class ScoreIntervals:
         """For one metric of one model. Both ends are the score where it has no spread."""
         (ends,) = self._of_model(evaluation, [metric], [bound], [value], self.level)
         ends = ends.or_exact(value)
-        return Ends(*np.clip([ends.low, ends.high], *metric.range), ends.withheld)
+        low, high = np.clip([ends.low, ends.high], *metric.range)
+        return Ends(low, high, ends.withheld)
 
     def _of_model(
         self,

@@ -34,6 +34,6 @@ def _is_unusual_gap(is_empty: Mask, timetable: Timetable) -> Mask:
     is_gap = is_empty & has_begun & ~is_closed
     # How many open windows each gap has lasted so far.
     count = np.cumsum(is_gap, axis=1)
-    length = count - np.maximum.accumulate(count * ~is_empty, axis=1)
+    length: Ints = count - np.maximum.accumulate(count * ~is_empty, axis=1)
     ended = np.where(~is_empty[:, past][:, 1:], length[:, past][:, :-1], 0)
     return is_gap & (length > np.sort(ended, axis=1)[:, -USUAL_GAPS, None])

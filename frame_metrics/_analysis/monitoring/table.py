@@ -88,7 +88,7 @@ class Monitor:
             found.append(WindowScores(*(numbers[grid.places] for numbers in scores)))
         watched = self._watched(grid, found)
         # By Šidák's rule. Which series are watched depends on the history alone.
-        n_tests = self._horizon * max(np.count_nonzero(watched), 1)
+        n_tests = self._horizon * max(int(watched.sum()), 1)
         tail = -np.expm1(np.log1p(-self._false_alarms) / n_tests) / 2
         each, tables = iter(zip(found, watched, strict=True)), []
         for of_model in self._bound:

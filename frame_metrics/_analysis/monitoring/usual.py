@@ -12,7 +12,7 @@ import numpy as np
 from scipy.special import stdtrit
 
 from frame_metrics._analysis.monitoring.windows import Timetable
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, Mask
 
 # A history needs so many windows with a score. Each further level that is fitted needs one more.
 FEWEST_WINDOWS = 8
@@ -20,6 +20,8 @@ FEWEST_WINDOWS = 8
 FEWEST_IN_A_PHASE = 2
 ITERATIONS = 5
 MOST_CORRELATION = 0.95
+# In standard errors, set by simulation.
+CAUTION = 0.5
 # However alike its windows are, a history is taken to tell as much as so many independent ones.
 FEWEST_INDEPENDENT = 3
 
@@ -65,7 +67,8 @@ def _predict(
         swing = np.maximum(_sum(shares * beyond_noise) / _sum(shares), 0)
         weights = np.where(is_known, 1 / (swing + known_noise), 0)
 
-    correlations = _correlations(residuals * np.sqrt(weights), count, timetable.overlap)
+    standardised = residuals * np.sqrt(weights)
+    correlations = _correlations(standardised, count, timetable.overlap)
     # So many windows in a row tell as much as one does, of a level and of a variance.
     run, run_of_squares = (
         np.minimum(1 + 2 * _sum(correlations**power), count / FEWEST_INDEPENDENT)
@@ -76,7 +79,10 @@ def _predict(
     # Windows that are alike show less than their true spread.
     variance *= (count - 1) / (count - run)
     variance += 1 / (weights @ in_phase)[:, phase] + (run - 1) / _sum(weights)
-    reach = -stdtrit(freedom / run_of_squares, tail) * np.sqrt(variance)
+    # The tails are Student's for two reasons: the variance is estimated, and some days are wild.
+    wildness = _wildness(standardised, count)
+    deviate = -stdtrit(1 / (run_of_squares / freedom + wildness), tail)
+    reach = deviate * np.sqrt(variance * (1 - 2 * wildness))
     is_enough = (in_each[:, phase] >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
     return Prediction(levels[:, phase], np.where(is_enough, reach, np.nan))
 
@@ -86,10 +92,20 @@ def _correlations(residuals: Floats, count: Floats, overlap: float) -> Floats:
     width = residuals.shape[1]
     sums = np.fft.irfft(np.abs(np.fft.rfft(residuals, 2 * width)) ** 2)[:, :width]
     seen = np.nan_to_num(sums[:, 1:] / sums[:, :1])
-    # A short series shows too low a correlation, since its own mean follows the swing.
-    first = np.clip(seen[:, :1] + (1 + 4 * seen[:, :1]) / count, overlap, MOST_CORRELATION)
+    # A short series shows too low a correlation, since its mean follows the swing. And too low an
+    # estimate costs more false alarms than too high a one saves, so it is raised by its error too.
+    first = seen[:, :1]
+    first = first + (1 + 4 * first) / count + CAUTION * np.sqrt((1 - first**2) / count)
+    first = np.clip(first, overlap, MOST_CORRELATION)
     return np.maximum(seen * np.cumprod(seen > 0, axis=1), first ** np.arange(1, width))
 
 
-def _sum(values: Floats) -> Floats:
+def _wildness(residuals: Floats, count: Floats) -> Floats:
+    """1 over the freedom of the t distribution that has their kurtosis, as far as that is shown."""
+    excess = count * _sum(residuals**4) / _sum(residuals**2) ** 2 - 3
+    shown = np.maximum(np.nan_to_num(excess) - CAUTION * np.sqrt(24 / count), 0)
+    return shown / (4 * shown + 6)
+
+
+def _sum(values: Floats | Mask) -> Floats:
     return values.sum(axis=1, keepdims=True)
