@@ -14,7 +14,7 @@ from frame_metrics._accessor import types
 from frame_metrics._accessor.plots.namespace import Plots
 from frame_metrics._catalog import DEFINITIONS, families
 from frame_metrics._declaration.definition import DECLARED, REQUIRED
-from frame_metrics._evaluation.inputs import PREDICTION
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH
 
 ROOT = Path(__file__).parents[1]
 NOTICE = "Written by scripts/write_from_catalog.py. Change the catalog, not this file."
@@ -120,10 +120,11 @@ def _parameters(definition, pred_type, shared):
 
 
 def _array_parameters(definition):
+    annotations = {PREDICTION: "Values | ColumnsByLabel"}
+    if not definition.kind.reads_truth(definition.defaults):
+        annotations[TRUTH] = "Values | None"
     inputs = [
-        _parameter(
-            argument.name, "Values | ColumnsByLabel" if argument.role == PREDICTION else "Values"
-        )
+        _parameter(argument.name, annotations.get(argument.role, "Values"))
         for argument in definition.family.arguments
     ]
     options = [

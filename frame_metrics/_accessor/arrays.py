@@ -100,6 +100,8 @@ def _is_list_of_names(value: object) -> bool:
 
 def _take_argument(columns: ArrayColumns, name: str, role: Role, value: object) -> object:
     """Add an argument to the frame, and give it back with labels in place of its values."""
+    if value is None and role == TRUTH:
+        return None
     if role.is_many:
         return columns.add_matrix(name, value)
     if role.takes_labelled(value):

@@ -11,7 +11,7 @@ from frame_metrics._accessor import types as t
 from frame_metrics._accessor.types import Values
 from frame_metrics._evaluation.inputs import ColumnsByLabel
 
-__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'mase', 'rmsse', 'pinball', 'scaled_pinball', 'crps', 'wql', 'coverage', 'interval_width', 'winkler', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'hamming_loss', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'net_benefit', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'd2_log_loss', 'd2_brier', 'hinge_loss', 'ece', 'calibration_slope', 'calibration_intercept', 'observed_expected', 'top_k_accuracy', 'ndcg', 'dcg', 'mrr', 'precision_at_k', 'recall_at_k', 'map_at_k', 'hit_rate', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
+__all__ = ['me', 'mae', 'mse', 'rmse', 'msle', 'rmsle', 'mape', 'smape', 'wape', 'median_ae', 'max_error', 'r2', 'explained_variance', 'ccc', 'huber', 'log_cosh', 'd2_absolute_error', 'd2_pinball', 'poisson_deviance', 'gamma_deviance', 'tweedie_deviance', 'd2_tweedie', 'mean_truth', 'mean_pred', 'mase', 'rmsse', 'pinball', 'scaled_pinball', 'crps', 'wql', 'coverage', 'interval_width', 'winkler', 'tp', 'fp', 'fn', 'tn', 'accuracy', 'hamming_loss', 'balanced_accuracy', 'precision', 'ppv', 'recall', 'sensitivity', 'tpr', 'specificity', 'tnr', 'npv', 'fdr', 'fpr', 'fnr', 'f1', 'fbeta', 'jaccard', 'mcc', 'kappa', 'youden_j', 'selection_rate', 'positive_likelihood_ratio', 'negative_likelihood_ratio', 'net_benefit', 'roc_auc', 'average_precision', 'gini', 'ks', 'log_loss', 'brier', 'd2_log_loss', 'd2_brier', 'hinge_loss', 'ece', 'calibration_slope', 'calibration_intercept', 'observed_expected', 'top_k_accuracy', 'ndcg', 'dcg', 'mrr', 'precision_at_k', 'recall_at_k', 'map_at_k', 'hit_rate', 'mean_score', 'homogeneity', 'completeness', 'v_measure', 'rand', 'adjusted_rand', 'mutual_info', 'normalized_mutual_info', 'adjusted_mutual_info', 'fowlkes_mallows', 'purity', 'silhouette', 'davies_bouldin', 'dunn', 'calinski_harabasz', 'inertia']
 
 class ExpressionMetrics:
     def __init__(self, expression: pl.Expr) -> None: ...
@@ -155,11 +155,15 @@ def mean_truth(truth: t.Values, pred: t.Values | ColumnsByLabel, *, weight: Valu
 def mean_truth(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
 @overload
-def mean_pred(truth: t.Values, pred: t.Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+def mean_pred(truth: t.Values | None, pred: t.Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The mean of the prediction, over every row that has one. The truth may be null, or `None`.
+
+To hold it beside `mean_truth`, first filter out the rows that have no truth."""
 @overload
 def mean_pred(truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    """The mean of the prediction, over every row that has one. The truth may be null, or `None`.
+
+To hold it beside `mean_truth`, first filter out the rows that have no truth."""
 @overload
 def mase(truth: t.Values, pred: t.Values | ColumnsByLabel, *, order_by: t.Values | None = None, season: int = 1, train: Any = None, series: t.Values | None = None, cutoff: t.Values | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
@@ -359,11 +363,17 @@ def youden_j(truth: t.Values, pred: t.Values | ColumnsByLabel, *, threshold: flo
 def youden_j(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """Youden's J, or informedness."""
 @overload
-def selection_rate(truth: t.Values, pred: t.Values | ColumnsByLabel, *, threshold: float | t.Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
-    """The share of rows predicted positive."""
+def selection_rate(truth: t.Values | None, pred: t.Values | ColumnsByLabel, *, threshold: float | t.Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The share of rows predicted positive. The truth may be null, or `None`.
+
+It needs the truth only with `at=` or `average=`, and in the tables of thresholds and of
+classes. There it leaves out the rows that have none."""
 @overload
 def selection_rate(truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
-    """The share of rows predicted positive."""
+    """The share of rows predicted positive. The truth may be null, or `None`.
+
+It needs the truth only with `at=` or `average=`, and in the tables of thresholds and of
+classes. There it leaves out the rows that have none."""
 @overload
 def positive_likelihood_ratio(truth: t.Values, pred: t.Values | ColumnsByLabel, *, threshold: float | t.Values | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """By how much a positive prediction multiplies the odds of being positive."""
@@ -514,6 +524,12 @@ def hit_rate(relevance: t.Values, score: t.Values | ColumnsByLabel, *, k: int | 
 @overload
 def hit_rate(relevance: t.ColumnSpec, score: t.OneModel, *, k: int | None = None, **shared: Unpack[t.ForExpression]) -> pl.Expr:
     """The share of queries with a relevant item in the top `k`."""
+@overload
+def mean_score(score: t.Values | ColumnsByLabel, *, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
+    """The mean of marks, ratings or rewards. Of Booleans, the share that are true."""
+@overload
+def mean_score(score: t.OneModel, **shared: Unpack[t.ForExpression]) -> pl.Expr:
+    """The mean of marks, ratings or rewards. Of Booleans, the share that are true."""
 @overload
 def homogeneity(truth: t.Values, cluster: t.Values | ColumnsByLabel, *, noise: Hashable = None, weight: Values | None = None, missing: t.Missing = 'drop') -> float:
     """How far each cluster holds one class only."""

@@ -149,10 +149,14 @@ class MetricMethods(OnFrame[Frame, Score]):
         """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
     @overload
     def mean_pred(self, truth: t.ColumnSpec, pred: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
-        """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+        """The mean of the prediction, over every row that has one. The truth may be null, or `None`.
+
+To hold it beside `mean_truth`, first filter out the rows that have no truth."""
     @overload
     def mean_pred(self, truth: t.ColumnSpec, pred: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
-        """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+        """The mean of the prediction, over every row that has one. The truth may be null, or `None`.
+
+To hold it beside `mean_truth`, first filter out the rows that have no truth."""
     @overload
     def mase(self, truth: t.ColumnSpec, pred: t.OneModel, *, order_by: t.ColumnSpec, season: int = 1, train: Any = None, series: t.KeysSpec | None = None, cutoff: t.ColumnSpec | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """Mean absolute scaled error. Below 1 beats repeating the value of a season earlier."""
@@ -353,10 +357,16 @@ class MetricMethods(OnFrame[Frame, Score]):
         """Youden's J, or informedness."""
     @overload
     def selection_rate(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
-        """The share of rows predicted positive."""
+        """The share of rows predicted positive. The truth may be null, or `None`.
+
+It needs the truth only with `at=` or `average=`, and in the tables of thresholds and of
+classes. There it leaves out the rows that have none."""
     @overload
     def selection_rate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForTable]) -> Frame:
-        """The share of rows predicted positive."""
+        """The share of rows predicted positive. The truth may be null, or `None`.
+
+It needs the truth only with `at=` or `average=`, and in the tables of thresholds and of
+classes. There it leaves out the rows that have none."""
     @overload
     def positive_likelihood_ratio(self, truth: t.ColumnSpec, pred: t.OneModel, *, threshold: float | t.ColumnSpec | Mapping[Any, Any] | None = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: Literal["binary", "macro", "micro", "weighted", "samples"] = 'binary', labels: Iterable[Hashable] | None = None, **shared: Unpack[t.ForScore]) -> Score:
         """By how much a positive prediction multiplies the odds of being positive."""
@@ -507,6 +517,12 @@ less the highest other one."""
     @overload
     def hit_rate(self, relevance: t.ColumnSpec, score: t.ModelsSpec, *, k: int | None = None, **shared: Unpack[t.ForTable]) -> Frame:
         """The share of queries with a relevant item in the top `k`."""
+    @overload
+    def mean_score(self, score: t.OneModel, **shared: Unpack[t.ForScore]) -> Score:
+        """The mean of marks, ratings or rewards. Of Booleans, the share that are true."""
+    @overload
+    def mean_score(self, score: t.ModelsSpec, **shared: Unpack[t.ForTable]) -> Frame:
+        """The mean of marks, ratings or rewards. Of Booleans, the share that are true."""
     @overload
     def homogeneity(self, truth: t.ColumnSpec, cluster: t.OneModel, *, noise: Hashable = None, **shared: Unpack[t.ForScore]) -> Score:
         """How far each cluster holds one class only."""

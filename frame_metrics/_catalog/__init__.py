@@ -11,7 +11,7 @@ from frame_metrics._declaration.definition import DECLARED, Definition
 from frame_metrics._declaration.family import Family, family_named
 
 # Each folder of `_families`, in the order of the listing and the reference.
-FOLDERS = ("regression", "forecasts", "labels", "scores", "search", "clusters", "geometry")
+FOLDERS = ("regression", "forecasts", "labels", "scores", "search", "marks", "clusters", "geometry")
 
 
 def families() -> Iterator[Family]:

@@ -22,6 +22,9 @@ _NAMES = {
     "search": """
         ndcg dcg mrr precision_at_k recall_at_k map_at_k hit_rate
     """,
+    "marks": """
+        mean_score
+    """,
     "clusters": """
         homogeneity completeness v_measure rand adjusted_rand mutual_info normalized_mutual_info
         adjusted_mutual_info fowlkes_mallows purity

@@ -31,7 +31,7 @@ from frame_metrics._declaration.family import Example, Family
 from frame_metrics._declaration.intervals import IntervalPolicy
 from frame_metrics._declaration.options import Call, ColumnOption, FrameOption, Option, Options
 from frame_metrics._declaration.slices import SlicePolicy
-from frame_metrics._evaluation.inputs import ColumnsByLabel, Inputs
+from frame_metrics._evaluation.inputs import TRUTH, ColumnsByLabel, Inputs
 from frame_metrics._evaluation.plan import Plan
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -99,6 +99,9 @@ class Kind:
     # For metrics that score a set of rows which must not be pooled with others: the set's name,
     # such as "query". The accessor then needs `per=`, and `weight` weighs the units.
     unit: str | None = None
+    # Given all options, whether its metrics read the truth that their family takes. If not, the
+    # planner gets inputs without one, and so a row counts whatever its truth is.
+    reads_truth: Callable[[Options], bool] = lambda options: True
 
     def __call__(self, **facts: Unpack[Facts]) -> Callable[[F], F]:
         def declare(function: F) -> F:
@@ -208,6 +211,11 @@ class ChosenMetric:
     def range(self) -> tuple[float, float]:
         given = self.definition.range_given
         return given(self.options) if given else self.definition.range
+
+    @property
+    def reads_truth(self) -> bool:
+        definition = self.definition
+        return TRUTH in definition.family.roles and definition.kind.reads_truth(self.options)
 
     @property
     def frame_options(self) -> list[str]:

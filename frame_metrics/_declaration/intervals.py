@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from math import inf
-from typing import Self, TypeAlias
+from typing import Literal, Self, TypeAlias
 
 from frame_metrics._core.arrays import Floats
 from frame_metrics._declaration.bound import BoundMetric
@@ -51,6 +51,9 @@ class Resample:
     # Give this for a distance that is truly 0 for some models, but never 0 in a sample. From the
     # metric's options, it says about how many standard errors above 0 noise alone puts it.
     size_of_noise: Callable[[Options], float] | None = None
+    # Set this for a mean of the predictions themselves, which is a share where they are 0 or 1.
+    # Declare "single". A call makes it "averaged" where each row holds the mean of a unit.
+    marks: Literal["single", "averaged"] | None = None
     # The metric's range, which a call fills in.
     range: tuple[float, float] = (-inf, inf)
 

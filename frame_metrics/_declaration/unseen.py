@@ -49,8 +49,13 @@ class TrueClasses:
 
     @classmethod
     def of(cls, rows: Rows, inputs: Inputs, pos_label: Hashable, unit: Ints | None) -> TrueClasses:
-        """`unit` has each row's place in its group, where rows are drawn together."""
-        if pos_label is None:
+        """`unit` has each row's place in its group, where rows are drawn together.
+
+        Without a truth, all the rows of a group are one class.
+        """
+        if inputs.given(TRUTH) is None:
+            labelled = np.zeros(rows.length, np.int64), 1
+        elif pos_label is None:
             codes, distinct = factorize(rows.columns[inputs.truth.alias])
             labelled = codes, len(distinct)
         else:
@@ -111,11 +116,11 @@ class UnseenRows:
             return self.of_tags(rows, all_inputs, unit)
         classes = TrueClasses.of(rows, inputs, self.pos_label, unit)
         weight = [pl.col(WEIGHT).alias(inputs.weight.alias)] if inputs.weight else []
-        labels = rows.columns[inputs.truth.alias].gather(classes.chosen[ROW])
-        seen = classes.chosen.select(
-            GROUP, ROW, CLUMP, TRUTH_PLACE, labels.alias(inputs.truth.alias), *weight
-        )
-        truths = pl.concat([seen, self._absent_class(rows, inputs, seen)])
+        truths = classes.chosen.select(GROUP, ROW, CLUMP, TRUTH_PLACE, *weight)
+        if inputs.given(TRUTH):
+            labels = rows.columns[inputs.truth.alias].gather(classes.chosen[ROW])
+            seen = truths.with_columns(labels.alias(inputs.truth.alias))
+            truths = pl.concat([seen, self._absent_class(rows, inputs, seen)])
         predictions = self.predictions(rows, classes, all_inputs)
         return truths.join(predictions, on=GROUP).sort(GROUP, TRUTH_PLACE, PREDICTION_PLACE)
 

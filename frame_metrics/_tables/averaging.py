@@ -179,8 +179,10 @@ def count_units(
 
 def policy_over_units(definition: Definition) -> Resample:
     """Units are independent, however a metric's rows hang together within one."""
+    of_rows = definition.interval
     return Resample(
-        is_error_size=definition.direction == "minimize" and definition.range == (0, inf)
+        is_error_size=definition.direction == "minimize" and definition.range == (0, inf),
+        marks="averaged" if isinstance(of_rows, Resample) and of_rows.marks else None,
     )
 
 

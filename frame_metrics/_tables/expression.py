@@ -20,12 +20,12 @@ from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.options import KeysOption, Option
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._evaluation.inputs import Role
+from frame_metrics._evaluation.inputs import TRUTH, Role
 from frame_metrics._evaluation.native import aggregated_score, runs_natively
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._hosts.elements import Element, Lists
 from frame_metrics._hosts.polars_frames import InputSelection, name_of
-from frame_metrics._tables.models import take_models
+from frame_metrics._tables.models import require_roles, take_models
 from frame_metrics._tables.scores import as_column
 
 
@@ -34,6 +34,8 @@ class ScoreExpression:
         self, metric: ChosenMetric, given: Mapping[Role, object], weight: object, missing: str
     ) -> None:
         require_choice("missing", missing, ("drop", "raise"))
+        given = {role: spec for role, spec in given.items() if spec is not None or role != TRUTH}
+        require_roles(metric, given)
         # Every input gets a stand-in label, under which the plan finds it in a frame later.
         self._inputs: dict[str, pl.Expr] = {}
         self._lists: dict[Lists, Lists] = {}

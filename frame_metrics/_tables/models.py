@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, count
 from typing import TYPE_CHECKING, Any
@@ -203,7 +203,7 @@ def take_models(
 def _inputs_by_metric(
     metrics: Sequence[ChosenMetric], models: Sequence[Inputs]
 ) -> list[Sequence[Inputs]]:
-    """For each metric, each model's inputs. A null truth matters only to metrics that take one.
+    """For each metric, each model's inputs. A null truth matters only to metrics that read one.
 
     Any other role holds for the whole call: a point without its features is in no score of
     `cluster_scores`.
@@ -211,15 +211,19 @@ def _inputs_by_metric(
     given = dict(models[0].by_role)
     found = []
     for metric in metrics:
-        family = metric.definition.family
-        for argument in family.arguments:
-            if argument.role not in given:
-                raise _not_given(metric.definition, argument)
-        ignores_truth = TRUTH in given and TRUTH not in family.roles
+        require_roles(metric, given)
+        ignores_truth = TRUTH in given and not metric.reads_truth
         found.append([inputs.without(TRUTH) for inputs in models] if ignores_truth else models)
-    if found and all(inputs is not models for inputs in found):
+    takes_truth = any(TRUTH in metric.definition.family.roles for metric in metrics)
+    if metrics and TRUTH in given and not takes_truth:
         warn_of_no_effect("truth", "none of the metrics takes one")
     return found
+
+
+def require_roles(metric: ChosenMetric, given: Collection[Role]) -> None:
+    for argument in metric.definition.family.arguments:
+        if argument.role not in given and (argument.role != TRUTH or metric.reads_truth):
+            raise _not_given(metric.definition, argument)
 
 
 def _not_given(definition: Definition, argument: Argument) -> MetricsError:

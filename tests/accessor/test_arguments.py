@@ -151,6 +151,16 @@ def test_the_options_of_a_metric_beside_any_of_its_others(case):
                 if case.name == "youden_j" and {"threshold", "at"} & set(options):
                     # J is the same for either of two classes, so their average is J too.
                     changes.pop("average", None)
+                if (
+                    case.name == "selection_rate"
+                    and options.keys() <= {"threshold", "labels"}
+                    and "threshold" in options
+                ):
+                    # pos_label says which class the scores are for, and that flags no other row.
+                    label = changes.pop("pos_label")
+                    assert outcome(method, **arguments, pos_label=label) == outcome(
+                        method, **arguments
+                    )
                 assert_are_heard(method, arguments, changes, before)
     assert heard == set(names)
 

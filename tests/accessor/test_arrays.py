@@ -32,9 +32,8 @@ def score(case, rows, container, weight=None):
 
     options = case.options | {name: values(column) for name, column in case.column_options.items()}
     function = getattr(fm, case.name)
-    value = function(
-        values(case.first), values(case.second), weight=weight and values(weight), **options
-    )
+    arrays = map(values, case.arguments_with(case.second))
+    value = function(*arrays, weight=weight and values(weight), **options)
     assert type(value) is float
     return None if isnan(value) else value
 

@@ -44,7 +44,7 @@ def scores(case, metric, frame=ROWS, ci=0.9):
     if case.family == "geometry":
         return frame.metrics.cluster_scores(*case.arguments, metrics=[metric], by="g")
     try:
-        return frame.metrics.evaluate(*case.arguments, [metric], by="g", ci=ci, **per)
+        return frame.metrics.evaluate(*case.pair, [metric], by="g", ci=ci, **per)
     except fm.MetricsError as refusal:
         assert "no valid interval" in str(refusal)  # noqa: PT017
         return scores(case, metric, frame, None)

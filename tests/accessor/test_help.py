@@ -30,7 +30,7 @@ def test_the_help_has_every_argument_and_an_example_that_runs(name):
 @pytest.mark.parametrize("definition", METRICS, ids=lambda definition: definition.name)
 def test_the_value_in_the_example_is_that_of_the_reference(definition):
     example = definition.kind.example or definition.family.example
-    first, second = example.arguments
+    first, second = (None, *example.arguments)[-2:]
     required = [name for name, default in definition.defaults.items() if default is REQUIRED]
     options = {name: definition.options[name].example for name in required} | example.options
     case = Case(definition.name, first, getattr(second, "_columns", second), options)

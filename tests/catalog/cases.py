@@ -50,9 +50,22 @@ class Case:
         return "quantiles" if self.family == "forecasts" else "class_scores"
 
     @property
-    def arguments(self):
+    def pair(self):
+        """The first two arguments of a call such as `evaluate`, with None for no truth."""
         has_several = isinstance(self.second, dict)
         return self.first, getattr(fm, self.maker)(self.second) if has_several else self.second
+
+    @property
+    def arguments(self):
+        """Those of the metric's method."""
+        return self.arguments_with(self.pair[1])
+
+    def arguments_with(self, second):
+        return (second,) if self.first is None else (self.first, second)
+
+    @property
+    def reads_first(self):
+        return FAMILIES[self.family].reads_first(self)
 
     @property
     def column_options(self):
@@ -63,7 +76,7 @@ class Case:
     def columns(self):
         first = self.first if isinstance(self.first, list) else [self.first]
         second = self.second.values() if isinstance(self.second, dict) else [self.second]
-        return [*first, *second, *self.column_options.values()]
+        return [*(first if self.reads_first else []), *second, *self.column_options.values()]
 
     @property
     def scores_lists(self):
@@ -98,17 +111,19 @@ class Case:
         options = {name: _values(rows, column) for name, column in self.column_options.items()}
         if "order_by" in options:
             options["every_time"] = frame[self.options["order_by"]].drop_nulls().to_list()
-        first, second = (_values(rows, columns) for columns in (self.first, self.second))
+        first = _values(rows, self.first) if self.reads_first else [None] * len(rows)
+        second = _values(rows, self.second)
         if isinstance(self.second, dict) and "pos_label" in self.options:
             second = [scores[self.options["pos_label"]] for scores in second]
-        return reference(self.family, self.name, first, second, **self.options | options)
+        lists = (second,) if self.first is None else (first, second)
+        return reference(self.family, self.name, *lists, **self.options | options)
 
 
-def reference(family, name, first, second, **options):
+def reference(family, name, *lists, **options):
     references = import_module(f"tests.families.{family}.references")
     assert hasattr(references, name), f"add {name} to tests/families/{family}/references.py"
     with decimal.localcontext(prec=60):
-        value = getattr(references, name)(first, second, **options)
+        value = getattr(references, name)(*lists, **options)
     return None if value is None else float(value)
 
 
@@ -160,7 +175,7 @@ class Batch(tuple):
         metrics = [fm.metric(case.name, **case.options) for case in self]
         method = "cluster_scores" if self[0].family == "geometry" else "evaluate"
         shared |= self[0].per(shared.get("by"))
-        return call(host, frame, method, *self[0].arguments, metrics=metrics, **shared)
+        return call(host, frame, method, *self[0].pair, metrics=metrics, **shared)
 
 
 def _batches():
@@ -168,7 +183,8 @@ def _batches():
     batches = defaultdict(list)
     for case in CASES:
         is_alone = case in PLAIN or case.family == "geometry"
-        batches[case if is_alone else str((case.first, case.second, case.options))].append(case)
+        shared = str((case.first, case.second, case.options, case.reads_first))
+        batches[case if is_alone else shared].append(case)
     return [Batch(cases) for cases in batches.values()]
 
 

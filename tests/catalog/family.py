@@ -23,7 +23,8 @@ def no_variants(definition):
 
 @dataclass(frozen=True, kw_only=True)
 class Family:
-    # The first two arguments, among the columns of `tests.catalog.data`.
+    # The first two arguments, among the columns of `tests.catalog.data`. In a family without a
+    # truth, the first is None, and the references take only one list.
     columns: tuple
     # The same among those of `tests.engines.remote.agreement`.
     remote_columns: tuple
@@ -50,5 +51,7 @@ class Family:
     scores_lists: bool = False
     # Whether a gap in the first two arguments has a meaning. The references then get it, as None.
     reads_gaps: bool = False
+    # From a case, whether its metric reads its first argument, so that a gap there costs a row.
+    reads_first: Callable = lambda case: case.first is not None
     # The scales of `tests.catalog.test_properties` at which the family's inputs differ.
     scales: tuple = ("plain",)

@@ -87,8 +87,9 @@ def test_long_form_equals_wide_form(case):
     long = pl.concat([other.with_columns(m=pl.lit("b")), FRAME.with_columns(m=pl.lit("a"))])
     for shared in ({"by": "g", "total": True}, {"by": "half", "per": "g"}):
         shared = case.per() | shared
-        models = {"a": case.arguments[1], "b": second}
-        expected = call("polars", wide, case.name, case.first, models, **case.options, **shared)
+        models = {"a": case.pair[1], "b": second}
+        arguments = case.arguments_with(models)
+        expected = call("polars", wide, case.name, *arguments, **case.options, **shared)
         for host in HOSTS:
             found = scores(case, long, host, model="m", **shared)
             assert found.columns == expected.columns

@@ -102,7 +102,7 @@ def test_the_unit_of_the_weights_does_not_matter(batch):
 def test_values_lie_in_the_declared_range(batch):
     for case, weight in product(batch, (None, some_weight(batch))):
         found = by_group(batch, weight)[case.name].drop_nulls()
-        (chosen,) = resolve(fm.metric(case.name, **case.options), case.arguments[1])
+        (chosen,) = resolve(fm.metric(case.name, **case.options), case.pair[1])
         assert found.is_between(*chosen.range).all(), case
 
 
@@ -124,6 +124,12 @@ def test_the_declared_direction_prefers_the_better_model(case):
         wide = rows.with_columns(pl.col("highest") + 1)
         assert case.definition.direction == "minimize"
         assert values(case, rows) < values(case, wide)
+        return
+    elif case.family == "marks":
+        # With no truth to be near to, the better model is the one with the higher marks.
+        lower = rows.with_columns(pl.col(case.second) - 1)
+        better, worse = (case.definition.as_loss(values(case, f)[0]) for f in (rows, lower))
+        assert better < worse
         return
     elif case.name == "calibration_slope":
         # Certain answers that are wrong leave it no answer, so the worse model is reversed.
@@ -175,14 +181,14 @@ def test_missing_rows_can_be_refused(case):
 @each_metric
 def test_each_model_keeps_all_its_rows(case):
     if isinstance(case.second, dict):
-        models = {"one": case.arguments[1], "other": case.arguments[1]}
+        models = {"one": case.pair[1], "other": case.pair[1]}
         frames = ROWS, ROWS
     else:
         holed = pl.when(pl.col("time") % 3 > 0).then(case.second)
         models = {"one": case.second, "other": holed}
         frames = ROWS, ROWS.with_columns(holed.alias(case.second))
     options = case.options | case.per("g")
-    table = getattr(ROWS.metrics, case.name)(case.first, models, by="g", **options)
+    table = getattr(ROWS.metrics, case.name)(*case.arguments_with(models), by="g", **options)
     assert_columns(table, model=["one", "other"] * len(GROUPS))
     for model, frame in zip(models, frames, strict=True):
         alone = scores(case, frame, by="g").select("n", "n_missing", case.name)

@@ -82,7 +82,7 @@ def frames(draw, offset, unit):
 
 def floor(case, unit):
     """Where terms cancel, the result is as exact as they are. Nothing else has a floor."""
-    if case.name in ("me", "mean_truth", "mean_pred"):
+    if case.name in ("me", "mean_truth", "mean_pred", "mean_score"):
         return 1e-14 * unit
     unbounded = ("mutual_info", "calibration_slope", "calibration_intercept")
     is_a_difference = case.definition.range[1] == 1 or case.name in unbounded
@@ -111,7 +111,7 @@ def check(cases, frame, weight, host, unit):
         metrics = [fm.metric(case.name, name=str(case), **case.options) for case in cases]
         method = "cluster_scores" if cases[0].family == "geometry" else "evaluate"
         shared = {"by": "g", "weight": weight, **cases[0].per("g")}
-        table = call(host, frame, method, *cases[0].arguments, metrics=metrics, **shared)
+        table = call(host, frame, method, *cases[0].pair, metrics=metrics, **shared)
     for case in cases:
         expected = [case.expected(rows, weight) for rows in groups]
         rows = frame.select("g", "times", *case.columns).rows()

@@ -92,12 +92,12 @@ def test_expressions_in_select_and_over(case):
 
 @each_metric
 def test_the_namespace_of_expressions_and_fm_on(case):
-    first, second = case.arguments
+    first, *others = case.arguments
     rows, expected = GROUPS["a first"], by_group(case, None)[0]
-    score = getattr(pl.col(first).metrics, case.name)(second, **case.options)
+    score = getattr(pl.col(first).metrics, case.name)(*others, **case.options)
     assert_values(rows.select(score)[case.name], [expected])
     for frame in (rows, rows.to_pandas()):
-        value = getattr(fm.on(frame), case.name)(first, second, **case.options, **case.per())
+        value = getattr(fm.on(frame), case.name)(first, *others, **case.options, **case.per())
         assert isinstance(value, float)
         assert_values([value], [expected])
 

@@ -18,7 +18,9 @@ def test_invalid_weights(case):
 
 
 @pytest.mark.parametrize(
-    "case", [c for c in PLAIN if c.family in ("regression", "forecasts", "geometry")], ids=str
+    "case",
+    [c for c in PLAIN if c.family in ("regression", "forecasts", "geometry") and c.reads_first],
+    ids=str,
 )
 def test_an_infinite_truth_or_feature(case):
     column = case.columns[0]
@@ -29,7 +31,7 @@ def test_an_infinite_truth_or_feature(case):
     "case", [c for c in PLAIN if c.family not in ("labels", "clusters")], ids=str
 )
 def test_text_for_numbers_is_refused_at_the_call(case):
-    column = case.columns[0 if case.family == "geometry" else 1]
+    column = case.columns[0 if case.family == "geometry" or not case.reads_first else 1]
     lazy = ROWS.cast({column: pl.String}).lazy()
     with pytest.raises(fm.MetricsError, match=f'"{column}" holds text.*needs numbers'):
         getattr(lazy.metrics, case.name)(*case.arguments, **case.options, **case.per())

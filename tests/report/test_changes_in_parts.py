@@ -77,3 +77,12 @@ def test_a_class_that_stops_being_predicted(is_still_true):
     )
     said = faults(df)["sentence"].str.contains('never predicts the class "rare" from 2026-05-25 on')
     assert said.sum() == is_still_true
+
+
+def test_a_class_is_held_against_its_truth_only_on_labelled_rows():
+    label = pl.when(Y > 16).then(pl.lit("rare")).otherwise((Y > 0).cast(pl.String))
+    labelled = SIGNED.with_columns(y=label, new=label)
+    # So many rows without a label and without the class make its share of all rows fall.
+    others = labelled.filter(LATE).with_columns(y=pl.lit(None, pl.String), new=pl.lit("true"))
+    found = faults(pl.concat([labelled, *[others] * 30]))
+    assert not found["sentence"].str.contains("never predicts the class").any()

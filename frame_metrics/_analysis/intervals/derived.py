@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.marks import are_right_or_wrong
 from frame_metrics._analysis.intervals.moments import MOST_SKEWNESS, ScoreMoments
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.rare_events import MANY_EVENTS
@@ -20,7 +21,7 @@ from frame_metrics._declaration.ends import NO_SPREAD, Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._declaration.unseen import has_one_class_a_row
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.influence import Influence, telling_weight
+from frame_metrics._evaluation.influence import Influence, influence_of, telling_weight
 
 # Under this many rows, the bootstrap gives the better interval. Uneven weights count as fewer.
 FEWEST_ROWS = 100
@@ -46,13 +47,24 @@ class Derived:
     scored: Scored
     influence: Influence
     common_truths: list[Term]
+    # Whether it is a mean of marks that are all 0 or 1.
+    is_share: bool
     is_difference: bool = False
+
+    @classmethod
+    def of(cls, evaluation: Evaluation, scored: Scored, common_truths: list[Term]) -> Derived:
+        influence = influence_of(evaluation, scored.metric.plan)
+        is_share = are_right_or_wrong(evaluation, scored.inputs, scored.method)
+        return cls(evaluation, scored, influence, common_truths, is_share)
 
     @np.errstate(invalid="ignore")
     def minus(self, baseline: Derived) -> Derived:
         scored = replace(self.scored, value=self.scored.value - baseline.scored.value)
         influence = self.influence.minus(baseline.influence)
-        return replace(self, scored=scored, influence=influence, is_difference=True)
+        is_share = self.is_share and baseline.is_share
+        return replace(
+            self, scored=scored, influence=influence, is_share=is_share, is_difference=True
+        )
 
     @np.errstate(all="ignore")
     def ends(self, level: float | Floats, *, is_remote: bool) -> Ends:
@@ -73,7 +85,8 @@ class Derived:
     def widened(self, ends: Ends, variance: Floats, level: float | Floats) -> tuple[Ends, Floats]:
         """Where few rows vary and there is no bootstrap, take the variance that many would give."""
         least, size = self._least_variance, np.full(len(variance), float(MANY_EVENTS))
-        is_coarse = variance < least
+        # The spread of equal marks may be lost in rounding, which leaves it NaN.
+        is_coarse = ~(variance >= least) if self.is_share else variance < least
         for is_withheld in ends.withheld.values():
             is_coarse &= ~is_withheld
         wide = self._of_moments(ScoreMoments(least, 0 * least, size), level)
@@ -95,7 +108,9 @@ class Derived:
             is_rare |= n_used - count < MANY_EVENTS
         is_biased = np.abs(self.influence.bias) > MOST_BIAS * np.sqrt(variance)
         ends = ends.without(np.isinf(value), INFINITE).without(is_rare, RARE_CLASS)
-        ends = ends.without(~(np.isfinite(variance) & (variance > 0)), NO_SPREAD)
+        # Made-up rows give a share an interval even where no cluster differs from the others.
+        is_spread = variance >= 0 if self.is_share else variance > 0
+        ends = ends.without(~(np.isfinite(variance) & is_spread), NO_SPREAD)
         ends = ends.without(is_biased, BIASED)
         never_differ = self.is_difference & (value == 0) & (variance == 0) & ~is_rare
         return replace(ends, p_value=np.where(never_differ, 1.0, ends.p_value))
@@ -104,6 +119,10 @@ class Derived:
     def _least_variance(self) -> Floats:
         """That of so many rows that each move the score by a whole step."""
         method, step = self.scored.method, self.influence.step
+        if self.is_share:
+            evaluation, inputs = self.evaluation, self.scored.inputs
+            step = telling_weight(evaluation, inputs) / evaluation.group_values(inputs.total_weight)
+            return MANY_EVENTS * step**2
         if self.is_difference and not method.is_right_or_wrong:
             # Two close models can be right and wrong on one row, but hardly score it far apart.
             return 0 * step
@@ -126,6 +145,8 @@ class Derived:
         low, high = moments.interval(value, level, is_difference=self.is_difference)
         if self.is_difference:
             return Ends(low, high, {}, moments.p_value(value))
+        if self.is_share:
+            return Ends(np.clip(low, 0, 1), np.clip(high, 0, 1))
         return Ends(*self._with_unseen_errors(low, high))
 
     def _with_unseen_errors(self, low: Floats, high: Floats) -> tuple[Floats, Floats]:

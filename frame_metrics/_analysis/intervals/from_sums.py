@@ -13,6 +13,7 @@ import numpy as np
 
 from frame_metrics._analysis.intervals import percentiles
 from frame_metrics._analysis.intervals.derived import Derived, common_truths
+from frame_metrics._analysis.intervals.marks import counts_of_marks
 from frame_metrics._analysis.intervals.percentiles import Scored
 from frame_metrics._analysis.intervals.resampler import Resampler
 from frame_metrics._analysis.intervals.unit_sums import UnitSums
@@ -24,7 +25,7 @@ from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.ends import Ends
 from frame_metrics._declaration.intervals import Resample
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.influence import influence_of, sums_behind, weight_sums
+from frame_metrics._evaluation.influence import sums_behind, weight_sums
 from frame_metrics._evaluation.regrouped import some_groups
 
 # More sums than this take longer than the bootstrap.
@@ -51,6 +52,7 @@ class FromSums:
             evaluation.schedule(product.sum for product in products)
             evaluation.schedule((total(ONE, inputs.used), *weight_sums(inputs)))
             evaluation.schedule(self._common_truths(metric, method))
+            evaluation.schedule(counts_of_marks(inputs, method))
 
     def intervals(
         self, evaluation: Evaluation, together: Sequence[Scored], level: float | Floats
@@ -111,12 +113,9 @@ class FromSums:
             if self._sums_behind(scored.metric) is not None
         }
         evaluation.schedule(count for counts in truths.values() for count in counts)
-        return {
-            at: Derived(
-                evaluation, scores[at], influence_of(evaluation, scores[at].metric.plan), of
-            )
-            for at, of in truths.items()
-        }
+        for at in truths:
+            evaluation.schedule(counts_of_marks(scores[at].inputs, scores[at].method))
+        return {at: Derived.of(evaluation, scores[at], counts) for at, counts in truths.items()}
 
     def _completed(
         self,

@@ -10,6 +10,11 @@ import numpy as np
 
 from frame_metrics._analysis.intervals import blocks
 from frame_metrics._analysis.intervals.flags import unseen_flags
+from frame_metrics._analysis.intervals.marks import (
+    RIGHT_AND_WRONG,
+    ROUNDING_OF_A_MEAN,
+    are_right_or_wrong,
+)
 from frame_metrics._analysis.intervals.rare_events import event_sizes, size_of_reversal
 from frame_metrics._analysis.intervals.resampler import Resampled, Resampler, each_in_turn
 from frame_metrics._analysis.intervals.spread import DOWN, UP, Sides, Spread
@@ -24,7 +29,7 @@ from frame_metrics._declaration.unseen import UnseenRows, can_make_up_rows, has_
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.disagreement import differing_rows
 from frame_metrics._evaluation.evaluation import Evaluation
-from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.inputs import TRUTH, Inputs
 from frame_metrics._evaluation.plan import Plan, is_one_pass, of_each_row
 from frame_metrics._evaluation.regrouped import RegroupedEvaluation
 
@@ -66,7 +71,9 @@ class Scored:
         value = self.metric.plan.value
         if np.isinf(self.method.range).all() and is_one_pass(value):
             alone = of_each_row(part.rows, value)
-            below, above, above_one = map(part.has_row, (alone < 0, alone > 0, alone > 1))
+            slack = ROUNDING_OF_A_MEAN if has_flags and self.method.marks else 0
+            sides = alone < -slack, alone > 0, alone > 1 + slack
+            below, above, above_one = map(part.has_row, sides)
             limits[0, above & ~below] = 0
             limits[1, above & ~below & ~above_one & has_flags] = 1
             limits[1, below & ~above] = 0
@@ -103,7 +110,9 @@ def tests(
         return [tests(resampler, evaluation, baseline, [model], level)[0] for model in models]
     everyone = [baseline, *models]
     unseen = _unseen_rows(evaluation, everyone)
-    if unseen and not baseline.unseen:
+    if unseen and baseline.method.marks:
+        everyone[0] = replace(baseline, method=replace(baseline.method, is_right_or_wrong=True))
+    elif unseen and not baseline.unseen:
         # Under a root, as in rmse, the first event moves a difference far more than later ones do.
         unseen = replace(unseen, copies=1)
     compute = partial(_tests, resampler, everyone, unseen, level)
@@ -143,6 +152,11 @@ def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows
     if not can_make_up_rows(all_inputs):
         return None
     declared = models[0].unseen
+    if models[0].method.marks:
+        are_flags = all(are_right_or_wrong(evaluation, one.inputs, one.method) for one in models)
+        return RIGHT_AND_WRONG if are_flags else None
+    if all_inputs[0].given(TRUTH) is None:
+        return declared
     if not has_one_class_a_row(all_inputs[0]):
         return declared if declared and declared.of_tags else None
     return declared or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)

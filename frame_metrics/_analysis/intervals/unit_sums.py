@@ -71,7 +71,11 @@ class UnitSums:
             score = UnitScore.numbered(place)
             values = (scored.value[group] + moves / share, weight, size)
             columns |= dict(zip(score.aliases, map(pl.Series, values), strict=True))
-            method = Resample(is_error_size=scored.method.is_error_size, range=scored.method.range)
+            method = Resample(
+                is_error_size=scored.method.is_error_size,
+                marks="averaged" if scored.method.marks else None,
+                range=scored.method.range,
+            )
             means.append(Scored(_WEIGHTED_MEAN.averaged(score), method, scored.value))
             all_moves.append(moves)
         columns |= dict(zip(aliases, unit_keys, strict=True))

@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 
+from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric, Forms, Kind
 from frame_metrics._declaration.estimator_output import EstimatorOutput
 from frame_metrics._declaration.family import PREDICTED_VALUES, TRUE_VALUES, Example, Family
 from frame_metrics._declaration.options import Call, Options
 from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.plan import Plan
 from frame_metrics._families.labels.averages import counts_absent_classes, is_binary
 from frame_metrics._families.labels.benefit import Decisions
 from frame_metrics._families.labels.options import OPTIONS, takes_scores
@@ -30,6 +33,11 @@ from frame_metrics._families.labels.tags.planners import (
     plan_each_tag,
     plan_exact_match,
     plan_tag_average,
+)
+from frame_metrics._families.labels.without_truth import (
+    known_labels,
+    needs_true_classes,
+    plan_flagged,
 )
 
 FAMILY = Family(
@@ -59,6 +67,16 @@ def _bind_rate(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Op
     if not counts_absent_classes(metric.definition.function_with(options), options["average"]):
         return options
     return {**options, **shared_options(call)}
+
+
+def _bind_flagged(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
+    if metric.reads_truth:
+        return _bind_rate(metric, call, models)
+    return {**metric.bound_options(call), **known_labels(call)}
+
+
+def _plan_flagged(metric: BoundMetric) -> Plan:
+    return (rate_metric.planner if needs_true_classes(metric.options) else plan_flagged)(metric)
 
 
 def _bind_each_decision(metric: ChosenMetric, call: Call, models: Sequence[Inputs]) -> Options:
@@ -101,6 +119,10 @@ rate_metric = _kind(
     {**_DECISION, "average": "binary", "labels": None},
     _idle_in_rates,
     bind_options=_bind_rate,
+)
+# A rate that reads only how many rows are flagged and how many are not.
+flagged_metric = replace(
+    rate_metric, planner=_plan_flagged, bind_options=_bind_flagged, reads_truth=needs_true_classes
 )
 # Functions of `Classes`. Two of these kinds also take sets of tags: `whole_row_metric` judges each
 # row as a whole, and `each_tag_metric` each tag of each row.

@@ -17,6 +17,7 @@ from frame_metrics._families.labels.family import (
     classes_metric,
     count_metric,
     each_tag_metric,
+    flagged_metric,
     graded_metric,
     rate_metric,
     whole_row_metric,
@@ -24,6 +25,7 @@ from frame_metrics._families.labels.family import (
 from frame_metrics._families.labels.policies import (
     BOOTSTRAP,
     NOT_A_RATE,
+    SHARE_FLAGGED,
     SHARE_OF_DECISIONS,
     Rate,
     ShareCorrect,
@@ -331,17 +333,21 @@ def youden_j(c: Confusion) -> Term:
     return ratio(c.tp * c.tn - c.fp * c.fn, c.positives * c.negatives)
 
 
-@rate_metric(
+@flagged_metric(
     direction="none",
     range=(0, 1),
     result="share",
     formula="(tp + fp) / all",
-    interval=wilson(),
+    interval=SHARE_FLAGGED,
     slices=NOT_A_RATE,
     example=0.556,
 )
 def selection_rate(c: Confusion) -> Term:
-    """The share of rows predicted positive."""
+    """The share of rows predicted positive. The truth may be null, or `None`.
+
+    It needs the truth only with `at=` or `average=`, and in the tables of thresholds and of
+    classes. There it leaves out the rows that have none.
+    """
     return ratio(c.flagged, c.everything)
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import polars as pl
 
@@ -29,7 +29,7 @@ from frame_metrics._families.labels.counts.pairs import counts_of_label, labels_
 from frame_metrics._families.labels.planners import decided_rows, is_yes_or_no, scores_all_tags
 from frame_metrics._families.labels.predictions import predicts
 from frame_metrics._families.labels.tags.given import is_multilabel
-from frame_metrics._families.labels.unseen import unseen_rows
+from frame_metrics._families.labels.unseen import unseen_flagged_rows, unseen_rows
 
 BOOTSTRAP = Resample(unseen=unseen_rows, is_right_or_wrong=True)
 NOT_A_RATE = NoSlices(instead="recall or precision")
@@ -43,6 +43,11 @@ def wilson(among: Callable[[Confusion], Term] | None = None) -> Wilson:
 def _is_fixed_share(options: Options) -> bool:
     """With `at=`, the threshold varies with the sample, which Wilson's interval would ignore."""
     return is_binary(options) and options["at"] is None
+
+
+SHARE_FLAGGED = Wilson(
+    when=_is_fixed_share, otherwise=replace(BOOTSTRAP, unseen=unseen_flagged_rows)
+)
 
 
 class _WilsonUnlessTags(Wilson):

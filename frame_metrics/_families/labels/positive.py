@@ -15,12 +15,13 @@ from frame_metrics._core.spellings import OtherSpellings
 from frame_metrics._core.terms import ALWAYS, Term, example, matches
 from frame_metrics._core.text_numbers import READ_AS_NUMBERS, cell_to_blame
 from frame_metrics._evaluation.evaluation import Check, Evaluation
-from frame_metrics._evaluation.inputs import Inputs
-from frame_metrics._families.labels.predictions import class_columns
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._families.labels.predictions import class_columns, predicted_column, predicts
 from frame_metrics._families.labels.rules import (
     FOR_AMOUNTS,
     MOST_NUMBERED_CLASSES,
     ForbidLabels,
+    no_fractions,
     require_labels,
     require_same_kind,
 )
@@ -32,12 +33,32 @@ def positive_rows(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Chec
     require_labels(truth)
     if pos_label is not None:
         require_same_kind(truth, pos_label, "pos_label")
-        checks = _PositiveOccurs(truth, pos_label), *one_spelling(inputs, pos_label, truth)
+        checks = PositiveOccurs(truth, pos_label), *one_spelling(inputs, pos_label, truth)
         return matches(truth.alias, pos_label), checks
-    if truth.kind != "numbers":
-        return ~ALWAYS, (_NeedsPositive(truth, inputs.used),)
-    is_boolean = isinstance(truth.dtype, pl.Boolean)
-    return truth.number.eq(1), () if is_boolean else (_ZeroOrOne(truth, inputs.used),)
+    return _is_one(truth, inputs.used)
+
+
+def predicted_positive(inputs: Inputs, pos_label: Hashable) -> tuple[Term, tuple[Check, ...]]:
+    """The same for a row's predicted label, without a look at the truth."""
+    pred, classes = predicted_column(inputs), class_columns(inputs)
+    require_labels(pred)
+    checks = no_fractions(inputs, pred, "If these are scores, pass threshold=.")
+    if pos_label is not None:
+        require_same_kind(pred, pos_label, "pos_label")
+        spelling = one_spelling(inputs, pos_label, *inputs.columns_in(PREDICTION))
+        return predicts(inputs, pos_label), (*checks, *spelling)
+    if classes:
+        infer_positive(list(classes), str(pred))
+        return predicts(inputs, 1), ()
+    flagged, of_labels = _is_one(pred, inputs.used)
+    return flagged, (*checks, *of_labels)
+
+
+def _is_one(column: Column, used: Term) -> tuple[Term, tuple[Check, ...]]:
+    if column.kind != "numbers":
+        return ~ALWAYS, (_NeedsPositive(column, used),)
+    is_boolean = isinstance(column.dtype, pl.Boolean)
+    return column.number.eq(1), () if is_boolean else (_ZeroOrOne(column, used),)
 
 
 def one_spelling(inputs: Inputs, pos_label: Hashable, *columns: Column) -> tuple[Check, ...]:
@@ -130,17 +151,20 @@ class _ZeroOrOne(Check):
 
 
 @dataclass(frozen=True)
-class _PositiveOccurs(Check):
+class PositiveOccurs(Check):
     """A `pos_label` must occur in the truth, unless that has only one class."""
 
     holds_for_any_part = False
 
     truth: Column
     pos_label: Hashable
+    # Other rows that vouch for the label, as those that predict it do while truths are yet to come.
+    vouching: Term | None = None
 
     @property
     def examples(self) -> tuple[Term, ...]:
-        return (example(1, matches(self.truth.alias, self.pos_label)),)
+        in_truth = matches(self.truth.alias, self.pos_label)
+        return (example(1, in_truth if self.vouching is None else in_truth | self.vouching),)
 
     def judge(self, found: Sequence[float | None], evaluation: Evaluation | None) -> None:
         if found[0] is None and evaluation:

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
+from dataclasses import dataclass
 
 import numpy as np
 import polars as pl
@@ -19,12 +20,14 @@ from frame_metrics._declaration.unseen import (
 )
 from frame_metrics._engines.polars_terms import is_label
 from frame_metrics._engines.rows import Rows
-from frame_metrics._evaluation.inputs import Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._families.labels.averages import is_binary
 from frame_metrics._families.labels.options import takes_scores
 from frame_metrics._families.labels.predictions import class_columns, predicted_labels
 from frame_metrics._families.labels.rules import as_labels, label_dtype
+from frame_metrics._families.labels.tags.given import holds_tags
 from frame_metrics._families.labels.tags.unseen import UnseenTags
+from frame_metrics._families.labels.without_truth import needs_true_classes
 
 
 def unseen_rows(options: Options) -> UnseenRows:
@@ -34,6 +37,48 @@ def unseen_rows(options: Options) -> UnseenRows:
     if takes_scores(options):
         return UnseenRows(either_side_of_threshold, options["pos_label"], of_tags=tags)
     return UnseenRows(each_label, pos_label, of_tags=tags)
+
+
+def unseen_flagged_rows(options: Options) -> UnseenRows:
+    """For a metric that may be given no truth: a row that is flagged, and one that is not."""
+    if needs_true_classes(options):
+        return unseen_rows(options)
+    if takes_scores(options):
+        return UnseenRows(either_side_of_threshold)
+    return UnseenRows(_EitherLabel(1 if options["pos_label"] is None else options["pos_label"]))
+
+
+@dataclass(frozen=True)
+class _EitherLabel:
+    """For predicted labels or tags: a prediction without the positive one, and one with it."""
+
+    positive: Hashable
+
+    def __call__(
+        self, rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]
+    ) -> pl.DataFrame:
+        columns = {}
+        for inputs in all_inputs:
+            if not (labelled := inputs.labelled(PREDICTION)):
+                columns[inputs.pred.alias] = self._labels(rows, inputs.pred)
+            for label, column in labelled:
+                is_positive = label == self.positive
+                columns[column.alias] = pl.Series([not is_positive, is_positive]).cast(pl.Float64)
+        sides = pl.DataFrame({PREDICTION_PLACE: [0, 1], **columns})
+        return classes.chosen.select(GROUP).unique().join(sides, how="cross")
+
+    def _labels(self, rows: Rows, column: Column) -> pl.Series:
+        positive, real = self.positive, rows.columns[column.alias]
+        if holds_tags(column):
+            return pl.Series([[], [positive]])
+        if column.kind == "text":
+            return pl.Series([f"not {positive}", positive])
+        # No other value suits every dtype, so a real one stands for the negative label if it can.
+        real = real.filter(rows.values(column.present))
+        others = real.filter(~is_label(real, real.dtype, positive))
+        made_up = int(not positive) if column.kind == "numbers" else positive
+        labels = pl.Series([others[0] if len(others) else made_up, positive], strict=False)
+        return labels.cast(real.dtype, strict=False)
 
 
 def each_label(rows: Rows, classes: TrueClasses, all_inputs: Sequence[Inputs]) -> pl.DataFrame:

@@ -56,3 +56,4 @@ def _plan(metric: BoundMetric) -> Plan:
 
 
 regression_metric = Kind(FAMILY, _plan)
+prediction_metric = Kind(FAMILY, _plan, reads_truth=lambda options: False)

@@ -11,7 +11,11 @@ from frame_metrics._declaration.aims import at_the_mean, at_the_median
 from frame_metrics._declaration.intervals import NoInterval, Resample
 from frame_metrics._declaration.slices import MeanOfRows, NoSlices, RatioOfSums
 from frame_metrics._evaluation.inputs import PREDICTION
-from frame_metrics._families.regression.family import ERROR_SIZE, regression_metric
+from frame_metrics._families.regression.family import (
+    ERROR_SIZE,
+    prediction_metric,
+    regression_metric,
+)
 from frame_metrics._families.regression.losses import pinball_loss, unit_deviance
 from frame_metrics._families.regression.sums import Sums
 
@@ -24,13 +28,6 @@ mean_loss = partial(error_size, slices=MeanOfRows())
 loss_of_mean = partial(mean_loss, aim=at_the_mean)
 share_explained = partial(
     regression_metric, direction="maximize", range=(-inf, 1), interval=Resample(), slices=NOT_A_MEAN
-)
-column_mean = partial(
-    regression_metric,
-    direction="none",
-    range=(-inf, inf),
-    interval=Resample(),
-    slices=NoSlices(instead="me"),
 )
 
 
@@ -272,13 +269,32 @@ def d2_tweedie(group: Sums, *, power: float = 0.0) -> Term:
     return where(is_constant | (mean <= 0) if power else is_constant, NO_ANSWER, explained)
 
 
-@column_mean(formula="mean(y)", elsewhere=("base_rate",), example=4.5)
+@regression_metric(
+    direction="none",
+    range=(-inf, inf),
+    formula="mean(y)",
+    interval=Resample(),
+    slices=NoSlices(instead="me"),
+    elsewhere=("base_rate",),
+    example=4.5,
+)
 def mean_truth(group: Sums) -> Term:
     """The mean of the truth over the scored rows. Of a Boolean or 0/1 truth, the base rate."""
     return group.mean(group.truth)
 
 
-@column_mean(formula="mean(p)", elsewhere=("mean_prediction",), example=4.75)
+@prediction_metric(
+    direction="none",
+    range=(-inf, inf),
+    formula="mean(p)",
+    interval=Resample(marks="single"),
+    slices=NoSlices(instead="me"),
+    elsewhere=("mean_prediction",),
+    example=4.75,
+)
 def mean_pred(group: Sums) -> Term:
-    """The mean of the prediction over the scored rows, to hold beside `mean_truth`."""
+    """The mean of the prediction, over every row that has one. The truth may be null, or `None`.
+
+    To hold it beside `mean_truth`, first filter out the rows that have no truth.
+    """
     return group.mean(group.pred)

@@ -22,7 +22,7 @@ from frame_metrics._core.terms import (
 )
 from frame_metrics._evaluation.checks import Forbid, finite, require_numbers
 from frame_metrics._evaluation.evaluation import Check
-from frame_metrics._evaluation.inputs import PREDICTION, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
 from frame_metrics._evaluation.plan import Plan
 
 # A sum of n squares is off by about sqrt(n) roundings. So mean(x²) − mean(x)² keeps ten digits
@@ -34,18 +34,22 @@ class Sums:
     """One model's rows in a group. Every aggregate is weighted, and leaves missing rows out."""
 
     def __init__(self, inputs: Inputs, purpose: str) -> None:
-        require_numbers(inputs.truth, purpose)
-        for column in inputs.columns_in(PREDICTION):
+        truths = [inputs.truth] if inputs.given(TRUTH) else []
+        for column in (*truths, *inputs.columns_in(PREDICTION)):
             require_numbers(column, purpose)
         self.inputs = inputs
         self.purpose = purpose
-        self.truth = inputs.truth.number
-        self.checks: list[Check] = [finite(inputs.truth, inputs.used, "a truth")]
+        self.checks: list[Check] = [finite(truth, inputs.used, "a truth") for truth in truths]
 
     def plan(self, formula: Callable[[Self], Term]) -> Plan:
         # The formula adds the checks that it needs, so it must run before they are read.
         value = formula(self)
         return Plan(self.inputs, value, tuple(self.checks))
+
+    @cached_property
+    def truth(self) -> Term:
+        """Looked up only on demand, since a metric of the predictions alone is given none."""
+        return self.inputs.truth.number
 
     @cached_property
     def pred(self) -> Term:

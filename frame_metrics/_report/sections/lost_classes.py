@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
+from functools import partial
 
 import numpy as np
 
@@ -31,8 +32,11 @@ def rates_of(inquiry: Inquiry) -> dict[object, Metric]:
     # With two classes, the accuracy shows it.
     if not 2 < len(labels) <= MOST_CLASSES:
         return {}
+    # The rates are held against the truth's shares, so they must be of the rows that have a truth.
+    # An average over one class is, whereas pos_label= would count every row with a prediction.
+    rate = partial(metric, "selection_rate", average="micro")
     return {
-        label: metric("selection_rate", pos_label=label, name=f"selection_rate of {label}")
+        label: rate(labels=[label], name=f"selection_rate of {label}")
         for label in map(as_label, labels)
     }
 
@@ -46,7 +50,7 @@ def write(draft: Draft, inquiry: Inquiry, periods: Periods, n_calls: int) -> Non
     if not len(shown):
         return
     shown, title = shown.listed_with_first(inquiry.leader), "Classes that stop being predicted"
-    note = "The selection_rate of a class is the share of all rows for which it is predicted."
+    note = "The selection_rate of a class is the share of labelled rows for which it is predicted."
     draft.show("changes of classes", title, found, note, shown=shown)
     fallen = [rate for rate in metrics if rate.name in shown.texts("metric")]
     title = f"How often they are predicted, by {periods.noun}"

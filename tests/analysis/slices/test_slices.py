@@ -69,6 +69,8 @@ def test_every_testable_metric_knows_its_direction(flights, name):
     family = fm.list_metrics().filter(name=name)["family"].item()
     options = {"fbeta": {"beta": 2}, "top_k_accuracy": {"k": 1}}.get(name, {})
     truth, pred = ("y", "p") if family in ("regression", "forecasts") else ("late", "score")
+    if family == "marks":
+        truth, pred = None, -(pl.col("y") - pl.col("p")).abs()
     if name == "top_k_accuracy":
         pred = fm.class_scores({True: "score", False: 1 - pl.col("score")})
     if name == "observed_expected":

@@ -38,6 +38,10 @@ def variants(definition):
             yield MULTICLASS, {"penalty": penalty, "labels": ("d", "a", "unused", "e", "b", "c")}
 
 
+def reads_truth(case):
+    return case.name != "selection_rate" or bool({"at", "average"} & set(case.options))
+
+
 def likelihood_ratio(side, y, p, sample_weight=None):
     return sk.class_likelihood_ratios(y, p, sample_weight=sample_weight)[side]
 
@@ -50,6 +54,7 @@ FAMILY = Family(
     needs={"fbeta": {"beta": 2}, "net_benefit": {"threshold": 0.3}},
     option_values={"beta": [0.5, 0], "adjusted": [True]},
     variants=variants,
+    reads_first=reads_truth,
     counting=frozenset({"tp", "fp", "fn", "tn"}),
     scales=("tiny",),
     twins={

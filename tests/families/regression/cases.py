@@ -27,6 +27,7 @@ FAMILY = Family(
     ),
     option_values={"zeros": ["skip"], "quantile": [0, 0.25, 0.9, 1], "delta": [2.5]},
     variants=variants,
+    reads_first=lambda case: case.name != "mean_pred",
     scales=("plain", "offset", "tiny", "fine offset"),
     twins={
         "mae": sk.mean_absolute_error,

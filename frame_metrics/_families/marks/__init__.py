@@ -1,0 +1,1 @@
+"""Metrics of marks, ratings and rewards, which need no truth."""
