@@ -249,3 +249,11 @@ def test_an_axis_of_hours_names_their_day(n_hours):
     for chart in (plot.evaluate("y", "p", "mae", by="t"), plot.predictions("y", "p", x="t")):
         assert "t, from 2026-10-31" in texts(chart)
         assert ("Nov 01" in texts(chart)) == (n_hours == 30)
+
+
+def test_a_rate_of_0_is_drawn_where_the_labels_are_yet_to_come():
+    days = pl.date_range(pl.date(2026, 1, 1), pl.date(2026, 1, 4), eager=True)
+    frame = pl.DataFrame({"k": days, "y": [1, 0, None, None], "p": [1, 1, 0, 0]})
+    found = marks(frame.metrics.plot.evaluate("y", "p", ["selection_rate", "tp"], by="k"))
+    drawn = found.drop_nulls("value").unique(["metric", "at"])["metric"].to_list()
+    assert (drawn.count("selection_rate"), drawn.count("tp")) == (4, 2)

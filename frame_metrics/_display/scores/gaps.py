@@ -7,6 +7,7 @@ from dataclasses import replace
 import polars as pl
 
 from frame_metrics._core.times.durations import DAY, HOUR
+from frame_metrics._display.metric_facts import facts_of
 from frame_metrics._display.reading.spacing import in_order_of_time, offsets_in
 from frame_metrics._display.reading.table import Table
 
@@ -62,7 +63,10 @@ def _without_empty_counts(data: pl.DataFrame) -> pl.DataFrame:
     """A count is 0 in an empty window, which would draw an outage as a score."""
     if "n" not in data.columns:
         return data
-    is_empty = (pl.col("n") == 0) & (pl.col("value") == 0)
+    # Any other 0 is a score: `n` is 0 where labels are yet to come, which some metrics do not need.
+    known = map(facts_of, data["metric"].unique())
+    others = [facts.name for facts in known if facts.is_known and not facts.is_count]
+    is_empty = (pl.col("n") == 0) & (pl.col("value") == 0) & ~pl.col("metric").is_in(others)
     scores = [name for name in ("value", "low", "high") if name in data.columns]
     return data.with_columns(pl.when(~is_empty).then(pl.col(scores)))
 
