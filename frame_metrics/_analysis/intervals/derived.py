@@ -9,6 +9,7 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
+from frame_metrics._analysis.intervals.flags import zeros_are_amounts
 from frame_metrics._analysis.intervals.marks import are_right_or_wrong
 from frame_metrics._analysis.intervals.moments import MOST_SKEWNESS, ScoreMoments
 from frame_metrics._analysis.intervals.percentiles import Scored
@@ -55,6 +56,11 @@ class Derived:
     def of(cls, evaluation: Evaluation, scored: Scored, common_truths: list[Term]) -> Derived:
         influence = influence_of(evaluation, scored.metric.plan)
         is_share = are_right_or_wrong(evaluation, scored.inputs, scored.method)
+        if common_truths and not scored.method.unseen:
+            finest, n_used = evaluation.finest, total(ONE, scored.inputs.used)
+            zeros, rows = (count.sum() for count in finest.in_one_pass([common_truths[0], n_used]))
+            if zeros == rows > 0 and zeros_are_amounts(finest, [scored.inputs]):
+                common_truths = []
         return cls(evaluation, scored, influence, common_truths, is_share)
 
     @np.errstate(invalid="ignore")

@@ -8,6 +8,7 @@ from functools import partial
 import polars as pl
 
 from frame_metrics._core.columns import GROUP, Column
+from frame_metrics._core.terms import total
 from frame_metrics._declaration.unseen import (
     PREDICTION_PLACE,
     TrueClasses,
@@ -15,21 +16,30 @@ from frame_metrics._declaration.unseen import (
     predicted_columns,
 )
 from frame_metrics._engines.rows import Rows
+from frame_metrics._evaluation.evaluation import Evaluation
 from frame_metrics._evaluation.inputs import Inputs
 
 
-def unseen_flags(rows: Rows, all_inputs: Sequence[Inputs]) -> UnseenRows | None:
+def unseen_flags(finest: Evaluation, all_inputs: Sequence[Inputs]) -> UnseenRows | None:
     """The rows to make up for a metric that declares none, if its truth is such a flag."""
     truth, predicted = all_inputs[0].truth, predicted_columns(all_inputs)
+    rows = finest.rows("the bootstrap")
     if not _holds_flags(rows, truth) or any(column.kind != "numbers" for column in predicted):
         return None
-    if not (truth.dtype == pl.Boolean or rows.values(truth.number.eq(1)).any()):
-        # Zeros alone may be amounts, and then nothing says how large the next one is.
-        outside = ((column.number < 0) | (column.number > 1) for column in predicted)
-        if not truth.dtype.is_integer() or any(rows.values(found).any() for found in outside):
-            return None
+    if not rows.values(truth.number.eq(1)).any() and zeros_are_amounts(finest, all_inputs):
+        return None
     flags = [column for column in predicted if _holds_flags(rows, column)]
     return UnseenRows(partial(_low_and_high, flags), pos_label=1)
+
+
+def zeros_are_amounts(finest: Evaluation, all_inputs: Sequence[Inputs]) -> bool:
+    """For a truth that is 0 in every row. If so, nothing says how large the next one is."""
+    dtype = all_inputs[0].truth.dtype
+    if not dtype.is_integer():
+        return dtype != pl.Boolean
+    columns = [column for column in predicted_columns(all_inputs) if column.kind == "numbers"]
+    outside = (total(1, c.present & ((c.number < 0) | (c.number > 1))) for c in columns)
+    return any(count.any() for count in finest.in_one_pass(outside))
 
 
 def _holds_flags(rows: Rows, column: Column) -> bool:

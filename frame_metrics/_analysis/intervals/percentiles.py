@@ -159,7 +159,7 @@ def _unseen_rows(evaluation: Evaluation, models: Sequence[Scored]) -> UnseenRows
         return declared
     if not has_one_class_a_row(all_inputs[0]):
         return declared if declared and declared.of_tags else None
-    return declared or unseen_flags(evaluation.finest.rows("the bootstrap"), all_inputs)
+    return declared or unseen_flags(evaluation.finest, all_inputs)
 
 
 def _intervals(

@@ -61,7 +61,7 @@ def with_noise(
     moments = ScoreMoments.of(evaluation, influence, inputs, may_reread=False, order=SECOND)
     variance = moments.variance
     if clusters:
-        derived = Derived(evaluation, Scored(metric, Resample(), value), influence, [])
+        derived = Derived(evaluation, Scored(metric, Resample(), value), influence, [], False)
         # Clusters alone would show no noise in a window that has only one, such as a day.
         variance = np.maximum(variance, UnitSums.of([derived], clusters).variance(0))
     variance = np.where(np.isfinite(variance), variance, np.nan)
