@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from datetime import timedelta
-from typing import Any
+from typing import Any, Literal
 
 from frame_metrics._accessor.base import Frame, OnFrame, Score
 from frame_metrics._accessor.types import (
@@ -85,6 +85,7 @@ class ShiftMethods(OnFrame[Frame, Score]):
         by: By = None,
         within: By = None,
         weight: ColumnSpec = None,
+        adjust: Literal["holm", "bh"] | None = None,
     ) -> Frame:
         """How far the distribution of each column is from that in a reference frame.
 
@@ -96,6 +97,8 @@ class ShiftMethods(OnFrame[Frame, Score]):
             within: keys that split both frames. Each group meets its part of the reference, and a
                 part that no group meets has a row with `n = 0`.
             weight: each row's weight, in both frames. Their scale changes nothing.
+            adjust: add `p_adjusted` after `p_value`, corrected for all the rows of the result by
+                Holm's method, or by Benjamini and Hochberg's.
 
         Returns:
             `[*within, *by, column, n, n_reference, psi, distance, p_value, missing_share,
@@ -111,7 +114,7 @@ class ShiftMethods(OnFrame[Frame, Score]):
         """
         from frame_metrics._analysis.drift.table import drift
 
-        return drift(self._frame, columns, reference, bins, by, within, weight)
+        return drift(self._frame, columns, reference, bins, by, within, weight, adjust)
 
     def changes(
         self,

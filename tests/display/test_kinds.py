@@ -34,6 +34,7 @@ FULLEST = {
     "cluster_scores": lambda m: m.cluster_scores(FEATURES, CLASSES, metrics="inertia", **ROLLED_UP),
     "cluster_summary": lambda m: m.cluster_summary(FEATURES, CLASSES, "t"),
     "compare": lambda m: m.compare("y", MODELS, ["mae"], per="unit", adjust="holm"),
+    "drift": lambda m: m.drift(["y"], rows(1), adjust="bh"),
     "worst_slices": lambda m: m.worst_slices("y", MODELS, ["t"], "mae", holdout=rows(1)),
     "disparity": lambda m: m.disparity("t", CLASSES, "fold", ["recall"], ci=0.9),
     "best_threshold": lambda m: m.best_threshold("t", ["s"], cost={"fp": 1, "fn": 2}),

@@ -44,7 +44,7 @@ class Plots(OfTables):
         """A bar for what mending each fault would gain, below words that say what it is."""
     def disparity(self, truth: t.ColumnSpec, pred: t.ModelsSpec, across: t.By, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: float | t.ColumnSpec = None, pos_label: Hashable = None, average: t.Average | None = None, model: t.ColumnSpec = None, ci: Interval = None, min_rows: int | None = None) -> Chart:
         """A line from the lowest group to the highest. Over time, the gap between them."""
-    def drift(self, columns: t.FeaturesSpec, reference: Any, bins: int = 10, *, by: t.By = None, within: t.By = None, weight: t.ColumnSpec = None, metric: Literal['psi', 'distance'] = 'psi') -> Chart:
+    def drift(self, columns: t.FeaturesSpec, reference: Any, bins: int = 10, *, by: t.By = None, within: t.By = None, weight: t.ColumnSpec = None, adjust: Literal['holm', 'bh'] | None = None, metric: Literal['psi', 'distance'] = 'psi') -> Chart:
         """Each column's `metric`: the most moved first, or along a window or the last key."""
     def evaluate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', ci: Interval = None, threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, long: bool = False, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
         """Scores along a window or the last key: lines over times and even steps, or else dots."""

@@ -39,7 +39,7 @@ class ShiftPlots(OfTables):
         specs = [given[name] for name in ("within", "by") if given[name] is not None]
         selection.group_by([key for spec in specs for key in selection.expand(spec)])
         table = Table.of(result, len(selection.keys), "drift")
-        return drifts.drift(replace(table, window=window_of(selection)), metric)
+        return drifts.drift(replace(table, window=window_of(selection)), metric, given["adjust"])
 
     @arguments_of(ShiftMethods.changes)
     def changes(self, metrics: MetricsSpec, time: Any, every: Any, **given: Any) -> Chart:

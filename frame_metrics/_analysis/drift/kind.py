@@ -4,7 +4,7 @@ from frame_metrics._tables.kind import TableKind
 
 DRIFT = TableKind(
     "drift",
-    "column n n_reference psi [distance p_value missing_share reference_missing_share]",
+    "column n n_reference psi [distance p_value p_adjusted missing_share reference_missing_share]",
     labels=["column"],
-    p_values=["p_value"],
+    p_values=["p_value", "p_adjusted"],
 )

@@ -23,7 +23,8 @@ from frame_metrics._analysis.drift.segments import Segments
 from frame_metrics._analysis.drift.sides import ColumnTotals, FrameSide, require_no_counts
 from frame_metrics._core.arrays import Floats, Ints
 from frame_metrics._core.columns import GROUP, Column
-from frame_metrics._core.errors import MetricsError, located_in, require_count
+from frame_metrics._core.errors import MetricsError, located_in, require_choice, require_count
+from frame_metrics._core.p_values import ADJUSTMENTS, adjusted
 from frame_metrics._core.settings import require_room
 from frame_metrics._engines.dry_run import DryRunEngine
 from frame_metrics._evaluation.checks import require_numbers
@@ -50,7 +51,9 @@ def drift(
     by: object,
     within: object,
     weight: object,
+    adjust: str | None,
 ) -> Any:
+    require_choice("adjust", adjust, (None, *ADJUSTMENTS))
     require_count("bins", bins, 2)
     if bins > MOST_BINS:
         raise MetricsError(f"bins must be at most {MOST_BINS:,}, not {bins:,}.")
@@ -74,7 +77,7 @@ def drift(
         common_scale(*sides, are_codes=holds_codes(frame, spec) or holds_codes(reference, spec))
         for spec, *sides in zip(specs, current.columns, known.columns, strict=True)
     ]
-    table = selection.table(_Drift(current, known, scales, int(bins)).table)
+    table = selection.table(_Drift(current, known, scales, int(bins), adjust).table)
     return with_carried_keys(table, len(shared_keys)) if shared_keys else table
 
 
@@ -101,6 +104,7 @@ class _Drift:
     known: _Taken
     scales: Sequence[CommonScale | None]
     bins: int
+    adjust: str | None
 
     def table(self, groups: Evaluation) -> pl.DataFrame:
         side = FrameSide(groups, self.current.columns, self.current.weight)
@@ -134,6 +138,10 @@ class _Drift:
         tables = map(_rows_of_column, self.current.columns, pairs_by_column, found)
         table = pl.concat(tables).sort(ROW, maintain_order=True)
         row = table.drop_in_place(ROW)
+        if self.adjust:
+            p_values = adjusted(table["p_value"].to_numpy(), self.adjust)
+            place = table.get_column_index("p_value") + 1
+            table.insert_column(place, as_column("p_adjusted", p_values))
         keys = carried_keys(
             self.current.selection, shared, segments.keys, rows.vanished.gather(row)
         )

@@ -8,6 +8,7 @@ from dataclasses import replace
 import polars as pl
 
 from frame_metrics._core.errors import require_choice
+from frame_metrics._core.p_values import ADJUSTMENTS
 from frame_metrics._display.drawing.canvas import Chart, alt
 from frame_metrics._display.drawing.encodings import PALETTE
 from frame_metrics._display.reading.table import Table, require_few
@@ -26,18 +27,23 @@ DETAILS = {
     "psi": "PSI",
     "distance": "Distance",
     "p_value": "p-value",
+    "p_adjusted": "Adjusted p-value",
     "missing_share": "Share missing",
     "reference_missing_share": "Share missing in the reference",
     "n_reference": "Rows of the reference",
 }
 
 
-def drift(table: Table, metric: str) -> Chart:
+def drift(table: Table, metric: str, adjust: str | None = None) -> Chart:
     """Columns are rows, the most moved first. With keys they are colours, or facets if many."""
     require_choice("metric", metric, tuple(MEASURES))
     measure = replace(MEASURES[metric], starts_at_zero=True)
     notes = ["By a rule of thumb, 0.1 is a shift and 0.25 a large one"] if measure.marked else []
     details = {field: title for field, title in DETAILS.items() if field != metric}
+    if adjust:
+        details["p_adjusted"] += f" ({ADJUSTMENTS[adjust]})"
+    if "p_adjusted" in table.data.columns:
+        notes.append("Only the p-values are adjusted")
     words = Words("Drift", details, notes, measure.name, "Column", lambda _: measure)
     table = table.with_columns(metric=pl.repeat(metric, pl.len()), value=pl.col(metric))
     n_columns = len(table.distinct("column"))
