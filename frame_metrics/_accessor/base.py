@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import FunctionType
 from typing import Any, Generic, TypeVar
 
+from frame_metrics._accessor.pointers import with_pointers
 from frame_metrics._evaluation.inputs import FEATURES, PREDICTION, TRUTH, Role
 from frame_metrics._hosts.select import select
 from frame_metrics._tables.models import Models, take_models
@@ -19,6 +20,7 @@ class OnFrame(Generic[Frame, Score]):
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         name_methods_plainly(cls)
+        give_methods_pointers(cls)
 
     def __init__(self, frame: Any) -> None:
         self._frame = frame
@@ -53,6 +55,12 @@ class OnFrame(Generic[Frame, Score]):
         selection = select(self._frame, by)
         selection.split_models(model)
         return take_models(selection, given, weight, missing)
+
+
+def give_methods_pointers(kind: type) -> None:
+    for name, member in list(vars(kind).items()):
+        if not name.startswith("_") and isinstance(member, FunctionType):
+            setattr(kind, name, with_pointers(member))
 
 
 def name_methods_plainly(kind: type, prefix: str = "") -> None:

@@ -7,6 +7,7 @@ from inspect import Parameter, Signature
 from typing import Any
 
 from frame_metrics._accessor.help import Form, help_of
+from frame_metrics._accessor.pointers import with_pointers
 from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.names import hint_for_attribute
 
@@ -57,7 +58,7 @@ def describe(function: Any, name: str, form: Form) -> Callable[..., Any]:
     function.__name__ = function.__qualname__ = name
     function.__module__ = "frame_metrics"
     function.__doc__ = help_of(name, definition, form, shared)
-    return function
+    return with_pointers(function)
 
 
 def positional(function: Any, args: tuple[Any, ...], kwargs: dict[str, Any]) -> tuple[Any, ...]:

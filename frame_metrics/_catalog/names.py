@@ -13,6 +13,12 @@ from frame_metrics._core.errors import MetricsError, quote
 SHORT = 5
 # Real metrics that this library lacks, and whose names look like slips for one that it has.
 OTHER_METRICS = re.compile(r"amse|parity|minerror|maratk|precisionatr|f\dmeasure|median.+error")
+# Measures that other libraries offer as metrics: the method whose table has each, and its column.
+IN_TABLES = {
+    "psi": ("drift", "psi"),
+    "populationstabilityindex": ("drift", "psi"),
+    "lift": ("gains_table", "lift"),
+}
 
 
 def unknown_metric(given: object) -> MetricsError:
@@ -35,6 +41,9 @@ def hint_for_attribute(name: str, methods: Iterable[str] = ()) -> str:
 def _guess(name: str, methods: Iterable[str] = ()) -> str:
     if meant := _name_here(name):
         return f"Did you mean {quote(meant)}?"
+    if _stem(name) in IN_TABLES:
+        method, column = IN_TABLES[_stem(name)]
+        return f"It is the column {quote(column)} of df.metrics.{method}(...)."
     if with_option := _with_option(name):
         return f"Did you mean {with_option}?"
     known = {_letters(method): method for method in methods} | _spellings()

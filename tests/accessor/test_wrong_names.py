@@ -54,12 +54,25 @@ def test_a_typo_or_a_synonym_leads_to_the_metric(given, meant):
         assert re.search(rf'(mean "{meant}"\?|called {meant}\.)$', message)
 
 
-@pytest.mark.parametrize(
-    "name", ["ndgc_at_5", "bleu", "rouge", "mad", "f2", "lift", "wer", *OTHERS]
-)
+@pytest.mark.parametrize("name", ["ndgc_at_5", "bleu", "rouge", "mad", "f2", "wer", *OTHERS])
 def test_any_other_name_leads_to_the_list(name):
     for message in messages(name):
         assert message.endswith("fm.list_metrics() names all the metrics.")
+
+
+@pytest.mark.parametrize(
+    ("name", "method"),
+    [
+        ("psi", "drift"),
+        ("PSI", "drift"),
+        ("population_stability_index", "drift"),
+        ("lift", "gains_table"),
+        ("lift_score", "gains_table"),
+    ],
+)
+def test_a_column_of_a_table_leads_to_that_table(name, method):
+    for message in messages(name):
+        assert message.endswith(f"of df.metrics.{method}(...).")
 
 
 def test_a_typo_in_another_method():

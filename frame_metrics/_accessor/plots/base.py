@@ -8,7 +8,7 @@ from functools import wraps
 from inspect import signature
 from typing import TYPE_CHECKING, Any
 
-from frame_metrics._accessor.base import OnFrame, name_methods_plainly
+from frame_metrics._accessor.base import OnFrame, give_methods_pointers, name_methods_plainly
 from frame_metrics._accessor.types import MetricsSpec
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._catalog.resolve import listed
@@ -55,6 +55,7 @@ class OfTables:
     def __init_subclass__(cls) -> None:
         super().__init_subclass__()
         name_methods_plainly(cls, "plot.")
+        give_methods_pointers(cls)
 
     def __init__(self, tables: OnFrame[Any, Any]) -> None:
         self._tables = tables
