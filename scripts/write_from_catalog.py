@@ -134,8 +134,8 @@ def _array_parameters(definition):
         )
         for name, default in definition.defaults.items()
     ]
-    shared = ["weight: Values | None = None", "missing: t.Missing = 'drop'"]
-    return ", ".join([*inputs, "*", *options, *shared])
+    weights = [f"{name}: Values | None = None" for name in ("weight", "sample_weight")]
+    return ", ".join([*inputs, "*", *options, *weights, "missing: t.Missing = 'drop'"])
 
 
 def methods_stub():

@@ -14,6 +14,7 @@ from frame_metrics._catalog import DEFINITIONS
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._catalog.names import hint_for_attribute
 from frame_metrics._catalog.resolve import resolve
+from frame_metrics._core.errors import MetricsError
 from frame_metrics._core.forks import refuse_unsafe_fork
 from frame_metrics._declaration.options import Options
 from frame_metrics._evaluation.inputs import PREDICTION
@@ -33,9 +34,27 @@ def _score(
     return ScoreExpression(chosen, given, weight, missing).build()
 
 
+def _one_weight(weight: object, sample_weight: object) -> object:
+    if sample_weight is None:
+        return weight
+    if weight is not None:
+        raise MetricsError("weight= and sample_weight= mean the same. Give only one of them.")
+    if isinstance(sample_weight, str | pl.Expr):
+        raise MetricsError("sample_weight= takes an array. To name a column, write weight=.")
+    return sample_weight
+
+
 def _function(name: str) -> Callable[..., Any]:
-    def function(*args: Any, weight: object = None, missing: str = "drop", **options: Any) -> Any:
-        return _score(name, positional(function, args, options), weight, missing, options)
+    # scikit-learn looks for `sample_weight` in the signature, and XGBoost passes it by that name.
+    def function(
+        *args: Any,
+        weight: object = None,
+        sample_weight: object = None,
+        missing: str = "drop",
+        **options: Any,
+    ) -> Any:
+        columns = positional(function, args, options)
+        return _score(name, columns, _one_weight(weight, sample_weight), missing, options)
 
     return describe(function, name, AS_FUNCTION)
 

@@ -13,6 +13,7 @@ from frame_metrics._evaluation.inputs import ColumnsByLabel
 SHARED_ARGUMENTS = {
     "by": "a key or a list of keys to group by. One may be an `fm.window`.",
     "weight": "a column of weights. A weight of 2 equals two such rows.",
+    "sample_weight": "beside arrays, `weight` under the name that scikit-learn and XGBoost pass.",
     "total": 'also score all rows pooled. "rollup" adds a subtotal for each prefix of `by`.',
     "missing": '"drop" leaves incomplete rows out, and "raise" refuses them.',
     "ci": "a level such as 0.95, or an `fm.Bootstrap`, to add an interval.",
