@@ -13,8 +13,8 @@ from frame_metrics._registration import register as _register
 __version__ = "0.1.0"
 
 if _typing.TYPE_CHECKING:
-    from frame_metrics._accessor.accessor import on as on
     from frame_metrics._accessor.expressions import *  # noqa: F403
+    from frame_metrics._accessor.on import on as on
     from frame_metrics._accessor.plots.stored import plot as plot
     from frame_metrics._accessor.scorer import scorer as scorer
     from frame_metrics._accessor.style import style as style

@@ -17,7 +17,7 @@ _HOMES = {
     "label_set": "_families.labels.tags.given",
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
-    "on": "_accessor.accessor",
+    "on": "_accessor.on",
     "per": "_tables.per",
     "plot": "_accessor.plots.stored",
     "quantiles": "_families.forecasts.quantiles",

@@ -7,8 +7,11 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Any
 
 import polars as pl
+from polars.dataframe.group_by import DynamicGroupBy, GroupBy, RollingGroupBy
+from polars.lazyframe.group_by import LazyGroupBy
 
 from frame_metrics._core.forks import refuse_unsafe_fork, watch_forks
+from frame_metrics._core.groupers import PANDAS_GROUPS, PANDAS_WINDOWS, record_lazy_groups
 from frame_metrics._core.libraries import when_imported
 
 if TYPE_CHECKING:
@@ -54,8 +57,19 @@ class _PandasAccessor(_Accessor):
         _load("metrics_column:delete")(frame)
 
 
+class _PandasGroupsAccessor(_Accessor):
+    """pandas offers the columns of a grouped frame as attributes too, and there they come first."""
+
+    def __get__(self, grouped: Any, kind: type | None = None) -> Any:
+        if grouped is not None and "metrics" in getattr(grouped.obj, "columns", ()):
+            return _load("metrics_column:column_of_groups")(grouped)
+        return super().__get__(grouped, kind)
+
+
 def _register_on_pandas(pandas: Any) -> None:
     pandas.DataFrame.metrics = _PandasAccessor("accessor:FrameMetrics")
+    for name in (*PANDAS_GROUPS, *PANDAS_WINDOWS):
+        getattr(pandas.api.typing, name).metrics = _PandasGroupsAccessor("grouped:GroupedMetrics")
 
 
 def register() -> None:
@@ -63,5 +77,8 @@ def register() -> None:
     when_imported("pandas", _register_on_pandas)
     for host in (pl.DataFrame, pl.LazyFrame):
         host.metrics = _Accessor("accessor:FrameMetrics")  # type: ignore[union-attr]
+    for grouped in (GroupBy, LazyGroupBy, DynamicGroupBy, RollingGroupBy):
+        grouped.metrics = _Accessor("grouped:GroupedMetrics")  # type: ignore[union-attr]
+    record_lazy_groups()
     pl.Expr.metrics = _Accessor("expressions:ExpressionMetrics")  # type: ignore[attr-defined]
     watch_forks()

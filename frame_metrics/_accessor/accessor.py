@@ -1,10 +1,8 @@
-"""The `.metrics` accessor, put together from its parts, and `fm.on`."""
+"""The `.metrics` accessor, put together from its parts."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any, Protocol, overload
-
-import polars as pl
+from typing import TYPE_CHECKING
 
 from frame_metrics._accessor.base import Frame, Score
 from frame_metrics._accessor.class_methods import ClassMethods
@@ -18,11 +16,8 @@ from frame_metrics._accessor.shift_methods import ShiftMethods
 from frame_metrics._accessor.slice_methods import SliceMethods
 from frame_metrics._accessor.split_methods import SplitMethods
 from frame_metrics._accessor.threshold_methods import ThresholdMethods
-from frame_metrics._hosts.select import select
 
 if TYPE_CHECKING:
-    import pandas as pd
-
     from frame_metrics._accessor.plots.namespace import Plots
 
 
@@ -47,31 +42,3 @@ class FrameMetrics(
         from frame_metrics._accessor.plots.namespace import Plots
 
         return Plots(self)
-
-
-# By their shape, so that type checking needs neither pyspark nor duckdb.
-class _SparkFrame(Protocol):
-    def createOrReplaceTempView(self, name: str) -> None: ...
-
-
-class _DuckDBRelation(Protocol):
-    def sql_query(self) -> str: ...
-
-
-@overload
-def on(frame: pl.DataFrame) -> FrameMetrics[pl.DataFrame, float]: ...
-@overload
-def on(frame: pl.LazyFrame) -> FrameMetrics[pl.LazyFrame, pl.LazyFrame]: ...
-@overload
-def on(frame: pd.DataFrame) -> FrameMetrics[pd.DataFrame, float]: ...
-@overload
-def on(frame: _SparkFrame | _DuckDBRelation) -> FrameMetrics[pl.DataFrame, float]: ...
-def on(frame: Any) -> FrameMetrics[Any, Any]:
-    """The same as `frame.metrics`, but visible to type checkers, and for Spark and DuckDB too.
-
-    Examples:
-        >>> fm.on(pl.DataFrame({"y": [1, 2], "p": [1, 3]})).mae("y", "p")
-        0.5
-    """
-    select(frame)
-    return FrameMetrics(frame)

@@ -5,8 +5,10 @@ from __future__ import annotations
 from typing import Any, NoReturn
 
 import pandas as pd
+from pandas.api.typing import DataFrameGroupBy, SeriesGroupBy
 
 from frame_metrics._accessor.accessor import FrameMetrics
+from frame_metrics._accessor.grouped import GroupedMetrics
 from frame_metrics._core.errors import MetricsError, warn
 
 _WAY_OUT = 'df.metrics is the accessor of frame_metrics. For the column, write df["metrics"].'
@@ -30,6 +32,29 @@ class AccessorBesideColumn(FrameMetrics[pd.DataFrame, float]):
             return super().__getattr__(name)  # type: ignore[misc]
         except AttributeError as error:
             raise AttributeError(f"{error} {_WAY_OUT}", name=name, obj=self) from None
+
+
+class GroupedColumnBesideAccessor(SeriesGroupBy):  # type: ignore[type-arg]
+    """The groups of a column "metrics". The names that pandas lacks lead to the accessor."""
+
+    _metrics: GroupedMetrics
+
+    def __getattr__(self, name: str) -> Any:
+        if not name.startswith("_") and hasattr(GroupedMetrics, name):
+            return getattr(self._metrics, name)
+        return super().__getattr__(name)
+
+
+def column_of_groups(grouped: Any) -> Any:
+    """`df.groupby(keys).metrics` stays the column, as it is without the library."""
+    if isinstance(grouped, DataFrameGroupBy) and grouped._selection is not None:
+        # pandas refuses to select twice, so the column cannot be meant.
+        return GroupedMetrics(grouped)
+    column = grouped["metrics"]
+    if type(column) is SeriesGroupBy:
+        column.__class__ = GroupedColumnBesideAccessor
+        vars(column)["_metrics"] = GroupedMetrics(grouped)
+    return column
 
 
 def assign(frame: pd.DataFrame, value: Any) -> None:
