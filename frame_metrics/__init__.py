@@ -18,6 +18,7 @@ if _typing.TYPE_CHECKING:
     from frame_metrics._accessor.plots.stored import plot as plot
     from frame_metrics._accessor.scorer import scorer as scorer
     from frame_metrics._accessor.style import style as style
+    from frame_metrics._accessor.to_dict import to_dict as to_dict
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap as Bootstrap
     from frame_metrics._catalog.custom import custom_metric as custom_metric
     from frame_metrics._catalog.metric import list_metrics as list_metrics

@@ -24,6 +24,7 @@ _HOMES = {
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
     "style": "_accessor.style",
+    "to_dict": "_accessor.to_dict",
 }
 
 

@@ -48,6 +48,7 @@ def use(
     assert_type(fm.on(df.group_by("g")).mae("y", "p"), pl.DataFrame)
     assert_type(fm.on(lf.group_by("g")).mae("y", "p"), pl.LazyFrame)
     assert_type(fm.on(pdf.groupby("g")).mae("y", "p"), pd.DataFrame)
+    assert_type(fm.to_dict(df), dict[str, float])
     assert_type(fm.mae([1], [2], sample_weight=[3]), float)
     assert_type(fm.on(relation).mae("y", "p"), float)
     assert_type(fm.on(spark).mae("y", "p", by="g"), pl.DataFrame)
