@@ -13,12 +13,13 @@ from frame_metrics._registration import register as _register
 __version__ = "0.1.0"
 
 if _typing.TYPE_CHECKING:
-    from frame_metrics._accessor.accessor import on as on
     from frame_metrics._accessor.expressions import *  # noqa: F403
+    from frame_metrics._accessor.on import on as on
     from frame_metrics._accessor.plots.stored import plot as plot
     from frame_metrics._accessor.require import require as require
     from frame_metrics._accessor.scorer import scorer as scorer
     from frame_metrics._accessor.style import style as style
+    from frame_metrics._accessor.to_dict import to_dict as to_dict
     from frame_metrics._analysis.intervals.bootstrap import Bootstrap as Bootstrap
     from frame_metrics._catalog.custom import custom_metric as custom_metric
     from frame_metrics._catalog.metric import list_metrics as list_metrics

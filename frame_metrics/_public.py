@@ -17,7 +17,7 @@ _HOMES = {
     "label_set": "_families.labels.tags.given",
     "list_metrics": "_catalog.metric",
     "metric": "_catalog.metric",
-    "on": "_accessor.accessor",
+    "on": "_accessor.on",
     "per": "_tables.per",
     "plot": "_accessor.plots.stored",
     "quantiles": "_families.forecasts.quantiles",
@@ -25,6 +25,7 @@ _HOMES = {
     "window": "_evaluation.window",
     "scorer": "_accessor.scorer",
     "style": "_accessor.style",
+    "to_dict": "_accessor.to_dict",
 }
 
 
