@@ -91,8 +91,9 @@ class LazyEngine(QueryEngine):
     def with_group_values(self, values: Mapping[str, Floats]) -> Self:
         table = self.key_table.with_columns(pl.Series(*item) for item in values.items())
         engine = copy.copy(self)
+        # In order, since the bootstrap draws rows by their place.
         engine._frame = self._frame.with_columns(map(self._key, self.keys)).join(
-            table.lazy(), on=self.keys, how="left", nulls_equal=True
+            table.lazy(), on=self.keys, how="left", nulls_equal=True, maintain_order="left"
         )
         engine.schema = engine._frame.collect_schema()
         return engine

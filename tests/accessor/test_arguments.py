@@ -188,6 +188,9 @@ RANKS = {"truth": "is_true", "score": "score"}
 POINTS = {"features": ["x1", "x2"], "cluster": "cluster"}
 TWO = {"truth": "is_true", "pred": ["score", "noisy"]}
 SLICES = {"features": ["band", "fold"], "min_rows": 10}
+FLAGS = {"truth": "is_true", "pred": "is_flagged"}
+WATCHED = {"window": fm.window("turn", "1i"), "since": 18}
+BEFORE = {"reference": ROWS.tail(180), "across": "late"}
 FIT = {"estimators": {"m": LogisticRegression()}, "features": ["band"], "truth": "is_true"}
 # For each table, the calls to which each further argument is added.
 CALLS = {
@@ -230,6 +233,12 @@ CALLS = {
         {"truth": "y", "pred": "broken", "metrics": ["mae"], "time": "turn"},
         {"truth": "is_true", "pred": "turned", "metrics": ["precision"], "time": "turn"},
     ],
+    "check": [
+        ERRORS | {"baseline": "x1", "margin": {"mae": 1}},
+        FLAGS | {"baseline": "turned", "margin": {"precision": 0.1}},
+    ],
+    "monitor": [ERRORS | WATCHED | {"metrics": ["mae"]}, FLAGS | WATCHED | {"metrics": ["recall"]}],
+    "explain_change": [ERRORS | BEFORE | {"metric": "mae"}, FLAGS | BEFORE | {"metric": "recall"}],
     "diagnose": [ERRORS | SLICES],
     "split": [{}, {"order_by": "time"}],
     "folds": [{}, {"shuffle": False}],

@@ -50,6 +50,10 @@ KEYED = {
     "cv_summary": lambda m, by="g": m.cv_summary("x", "s", ["mae"], fold="f", by=by),
     "disparity": lambda m, by="g": m.disparity("x", "s", "f", ["mae"], by=by),
     "changes": lambda m, by="g": m.changes("s", "jump", ["mae"], "row", every="4i", by=by),
+    "check": lambda m, by="g": m.check("x", "s", baseline="p", margin={"mae": 1}, by=by),
+    "monitor": lambda m, by="g": m.monitor(
+        "x", "jump", ["mae"], fm.window("row", "4i"), since=36, by=by
+    ),
     "worst_slices": lambda m, by="g": m.worst_slices("x", "s", ["f"], "mae", min_rows=3, by=by),
     "diagnose": lambda m, by="g": m.diagnose("x", "s", ["f"], min_rows=3, by=by),
 }
@@ -60,9 +64,12 @@ ROW_WISE = {
     "folds": lambda m: m.folds(3, stratify="g", repeats=2),
     "cross_validate": lambda m: m.cross_validate({"fit": LinearRegression()}, ["s"], "x", fold="f"),
 }
-# Not only scores: drift is defined for missing values, and clusters keep their column's dtype.
+# Not only scores: some read a second frame, and clusters keep their column's dtype.
 DESCRIPTIVE = {
     "drift": lambda m, by="g": m.drift(["x", "s"], pl.DataFrame(ROWS).head(20), bins=4, by=by),
+    "explain_change": lambda m, by="g": m.explain_change(
+        "x", "s", "mae", pl.DataFrame(ROWS).head(20), "f", by=by, ci=None
+    ),
     "cluster_summary": lambda m, by="g": m.cluster_summary(["x", "s"], "p", truth="y", by=by),
 }
 CALLS = KEYED | DESCRIPTIVE | ROW_WISE

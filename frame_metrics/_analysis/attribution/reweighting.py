@@ -30,7 +30,8 @@ def parts_by_reweighting(
     shares = union.shares(by_segment * is_in_both)
     values, reaches = np.empty((2, 2, union.n_wholes)), np.empty((2, 2, 2, union.n_wholes))
     for side, at_mix in np.ndindex(2, 2):
-        if side == at_mix and not by_segment[side, ~is_in_both].any():
+        is_as_it_is = side == at_mix and not by_segment[side, ~is_in_both].any()
+        if is_as_it_is or not by_segment[side].any():
             scores, places = wholes[side], union.whole_places[side]
         else:
             factors = np.where(is_in_both, shares[at_mix] / shares[side], 0)
