@@ -11,6 +11,7 @@ from frame_metrics._core.errors import MetricsError, listing
 from frame_metrics._display.digits import SIGNS_IN_ASCII, Digits
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.recognition import recognise
+from frame_metrics._display.reading.requirements import with_requirements
 from frame_metrics._display.reading.table import Table
 from frame_metrics._tables.skipping import percent
 
@@ -26,7 +27,7 @@ def objections(result: object, accepted: Collection[str]) -> str:
         )
     if not len(stored):
         return "the table has no checks, so nothing has passed."
-    table = Table.of_columns(stored, stored.declared)
+    table = with_requirements(Table.of_columns(stored, stored.declared))
     rows = [row for row in table.data.iter_rows(named=True) if row["verdict"] not in accepted]
     if not rows:
         return ""
@@ -63,7 +64,7 @@ def _gap(facts: MetricFacts, row: Mapping[str, Any]) -> str:
     worse_by, low, high = row["worse_by"], row.get("low"), row.get("high")
     if worse_by is None:
         return ""
-    if is_relative(facts, row["value"], row["reference"], worse_by):
+    if row["is_relative"]:
         digits, unit = Digits.fitting([worse_by, low, high], is_share=True), "%"
     else:
         digits, unit = facts.digits([worse_by, low, high]), " points"
@@ -72,15 +73,3 @@ def _gap(facts: MetricFacts, row: Mapping[str, Any]) -> str:
     ends = "" if low is None or high is None else f" ({digits.interval(low, high, unit=unit)})"
     side = "better" if worse_by < 0 else "worse"
     return f", {side} by {digits.text(abs(worse_by), unit=unit)}{ends}"
-
-
-def is_relative(facts: MetricFacts, value: float, reference: float | None, worse_by: float) -> bool:
-    """Whether `worse_by` is a share of the baseline. The table does not say, but its numbers do."""
-    if not reference:
-        return False
-    readings = [(value, reference)]
-    if facts.target is not None:
-        readings.append((facts.as_loss(value), facts.as_loss(reference)))
-    plain = min(abs(abs(worse_by) - abs(a - b)) for a, b in readings)
-    a, b = readings[-1]
-    return bool(b != 0 and abs(abs(worse_by) - abs((a - b) / b)) < plain)

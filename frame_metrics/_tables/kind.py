@@ -27,6 +27,8 @@ class TableKind:
     # among `places`, which stay numbers, such as a threshold.
     labels: Sequence[str] = ("model",)
     places: Sequence[str] = ()
+    # How many rows of a group may have the same labels.
+    most_alike: int = 1
     # Columns whose result is a name, such as the worst group. Null means that none was found.
     answers: Sequence[str] = ()
     # Values of the table's metric, or of the one in the row's `metric`.

@@ -37,7 +37,10 @@ CHECK = TableKind(
     "check",
     "[is_total] model metric [n n_skipped] value reference worse_by [low high] verdict "
     "[rows_needed]",
-    labels=["model", "metric", "verdict"],
+    labels=["model", "metric"],
+    # A metric may have a margin and two bars.
+    most_alike=3,
+    answers=["verdict"],
     scores=["value", "reference"],
     rivals=["value", "reference"],
     differences=["worse_by"],

@@ -9,5 +9,4 @@ MONITOR = TableKind(
     answers=["alert"],
     scores=["value", "usual_low", "usual_high"],
     rivals=["value", "usual_low", "usual_high"],
-    when_empty="No window has come since the history",
 )

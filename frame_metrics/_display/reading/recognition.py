@@ -35,13 +35,16 @@ def nearest_kind(columns: Sequence[str]) -> TableKind | None:
 def _kind_and_keys(frame: PlainFrame) -> Stored:
     kinds = _kinds_within(frame.data.columns)
     in_order = {kind: stored for kind in kinds if (stored := _by_place(frame, kind)) is not None}
+    for kind in list(kinds):
+        columns = in_order[kind].columns if kind in in_order else frame.data.columns
+        if _is_part_of_another(kind, columns):
+            kinds.remove(kind)
+            in_order.pop(kind, None)
     # Scores by "threshold" are no threshold table, even if their metrics are tp, fp, fn and tn.
     complete = [stored for stored in in_order.values() if stored.metrics or not stored.undeclared]
     keys = max((stored.keys for stored in complete), key=len, default=())
     for kind in kinds:
         if any(name in keys and name not in kind.counts for name in kind.required):
-            continue
-        if kind is EVALUATE_LONG and _is_part_of_a_comparison(in_order.get(kind), frame):
             continue
         if kind in in_order:
             return _with_trailing_keys(in_order[kind])
@@ -142,14 +145,28 @@ def _is_plausible(stored: Stored) -> bool:
     return are_counts and _actual_labels(stored) <= {name.casefold() for name in names}
 
 
-def _is_part_of_a_comparison(in_order: Stored | None, frame: PlainFrame) -> bool:
-    """`compare` has `metric` and `value` too, but its `low` and `high` are not those of `value`."""
-    columns = frame.data.columns if in_order is None else in_order.columns
-    return any(name in columns for name in ("baseline_value", "difference", "low", "high"))
+def _is_part_of_another(kind: TableKind, columns: Sequence[str]) -> bool:
+    """Whether a seeming score table has the numbers of a kind that holds scores and more.
+
+    `compare` has `metric` and `value` too, but its `low` and `high` are not those of `value`.
+    `monitor` has the counts of a score table, but its `usual_low` is no metric.
+    """
+    if kind not in (EVALUATE, EVALUATE_LONG):
+        return False
+    shared = {*kind.required, *EVALUATE_LONG.required}
+    return any(
+        name in columns and name not in EVALUATE_LONG.columns
+        for other in every_kind()
+        if shared.issubset(other.columns)
+        for number in (*other.scores, *other.differences)
+        for name in (number, *other.interval_of(number))
+        if name in other.columns
+    )
 
 
 def _has_its_numbers(stored: Stored) -> bool:
-    columns = (stored[name] for name in stored.kind.required if name not in stored.kind.labels)
+    texts = {*stored.kind.labels, *stored.kind.answers}
+    columns = (stored[name] for name in stored.kind.required if name not in texts)
     return all(holds_numbers(column) or column.dtype == pl.Boolean for column in columns)
 
 

@@ -75,7 +75,9 @@ class Stored:
             texts, is_known = self.frame.texts(key), self[key].rename("").is_not_null()
             of_totals = set(texts.filter(is_known & (self.levels == 0)))
             # A caller may also have filled the totals' null keys, with a word that no group has.
-            if len(of_totals) > 1 or of_totals.intersection(texts.filter(~self._is_total)):
+            of_groups = texts.filter(~self._is_total)
+            is_named = of_totals.intersection(of_groups) if len(of_groups) else of_totals
+            if len(of_totals) > 1 or is_named:
                 added.append(key)
         return added
 
