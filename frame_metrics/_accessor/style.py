@@ -33,7 +33,7 @@ def style(
         directions: which way is better, by the name of a metric: "minimize", "maximize", "zero",
             "one" or "none". The library's own metrics need none.
         metric: the metric of a table that does not record it, as those of `compare`,
-            `leaderboard` and `worst_slices` do not.
+            `leaderboard`, `worst_slices` and `explain_change` do not.
 
     Examples:
         >>> df = pl.DataFrame({"y": [1, 2, 4], "old": [2, 2, 1], "new": [1, 2, 3]})

@@ -18,7 +18,7 @@ SIZES = (0, 10, 100)
 # A smaller class can be missed by chance.
 LEAST_CLASS_ROWS = 10
 # Where a table's rows are not judged by a metric, the column in which more is worse.
-SEVERITIES = {"diagnose": "gain", "drift": "psi", "disparity": "difference"}
+SEVERITIES = {"diagnose": "gain", "drift": "psi", "disparity": "difference", "check": "worse_by"}
 
 
 def worst_rows(stored: Stored, facts: Callable[[str], MetricFacts] = facts_of) -> list[int]:
@@ -58,12 +58,16 @@ def _losses(stored: Stored, facts: Callable[[str], MetricFacts]) -> Iterator[Flo
     kind = stored.kind
     if severity := SEVERITIES.get(kind.name):
         yield _numbers(stored, severity)
+    elif kind.name == "explain_change":
+        yield np.abs([_numbers(stored, name) for name in kind.differences]).sum(axis=0)
     elif kind.scores:
         names = stored.frame.texts("metric") if stored.has("metric") else ["value"] * len(stored)
+        # A score is held against one other. Several others are limits, which nothing is to beat.
+        rivals = kind.rivals if len(kind.rivals) <= 2 else kind.rivals[:1]
         losses, metrics = np.full(len(stored), np.nan), np.asarray(names)
         for name in dict.fromkeys(names):
             rows = metrics == name
-            first, *other = (_loss(_numbers(stored, one)[rows], facts(name)) for one in kind.rivals)
+            first, *other = (_loss(_numbers(stored, one)[rows], facts(name)) for one in rivals)
             with np.errstate(invalid="ignore"):
                 losses[rows] = first - sum(other)
         yield losses

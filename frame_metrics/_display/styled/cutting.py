@@ -14,9 +14,12 @@ from frame_metrics._display.styled.sheet import MOST_COLUMNS
 CONFUSIONS = "The matrix is too wide, so its confusions are listed, the commonest first."
 
 
-def kept(count: int, most: int, worst: Sequence[int]) -> list[int]:
-    """The places of at most so many items, in order. The `worst` get up to a quarter of them."""
-    wanted = chain(worst[: max(most // 4, 1)], islice(range(count), most))
+def kept(count: int, most: int, worst: Sequence[int], urgent: Sequence[int] = ()) -> list[int]:
+    """The places of at most so many items, in order.
+
+    The `urgent` get all the room that they need, and the `worst` up to a quarter.
+    """
+    wanted = chain(urgent, worst[: max(most // 4, 1)], islice(range(count), most))
     return sorted(islice(dict.fromkeys(wanted), most))
 
 

@@ -14,7 +14,10 @@ from frame_metrics._display.digits import Digits
 from frame_metrics._display.metric_facts import MetricFacts
 from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.kinds import OTHER
+from frame_metrics._display.reading.requirements import with_requirements
 from frame_metrics._display.reading.stored import Stored
+from frame_metrics._display.reading.table import Table
+from frame_metrics._display.signals import SIGNALS, urgent_rows
 from frame_metrics._display.styled import words
 from frame_metrics._display.styled.cutting import kept, which_are_kept
 from frame_metrics._display.styled.listed_scores import ListedScores
@@ -38,7 +41,12 @@ class Listing:
     def __init__(self, whole: Stored, metrics: Metrics) -> None:
         self._height, self._metrics, self._kind = len(whole), metrics, whole.kind
         self._worst = worst_rows(whole, metrics.of_column) if self._height > MOST_ROWS else []
-        places = kept(self._height, MOST_ROWS, self._worst)
+        self._signals = SIGNALS.get(self._kind.name)
+        self._urgent = urgent_rows(whole) if self._height > MOST_ROWS else []
+        # A total for each of many groups must leave room for the other rows.
+        totals = (whole.keys_kept < len(whole.keys)).arg_true().tail(MOST_ROWS // 4).to_list()
+        places = kept(self._height, MOST_ROWS, self._worst, [*totals, *self._urgent])
+        self._whole, self._places = whole, places
         self._shown, self._cut_groups = whole.rows(places), _groups_outside(whole, places)
         self._frame = self._shown.frame
         self._keys = [key.to_list() for key in named_keys(self._shown)]
@@ -54,9 +62,15 @@ class Listing:
         if self._kind.scores:
             # On a narrow screen the answer should be in view, rather than the counts.
             names.sort(key=lambda name: name in self._kind.counts)
+        if self._signals:
+            # And a verdict or an alert should be, before the numbers behind it.
+            first = (*self._kind.labels, self._signals.column)
+            names.sort(key=lambda name: name not in first)
         keys = map(SheetColumn.of_texts, self._shown.keys, self._keys)
         parts = [str(heading_of(facts)) for facts in self._scores.metrics]
-        notes = on_cut(MOST_ROWS, self._height, "rows", which_are_kept(self._worst))
+        notes = on_cut(MOST_ROWS, self._height, "rows", self._which_are_kept())
+        if self._height and (explanation := words.EXPLANATIONS.get(self._kind.name)):
+            notes += [explanation, *[words.RELATIVE] * any(self._scores.is_relative)]
         if self._baseline is not None:
             notes.append(f"The baseline is {self._baseline}.")
         return Sheet(
@@ -86,8 +100,23 @@ class Listing:
             [*map(self._metrics.facts, metrics)],
             [tuple(key[row] for key in self._keys) for row in range(height)],
             cut_groups=self._cut_groups,
-            is_relative=kind is COMPARE and has_relative_differences(self._frame.data),
+            is_relative=self._relative_rows(),
         )
+
+    def _relative_rows(self) -> list[bool]:
+        if self._kind.name != "check":
+            is_relative = self._kind is COMPARE and has_relative_differences(self._frame.data)
+            return [is_relative] * len(self._shown)
+        checks = Table.of_columns(self._whole, self._whole.declared)
+        found = with_requirements(checks, self._metrics.facts).data["is_relative"]
+        return found.gather(self._places).to_list()
+
+    def _which_are_kept(self) -> str:
+        if self._signals is None or not self._urgent:
+            return which_are_kept(self._worst)
+        if {*self._urgent} <= {*self._places}:
+            return f"all {self._signals.noun}, and of the others {which_are_kept(self._worst)}"
+        return f"the gravest of {self._signals.noun}, which are {len(self._urgent):,} in all"
 
     @cached_property
     def _baseline(self) -> str | None:
@@ -128,6 +157,11 @@ class Listing:
         kind, heading = self._kind, self._heading(name)
         if name in kind.labels and name not in kind.answers:
             return SheetColumn.of_texts(name, self._frame.texts(name).to_list())
+        if self._signals and name == self._signals.column:
+            # Among dashes, the few alerts would be harder to find than among blanks.
+            said = ["" if word is None else str(word) for word in self._frame.objects(name)]
+            cells = [Cell(word, tone=self._signals.tones.get(word)) for word in said]
+            return SheetColumn(heading, cells, is_text=True)
         if name in self._scores.columns:
             return SheetColumn(heading, self._with_first_ranks(self._scores.cells(name)))
         if name in kind.pair:
@@ -160,7 +194,7 @@ class Listing:
             return heading_of(self._metrics.facts(self._metrics.unrecorded))
         if self._kind is OTHER or (name in self._shown.metrics and name not in words.COUNTS):
             return Heading(name)
-        if name == "difference" and self._scores.is_relative:
+        if name == "difference" and any(self._scores.is_relative):
             return Heading("relative difference")
         return Heading(words.HEADINGS.get(name, name.replace("_", " ")))
 

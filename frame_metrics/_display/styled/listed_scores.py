@@ -27,12 +27,15 @@ class ListedScores:
     groups: Sequence[Hashable]
     # The groups that have more rows, among which their best could be.
     cut_groups: Collection[Hashable]
-    is_relative: bool
+    # For each row, whether its differences are shares of the score that it is held against.
+    is_relative: Sequence[bool]
 
     def cells(self, name: str) -> list[Cell]:
         cells: dict[int, Cell] = {}
         write = self._scores if name in self.kind.scores else self._differences
-        for facts, rows in rows_by(self.metrics).items():
+        # Relative and absolute differences of one metric each have their digits.
+        sorts = [is_relative and name not in self.kind.scores for is_relative in self.is_relative]
+        for (facts, _), rows in rows_by(zip(self.metrics, sorts, strict=True)).items():
             cells |= dict(zip(rows, write(name, facts, rows), strict=True))
         return [cells[row] for row in range(len(cells))]
 
@@ -66,8 +69,12 @@ class ListedScores:
     def _differences(self, name: str, facts: MetricFacts, rows: Sequence[int]) -> list[Cell]:
         scores = [self.columns[name][row] for row in rows]
         numbers = [number for score in scores for number in score]
+        if len(self.kind.differences) > 1:
+            # Parts that add up share their digits, and the many small must not lengthen the large.
+            parts = (self.columns[part][row] for part in self.kind.differences for row in rows)
+            numbers = [max(abs(part.value or 0) for part in parts)]
         digits, unit = facts.digits(numbers), " points"
-        if self.is_relative:
+        if self.is_relative[rows[0]]:
             digits, unit = Digits.fitting(numbers, is_share=True), "%"
         is_signed = name in self.kind.differences
         return [score.cell(digits, signed=is_signed, unit=unit) for score in scores]

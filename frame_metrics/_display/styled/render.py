@@ -27,6 +27,11 @@ __all__ = ["GT", "render"]
 
 # The tints are translucent, so that they suit a dark page too.
 BEST = "font-weight: 700; background-color: rgba(0, 158, 115, 0.16);"
+TONES = {
+    "bad": "font-weight: 600; background-color: rgba(213, 94, 0, 0.35);",
+    "doubtful": "font-weight: 600; background-color: rgba(240, 200, 66, 0.35);",
+    "good": "background-color: rgba(0, 158, 115, 0.16);",
+}
 SUMMARY = "font-style: italic; background-color: rgba(128, 128, 128, 0.1);"
 NUMBERS = "font-variant-numeric: tabular-nums; white-space: nowrap;"
 # Where room is short, an aside moves to the next line as a whole.
@@ -101,6 +106,9 @@ def _with_marks(table: GT, columns: dict[str, SheetColumn], summaries: list[int]
         table = table.tab_style(style.css(_css(column)), loc.body(name))
         if best := [row for row, cell in enumerate(column.cells) if cell.is_best]:
             table = table.tab_style(style.css(BEST), loc.body(name, best))
+        for tone, css in TONES.items():
+            if rows := [row for row, cell in enumerate(column.cells) if cell.tone == tone]:
+                table = table.tab_style(style.css(css), loc.body(name, rows))
         if with_aside := [row for row, cell in enumerate(column.cells) if _aside(cell)]:
             table = table.tab_style(style.css("white-space: normal;"), loc.body(name, with_aside))
             # Unlike a formatter of HTML, this one leaves no tags in LaTeX.

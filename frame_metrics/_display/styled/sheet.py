@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from frame_metrics._display.signals import Tone
 from frame_metrics._display.styled import words
 
 MOST_ROWS = 200
@@ -19,6 +20,8 @@ class Cell:
     is_best: bool = False
     # Beside a metric's name, such as "lower is better".
     hint: str = ""
+    # That of a verdict or an alert.
+    tone: Tone | None = None
 
 
 @dataclass(frozen=True)

@@ -23,6 +23,13 @@ HEADINGS = {
     "score_high": "highest score",
 }
 
+# What the columns of a kind of table mean, where their headings do not say.
+EXPLANATIONS = {
+    "check": "Worse by is above 0 where the model is worse than the reference.",
+    "explain_change": "Mix comes from a segment's new share, and within from its new score. "
+    "Together they are the change of the total.",
+}
+RELATIVE = "A percentage there is a share of the reference."
 BEST = "Bold marks the best model, however small its lead."
 BETTER_OF_TWO = "Bold marks the better of the model and the baseline, however small its lead."
 INTERVALS = "Confidence intervals are in brackets."
