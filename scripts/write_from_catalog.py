@@ -63,6 +63,7 @@ from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._display.drawing.canvas import Chart
+from frame_metrics._evaluation.window import Window
 
 class Plots(OfTables):
     \"""{Plots.__doc__}\"""

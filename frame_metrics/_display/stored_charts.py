@@ -13,6 +13,7 @@ from frame_metrics._display.classifiers import calibration, classes, curves, gai
 from frame_metrics._display.classifiers.thresholds import metrics_by_threshold
 from frame_metrics._display.drawing.canvas import MOST_FACETS, Chart
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
+from frame_metrics._display.production import alerts, gates, waterfall
 from frame_metrics._display.reading.differences import has_relative_differences
 from frame_metrics._display.reading.recognition import nearest_kind, recognise
 from frame_metrics._display.reading.spacing import are_evenly_spaced
@@ -64,6 +65,9 @@ OF_SCORES: dict[str, Callable[[Table], Chart]] = {
     "cluster_scores": clusterings.cluster_scores,
     "disparity": disparities.disparity,
     "changes": changes.listed,
+    "check": gates.of_stored,
+    "monitor": alerts.monitor,
+    "explain_change": waterfall.explain_change,
 }
 WITHOUT_METRICS: dict[str, Callable[[Table], Chart]] = {
     "roc_curve": curves.roc,
@@ -217,7 +221,7 @@ def _require_distinct_rows(table: Table) -> None:
     """Two scores at one place would be drawn as one zigzag."""
     marks = {*table.series, "metric", *table.kind.labels, *table.kind.places}
     names = [name for name in table.data.columns if name in marks]
-    if table.data.unique().select(names).is_duplicated().any():
+    if (table.data.unique().group_by(names).len()["len"] > table.kind.most_alike).any():
         raise MetricsError(
             "several rows of this table have the same keys, so a chart could not tell them apart. "
             "Keep all of a result's keys, and put a column that you add, such as the name of a "

@@ -43,6 +43,17 @@ def example(n=120):
     ).with_columns(broken=pl.col("other") + 300 * (pl.col("day").dt.day() > 12))
 
 
+def earlier(frame):
+    """In a call, it stands for a reference that has the frame's keys and form."""
+    if isinstance(frame, pl.DataFrame | pl.LazyFrame):
+        return frame.filter(pl.col("fold") > 0)
+    return frame[frame["fold"] > 0]
+
+
+def given_to(frame, args):
+    return [earlier(frame) if arg is earlier else arg for arg in args]
+
+
 # The positional and the named arguments of each chart.
 CALLS = {
     "roc_curve": (("label", SCORES), {}),
@@ -67,6 +78,12 @@ CALLS = {
     "disparity": (("value", VALUES, "kind", ["mae", "me"]), {}),
     "drift": ((["u", "kind"], example(60)), {}),
     "changes": (("value", ["pred", "broken"], ["mae", "me"], "day"), {}),
+    "check": (("value", VALUES), {"at_most": {"mae": 3, "rmse": 9}}),
+    "monitor": (
+        ("value", VALUES, ["mae", "me"], fm.window("day", "1d")),
+        {"since": "2022-01-16"},
+    ),
+    "explain_change": (("value", VALUES, "mae", earlier, "kind"), {}),
     "folds": ((3,), {}),
     "clusters": ((FEATURES, "k3", "kind"), {}),
     "silhouette_samples": ((FEATURES, "k3"), {}),
@@ -77,7 +94,7 @@ GROUPED = [name for name in CALLS if name != "folds"]
 
 def chart_of(frame, name, **options):
     args, keywords = CALLS[name]
-    return getattr(frame.metrics.plot, name)(*args, **keywords, **options)
+    return getattr(frame.metrics.plot, name)(*given_to(frame, args), **keywords, **options)
 
 
 def marks(chart):

@@ -11,6 +11,8 @@ import frame_metrics as fm
 DASH = "\N{EN DASH}"
 MODELS, SCORES, CLASSES, FEATURES = ["p", "q"], ["s", "r"], ["c", "d"], ["y", "p"]
 BREAKING = {name: pl.col(name) + 900 * (pl.col("fold") == 2) for name in MODELS}
+STEPS = fm.window("step", "1i")
+LATE = {name: pl.col(name) + 900 * (pl.col("step") == 18) for name in MODELS}
 CURVES = ("roc_curve", "pr_curve", "det_curve", "gain_curve")
 CALLS = {
     "evaluate": lambda m, **by: m.evaluate("y", MODELS, ["mae", "me"], ci=0.9, total=True, **by),
@@ -25,6 +27,9 @@ CALLS = {
     "disparity": lambda m, **by: m.disparity("t", "c", "fold", ["recall"], ci=0.9, **by),
     "drift": lambda m, **by: m.drift(["y"], rows(1), **by),
     "changes": lambda m, **by: m.changes("y", BREAKING, ["mae", "rmse"], "fold", **by),
+    "check": lambda m, **by: m.check("y", MODELS, at_most={"mae": 2, "rmse": 9}, **by),
+    "monitor": lambda m, **by: m.monitor("y", LATE, ["mae"], STEPS, since=16, **by),
+    "explain_change": lambda m, **by: m.explain_change("y", MODELS, "mae", rows(1), "t", **by),
     "threshold_table": lambda m, **by: m.threshold_table("t", SCORES, 3, ["f1"], **by),
     "best_threshold": lambda m, **by: m.best_threshold("t", "s", maximize="mcc", **by),
     **{
@@ -40,6 +45,8 @@ CALLS = {
         "y", fm.quantiles({0.5: "p"}), **by
     ),
 }
+# The key that a call adds after those of `by`.
+INNER_KEYS = {"monitor": "step", "explain_change": "t"}
 
 
 def rows(seed=0, size=400):
@@ -49,6 +56,7 @@ def rows(seed=0, size=400):
         {
             "shop": [1, 2, 2, None] * (size // 4),
             "fold": rng.integers(0, 3, size),
+            "step": np.arange(size) // 20,
             "y": y,
             "p": y + rng.normal(size=size),
             "q": y + rng.normal(size=size) * (1 + 9 * t),

@@ -53,7 +53,7 @@ def test_names_stay_text(name):
     chart = chart_of(frame.rename({"segment": key}), name, by=key)
     # A long label is wrapped, and its lines lose their outer spaces.
     shown = ["".join(text.split()) for text in texts(chart)]
-    is_axis = name in ("evaluate", "compare", "drift")
+    is_axis = name in ("evaluate", "compare", "drift", "check")
     for label in ODD[1:]:
         expected = "".join((label if is_axis else f"{key} = {label}").split())
         assert any(text.startswith(expected) for text in shown)
@@ -73,6 +73,7 @@ def test_models_labels_and_features_stay_text(odd):
     assert f"{odd} (lower is better)" in texts(chart)
 
 
+@pytest.mark.filterwarnings("ignore:monitor does not watch")
 @pytest.mark.filterwarnings("ignore:.*The disparity is that of the other groups")
 @pytest.mark.parametrize("name", GROUPED)
 def test_a_group_of_missing_rows_stops_nothing(name):

@@ -36,6 +36,7 @@ FULLEST = {
     "compare": lambda m: m.compare("y", MODELS, ["mae"], per="unit", adjust="holm"),
     "worst_slices": lambda m: m.worst_slices("y", MODELS, ["t"], "mae", holdout=rows(1)),
     "disparity": lambda m: m.disparity("t", CLASSES, "fold", ["recall"], ci=0.9),
+    "check": lambda m: m.check("y", "q", baseline="p", margin={"mae": 1}, by="shop"),
     "best_threshold": lambda m: m.best_threshold("t", ["s"], cost={"fp": 1, "fn": 2}),
     "calibration_curve": lambda m: m.calibration_curve("t", BY_CLASS, ci=0.9),
     "confusion_matrix_wide": lambda m: m.confusion_matrix("t", CLASSES, wide=True),

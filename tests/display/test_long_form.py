@@ -7,7 +7,17 @@ import pytest
 from polars.testing import assert_frame_equal
 
 import frame_metrics as fm
-from tests.display.gallery import CALLS, FEATURES, HOSTS, around, example, marks, svg, texts
+from tests.display.gallery import (
+    CALLS,
+    FEATURES,
+    HOSTS,
+    around,
+    example,
+    given_to,
+    marks,
+    svg,
+    texts,
+)
 from tests.display.reading import notes
 
 FRAME = example().with_row_index("row")
@@ -35,10 +45,12 @@ def both_forms(name, frame=FRAME, host="polars", first=None, **options):
         stacked = stacked.sort("row", "method", descending=[False, True])
     paired = {"pair_on": "row"} if name in ("compare", "leaderboard", "diagnose") else {}
     wide = getattr(frame.metrics.plot, name)
-    long = getattr(HOSTS[host](stacked).metrics.plot, name)
+    stacked = HOSTS[host](stacked)
+    long = getattr(stacked.metrics.plot, name)
+    ours, theirs = given_to(frame, rest), given_to(stacked, rest)
     return (
-        wide(first or given, columns, *rest, **keywords, **options),
-        long(first or given, answer, *rest, **keywords, **options, model="method", **paired),
+        wide(first or given, columns, *ours, **keywords, **options),
+        long(first or given, answer, *theirs, **keywords, **options, model="method", **paired),
     )
 
 

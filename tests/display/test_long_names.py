@@ -16,6 +16,7 @@ from tests.display.gallery import (
     as_seen,
     chart_of,
     example,
+    given_to,
     marks,
     svg,
     tooltip_of,
@@ -60,6 +61,7 @@ def test_models_that_differ_in_one_word(name):
     models = dict(zip(TWINS, columns, strict=True))
     # Each is then wrong somewhere, so that the charts of faults name both.
     frame = FRAME.with_columns(pl.col("other") + 20 * (pl.col("kind") == "cat"))
+    more = given_to(frame, more)
     assert_twins_are_apart(getattr(frame.metrics.plot, name)(truth, models, *more, **keywords))
 
 

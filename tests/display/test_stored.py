@@ -12,7 +12,7 @@ from frame_metrics._display.digits import Digits, p_value_text
 from frame_metrics._display.metric_facts import MetricFacts, facts_of
 from frame_metrics._display.reading.kinds import KINDS
 from frame_metrics._display.reading.recognition import recognise
-from tests.display.stored_results import CALLS, DASH, result, rows
+from tests.display.stored_results import CALLS, DASH, INNER_KEYS, result, rows
 
 
 def through_parquet(table):
@@ -38,10 +38,10 @@ def test_every_kind_is_tried():
 @pytest.mark.parametrize("by", [None, "shop"])
 @pytest.mark.parametrize("kind", CALLS)
 def test_kind_and_keys_survive_every_trip(kind, by):
-    table = result(kind, by)
+    table, keys = result(kind, by), [key for key in (by, INNER_KEYS.get(kind)) if key]
     for trip in TRIPS:
         stored = recognise(trip(table))
-        assert (stored.kind.name, stored.keys) == (kind, [by] if by else [])
+        assert (stored.kind.name, stored.keys) == (kind, keys)
         assert stored.metrics == recognise(table).metrics
 
 

@@ -17,6 +17,7 @@ from tests.display.gallery import (
     chart_of,
     drawn,
     example,
+    given_to,
     marks,
     pieces,
     texts,
@@ -84,9 +85,9 @@ def test_scores_are_drawn_as_by_evaluate(options, store):
 def test_every_table_that_has_a_chart(name, store):
     args, options = CALLS[name]
     table = STORES[store](
-        FRAME, lambda df: getattr(df.metrics, name)(*args, **options, by="segment")
+        FRAME, lambda df: getattr(df.metrics, name)(*given_to(df, args), **options, by="segment")
     )
-    metric = "mae" if name in ("compare", "leaderboard", "worst_slices") else None
+    metric = "mae" if name in ("compare", "leaderboard", "worst_slices", "explain_change") else None
     assert_same_marks(fm.plot(table, metric=metric), chart_of(FRAME, name, by="segment"))
 
 

@@ -11,6 +11,7 @@ from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.request import Interval
 from frame_metrics._catalog.metric import Metric
 from frame_metrics._display.drawing.canvas import Chart
+from frame_metrics._evaluation.window import Window
 
 class Plots(OfTables):
     """Charts of one frame. Models are colours, and groups are facets."""
@@ -18,6 +19,8 @@ class Plots(OfTables):
         """The observed share of positives against the predicted probability, by bin, with bands."""
     def changes(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, time: t.ColumnSpec, *, every: str | timedelta | None = None, ci: float | Bootstrap = 0.95, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
         """The scores by period, with a band over each step or stretch and a line for a trend."""
+    def check(self, truth: t.ColumnSpec, pred: t.ModelsSpec, *, baseline: t.ColumnSpec = None, margin: t.Limits = None, relative: bool = False, at_least: t.Limits = None, at_most: t.Limits = None, max_skipped: float = 0.01, ci: float | Bootstrap = 0.95, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None, pair_on: t.By = None) -> Chart:
+        """How much worse each group is, with its interval and verdict, for each requirement."""
     def class_distribution(self, truth: t.ColumnSpec, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop') -> Chart:
         """A bar for each label's share of the rows."""
     def cluster_scores(self, features: t.FeaturesSpec, cluster: t.ModelsSpec, truth: t.ColumnSpec = None, metrics: t.MetricsSpec | None = None, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', noise: Hashable = None, distance: t.Distance = 'euclidean', sample: int | None = None, seed: int = 0, model: t.ColumnSpec = None) -> Chart:
@@ -48,6 +51,8 @@ class Plots(OfTables):
         """Each column's `metric`: the most moved first, or along a window or the last key."""
     def evaluate(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, *, by: t.By = None, weight: t.ColumnSpec = None, total: t.Total = False, missing: t.Missing = 'drop', ci: Interval = None, threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, long: bool = False, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
         """Scores along a window or the last key: lines over times and even steps, or else dots."""
+    def explain_change(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metric: str | Metric, reference: Any, across: t.By, *, ci: Interval = 0.95, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
+        """A waterfall from the reference's score, through mix and within, to this frame's."""
     def folds(self, k: int = 5, shuffle: bool = True, stratify: t.By = None, group: t.By = None, order_by: t.By = None, repeats: int = 1, seed: int = 0) -> Chart:
         """Which rows train and which test, in a strip for each fold."""
     def gain_curve(self, truth: t.ColumnSpec, score: t.ModelsSpec, thresholds: t.Thresholds = None, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', pos_label: Hashable = None, model: t.ColumnSpec = None) -> Chart:
@@ -56,6 +61,8 @@ class Plots(OfTables):
         """A bar for the lift of each bin, from the highest scores down."""
     def leaderboard(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metric: str | Metric, baseline: Hashable = None, ci: float | Bootstrap | None = 0.95, *, per: t.PerSpec = None, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, at: Mapping[str, float] | None = None, pos_label: Hashable = None, average: t.Average | None = None, model: t.ColumnSpec = None, pair_on: t.By = None) -> Chart:
         """The models from best to worst, with intervals. Those tied with the best are marked."""
+    def monitor(self, truth: t.ColumnSpec, pred: t.ModelsSpec, metrics: t.MetricsSpec, window: Window, *, since: Any, false_alarms: float = 0.05, horizon: int = 100, ci: Bootstrap | None = None, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', threshold: t.Threshold = None, pos_label: Hashable = None, average: t.Average | None = None, per: t.PerSpec = None, model: t.ColumnSpec = None) -> Chart:
+        """The scores over time within their usual band, with a mark for each alert."""
     def pr_curve(self, truth: t.ColumnSpec, score: t.ModelsSpec, thresholds: t.Thresholds = None, *, by: t.By = None, weight: t.ColumnSpec = None, missing: t.Missing = 'drop', pos_label: Hashable = None, model: t.ColumnSpec = None) -> Chart:
         """Precision against recall, in steps, with the average precision and the base rate."""
     def predictions(self, truth: t.ColumnSpec, pred: t.ModelsSpec, x: t.ColumnSpec = None, *, by: t.By = None, missing: t.Missing = 'drop', model: t.ColumnSpec = None) -> Chart:

@@ -20,10 +20,10 @@ def plot(
     Args:
         table: a pandas or polars result, also one read back from Parquet or CSV. Its kind is told
             by the names of its columns.
-        metric: the metric of a `compare`, `leaderboard` or `worst_slices` table that does not name
-            it. From a table that names its metrics, the one or the several to draw. For `drift`,
-            "psi" or "distance". What `fm.metric` or `fm.custom_metric` gave also brings its
-            direction and its range.
+        metric: the metric of a table that does not name it, as those of `compare`, `leaderboard`,
+            `worst_slices` and `explain_change` do not. From a table that names its metrics, the one
+            or the several to draw. For `drift`, "psi" or "distance". What `fm.metric` or
+            `fm.custom_metric` gave also brings its direction and its range.
         changes: a table of `changes`, to mark on a table of the same scores by period.
         lines: True draws the last key along an axis, and False gives each of its values a row. By
             default that depends on whether it holds times or evenly spaced numbers.

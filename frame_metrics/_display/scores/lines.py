@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import polars as pl
@@ -11,6 +11,7 @@ from frame_metrics._display.drawing.canvas import PANEL_WIDTH, Chart, alt
 from frame_metrics._display.drawing.encodings import (
     DARK,
     MOST_TICKS,
+    PALETTE,
     colour_above,
     legend_above,
     position,
@@ -31,13 +32,23 @@ HEIGHT = 200
 # Up to this many numbers have a tick each.
 MOST_NAMED = 15
 
+Layers = Callable[[Table, Any, ScoreAxis], list[Any]]
+
 
 def lines(
-    table: Table, words: Words, behind: Callable[[Table, Any, ScoreAxis], list[Any]] | None = None
+    table: Table,
+    words: Words,
+    behind: Layers | None = None,
+    in_front: Layers | None = None,
+    *,
+    beside: Sequence[str] = (),
+    panel: str | None = None,
 ) -> Chart:
     """A line for each model. A total or a missing key has no position, and is a level line.
 
     `behind` gives more layers, from a metric's scores, a chart in their colours, and their axis.
+    `in_front` likewise, from the chart of the points. The axis also holds the columns `beside`.
+    With `panel`, that column's values are facets, and the lines have one colour.
     """
     positions = table.positions[-1]
     assert positions is not None
@@ -51,13 +62,15 @@ def lines(
         table = table.without("gap_start", "gap_end")
     has_bars = "low" in table.data.columns and table.data["is_alone"].any()
     table = table if has_bars else table.without("is_alone")
-    colour = colour_above(table, title=words.model)
+    is_one_colour = panel and len(table.distinct(panel)) > 1
+    colour = alt.value(PALETTE[0]) if is_one_colour else colour_above(table, title=words.model)
     base = alt.Chart().encode(along(table, "at"), color=colour)
     if positions.has_nulls():
         base = base.transform_filter("isValid(datum.at)")
 
     def layers(scores: Table, measure: Measure) -> list[Any]:
-        y, tips = ScoreAxis(measure, "y", scores), words.tooltips(scores, measure)
+        y = ScoreAxis(measure, "y", scores, ["value", *beside])
+        tips = words.tooltips(scores, measure)
         points = base.encode(y.of("value"), tooltip=tips)
         found = [_gaps(table, words)] if has_gaps else []
         found += behind(scores, base, y) if behind else []
@@ -75,10 +88,10 @@ def lines(
         found.append(points.mark_circle(size=20 if is_long else 30).encode(opacity=seen))
         if "low" in scores.data.columns:
             found.append(hollows(points, 8).transform_filter("datum.has_dot"))
-        return [*found, *y.guides()]
+        return [*found, *y.guides(), *(in_front(scores, points, y) if in_front else [])]
 
-    facet_keys = len(table.key_names) - 1
-    return panels(table, words, layers, facet_keys=facet_keys, size=(PANEL_WIDTH, HEIGHT))
+    facet_keys, size = len(table.key_names) - 1, (PANEL_WIDTH, HEIGHT)
+    return panels(table, words, layers, facet_keys=facet_keys, size=size, panel=panel)
 
 
 def scatter(table: Table, words: Words) -> Chart:

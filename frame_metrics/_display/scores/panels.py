@@ -38,10 +38,20 @@ def panels(
         scores = table.of_metrics([metric])
         layers = layers_of(scores, words.measure(table.facts_of(metric)))
         chart = draw(scores, layers, metric, facet_keys=facet_keys, panel=panel, size=size)
-        return chart.properties(title=alt.Title(inert(metric), anchor="start", fontSize=12))
+        return titled(chart, metric)
 
-    first, *others = map(chart_of, table.distinct("metric") or list(table.facts)[:1] or ["Score"])
+    metrics = table.distinct("metric") or list(table.facts)[:1] or ["Score"]
+    return arranged([*map(chart_of, metrics)], table, words)
+
+
+def titled(panel: Chart, title: str) -> Chart:
+    return panel.properties(title=alt.Title(inert(title), anchor="start", fontSize=12))
+
+
+def arranged(charts: Sequence[Chart], table: Table, words: Words) -> Chart:
+    """Under one heading. Those that have facets stand below each other."""
+    first, *others = charts
     if others:
-        across = 2 if len(others) == 3 else 3
-        first = alt.ConcatChart(concat=[first, *others], columns=1 if facet_keys else across)
+        across = 1 if isinstance(first, alt.FacetChart) else 2 if len(others) == 3 else 3
+        first = alt.ConcatChart(concat=[first, *others], columns=across)
     return shown_offline(first.properties(title=heading(words.title, words.sentences(table))))
