@@ -12,8 +12,8 @@ import numpy as np
 
 from frame_metrics._analysis.attribution.frames import GroupScores, SegmentUnion
 from frame_metrics._core.arrays import Floats
-from frame_metrics._declaration.quotients import Quotient
 from frame_metrics._evaluation.plan import Plan, run_plans
+from frame_metrics._evaluation.quotient import Quotient
 
 
 class Parts(NamedTuple):

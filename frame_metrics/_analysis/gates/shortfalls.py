@@ -114,7 +114,9 @@ class AgainstBaseline:
             self._worse_by(base + np.clip(value - base, gap.low, gap.high), base)
             for base, value in product(bases, (-np.inf, best, np.inf))
         ]
-        return Ends(np.min(found, axis=0), np.max(found, axis=0), gap.withheld)
+        low, high = np.fmin.reduce(found), np.max(found, axis=0)
+        # A baseline that may be perfect leaves no share of its loss too large.
+        return Ends(low, np.where(np.isnan(high), np.inf + 0 * low, high), gap.withheld)
 
     @np.errstate(all="ignore")
     def _of_unseen_rows(self, gap: Ends, differing: Floats, intervals: ScoreIntervals) -> Floats:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from frame_metrics._analysis.monitoring.limits import Band
+from frame_metrics._analysis.monitoring.limits import UsualBand
 from frame_metrics._analysis.monitoring.windows import Timetable
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.definition import Definition
@@ -16,7 +16,7 @@ USUAL_GAPS = 3
 
 
 @np.errstate(invalid="ignore")
-def alerts(definition: Definition, value: Floats, band: Band, timetable: Timetable) -> Ints:
+def alerts(definition: Definition, value: Floats, band: UsualBand, timetable: Timetable) -> Ints:
     """Places among the ALERTS. If a metric has no better side, any move is for the worse."""
     is_outside = (value < band.low) | (value > band.high)
     is_better = definition.as_loss(value) < definition.as_loss(band.centre)

@@ -19,7 +19,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 LEAST_SPREAD = 1e-150
 
 
-class Band(NamedTuple):
+class UsualBand(NamedTuple):
     low: Floats
     centre: Floats
     high: Floats
@@ -28,7 +28,7 @@ class Band(NamedTuple):
 @np.errstate(all="ignore")
 def usual_band(
     metric: ChosenMetric, scores: WindowScores, steps: Floats, timetable: Timetable, tail: float
-) -> Band:
+) -> UsualBand:
     """Arrays have a row for each series. `steps` counts the days or hours that have rows."""
     is_past = np.isfinite(scores.value) & (np.arange(len(timetable.phase)) < timetable.n_past)
     past = np.where(is_past, scores.value, np.nan)
@@ -50,7 +50,7 @@ def usual_band(
     earlier = scores.value[:, : timetable.n_past]
     low = np.where(np.isneginf(earlier).any(axis=1, keepdims=True), -np.inf, low)
     high = np.where(np.isposinf(earlier).any(axis=1, keepdims=True), np.inf, high)
-    return Band(
+    return UsualBand(
         *np.where(np.isnan(scores.value), np.nan, np.clip([low, centre, high], least, most))
     )
 
@@ -78,18 +78,20 @@ def _noise(
 def _on_log_scale(scale: Scale, prediction: Prediction, side: Floats) -> Floats:
     """`side` is 1 where the scores lie above the scale's end, and -1 where they lie below.
 
-    The log of a count of mistakes has a long tail towards none, which its root has not. So the
-    limit on that side is the one that the same spread gives on the scale of roots.
+    The log of a count of mistakes has a long tail towards none, which its root has not. So on that
+    side the scale is a power: the root if all the spread is noise, and the log if none of it is.
     """
     assert scale.end is not None
-    level, reach = prediction
-    factors = np.array([np.maximum(1 - reach / 2, 0) ** 2, np.ones_like(reach), np.exp(reach)])
+    level, reach, of_noise = prediction
+    power = np.maximum(of_noise / 2, 1e-6)
+    near = np.maximum(1 - power * reach, 0) ** (1 / power)
+    factors = np.array([near, np.ones_like(reach), np.exp(reach)])
     return np.sort(scale.end + side * (np.exp(level) * factors - scale.offset), axis=0)
 
 
 def _on_plain_scale(metric: ChosenMetric, prediction: Prediction, past: Floats) -> Floats:
     """A mean that keeps its sign, as that of risks or amounts does, is skewed away from 0."""
-    level, reach = prediction
+    level, reach, _ = prediction
     skewed = with_growing_spread(reach, np.abs(level)) if metric.definition.best != 0 else reach
     down, up = (
         np.where((side * past <= 0).any(axis=1, keepdims=True), reach, skewed) for side in (-1, 1)

@@ -30,6 +30,8 @@ class Prediction(NamedTuple):
     level: Floats
     # How far from its level a window may lie on either side.
     reach: Floats
+    # The share of its variance that is the noise of its rows.
+    of_noise: Floats
 
 
 def predict(values: Floats, noise: Floats, timetable: Timetable, tail: float) -> Prediction:
@@ -84,7 +86,7 @@ def _predict(
     deviate = -stdtrit(1 / (run_of_squares / freedom + wildness), tail)
     reach = deviate * np.sqrt(variance * (1 - 2 * wildness))
     is_enough = (in_each[:, phase] >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
-    return Prediction(levels[:, phase], np.where(is_enough, reach, np.nan))
+    return Prediction(levels[:, phase], np.where(is_enough, reach, np.nan), noise / (swing + noise))
 
 
 def _correlations(residuals: Floats, count: Floats, overlap: float) -> Floats:
