@@ -18,6 +18,7 @@ SECTIONS = (
     "forecasts",
     "search",
     "drift",
+    "production",
     "multilabel",
     "report",
     "cliffs",

@@ -2,6 +2,7 @@
 
 import multiprocessing
 import re
+import threading
 import time
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -117,6 +118,20 @@ def alone(function, *args):
 def resident(field):
     """One of Linux's measures of this process's memory, in bytes."""
     return int(re.search(rf"{field}:\s+(\d+) kB", Path("/proc/self/status").read_text())[1]) * 1024
+
+
+def peak_of_heap(work):
+    """A result, and the most memory held. Mapped files do not count, as they can be dropped."""
+    peak, done = [0], threading.Event()
+
+    def watch():
+        while not done.wait(0.002):
+            peak[0] = max(peak[0], resident("RssAnon"))
+
+    threading.Thread(target=watch, daemon=True).start()
+    result = work()
+    done.set()
+    return result, peak[0]
 
 
 def _measure(module, index, contender):

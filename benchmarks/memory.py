@@ -1,7 +1,6 @@
 """Peak resident memory, each job in a fresh process. It reads /proc, so it needs Linux."""
 
 import tempfile
-import threading
 import time
 from pathlib import Path
 
@@ -10,7 +9,16 @@ import polars as pl
 import frame_metrics as fm
 from benchmarks import data
 from benchmarks.growth import GRID, SIX
-from benchmarks.harness import alone, best_time, duration, megabytes, print_table, resident, times
+from benchmarks.harness import (
+    alone,
+    best_time,
+    duration,
+    megabytes,
+    peak_of_heap,
+    print_table,
+    resident,
+    times,
+)
 
 STREAMED = {
     "six errors": lambda lf: lf.metrics.evaluate("y", "p", SIX, by="g"),
@@ -40,18 +48,9 @@ HELD = {
 
 
 def _scan(name, folder):
-    """polars maps the files, and the kernel can drop those pages, so only the heap is counted."""
-    peak, done = [0], threading.Event()
-
-    def watch():
-        while not done.wait(0.002):
-            peak[0] = max(peak[0], resident("RssAnon"))
-
-    threading.Thread(target=watch).start()
-    start = time.perf_counter()
-    STREAMED[name](pl.scan_parquet(f"{folder}/*.parquet")).collect(engine="streaming")
-    done.set()
-    return time.perf_counter() - start, peak[0], resident("VmHWM")
+    start, files = time.perf_counter(), pl.scan_parquet(f"{folder}/*.parquet")
+    _, heap = peak_of_heap(lambda: STREAMED[name](files).collect(engine="streaming"))
+    return time.perf_counter() - start, heap, resident("VmHWM")
 
 
 def _write(name, path):
