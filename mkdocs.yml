@@ -58,6 +58,8 @@ nav:
       - slices.md
       - audits.md
       - drift.md
+  - Ship it:
+      - production.md
   - Score your kind of model:
       - classifiers.md
       - thresholds.md
@@ -78,6 +80,7 @@ nav:
       - Metric reference: metrics.md
       - rules.md
       - interval-methods.md
+      - production-methods.md
       - limits.md
       - performance.md
       - CHANGELOG.md

@@ -40,6 +40,14 @@ def failed_examples(markdown, name):
     return runner.run(examples).failed
 
 
+def skip_without_openmp():
+    """LightGBM loads it from the system, where pip cannot put it."""
+    try:
+        import lightgbm  # noqa: F401
+    except OSError as error:
+        pytest.skip(f"needs OpenMP, from libgomp1 on Debian or libomp on macOS: {error}")
+
+
 @pytest.fixture(scope="module")
 def api_pages():
     return {path: site_reference.page_text(*page) for path, page in site_reference.pages().items()}
@@ -47,11 +55,14 @@ def api_pages():
 
 @pytest.mark.parametrize("page", WITH_EXAMPLES, ids=lambda page: page.name)
 def test_examples_give_what_they_show(page, tmp_path, monkeypatch):
+    text = page.read_text(encoding="utf-8")
+    if "import lightgbm" in text:
+        skip_without_openmp()
     # A folder with only the example data, so that no page finds a file that another wrote.
     shutil.copytree(ROOT / "notebooks/data", tmp_path / "notebooks/data")
     monkeypatch.chdir(tmp_path)
     with pl.Config(**COMPACT if page in MANUAL else {}):
-        assert failed_examples(page.read_text(encoding="utf-8"), page.name) == 0
+        assert failed_examples(text, page.name) == 0
 
 
 def test_each_example_of_the_api_reference_needs_only_the_top_of_its_page(api_pages):
