@@ -22,6 +22,7 @@ BY_FAMILY = {
     "forecasts": (("y", QUANTILES), BY),
     "labels": (("t", "s"), {**BY, "threshold": 0.5}),
     "scores": (("t", "s"), BY),
+    "marks": (("s",), BY),
     "search": (("t", "s"), {"per": "query", "k": 10}),
     "clusters": (("actual", "predicted"), BY),
     "geometry": ((FEATURES, "predicted"), BY),

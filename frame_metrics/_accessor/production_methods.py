@@ -60,8 +60,8 @@ class ProductionMethods(OnFrame[Frame, Score]):
             relative: take `margin`, and give its `worse_by`, as a share of the baseline's value.
             at_least: fixed bars, as in {"recall": 0.8}.
             at_most: likewise.
-            max_skipped: the share of the rows with a truth, and with a baseline if there is one,
-                for which a model may lack predictions.
+            max_skipped: the share of a group's rows for which a model may lack predictions. Rows
+                that lack a truth or a baseline which the metric needs do not count.
             ci: the level of the interval, or an `fm.Bootstrap`, as for clustered rows or a series.
 
         The other arguments are as in `compare`.
@@ -137,6 +137,7 @@ class ProductionMethods(OnFrame[Frame, Score]):
             `[*by, <time>, model, metric, n, n_missing, value, usual_low, usual_high, alert]` for
             each window after the history. `alert` is "worse", "better", "no data" or null. If a
             metric has no better side, any move is "worse". Later rows never revise a window.
+            Each window is judged alone, so longer windows show smaller changes.
 
         Examples:
             >>> df = pl.DataFrame({"day": sorted([*range(12)] * 30), "y": [1, 2, 3] * 120})
@@ -185,7 +186,8 @@ class ProductionMethods(OnFrame[Frame, Score]):
             reference_value, mix, within, within_low, within_high]` for each segment, and then the
             total. `share` is a segment's part of the metric's denominator. `mix` is the change that
             comes from its new share, and `within` that from its new score. They add up to the
-            change of the total. A segment of one frame only is all `mix`.
+            change of the total. A segment of one frame only is all `mix`. An easy segment that
+            shrinks raises an error's `mix`, as a hard one that grows does.
 
             A metric that is no ratio of sums, such as "roc_auc", gets the total alone, by
             reweighting each frame to the other's mix.

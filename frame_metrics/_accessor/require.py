@@ -12,7 +12,7 @@ def require(table: Any, undecided: Literal["fail", "pass"] = "fail") -> None:
 
     Args:
         table: a result of `check`, or some of its rows, from pandas, polars or a file.
-        undecided: with "pass", only a verdict of "fail" raises.
+        undecided: with "pass", only a verdict of "fail" raises, or a total without any row.
 
     Examples:
         >>> df = pl.DataFrame({"y": range(100), "old": 0, "new": 50})

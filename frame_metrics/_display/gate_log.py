@@ -16,6 +16,8 @@ from frame_metrics._display.reading.table import Table
 from frame_metrics._tables.skipping import percent
 
 MOST_LINES = 20
+# A smaller share of skipped rows would read as 0%.
+NOTABLE_SKIPS = 0.005
 
 
 def objections(result: object, accepted: Collection[str]) -> str:
@@ -28,7 +30,7 @@ def objections(result: object, accepted: Collection[str]) -> str:
     if not len(stored):
         return "the table has no checks, so nothing has passed."
     table = with_requirements(Table.of_columns(stored, stored.declared))
-    rows = [row for row in table.data.iter_rows(named=True) if row["verdict"] not in accepted]
+    rows = [row for row in table.data.iter_rows(named=True) if not _passes(row, accepted)]
     if not rows:
         return ""
     rows.sort(key=lambda row: (row["verdict"] != "fail", not row.get("is_total")))
@@ -37,6 +39,11 @@ def objections(result: object, accepted: Collection[str]) -> str:
         lines.append(f"  and {rest:,} more")
     checks = f"{len(stored):,} check{'s' * (len(stored) > 1)}"
     return "\n".join([f"{len(rows):,} of {checks} did not pass:", *lines]).translate(SIGNS_IN_ASCII)
+
+
+def _passes(row: Mapping[str, Any], accepted: Collection[str]) -> bool:
+    """A total without any row shows a broken input, and not a want of evidence."""
+    return row["verdict"] in accepted and not (row.get("is_total") and row.get("n") == 0)
 
 
 def _line(table: Table, row: Mapping[str, Any]) -> str:
@@ -49,12 +56,17 @@ def _line(table: Table, row: Mapping[str, Any]) -> str:
         found = f"is {digits.text(value)} against {digits.text(reference)}{_gap(facts, row)}"
     sentences = [f"{row['metric']} of {row['model']} {where} {found}."]
     n, skipped = row.get("n"), row.get("n_skipped")
-    if n is not None and skipped:
-        due = n + skipped
-        sentences.append(f"It skips {skipped:,.0f} of {due:,.0f} rows ({percent(skipped, due)}).")
+    if n is not None and skipped and row["verdict"] == "fail":
+        skips = f"skips {skipped:,.0f} of {n + skipped:,.0f} rows ({percent(skipped, n + skipped)})"
+        # The table does not give the cause, but a model that may be no worse has only this one.
+        if (row.get("low") or 0) <= 0 or n < FEWEST_ROWS:
+            return f"{row['model']} {where} {skips}, which is more than max_skipped allows."
+        if skipped >= NOTABLE_SKIPS * (n + skipped):
+            sentences.append(f"It {skips}.")
     if n is not None and row["verdict"] == "undecided":
         if needed := row.get("rows_needed"):
-            sentences.append(f"It has {n:,.0f} rows, and about {needed:,.0f} would decide.")
+            about = max(float(f"{needed:.2g}"), n + 1)
+            sentences.append(f"It has {n:,.0f} rows, and about {about:,.0f} would decide.")
         elif n < FEWEST_ROWS:
             sentences.append(f"It has {n:,.0f} of the {FEWEST_ROWS} rows that a verdict needs.")
     return " ".join(sentences)

@@ -13,7 +13,6 @@ from frame_metrics._core.columns import Column
 from frame_metrics._core.errors import MetricsError, quote
 from frame_metrics._core.times.durations import DAY, HOUR, MINUTE, Duration
 from frame_metrics._core.times.numbers import spelling_of, whole_numbers
-from frame_metrics._core.times.reading import as_times
 from frame_metrics._core.times.text import WITH_A_CLOCK, WITH_SECONDS, text_as_times
 from frame_metrics._core.times.windows import Schedule
 from frame_metrics._core.times.zones import QUARTER_HOUR, first_moments, local_clock, zone_of
@@ -97,12 +96,8 @@ class Cutting:
         distinct = factorize(steps)[1]
         times, _, _, highs = self._laid_out(distinct)
         if times.dtype.is_temporal():
-            spelling, given = spelling_of(distinct), Column("", time.name, time.dtype)
-            read = (
-                spelling.read(time)
-                if spelling and time.dtype.is_numeric()
-                else as_times(time, given)
-            )
+            spelling = spelling_of(distinct) or spelling_of(time)
+            read = spelling.read(time) if spelling and time.dtype.is_numeric() else time
             is_read = isinstance(read.dtype, pl.Date | pl.Datetime)
             moment = self._on_axis(read) if is_read else read.clear()
         else:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 
 from frame_metrics._core.derivatives import gradient
-from frame_metrics._core.terms import NO_ANSWER, Term, walk
+from frame_metrics._core.terms import NO_ANSWER, ONE, Term, greatest, least, walk
 from frame_metrics._evaluation.plan import is_one_pass
 
 
@@ -15,6 +15,15 @@ class Quotient:
     denominator: Term
     # Whether the metric is the root of the ratio, as rmse is.
     is_root: bool = False
+
+    @property
+    def extremes(self) -> tuple[Term, ...]:
+        """For a plain mean, the least and the greatest of what it averages. Otherwise nothing."""
+        if self.is_root or not self.numerator.op == self.denominator.op == "sum":
+            return ()
+        (value, rows), (weight, same_rows) = self.numerator.operands, self.denominator.operands
+        each = value if weight is ONE else value / weight
+        return (least(each, rows), greatest(each, rows)) if rows is same_rows else ()
 
 
 def as_quotient(value: Term) -> Quotient | None:

@@ -139,6 +139,7 @@ def _table(current: ExplainedFrame, reference: ExplainedFrame, groups: Evaluatio
         tables.append(rows_of_wholes.with_columns(**name).hstack(columns))
     # The host then sorts by the keys, and a total must stay after a segment whose key is null.
     table = pl.concat(tables).sort("is_total", maintain_order=True)
+    table = table.filter(pl.col("is_total") | (pl.col("n") + pl.col("n_reference") > 0))
     their_keys = segments[1].key_values([key.alias for key in known.selection.keys])
     vanished = table.drop_in_place(_VANISHED)
     return table.hstack(carried_keys(selection, known.selection.keys, their_keys, vanished))
@@ -195,6 +196,8 @@ def _warn_of_gaps(
         for bound in frame.bound:
             Skipping(name, bound).warn_of_rows(everything)
     ours, theirs = union.places
+    if segments[0].n_groups and not segments[1].n_groups:
+        warn("the reference has no rows, so there is no change to explain.")
     if all(fine.n_groups for fine in segments) and not ((ours >= 0) & (theirs >= 0)).any():
         first, other = (listing(fine.key_values(groups=np.zeros(1, int))[0]) for fine in segments)
         warn(

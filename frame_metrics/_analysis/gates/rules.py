@@ -72,6 +72,10 @@ def _require_sense(requirement: Requirement, kinds_of_metric: set[str]) -> None:
             f"{requirement.limit:g}. A share is given as a fraction, such as 0.8."
         )
     usual = {"minimize": AT_MOST, "maximize": AT_LEAST}.get(direction, kind)
-    if usual not in kinds_of_metric:
+    if (best := requirement.metric.definition.best) is not None:
+        (other,) = {AT_LEAST, AT_MOST} - {kind}
+        if other not in kinds_of_metric:
+            warn(f"{name} is best at {best:g}, so {kind}= bounds only one side. Add {other}=.")
+    elif usual not in kinds_of_metric:
         better = "lower" if direction == "minimize" else "higher"
         warn(f"{name} is better when {better}, so {kind}= passes the worst models. Use {usual}=.")

@@ -8,12 +8,10 @@ from typing import NamedTuple
 import numpy as np
 
 from frame_metrics._analysis.changes.scale import ROUNDING_OF_SIZE, Scale, usual_noise
-from frame_metrics._analysis.intervals.spread import with_growing_spread
 from frame_metrics._analysis.monitoring.noise import WindowScores
 from frame_metrics._analysis.monitoring.usual import Prediction, predict
 from frame_metrics._analysis.monitoring.windows import Timetable
-from frame_metrics._core.arrays import Floats, quantile_of_rows
-from frame_metrics._declaration.definition import ChosenMetric
+from frame_metrics._core.arrays import Floats, Mask, quantile_of_rows
 
 # The square of this is still a float.
 LEAST_SPREAD = 1e-150
@@ -25,22 +23,38 @@ class UsualBand(NamedTuple):
     high: Floats
 
 
-@np.errstate(all="ignore")
-def usual_band(
-    metric: ChosenMetric, scores: WindowScores, steps: Floats, timetable: Timetable, tail: float
-) -> UsualBand:
+def usual_band(scores: WindowScores, steps: Floats, timetable: Timetable, tail: float) -> UsualBand:
     """Arrays have a row for each series. `steps` counts the days or hours that have rows."""
     is_past = np.isfinite(scores.value) & (np.arange(len(timetable.phase)) < timetable.n_past)
+    least = scores.least.min(axis=1, keepdims=True, where=is_past, initial=np.inf)
+    most = scores.most.max(axis=1, keepdims=True, where=is_past, initial=-np.inf)
+    band, has_end = np.empty((3, *steps.shape)), (np.isfinite(least) | np.isfinite(most)).ravel()
+    # Series with an end to their range have another scale than those without.
+    for some in filter(np.any, (has_end, ~has_end)):
+        limits = least[some], most[some]
+        found = _band(scores.at(some), is_past[some], limits, steps[some], timetable, tail)
+        band[:, some] = np.clip(found, *limits)
+    return UsualBand(*np.where(np.isnan(scores.value), np.nan, band))
+
+
+@np.errstate(all="ignore")
+def _band(
+    scores: WindowScores,
+    is_past: Mask,
+    limits: tuple[Floats, Floats],
+    steps: Floats,
+    timetable: Timetable,
+    tail: float,
+) -> UsualBand:
     past = np.where(is_past, scores.value, np.nan)
-    median, (least, most) = quantile_of_rows(past, 0.5), metric.range
+    median, (least, most) = quantile_of_rows(past, 0.5), limits
     # A score is skewed away from the nearer end of its range, be that the good or the bad one.
     end = np.where(median - least <= most - median, least, most)
     scale = Scale.of(end, past, scores.variance)
     values = scale(past)
-    noise = _noise(scale, scores, values, median, steps)
-    prediction = predict(values, noise, timetable, tail)
+    prediction = predict(values, _noise(scale, scores, values, median, steps), timetable, tail)
     if scale.end is None:
-        low, centre, high = _on_plain_scale(metric, prediction, past)
+        low, centre, high = (prediction.level + side * prediction.reach for side in (-1, 0, 1))
     else:
         low, centre, high = _on_log_scale(scale, prediction, np.where(end == least, 1, -1))
     # A history with few mistakes or none shows too little spread, so a few more are always usual.
@@ -50,9 +64,7 @@ def usual_band(
     earlier = scores.value[:, : timetable.n_past]
     low = np.where(np.isneginf(earlier).any(axis=1, keepdims=True), -np.inf, low)
     high = np.where(np.isposinf(earlier).any(axis=1, keepdims=True), np.inf, high)
-    return UsualBand(
-        *np.where(np.isnan(scores.value), np.nan, np.clip([low, centre, high], least, most))
-    )
+    return UsualBand(low, centre, high)
 
 
 def _noise(
@@ -87,13 +99,3 @@ def _on_log_scale(scale: Scale, prediction: Prediction, side: Floats) -> Floats:
     near = np.maximum(1 - power * reach, 0) ** (1 / power)
     factors = np.array([near, np.ones_like(reach), np.exp(reach)])
     return np.sort(scale.end + side * (np.exp(level) * factors - scale.offset), axis=0)
-
-
-def _on_plain_scale(metric: ChosenMetric, prediction: Prediction, past: Floats) -> Floats:
-    """A mean that keeps its sign, as that of risks or amounts does, is skewed away from 0."""
-    level, reach, _ = prediction
-    skewed = with_growing_spread(reach, np.abs(level)) if metric.definition.best != 0 else reach
-    down, up = (
-        np.where((side * past <= 0).any(axis=1, keepdims=True), reach, skewed) for side in (-1, 1)
-    )
-    return np.array([level - down, level, level + up])

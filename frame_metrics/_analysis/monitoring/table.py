@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import datetime as dt
 from collections.abc import Sequence
+from contextlib import suppress
 from itertools import chain
 from numbers import Real
 from typing import Any
@@ -14,13 +15,13 @@ import polars as pl
 from frame_metrics._analysis.changes.scale import require_comparable
 from frame_metrics._analysis.intervals.bootstrap import Bootstrap
 from frame_metrics._analysis.intervals.resampler import Resampler
-from frame_metrics._analysis.monitoring.alerts import ALERTS, alerts
+from frame_metrics._analysis.monitoring.alerts import ALERTS, alerts, warn_of_skipping
 from frame_metrics._analysis.monitoring.limits import usual_band
 from frame_metrics._analysis.monitoring.noise import WindowScores, schedule_noise, with_noise
 from frame_metrics._analysis.monitoring.usual import FEWEST_WINDOWS
 from frame_metrics._analysis.monitoring.windows import WindowGrid
 from frame_metrics._core.arrays import Mask
-from frame_metrics._core.columns import GROUP
+from frame_metrics._core.columns import GROUP, Column
 from frame_metrics._core.errors import (
     MetricsError,
     listing,
@@ -29,6 +30,7 @@ from frame_metrics._core.errors import (
     require_number,
     warn,
 )
+from frame_metrics._core.times.text import text_as_times
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._evaluation.evaluation import Evaluation
@@ -37,6 +39,7 @@ from frame_metrics._evaluation.window import Window
 from frame_metrics._tables.copies import WITH_CLUSTERS, refuse_copies
 from frame_metrics._tables.models import Models
 from frame_metrics._tables.scores import as_column
+from frame_metrics._tables.skipping import Skipping
 
 
 class Monitor:
@@ -78,14 +81,18 @@ class Monitor:
     def _table(self, groups: Evaluation) -> pl.DataFrame:
         scored, by_model = self._models.as_scored(groups, self._bound, self._clusters)
         metrics, window = [*chain(*by_model)], self._models.selection.arrangement.window
-        for metric in metrics:
-            schedule_noise(scored, metric)
+        chosen = [*self._metrics] * len(by_model)
+        for pair in zip(chosen, metrics, strict=True):
+            schedule_noise(scored, *pair)
+        skipping = [Skipping(bound.name, bound) for bound in chain(*self._bound)]
+        groups.schedule(count for one in skipping for count in one.counts)
         values = run_plans(scored, [metric.plan for metric in metrics])
         assert window is not None
         grid, found = WindowGrid.of(groups, window, self._since), []
-        for metric, value in zip(metrics, values, strict=True):
-            scores = with_noise(scored, metric, value, self._clusters)
-            found.append(WindowScores(*(numbers[grid.places] for numbers in scores)))
+        for one, metric, value in zip(chosen, metrics, values, strict=True):
+            scores = with_noise(scored, one, metric, value, self._clusters)
+            found.append(scores.at(grid.places))
+        warn_of_skipping(grid, skipping)
         watched = self._watched(grid, found)
         # By Šidák's rule. Which series are watched depends on the history alone.
         n_tests = self._horizon * max(int(watched.sum()), 1)
@@ -141,8 +148,8 @@ def _judged(
     low, high = np.full((2, *grid.places.shape), np.nan)
     alert = np.zeros(grid.places.shape, np.int64)
     if is_watched.any():
-        watched = WindowScores(*(numbers[is_watched] for numbers in scores))
-        band = usual_band(metric, watched, grid.steps_with(inputs.n)[is_watched], timetable, tail)
+        watched = scores.at(is_watched)
+        band = usual_band(watched, grid.steps_with(inputs.n)[is_watched], timetable, tail)
         low[is_watched], high[is_watched] = band.low, band.high
         alert[is_watched] = alerts(metric.definition, watched.value, band, timetable)
     later = np.s_[:, timetable.n_past :]
@@ -167,7 +174,10 @@ def _judged(
 def _as_series(since: object) -> pl.Series:
     if isinstance(since, np.datetime64):
         since = since.astype("datetime64[us]").item()
-    if isinstance(since, bool) or not isinstance(since, dt.date | str | Real) or since != since:
+    if isinstance(since, str):
+        with suppress(MetricsError):
+            return text_as_times(pl.Series("since", [since]), Column("", "since", pl.String()))
+    if isinstance(since, bool) or not isinstance(since, dt.date | Real) or since != since:
         raise MetricsError(
             "since is the time from which windows are judged, as a date, a datetime, ISO 8601 text "
             f"or a whole number, not {quote(since)}."

@@ -20,7 +20,7 @@ FEWEST_WINDOWS = 8
 FEWEST_IN_A_PHASE = 2
 ITERATIONS = 5
 MOST_CORRELATION = 0.95
-# In standard errors, set by simulation.
+# By how many standard errors a correlation is raised. It was set by simulation.
 CAUTION = 0.5
 # However alike its windows are, a history is taken to tell as much as so many independent ones.
 FEWEST_INDEPENDENT = 3
@@ -69,8 +69,7 @@ def _predict(
         swing = np.maximum(_sum(shares * beyond_noise) / _sum(shares), 0)
         weights = np.where(is_known, 1 / (swing + known_noise), 0)
 
-    standardised = residuals * np.sqrt(weights)
-    correlations = _correlations(standardised, count, timetable.overlap)
+    correlations = _correlations(residuals * np.sqrt(weights), count, timetable.overlap)
     # So many windows in a row tell as much as one does, of a level and of a variance.
     run, run_of_squares = (
         np.minimum(1 + 2 * _sum(correlations**power), count / FEWEST_INDEPENDENT)
@@ -81,10 +80,7 @@ def _predict(
     # Windows that are alike show less than their true spread.
     variance *= (count - 1) / (count - run)
     variance += 1 / (weights @ in_phase)[:, phase] + (run - 1) / _sum(weights)
-    # The tails are Student's for two reasons: the variance is estimated, and some days are wild.
-    wildness = _wildness(standardised, count)
-    deviate = -stdtrit(1 / (run_of_squares / freedom + wildness), tail)
-    reach = deviate * np.sqrt(variance * (1 - 2 * wildness))
+    reach = -stdtrit(freedom / run_of_squares, tail) * np.sqrt(variance)
     is_enough = (in_each[:, phase] >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
     return Prediction(levels[:, phase], np.where(is_enough, reach, np.nan), noise / (swing + noise))
 
@@ -100,13 +96,6 @@ def _correlations(residuals: Floats, count: Floats, overlap: float) -> Floats:
     first = first + (1 + 4 * first) / count + CAUTION * np.sqrt((1 - first**2) / count)
     first = np.clip(first, overlap, MOST_CORRELATION)
     return np.maximum(seen * np.cumprod(seen > 0, axis=1), first ** np.arange(1, width))
-
-
-def _wildness(residuals: Floats, count: Floats) -> Floats:
-    """1 over the freedom of the t distribution that has their kurtosis, as far as that is shown."""
-    excess = count * _sum(residuals**4) / _sum(residuals**2) ** 2 - 3
-    shown = np.maximum(np.nan_to_num(excess) - CAUTION * np.sqrt(24 / count), 0)
-    return shown / (4 * shown + 6)
 
 
 def _sum(values: Floats | Mask) -> Floats:

@@ -258,3 +258,10 @@ def test_refusals(options, message):
 def test_a_bar_on_the_wrong_side_is_named():
     with pytest.warns(fm.MetricsWarning, match="passes the worst models. Use at_most="):
         RELEASE.metrics.check("y", "new", at_least={"mae": 0.1})
+    with pytest.warns(fm.MetricsWarning, match="bounds only one side. Add at_least="):
+        RELEASE.metrics.check("y", "new", at_most={"me": 0.1})
+
+
+def test_a_share_of_a_bias_that_may_be_none_has_no_upper_end():
+    found = RELEASE.metrics.check("y", "new", baseline="old", margin={"me": 0.1}, relative=True)
+    assert found.select("high", "verdict").row(0) == (np.inf, "undecided")

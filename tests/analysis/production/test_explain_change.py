@@ -196,9 +196,16 @@ def test_skipped_rows_are_named():
 
 
 def test_an_empty_frame_explains_nothing():
-    for now, then in ((NOW.clear(), BEFORE), (NOW, BEFORE.clear())):
-        found = now.metrics.explain_change("y", "p", "mae", then, "shop")
-        assert found["mix"].count() == found["within"].count() == 0
+    tables = [NOW.clear().metrics.explain_change("y", "p", "mae", BEFORE, "shop")]
+    with pytest.warns(fm.MetricsWarning, match="the reference has no rows"):
+        tables.append(NOW.metrics.explain_change("y", "p", "mae", BEFORE.clear(), "shop"))
+    assert [found["mix"].count() + found["within"].count() for found in tables] == [0, 0]
+
+
+def test_a_segment_without_a_scored_row_is_not_listed():
+    now = pl.concat([NOW, pl.DataFrame({"shop": [None], "y": None, "p": 0}, NOW.schema)])
+    found = now.metrics.explain_change("y", "p", "mae", BEFORE, "shop")
+    assert found["is_total"].to_list() == [False, False, True]
 
 
 @pytest.mark.parametrize(

@@ -97,6 +97,22 @@ def test_predictions_are_watched_before_their_labels_arrive():
     assert alerted(marks) == {115: "better", 117: "worse"}
 
 
+@pytest.mark.parametrize("metric", ["mean_score", "selection_rate"])
+def test_a_dead_model_is_seen_though_its_risks_swing_widely(metric):
+    level = np.random.default_rng(3).lognormal(-2, 0.35, 120)[STEADY["day"]]
+    frame = days(rows=200).with_columns(p=(pl.col("y").abs() * level * (day < 118)).clip(0, 1))
+    options = {"threshold": 0.02} if metric == "selection_rate" else {}
+    found = frame.metrics.monitor(None, "p", [metric], DAILY, since=SINCE, **options)
+    assert alerted(found) == {118: "worse", 119: "worse"}
+    assert 0 < found["usual_low"].min() < found["usual_high"].max() <= 1
+
+
+def test_a_model_that_starts_to_skip_rows_is_named():
+    frame = STEADY.with_columns(p=pl.when((day < 117) | (row % 4 == 0)).then("p"))
+    with pytest.warns(fm.MetricsWarning, match='leaves out 150 of 200 rows.*"p".* 3 lack far more'):
+        watch(frame)
+
+
 def test_a_small_window_gets_a_wider_band():
     frame = STEADY.filter((day != 70) | (row % 200 < 8))
     found = watch(frame).with_columns(width=pl.col("usual_high") - pl.col("usual_low"))
@@ -231,7 +247,7 @@ def test_a_feed_that_ends_before_since_is_named():
         ({"since": START - dt.timedelta(7)}, "has 0 with"),
         ({"since": 63}, "holds times, so since must be one too"),
         ({"since": None}, "since is the time from which"),
-        ({"since": "last week"}, "since"),
+        ({"since": "last week"}, "since is the time from which"),
         ({"window": fm.window("day", "1i")}, "holds whole numbers, so since must be one too"),
         ({"window": "date"}, "window must be an fm.window"),
         ({"by": DAILY}, "by= takes no fm.window"),

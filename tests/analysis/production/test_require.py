@@ -36,13 +36,13 @@ def test_the_log_is_the_same_from_any_host_and_from_a_file():
 
 def test_the_log_tells_of_skipped_rows_and_of_the_rows_needed():
     skips = pl.when(pl.int_range(pl.len()) % 4 > 0).then("old")
-    assert (
-        "It skips 2,501 of 10,003 rows (25%)."
-        in log_of(RELEASE.metrics.check("y", skips, **MAE))[1]
+    assert log_of(RELEASE.metrics.check("y", skips, **MAE))[1] == (
+        "  fail: old in all rows skips 2,501 of 10,003 rows (25%), which is more than max_skipped "
+        "allows."
     )
     table = CLASSIFIERS.head(200).metrics.check("y", "old", at_least={"recall": 0.8}, threshold=0.5)
     line = log_of(table)[1]
-    assert f"about {table['rows_needed'].item():,} would decide" in line
+    assert f"about {table['rows_needed'].round_sig_figs(2).item():,} would decide" in line
     assert "against 80.0%" in line
     assert line.isascii()
 
@@ -56,6 +56,8 @@ def test_undecided_rows_may_pass_but_failures_never_do():
 
 def test_nothing_null_and_nothing_empty_passes():
     assert "no checks" in log_of(TABLE.clear())[0]
+    unscored = RELEASE.with_columns(y=None).metrics.check("y", "new", **MAE)
+    assert "has no answer" in log_of(unscored, undecided="pass")[1]
     blank = TABLE.with_columns(verdict=pl.when(pl.col("shop") == "a").then("verdict"))
     assert log_of(blank, undecided="pass")[0] == "3 of 4 checks did not pass:"
 
