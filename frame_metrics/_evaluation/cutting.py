@@ -86,28 +86,23 @@ class Cutting:
         first[untimed], end[untimed] = len(labels), len(labels) + 1
         return labels.extend_constant(None, 1), first[codes], end[codes]
 
-    def starts(self, steps: pl.Series) -> pl.Series:
-        """Where each window starts, as a time or a whole number."""
-        times, _, lows, _ = self._laid_out(factorize(steps)[1])
-        return pl.Series(lows).cast(times.dtype)
-
-    def count_before(self, steps: pl.Series, time: pl.Series) -> int:
-        """How many windows hold nothing from a time on. It is given as a Series of that one."""
+    def starts_around(self, steps: pl.Series, time: pl.Series) -> tuple[pl.Series, int]:
+        """Where each window starts, and how many end before a time, given as a Series of one."""
         distinct = factorize(steps)[1]
-        times, _, _, highs = self._laid_out(distinct)
+        times, _, lows, highs = self._laid_out(distinct)
+        starts, moment = pl.Series(lows).cast(times.dtype), whole_numbers(time)
+        if starts.is_empty():
+            return starts, 0
         if times.dtype.is_temporal():
             spelling = spelling_of(distinct) or spelling_of(time)
-            read = spelling.read(time) if spelling and time.dtype.is_numeric() else time
-            is_read = isinstance(read.dtype, pl.Date | pl.Datetime)
-            moment = self._on_axis(read) if is_read else read.clear()
-        else:
-            moment = whole_numbers(time)
+            read = spelling.read(time) if spelling and len(moment) else time
+            moment = self._on_axis(read) if read.dtype.is_temporal() else read.clear()
         if not moment.count():
             holds = "times" if times.dtype.is_temporal() else "whole numbers"
             raise MetricsError(
                 f"{self.time} holds {holds}, so {time.name} must be one too, not {quote(time[0])}."
             )
-        return int(np.searchsorted(highs, moment.to_physical()[0], "right"))
+        return starts, int(np.searchsorted(highs, moment.to_physical()[0], "right"))
 
     def _on_axis(self, time: pl.Series) -> pl.Series:
         """As `_times` gives the steps. A time without a zone is on the column's clock."""

@@ -35,10 +35,9 @@ def alerts(definition: Definition, value: Floats, band: UsualBand, timetable: Ti
 
 def _is_unusual_gap(is_empty: Mask, timetable: Timetable) -> Mask:
     """A shop that closes on Sundays has usual gaps, and so has one that sells on few days."""
-    past, phase = slice(timetable.n_past), timetable.phase
-    has_begun, in_phase = np.cumsum(~is_empty, axis=1) > 0, np.eye(phase.max() + 1)[phase[past]]
-    gaps, windows = ((marks & has_begun)[:, past] @ in_phase for marks in (is_empty, has_begun))
-    is_closed = (2 * gaps > windows)[:, phase] & phase.any()
+    past, has_begun = slice(timetable.n_past), np.cumsum(~is_empty, axis=1) > 0
+    gaps, windows = map(timetable.by_phase, ((is_empty & has_begun)[:, past], has_begun[:, past]))
+    is_closed = (2 * gaps > windows) & timetable.phase.any()
     is_gap = is_empty & has_begun & ~is_closed
     # How many open windows each gap has lasted so far.
     count = np.cumsum(is_gap, axis=1)

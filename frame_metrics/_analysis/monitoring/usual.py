@@ -6,13 +6,14 @@ row for each series and a column for each window. Only the history's windows are
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 from scipy.special import stdtrit
 
 from frame_metrics._analysis.monitoring.windows import Timetable
-from frame_metrics._core.arrays import Floats, Ints, Mask
+from frame_metrics._core.arrays import Floats, Mask
 
 # A history needs so many windows with a score. Each further level that is fitted needs one more.
 FEWEST_WINDOWS = 8
@@ -24,6 +25,8 @@ MOST_CORRELATION = 0.95
 CAUTION = 0.5
 # However alike its windows are, a history is taken to tell as much as so many independent ones.
 FEWEST_INDEPENDENT = 3
+# With fewer degrees of freedom, the limits lie so far out that no break would reach them.
+LEAST_FREEDOM = 5
 
 
 class Prediction(NamedTuple):
@@ -39,31 +42,30 @@ def predict(values: Floats, noise: Floats, timetable: Timetable, tail: float) ->
 
     `values` are NaN outside the history, and every series has at least FEWEST_WINDOWS.
     """
-    plain = _predict(values, noise, 0 * timetable.phase, timetable, tail)
+    plain = _predict(values, noise, replace(timetable, phase=0 * timetable.phase), tail)
     if not timetable.phase.any():
         return plain
-    rhythmic = _predict(values, noise, timetable.phase, timetable, tail)
+    rhythmic = _predict(values, noise, timetable, tail)
     # A rhythm costs degrees of freedom, so it is kept only if it narrows the band even so.
     gains = np.where(np.isnan(values), np.nan, np.log(plain.reach / rhythmic.reach))
     is_better = (np.nansum(gains, axis=1, keepdims=True) > 0) & ~np.isnan(rhythmic.reach)
     return Prediction(*np.where(is_better, rhythmic, plain))
 
 
-def _predict(
-    values: Floats, noise: Floats, phase: Ints, timetable: Timetable, tail: float
-) -> Prediction:
+def _predict(values: Floats, noise: Floats, timetable: Timetable, tail: float) -> Prediction:
     """With a level for each phase. The reach is NaN where the history is too short for that."""
-    past = slice(timetable.n_past)
-    is_known, in_phase = ~np.isnan(values[:, past]), np.eye(phase.max() + 1)[phase[past]]
+    past, by_phase = slice(timetable.n_past), timetable.by_phase
+    is_known = ~np.isnan(values[:, past])
     known, known_noise = np.where(is_known, values[:, past], 0), noise[:, past]
-    in_each, count = is_known @ in_phase, _sum(is_known)
-    freedom = count - _sum(in_each > 0)
+    in_phase, count = by_phase(is_known), _sum(is_known)
+    n_levels = _sum(is_known / np.maximum(in_phase[:, past], 1)).round()
+    freedom = count - n_levels
 
     # The swing and the levels depend on each other, since both say how much each window weighs.
     weights = is_known * 1.0
     for _ in range(ITERATIONS):
-        levels = (weights * known) @ in_phase / (weights @ in_phase)
-        residuals = np.where(is_known, known - levels[:, phase[past]], 0)
+        levels = by_phase(weights * known) / by_phase(weights)
+        residuals = np.where(is_known, known - levels[:, past], 0)
         beyond_noise = np.where(is_known, residuals**2 * count / freedom - known_noise, 0)
         shares = (weights / _sum(weights)) ** 2
         swing = np.maximum(_sum(shares * beyond_noise) / _sum(shares), 0)
@@ -71,18 +73,16 @@ def _predict(
 
     correlations = _correlations(residuals * np.sqrt(weights), count, timetable.overlap)
     # So many windows in a row tell as much as one does, of a level and of a variance.
-    run, run_of_squares = (
-        np.minimum(1 + 2 * _sum(correlations**power), count / FEWEST_INDEPENDENT)
-        for power in (1, 2)
-    )
+    run, run_of_squares = (1 + 2 * _sum(correlations**power) for power in (1, 2))
+    run = np.minimum(run, count / FEWEST_INDEPENDENT)
     # Noise can hide a swing, so no window is trusted more than those of the history were.
     variance = np.maximum(swing + noise, count / _sum(weights))
     # Windows that are alike show less than their true spread.
     variance *= (count - 1) / (count - run)
-    variance += 1 / (weights @ in_phase)[:, phase] + (run - 1) / _sum(weights)
-    reach = -stdtrit(freedom / run_of_squares, tail) * np.sqrt(variance)
-    is_enough = (in_each[:, phase] >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
-    return Prediction(levels[:, phase], np.where(is_enough, reach, np.nan), noise / (swing + noise))
+    variance += 1 / by_phase(weights) + (run - 1) / _sum(weights)
+    reach = -stdtrit(np.maximum(freedom / run_of_squares, LEAST_FREEDOM), tail) * np.sqrt(variance)
+    is_enough = (in_phase >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
+    return Prediction(levels, np.where(is_enough, reach, np.nan), noise / (swing + noise))
 
 
 def _correlations(residuals: Floats, count: Floats, overlap: float) -> Floats:

@@ -8,8 +8,9 @@ import numpy as np
 import polars as pl
 
 from frame_metrics._analysis.changes.timeline import Calendar
-from frame_metrics._core.arrays import Floats, Ints
+from frame_metrics._core.arrays import Floats, Ints, Mask, sum_by
 from frame_metrics._core.terms import Term
+from frame_metrics._core.times.durations import DAY
 from frame_metrics._engines.factorize import factorize
 from frame_metrics._engines.readings import ROW_COUNT
 from frame_metrics._evaluation.arrangement import codes_of
@@ -29,6 +30,13 @@ class Timetable:
     # The share of its time that a window has in common with the next.
     overlap: float
 
+    def by_phase(self, values: Floats | Mask) -> Floats:
+        """From a row for each series over the history, to each window's sum over its phase."""
+        size = self.phase.max() + 1
+        cells = np.arange(len(values))[:, None] * size + self.phase[: self.n_past]
+        sums = sum_by(cells.ravel(), values.ravel(), len(values) * size)
+        return sums.reshape(-1, size)[:, self.phase]
+
 
 @dataclass(frozen=True)
 class WindowGrid:
@@ -41,23 +49,17 @@ class WindowGrid:
     def of(cls, groups: Evaluation, window: tuple[str, Cutting], since: pl.Series) -> WindowGrid:
         assert isinstance(groups, RegroupedEvaluation)
         (time, cutting), keys = window, groups.key_table
-        steps, schedule = groups.finest.key_table[time], cutting.schedule
-        starts, series = (
-            cutting.starts(steps),
-            codes_of(keys, [k for k in groups.keys if k != time]),
-        )
+        starts, n_past = cutting.starts_around(groups.finest.key_table[time], since)
+        series = codes_of(keys, [key for key in groups.keys if key != time])
         timed = np.flatnonzero(keys[time].is_not_null())
         places = np.empty((series.max(initial=-1) + 1, len(starts)), np.int64)
         places[series[timed], factorize(keys[time])[0][timed]] = timed
-        # A window of several days has no weekday of its own, even if one starts every day.
-        phase = Calendar.of(starts, max(schedule.every, schedule.period, key=lambda d: d.length))
-        phases = np.zeros(len(starts)) if phase.phase is None else phase.phase
-        timetable = Timetable(
-            cutting.count_before(steps, since) if len(starts) else 0,
-            np.unique(phases, return_inverse=True)[1],
-            max(1 - schedule.every.length / schedule.period.length, 0),
-        )
-        return cls(groups, places, timetable)
+        every, period = cutting.schedule.every, cutting.schedule.period
+        # A window of several days has no weekday, even if one starts every day.
+        phase = Calendar.of(starts, period if period.length > DAY else every).phase
+        phase = np.unique(np.zeros(len(starts)) if phase is None else phase, return_inverse=True)[1]
+        overlap = max(1 - every.length / period.length, 0)
+        return cls(groups, places, Timetable(n_past, phase, overlap))
 
     def steps_with(self, rows: Term) -> Floats:
         """In how many of its days or hours each window has some of these rows."""
