@@ -25,15 +25,12 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.checks import require_numbers
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._evaluation.inputs import PREDICTION, TRUTH, Inputs
+from frame_metrics._evaluation.inputs import PREDICTION, Inputs
 from frame_metrics._evaluation.plan import Plan, run_plans
 from frame_metrics._families.regression.family import regression_metric
 from frame_metrics._families.regression.sums import Sums
 from frame_metrics._hosts.selection import Selection
 from frame_metrics._tables.per import Per
-
-# The average is planned as a regression metric of the units' scores, which wants a truth too.
-NO_TRUTH = Column("unit_truth", "truth", pl.Float64())
 
 
 @dataclass(frozen=True)
@@ -98,7 +95,7 @@ class Averaging:
             from frame_metrics._evaluation.remote_units import units_in_engine
 
             groups.run_pending()
-            values = {NO_TRUTH.alias: 0 * plans[0].inputs.n, **self._values(plans)}
+            values = self._values(plans)
             if not in_memory and (units := units_in_engine(groups, aliases, values)):
                 return units
         scored = arrangement.units(groups, aliases)
@@ -125,7 +122,7 @@ class Averaging:
         inputs = [plan.inputs for plan in plans for _ in range(3)]
         found = run_plans(scored, [*map(Plan, inputs, values.values())])
         groups.run_pending()
-        columns = {NO_TRUTH.alias: np.zeros(1), **dict(zip(values, found, strict=True))}
+        columns = dict(zip(values, found, strict=True))
         size = scored.n_groups
         return {alias: pl.Series(np.broadcast_to(value, size)) for alias, value in columns.items()}
 
@@ -143,7 +140,7 @@ class Averaging:
 
     def averaged(self, unit: UnitScore) -> BoundMetric:
         weight = unit.weight if self.weight or self.has_weights else None
-        inputs = Inputs(((TRUTH, NO_TRUTH), (PREDICTION, unit.score)), weight)
+        inputs = Inputs(((PREDICTION, unit.score),), weight)
         function = partial(_mean if self.average == "mean" else _median)
         return BoundMetric(self.average, function, regression_metric.planner, inputs, {}, False)
 

@@ -20,7 +20,7 @@ from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.arrangement import Arrangement, holders
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
 from frame_metrics._evaluation.plan import Plan
-from frame_metrics._tables.averaging import NO_TRUTH, Averaging, UnitScore
+from frame_metrics._tables.averaging import Averaging, UnitScore
 from frame_metrics._tables.skipping import loses_over_a_tenth
 
 
@@ -162,7 +162,7 @@ class SharedUnits:
             is_shared = is_shared & ~self.is_short.any(axis=0)
         scores = np.where(is_shared, self.score, np.nan)
         arrays = {unit.score.alias: score for unit, score in zip(units, scores, strict=True)}
-        arrays |= {NO_TRUTH.alias: np.zeros(len(is_shared)), units[0].weight.alias: self.weight[0]}
+        arrays[units[0].weight.alias] = self.weight[0]
         columns = {**self.carried, **{alias: pl.Series(values) for alias, values in arrays.items()}}
         rows = Rows(columns)
         if self.groups.keys:

@@ -42,8 +42,6 @@ class FromSums:
     is_forced: bool
     # Whether the rows stay in Spark or DuckDB. The units of `per=` do not.
     is_remote: bool
-    # Whether the rows are such units, each with a score and no truth.
-    is_of_units: bool
 
     def schedule(self, evaluation: Evaluation, metric: BoundMetric, method: Resample) -> None:
         """Put the sums of a score's interval on the next pass."""
@@ -51,7 +49,7 @@ class FromSums:
             inputs, products = metric.plan.inputs, () if self.is_forced else products_of(sums)
             evaluation.schedule(product.sum for product in products)
             evaluation.schedule((total(ONE, inputs.used), *weight_sums(inputs)))
-            evaluation.schedule(self._common_truths(metric, method))
+            evaluation.schedule(common_truths(metric, method))
             evaluation.schedule(counts_of_marks(inputs, method))
 
     def intervals(
@@ -102,13 +100,10 @@ class FromSums:
         sums = None if self.is_forced else sums_behind(metric.plan, may_rank=False)
         return None if sums is None or len(products_of(sums)) > MOST_PRODUCTS else sums
 
-    def _common_truths(self, metric: BoundMetric, method: Resample) -> list[Term]:
-        return [] if self.is_of_units else common_truths(metric, method)
-
     def _derived(self, evaluation: Evaluation, scores: Sequence[Scored]) -> dict[int, Derived]:
         """By place, for the scores whose influence follows from their formula."""
         truths = {
-            place: self._common_truths(scored.metric, scored.method)
+            place: common_truths(scored.metric, scored.method)
             for place, scored in enumerate(scores)
             if self._sums_behind(scored.metric) is not None
         }

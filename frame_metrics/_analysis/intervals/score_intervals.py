@@ -33,11 +33,10 @@ class ScoreIntervals:
         self.level = bootstrap.level
         self.resampler = Resampler(models.selection, bootstrap, len(models.inputs))
         self.columns = self.resampler.columns
-        is_of_units = models.averaging is not None
-        is_remote = models.selection.is_remote and not is_of_units
+        is_remote = models.selection.is_remote and models.averaging is None
         # Spark and DuckDB have no rows to resample.
         self._forces_bootstrap = bool(self.columns) if is_remote else isinstance(ci, Bootstrap)
-        self.from_sums = FromSums(self.resampler, self._forces_bootstrap, is_remote, is_of_units)
+        self.from_sums = FromSums(self.resampler, self._forces_bootstrap, is_remote)
         self._copies = refuse_copies(models, WITH_CLUSTERS, self.columns)
 
     def corrected(self, n_intervals: int) -> ScoreIntervals:

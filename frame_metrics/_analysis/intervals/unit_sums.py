@@ -22,7 +22,7 @@ from frame_metrics._declaration.intervals import Resample
 from frame_metrics._engines.factorize import combine_keys, factorize
 from frame_metrics._engines.rows import Rows
 from frame_metrics._evaluation.evaluation import Checking, Evaluation
-from frame_metrics._tables.averaging import NO_TRUTH, Averaging, UnitScore
+from frame_metrics._tables.averaging import Averaging, UnitScore
 
 _WEIGHTED_MEAN = Averaging((), None, "mean", has_weights=True)
 
@@ -79,7 +79,7 @@ class UnitSums:
             means.append(Scored(_WEIGHTED_MEAN.averaged(score), method, scored.value))
             all_moves.append(moves)
         columns |= dict(zip(aliases, unit_keys, strict=True))
-        rows = Rows.grouped({**columns, NO_TRUTH.alias: pl.Series(0 * weight)}, group, n_groups)
+        rows = Rows.grouped(columns, group, n_groups)
         return cls(Evaluation.of_rows(rows, Checking.NONE), means, group, all_moves)
 
     def variance(self, place: int, minus: int | None = None) -> Floats:
