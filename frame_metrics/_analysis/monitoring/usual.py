@@ -21,12 +21,8 @@ FEWEST_WINDOWS = 8
 FEWEST_IN_A_PHASE = 2
 ITERATIONS = 5
 MOST_CORRELATION = 0.95
-# By how many standard errors a correlation is raised. It was set by simulation.
-CAUTION = 0.5
 # However alike its windows are, a history is taken to tell as much as so many independent ones.
 FEWEST_INDEPENDENT = 3
-# With fewer degrees of freedom, the limits lie so far out that no break would reach them.
-LEAST_FREEDOM = 5
 
 
 class Prediction(NamedTuple):
@@ -80,7 +76,9 @@ def _predict(values: Floats, noise: Floats, timetable: Timetable, tail: float) -
     # Windows that are alike show less than their true spread.
     variance *= (count - 1) / (count - run)
     variance += 1 / by_phase(weights) + (run - 1) / _sum(weights)
-    reach = -stdtrit(np.maximum(freedom / run_of_squares, LEAST_FREEDOM), tail) * np.sqrt(variance)
+    # With less freedom than the shortest history has, no break would reach the limits.
+    deviate = -stdtrit(np.maximum(freedom / run_of_squares, FEWEST_WINDOWS - 1), tail)
+    reach = deviate * np.sqrt(variance)
     is_enough = (in_phase >= FEWEST_IN_A_PHASE) & (freedom >= FEWEST_WINDOWS - 1)
     return Prediction(levels, np.where(is_enough, reach, np.nan), noise / (swing + noise))
 
@@ -91,9 +89,9 @@ def _correlations(residuals: Floats, count: Floats, overlap: float) -> Floats:
     sums = np.fft.irfft(np.abs(np.fft.rfft(residuals, 2 * width)) ** 2)[:, :width]
     seen = np.nan_to_num(sums[:, 1:] / sums[:, :1])
     # A short series shows too low a correlation, since its mean follows the swing. And too low an
-    # estimate costs more false alarms than too high a one saves, so it is raised by its error too.
+    # estimate costs more false alarms than too high a one saves, so its error is added too.
     first = seen[:, :1]
-    first = first + (1 + 4 * first) / count + CAUTION * np.sqrt((1 - first**2) / count)
+    first = first + (1 + 4 * first) / count + np.sqrt((1 - first**2) / count)
     first = np.clip(first, overlap, MOST_CORRELATION)
     return np.maximum(seen * np.cumprod(seen > 0, axis=1), first ** np.arange(1, width))
 

@@ -183,6 +183,8 @@ STEADY = {
     "about 15 to 700 rows a day": {"uneven": 1},
     "all three, correlation 0.5": {"correlation": 0.5, "weekend": 1.5, "uneven": 1},
     "a history of 21 days, correlation 0.5": {"history": 21, "correlation": 0.5},
+    "a history of 21 days, correlation 0.8": {"history": 21, "correlation": 0.8},
+    "a history of 10 days": {"history": 10},
     "`rmse` of lognormal errors": {"metric": "rmse", "errors": "lognormal"},
     "`accuracy` of 70%": {"metric": "accuracy", "wrong": 0.3},
     "`recall` of 98%, uneven days": {"metric": "recall", "wrong": 0.02, "uneven": 1},
