@@ -45,6 +45,9 @@ WHOLE = WHOLE.with_columns(
 )
 # One row lacks everything but its keys, so that `missing` has something to refuse.
 ROWS = WHOLE.with_columns(pl.when(row > 0).then(pl.exclude("g", "fold", "block", "band", "time")))
+ROWS = ROWS.with_columns(
+    gappy=pl.when(row != 9).then("p"), gappy_flag=pl.when(row != 9).then("is_flagged")
+)
 
 
 def outcome(call, **arguments):
@@ -234,8 +237,9 @@ CALLS = {
         {"truth": "is_true", "pred": "turned", "metrics": ["precision"], "time": "turn"},
     ],
     "check": [
-        ERRORS | {"baseline": "x1", "margin": {"mae": 1}},
-        FLAGS | {"baseline": "turned", "margin": {"precision": 0.1}},
+        # The model skips a row, which `max_skipped` can refuse.
+        {"truth": "y", "pred": "gappy", "baseline": "broken", "margin": {"mae": 1}},
+        FLAGS | {"pred": "gappy_flag", "baseline": "turned", "margin": {"precision": 0.9}},
     ],
     "monitor": [ERRORS | WATCHED | {"metrics": ["mae"]}, FLAGS | WATCHED | {"metrics": ["recall"]}],
     "explain_change": [ERRORS | BEFORE | {"metric": "mae"}, FLAGS | BEFORE | {"metric": "recall"}],
@@ -260,6 +264,7 @@ CHANGES |= {"min_rows": 70, "test_size": 0.5, "stratify": "late", "group": "bloc
 CHANGES |= {"shuffle": False, "order_by": "time", "k": 2, "repeats": 2, "fold": "block"}
 CHANGES |= {"method": "predict_proba", "forward": True, "features": ["g"]}
 CHANGES |= {"every": "4i", "within": "fold", "holdout": ROWS.head(120)}
+CHANGES |= {"margin": {"mse": 2}, "max_skipped": 0, "false_alarms": 0.5, "horizon": 5}
 CHANGES |= {"pair_on": "time", "relative": True, "adjust": "holm", "metric": "distance"}
 
 
@@ -274,9 +279,14 @@ def test_the_arguments_of_a_table_and_its_chart(name):
                 arguments = arguments | {"sample": 100}
             models = arguments.get("pred")
             changes = CHANGES | {"baseline": models[-1] if isinstance(models, list) else None}
+            if name == "check":
+                changes["baseline"] = "is_true"
+                changes |= {"at_least": {"mean_pred": 0}, "at_most": {"mean_pred": 1}}
             if name in ("changes", "diagnose"):
                 # The level decides only which rows are shown.
                 changes["ci"] = fm.Bootstrap(cluster="fold")
+            if name == "monitor":
+                changes["ci"] = fm.Bootstrap(cluster=pl.col(arguments["truth"]) > 0)
             implied = {"shuffle"} if "order_by" in arguments else set()
             new = [
                 option
@@ -318,6 +328,11 @@ def test_long_form_gives_what_wide_form_gives(space, name, arguments):
     long = pl.concat(wide.with_columns(answer=model, method=pl.lit(model)) for model in "ab")
     method, changes = method_of(long, space, name), {role: "answer", "model": "method"}
     changes |= {"pair_on": "id"} if "pair_on" in optional_arguments(method) else {}
+    if name == "check":
+        arguments = arguments | {"baseline": "b"}
+    if name == "explain_change":
+        arguments = arguments | {"reference": wide[60:]}
+        changes["reference"] = long.filter(pl.col("id") >= 60)
     expected = outcome(method_of(wide, space, name), **arguments | {role: ["a", "b"]})
     assert not isinstance(expected[0], Exception), expected
     assert outcome(method, **arguments | changes) == expected
@@ -347,10 +362,13 @@ def test_at_chooses_the_threshold(space, name):
     assert found.to_list() == pytest.approx(expected)
 
 
-# `changes` gives no score of all rows. Its tests hold its scores of units to a filter.
+# These give no one score of all rows. Their tests hold their scores of units to a reference.
+OF_PARTS = "changes", "check", "monitor", "explain_change"
+
+
 @pytest.mark.parametrize(
     ("space", "name", "arguments"),
-    [call for call in calls_that_take("per") if call.values[1] != "changes"],
+    [call for call in calls_that_take("per") if call.values[1] not in OF_PARTS],
 )
 def test_per_gives_the_mean_over_units(space, name, arguments):
     rows = ROWS.with_columns(unit=(row**0.7).floor())

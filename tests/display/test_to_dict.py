@@ -22,7 +22,7 @@ SHOPS = pl.DataFrame(
     }
 )
 HOSTS = {"polars": lambda df: df, "lazy": pl.DataFrame.lazy, "pandas": pl.DataFrame.to_pandas}
-HAS_SCORES = {"evaluate", "evaluate_long", "cluster_scores"}
+HAS_SCORES = {"check", "monitor", "evaluate", "evaluate_long", "cluster_scores"}
 
 
 @pytest.fixture(params=HOSTS)

@@ -51,9 +51,6 @@ KEYED = {
     "disparity": lambda m, by="g": m.disparity("x", "s", "f", ["mae"], by=by),
     "changes": lambda m, by="g": m.changes("s", "jump", ["mae"], "row", every="4i", by=by),
     "check": lambda m, by="g": m.check("x", "s", baseline="p", margin={"mae": 1}, by=by),
-    "monitor": lambda m, by="g": m.monitor(
-        "x", "jump", ["mae"], fm.window("row", "4i"), since=36, by=by
-    ),
     "worst_slices": lambda m, by="g": m.worst_slices("x", "s", ["f"], "mae", min_rows=3, by=by),
     "diagnose": lambda m, by="g": m.diagnose("x", "s", ["f"], min_rows=3, by=by),
 }
@@ -64,9 +61,12 @@ ROW_WISE = {
     "folds": lambda m: m.folds(3, stratify="g", repeats=2),
     "cross_validate": lambda m: m.cross_validate({"fit": LinearRegression()}, ["s"], "x", fold="f"),
 }
-# Not only scores: some read a second frame, and clusters keep their column's dtype.
+# Not only scores: some need a history or a second frame, and clusters keep their dtype.
 DESCRIPTIVE = {
     "drift": lambda m, by="g": m.drift(["x", "s"], pl.DataFrame(ROWS).head(20), bins=4, by=by),
+    "monitor": lambda m, by="g": m.monitor(
+        "x", "jump", ["mae"], fm.window("c", "3i"), since=33, by=by
+    ),
     "explain_change": lambda m, by="g": m.explain_change(
         "x", "s", "mae", pl.DataFrame(ROWS).head(20), "f", by=by, ci=None
     ),

@@ -16,7 +16,7 @@ from frame_metrics._declaration.definition import ChosenMetric
 
 # Differences below this share of the scores' size are rounding.
 ROUNDING_OF_SIZE = 1e-9
-# A period's noise counts towards that of the others as at most this many times the median.
+# A period with so many times the median's noise is wild, and counts for no more than that.
 MOST_NOISE = 10
 
 

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from frame_metrics._analysis.changes.scale import ROUNDING_OF_SIZE, Scale, usual_noise
+from frame_metrics._analysis.changes.scale import MOST_NOISE, ROUNDING_OF_SIZE, Scale, usual_noise
 from frame_metrics._analysis.monitoring.noise import WindowScores
 from frame_metrics._analysis.monitoring.usual import Prediction, predict
 from frame_metrics._analysis.monitoring.windows import Timetable
@@ -15,6 +15,8 @@ from frame_metrics._core.arrays import Floats, Mask, quantile_of_rows
 
 # The square of this is still a float.
 LEAST_SPREAD = 1e-150
+# However wild one row is, it moves a mean by one of its standard errors, and a root of one by two.
+ONE_ROW = 2.5
 
 
 class UsualBand(NamedTuple):
@@ -53,18 +55,33 @@ def _band(
     scale = Scale.of(end, past, scores.variance)
     values = scale(past)
     prediction = predict(values, _noise(scale, scores, values, median, steps), timetable, tail)
+    # In a window with few mistakes or none, no bell curve fits. So a few more rows are
+    # usual: a kind of row that is expected k times goes unseen with a chance of exp(−k).
+    few = -math.log(tail) / 2
+    down = up = np.fmax(few * _of_wild_row(scores, is_past), ONE_ROW * np.sqrt(scores.variance))
     if scale.end is None:
         low, centre, high = (prediction.level + side * prediction.reach for side in (-1, 0, 1))
     else:
         low, centre, high = _on_log_scale(scale, prediction, np.where(end == least, 1, -1))
-    # A history with few mistakes or none shows too little spread, so a few more are always usual.
-    few_rows = -math.log(tail) / 2 * scores.step
-    low, high = np.minimum(low, centre - few_rows), np.maximum(high, centre + few_rows)
+        # A wild row takes a score away from its end.
+        down, up = down * (end != least), up * (end == least)
+    low = np.minimum(low, centre - np.maximum(down, few * scores.step))
+    high = np.maximum(high, centre + np.maximum(up, few * scores.step))
     # What the history has had is no news, and `mape` is infinite wherever a truth is 0.
     earlier = scores.value[:, : timetable.n_past]
     low = np.where(np.isneginf(earlier).any(axis=1, keepdims=True), -np.inf, low)
     high = np.where(np.isposinf(earlier).any(axis=1, keepdims=True), np.inf, high)
     return UsualBand(low, centre, high)
+
+
+def _of_wild_row(scores: WindowScores, is_past: Mask) -> Floats:
+    """How far a rare row, such as a default or a large claim, would move each window's score.
+
+    The history's second wildest window shows that, since the wildest may have been an accident.
+    """
+    of_one_row = np.where(is_past, scores.variance * scores.size, np.nan)
+    wild = np.where(of_one_row > MOST_NOISE * quantile_of_rows(of_one_row, 0.5), of_one_row, 0)
+    return np.sqrt(np.sort(wild, axis=1)[:, -2, None] / scores.size)
 
 
 def _noise(

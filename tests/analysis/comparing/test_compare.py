@@ -62,7 +62,7 @@ def test_a_model_does_not_differ_from_itself(truth, pred, metric):
         found = FRAME.metrics.compare(truth, twins, metric, ci=ci)
         assert found["low"].item() < 0 < found["high"].item()
     else:
-        with pytest.warns(fm.MetricsWarning, match="gets no interval: the difference is the same"):
+        with pytest.warns(fm.MetricsWarning, match="gets no interval: it would be the same"):
             found = FRAME.metrics.compare(truth, twins, metric, ci=ci)
         assert found.select("low", "high").row(0) == (None, None)
     assert found.select("difference", "p_value").row(0) == (0, 1)

@@ -209,6 +209,14 @@ def test_clusters_count_as_one():
     assert verdicts(copies, "y", "new", ci=fm.Bootstrap(cluster="user"), **options) == ["undecided"]
 
 
+def test_units_are_averaged_for_a_margin_and_for_a_bar():
+    frame = RELEASE.with_columns(user=(row**0.7).floor())
+    means = frame.group_by("user").agg(pl.col("new", "old").abs().mean()).mean()
+    found = frame.metrics.check("y", "new", per="user", at_most={"mae": 1}, **MAE)
+    assert found["value"].to_list() == pytest.approx([means["new"].item()] * 2)
+    assert found["reference"].to_list() == pytest.approx([means["old"].item(), 1])
+
+
 def test_the_baseline_may_be_one_of_the_models():
     expected = RELEASE.metrics.check("y", ["new", "same"], **MAE)
     assert_frame_equal(RELEASE.metrics.check("y", ["new", "old", "same"], **MAE), expected)

@@ -146,6 +146,11 @@ def test_a_few_mistakes_after_a_perfect_history_are_no_alert():
     assert alerted(watch(frame, ["accuracy"])) == {80: "worse"}
 
 
+def test_one_wild_row_is_no_alert_and_does_not_blind_the_history():
+    frame = scaled(scaled(STEADY, row.is_in([30 * 200, 70 * 200]), 1e4), day == 80, 2)
+    assert alerted(watch(frame)) == {80: "worse"}
+
+
 def test_an_infinite_score_is_worse_unless_the_history_had_one():
     frame = STEADY.with_columns(p=pl.when(row == 70 * 200).then(np.inf).otherwise(0))
     assert alerted(watch(frame)) == {70: "worse"}

@@ -150,6 +150,9 @@ def alerts(name, runs, factor=2, **changes):
     if case["metric"] in ("accuracy", "recall"):
         y = rng.random(size) < 0.3
         columns = {"y": y, "p": y ^ (rng.random(size) < case["wrong"] * scale)}
+    elif case["metric"] == "log_loss":
+        risk = rng.beta(1, 500, size)
+        columns = {"y": rng.random(size) < risk * scale, "p": risk}
     elif case["metric"] == "roc_auc":
         y = rng.random(size) < 0.3
         columns = {"y": y, "p": 2 * y + scale * rng.normal(size=size)}
@@ -186,6 +189,8 @@ STEADY = {
     "a history of 21 days, correlation 0.8": {"history": 21, "correlation": 0.8},
     "a history of 10 days": {"history": 10},
     "`rmse` of lognormal errors": {"metric": "rmse", "errors": "lognormal"},
+    "`rmse` of errors with very long tails": {"metric": "rmse", "errors": "standard_cauchy"},
+    "`log_loss`, an event every five days": {"metric": "log_loss"},
     "`accuracy` of 70%": {"metric": "accuracy", "wrong": 0.3},
     "`recall` of 98%, uneven days": {"metric": "recall", "wrong": 0.02, "uneven": 1},
     "`roc_auc`, uneven days": {"metric": "roc_auc", "uneven": 0.5},
