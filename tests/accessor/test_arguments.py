@@ -192,7 +192,8 @@ POINTS = {"features": ["x1", "x2"], "cluster": "cluster"}
 TWO = {"truth": "is_true", "pred": ["score", "noisy"]}
 SLICES = {"features": ["band", "fold"], "min_rows": 10}
 FLAGS = {"truth": "is_true", "pred": "is_flagged"}
-WATCHED = {"window": fm.window("turn", "1i"), "since": 18}
+# At the usual rate, windows of 12 rows would have all of a share's range for their band.
+WATCHED = {"window": fm.window("turn", "1i"), "since": 18, "false_alarms": 0.9, "horizon": 1}
 BEFORE = {"reference": ROWS.tail(180), "across": "late"}
 FIT = {"estimators": {"m": LogisticRegression()}, "features": ["band"], "truth": "is_true"}
 # For each table, the calls to which each further argument is added.
@@ -286,7 +287,9 @@ def test_the_arguments_of_a_table_and_its_chart(name):
                 # The level decides only which rows are shown.
                 changes["ci"] = fm.Bootstrap(cluster="fold")
             if name == "monitor":
-                changes["ci"] = fm.Bootstrap(cluster=pl.col(arguments["truth"]) > 0)
+                # Only clusters whose rows are alike widen a band.
+                error = pl.col(arguments["truth"]) - pl.col(arguments["pred"]).cast(pl.Float64)
+                changes["ci"] = fm.Bootstrap(cluster=error.abs() > error.abs().mean())
             implied = {"shuffle"} if "order_by" in arguments else set()
             new = [
                 option
