@@ -361,7 +361,7 @@ def test_false_alarms_and_coverage(times, rows_a_time, rho):
 @pytest.mark.simulation
 def test_independent_errors_lose_little_power():
     frame = series(2000, 200, 0).with_columns(pl.col("b") * 1.25)
-    assert alarms(frame, fm.Bootstrap(order_by="t")) >= 0.9 * alarms(frame, 0.95)
+    assert alarms(frame, fm.Bootstrap(order_by="t")) >= 0.9 * alarms(frame, fm.Bootstrap())
 
 
 @pytest.mark.simulation
