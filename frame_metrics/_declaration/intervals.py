@@ -102,3 +102,8 @@ class ClosedFormWithTest(ClosedForm):
 
 
 IntervalPolicy: TypeAlias = NoInterval | Resample | ClosedForm
+
+
+def resampling_of(method: Resample | ClosedForm) -> Resample:
+    """The method itself, or the one that a formula falls back on."""
+    return method if isinstance(method, Resample) else method.otherwise

@@ -133,6 +133,10 @@ class SegmentUnion:
         return amounts / self.totals(amounts)[..., self.whole]
 
 
+def values_at(values: Floats, places: Ints, absent: float = np.nan) -> Floats:
+    """Along the last axis. The place -1 is that of a group which the frame lacks."""
+    return np.insert(values, values.shape[-1], absent, axis=-1)[..., places]
+
+
 def _side_by_side(of_both: Sequence[Floats], places: Sequence[Ints], absent: float) -> Floats:
-    padded = (np.insert(values, values.shape[-1], absent, axis=-1) for values in of_both)
-    return np.array([values[..., at] for values, at in zip(padded, places, strict=True)])
+    return np.array([values_at(*pair, absent) for pair in zip(of_both, places, strict=True)])

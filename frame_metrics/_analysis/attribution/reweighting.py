@@ -8,7 +8,7 @@ from dataclasses import replace
 import numpy as np
 import polars as pl
 
-from frame_metrics._analysis.attribution.frames import GroupScores, SegmentUnion
+from frame_metrics._analysis.attribution.frames import GroupScores, SegmentUnion, values_at
 from frame_metrics._analysis.attribution.parts import Parts, of_difference, reaches_of
 from frame_metrics._core.arrays import Floats
 from frame_metrics._core.columns import Column, ScaledColumn
@@ -37,9 +37,8 @@ def parts_by_reweighting(
             factors = np.where(is_in_both, shares[at_mix] / shares[side], 0)
             scores = _reweighted(union, segments[side], side, factors)
             places = np.arange(union.n_wholes)
-        found = np.vstack([scores.value, reaches_of(scores)])
-        found = np.insert(found, found.shape[1], np.nan, axis=1)[:, places]
-        values[side, at_mix], reaches[side, at_mix] = found[0], found[1:]
+        values[side, at_mix] = values_at(scores.value, places)
+        reaches[side, at_mix] = values_at(reaches_of(scores), places)
     overall = union.by_whole([one.value for one in wholes])
     has_shared = union.totals(is_in_both) > 0
     within = np.where(has_shared, (values[0] - values[1]).mean(axis=0), 0 * overall.sum(axis=0))

@@ -15,7 +15,12 @@ from frame_metrics._core.terms import ratio
 from frame_metrics._declaration.bound import BoundMetric
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
-from frame_metrics._declaration.intervals import ClosedForm, ClosedFormWithTest, Resample
+from frame_metrics._declaration.intervals import (
+    ClosedForm,
+    ClosedFormWithTest,
+    Resample,
+    resampling_of,
+)
 
 
 @np.errstate(invalid="ignore")
@@ -34,7 +39,7 @@ def paired_tests(
             method.test(evaluation, bound[model], base, values[model] - values[baseline], level)
             for model in others
         ]
-    resample = method if isinstance(method, Resample) else method.otherwise
+    resample = resampling_of(method)
     against, *scored = (Scored(bound[m], resample, values[m]) for m in (baseline, *others))
     return intervals.from_sums.tests(evaluation, against, scored, level)
 
@@ -72,7 +77,7 @@ def _as_shares(
     fixed = [Ends(ends.low / size, ends.high / size) for ends in differences]
     if isinstance(method, ClosedFormWithTest):
         return fixed
-    resample = method if isinstance(method, Resample) else method.otherwise
+    resample = resampling_of(method)
     # The metric's range does not bound a share.
     resample, others = resample.within((-np.inf, np.inf)), range(1, len(paired.bound))
     tests = paired_tests(_over_the_baseline(paired), 0, others, resample, intervals)

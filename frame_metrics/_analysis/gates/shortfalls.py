@@ -17,7 +17,7 @@ from frame_metrics._analysis.intervals.score_intervals import ScoreIntervals
 from frame_metrics._core.arrays import Floats, Ints, Mask
 from frame_metrics._declaration.definition import ChosenMetric
 from frame_metrics._declaration.ends import Ends
-from frame_metrics._declaration.intervals import Resample
+from frame_metrics._declaration.intervals import resampling_of
 from frame_metrics._declaration.wilson import deviate_for
 from frame_metrics._evaluation.disagreement import count_differing
 
@@ -127,7 +127,7 @@ class AgainstBaseline:
         """
         paired, method = self._paired, intervals.method(self._metric, self._paired.bound)
         # The tests of right and wrong answers already make up such rows.
-        if (method if isinstance(method, Resample) else method.otherwise).is_right_or_wrong:
+        if resampling_of(method).is_right_or_wrong:
             return 0 * differing
         doubt = np.maximum(1 - differing / MANY_DIFFERING, 0) * (differing > 0)
         of_one_row = (gap.high - gap.low) / np.sqrt(differing)
